@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/histkit/hist.h version_line REGEX "define HIST_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(histkit VERSION ${version} LANGUAGES C
+        DESCRIPTION "Histograms with exact binning, filled on the CPU or a CUDA GPU")
+
+option(HISTKIT_TESTS "Build the tests, examples and benchmarks" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# No contraction: fused multiply-adds would make edges and sums differ between machines.
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
+add_compile_definitions(_GNU_SOURCE)
+
+# The build tree holds a package that imports as it is, with the library and the command inside.
+set(HISTKIT_PACKAGE_DIR ${PROJECT_BINARY_DIR}/python/histkit)
+
+find_package(Threads REQUIRED)
+
+# Each folder adds its sources here. Tests that need the internals link this instead of the library.
+add_library(histkit_objects OBJECT)
+target_include_directories(histkit_objects PUBLIC include .)
+target_link_libraries(histkit_objects PUBLIC Threads::Threads m)
+
+add_library(histkit SHARED)
+add_library(histkit::histkit ALIAS histkit)
+target_link_libraries(histkit PRIVATE histkit_objects)
+target_include_directories(histkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_options(histkit PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions)
+
+add_subdirectory(kernels)
+add_subdirectory(src)
+add_subdirectory(io)
+add_subdirectory(cli)
+add_subdirectory(bindings)
+
+if(HISTKIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

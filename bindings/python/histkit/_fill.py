@@ -1,0 +1,5 @@
+"""The fill methods of Hist."""
+
+
+class Fillable:
+    _handle: int

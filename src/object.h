@@ -1,0 +1,72 @@
+/* The histogram object, for the rest of the library. */
+#ifndef HK_OBJECT_H
+#define HK_OBJECT_H
+
+#include <pthread.h>
+
+#include "kernels/cell.h"
+#include "src/axis.h"
+
+struct hist {
+    size_t ndim;
+    unsigned flags;
+    hist_axis_t *axes[HIST_MAX_AXES];
+    hk_cell *cells; /* flow bins included, first axis slowest */
+    size_t n_cells; /* 0 while a category axis is empty */
+    uint64_t nentries;
+    uint64_t nfills;
+    char *title; /* NULL stands for "" */
+    pthread_mutex_t lock;
+
+    /* Made by the first fill that needs them, so that loading and merging pay for neither. */
+    struct hk_finder *finders; /* one for each axis */
+    struct hk_gpu_sums *gpus;  /* a list: what each device holds that is not yet in `cells` */
+    bool lost;                 /* a device fault destroyed some sums */
+};
+
+/* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
+ * constructor that failed, whose error then stands. */
+hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);
+/* An empty copy of a locked histogram, title included. */
+hist_t *hk_empty_like(const hist_t *h);
+
+void hk_lock(const hist_t *h);
+void hk_unlock(const hist_t *h);
+/* Refuses NULL, locks h and brings in what the GPUs hold. On failure h is not locked. */
+hist_status hk_lock_current(const hist_t *h);
+/* The same for two histograms, which may be one. */
+hist_status hk_lock_pair(const hist_t *a, const hist_t *b);
+void hk_unlock_pair(const hist_t *a, const hist_t *b);
+
+hist_status hk_check_axis(const hist_t *h, size_t axis);
+/* The number of cells on these axes, or an error past HIST_MAX_BINS. */
+hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells);
+
+/* Steps `index`, which counts from 0 with flow bins included, to the next cell in storage. */
+static inline void hk_next_index(const hist_t *h, size_t *index) {
+    for (size_t a = h->ndim; a-- > 0;) {
+        if (++index[a] < hk_axis_extent(h->axes[a]))
+            return;
+        index[a] = 0;
+    }
+}
+
+static inline bool hk_is_visible(const hist_t *h, const size_t *index) {
+    for (size_t a = 0; a < h->ndim; a++)
+        if (index[a] - hk_axis_flow(h->axes[a]) >= h->axes[a]->nbins)
+            return false;
+    return true;
+}
+
+/* For a locked histogram: a new one whose category axes are `longer[a]` where that is not NULL,
+ * holding h's bins. It takes those axes over, even if it fails. */
+hist_t *hk_widened(const hist_t *h, hist_axis_t *const *longer);
+/* Exchanges the axes and cells of two histograms whose GPUs hold nothing. */
+void hk_swap_bins(hist_t *a, hist_t *b);
+
+/* hist_merge, where edges may differ by `tolerance` times the narrower bin beside them. */
+hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);
+/* Whether that merge would accept these two. It takes no lock. */
+hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+
+#endif
