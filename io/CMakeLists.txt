@@ -1,0 +1,10 @@
+find_package(HDF5 1.10.3 COMPONENTS C)
+if(NOT HDF5_FOUND)
+  message(FATAL_ERROR "histkit needs HDF5 1.10.3 or later. Install libhdf5-dev (Debian, Ubuntu), "
+                      "hdf5-devel (Fedora, AlmaLinux) or hdf5 (conda-forge).")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(histkit_objects PRIVATE ${sources})
+target_include_directories(histkit_objects SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
+target_link_libraries(histkit_objects PUBLIC ${HDF5_C_LIBRARIES})

@@ -1,0 +1,120 @@
+/* Listing everything in a file. Only hard links are followed, and no group is entered twice. */
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/disk.h"
+#include "io/tree.h"
+
+typedef struct walk {
+    hk_contents *contents;
+    bool load;
+    void *entered; /* a search tree of the groups' addresses */
+    char path[HK_NAME_BYTES + 1];
+    size_t depth;
+    hist_status status; /* of a callback */
+} walk;
+
+void hk_free_contents(hk_contents *contents) {
+    hk_free_list(&contents->histograms);
+    hk_free_list(&contents->others);
+}
+
+static int compare_addresses(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(haddr_t));
+}
+
+/* Sets *first unless the group was entered before. */
+static hist_status mark(walk *w, hid_t group, bool *first) {
+    H5O_info_t about;
+    HK_TRY(hk_read_ok(H5Oget_info2(group, &about, H5O_INFO_BASIC), "a group"));
+    *first = !tfind(&about.addr, &w->entered, compare_addresses);
+    if (!*first)
+        return HIST_OK;
+    haddr_t *address = hk_alloc(1, sizeof *address);
+    if (address)
+        *address = about.addr;
+    if (address && tsearch(address, &w->entered, compare_addresses))
+        return HIST_OK;
+    free(address);
+    return hk_fail(HIST_ERROR_MEMORY, "out of memory for the list of groups");
+}
+
+static hist_status add_histogram(walk *w, hid_t group, hk_layout layout, const char *name) {
+    hist_t *h = w->load ? hk_read_histogram(group, layout) : NULL;
+    if (w->load && !h)
+        return hk_at(name, hist_last_status());
+    return hk_append(&w->contents->histograms, name, h);
+}
+
+static hist_status extend_path(walk *w, const char *separator, const char *name) {
+    size_t length = strlen(w->path), room = sizeof w->path - length;
+    if ((size_t)snprintf(w->path + length, room, "%s%s", separator, name) >= room)
+        return hk_fail(HIST_ERROR_FORMAT, "the name %.60s... is past the limit of %d bytes",
+                       w->path, HK_NAME_BYTES);
+    return HIST_OK;
+}
+
+static herr_t on_attribute(__attribute__((unused)) hid_t group, const char *name,
+                           __attribute__((unused)) const H5A_info_t *about, void *data) {
+    walk *w = data;
+    size_t length = strlen(w->path);
+    w->status = extend_path(w, length ? "@" : "/@", name);
+    if (!w->status)
+        w->status = hk_append(&w->contents->others, w->path, NULL);
+    w->path[length] = '\0';
+    return w->status != HIST_OK;
+}
+
+static hist_status visit(walk *w, hid_t parent, const char *name);
+
+static herr_t on_link(hid_t group, const char *name, const H5L_info_t *about, void *data) {
+    walk *w = data;
+    size_t length = strlen(w->path);
+    w->status = extend_path(w, length ? "/" : "", name);
+    if (!w->status)
+        w->status = about->type == H5L_TYPE_HARD ? visit(w, group, name)
+                                                 : hk_append(&w->contents->others, w->path, NULL);
+    w->path[length] = '\0';
+    return w->status != HIST_OK;
+}
+
+static hist_status enter(walk *w, hid_t group) {
+    if (w->depth == HK_MAX_DEPTH)
+        return hk_fail(HIST_ERROR_FORMAT, "groups are nested past the limit of %d", HK_MAX_DEPTH);
+    w->depth++;
+    herr_t result = H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, NULL, on_link, w);
+    if (result == 0)
+        result = H5Aiterate2(group, H5_INDEX_NAME, H5_ITER_INC, NULL, on_attribute, w);
+    w->depth--;
+    return w->status ? w->status : hk_read_ok(result, *w->path ? w->path : "the root group");
+}
+
+static hist_status visit(walk *w, hid_t parent, const char *name) {
+    bool root = !*w->path, first = false;
+    HK_ID object = H5Oopen(parent, name, H5P_DEFAULT);
+    HK_TRY(hk_read_ok(object, root ? "the root group" : w->path));
+    hk_layout layout;
+    HK_TRY(hk_at(root ? "/" : w->path, hk_detect_layout(object, &layout)));
+    if (layout)
+        return add_histogram(w, object, layout, root ? HK_ROOT_NAME : w->path);
+
+    size_t histograms = w->contents->histograms.n, others = w->contents->others.n;
+    if (H5Iget_type(object) == H5I_GROUP)
+        HK_TRY(mark(w, object, &first));
+    if (first)
+        HK_TRY(enter(w, object));
+    if (root || w->contents->histograms.n > histograms)
+        return HIST_OK;
+    /* One name stands for all that is under it. */
+    hk_truncate(&w->contents->others, others);
+    return hk_append(&w->contents->others, w->path, NULL);
+}
+
+hist_status hk_walk(hid_t file, bool load, hk_contents *contents) {
+    walk w = {.contents = contents, .load = load};
+    hist_status status = visit(&w, file, "/");
+    tdestroy(w.entered, free);
+    return status;
+}
