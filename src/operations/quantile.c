@@ -1,0 +1,33 @@
+/* Quantiles, by linear interpolation of the cumulative counts. */
+#include <math.h>
+
+#include "src/operations/regroup.h"
+
+static double interpolate(const hist_t *line, double p) {
+    const double *edges = line->axes[0]->edges;
+    const hk_cell *bins = line->cells + 1;
+    double target = p * hk_box_sum(hk_box_of(line, 0)).count, below = 0;
+    /* The same additions gave the total, so the last filled bin stops this at the latest. */
+    size_t i = 0;
+    for (; bins[i].count == 0 || below + bins[i].count < target; i++)
+        below += bins[i].count;
+    if (below + bins[i].count == target)
+        return edges[i + 1];
+    double fraction = (target - below) / bins[i].count;
+    return fmin(edges[i] + fraction * (edges[i + 1] - edges[i]), edges[i + 1]);
+}
+
+hist_status hist_quantile(const hist_t *h, size_t axis, double p, double *quantile) {
+    HK_TRY(hk_given(quantile));
+    if (!(p >= 0 && p <= 1))
+        return hk_fail(HIST_ERROR_VALUE, "a quantile needs p between 0 and 1, not %s",
+                       hk_digits(p).text);
+    hist_t *line = hk_marginal(h, axis, "a quantile");
+    if (!line)
+        return hist_last_status();
+    hist_status status = hk_check_distribution(line, "a quantile");
+    if (!status)
+        *quantile = interpolate(line, p);
+    hist_free(line);
+    return status;
+}
