@@ -1,27 +1,25 @@
 /* The bin lookup, shared by the CPU and CUDA code.
  *
- * Idea: cheap arithmetic turns x into a slot, a table gives the number of edges in earlier slots,
- * and x is compared with the few edges in its own slot. On a regular axis slot k holds just edge
- * k, so there is no table and one comparison.
+ * Idea: cheap arithmetic turns x into an integer key, whose high bits name a slot. A table gives
+ * the number of edges in earlier slots, and x is compared with the few edges in its own. On a
+ * regular axis slot k holds just edge k, at its very top: there is no table, and only the rare key
+ * that close to the top needs the comparison.
  *
- * Why it is exact: the slot never falls as x rises, and the table is built by running this same
- * function on the edges. So an edge in an earlier slot is below x, and one in a later slot is above
- * it, however the arithmetic rounds. It subtracts before it multiplies, so no compiler can fuse it.
+ * Why it is exact: the key never falls as x rises, and the table is built by running this same
+ * function on the edges. So an edge with a smaller key is below x, and one with a larger key is
+ * above it, however the arithmetic rounds. It subtracts and then multiplies, which cannot be fused.
  *
  * Indices count the edges at or below x: 0 is underflow, and nbins + 1 overflow. */
 #ifndef HK_LOOKUP_H
 #define HK_LOOKUP_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-#ifdef __CUDACC__
-#define HK_SHARED static inline __host__ __device__
-#else
-#define HK_SHARED static inline
-#endif
+#include "kernels/shared.h"
 
 /* The definition of the index, by bisection. */
 HK_SHARED size_t hk_search_edges(const double *edges, size_t nbins, double x) {
@@ -34,6 +32,49 @@ HK_SHARED size_t hk_search_edges(const double *edges, size_t nbins, double x) {
             first = middle + 1;
     }
     return first;
+}
+
+/* The part of a lookup that is the same in both precisions. */
+typedef struct hk_slots {
+    const uint32_t *first; /* for each slot, the edges before it; NULL on a regular axis */
+    uint32_t n_slots;      /* 0 on a regular axis */
+    uint32_t n_edges;      /* with the infinities that pad them */
+    uint32_t shift;        /* from key to slot */
+    uint32_t sure;    /* on a regular axis, low key bits under this are below the slot's edge */
+    uint32_t step;    /* a slot holds fewer than twice this many edges; a power of two */
+    int32_t log_base; /* if not negative, keys are the float's own bits, counted from here */
+} hk_slots;
+
+HK_SHARED bool hk_is_doubtful(const hk_slots *slots, uint32_t key) {
+    return (key & ((1U << slots->shift) - 1)) >= slots->sure;
+}
+
+/* Both send NaN to the top. Each is the form that compiles best for its type. */
+HK_SHARED double hk_limit_f64(double x, double bottom, double top) {
+    x = x < top ? x : top;
+    return x > bottom ? x : bottom;
+}
+
+HK_SHARED float hk_limit_f32(float x, float bottom, float top) {
+    return fmaxf(fminf(x, top), bottom);
+}
+
+#define HK_REAL double
+#define HK_TYPED(name) name##_f64
+#include "kernels/lookup_typed.h"
+
+/* For float input on a GPU. Its edges are rounded up, which changes no comparison with a float. */
+#define HK_REAL float
+#define HK_TYPED(name) name##_f32
+#include "kernels/lookup_typed.h"
+
+/* The bin of an integer category, given them all in rising order. It must be among them. */
+HK_SHARED uint32_t hk_search_categories(const int64_t *sorted, const uint32_t *bins, uint32_t n,
+                                        int64_t category) {
+    uint32_t at = 0;
+    for (; n > 1; n -= n / 2)
+        at += sorted[at + n / 2] <= category ? n / 2 : 0;
+    return bins[at];
 }
 
 #endif

@@ -71,22 +71,13 @@ static hist_status unite(const hist_axis_t *axis, const hist_axis_t *other, hist
 static hist_status gain_categories(hist_t *into, const hist_t *from) {
     hist_axis_t *longer[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
-    bool grew = false;
-    for (size_t a = 0; !status && a < into->ndim; a++) {
+    for (size_t a = 0; !status && a < into->ndim; a++)
         if (into->axes[a]->kind != HIST_AXIS_EDGES)
             status = unite(into->axes[a], from->axes[a], &longer[a]);
-        grew |= longer[a] != NULL;
-    }
-    for (size_t a = 0; status && a < into->ndim; a++)
-        hist_axis_free(longer[a]);
-    if (status || !grew)
-        return status;
-    hist_t *wide = hk_widened(into, longer);
-    if (!wide)
-        return hist_last_status();
-    hk_swap_bins(into, wide);
-    hist_free(wide);
-    return HIST_OK;
+    if (!status)
+        status = hk_grow(into, longer, NULL);
+    hk_free_axes(longer, into->ndim);
+    return status;
 }
 
 /* Walks the cells of `own`, and yields for each the matching cell of `other`. Categories are looked

@@ -1,15 +1,20 @@
-/* The sums that a histogram keeps on GPUs. All of these take a locked histogram. */
+/* The sums that a histogram keeps on GPUs. Histograms here are locked. */
 #ifndef HK_DEVICE_H
 #define HK_DEVICE_H
 
+#include "kernels/cuda/gpu.h"
 #include "src/object.h"
 
-static inline hist_status hk_fold_gpus(hist_t *h) {
-    (void)h;
-    return HIST_OK;
-}
-static inline void hk_drop_gpus(hist_t *h) {
-    (void)h;
-}
+/* Records a GPU failure, if it is one. */
+hist_status hk_from_gpu(hk_gpu_error error);
+/* Starts a visit to HIST_GPU or HIST_CUDA(number). */
+hist_status hk_enter(hk_visit *visit, int device, void *stream);
+
+/* h's sums on the visited device, made if need be. */
+hist_status hk_sums_on(hist_t *h, const hk_visit *visit, hk_gpu_sums **sums);
+/* Fails if a device fault has lost some of h's sums. */
+hist_status hk_check_whole(const hist_t *h);
+hist_status hk_fold_gpus(hist_t *h);
+void hk_drop_gpus(hist_t *h);
 
 #endif

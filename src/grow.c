@@ -4,11 +4,8 @@
 #include "src/finder.h"
 #include "src/object.h"
 
-hist_t *hk_widened(const hist_t *h, hist_axis_t *const *longer) {
-    hist_axis_t *axes[HIST_MAX_AXES];
-    for (size_t a = 0; a < h->ndim; a++)
-        axes[a] = longer[a] ? longer[a] : hk_axis_copy(h->axes[a]);
-    hist_t *wide = hk_adopt(axes, h->ndim, h->flags);
+static hist_t *widened(const hist_t *h, hist_axis_t *const *axes) {
+    hist_t *wide = hist_new_nd(axes, h->ndim, h->flags);
     size_t index[HIST_MAX_AXES] = {0};
     for (size_t i = 0; wide && i < h->n_cells; i++, hk_next_index(h, index)) {
         size_t to = 0;
@@ -17,6 +14,27 @@ hist_t *hk_widened(const hist_t *h, hist_axis_t *const *longer) {
         wide->cells[to] = h->cells[i];
     }
     return wide;
+}
+
+hist_status hk_grow(hist_t *h, hist_axis_t *const *longer, hist_t **before) {
+    hist_axis_t *axes[HIST_MAX_AXES];
+    bool grows = false;
+    for (size_t a = 0; a < h->ndim; a++) {
+        axes[a] = longer[a] ? longer[a] : h->axes[a];
+        grows |= longer[a] != NULL;
+    }
+    if (!grows)
+        return HIST_OK;
+    HK_TRY(hk_fold_gpus(h));
+    hist_t *other = widened(h, axes);
+    if (!other)
+        return hist_last_status();
+    hk_swap_bins(h, other);
+    if (before && !*before)
+        *before = other;
+    else
+        hist_free(other);
+    return HIST_OK;
 }
 
 void hk_swap_bins(hist_t *a, hist_t *b) {

@@ -57,10 +57,15 @@ static hist_t *allocate(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     return h;
 }
 
+void hk_free_axes(hist_axis_t *const *axes, size_t n) {
+    for (size_t a = 0; a < n; a++)
+        hist_axis_free(axes[a]);
+}
+
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     hist_t *h = allocate(axes, ndim, flags);
-    for (size_t a = 0; !h && a < ndim; a++)
-        hist_axis_free(axes[a]);
+    if (!h)
+        hk_free_axes(axes, ndim);
     return h;
 }
 
@@ -115,8 +120,7 @@ void hist_free(hist_t *h) {
         return;
     hk_drop_gpus(h);
     hk_drop_finders(h);
-    for (size_t a = 0; a < h->ndim; a++)
-        hist_axis_free(h->axes[a]);
+    hk_free_axes(h->axes, h->ndim);
     pthread_mutex_destroy(&h->lock);
     free(h->cells);
     free(h->title);

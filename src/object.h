@@ -58,9 +58,11 @@ static inline bool hk_is_visible(const hist_t *h, const size_t *index) {
     return true;
 }
 
-/* For a locked histogram: a new one whose category axes are `longer[a]` where that is not NULL,
- * holding h's bins. It takes those axes over, even if it fails. */
-hist_t *hk_widened(const hist_t *h, hist_axis_t *const *longer);
+void hk_free_axes(hist_axis_t *const *axes, size_t n);
+
+/* Gives a locked histogram copies of the category axes in `longer` that are not NULL. If it grows
+ * and `before` points to NULL, *before becomes a histogram that holds the old bins. */
+hist_status hk_grow(hist_t *h, hist_axis_t *const *longer, hist_t **before);
 /* Exchanges the axes and cells of two histograms whose GPUs hold nothing. */
 void hk_swap_bins(hist_t *a, hist_t *b);
 

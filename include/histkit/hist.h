@@ -27,6 +27,8 @@ extern "C" {
 #define HIST_MAX_BINS 268435456    /* 2^28, over all axes, flow bins included */
 #define HIST_MAX_CATEGORIES 100000 /* on one axis */
 #define HIST_MAX_MASKS 4           /* in one fill */
+#define HIST_MAX_WEIGHTS 4096      /* weight columns in one fill */
+#define HIST_MAX_EVENTS 4000000000 /* in one jagged fill; entries have no limit */
 
 typedef struct hist hist_t;
 typedef struct hist_axis hist_axis_t;
@@ -189,6 +191,9 @@ enum {
     HIST_PER_WEIGHT = 3 /* a category for each weight column, in host memory */
 };
 
+/* The stride of a column whose elements all share one address. */
+#define HIST_REPEAT PTRDIFF_MIN
+
 /* An array that is read in place. This struct will never change. */
 typedef struct hist_column {
     const void *data; /* the first element */
@@ -211,7 +216,8 @@ typedef struct hist_input {
     /* Boolean. An entry counts only where all are true. */
     const hist_column *masks;
     size_t n_masks;
-    /* For jagged data, else NULL: event i has the entries from offsets[i] up to offsets[i + 1]. */
+    /* For jagged data, else NULL. Event i has the next offsets[i + 1] - offsets[i] entries, and
+     * together the events must have them all. */
     const hist_column *offsets;
 } hist_input;
 
@@ -221,7 +227,8 @@ typedef struct hist_input {
 
 typedef struct hist_fill_options {
     size_t size;
-    /* HIST_ASYNC: device columns must then stay valid until the stream has run the fill. */
+    /* With HIST_ASYNC, device columns must stay valid until the stream has run the fill. A fill
+     * with host columns still waits. */
     unsigned flags;
     int device;     /* HIST_CPU, HIST_GPU or HIST_CUDA(number) */
     void *stream;   /* the cudaStream_t that the fill is ordered on */
@@ -248,6 +255,8 @@ hist_status hist_gpu_count(int *count);
 hist_status hist_gpu_name(int number, char *name, size_t size);
 /* Whether an asynchronous fill of h is still running. Reads wait by themselves. */
 bool hist_gpu_busy(const hist_t *h);
+/* Waits for the work on a cudaStream_t, for programs that do not link CUDA. */
+hist_status hist_gpu_wait(void *stream);
 
 /* Bins the input on the axes of `like`, which is not changed, and writes the n visible counts to
  * the device array `counts`, first axis slowest. It runs on the GPU that holds `counts`. */

@@ -1,0 +1,127 @@
+/* Spreads a fill over threads. The split depends only on the input and the number of threads, and
+ * partial sums are added in a fixed order, so the same call gives the same bits. */
+#include "kernels/cpu/block.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/share.h"
+#include "kernels/cpu/threads.h"
+
+enum {
+    ADDS_PER_THREAD = 1 << 18, /* about 200 us of work, against 30 us to start a thread */
+    COPIES = 4,                /* as many adds to one bin as can be under way at once */
+    SMALL_BYTES = 32 << 10,    /* all the copies of a small histogram fit in L1 */
+    ADDS_PER_CELL = 8,         /* fewer do not repay clearing and summing a private cell */
+    MOST_SCRATCH = 256 << 20,
+    PAGE = 4096 /* keeps threads apart, and their prefetchers too */
+};
+
+static size_t private_cell_size(const hk_job *job, const hk_path *path) {
+    return hk_is_unweighted(job) && path->locate ? sizeof(uint64_t) : sizeof(hk_cell);
+}
+
+hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threads) {
+    size_t adds = (job->stop - job->first) * job->n_weights, useful = adds / ADDS_PER_THREAD;
+    if (useful < 2)
+        threads = 1;
+    else if (!threads)
+        threads = hk_allowed_threads();
+    threads = useful && threads > useful ? useful : threads;
+    hk_cpu_plan plan = {.path = path,
+                        .threads = threads < HK_MAX_THREADS ? threads : HK_MAX_THREADS};
+
+    size_t bytes = job->n_cells * private_cell_size(job, path);
+    size_t affordable = job->n_cells ? adds / plan.threads / ADDS_PER_CELL / job->n_cells : 0;
+    bool counters_help = hk_is_unweighted(job) && path->locate; /* they are half the size */
+    if (path->locate && affordable >= COPIES && bytes * COPIES <= SMALL_BYTES)
+        plan.copies = COPIES;
+    else if ((plan.threads > 1 || counters_help) && affordable &&
+             (bytes + PAGE) * plan.threads <= MOST_SCRATCH)
+        plan.copies = 1;
+    else if (!path->locate)
+        plan.threads = 1;
+    if (plan.copies)
+        plan.scratch_size = (bytes * plan.copies + (plan.threads > 1 ? PAGE : 0)) * plan.threads;
+    return plan;
+}
+
+typedef struct team {
+    const hk_job *job;
+    const hk_cpu_plan *plan;
+    char *scratch;
+    hk_tally tallies[HK_MAX_THREADS];
+} team;
+
+static void *private_bins(const team *t, size_t thread) {
+    return t->scratch + t->plan->scratch_size / t->plan->threads * thread;
+}
+
+static bool uses_counters(const team *t) {
+    return private_cell_size(t->job, t->plan->path) == sizeof(uint64_t);
+}
+
+/* Where a thread's part of n things starts. Whole blocks keep the vector loops full. */
+static size_t part_start(size_t n, size_t thread, size_t threads) {
+    return thread == threads ? n : n / threads / HK_BLOCK * HK_BLOCK * thread;
+}
+
+static hk_share share_of(const team *t, size_t thread) {
+    const hk_job *job = t->job;
+    size_t threads = t->plan->threads, n = job->stop - job->first;
+    if (!t->plan->copies)
+        return (hk_share){job->first,  job->stop,       job->cells,
+                          .copies = 1, .owner = thread, .n_owners = threads};
+    void *bins = memset(private_bins(t, thread), 0, t->plan->scratch_size / threads);
+    return (hk_share){.first = job->first + part_start(n, thread, threads),
+                      .stop = job->first + part_start(n, thread + 1, threads),
+                      .cells = bins,
+                      .counters = uses_counters(t) ? bins : NULL,
+                      .copies = t->plan->copies};
+}
+
+static void fill_part(void *context, size_t thread) {
+    team *t = context;
+    hk_share share = share_of(t, thread);
+    hk_tally tally = {0};
+    if (t->plan->path->locate)
+        tally = hk_fill_share(t->job, t->plan->path, &share);
+    else
+        hk_reference_fill(t->job, share.first, share.stop, share.cells, &tally);
+    t->tallies[thread] = tally;
+}
+
+static void sum_cells(const team *t, size_t first, size_t stop) {
+    hk_cell *cells = t->job->cells;
+    for (size_t thread = 0; thread < t->plan->threads; thread++)
+        for (size_t copy = 0; copy < t->plan->copies; copy++) {
+            const uint64_t *counters = private_bins(t, thread);
+            const hk_cell *sums = private_bins(t, thread);
+            for (size_t i = first, from = copy * t->job->n_cells + first; i < stop; i++, from++) {
+                hk_cell part = uses_counters(t)
+                                   ? (hk_cell){(double)counters[from], (double)counters[from]}
+                                   : sums[from];
+                cells[i].count += part.count;
+                cells[i].sumw2 += part.sumw2;
+            }
+        }
+}
+
+static void sum_part(void *context, size_t thread) {
+    const team *t = context;
+    size_t n = t->job->n_cells, threads = t->plan->threads;
+    sum_cells(t, part_start(n, thread, threads), part_start(n, thread + 1, threads));
+}
+
+void hk_cpu_fill(const hk_job *job, const hk_cpu_plan *plan, void *scratch) {
+    team t; /* not cleared: most of it is unused tallies */
+    t.job = job;
+    t.plan = plan;
+    t.scratch = scratch;
+    hk_in_parallel(plan->threads, fill_part, &t);
+    if (plan->copies && job->n_cells >= ADDS_PER_THREAD)
+        hk_in_parallel(plan->threads, sum_part, &t);
+    else if (plan->copies)
+        sum_cells(&t, 0, job->n_cells);
+    for (size_t thread = 0; thread < plan->threads; thread++) {
+        job->tally->nentries += t.tallies[thread].nentries;
+        job->tally->nfills += t.tallies[thread].nfills;
+    }
+}

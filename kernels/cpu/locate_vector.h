@@ -1,0 +1,73 @@
+/* The stages of lookup.h on a vector of values, written once for every vector width.
+ *
+ * The including file defines LANES, LOCATE (the function's name), `reals` (half a vector of
+ * doubles) and the primitives used below. Integer arithmetic is the compiler's vector extension. */
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* A block's input is fetched while the blocks before it are added up. */
+enum { PREFETCH_BYTES = 4096, CACHE_LINE = 64 };
+
+typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
+
+INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
+    if (kind != LOG_TABLE)
+        return truncated((low - lookup->origin) * lookup->scale,
+                         (high - lookup->origin) * lookup->scale);
+    ints words = high_words(low, high);
+    return (words - lookup->slots.log_base) & (words > lookup->slots.log_base);
+}
+
+INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
+    const hk_slots *slots = &lookup->slots;
+    ints key = keys(lookup, kind, low, high), index = key >> ((ints){0} + (int)slots->shift);
+    if (kind == REGULAR) {
+        bool doubtful = above(key & (int)((1U << slots->shift) - 1), (int)slots->sure - 1);
+        if (__builtin_expect(doubtful, 0))
+            index = advanced(lookup->edges, index, 1, low, high);
+        return index;
+    }
+    index = looked_up(slots->first, index);
+    for (int step = (int)slots->step; step; step /= 2)
+        index = advanced(lookup->edges, index, step, low, high);
+    return index;
+}
+
+INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, bool single) {
+    /* Copies, because the stores below could otherwise alias them. */
+    const hk_lookup_f64 lookup = finder->f64;
+    const hk_pass p = *pass;
+    const size_t size = single ? sizeof(float) : sizeof(double);
+    /* Shifted so that one signed comparison finds both flow bins. */
+    const int last_visible = INT32_MIN + (int)finder->nbins - 1;
+    for (size_t i = 0; i < p.n; i += LANES) {
+        const char *at = (const char *)p.x + i * size;
+        for (size_t line = 0; line < LANES * size; line += CACHE_LINE)
+            __builtin_prefetch(at + PREFETCH_BYTES + line);
+        reals low = limited(loaded(at, single), lookup.bottom, lookup.top);
+        reals high = limited(loaded(at + LANES / 2 * size, single), lookup.bottom, lookup.top);
+        ints index = indices(&lookup, kind, low, high), cells;
+        memcpy(&cells, p.before + i, sizeof cells);
+        cells += index * (int)p.stride;
+        memcpy(p.cells + i, &cells, sizeof cells);
+        unsigned outside = above((index - 1) ^ INT32_MIN, last_visible);
+        for (size_t byte = 0; byte < LANES / 8; byte++)
+            p.outside[i / 8 + byte] |= (uint8_t)(outside >> 8 * byte);
+    }
+}
+
+INLINE void locate_typed(const hk_finder *finder, const hk_pass *pass, spacing kind) {
+    if (pass->single)
+        locate(finder, pass, kind, true);
+    else
+        locate(finder, pass, kind, false);
+}
+
+void LOCATE(const hk_finder *finder, const hk_pass *pass) {
+    if (!finder->f64.slots.first)
+        locate_typed(finder, pass, REGULAR);
+    else if (finder->f64.slots.log_base < 0)
+        locate_typed(finder, pass, LINEAR_TABLE);
+    else
+        locate_typed(finder, pass, LOG_TABLE);
+}

@@ -1,0 +1,53 @@
+/* The meaning of a fill, one entry at a time, with no table and no trick. */
+#include "kernels/cpu/cpu.h"
+
+static const char *element(const hk_column *column, size_t entry, size_t event) {
+    return hk_element(column, column->per_event ? event : entry);
+}
+
+static bool is_kept(const hk_job *job, size_t entry, size_t event) {
+    for (const hk_column *mask = job->masks; mask < job->masks + job->n_masks; mask++)
+        if (!hk_read_integer(element(mask, entry, event), mask->type))
+            return false;
+    return true;
+}
+
+static size_t index_on(const hk_job_axis *axis, const char *at, bool *visible) {
+    const hk_finder *finder = axis->finder;
+    if (finder->categories) {
+        size_t i = 0;
+        while (finder->categories[i] != hk_read_integer(at, axis->column.type))
+            i++;
+        return finder->category_bins[i];
+    }
+    size_t n = finder->nbins;
+    size_t index = hk_search_edges(finder->f64.edges, n, hk_read_double(at, axis->column.type));
+    if (finder->clamp)
+        return index < 1 ? 1 : index > n ? n : index;
+    *visible &= index >= 1 && index <= n;
+    return index;
+}
+
+void hk_reference_fill(const hk_job *job, size_t first, size_t stop, hk_cell *cells,
+                       hk_tally *tally) {
+    for (size_t entry = first, event = 0; entry < stop; entry++) {
+        while (job->offsets.data &&
+               hk_integer_at(&job->offsets, event + 1) - job->first_offset <= (int64_t)entry)
+            event++;
+        if (!is_kept(job, entry, event))
+            continue;
+        size_t cell = 0;
+        bool visible = !job->in_flow;
+        for (const hk_job_axis *axis = job->axes; axis < job->axes + job->n_axes; axis++)
+            cell += axis->stride * index_on(axis, element(&axis->column, entry, event), &visible);
+        for (const hk_weight *k = job->weights; k < job->weights + job->n_weights; k++) {
+            double w = k->column.data
+                           ? hk_read_double(element(&k->column, entry, event), k->column.type)
+                           : k->constant;
+            cells[cell + k->cell].count += w;
+            cells[cell + k->cell].sumw2 += w * w;
+            tally->nfills++;
+            tally->nentries += visible;
+        }
+    }
+}

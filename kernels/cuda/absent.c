@@ -1,0 +1,88 @@
+/* A build without CUDA: every way in fails, so the rest is never reached. */
+#include "kernels/cuda/gpu.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
+
+enum { ABSENT = 1 };
+
+hist_status hk_gpu_status(hk_gpu_error error) {
+    return HIST_ERROR_NO_GPU;
+}
+
+const char *hk_gpu_message(hk_gpu_error error) {
+    return "this histkit was built without CUDA; build it again with nvcc on the PATH";
+}
+
+hk_gpu_error hk_gpu_count(int *count) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_name(int device, char *name, size_t size) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_enter(hk_visit *visit, int device, void *stream) {
+    return ABSENT;
+}
+
+void hk_gpu_leave(const hk_visit *visit) {}
+
+hk_gpu_error hk_gpu_wait(const hk_visit *visit) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {
+    return ABSENT;
+}
+
+void hk_gpu_free(void *memory) {}
+
+hk_gpu_error hk_sums_create(const hk_visit *visit, hk_gpu_sums *sums, const hk_finder *finders,
+                            size_t ndim, size_t n_cells) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_sums_mark_queued(const hk_visit *visit, hk_gpu_sums *sums) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_sums_fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally) {
+    return ABSENT;
+}
+
+bool hk_sums_busy(const hk_gpu_sums *sums) {
+    return false;
+}
+
+void hk_sums_destroy(hk_gpu_sums *sums) {}
+
+hk_gpu_error hk_sums_extract(const hk_visit *visit, const hk_gpu_sums *sums, size_t ndim,
+                             double *counts, size_t n) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_fill(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+                         bool *started) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_survey(const hk_visit *visit, hk_job *job, hk_survey *survey) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_first_fall(const hk_visit *visit, const hk_column *offsets, size_t n_events,
+                               size_t *event) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_integer_at(const hk_visit *visit, const hk_column *column, size_t row,
+                               int64_t *value) {
+    return ABSENT;
+}
+
+/* NOLINTEND(misc-unused-parameters) */

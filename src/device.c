@@ -1,0 +1,132 @@
+#include "src/device.h"
+
+#include <stdlib.h>
+
+#include "src/finder.h"
+
+hist_status hk_from_gpu(hk_gpu_error error) {
+    if (!error)
+        return HIST_OK;
+    hist_status status = hk_gpu_status(error);
+    const char *kind = status == HIST_ERROR_NO_GPU ? "no usable GPU" : "GPU failure";
+    return hk_fail(status, "%s: %s", kind, hk_gpu_message(error));
+}
+
+hist_status hist_gpu_count(int *count) {
+    HK_TRY(hk_given(count));
+    *count = 0;
+    return hk_from_gpu(hk_gpu_count(count));
+}
+
+static hist_status check_number(int number) {
+    int count;
+    HK_TRY(hist_gpu_count(&count));
+    if (number < 0 || number >= count)
+        return hk_fail(HIST_ERROR_VALUE, "there is no GPU %d: the numbers run from 0 to %d", number,
+                       count - 1);
+    return HIST_OK;
+}
+
+hist_status hist_gpu_name(int number, char *name, size_t size) {
+    HK_TRY(hk_given(name));
+    HK_TRY(check_number(number));
+    return hk_from_gpu(hk_gpu_name(number, name, size));
+}
+
+hist_status hk_enter(hk_visit *visit, int device, void *stream) {
+    if (device == HIST_GPU)
+        return hk_from_gpu(hk_gpu_enter(visit, -1, stream));
+    if (device < HIST_CUDA(0))
+        return hk_fail(HIST_ERROR_VALUE, "device %d is neither HIST_GPU nor HIST_CUDA(number)",
+                       device);
+    HK_TRY(check_number(device - HIST_CUDA(0)));
+    return hk_from_gpu(hk_gpu_enter(visit, device - HIST_CUDA(0), stream));
+}
+
+hist_status hist_gpu_wait(void *stream) {
+    hk_visit visit;
+    HK_TRY(hk_enter(&visit, HIST_GPU, stream));
+    hk_gpu_error error = hk_gpu_wait(&visit);
+    hk_gpu_leave(&visit);
+    return hk_from_gpu(error);
+}
+
+void *hist_gpu_alloc(size_t bytes, int *device) {
+    hk_visit visit;
+    if (hk_given(device) || hk_enter(&visit, *device, NULL))
+        return NULL;
+    void *memory = NULL;
+    if (!hk_from_gpu(hk_gpu_alloc(&memory, bytes ? bytes : 1)))
+        *device = HIST_CUDA(visit.device);
+    hk_gpu_leave(&visit);
+    return memory;
+}
+
+void hist_gpu_free(void *memory) {
+    if (memory)
+        hk_gpu_free(memory);
+}
+
+hist_status hk_sums_on(hist_t *h, const hk_visit *visit, hk_gpu_sums **sums) {
+    for (*sums = h->gpus; *sums; *sums = (*sums)->next)
+        if ((*sums)->device == visit->device)
+            return HIST_OK;
+    HK_TRY(hk_make_finders(h));
+    for (size_t a = 0; a < h->ndim; a++)
+        if (!hk_build_f32(&h->finders[a]))
+            return hk_fail(HIST_ERROR_MEMORY, "out of memory for the lookup tables");
+    hk_gpu_sums *made = hk_alloc(1, sizeof *made);
+    if (!made)
+        return HIST_ERROR_MEMORY;
+    hist_status status = hk_from_gpu(hk_sums_create(visit, made, h->finders, h->ndim, h->n_cells));
+    if (status) {
+        free(made);
+        return status;
+    }
+    made->next = h->gpus;
+    *sums = h->gpus = made;
+    return HIST_OK;
+}
+
+hist_status hk_check_whole(const hist_t *h) {
+    if (h->lost)
+        return hk_fail(HIST_ERROR_GPU, "a GPU fault lost some of this histogram's entries; "
+                                       "it cannot be used until it is reset");
+    return HIST_OK;
+}
+
+hist_status hk_fold_gpus(hist_t *h) {
+    HK_TRY(hk_check_whole(h));
+    for (hk_gpu_sums *sums = h->gpus; sums; sums = sums->next) {
+        hk_tally tally = {0};
+        hist_status status =
+            sums->filled ? hk_from_gpu(hk_sums_fold(sums, h->cells, &tally)) : HIST_OK;
+        h->nentries += tally.nentries;
+        h->nfills += tally.nfills;
+        h->lost = status == HIST_ERROR_GPU;
+        if (status)
+            return hk_fail(status, "cannot fetch the entries filled on GPU %d: %s", sums->device,
+                           hist_last_error());
+    }
+    return HIST_OK;
+}
+
+void hk_drop_gpus(hist_t *h) {
+    while (h->gpus) {
+        hk_gpu_sums *sums = h->gpus;
+        h->gpus = sums->next;
+        hk_sums_destroy(sums);
+        free(sums);
+    }
+}
+
+bool hist_gpu_busy(const hist_t *h) {
+    if (!h)
+        return false;
+    bool busy = false;
+    hk_lock(h);
+    for (const hk_gpu_sums *sums = h->gpus; sums; sums = sums->next)
+        busy |= hk_sums_busy(sums);
+    hk_unlock(h);
+    return busy;
+}

@@ -1,0 +1,52 @@
+/* Counts that stay on the device. */
+#include "src/device.h"
+
+static hist_status count_into(hist_t *h, const hist_input *input, double *counts, size_t n,
+                              const hist_fill_options *options) {
+    HK_TRY(hist_fill_columns(h, input, options));
+    size_t size = hist_size(h, 0);
+    if (n != size)
+        return hk_fail(HIST_ERROR_VALUE, "there are %zu bins, but room for %zu counts", size, n);
+    hk_visit visit;
+    HK_TRY(hk_enter(&visit, options->device, options->stream));
+    hk_gpu_error error = hk_sums_extract(&visit, h->gpus, h->ndim, counts, n);
+    if (!error)
+        error = hk_gpu_wait(&visit);
+    hk_gpu_leave(&visit);
+    return hk_from_gpu(error);
+}
+
+static hist_status choose_device(const double *counts, int *device) {
+    uint8_t place;
+    int number = -1;
+    HK_TRY(hk_from_gpu(hk_gpu_place(counts, &place, &number)));
+    if (place != HK_ON_DEVICE || (uintptr_t)counts % sizeof *counts)
+        return hk_fail(HIST_ERROR_VALUE, "counts must be an aligned array in device memory");
+    if (number >= 0 && *device >= HIST_CUDA(0) && *device != HIST_CUDA(number))
+        return hk_fail(HIST_ERROR_VALUE, "counts is on GPU %d, but the options ask for GPU %d",
+                       number, *device - HIST_CUDA(0));
+    *device = number >= 0 ? HIST_CUDA(number) : *device == HIST_CPU ? HIST_GPU : *device;
+    return HIST_OK;
+}
+
+hist_status hist_gpu_bincounts(const hist_t *like, const hist_input *input, double *counts,
+                               size_t n, const hist_fill_options *options) {
+    HK_TRY(hk_given(like));
+    HK_TRY(hk_given(counts));
+    hist_fill_options chosen;
+    HK_TRY(hk_read_sized(&chosen, sizeof chosen, options, "hist_fill_options"));
+    chosen.size = sizeof chosen;
+    HK_TRY(hk_check_flags(chosen.flags, 0));
+    HK_TRY(choose_device(counts, &chosen.device));
+    hk_lock(like);
+    hist_t *h = hk_empty_like(like);
+    hk_unlock(like);
+    if (!h)
+        return hist_last_status();
+    /* The caller could not tell which counts belong to a new category. */
+    for (size_t a = 0; a < h->ndim; a++)
+        h->axes[a]->flags &= ~(unsigned)HIST_GROW;
+    hist_status status = count_into(h, input, counts, n, &chosen);
+    hist_free(h);
+    return status;
+}

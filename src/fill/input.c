@@ -1,0 +1,205 @@
+/* Checks a caller's options and columns, without reading any array. */
+#include <stdio.h>
+
+#include "src/fill/steps.h"
+
+hist_status hk_read_options(hk_call *call, const hist_fill_options *options) {
+    call->on_gpu = false;
+    HK_TRY(hk_read_sized(&call->options, sizeof call->options, options, "hist_fill_options"));
+    return hk_check_flags(call->options.flags, HIST_ASYNC);
+}
+
+hk_column hk_column_of(const hist_column *column) {
+    ptrdiff_t stride = column->stride ? column->stride : (ptrdiff_t)hk_type_size(column->type);
+    /* An empty column may have no address, but to kernels NULL means that there is no column. */
+    return (hk_column){.data = column->length ? column->data : "",
+                       .stride = stride == HIST_REPEAT ? 0 : stride,
+                       .type = (uint16_t)column->type,
+                       .per_event = column->per == HIST_PER_EVENT};
+}
+
+hk_category hk_category_in(const hist_column *column, size_t i) {
+    hk_column plain = hk_column_of(column);
+    if (column->type == HIST_STRING)
+        return (hk_category){.string = *(const char *const *)hk_element(&plain, i)};
+    return (hk_category){.integer = hk_integer_at(&plain, i)};
+}
+
+/* Which column a message is about. It is only put into words on failure. */
+typedef struct role {
+    const char *noun;
+    size_t index;
+    const hist_axis_t *axis;
+} role;
+
+static hk_tag named(role r) {
+    hk_tag tag;
+    if (r.axis)
+        return hk_axis_tag(r.axis, r.index);
+    snprintf(tag.text, sizeof tag.text, r.index ? "%s %zu" : "the %s", r.noun, r.index);
+    return tag;
+}
+
+/* The input so far, and the column that settled the number of entries. */
+typedef struct reading {
+    const hist_input *input;
+    hk_job *job;
+    role first;
+    bool counted;
+} reading;
+
+static hist_status check_length(reading *r, const hist_column *column, role who) {
+    size_t n = column->length, n_events = r->job->stop_event, n_weights = r->input->n_weights;
+    if (column->per == HIST_PER_ENTRY && !r->counted) {
+        r->counted = true;
+        r->first = who;
+        r->job->stop = n;
+    }
+    if (column->per == HIST_PER_ENTRY && n != r->job->stop)
+        return hk_fail(HIST_ERROR_VALUE, "lengths differ: %s has %zu values, but %s has %zu",
+                       named(r->first).text, r->job->stop, named(who).text, n);
+    if (column->per == HIST_PER_EVENT && !r->input->offsets)
+        return hk_fail(HIST_ERROR_VALUE, "%s is per event, but there are no offsets",
+                       named(who).text);
+    if (column->per == HIST_PER_EVENT && n != n_events)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "lengths differ: the offsets describe %zu events, but %s, which is per "
+                       "event, has %zu values",
+                       n_events, named(who).text, n);
+    if (column->per == HIST_PER_CALL && n != 1)
+        return hk_fail(HIST_ERROR_VALUE, "%s is per call, so its length must be 1, not %zu",
+                       named(who).text, n);
+    if (column->per == HIST_PER_WEIGHT && (n != n_weights || !n))
+        return hk_fail(HIST_ERROR_VALUE, "%s is given %zu categories for %zu weight columns",
+                       named(who).text, n, n_weights);
+    return HIST_OK;
+}
+
+static hist_status check_column(const hist_column *column, role who) {
+    if (hk_plain_type(column->type) > HIST_LONG_DOUBLE ||
+        column->type == (HIST_STRING | HIST_BYTE_SWAPPED))
+        return hk_fail(HIST_ERROR_TYPE, "%s has the unknown type %u", named(who).text,
+                       column->type);
+    if (column->per > HIST_PER_WEIGHT)
+        return hk_fail(HIST_ERROR_VALUE, "%s has the unknown `per` %u", named(who).text,
+                       column->per);
+    if (column->length && !column->data)
+        return hk_fail(HIST_ERROR_VALUE, "the data of %s is NULL", named(who).text);
+    if (column->length > INT64_MAX)
+        return hk_fail(HIST_ERROR_VALUE, "%s has the impossible length %zu", named(who).text,
+                       column->length);
+    return HIST_OK;
+}
+
+static hist_status check_numbers(reading *r, const hist_column *column, role who) {
+    HK_TRY(check_column(column, who));
+    if (column->type == HIST_STRING)
+        return hk_fail(HIST_ERROR_TYPE, "%s takes numbers, not strings", named(who).text);
+    if (column->per == HIST_PER_WEIGHT)
+        return hk_fail(HIST_ERROR_TYPE, "%s cannot be per weight: only categories can",
+                       named(who).text);
+    return check_length(r, column, who);
+}
+
+static hist_status check_categories(reading *r, const hist_column *column, role who) {
+    HK_TRY(check_column(column, who));
+    if (who.axis->kind == HIST_AXIS_INTEGERS && !hk_is_integer(column->type) && column->length)
+        return hk_fail(HIST_ERROR_TYPE, "%s has integer categories, but is given %s",
+                       named(who).text, column->type == HIST_STRING ? "strings" : "floats");
+    if (who.axis->kind == HIST_AXIS_STRINGS && (column->type != HIST_STRING || hk_is_array(column)))
+        return hk_fail(HIST_ERROR_TYPE,
+                       "%s has string categories: give one string for the call or for each weight "
+                       "column, or use integer categories for a value per entry",
+                       named(who).text);
+    HK_TRY(check_length(r, column, who));
+    for (size_t i = 0; column->type == HIST_STRING && i < column->length; i++)
+        if (!hk_category_in(column, i).string)
+            return hk_fail(HIST_ERROR_VALUE, "category %zu for %s is NULL", i, named(who).text);
+    return HIST_OK;
+}
+
+static hist_status read_coords(reading *r, const hist_t *h) {
+    const hist_input *input = r->input;
+    if (input->n_coords != h->ndim)
+        return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu ax%cs, but the fill gives %zu",
+                       h->ndim, h->ndim == 1 ? 'i' : 'e', input->n_coords);
+    HK_TRY(hk_given(input->coords));
+    bool per_weight = false;
+    for (size_t a = 0; a < h->ndim; a++) {
+        const hist_column *column = &input->coords[a];
+        role who = {.index = a, .axis = h->axes[a]};
+        HK_TRY(who.axis->kind == HIST_AXIS_EDGES ? check_numbers(r, column, who)
+                                                 : check_categories(r, column, who));
+        if (hk_is_array(column))
+            r->job->axes[r->job->n_axes++].column = hk_column_of(column);
+        per_weight |= column->per == HIST_PER_WEIGHT;
+    }
+    if (input->n_weights > 1 && !per_weight)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "%zu weight columns need a list of as many categories on one axis",
+                       input->n_weights);
+    return HIST_OK;
+}
+
+static hist_status read_weights(reading *r) {
+    const hist_input *input = r->input;
+    r->job->n_weights = input->n_weights ? input->n_weights : 1;
+    r->job->weights[0] = (hk_weight){.constant = 1};
+    for (size_t k = 0; k < input->n_weights; k++) {
+        HK_TRY(hk_given(input->weights));
+        const hist_column *column = &input->weights[k];
+        HK_TRY(check_numbers(r, column, (role){.noun = "weight", .index = k}));
+        if (hk_is_array(column))
+            r->job->weights[k].column = hk_column_of(column);
+        else
+            r->job->weights[k].constant = hk_read_double(column->data, column->type);
+    }
+    return HIST_OK;
+}
+
+static hist_status read_masks(reading *r) {
+    const hist_input *input = r->input;
+    if (input->n_masks > HIST_MAX_MASKS)
+        return hk_fail(HIST_ERROR_VALUE, "%zu masks are past the limit of %d", input->n_masks,
+                       HIST_MAX_MASKS);
+    for (size_t m = 0; m < input->n_masks; m++) {
+        HK_TRY(hk_given(input->masks));
+        const hist_column *column = &input->masks[m];
+        role who = {.noun = "mask", .index = m};
+        HK_TRY(check_numbers(r, column, who));
+        if (column->type != HIST_BOOL && column->type != HIST_NOT_BOOL && column->length)
+            return hk_fail(HIST_ERROR_TYPE, "%s must be Boolean", named(who).text);
+        hk_column *mask = &r->job->masks[r->job->n_masks++];
+        *mask = hk_column_of(column);
+        if (!hk_is_array(column))
+            mask->stride = 0;
+    }
+    return HIST_OK;
+}
+
+static hist_status read_offsets(const hist_column *offsets, hk_job *job) {
+    HK_TRY(check_column(offsets, (role){.noun = "offsets column"}));
+    if (!offsets->length)
+        return hk_fail(HIST_ERROR_VALUE, "the offsets are empty: n events need n + 1 of them");
+    if (!hk_is_integer(offsets->type) || hk_plain_type(offsets->type) >= HIST_BOOL)
+        return hk_fail(HIST_ERROR_TYPE, "the offsets must be integers");
+    if (offsets->length - 1 > HIST_MAX_EVENTS)
+        return hk_fail(HIST_ERROR_VALUE, "%zu events are past the limit of %ld for one fill",
+                       offsets->length - 1, HIST_MAX_EVENTS);
+    job->offsets = hk_column_of(offsets);
+    job->stop_event = offsets->length - 1;
+    return HIST_OK;
+}
+
+hist_status hk_read_input(const hist_t *h, const hist_input *input, hk_job *job) {
+    reading r = {.input = input, .job = job};
+    job->stop = 1; /* if every column is per call */
+    if (input->offsets)
+        HK_TRY(read_offsets(input->offsets, job));
+    HK_TRY(read_coords(&r, h));
+    HK_TRY(read_weights(&r));
+    HK_TRY(read_masks(&r));
+    if (input->offsets && !r.counted)
+        return hk_fail(HIST_ERROR_VALUE, "there are offsets, but no column with a value per entry");
+    return HIST_OK;
+}

@@ -1,0 +1,61 @@
+/* One entry at a time. */
+#include "src/finder.h"
+
+/* The general fill, which also builds the tables, grows categories and explains mistakes. */
+__attribute__((noinline)) static hist_status push_slowly(hist_t *h, const double *x, double w) {
+    HK_TRY(hk_check_axis(h, 0));
+    HK_TRY(hk_given(x));
+    hist_column coords[HIST_MAX_AXES];
+    int64_t whole[HIST_MAX_AXES];
+    hk_lock(h);
+    for (size_t a = 0; a < h->ndim; a++) {
+        bool category = h->axes[a]->integers && fabs(x[a]) < 0x1p63 && x[a] == trunc(x[a]);
+        whole[a] = category ? (int64_t)x[a] : 0;
+        coords[a] = category ? (hist_column){&whole[a], 1, 0, HIST_I64, HIST_PER_CALL}
+                             : (hist_column){&x[a], 1, 0, HIST_F64, HIST_PER_CALL};
+    }
+    hk_unlock(h);
+    const hist_column weight = {&w, 1, 0, HIST_F64, HIST_PER_CALL};
+    const hist_input input = {sizeof input, coords, h->ndim, &weight, .n_weights = 1};
+    return hist_fill_columns(h, &input, NULL);
+}
+
+/* False if the entry needs the general fill. */
+static inline __attribute__((always_inline)) bool push_quickly(hist_t *h, size_t ndim,
+                                                               const double *x, double w) {
+    if (!h->finders || h->lost)
+        return false;
+    size_t cell = 0;
+    bool visible = true;
+    for (size_t a = 0; a < ndim; a++) {
+        const hk_finder *finder = &h->finders[a];
+        if (!finder->f64.edges)
+            return false;
+        uint32_t index = hk_index_f64(&finder->f64, x[a]);
+        cell = cell * (finder->nbins + 2) + index;
+        visible &= index - 1 < finder->nbins;
+    }
+    h->cells[cell].count += w;
+    h->cells[cell].sumw2 += w * w;
+    h->nentries += visible;
+    h->nfills++;
+    return true;
+}
+
+hist_status hist_push(hist_t *h, const double *x, double w) {
+    /* The constant lets the compiler drop the loop for one axis. */
+    bool done =
+        h && x && (h->ndim == 1 ? push_quickly(h, 1, x, w) : push_quickly(h, h->ndim, x, w));
+    return done ? HIST_OK : push_slowly(h, x, w);
+}
+
+hist_status hist_push_atomic(hist_t *h, const double *x, double w) {
+    if (h && x) {
+        hk_lock(h);
+        bool done = push_quickly(h, h->ndim, x, w);
+        hk_unlock(h);
+        if (done)
+            return HIST_OK;
+    }
+    return push_slowly(h, x, w);
+}
