@@ -8,3 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 target_sources(histkit_objects PRIVATE ${sources})
 target_include_directories(histkit_objects SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 target_link_libraries(histkit_objects PUBLIC ${HDF5_C_LIBRARIES})
+
+option(HISTKIT_MPI "Build libhistkit_mpi if MPI is found" ON)
+if(HISTKIT_MPI)
+  add_subdirectory(mpi)
+endif()

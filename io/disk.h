@@ -4,12 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "src/error.h"
-
-/* Records errno, after the words `doing`. */
-hist_status hk_system_error(const char *doing);
-/* Puts "place: " before the latest failure's message, if `status` is one. */
-hist_status hk_at(const char *place, hist_status status);
+#include "io/failure.h"
 
 /* Opens a file to read, and refuses folders, pipes and devices. */
 hist_status hk_open_regular(const char *path, int *fd, struct stat *about);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/disk.h"
+#include "io/failure.h"
 #include "io/tree.h"
 
 typedef struct walk {

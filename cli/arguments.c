@@ -1,0 +1,52 @@
+/* Reading the command line. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options) {
+    int option = getopt_long(argc, argv, letters, options, NULL);
+    if (option == 'h') {
+        printf("usage: histkit %s %s\n\n%s.\n\n%s", running->name, running->usage, running->summary,
+               running->details);
+        exit(EXIT_SUCCESS);
+    }
+    if (option == ':')
+        misuse("%s needs a value", argv[optind - 1]);
+    if (option == '?' && isgraph(optopt) && !strchr(letters, optopt))
+        misuse("there is no option -%c", optopt);
+    if (option == '?')
+        misuse("there is no option %s", argv[optind - 1]);
+    return option;
+}
+
+void expect_arguments(int argc, int least, int most) {
+    int n = argc - optind;
+    if (n < least || n > most)
+        misuse("too %s arguments: it takes %s", n < least ? "few" : "many", running->usage);
+}
+
+size_t parse_count(const char *text, const char *what) {
+    char *end;
+    errno = 0;
+    size_t count = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno)
+        misuse("%s must be a whole number, not \"%s\"", what, text);
+    return count;
+}
+
+double parse_real(const char *text, const char *what) {
+    char *end;
+    double real = strtod(text, &end);
+    if (end == text || end[strspn(end, " ")])
+        misuse("%s must be a number, not \"%s\"", what, text);
+    return real;
+}
+
+unsigned parse_format(const char *text) {
+    if (strcmp(text, "uhi") != 0 && strcmp(text, "fhist") != 0)
+        misuse("the format must be fhist or uhi, not \"%s\"", text);
+    return *text == 'u' ? HIST_UHI : 0;
+}

@@ -1,0 +1,69 @@
+/* Lists of input files: @list.txt. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+static void add(paths *list, const char *path) {
+    /* The room doubles whenever n reaches a power of two. */
+    if ((list->n & (list->n - 1)) == 0)
+        list->items = needed(reallocarray(list->items, 2 * list->n + 1, sizeof *list->items));
+    list->items[list->n++] = needed(strdup(path));
+}
+
+static void add_line(paths *list, char *line) {
+    /* On any line, since lists get concatenated. */
+    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        line += strlen(BYTE_ORDER_MARK);
+    line += strspn(line, " \t");
+    for (char *end = line + strlen(line); end > line && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    if (*line && *line != '#')
+        add(list, line);
+}
+
+static _Noreturn void refuse(const char *name, const char *cause) {
+    note("the list %s: %s", name, cause);
+    exit(EXIT_FAILURE);
+}
+
+static void add_listed(paths *list, const char *name) {
+    FILE *stream = fopen(name, "r");
+    if (!stream)
+        refuse(name, strerror(errno));
+    /* Up to the first NUL, which in text is the end. */
+    char *text = NULL;
+    ssize_t length = getdelim(&text, &(size_t){0}, '\0', stream);
+    if (length > 0 && text[length - 1] == '\0')
+        refuse(name, "it is binary or UTF-16, but must be UTF-8 text with a path on each line");
+    if (ferror(stream) || !feof(stream))
+        refuse(name, strerror(errno));
+    size_t before = list->n;
+    for (char *rest = length > 0 ? text : NULL; rest;)
+        add_line(list, strsep(&rest, "\r\n"));
+    if (list->n == before)
+        refuse(name, "it names no files");
+    free(text);
+    fclose(stream);
+}
+
+paths expand_lists(char *const *arguments, int n) {
+    paths list = {0};
+    for (int i = 0; i < n; i++) {
+        if (*arguments[i] == '@')
+            add_listed(&list, arguments[i] + 1);
+        else
+            add(&list, arguments[i]);
+    }
+    return list;
+}
+
+void free_paths(paths list) {
+    for (size_t i = 0; i < list.n; i++)
+        free(list.items[i]);
+    free(list.items);
+}

@@ -1,0 +1,54 @@
+/* The histkit command: choosing a subcommand. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static const command *const COMMANDS[] = {&MERGE, &FILL, &LS, &SHOW, &CONVERT, NULL};
+
+const command *running;
+
+static void print_help(FILE *stream) {
+    fputs("usage: histkit COMMAND [ARGUMENT...]\n\n"
+          "Fills, merges and shows histograms in HDF5 files.\n\n",
+          stream);
+    for (const command *const *c = COMMANDS; *c; c++)
+        fprintf(stream, "  %-8s %s\n", (*c)->name, (*c)->summary);
+    fputs("\n'histkit COMMAND --help' says more. 'histkit --version' prints the version.\n",
+          stream);
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("histkit %s\n", hist_version());
+        return EXIT_SUCCESS;
+    }
+    for (const command *const *c = COMMANDS; *c; c++) {
+        if (strcmp(argv[1], (*c)->name) == 0) {
+            running = *c;
+            return running->run(argc - 1, argv + 1);
+        }
+    }
+    misuse("there is no command \"%s\"", argv[1]);
+}
+
+int main(int argc, char **argv) {
+    /* A limit on file sizes then gives an error, and the temporary file is removed. */
+    signal(SIGXFSZ, SIG_IGN);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    note("cannot write the output: %s", strerror(errno));
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,55 @@
+/* What the command says. */
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "cli/cli.h"
+
+enum { LINE_BYTES = 8192 };
+
+void print_text(FILE *stream, const char *text) {
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        bool high_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+        c += high_control;
+        if (high_control || *c < ' ' || *c == 0x7f)
+            fprintf(stream, "\\x%02x", *c);
+        else
+            fputc(*c, stream);
+    }
+}
+
+static void start_line(const char *format, va_list arguments) {
+    char line[LINE_BYTES];
+    vsnprintf(line, sizeof line, format, arguments);
+    fputs("histkit: ", stderr);
+    print_text(stderr, line);
+}
+
+void note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    start_line(format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+int failure(void) {
+    note("%s", hist_last_error());
+    return EXIT_FAILURE;
+}
+
+void misuse(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    start_line(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, " (see 'histkit %s%s--help')\n", running ? running->name : "",
+            running ? " " : "");
+    exit(EXIT_USAGE);
+}
+
+void *needed(void *memory) {
+    if (memory)
+        return memory;
+    note("out of memory");
+    exit(EXIT_FAILURE);
+}
