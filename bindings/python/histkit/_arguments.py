@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Sequence
+from ctypes import Array, c_size_t
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,11 @@ def whole(value: Any, what: str, lowest: int = 0, bits: int = 64) -> int:
         bound = f"at least {lowest}" if number < lowest else f"below 2**{bits}"
         raise ValueError(f"{what} must be {bound}, not {number}")
     return number
+
+
+def sizes(numbers: Sequence[int]) -> Array[c_size_t]:
+    """A C array of numbers that are known to fit."""
+    return (c_size_t * len(numbers))(*numbers)
 
 
 def real(value: Any, what: str) -> float:

@@ -59,9 +59,9 @@ class Arithmetic(Contents):
         if isinstance(other, Contents):
             _divide(self, other)
             return self
-        return (
-            self.__imul__(1 / real(other, "the divisor")) if _is_number(other) else NotImplemented
-        )
+        if not _is_number(other):
+            return NotImplemented
+        return self.__imul__(1 / real(other, "the divisor"))
 
     def __add__(self, other: Self) -> Self:
         return self.copy().__iadd__(other)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_uint, c_void_p
 from typing import Any, NamedTuple
@@ -118,8 +119,7 @@ class Axis:
         return self._cached_bins
 
     def _read_bins(self) -> tuple[Any, ...]:
-        edges = self.edges.tolist()
-        return tuple(zip(edges, edges[1:], strict=False))
+        return tuple(itertools.pairwise(self.edges.tolist()))
 
     def __len__(self) -> int:
         return int(_nbins(self))
@@ -263,7 +263,7 @@ class Category(Axis):
             numbers = (ctypes.c_int64 * n)()
             _get_integers(self, numbers, n)
             return tuple(numbers)
-        texts = (c_char_p * n)()
+        texts: Any = (c_char_p * n)()
         _get_strings(self, texts, n)
         return tuple(text.decode(errors="replace") for text in texts)
 

@@ -2,25 +2,83 @@
 
 from __future__ import annotations
 
+import ctypes
+import importlib
 import os
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from . import _foreign, _plot, _svg, _uhi
 from ._arithmetic import Arithmetic
 from ._axes import Axis, Variable, check_version
 from ._fill import Fillable
+from ._lib import action
+from ._operations import Operations
+from ._statistics import Statistics
+
+_draw = action("hist_draw", ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t)
+HIST_DRAW_SIZE = 65536
+_NARROWEST_DRAWING = 48
 
 
-class Hist(Fillable, Arithmetic):
+def _as_axis(given: Any, number: int) -> Axis:
+    if isinstance(given, Axis):
+        return given
+    if hasattr(given, "traits"):
+        return _uhi.axis_from_uhi(_foreign.describe_axis(given), number)
+    return Variable(given)
+
+
+class Hist(Fillable, Arithmetic, Operations, Statistics):
     """A histogram of 1 to 8 axes, each given as an axis object or as its edges.
 
     With `overflow=True`, entries outside an axis go to its first or last bin, not to its flow bins.
+    Given a histogram of boost-histogram, hist, uproot or PyROOT, or a UHI dictionary, it is a copy.
     """
 
     def __init__(self, *axes: Any, overflow: bool = False, title: str = ""):
-        self._create([a if isinstance(a, Axis) else Variable(a) for a in axes], overflow, title)
+        if len(axes) != 1 or not _foreign.is_histogram(axes[0]):
+            self._create([_as_axis(axis, i) for i, axis in enumerate(axes)], overflow, title)
+            return
+        if overflow:
+            raise TypeError("a converted histogram keeps its overflow mode")
+        _uhi.from_uhi(self, _foreign.describe(axes[0]))
+        self.title = title or self.title
+
+    def _to_uhi_(self) -> dict[str, Any]:
+        return _uhi.to_uhi(self)
+
+    @classmethod
+    def _from_uhi_(cls, source: Mapping[str, Any]) -> Hist:
+        return cls(source)
+
+    def _to_boost_histogram_(self) -> Any:
+        return importlib.import_module("boost_histogram").Histogram(self._to_uhi_())
+
+    def to_numpy(self, flow: bool = False, *, dd: bool = False) -> tuple[Any, ...]:
+        """The counts, then each axis's edges, as from np.histogram; with `dd`, np.histogramdd."""
+        edges = [
+            np.concatenate([[-np.inf], axis.edges, [np.inf]])
+            if flow and axis.traits.overflow
+            else axis.edges
+            for axis in map(self._axis, range(self.ndim))
+        ]
+        return (self.values(flow), edges) if dd else (self.values(flow), *edges)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draws one or two axes through mplhep, which takes the options. Returns its artists."""
+        return _plot.plot(self, ax, options)
+
+    def _repr_svg_(self) -> str | None:
+        return _svg.svg(self)
+
+    def __str__(self) -> str:
+        text = ctypes.create_string_buffer(HIST_DRAW_SIZE)
+        _draw(self, max(shutil.get_terminal_size().columns, _NARROWEST_DRAWING), text, len(text))
+        return text.value.decode(errors="replace").rstrip("\n")
 
     def save(
         self,

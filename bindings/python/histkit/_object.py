@@ -111,6 +111,17 @@ class Contents:
     def _number(self, axis: int | str) -> int:
         return axis_number(self._axis_names, axis)
 
+    def _chosen(self, axis: int | str | None) -> list[int]:
+        """This axis, or else all with edges. Where none has any, the first, for C to refuse."""
+        if axis is not None:
+            return [self._number(axis)]
+        return [i for i, flow in enumerate(self._flow_bins) if flow] or [0]
+
+    def _tag(self, number: int) -> str:
+        """An axis as messages name it."""
+        name = self._axis_names[number]
+        return f"axis {number} ({name})" if name else f"axis {number}"
+
     def _rename_axis(self, number: int, name: str | None, label: str | None) -> None:
         texts = (
             text if text is None else encode(text, "a name or label") for text in (name, label)
@@ -141,12 +152,12 @@ class Contents:
         ends = 2 if flow else 0
         return tuple(_nbins(self, i) + ends * n for i, n in enumerate(self._flow_bins))
 
-    def _read(self, flow: bool, sumw2: bool) -> Doubles:
+    def _array(self, flow: bool, read: Callable[[int, int, int], None]) -> Doubles:
+        """An array for the bins, written by read(address, size, flags)."""
         while True:
             array = np.empty(self._shape(flow))
-            targets = (None, array.ctypes.data) if sumw2 else (array.ctypes.data, None)
             try:
-                _get_bins(self, *targets, array.size, HIST_FLOW if flow else 0)
+                read(array.ctypes.data, array.size, HIST_FLOW if flow else 0)
                 return array
             except ValueError:
                 if array.shape == self._shape(flow):  # else another thread added a category
@@ -164,11 +175,11 @@ class Contents:
 
     def values(self, flow: bool = False) -> Doubles:
         """The sum of the weights in each bin."""
-        return self._read(flow, sumw2=False)
+        return self._array(flow, lambda array, *rest: _get_bins(self, array, None, *rest))
 
     def variances(self, flow: bool = False) -> Doubles:
         """The sum of the squared weights in each bin."""
-        return self._read(flow, sumw2=True)
+        return self._array(flow, lambda array, *rest: _get_bins(self, None, array, *rest))
 
     @property
     def bincounts(self) -> Doubles:
