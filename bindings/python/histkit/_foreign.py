@@ -14,6 +14,7 @@ def is_histogram(source: Any) -> bool:
     return (
         isinstance(source, Mapping)
         or hasattr(source, "_to_uhi_")
+        or hasattr(source, "InheritsFrom")
         or all(hasattr(source, name) for name in ("axes", "kind", "variances"))
     )
 
@@ -94,8 +95,8 @@ def describe(source: Any) -> Mapping[str, Any]:
     if isinstance(source, Mapping):
         return source
     is_root = hasattr(source, "InheritsFrom")
-    if is_root and source.InheritsFrom("TH2Poly"):
-        raise ValueError("histkit cannot represent the polygons of a TH2Poly")
+    if is_root and not hasattr(source, "variances"):
+        raise ValueError(f"cannot convert a {source.ClassName()}: PyROOT gives it no UHI interface")
     if getattr(source, "kind", None) == "COUNT" and source.variances() is None:
         warnings.warn(
             "this histogram has lost its sumw2, which becomes |count|: "

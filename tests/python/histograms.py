@@ -1,0 +1,34 @@
+"""Histograms with made-up contents, for the tests of what comes after filling."""
+
+import numpy as np
+
+import histkit as hk
+
+
+def with_counts(counts, edges=None, sumw2=None, **options):
+    edges = np.arange(len(counts) + 1) if edges is None else edges
+    return hk.Hist1D(binedges=edges, bincounts=counts, sumw2=sumw2, **options)
+
+
+def scattered(*axes, seed=0, **options):
+    """Every bin, flow included, gets its own count and sumw2."""
+    h = hk.Hist(*axes, **options)
+    h[...] = np.random.default_rng(seed).integers(1, 1000, (*h.values(flow=True).shape, 2)) / 8
+    return h
+
+
+def by_sample():
+    samples = hk.Category(["ttbar", "wjets", "data"], name="sample")
+    return scattered(samples, hk.Regular(6, 0, 3, name="met", label="MET [GeV]"), title="Events")
+
+
+def assert_same_bins(h, other):
+    """For any two histograms with the plotting protocol."""
+    np.testing.assert_array_equal(h.values(flow=True), other.values(flow=True))
+    np.testing.assert_array_equal(h.variances(flow=True), other.variances(flow=True))
+    for axis, theirs in zip(h.axes, other.axes, strict=True):
+        np.testing.assert_array_equal(list(axis), list(theirs))
+
+
+def texts(h):
+    return h.title, [(axis.name, axis.label) for axis in h.axes]
