@@ -39,7 +39,7 @@ hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *count
     hk_box box;
     HK_TRY(lock_box(h, ranges, &box));
     size_t size = hk_box_size(&box);
-    for (size_t i = 0; n == size && i < n; i++, hk_step(&box))
+    for (size_t i = 0; n == size && i < n && box.cell; i++, hk_step(&box))
         *box.cell = (hk_cell){counts[i], sumw2 ? sumw2[i] : fabs(counts[i])};
     hk_unlock(h);
     return n == size ? HIST_OK

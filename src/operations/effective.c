@@ -20,7 +20,7 @@ hist_status hist_effective_counts(const hist_t *h, double *counts, size_t n, uns
     HK_TRY(hk_lock_current(h));
     hk_box box = hk_box_of(h, flags);
     size_t size = hk_box_size(&box);
-    for (size_t i = 0; n == size && i < n; i++, hk_step(&box))
+    for (size_t i = 0; n == size && i < n && box.cell; i++, hk_step(&box))
         counts[i] = effective(*box.cell);
     hk_unlock(h);
     return n == size ? HIST_OK

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "kernels/lookup.h"
-
 hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start, size_t n) {
     hk_category *categories = hk_alloc(n, sizeof *categories);
     if (!categories)
@@ -32,13 +30,17 @@ void hk_keep(hk_plan *plan, size_t axis, hist_axis_t *subset) {
     plan->axes[plan->n_kept++] = hk_axis_named_like(subset, original);
 }
 
-/* Where an index of the old axis goes on the new one, or -1. */
-static ptrdiff_t destination(const hist_axis_t *old, size_t index, const hist_axis_t *subset) {
-    if (old->kind != HIST_AXIS_EDGES)
-        return hk_category_find(subset, hk_category_at(old, index));
-    if (index == 0)
-        return 0;
-    return (ptrdiff_t)hk_search_edges(subset->edges, subset->nbins, old->edges[index - 1]);
+/* Writes where each index of the old axis goes on the new one, or -1. */
+static void map_axis(const hist_axis_t *old, const hist_axis_t *subset, ptrdiff_t *to) {
+    size_t passed = 0; /* new edges at or below the bin's lower edge */
+    for (size_t i = 0; i < hk_axis_extent(old); i++) {
+        if (old->kind != HIST_AXIS_EDGES) {
+            to[i] = hk_category_find(subset, hk_category_at(old, i));
+            continue;
+        }
+        passed += i > 0 && passed <= subset->nbins && subset->edges[passed] == old->edges[i - 1];
+        to[i] = (ptrdiff_t)passed;
+    }
 }
 
 static hist_status move_cells(const hk_plan *plan, hist_t *result) {
@@ -52,8 +54,7 @@ static hist_status move_cells(const hk_plan *plan, hist_t *result) {
     if (!to)
         return HIST_ERROR_MEMORY;
     for (size_t k = 0; k < plan->n_kept; k++)
-        for (size_t i = 0; i < hk_axis_extent(h->axes[plan->from[k]]); i++)
-            to[start[k] + i] = destination(h->axes[plan->from[k]], i, result->axes[k]);
+        map_axis(h->axes[plan->from[k]], result->axes[k], to + start[k]);
 
     hk_box target = hk_box_of(result, HIST_FLOW);
     for (hk_box box = plan->box; box.cell; hk_step(&box)) {

@@ -59,9 +59,10 @@ class Arithmetic(Contents):
         if isinstance(other, Contents):
             _divide(self, other)
             return self
-        if not _is_number(other):
-            return NotImplemented
-        return self.__imul__(1 / real(other, "the divisor"))
+        if _is_number(other):
+            _scale(self, 1 / real(other, "the divisor"))
+            return self
+        return NotImplemented
 
     def __add__(self, other: Self) -> Self:
         return self.copy().__iadd__(other)

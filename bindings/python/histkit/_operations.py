@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from ctypes import c_double, c_size_t, c_uint, c_void_p
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +56,7 @@ class Operations(Contents):
         n_axes = len(self._chosen(axis))
         if len(how) == 1 and isinstance(how[0], tuple) and n_axes > 1:
             how = how[0]
-        elif len(how) == 1 and np.ndim(how[0]) == 0:
+        elif len(how) == 1 and not isinstance(how[0], Sized):
             how *= n_axes
         h = self
         for number, one in self._match(how, axis, "a factor or edges").items():
