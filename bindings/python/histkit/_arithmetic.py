@@ -69,7 +69,9 @@ class Arithmetic(Contents):
 
     def __radd__(self, other: int) -> Self:
         """sum() starts from 0."""
-        return self.copy() if isinstance(other, Real) and other == 0 else NotImplemented
+        if isinstance(other, Real) and other == 0:
+            return self.copy()
+        return NotImplemented
 
     def __sub__(self, other: Self) -> Self:
         return self.copy().__isub__(other)
