@@ -20,6 +20,7 @@ add_compile_definitions(_GNU_SOURCE)
 set(HISTKIT_PACKAGE_DIR ${PROJECT_BINARY_DIR}/python/histkit)
 
 find_package(Threads REQUIRED)
+include(cmake/cuda.cmake)
 
 # Each folder adds its sources here. Tests that need the internals link this instead of the library.
 add_library(histkit_objects OBJECT)
@@ -42,4 +43,5 @@ add_subdirectory(bindings)
 if(HISTKIT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

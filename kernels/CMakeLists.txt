@@ -11,4 +11,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(cpu/avx512.c PROPERTIES COMPILE_OPTIONS -mavx512f)
 endif()
 
-target_sources(histkit_kernels PRIVATE cuda/absent.c)
+if(NOT HISTKIT_WITH_CUDA)
+  target_sources(histkit_kernels PRIVATE cuda/absent.c)
+  return()
+endif()
+
+target_sources(histkit_kernels PRIVATE cuda/fill.cu cuda/scans.cu
+  cuda/feed.c cuda/launch.c cuda/runtime.c cuda/slice.c cuda/sums.c cuda/survey.c)
+set_target_properties(histkit_kernels PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
+target_compile_options(histkit_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--threads=0>)
+target_link_libraries(histkit_kernels PRIVATE CUDA::cudart_static)

@@ -103,7 +103,7 @@ hist_status hk_fold_gpus(hist_t *h) {
             sums->filled ? hk_from_gpu(hk_sums_fold(sums, h->cells, &tally)) : HIST_OK;
         h->nentries += tally.nentries;
         h->nfills += tally.nfills;
-        h->lost = status == HIST_ERROR_GPU;
+        h->lost = status && status != HIST_ERROR_NO_GPU; /* a forked child has lost nothing */
         if (status)
             return hk_fail(status, "cannot fetch the entries filled on GPU %d: %s", sums->device,
                            hist_last_error());

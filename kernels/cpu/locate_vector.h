@@ -14,8 +14,8 @@ INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals hig
     if (kind != LOG_TABLE)
         return truncated((low - lookup->origin) * lookup->scale,
                          (high - lookup->origin) * lookup->scale);
-    ints words = high_words(low, high);
-    return (words - lookup->slots.log_base) & (words > lookup->slots.log_base);
+    ints words = high_words(low, high), counted = words > lookup->slots.log_base;
+    return (words & counted) - (lookup->slots.log_base & counted);
 }
 
 INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {

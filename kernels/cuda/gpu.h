@@ -18,6 +18,7 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device);
 typedef struct hk_visit {
     int device, previous;
     void *stream;
+    struct hk_context *context;
 } hk_visit;
 /* A negative device is the current one. */
 hk_gpu_error hk_gpu_enter(hk_visit *visit, int device, void *stream);

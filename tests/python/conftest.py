@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filling import ENGINES, filler
 from hypothesis import settings
 
 import histkit as hk
@@ -32,3 +33,9 @@ def data():
 def build():
     """The CMake build folder."""
     return Path(os.environ.get("HISTKIT_BUILD", ROOT / "build"))
+
+
+@pytest.fixture(params=ENGINES)
+def fill(request, monkeypatch):
+    """Hist.fill on each CPU path, and on the GPU from host and from device memory."""
+    return filler(request.param, monkeypatch)

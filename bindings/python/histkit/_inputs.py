@@ -23,7 +23,7 @@ def in_axis_order(
 ) -> Sequence[Any]:
     """One value for each axis, from those given by position, by name or in one mapping."""
     if len(given) == 1 and isinstance(given[0], Mapping):
-        given, named = (), dict(**given[0], **named)
+        given, named = [], dict(**given[0], **named)
     if not named:
         return given
     rest = names[len(given) :]

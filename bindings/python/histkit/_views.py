@@ -26,7 +26,7 @@ _NUMPY_TYPES: dict[Any, int] = {
     dtype.newbyteorder(order): _TYPES.get((dtype.kind, dtype.itemsize), c.HIST_LONG_DOUBLE)
     + (c.HIST_BYTE_SWAPPED if order == "S" and dtype.itemsize > 1 else 0)
     for dtype in map(np.dtype, "?" + np.typecodes["AllInteger"] + np.typecodes["Float"])
-    for order in "=S"
+    for order in ("=", "S")
 }
 LEGACY_STREAM = 1  # DLPack's and CUDA's name for the default stream
 ON_HOST, ON_SOME_GPU = -2, -1
@@ -64,8 +64,9 @@ class View:
 
 
 def _address(array: np.ndarray[Any, Any]) -> int:
+    buffer: Any = array
     try:
-        return addressof(c_char.from_buffer(array))  # a quarter of the cost, where it works
+        return addressof(c_char.from_buffer(buffer))  # a quarter of the cost, where it works
     except (TypeError, ValueError, BufferError):
         return int(array.ctypes.data)
 

@@ -1,0 +1,151 @@
+/* Streams host columns to the device through a few fixed stages, so input of any size needs the
+ * same memory. One thread cannot copy pageable memory as fast as the bus takes it, so several do,
+ * each filling one stage while its other is sent and binned. */
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "kernels/cpu/threads.h"
+#include "kernels/cuda/slice.h"
+
+/* In one round of feeding. The thinnest slice of that many still fits a stage. */
+enum { MOST_COLUMNS = HK_STAGE_SIZE / (2 * HK_PIECE_ALIGNMENT) };
+
+typedef struct copier {
+    hk_slice slice;
+    size_t turn;
+    bool started;
+    hk_gpu_error error;
+} copier;
+
+typedef struct feed {
+    const hk_visit *visit;
+    hk_job *jobs;
+    size_t n;
+    hk_launcher *launch;
+    void *argument;
+    size_t n_steps;
+    atomic_size_t next_step;
+    copier copiers[HK_MOST_COPIERS];
+} feed;
+
+static hk_gpu_error feed_span(feed *f, size_t who, double from, double to) {
+    copier *c = &f->copiers[who];
+    const hk_stage *stage = &f->visit->context->stages[who][c->turn % HK_STAGES];
+    hk_visit staged = *f->visit;
+    staged.stream = stage->stream;
+    HK_CUDA(hk_cut(&c->slice, &staged, f->jobs, f->n, from, to, stage));
+    if (c->slice.size > HK_STAGE_SIZE) {
+        HK_CUDA(feed_span(f, who, from, (from + to) / 2));
+        return feed_span(f, who, (from + to) / 2, to);
+    }
+    c->turn++;
+    HK_CUDA(cudaStreamSynchronize(stage->stream));
+    HK_CUDA(hk_send(&c->slice, stage));
+    return f->launch(&staged, c->slice.jobs, f->n, f->argument, &c->started);
+}
+
+static void run_copier(void *context, size_t who) {
+    feed *f = context;
+    hk_gpu_error error = who ? (hk_gpu_error)cudaSetDevice(f->visit->device) : 0;
+    double steps = (double)f->n_steps;
+    for (size_t step; !error && (step = f->next_step++) < f->n_steps;)
+        error = feed_span(f, who, (double)step / steps, (double)(step + 1) / steps);
+    for (size_t s = 0; s < HK_STAGES; s++) {
+        hk_gpu_error late = cudaStreamSynchronize(f->visit->context->stages[who][s].stream);
+        error = error ? error : late;
+    }
+    f->copiers[who].error = error;
+}
+
+static hk_gpu_error reserve_stage(hk_stage *stage) {
+    if (!stage->device)
+        HK_CUDA(cudaMalloc((void **)&stage->device, HK_STAGE_SIZE));
+    if (!stage->pinned && cudaHostAlloc((void **)&stage->pinned, HK_STAGE_SIZE, 0))
+        return HK_NO_HOST_MEMORY;
+    return stage->stream ? 0 : cudaStreamCreateWithFlags(&stage->stream, cudaStreamNonBlocking);
+}
+
+static hk_gpu_error reserve_copier(feed *f, size_t who, size_t n_jobs, size_t columns) {
+    hk_slice *slice = &f->copiers[who].slice;
+    slice->jobs = calloc(n_jobs, sizeof *slice->jobs);
+    slice->weights = calloc(columns, sizeof *slice->weights);
+    slice->pieces = calloc(columns, sizeof *slice->pieces);
+    if (!slice->jobs || !slice->weights || !slice->pieces)
+        return HK_NO_HOST_MEMORY;
+    for (size_t s = 0; s < HK_STAGES; s++)
+        HK_CUDA(reserve_stage(&f->visit->context->stages[who][s]));
+    return 0;
+}
+
+/* Takes the next jobs that have at most MOST_COLUMNS, and sets the steps that they need. */
+static hk_gpu_error start_round(feed *f, hk_job *jobs, const hk_job *end) {
+    f->jobs = jobs;
+    f->n = 0;
+    for (size_t columns = 0; jobs + f->n < end; f->n++)
+        if ((columns += hk_count_columns(&jobs[f->n])) > MOST_COLUMNS)
+            break;
+    hk_slice *whole = &f->copiers[0].slice;
+    HK_CUDA(hk_cut(whole, f->visit, jobs, f->n, 0, 1, f->visit->context->stages[0]));
+    f->n_steps =
+        whole->size / (getenv("HK_STEP") ? atoi(getenv("HK_STEP")) : HK_STAGE_SIZE / 16 * 15) + 1;
+    f->next_step = 0;
+    return 0;
+}
+
+static size_t copiers_for(const feed *f, size_t threads, bool pageable) {
+    size_t useful = pageable ? f->n_steps / HK_STAGES : 1;
+    if (useful < 2)
+        return 1;
+    threads = threads ? threads : hk_allowed_threads();
+    threads = threads < useful ? threads : useful;
+    return threads < HK_MOST_COPIERS ? threads : HK_MOST_COPIERS;
+}
+
+/* Everything is reserved before the first launch, so running out of memory loses nothing. */
+static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads, size_t columns,
+                               bool pageable) {
+    const hk_job *end = jobs + n;
+    size_t most_jobs = n < columns ? n : columns;
+    HK_CUDA(reserve_copier(f, 0, most_jobs, columns));
+    HK_CUDA(start_round(f, jobs, end));
+    size_t n_copiers = copiers_for(f, threads, pageable);
+    for (size_t who = 1; who < n_copiers; who++)
+        HK_CUDA(reserve_copier(f, who, most_jobs, columns));
+    for (;;) {
+        hk_in_parallel(n_copiers, run_copier, f);
+        for (size_t who = 0; who < n_copiers; who++)
+            HK_CUDA(f->copiers[who].error);
+        if (f->jobs + f->n == end)
+            return 0;
+        HK_CUDA(start_round(f, f->jobs + f->n, end));
+    }
+}
+
+hk_gpu_error hk_feed(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+                     hk_launcher *launch, void *argument, bool *started) {
+    size_t columns = 0;
+    bool on_host = false, pageable = false;
+    for (hk_job *job = jobs; job < jobs + n; job++)
+        for (size_t i = 0; i < hk_count_columns(job); i++, columns++) {
+            const hk_column *column = hk_nth_column(job, i);
+            on_host |= hk_on_host(column);
+            pageable |= hk_on_host(column) && column->place == HK_PAGEABLE;
+        }
+    if (!on_host)
+        return launch(visit, jobs, n, argument, started);
+
+    /* The stages have streams of their own, so the caller's must have produced its data first. */
+    HK_CUDA(hk_gpu_wait(visit));
+    feed f = {.visit = visit, .launch = launch, .argument = argument};
+    pthread_mutex_lock(&visit->context->stages_lock);
+    hk_gpu_error error =
+        run_rounds(&f, jobs, n, threads, columns < MOST_COLUMNS ? columns : MOST_COLUMNS, pageable);
+    pthread_mutex_unlock(&visit->context->stages_lock);
+    for (copier *c = f.copiers; c < f.copiers + HK_MOST_COPIERS; c++) {
+        *started |= c->started;
+        free(c->slice.jobs);
+        free(c->slice.weights);
+        free(c->slice.pieces);
+    }
+    return error;
+}

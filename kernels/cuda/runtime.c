@@ -1,0 +1,150 @@
+/* Devices, their memory and their errors. Nothing here runs until a GPU is asked for. */
+#include "kernels/cuda/runtime.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+hist_status hk_gpu_status(hk_gpu_error error) {
+    switch (error) {
+    case HK_NO_HOST_MEMORY:
+    case cudaErrorMemoryAllocation:
+        return HIST_ERROR_MEMORY;
+    case HK_FORKED:
+    case cudaErrorInitializationError:
+    case cudaErrorNoDevice:
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary:
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorCompatNotSupportedOnDevice:
+        return HIST_ERROR_NO_GPU;
+    default:
+        return HIST_ERROR_GPU;
+    }
+}
+
+const char *hk_gpu_message(hk_gpu_error error) {
+    switch (error) {
+    case HK_NO_HOST_MEMORY:
+        return "out of host memory";
+    case cudaErrorMemoryAllocation:
+        return "out of device memory";
+    case HK_FORKED:
+    case cudaErrorInitializationError:
+        return "CUDA cannot start, as in any process forked after its parent used CUDA; "
+               "fork first, or spawn the process instead";
+    case cudaErrorInsufficientDriver:
+        return "there is no NVIDIA driver, or it is older than the CUDA that built histkit";
+    default:
+        return cudaGetErrorString(error);
+    }
+}
+
+/* A forked child inherits CUDA's state but not its threads, so it must not call CUDA at all. */
+static _Atomic pid_t cuda_process;
+
+static hk_gpu_error start(void) {
+    pid_t owner = cuda_process;
+    if (owner)
+        return owner == getpid() ? 0 : HK_FORKED;
+    int count;
+    HK_CUDA(cudaGetDeviceCount(&count));
+    cuda_process = getpid();
+    return 0;
+}
+
+hk_gpu_error hk_gpu_count(int *count) {
+    HK_CUDA(start());
+    return cudaGetDeviceCount(count);
+}
+
+hk_gpu_error hk_gpu_name(int device, char *name, size_t size) {
+    struct cudaDeviceProp properties;
+    HK_CUDA(cudaGetDeviceProperties(&properties, device));
+    snprintf(name, size, "%s", properties.name);
+    return 0;
+}
+
+hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
+    HK_CUDA(start());
+    struct cudaPointerAttributes attributes;
+    HK_CUDA(cudaPointerGetAttributes(&attributes, pointer));
+    *place = attributes.type == cudaMemoryTypeUnregistered ? HK_PAGEABLE
+             : attributes.type == cudaMemoryTypeHost       ? HK_PINNED
+                                                           : HK_ON_DEVICE;
+    if (attributes.type == cudaMemoryTypeDevice)
+        *device = attributes.device;
+    return 0;
+}
+
+static hk_gpu_error set_up(hk_context *context, int device) {
+    HK_CUDA(
+        cudaDeviceGetAttribute(&context->multiprocessors, cudaDevAttrMultiProcessorCount, device));
+    HK_CUDA(cudaDeviceGetAttribute(&context->shared_size, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                   device));
+    context->shared_size -= HK_STATIC_SHARED;
+    for (int kernel = 0; kernel < 2 * HK_SINKS; kernel++)
+        HK_CUDA(cudaFuncSetAttribute(hk_fill_kernel(kernel / 2, kernel % 2),
+                                     cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     context->shared_size));
+    pthread_mutex_init(&context->stages_lock, NULL);
+    pthread_mutex_init(&context->survey_lock, NULL);
+    return cudaStreamCreateWithFlags(&context->service, cudaStreamNonBlocking);
+}
+
+static hk_gpu_error find_context(hk_visit *visit) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static hk_context *contexts;
+    int count;
+    HK_CUDA(cudaGetDeviceCount(&count));
+    pthread_mutex_lock(&lock);
+    if (!contexts)
+        contexts = calloc((size_t)count, sizeof *contexts);
+    hk_gpu_error error = HK_NO_HOST_MEMORY;
+    if (contexts) {
+        visit->context = &contexts[visit->device];
+        error = visit->context->service ? 0 : set_up(visit->context, visit->device);
+    }
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+hk_gpu_error hk_gpu_enter(hk_visit *visit, int device, void *stream) {
+    HK_CUDA(start());
+    HK_CUDA(cudaGetDevice(&visit->previous));
+    visit->device = device < 0 ? visit->previous : device;
+    visit->stream = stream;
+    if (visit->device != visit->previous)
+        HK_CUDA(cudaSetDevice(visit->device));
+    hk_gpu_error error = find_context(visit);
+    if (error)
+        hk_gpu_leave(visit);
+    return error;
+}
+
+void hk_gpu_leave(const hk_visit *visit) {
+    if (visit->device != visit->previous)
+        cudaSetDevice(visit->previous);
+}
+
+hk_gpu_error hk_gpu_wait(const hk_visit *visit) {
+    return cudaStreamSynchronize(visit->stream);
+}
+
+hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {
+    return cudaMalloc(memory, bytes);
+}
+
+void hk_gpu_free(void *memory) {
+    if (!start())
+        cudaFree(memory);
+}
+
+hk_gpu_error hk_download(void *to, const void *from, size_t bytes, cudaStream_t stream) {
+    HK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream));
+    return cudaStreamSynchronize(stream);
+}

@@ -1,0 +1,57 @@
+/* What the host side of the CUDA code shares. */
+#ifndef HK_RUNTIME_H
+#define HK_RUNTIME_H
+
+#include <pthread.h>
+
+#include "kernels/cuda/gpu.h"
+#include "kernels/cuda/task.h"
+
+/* Errors of our own, beside CUDA's positive ones. */
+enum { HK_FORKED = -1, HK_NO_HOST_MEMORY = -2 };
+
+#define HK_CUDA(call)                                                                              \
+    do {                                                                                           \
+        hk_gpu_error hk_error = (call);                                                            \
+        if (hk_error)                                                                              \
+            return hk_error;                                                                       \
+    } while (0)
+
+enum {
+    HK_MOST_COPIERS = 12, /* enough to saturate PCIe 5 from pageable memory */
+    HK_STAGES = 2,        /* for each: one is filled while the other is sent */
+    HK_STAGE_SIZE = 4 << 20
+};
+
+/* Pinned memory, its twin on the device, and the stream that orders their use. */
+typedef struct hk_stage {
+    char *pinned, *device;
+    cudaStream_t stream;
+} hk_stage;
+
+/* What a process keeps for one device. Each part is made on first use. */
+typedef struct hk_context {
+    int multiprocessors;
+    int shared_size;      /* the most that a block can ask for */
+    cudaStream_t service; /* for our own copies; it waits for no other stream */
+    pthread_mutex_t stages_lock;
+    hk_stage stages[HK_MOST_COPIERS][HK_STAGES];
+    pthread_mutex_t survey_lock;
+    hk_survey_state *survey;
+} hk_context;
+
+/* Queues jobs whose columns are all on the device. Sets *started at its first launch. */
+typedef hk_gpu_error hk_launcher(const hk_visit *visit, const hk_job *jobs, size_t n,
+                                 void *argument, bool *started);
+hk_launcher hk_launch_fills;
+
+/* Runs `launch` on the jobs: at once if they can be, else piece by piece as host columns arrive. */
+hk_gpu_error hk_feed(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+                     hk_launcher *launch, void *argument, bool *started);
+
+/* For the plain kernels, which loop over a fixed grid. */
+hk_gpu_error hk_launch_scan(const hk_visit *visit, const void *kernel, void **parameters);
+/* Waits for it. */
+hk_gpu_error hk_download(void *to, const void *from, size_t bytes, cudaStream_t stream);
+
+#endif

@@ -1,0 +1,100 @@
+/* What a fill kernel is told. A whole batch travels as the launch's parameters, so a launch
+ * allocates and copies nothing, and the kernel reads it from constant memory. */
+#ifndef HK_TASK_H
+#define HK_TASK_H
+
+#include <assert.h>
+#include <cuda_runtime_api.h>
+
+#include "kernels/job.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    HK_THREADS = 1024, /* one block fills a multiprocessor, and all of it shares the bins */
+    HK_ITEMS = 8,      /* entries per thread and round: they share the cost of every branch */
+    HK_WARP_TILE = 32 * HK_ITEMS,
+    HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
+
+    /* Shared memory, in bytes. */
+    HK_COUNTER_SIZE = 4,
+    HK_LIMBS_SIZE = 20,
+    HK_SAMPLING_SIZE = 2048 * 4, /* a counter for each exponent of a double */
+    HK_CACHE_BITS = 11,          /* small enough for every card */
+    HK_CACHE_SIZE = 20 << HK_CACHE_BITS,
+    HK_STATIC_SHARED = 64
+};
+
+/* Where a block adds. */
+typedef enum hk_sink { HK_SHARED_COUNTS, HK_SHARED_WEIGHTS, HK_GLOBAL, HK_SINKS } hk_sink;
+
+enum { HK_BY_F32, HK_BY_F64, HK_BY_CATEGORY };
+
+typedef struct hk_task_axis {
+    hk_column column;
+    union {
+        hk_lookup_f32 f32;
+        hk_lookup_f64 f64;
+        struct {
+            const int64_t *sorted;
+            const uint32_t *bins;
+        } categories;
+    };
+    uint32_t method;
+    uint32_t nbins, extent;
+    /* In the histogram, and among a block's cells, which leave out the axes that have no column. */
+    uint32_t stride, local_stride;
+    int32_t tables_at; /* in shared memory: edges, then slots. Negative if they stay global. */
+} hk_task_axis;
+
+/* At most 2^31 entries of a job, so that rows and a block's counters fit 32 bits. */
+typedef struct hk_task {
+    hk_cell *cells;
+    hk_tally *tally;
+    hk_column offsets;
+    int64_t first_offset; /* that of row 0 */
+    uint32_t n, n_events;
+    uint32_t local_cells; /* for one weight */
+    uint16_t bins_at;     /* in shared memory, in units of 16 bytes */
+    uint8_t first_axis, n_axes, first_weight, n_weights, first_mask, n_masks;
+    uint8_t copy_bits; /* log2 of the copies of each bin; lanes use different ones */
+    bool in_flow;
+    bool interleaved; /* the weights are the columns of a row-major matrix */
+    uint8_t pf;
+} hk_task;
+
+enum { HK_BATCH_TASKS = 13, HK_BATCH_WEIGHTS = 32 };
+
+typedef struct hk_batch {
+    hk_task tasks[HK_BATCH_TASKS];
+    hk_task_axis axes[HK_BATCH_TASKS];
+    hk_weight weights[HK_BATCH_WEIGHTS];
+    hk_column masks[HK_BATCH_TASKS];
+} hk_batch;
+static_assert(sizeof(hk_batch) <= 4096, "the limit on a kernel's parameters");
+
+/* A survey's state in device memory. It starts as zeros. */
+typedef struct hk_survey_state {
+    unsigned long long count;
+    unsigned long long max, negated_min;        /* as bits that order like the numbers */
+    unsigned long long set[HK_SURVEY_SIZE + 1]; /* the last says whether 0 was seen */
+    int64_t categories[HK_SURVEY_SIZE];
+} hk_survey_state;
+
+typedef struct hk_shape {
+    uint32_t ndim, nbins[HIST_MAX_AXES], flow[HIST_MAX_AXES];
+} hk_shape;
+
+/* The kernels, for cudaLaunchKernel, and their parameters. */
+const void *hk_fill_kernel(hk_sink sink, bool jagged); /* hk_batch */
+const void *hk_survey_kernel(bool categories);         /* hk_job, hk_survey_state * */
+const void *hk_fall_kernel(void);    /* hk_column, size_t n_events, unsigned long long *from_end */
+const void *hk_extract_kernel(void); /* hk_shape, const hk_cell *, double *counts, size_t n */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

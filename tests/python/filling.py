@@ -1,0 +1,75 @@
+"""Ways to run one fill, and a NumPy statement of what it must give."""
+
+import numpy as np
+import pytest
+
+import histkit as hk
+
+CPU_PATHS = ["reference", "portable", "avx2", "avx512"]
+GPU_ENGINES = [pytest.param(name, marks=pytest.mark.gpu) for name in ("gpu-host", "gpu-device")]
+ENGINES = CPU_PATHS + GPU_ENGINES
+
+
+def to_device(value):
+    """The same values in device memory, a matrix in the same order."""
+    cupy = pytest.importorskip("cupy")
+    if isinstance(value, hk.Jagged):
+        return hk.Jagged(to_device(value.contents), to_device(value.offsets))
+    if isinstance(value, list) and value and isinstance(value[0], np.ndarray | hk.Jagged):
+        return [to_device(item) for item in value]
+    plain = type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative
+    return cupy.asarray(value) if plain and value.itemsize <= 8 else value
+
+
+def filler(engine, monkeypatch):
+    """A function like Hist.fill that uses this engine."""
+    if engine == "gpu-host":
+        return hk.Hist.fill_gpu
+    if engine == "gpu-device":
+        return lambda h, *args, **named: h.fill_gpu(
+            *map(to_device, args), **{name: to_device(value) for name, value in named.items()}
+        )
+    monkeypatch.setenv("HISTKIT_CPU", engine)
+    try:
+        hk.Hist([0, 1]).fill([])
+    except ValueError:
+        pytest.skip(f"this CPU has no {engine}")
+    return hk.Hist.fill
+
+
+def exact_sums(cells, values, size):
+    """Sums by cell in extended precision."""
+    sums = np.zeros(size, np.longdouble)
+    np.add.at(sums, cells, values.astype(np.longdouble))
+    return sums
+
+
+def assert_filled(h, coords, weight=None):
+    """That h holds just these entries: exactly, or for weights within the accuracy rule."""
+    indices, visible = [], True
+    for axis, x in zip(h.axes, coords, strict=True):
+        index = np.searchsorted(axis.edges, np.asarray(x).astype(np.float64), side="right")
+        indices.append(np.clip(index, 1, len(axis)) if h.overflow else index)
+        visible &= (indices[-1] >= 1) & (indices[-1] <= len(axis))
+    counts, sumw2 = h.values(flow=True), h.variances(flow=True)
+    cells = np.ravel_multi_index(indices, counts.shape)
+    assert (h.nentries, h.nfills) == (visible.sum(), len(cells))
+    n = np.bincount(cells, minlength=counts.size)
+    if weight is None:
+        np.testing.assert_array_equal(counts.ravel(), n)
+        np.testing.assert_array_equal(sumw2.ravel(), n)
+        return
+    w = np.broadcast_to(weight, len(cells)).astype(np.float64)
+    for got, terms in ((counts, w), (sumw2, w * w)):
+        error = abs(got.ravel() - exact_sums(cells, terms, got.size))
+        allowed = np.maximum(1e-12, n * 2.0**-53) * np.bincount(cells, abs(terms), got.size)
+        assert np.all(error <= allowed), f"cells {np.flatnonzero(~(error <= allowed))[:5]} are off"
+
+
+def around(edges, dtype):
+    """Each edge, its neighbours in this type, and the values that trouble arithmetic."""
+    info = np.finfo(dtype)
+    special = [0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, info.max, info.min, info.tiny]
+    with np.errstate(over="ignore"):
+        x = np.concatenate([edges, special]).astype(dtype)
+        return np.concatenate([x, np.nextafter(x, dtype(-np.inf)), np.nextafter(x, dtype(np.inf))])

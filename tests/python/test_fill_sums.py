@@ -1,0 +1,125 @@
+"""Counts are exact and weights accurate, at any size and with any number of threads."""
+
+import multiprocessing
+import os
+import tracemalloc
+
+import numpy as np
+import pytest
+from filling import assert_filled
+
+import histkit as hk
+
+
+def test_twenty_million_equal_floats(fill):
+    h = fill(hk.Hist([0, 1, 2]), np.full(20_000_000, 0.5, np.float32))
+    assert list(h.bincounts) == [20_000_000, 0]
+
+
+@pytest.mark.parametrize("method", ["fill", pytest.param("fill_gpu", marks=pytest.mark.gpu)])
+def test_more_entries_than_32_bits_count(method):
+    n = 2**32 + 5
+    h = getattr(hk.Hist([0, 1, 2]), method)(np.broadcast_to(np.float32(1.5), n))
+    assert (list(h.bincounts), list(h.sumw2), h.nentries, h.nfills) == ([0, n], [0, n], n, n)
+
+
+def test_huge_and_tiny_weights_in_different_bins(fill):
+    h = fill(hk.Hist([0, 1, 2]), np.array([0.5, 1.5]), weight=np.array([1e20, 1e-20]))
+    np.testing.assert_allclose([*h.bincounts, *h.sumw2], [1e20, 1e-20, 1e40, 1e-40], rtol=1e-12)
+
+
+def test_negative_weights_then_scale(fill):
+    h = fill(hk.Hist([0, 1]), np.array([0.5, 0.5]), weight=np.array([1.0, -3])) * 2
+    assert (h.bincounts[0], h.sumw2[0]) == (-4, 40)
+
+
+def test_a_bad_weight_spoils_its_own_bin_only(fill):
+    x, w = np.arange(4000) % 4, np.ones(4000)
+    w[[1, 2]] = np.nan, -np.inf
+    h = fill(hk.Hist(range(5)), x, weight=w)
+    np.testing.assert_array_equal(h.bincounts, [1000, np.nan, -np.inf, 1000])
+    np.testing.assert_array_equal(h.sumw2, [1000, np.nan, np.inf, 1000])
+
+
+@pytest.mark.parametrize("nbins", [10, 3000, 400_000], ids=["copies", "private", "shared"])
+def test_threads(fill, nbins):
+    x, w = np.random.default_rng(0).normal(size=(2, 800_003))
+    axis = hk.Regular(nbins, -3, 3)
+    assert_filled(fill(hk.Hist(axis), x, threads=3), [x])
+    assert_filled(fill(hk.Hist(axis), x, weight=w, mask=w < 1, threads=3), [x[w < 1]], w[w < 1])
+
+
+def test_threads_sum_a_large_histogram_together(fill):
+    x = np.random.default_rng(0).normal(size=4_500_000)
+    assert_filled(fill(hk.Hist(hk.Regular(270_000, -3, 3)), x, threads=2), [x])
+
+
+@pytest.mark.parametrize("nbins", [10, 400_000])
+def test_the_same_threads_give_the_same_bits(nbins):
+    x, w = np.random.default_rng(0).normal(size=(2, 1_500_000))
+    first, *others = (hk.Hist(hk.Regular(nbins, -3, 3)).fill(x, weight=w, threads=5) for _ in "abc")
+    assert all(other == first for other in others)
+
+
+@pytest.mark.parametrize("method", ["fill", pytest.param("fill_gpu", marks=pytest.mark.gpu)])
+def test_ten_million_bins(method):
+    h = hk.Hist(hk.Regular(10**7, 0, 10**7))
+    getattr(h, method)(np.arange(10**7, dtype=np.float32), threads=64)
+    assert np.all(h.bincounts == 1)
+
+
+def test_columns_are_not_copied():
+    matrix = np.zeros((1_000_000, 2), ">i2")
+    h = hk.Hist([0, 1])
+    tracemalloc.start()
+    h.fill(matrix[::-1, 0], weight=matrix[:, 1])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert h.nfills == len(matrix)
+    assert peak < len(matrix) / 10
+
+
+def test_an_array_outlives_its_histogram(fill):
+    h = fill(hk.Hist([0, 1, 2]), [0.5])
+    counts = h.bincounts
+    h += h
+    del h
+    assert list(counts) == [1, 0]
+
+
+def in_a_fork(work):
+    """What `work` returns, or the text of what it raises, in a forked child."""
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+
+    def child():
+        try:
+            theirs.send(work())
+        except RuntimeError as error:
+            theirs.send(str(error))
+        os._exit(0)
+
+    process = context.Process(target=child)
+    process.start()
+    answered = ours.poll(60)
+    process.kill()
+    process.join()
+    assert answered
+    return ours.recv()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_threads_work_after_a_fork():
+    x = np.zeros(2_000_000)
+    h = hk.Hist([0, 1]).fill(x, threads=4)
+    assert in_a_fork(lambda: h.fill(x, threads=4).nentries) == 4_000_000
+
+
+@pytest.mark.gpu
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_the_gpu_is_refused_after_a_fork():
+    h = hk.Hist([0, 1]).fill_gpu([0.5])
+    assert "forked" in in_a_fork(lambda: hk.Hist([0, 1]).fill_gpu([0.5]))
+    assert "forked" in in_a_fork(lambda: h.nentries)
+    assert h.nentries == 1
+    assert in_a_fork(lambda: h.fill([0.5]).nentries) == 2

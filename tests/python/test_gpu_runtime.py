@@ -1,0 +1,238 @@
+"""Array libraries, streams, devices and memory."""
+
+import gc
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from filling import assert_filled
+
+import histkit as hk
+
+gpu = pytest.mark.gpu
+AXIS = hk.Regular(30, -3, 3)
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+
+@pytest.fixture
+def cp():
+    return pytest.importorskip("cupy")
+
+
+def run_python(code, **environment):
+    command = [sys.executable, "-c", f"import histkit as hk, sys\n{code}"]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_no_gpu_is_an_error_that_says_why():
+    code = """
+h = hk.Hist(hk.Category())
+try:
+    h.fill_gpu("a")
+except RuntimeError as error:
+    print(hk.cuda_available(), hk.gpu_count(), h.nbins, error)"""
+    assert run_python(code, CUDA_VISIBLE_DEVICES="").stdout.startswith("False 0 0 no usable GPU: ")
+
+
+def test_importing_starts_neither_cuda_nor_an_array_library():
+    code = """
+hk.Hist([0, 1]).fill([0.5])
+print({"cupy", "torch", "jax", "numba", "awkward"} & set(sys.modules))
+print("libcuda.so" in open("/proc/self/maps").read())"""
+    assert run_python(code).stdout == "set()\nFalse\n"
+
+
+class InterfaceOnly:
+    def __init__(self, array, **changes):
+        self.array = array
+        self.__cuda_array_interface__ = array.__cuda_array_interface__ | changes
+
+
+def converter(library):
+    module = pytest.importorskip({"numba": "numba.cuda", "jax": "jax.numpy"}.get(library, library))
+    if library == "torch":
+        return lambda array: module.from_numpy(array).cuda()
+    return module.to_device if library == "numba" else module.asarray
+
+
+@gpu
+@pytest.mark.parametrize("library", ["cupy", "torch", "jax", "numba"])
+def test_array_libraries(library):
+    matrix = np.random.default_rng(0).normal(size=(10_000, 3)).astype("f4")
+    convert = converter(library)
+    there, keep = convert(matrix), matrix[1::2, 0] > 0
+    h = hk.Hist(AXIS).fill(there[1::2, 1], weight=there[:5000, 2], mask=convert(keep))
+    assert_filled(h, [matrix[1::2, 1][keep]], matrix[:5000, 2][keep])
+
+
+@gpu
+def test_odd_device_arrays(cp):
+    x = cp.linspace(-4, 4, 1001)
+    host = x.get()
+    assert_filled(hk.Hist(AXIS).fill(x[::-1], weight=x), [host[::-1]], host)
+    assert_filled(hk.Hist(AXIS).fill(InterfaceOnly(x[::-2])), [host[::-2]])
+    assert_filled(hk.Hist(AXIS).fill(x, weight=host), [host], host)
+    assert_filled(hk.Hist(AXIS).fill(x, weight=x[3]), [host], host[3])
+    assert_filled(hk.Hist(AXIS).fill(cp.broadcast_to(x[500], 9)), [[host[500]] * 9])
+    assert hk.Hist(AXIS).fill(x[:0]).nfills == 0
+    with pytest.raises(TypeError, match="real numbers"):
+        hk.Hist(AXIS).fill(x * 1j)
+    with pytest.raises(ValueError, match="not aligned"):
+        hk.Hist(AXIS).fill(InterfaceOnly(x[1:], data=(x.data.ptr + 1, False)))
+
+
+@gpu
+def test_torch_types_and_pinned_memory():
+    torch = pytest.importorskip("torch")
+    x = torch.randn(3_000_000)
+    for tensor in (x.cuda().bfloat16(), x.cuda().half(), x.pin_memory(), x.pin_memory()[::2]):
+        assert_filled(hk.Hist(AXIS).fill_gpu(tensor), [tensor.double().cpu().numpy()])
+
+
+def slowly(cp, value, n=100_000):
+    """An array that the current stream takes a good while to fill."""
+    kernel = cp.ElementwiseKernel(
+        "float64 v",
+        "float64 out",
+        "for (long long start = clock64(); clock64() - start < 200000000;) {} out = v",
+    )
+    return kernel(value, cp.full(n, -99.0))
+
+
+@gpu
+@pytest.mark.parametrize("wrap", [lambda x: x, InterfaceOnly], ids=["dlpack", "interface"])
+def test_a_temporary_still_being_made_on_another_stream(cp, wrap):
+    h = hk.Hist(AXIS).fill(cp.empty(0))
+    with cp.cuda.Stream(non_blocking=True):
+        h.fill(wrap(slowly(cp, 0.25) * 2))
+    assert_filled(h, [np.full(100_000, 0.5)])
+
+
+@gpu
+def test_a_torch_side_stream():
+    torch = pytest.importorskip("torch")
+    h, stream = hk.Hist(AXIS), torch.cuda.Stream()
+    for options in ({}, {"stream": stream, "wait": False}):
+        with torch.cuda.stream(stream):
+            x = torch.full((1000,), -99.0, device="cuda")
+            torch.cuda._sleep(200_000_000)
+            h.fill_gpu(x.fill_(0.25) * 2, **options)
+    assert_filled(h, [np.full(2000, 0.5)])
+
+
+@gpu
+def test_asynchronous_fills_on_two_streams(cp):
+    h = hk.Hist(AXIS).fill(cp.empty(0))
+    first, second = cp.cuda.Stream(non_blocking=True), cp.cuda.Stream(non_blocking=True)
+    with first:
+        h.fill_gpu(slowly(cp, 0.5), stream=first, wait=False)
+    assert not first.done
+    with second:
+        hk.fill_many([(h, cp.full(7, 1.5))], stream=second.ptr, wait=False)
+    assert_filled(h, [[0.5] * 100_000 + [1.5] * 7])
+
+
+@gpu
+def test_many_asynchronous_fills_of_temporaries(cp):
+    h, stream = hk.Hist(range(201)), cp.cuda.Stream(non_blocking=True)
+    with stream:
+        slowly(cp, 0.0)
+    for i in range(200):
+        h.fill_gpu(cp.full(1000, i), stream=stream, wait=False)
+    assert list(h.bincounts) == [1000] * 200
+
+
+@gpu
+def test_the_cpu_and_every_device_in_turn(cp):
+    x = np.random.default_rng(0).normal(size=1000)
+    h, before = hk.Hist(AXIS), cp.cuda.Device().id
+    for device in range(hk.gpu_count()):
+        assert hk.gpu_name(device) == cp.cuda.runtime.getDeviceProperties(device)["name"].decode()
+        h.fill_gpu(x, device=device).fill(x)
+        h += hk.Hist(AXIS).fill_gpu(x, device=device)
+        assert cp.cuda.Device().id == before
+    assert_filled(h, [np.tile(x, 3 * hk.gpu_count())])
+    h.fill_gpu(x).reset()
+    assert h.nfills == 0
+    with pytest.raises(ValueError, match=f"there is no GPU {hk.gpu_count()}"):
+        h.fill_gpu(x, device=hk.gpu_count())
+
+
+@gpu
+def test_several_threads(cp):
+    x = np.random.default_rng(0).normal(size=1_200_000)
+    h, there = hk.Hist(AXIS), cp.asarray(x)
+    calls = [lambda: h.fill(there), lambda: h.fill_gpu(x), lambda: h.fill(x), h.copy] * 3
+    calls += [lambda: h.__iadd__(hk.Hist(AXIS).fill_gpu(x))] * 3
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda call: call(), calls))
+    assert h == hk.merge([hk.Hist(AXIS).fill(x)] * 12)
+
+
+@gpu
+def test_out_of_device_memory_loses_nothing(cp):
+    h = hk.Hist(hk.Regular(4_000_000, 0, 1), hk.Category()).fill_gpu([0.5], "a")
+    cp.get_default_memory_pool().free_all_blocks()
+    hog = cp.cuda.Memory(cp.cuda.Device().mem_info[0] - (30 << 20))
+    with pytest.raises(MemoryError, match="out of device memory"):
+        h.fill_gpu([0.5], "b")
+    del hog
+    assert (list(h.axes[1]), h.nentries, h.integral()) == (["a"], 1, 1)
+    assert h.fill_gpu([0.5], "b").nentries == 2
+
+
+@gpu
+def test_a_device_fault_is_never_forgotten(cp, tmp_path):
+    code = f"""
+import cupy, types
+x = cupy.zeros(9)
+h, bystander = hk.Hist([0, 1]), hk.Hist([0, 1]).fill(x)
+wild = x.__cuda_array_interface__ | dict(strides=(1 << 44,))
+for call in (
+    lambda: h.fill(types.SimpleNamespace(__cuda_array_interface__=wild)),
+    lambda: h.bincounts,
+    lambda: hk.Hist([0, 1]) + h,
+    lambda: h.save({str(tmp_path / "h.h5")!r}, "h"),
+    lambda: bystander.nentries,
+    lambda: bystander.nentries,
+):
+    try:
+        call()
+    except RuntimeError:
+        print("refused")
+h.reset()
+print(h.fill([0.5]).nentries)"""
+    assert run_python(code).stdout.split() == ["refused"] * 6 + ["1"]
+
+
+@gpu
+def test_counts_stay_on_the_device(cp):
+    torch = pytest.importorskip("torch")
+    x, y = np.random.default_rng(0).normal(size=(2, 5000))
+    edges = AXIS.edges, [-1, 0, 2]
+    counts = hk.gpu_bincounts((cp.asarray(x), y), binedges=edges, weights=cp.asarray(x))
+    views = cp.asarray(counts), cp.from_dlpack(counts), torch.from_dlpack(counts)
+    assert views[0].data.ptr == views[1].data.ptr == views[2].data_ptr()
+    kept = views[2]
+    del counts, views
+    gc.collect()
+    np.testing.assert_allclose(kept.cpu(), hk.Hist(*edges).fill(x, y, weight=x).bincounts)
+    clamped = hk.gpu_bincounts(x, binedges=[0, 1, 2], overflow=True)
+    assert cp.asarray(clamped).tolist() == [np.sum(x < 1), np.sum(x >= 1)]
+
+
+@gpu
+def test_automatic_bins_for_device_data(cp):
+    x = np.append(np.random.default_rng(0).normal(size=5000) - 9, [np.nan, np.inf, -np.inf])
+    assert hk.Hist1D(cp.asarray(x)) == hk.Hist1D(x)
+
+
+@gpu
+def test_awkward_arrays_on_the_device(cp):
+    ak = pytest.importorskip("awkward")
+    jets = ak.to_backend(ak.Array([[0.5, 1.5], [], [2.5]]), "cuda")
+    h = hk.Hist(AXIS).fill(jets, weight=cp.array([2.0, 3, 4]))
+    assert_filled(h, [[0.5, 1.5, 2.5]], np.array([2, 2, 4]))
