@@ -22,7 +22,7 @@ typedef struct source {
 /* Integers stay whole for category axes, and floats stay narrow for the copy to a GPU. */
 static uint32_t column_type(const hk_array *array) {
     if (array->kind == H5T_FLOAT)
-        return H5Tget_size(array->type) <= sizeof(float) ? HIST_F32 : HIST_F64;
+        return array->item_bytes <= sizeof(float) ? HIST_F32 : HIST_F64;
     return H5Tget_sign(array->type) == H5T_SGN_NONE ? HIST_U64 : HIST_I64;
 }
 
@@ -37,7 +37,7 @@ static hist_status open_column(source *s, const char *name) {
     HK_TRY(hk_given(name));
     hk_array *array = &s->arrays[s->n_columns];
     hist_column *column = &s->columns[s->n_columns++];
-    HK_TRY(hk_open_dataset(s->file, name, array));
+    HK_TRY(hk_open_dataset((hk_object){.id = s->file}, name, array));
     HK_TRY(hk_check_numbers(array));
     if (array->rank != 1)
         return hk_fail(HIST_ERROR_VALUE, "%s has %d dimensions, but a column has 1", name,

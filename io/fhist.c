@@ -1,6 +1,5 @@
 /* FHist.jl's layout, with our extras beside it. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +11,11 @@ typedef struct key {
 } key;
 
 static key key_of(const char *stem, size_t axis) {
-    key k;
-    snprintf(k.text, sizeof k.text, "%s_%u", stem, (unsigned char)(axis + 1));
+    _Static_assert(HIST_MAX_AXES < 10, "an axis's number is one digit");
+    key k = {""};
+    char *end = stpcpy(k.text, stem);
+    end[0] = '_';
+    end[1] = (char)('1' + axis);
     return k;
 }
 
@@ -97,7 +99,7 @@ hist_status hk_write_fhist(hid_t group, const hist_t *h) {
 /* ---- Reading ---- */
 
 /* Sets *ours if the group has our extras. */
-static hist_status check_version(hid_t group, bool *ours) {
+static hist_status check_version(hk_object group, bool *ours) {
     uint64_t format = 0;
     HK_TRY(hk_read_count(group, "histkit_format", &format));
     *ours = format > 0;
@@ -112,7 +114,7 @@ static hist_status check_version(hid_t group, bool *ours) {
     return status;
 }
 
-static hist_status check_extent(hid_t group, const hk_array *weights) {
+static hist_status check_extent(hk_object group, const hk_array *weights) {
     if (weights->rank < 1 || weights->rank > HIST_MAX_AXES)
         return hk_fail(HIST_ERROR_FORMAT, "weights has %d dimensions, not 1 to %d", weights->rank,
                        HIST_MAX_AXES);
@@ -128,7 +130,7 @@ static hist_status check_extent(hid_t group, const hk_array *weights) {
     return HIST_OK;
 }
 
-static hist_status read_bins_of_axis(hid_t group, const hk_array *weights, size_t a, bool ours,
+static hist_status read_bins_of_axis(hk_object group, const hk_array *weights, size_t a, bool ours,
                                      hist_axis_t **axis) {
     bool categories = false, growth = false;
     if (ours)
@@ -148,7 +150,7 @@ static hist_status read_bins_of_axis(hid_t group, const hk_array *weights, size_
     return hk_read_categories(&array, kind, growth, axis);
 }
 
-static hist_status read_axis(hid_t group, const hk_array *weights, size_t a, bool ours,
+static hist_status read_axis(hk_object group, const hk_array *weights, size_t a, bool ours,
                              hist_axis_t **axis) {
     HK_TRY(read_bins_of_axis(group, weights, a, ours, axis));
     if (!ours)
@@ -157,7 +159,7 @@ static hist_status read_axis(hid_t group, const hk_array *weights, size_t a, boo
     return hk_read_text(group, key_of("label", a).text, &(*axis)->label);
 }
 
-static hist_status read_flow(hid_t group, hist_t *h) {
+static hist_status read_flow(hk_object group, hist_t *h) {
     hsize_t shape[] = {count_flow_cells(h), 2};
     if (shape[0] == 0)
         return HIST_OK;
@@ -173,7 +175,7 @@ static hist_status read_flow(hid_t group, hist_t *h) {
     return status;
 }
 
-hist_status hk_read_fhist(hid_t group, hist_t **h) {
+hist_status hk_read_fhist(hk_object group, hist_t **h) {
     bool ours, clamp = false;
     HK_TRY(check_version(group, &ours));
     HK_TRY(hk_read_flag(group, "overflow", &clamp));

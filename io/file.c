@@ -116,7 +116,7 @@ static hist_t *read_named(const hist_file_t *file, const char *name) {
     hk_layout layout;
     if (check_open(file, false) || hk_find(file->id, name, &group, &layout))
         return NULL;
-    return hk_read_histogram(group, layout);
+    return hk_read_histogram((hk_object){.id = group}, layout);
 }
 
 hist_t *hist_file_read(hist_file_t *file, const char *name) {

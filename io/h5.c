@@ -1,15 +1,15 @@
-/* The lock around libhdf5, its errors, and opening files and groups. */
+/* The lock around libhdf5, and its errors. */
 #include "io/h5.h"
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "io/disk.h"
-
-/* More attributes than a histogram has, so that they stay in the group's header. */
-enum { COMPACT_ATTRIBUTES = 64 };
+enum {
+    COMPACT_ATTRIBUTES = 64,     /* more than a histogram has, so that all stay in its header */
+    HISTOGRAM_HEADER_BYTES = 600 /* of a 1D one with a name and a label */
+};
 
 hk_h5_lists hk_lists;
 
@@ -31,26 +31,30 @@ static void guard_forks(void) {
     pthread_atfork(lock, unlock, unlock);
 }
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-// NOLINTBEGIN(misc-unused-parameters)
-static herr_t refuse_link(const char *parent_file, const char *parent_group, const char *file,
-                          const char *object, unsigned *flags, hid_t access, void *data) {
+static herr_t refuse_link(HK_UNUSED const char *parent_file, HK_UNUSED const char *parent_group,
+                          HK_UNUSED const char *file, HK_UNUSED const char *object,
+                          HK_UNUSED unsigned *flags, HK_UNUSED hid_t access, HK_UNUSED void *data) {
     met_external_link = true;
     return -1;
 }
-// NOLINTEND(misc-unused-parameters)
-#pragma GCC diagnostic pop
 
 static void make_lists(void) {
-    hk_lists = (hk_h5_lists){H5Pcreate(H5P_DATASET_ACCESS), H5Pcreate(H5P_LINK_CREATE),
-                             H5Pcreate(H5P_GROUP_CREATE), H5Pcreate(H5P_DATASET_CREATE)};
+    hk_lists = (hk_h5_lists){.access = H5Pcreate(H5P_DATASET_ACCESS),
+                             .link = H5Pcreate(H5P_LINK_CREATE),
+                             .group = H5Pcreate(H5P_GROUP_CREATE),
+                             .compact = H5Pcreate(H5P_DATASET_CREATE)};
     H5Pset_elink_cb(hk_lists.access, refuse_link, NULL);
     H5Pset_char_encoding(hk_lists.link, H5T_CSET_UTF8);
     H5Pset_obj_track_times(hk_lists.group, false);
     H5Pset_attr_phase_change(hk_lists.group, COMPACT_ATTRIBUTES, 0);
+    hk_lists.roomy = H5Pcopy(hk_lists.group);
+    H5Pset_est_link_info(hk_lists.roomy, 1, HISTOGRAM_HEADER_BYTES);
     H5Pset_obj_track_times(hk_lists.compact, false);
     H5Pset_layout(hk_lists.compact, H5D_COMPACT);
+}
+
+static void silence(void) {
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
 void hk_h5_enter(void) {
@@ -58,8 +62,11 @@ void hk_h5_enter(void) {
     pthread_once(&once, guard_forks);
     lock();
     H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data);
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    if (!hk_lists.access)
+    silence();
+    /* Also true once the program has called H5close, which ends every identifier. */
+    H5L_elink_traverse_t callback = NULL;
+    H5Pget_elink_cb(hk_lists.access, &callback, NULL);
+    if (callback != refuse_link)
         make_lists();
 }
 
@@ -82,6 +89,10 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *da
 }
 
 void hk_h5_record(hist_status status, const char *verb, const char *what) {
+    /* libhdf5 1.10 leaks a header whose checksum is wrong, and complains as the process exits. */
+    static bool silent_at_exit;
+    if (!silent_at_exit)
+        silent_at_exit = atexit(silence) == 0;
     hk_tag cause = {"HDF5 gave no cause"};
     if (met_external_link)
         cause = (hk_tag){"links to other files are not followed"};
@@ -89,36 +100,4 @@ void hk_h5_record(hist_status status, const char *verb, const char *what) {
         H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
     met_external_link = false;
     hk_record(status, "cannot %s %s: %s", verb, what, cause.text);
-}
-
-hist_status hk_open_to_read(const char *path, hid_t *file) {
-    /* HDF5 would not tell a missing file from a damaged one, and would wait on a pipe. */
-    int fd;
-    struct stat about;
-    HK_TRY(hk_open_regular(path, &fd, &about));
-    close(fd);
-    if (about.st_size == 0)
-        return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
-    *file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    return hk_read_ok(*file, "it as HDF5");
-}
-
-hist_status hk_open_group(hid_t parent, const char *name, hid_t *group) {
-    *group = H5Oopen(parent, name, hk_lists.access);
-    HK_TRY(hk_read_ok(*group, name));
-    if (H5Iget_type(*group) != H5I_GROUP)
-        return hk_fail(HIST_ERROR_FORMAT, "%s is not a group", name);
-    return HIST_OK;
-}
-
-hist_status hk_has_link(hid_t group, const char *name, bool *has) {
-    htri_t found = H5Lexists(group, name, H5P_DEFAULT);
-    *has = found > 0;
-    return hk_read_ok(found, name);
-}
-
-hist_status hk_has_attribute(hid_t object, const char *name, bool *has) {
-    htri_t found = H5Aexists(object, name);
-    *has = found > 0;
-    return hk_read_ok(found, name);
 }

@@ -4,65 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "io/h5.h"
-
-void hk_close_array(hk_array *array) {
-    hk_h5_close(&array->type);
-    hk_h5_close(&array->id);
-}
-
-static hist_status describe(hk_array *array) {
-    HK_ID space = array->attribute ? H5Aget_space(array->id) : H5Dget_space(array->id);
-    HK_TRY(hk_read_ok(space, array->name));
-    array->rank = H5Sget_simple_extent_dims(space, array->shape, NULL);
-    HK_TRY(hk_read_ok(array->rank, array->name));
-    array->n = array->rank > 0 || H5Sget_simple_extent_type(space) == H5S_SCALAR;
-    for (int i = 0; i < array->rank; i++)
-        if (__builtin_mul_overflow(array->n, array->shape[i], &array->n))
-            array->n = SIZE_MAX;
-    array->type = array->attribute ? H5Aget_type(array->id) : H5Dget_type(array->id);
-    HK_TRY(hk_read_ok(array->type, array->name));
-    array->kind = H5Tget_class(array->type);
-    return HIST_OK;
-}
-
-static hist_status check_filters(hid_t creation, const char *name) {
-    for (int i = H5Pget_nfilters(creation); i-- > 0;) {
-        char filter[40] = "";
-        H5Z_filter_t id =
-            H5Pget_filter2(creation, (unsigned)i, NULL, NULL, NULL, sizeof filter, filter, NULL);
-        if (id < H5Z_FILTER_DEFLATE || id > H5Z_FILTER_SCALEOFFSET)
-            return hk_fail(HIST_ERROR_FORMAT,
-                           "%s needs the filter plug-in %d (%s), and plug-ins are not loaded: "
-                           "compress it with gzip",
-                           name, id, filter);
-    }
-    return HIST_OK;
-}
-
-static hist_status check_storage(hid_t dataset, const char *name) {
-    HK_ID creation = H5Dget_create_plist(dataset);
-    HK_TRY(hk_read_ok(creation, name));
-    if (H5Pget_layout(creation) == H5D_VIRTUAL)
-        return hk_fail(HIST_ERROR_FORMAT, "%s is a virtual dataset, and those are not read", name);
-    if (H5Pget_external_count(creation) != 0)
-        return hk_fail(HIST_ERROR_FORMAT, "%s has external storage, which is not read", name);
-    return check_filters(creation, name);
-}
-
-hist_status hk_open_dataset(hid_t group, const char *name, hk_array *array) {
-    *array = (hk_array){.name = name, .id = H5Dopen2(group, name, hk_lists.access)};
-    HK_TRY(hk_read_ok(array->id, name));
-    /* First, since even asking for a virtual dataset's shape opens its sources. */
-    HK_TRY(check_storage(array->id, name));
-    return describe(array);
-}
-
-hist_status hk_open_attribute(hid_t object, const char *name, hk_array *array) {
-    *array = (hk_array){.name = name, .id = H5Aopen(object, name, H5P_DEFAULT), .attribute = true};
-    HK_TRY(hk_read_ok(array->id, name));
-    return describe(array);
-}
+#include "io/header.h"
 
 static hk_tag shape_tag(int rank, const hsize_t *shape) {
     hk_tag tag = {""};
@@ -88,6 +30,12 @@ hist_status hk_check_numbers(const hk_array *array) {
 hist_status hk_read_array(const hk_array *array, hid_t type, void *data) {
     if (array->n == 0)
         return HIST_OK;
+    if (array->bytes) {
+        if (type != array->type)
+            return hk_decline();
+        memcpy(data, array->bytes, array->n * array->item_bytes);
+        return HIST_OK;
+    }
     herr_t result = array->attribute
                         ? H5Aread(array->id, type, data)
                         : H5Dread(array->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data);
@@ -112,8 +60,15 @@ static char **alloc_strings(const hk_array *array, size_t width) {
     return strings;
 }
 
+static char **copy_fixed(const hk_array *array) {
+    char **strings = alloc_strings(array, array->item_bytes + 1);
+    for (size_t i = 0; strings && i < array->n; i++)
+        memcpy(strings[i], array->bytes + i * array->item_bytes, array->item_bytes);
+    return strings;
+}
+
 static char **read_fixed(const hk_array *array, hid_t type) {
-    size_t width = H5Tget_size(type) + 1;
+    size_t width = array->item_bytes + 1;
     H5Tset_size(type, width);
     H5Tset_strpad(type, H5T_STR_NULLTERM);
     char **strings = alloc_strings(array, width);
@@ -144,20 +99,23 @@ static char **read_variable(const hk_array *array, hid_t type) {
 hist_status hk_read_strings(const hk_array *array, char ***strings) {
     if (array->kind != H5T_STRING)
         return hk_fail(HIST_ERROR_FORMAT, "%s does not hold strings", array->name);
-    HK_ID type = H5Tcopy(array->type);
+    HK_ID type = array->bytes ? 0 : H5Tcopy(array->type);
     HK_TRY(hk_read_ok(type, array->name));
-    *strings = H5Tis_variable_str(type) > 0 ? read_variable(array, type) : read_fixed(array, type);
+    if (array->bytes)
+        *strings = copy_fixed(array);
+    else
+        *strings = (H5Tis_variable_str(type) > 0 ? read_variable : read_fixed)(array, type);
     return *strings ? HIST_OK : hist_last_status();
 }
 
-/* Leaves array->id at 0 where there is no such attribute. */
-static hist_status open_if_there(hid_t object, const char *name, hk_array *array) {
+/* Leaves array->name NULL where there is no such attribute. */
+static hist_status open_if_there(hk_object object, const char *name, hk_array *array) {
     bool has;
     HK_TRY(hk_has_attribute(object, name, &has));
     return has ? hk_open_attribute(object, name, array) : HIST_OK;
 }
 
-hist_status hk_read_text(hid_t object, const char *name, char **text) {
+hist_status hk_read_text(hk_object object, const char *name, char **text) {
     HK_ARRAY(array);
     HK_TRY(open_if_there(object, name, &array));
     if (array.kind != H5T_STRING || array.n != 1)
@@ -184,10 +142,10 @@ static hist_status read_truth(const hk_array *array, long double *number) {
 }
 
 /* A long double holds every 64-bit integer. */
-hist_status hk_read_number(hid_t object, const char *name, long double *number) {
+hist_status hk_read_number(hk_object object, const char *name, long double *number) {
     HK_ARRAY(array);
     HK_TRY(open_if_there(object, name, &array));
-    if (!array.id)
+    if (!array.name)
         return HIST_OK;
     if (array.n != 1)
         return hk_fail(HIST_ERROR_FORMAT, "%s has %zu values, not 1", name, array.n);
@@ -200,10 +158,21 @@ hist_status hk_read_number(hid_t object, const char *name, long double *number) 
         return HIST_OK;
     }
     HK_TRY(hk_check_numbers(&array));
-    return hk_read_array(&array, H5T_NATIVE_LDOUBLE, number);
+    if (array.kind == H5T_FLOAT) {
+        double real = 0;
+        HK_TRY(hk_read_doubles(&array, &real));
+        *number = real;
+        return HIST_OK;
+    }
+    int64_t integer = 0;
+    HK_TRY(hk_read_array(&array, H5T_NATIVE_INT64, &integer));
+    /* libhdf5 clips what does not fit. */
+    bool clipped = integer == INT64_MAX && array.id && H5Tget_sign(array.type) == H5T_SGN_NONE;
+    *number = (long double)integer + clipped;
+    return HIST_OK;
 }
 
-hist_status hk_read_count(hid_t object, const char *name, uint64_t *count) {
+hist_status hk_read_count(hk_object object, const char *name, uint64_t *count) {
     long double number = *count;
     HK_TRY(hk_read_number(object, name, &number));
     if (!(number >= 0 && number <= INT64_MAX) || number != (uint64_t)number)
@@ -213,7 +182,7 @@ hist_status hk_read_count(hid_t object, const char *name, uint64_t *count) {
     return HIST_OK;
 }
 
-hist_status hk_read_flag(hid_t object, const char *name, bool *flag) {
+hist_status hk_read_flag(hk_object object, const char *name, bool *flag) {
     long double number = *flag;
     HK_TRY(hk_read_number(object, name, &number));
     if (number != 0 && number != 1)

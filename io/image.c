@@ -38,22 +38,22 @@ void hk_free_image(hk_image *image) {
 }
 
 /* With these callbacks every copy that libhdf5 would make of the image is the image itself. */
-#define UNUSED __attribute__((unused))
 
-static void *share(UNUSED size_t size, UNUSED H5FD_file_image_op_t op, void *image) {
+static void *share(HK_UNUSED size_t size, HK_UNUSED H5FD_file_image_op_t op, void *image) {
     return ((hk_image *)image)->data;
 }
 
-static void *skip_copy(void *to, UNUSED const void *from, UNUSED size_t size,
-                       UNUSED H5FD_file_image_op_t op, UNUSED void *image) {
+static void *skip_copy(void *to, HK_UNUSED const void *from, HK_UNUSED size_t size,
+                       HK_UNUSED H5FD_file_image_op_t op, HK_UNUSED void *image) {
     return to;
 }
 
-static void *resize(UNUSED void *data, size_t size, UNUSED H5FD_file_image_op_t op, void *image) {
+static void *resize(HK_UNUSED void *data, size_t size, HK_UNUSED H5FD_file_image_op_t op,
+                    void *image) {
     return hk_resize_image(image, size);
 }
 
-static herr_t keep(UNUSED void *data, UNUSED H5FD_file_image_op_t op, UNUSED void *image) {
+static herr_t keep(HK_UNUSED void *data, HK_UNUSED H5FD_file_image_op_t op, HK_UNUSED void *image) {
     return 0;
 }
 
@@ -61,7 +61,7 @@ static void *share_owner(void *image) {
     return image;
 }
 
-static herr_t keep_owner(UNUSED void *image) {
+static herr_t keep_owner(HK_UNUSED void *image) {
     return 0;
 }
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-hist_status hk_detect_layout(hid_t object, hk_layout *layout) {
+hist_status hk_detect_layout(hk_object object, hk_layout *layout) {
     *layout = HK_NO_HISTOGRAM;
-    if (H5Iget_type(object) != H5I_GROUP)
+    if (!hk_is_group(object))
         return HIST_OK;
     bool fhist, uhi = false;
     HK_TRY(hk_has_attribute(object, "_h5hist_version", &fhist));
@@ -23,7 +23,7 @@ hist_status hk_detect_layout(hid_t object, hk_layout *layout) {
     return HIST_OK;
 }
 
-hist_t *hk_read_histogram(hid_t group, hk_layout layout) {
+hist_t *hk_read_histogram(hk_object group, hk_layout layout) {
     hist_t *h = NULL;
     hist_status status = layout == HK_UHI ? hk_read_uhi(group, &h) : hk_read_fhist(group, &h);
     if (!status)
@@ -71,7 +71,7 @@ hist_status hk_read_edges(const hk_array *edges, hist_axis_t **axis) {
         return hk_fail(HIST_ERROR_FORMAT, "%s must have at least 2 edges, not %zu", edges->name,
                        edges->n);
     /* A tiny file can declare gigabytes that it does not hold. */
-    if (H5Dget_storage_size(edges->id) == 0)
+    if (edges->id && H5Dget_storage_size(edges->id) == 0)
         return hk_fail(HIST_ERROR_FORMAT, "%s was never written", edges->name);
     *axis = hk_axis_alloc(HIST_AXIS_EDGES, edges->n - 1);
     if (!*axis)
@@ -126,14 +126,15 @@ hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t
 
 hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, bool clamp,
                         hist_t **h) {
-    for (size_t a = 0; status && a < ndim; a++)
-        hist_axis_free(axes[a]);
-    HK_TRY(status);
+    if (status) {
+        hk_free_axes(axes, ndim);
+        return status;
+    }
     *h = hk_adopt(axes, ndim, clamp ? HIST_CLAMP : 0);
     return *h ? HIST_OK : hist_last_status();
 }
 
-hist_status hk_read_entries(hid_t object, bool with_fills, hist_t *h) {
+hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h) {
     uint64_t nentries = 0;
     HK_TRY(hk_read_count(object, "nentries", &nentries));
     uint64_t nfills = nentries;

@@ -10,15 +10,15 @@ enum { HK_FORMAT = 1 };
 
 typedef enum hk_layout { HK_NO_HISTOGRAM, HK_FHIST, HK_UHI } hk_layout;
 
-hist_status hk_detect_layout(hid_t object, hk_layout *layout);
-hist_t *hk_read_histogram(hid_t group, hk_layout layout);
+hist_status hk_detect_layout(hk_object object, hk_layout *layout);
+hist_t *hk_read_histogram(hk_object group, hk_layout layout);
 /* Whether a file can hold h. This and the writers take a locked histogram. */
 hist_status hk_check_storable(const hist_t *h);
 
 /* The readers may set *h even if they fail. */
-hist_status hk_read_fhist(hid_t group, hist_t **h);
+hist_status hk_read_fhist(hk_object group, hist_t **h);
 hist_status hk_write_fhist(hid_t group, const hist_t *h);
-hist_status hk_read_uhi(hid_t group, hist_t **h);
+hist_status hk_read_uhi(hk_object group, hist_t **h);
 hist_status hk_write_uhi(hid_t group, const hist_t *h);
 
 /* ---- What the layouts share ---- */
@@ -33,7 +33,7 @@ hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t
 hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, bool clamp,
                         hist_t **h);
 /* The attributes nentries and, if `with_fills`, nfills. */
-hist_status hk_read_entries(hid_t object, bool with_fills, hist_t *h);
+hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h);
 
 /* The part of a histogram's storage that an array in a file covers. */
 typedef struct hk_block {

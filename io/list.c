@@ -17,7 +17,9 @@ static hist_status grow(hk_list *list) {
     }
     free(list->names);
     free(list->hists);
-    *list = (hk_list){names, hists, list->n, capacity};
+    list->names = names;
+    list->hists = hists;
+    list->capacity = capacity;
     return HIST_OK;
 }
 

@@ -8,7 +8,8 @@ static size_t aligned(size_t bytes) {
 }
 
 static hist_status out_of_memory(void) {
-    return hist_set_last_error(HIST_ERROR_MEMORY, "out of memory to pass histograms on");
+    hist_set_last_error(HIST_ERROR_MEMORY, "out of memory to pass histograms on");
+    return HIST_ERROR_MEMORY;
 }
 
 void *hk_put_room(hk_packet *packet, size_t bytes) {

@@ -50,14 +50,14 @@ static hist_status descend(hid_t file, const char *name, place *at) {
     at->object = H5Oopen(file, "/", H5P_DEFAULT);
     HK_TRY(hk_read_ok(at->object, "the root group"));
     for (;;) {
-        HK_TRY(hk_detect_layout(at->object, &at->layout));
+        HK_TRY(hk_detect_layout((hk_object){.id = at->object}, &at->layout));
         if (!*at->rest || at->layout || H5Iget_type(at->object) != H5I_GROUP)
             return HIST_OK;
         step next;
         const char *rest = at->rest;
         take_step(&rest, &next);
         bool has;
-        HK_TRY(hk_has_link(at->object, next.name, &has));
+        HK_TRY(hk_has_link((hk_object){.id = at->object}, next.name, &has));
         if (!has)
             return HIST_OK;
         HK_ID parent = at->object;
@@ -108,7 +108,9 @@ hist_status hk_make_place(hid_t file, const char *name, bool taken, hid_t *group
         step next;
         take_step(&at.rest, &next);
         HK_ID parent = *group;
-        status = hk_create_group(parent, next.name, group);
+        *group = H5Gcreate2(parent, next.name, hk_lists.link,
+                            *at.rest ? hk_lists.group : hk_lists.roomy, H5P_DEFAULT);
+        status = hk_write_ok(*group, next.name);
     }
     return status;
 }

@@ -30,7 +30,7 @@ static hist_status read_whole(const char *path, hk_contents *contents) {
     return status;
 }
 
-static bool transfer(int socket, const void *data, size_t size, bool sending) {
+static bool transfer(int socket, void *data, size_t size, bool sending) {
     for (size_t done = 0; done < size;) {
         char *at = (char *)data + done;
         ssize_t moved = sending ? send(socket, at, size - done, MSG_NOSIGNAL)
@@ -71,7 +71,8 @@ static bool send_file(int socket, const char *path, hk_packet *packet) {
     hk_free_contents(&contents);
     const char *body = packet->status ? hist_last_error() : packet->data;
     heading head = {packet->status, packet->status ? strlen(body) + 1 : packet->size};
-    return transfer(socket, &head, sizeof head, true) && transfer(socket, body, head.size, true);
+    return transfer(socket, &head, sizeof head, true) &&
+           transfer(socket, (char *)body, head.size, true);
 }
 
 static _Noreturn void work(hk_readers *readers, int socket, size_t jobs) {
@@ -143,7 +144,7 @@ hist_status hk_read_next(hk_readers *readers, hk_contents *contents) {
         return read_whole(readers->paths[i], contents);
     hk_worker *worker = &readers->workers[i % readers->n_workers];
     hk_packet *packet = &readers->packet;
-    heading head;
+    heading head = {0};
     if (!transfer(worker->socket, &head, sizeof head, false))
         return report_loss(readers, worker);
     packet->size = packet->taken = 0;

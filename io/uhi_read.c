@@ -6,30 +6,31 @@
 
 #include "io/layout.h"
 
-/* Leaves *child at 0 if it is absent, or if its parent is. */
-static hist_status open_optional(hid_t parent, const char *name, hid_t *child) {
+/* Leaves *child unopened if it is absent, or if its parent is. */
+static hist_status open_optional(hk_object parent, const char *name, hk_object *child) {
     bool has = false;
-    if (parent)
+    if (hk_is_open(parent))
         HK_TRY(hk_has_link(parent, name, &has));
     return has ? hk_open_group(parent, name, child) : HIST_OK;
 }
 
-static hist_status open_info(hid_t group, const char *writer, hid_t *info) {
-    HK_ID all = 0;
+static hist_status open_info(hk_object group, const char *writer, hk_object *info) {
+    HK_OBJECT(all);
     HK_TRY(open_optional(group, "writer_info", &all));
     return open_optional(all, writer, info);
 }
 
-static hist_status read_info_flag(hid_t group, const char *writer, const char *name, bool *flag) {
-    HK_ID info = 0;
+static hist_status read_info_flag(hk_object group, const char *writer, const char *name,
+                                  bool *flag) {
+    HK_OBJECT(info);
     HK_TRY(open_info(group, writer, &info));
-    return info ? hk_read_flag(info, name, flag) : HIST_OK;
+    return hk_is_open(info) ? hk_read_flag(info, name, flag) : HIST_OK;
 }
 
-static hist_status read_metadata(hid_t group, const char *name, char **text) {
-    HK_ID metadata = 0;
+static hist_status read_metadata(hk_object group, const char *name, char **text) {
+    HK_OBJECT(metadata);
     HK_TRY(open_optional(group, "metadata", &metadata));
-    return metadata ? hk_read_text(metadata, name, text) : HIST_OK;
+    return hk_is_open(metadata) ? hk_read_text(metadata, name, text) : HIST_OK;
 }
 
 /* ---- Axes ---- */
@@ -38,19 +39,38 @@ static hist_status read_metadata(hid_t group, const char *name, char **text) {
 typedef struct stored_axis {
     hist_axis_t *axis;
     bool underflow, overflow;
+    hk_object histogram;
 } stored_axis;
 
-static hist_status read_regular(hid_t group, hist_axis_t **axis) {
+/* One attribute can ask for gigabytes of edges, so first see that there are so many values. */
+static hist_status check_claim(hk_object histogram, uint64_t bins) {
+    HK_OBJECT(storage);
+    HK_TRY(hk_open_group(histogram, "storage", &storage));
+    bool listed, sparse;
+    HK_TRY(hk_has_link(storage, "values", &listed));
+    HK_TRY(hk_has_link(storage, "index", &sparse));
+    if (!listed || sparse || bins > HIST_MAX_BINS)
+        return HIST_OK;
+    HK_ARRAY(values);
+    HK_TRY(hk_open_dataset(storage, "values", &values));
+    for (int d = 0; d < values.rank; d++)
+        if (values.shape[d] >= bins)
+            return HIST_OK;
+    return hk_fail(HIST_ERROR_FORMAT, "its %" PRIu64 " bins do not fit the shape of values", bins);
+}
+
+static hist_status read_regular(hk_object group, stored_axis *out) {
     long double lower = NAN, upper = NAN;
     uint64_t bins = 0;
     HK_TRY(hk_read_number(group, "lower", &lower));
     HK_TRY(hk_read_number(group, "upper", &upper));
     HK_TRY(hk_read_count(group, "bins", &bins));
-    *axis = hist_axis_regular(bins, (double)lower, (double)upper);
-    return *axis ? HIST_OK : hist_last_status();
+    HK_TRY(check_claim(out->histogram, bins));
+    out->axis = hist_axis_regular(bins, (double)lower, (double)upper);
+    return out->axis ? HIST_OK : hist_last_status();
 }
 
-static hist_status read_continuous(hid_t group, bool regular, stored_axis *out) {
+static hist_status read_continuous(hk_object group, bool regular, stored_axis *out) {
     bool circular = false;
     HK_TRY(hk_read_flag(group, "circular", &circular));
     if (circular)
@@ -58,13 +78,13 @@ static hist_status read_continuous(hid_t group, bool regular, stored_axis *out) 
     HK_TRY(hk_read_flag(group, "underflow", &out->underflow));
     HK_TRY(hk_read_flag(group, "overflow", &out->overflow));
     if (regular)
-        return read_regular(group, &out->axis);
+        return read_regular(group, out);
     HK_ARRAY(edges);
     HK_TRY(hk_open_dataset(group, "edges", &edges));
     return hk_read_edges(&edges, &out->axis);
 }
 
-static hist_status read_discrete(hid_t group, hist_axis_kind kind, stored_axis *out) {
+static hist_status read_discrete(hk_object group, hist_axis_kind kind, stored_axis *out) {
     bool growth = false;
     HK_TRY(read_info_flag(group, "boost-histogram", "growth", &growth));
     HK_TRY(read_info_flag(group, "histkit", "growth", &growth));
@@ -74,7 +94,7 @@ static hist_status read_discrete(hid_t group, hist_axis_kind kind, stored_axis *
     return hk_read_categories(&categories, kind, growth, &out->axis);
 }
 
-static hist_status read_axis_of_type(hid_t group, const char *type, stored_axis *out) {
+static hist_status read_axis_of_type(hk_object group, const char *type, stored_axis *out) {
     if (strcmp(type, "regular") == 0 || strcmp(type, "variable") == 0)
         return read_continuous(group, *type == 'r', out);
     if (strcmp(type, "category_str") == 0)
@@ -87,9 +107,9 @@ static hist_status read_axis_of_type(hid_t group, const char *type, stored_axis 
     return out->axis ? HIST_OK : hist_last_status();
 }
 
-static hist_status read_axis(hid_t histogram, const hobj_ref_t *reference, stored_axis *out) {
-    HK_ID group = H5Rdereference2(histogram, H5P_DEFAULT, H5R_OBJECT, reference);
-    HK_TRY(hk_read_ok(group, "the reference to it"));
+static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
+    HK_OBJECT(group);
+    HK_TRY(hk_follow_reference(out->histogram, reference, &group));
     char *type = NULL;
     hist_status status = hk_read_text(group, "type", &type);
     if (!status)
@@ -101,7 +121,7 @@ static hist_status read_axis(hid_t histogram, const hobj_ref_t *reference, store
 }
 
 /* Makes the empty histogram, and the block that the storage covers. */
-static hist_status read_axes(hid_t group, bool clamp, hist_t **h, hk_block *block) {
+static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_block *block) {
     HK_ARRAY(list);
     HK_TRY(hk_open_dataset(group, "axes", &list));
     HK_TRY(hk_check_list(&list, HIST_MAX_AXES));
@@ -110,8 +130,8 @@ static hist_status read_axes(hid_t group, bool clamp, hist_t **h, hk_block *bloc
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
     for (size_t a = 0, n_cells; !status && a < list.n; a++) {
-        stored_axis stored = {0};
-        status = read_axis(group, &references[a], &stored);
+        stored_axis stored = {.histogram = group};
+        status = read_axis(references[a], &stored);
         axes[a] = stored.axis;
         if (status) {
             hk_record(status, "axis %zu: %s", a, hist_last_error());
@@ -151,7 +171,7 @@ static hist_status scatter(const hk_array *index, const hk_array *values, const 
     return status;
 }
 
-static hist_status read_sparse(hid_t storage, const hk_array *values, hist_t *h,
+static hist_status read_sparse(hk_object storage, const hk_array *values, hist_t *h,
                                const hk_block *block, hk_member member) {
     hsize_t shape[HIST_MAX_AXES];
     size_t n = hk_block_shape(h, block, shape);
@@ -167,7 +187,8 @@ static hist_status read_sparse(hid_t storage, const hk_array *values, hist_t *h,
     return status;
 }
 
-static hist_status read_member(hid_t storage, hist_t *h, const hk_block *block, hk_member member) {
+static hist_status read_member(hk_object storage, hist_t *h, const hk_block *block,
+                               hk_member member) {
     bool sparse;
     HK_TRY(hk_has_link(storage, "index", &sparse));
     HK_ARRAY(array);
@@ -176,7 +197,7 @@ static hist_status read_member(hid_t storage, hist_t *h, const hk_block *block, 
                   : hk_read_block(&array, h, block, member);
 }
 
-static hist_status read_storage_type(hid_t storage, hsize_t n_datasets, bool *weighted) {
+static hist_status read_storage_type(hk_object storage, size_t n_datasets, bool *weighted) {
     /* Weighted storage is told by its two datasets. Its type is a variable-length string, which
      * has no checksum, and libhdf5 can crash on a damaged one. */
     HK_TRY(hk_has_link(storage, "variances", weighted));
@@ -193,14 +214,14 @@ static hist_status read_storage_type(hid_t storage, hsize_t n_datasets, bool *we
     return status;
 }
 
-static hist_status read_storage(hid_t group, hist_t *h, const hk_block *block) {
-    HK_ID storage = 0;
+static hist_status read_storage(hk_object group, hist_t *h, const hk_block *block) {
+    HK_OBJECT(storage);
     HK_TRY(hk_open_group(group, "storage", &storage));
-    H5G_info_t about;
-    HK_TRY(hk_read_ok(H5Gget_info(storage, &about), "storage"));
+    size_t n_datasets;
+    HK_TRY(hk_count_links(storage, &n_datasets));
     bool weighted;
-    HK_TRY(read_storage_type(storage, about.nlinks, &weighted));
-    if (about.nlinks == 0)
+    HK_TRY(read_storage_type(storage, n_datasets, &weighted));
+    if (n_datasets == 0)
         return HIST_OK;
     HK_TRY(read_member(storage, h, block, HK_COUNTS));
     if (weighted)
@@ -210,19 +231,19 @@ static hist_status read_storage(hid_t group, hist_t *h, const hk_block *block) {
     return HIST_OK;
 }
 
-hist_status hk_read_uhi(hid_t group, hist_t **h) {
+hist_status hk_read_uhi(hk_object group, hist_t **h) {
     uint64_t schema = 0;
     HK_TRY(hk_read_count(group, "uhi_schema", &schema));
     if (schema != 1)
         return hk_fail(HIST_ERROR_FORMAT, "uhi_schema %" PRIu64 " is not known, only 1", schema);
-    HK_ID info = 0;
+    HK_OBJECT(info);
     HK_TRY(open_info(group, "histkit", &info));
     bool clamp = false;
-    if (info)
+    if (hk_is_open(info))
         HK_TRY(hk_read_flag(info, "clamp", &clamp));
     hk_block block = {0};
     HK_TRY(read_axes(group, clamp, h, &block));
     HK_TRY(read_storage(group, *h, &block));
     HK_TRY(read_metadata(group, "title", &(*h)->title));
-    return info ? hk_read_entries(info, true, *h) : HIST_OK;
+    return hk_is_open(info) ? hk_read_entries(info, true, *h) : HIST_OK;
 }

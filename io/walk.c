@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "io/failure.h"
+#include "io/header.h"
 #include "io/tree.h"
 
 typedef struct walk {
     hk_contents *contents;
     bool load;
+    int fd;        /* for the shortcut of header.h, or -1 */
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
@@ -42,7 +44,7 @@ static hist_status mark(walk *w, hid_t group, bool *first) {
 }
 
 static hist_status add_histogram(walk *w, hid_t group, hk_layout layout, const char *name) {
-    hist_t *h = w->load ? hk_read_histogram(group, layout) : NULL;
+    hist_t *h = w->load ? hk_read_histogram((hk_object){.id = group}, layout) : NULL;
     if (w->load && !h)
         return hk_at(name, hist_last_status());
     return hk_append(&w->contents->histograms, name, h);
@@ -56,8 +58,8 @@ static hist_status extend_path(walk *w, const char *separator, const char *name)
     return HIST_OK;
 }
 
-static herr_t on_attribute(__attribute__((unused)) hid_t group, const char *name,
-                           __attribute__((unused)) const H5A_info_t *about, void *data) {
+static herr_t on_attribute(HK_UNUSED hid_t group, const char *name,
+                           HK_UNUSED const H5A_info_t *about, void *data) {
     walk *w = data;
     size_t length = strlen(w->path);
     w->status = extend_path(w, length ? "@" : "/@", name);
@@ -69,12 +71,29 @@ static herr_t on_attribute(__attribute__((unused)) hid_t group, const char *name
 
 static hist_status visit(walk *w, hid_t parent, const char *name);
 
+static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
+    if (w->fd < 0)
+        return visit(w, parent, name);
+    HK_OBJECT(object);
+    hk_layout layout = HK_NO_HISTOGRAM;
+    hist_status status = hk_read_header(w->fd, address, &object.header);
+    if (!status)
+        status = hk_detect_layout(object, &layout);
+    if (layout) {
+        hist_t *h = hk_read_histogram(object, layout);
+        if (h)
+            return hk_append(&w->contents->histograms, w->path, h);
+        status = hist_last_status();
+    }
+    return status == HIST_ERROR_MEMORY ? status : visit(w, parent, name);
+}
+
 static herr_t on_link(hid_t group, const char *name, const H5L_info_t *about, void *data) {
     walk *w = data;
     size_t length = strlen(w->path);
     w->status = extend_path(w, length ? "/" : "", name);
     if (!w->status)
-        w->status = about->type == H5L_TYPE_HARD ? visit(w, group, name)
+        w->status = about->type == H5L_TYPE_HARD ? follow(w, group, name, about->u.address)
                                                  : hk_append(&w->contents->others, w->path, NULL);
     w->path[length] = '\0';
     return w->status != HIST_OK;
@@ -96,7 +115,7 @@ static hist_status visit(walk *w, hid_t parent, const char *name) {
     HK_ID object = H5Oopen(parent, name, H5P_DEFAULT);
     HK_TRY(hk_read_ok(object, root ? "the root group" : w->path));
     hk_layout layout;
-    HK_TRY(hk_at(root ? "/" : w->path, hk_detect_layout(object, &layout)));
+    HK_TRY(hk_at(root ? "/" : w->path, hk_detect_layout((hk_object){.id = object}, &layout)));
     if (layout)
         return add_histogram(w, object, layout, root ? HK_ROOT_NAME : w->path);
 
@@ -113,7 +132,7 @@ static hist_status visit(walk *w, hid_t parent, const char *name) {
 }
 
 hist_status hk_walk(hid_t file, bool load, hk_contents *contents) {
-    walk w = {.contents = contents, .load = load};
+    walk w = {.contents = contents, .load = load, .fd = load ? hk_header_source(file) : -1};
     hist_status status = visit(&w, file, "/");
     tdestroy(w.entered, free);
     return status;
