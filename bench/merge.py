@@ -1,6 +1,7 @@
 """Times `histkit merge` beside ROOT's hadd on the same contents, and checks both results.
 
-Run it with the package importable. It needs GNU time; hadd and uproot are needed for the peer.
+Run it with the package importable. It needs GNU time, and for the peer hadd, uproot and
+boost-histogram.
 """
 
 import argparse
@@ -13,9 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-
 import histkit as hk
+import numpy as np
 
 FILES, HISTOGRAMS, BINS = 200, 200, 100
 EDGES = hk.Regular(BINS, -3, 3).edges
@@ -70,17 +70,22 @@ def check(merged, parts, n_files):
 
 
 def peer(parts):
-    """hadd's commands, and uproot, or nothing where either is missing."""
+    """hadd's commands, and uproot, or nothing where something is missing."""
     try:
+        import boost_histogram as bh
         import uproot
-    except ImportError:
-        uproot = None
-    if not uproot or not shutil.which("hadd"):
-        print("missing:", "hadd (conda-forge's root_base has it)" if uproot else "uproot")
+    except ImportError as error:
+        print(f"missing: {error.name}, which writes hadd's inputs")
+        return {}, None
+    if not shutil.which("hadd"):
+        print("missing: hadd (conda-forge's root_base has it)")
         return {}, None
     for i, part in enumerate(parts):
         with uproot.recreate(f"{i}.root") as file:
-            file.update(part)
+            for name, h in part.items():
+                twin = bh.Histogram(bh.axis.Regular(BINS, -3, 3), storage=bh.storage.Weight())
+                twin[...] = np.stack([h.values(flow=True), h.variances(flow=True)], axis=-1)
+                file[name] = twin
     listed = copies(".root", FILES)
     return {
         "hadd": ["hadd", "-f", "1.out.root", listed],

@@ -8,7 +8,6 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.base import is_dask_collection
 from dask.delayed import Delayed, delayed
 
 from . import _hist
@@ -42,16 +41,14 @@ def fill(h: _hist.Hist, /, *coords: Any, **keywords: Any) -> Delayed:
     if keywords.get("offsets") is not None:
         raise ValueError("offsets cannot be cut into chunks: fill in delayed tasks, then merge")
     columns: list[Any] = []
+    n_weights = _count_weights(keywords.get("weight"))
 
     def set_aside(value: Any) -> Any:
-        if not is_dask_collection(value) and (
-            np.ndim(value) == 0 or np.asarray(value).dtype.kind in "US"
-        ):
-            return value  # the same for every chunk: a number, a label or a list of labels
-        array = da.asanyarray(value)
-        if array.ndim == 0:
-            return array  # a lazy number, which Dask computes before the task
-        columns.append(array)
+        if _same_for_every_chunk(value, n_weights):
+            return value
+        if isinstance(value, Delayed) or not hasattr(value, "__len__"):
+            raise TypeError(f"a {type(value).__name__} cannot be cut into chunks: give an array")
+        columns.append(da.asanyarray(value))  # type: ignore[no-untyped-call]
         return _Column(len(columns) - 1)
 
     arguments = [[_replace(value, set_aside) for value in coords], _replace(keywords, set_aside)]
@@ -66,6 +63,26 @@ class _Column:
 
     def __init__(self, number: int):
         self.number = number
+
+
+def _count_weights(weight: Any) -> int:
+    if isinstance(weight, list | tuple):
+        return len(weight) if weight and not np.isscalar(weight[0]) else 1
+    shape: tuple[int, ...] = getattr(weight, "shape", ())
+    return int(shape[1]) if len(shape) == 2 else 1
+
+
+def _same_for_every_chunk(value: Any, n_weights: int) -> bool:
+    """Whether it is a single value, or the categories of the weight columns."""
+    if isinstance(value, Delayed):
+        return False
+    if value is None or np.isscalar(value) or getattr(value, "ndim", None) == 0:
+        return True
+    if not isinstance(value, list | tuple | range | np.ndarray):
+        return False
+    return len(value) == n_weights and (
+        isinstance(value[0], str) or (n_weights > 1 and not isinstance(value, np.ndarray))
+    )
 
 
 def _replace(value: Any, function: Callable[[Any], Any]) -> Any:
@@ -103,6 +120,8 @@ def _fill_chunk(empty: _hist.Hist, arguments: list[Any], pieces: list[Any]) -> _
     def piece(value: Any) -> Any:
         return pieces[value.number] if isinstance(value, _Column) else value
 
+    if len(set(map(len, pieces))) > 1:
+        raise ValueError(f"the arrays differ in the length of a chunk: {list(map(len, pieces))}")
     coords, keywords = arguments
     # Dask runs the chunks in parallel already.
     keywords = {"threads": 1, **_replace(keywords, piece)}

@@ -1,0 +1,99 @@
+"""Filling and merging over Dask."""
+
+import histkit as hk
+import numpy as np
+import pytest
+from file_helpers import assert_identical
+
+da = pytest.importorskip("dask.array")
+dask = pytest.importorskip("dask")
+hkd = pytest.importorskip("histkit.dask")
+
+rng = np.random.default_rng(7)
+X, Y = rng.normal(size=(2, 1000))
+# Whole numbers, so that the order of the sums does not matter.
+W = rng.integers(-3, 9, size=(1000, 3)).astype(float)
+RUN = np.repeat([3, 1, 7, 2], 250)
+
+
+def plane():
+    return hk.Hist(hk.Regular(5, -1, 1, name="x"), hk.Regular(3, -1, 1, name="y"), title="t")
+
+
+def lazy(array, chunks=100):
+    return da.from_array(array, chunks=chunks)
+
+
+def test_chunks_of_any_size_beside_plain_arrays():
+    h = plane().fill(0, 0)
+    result = hkd.fill(h, lazy(X, 37), y=list(Y), weight=lazy(W[:, 0], 400), mask=X > Y)
+    assert h.nfills == 1
+    expected = h.copy().fill(X, Y, weight=W[:, 0], mask=X > Y)
+    h.reset()
+    assert_identical(result.compute(), expected)
+    assert_identical(result.compute(), expected)
+
+
+def test_mappings_scalars_and_masked_arrays():
+    hidden = np.ma.masked_greater(X, 0.5)
+    result = hkd.fill(plane(), {"x": lazy(hidden), "y": 0.5}, weight=lazy(W).max()).compute()
+    assert_identical(result, plane().fill(hidden, 0.5, weight=W.max()))
+
+
+@pytest.mark.parametrize("labels", [["nominal", "up", "down"], [0, 1, -1]])
+@pytest.mark.parametrize("weight", [lazy(W, (300, 2)), [lazy(column) for column in W.T]])
+def test_several_weights(labels, weight):
+    h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(labels), hk.Category())
+    result = hkd.fill(h, lazy(X), labels, "ttbar", weight=weight).compute()
+    assert_identical(result, h.fill(X, labels, "ttbar", weight=W))
+
+
+def test_arrays_of_unknown_length():
+    x, y = lazy(X), lazy(Y)
+    result = hkd.fill(plane(), x[x > 0], y[x > 0]).compute()
+    assert_identical(result, plane().fill(X, Y, mask=X > 0))
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        hkd.fill(plane(), x[x > 0], Y)
+    with pytest.raises(ValueError, match="differ in the length"):
+        hkd.fill(plane(), x[x > 0], y[y > 0]).compute()
+
+
+def test_mistakes():
+    with pytest.raises(ValueError, match=r"differ in length: \[1000, 100\]"):
+        hkd.fill(plane(), lazy(X), list(Y[:100]))
+    with pytest.raises(TypeError, match="no array"):
+        hkd.fill(plane(), 1, 2)
+    with pytest.raises(TypeError, match="cut into chunks"):
+        hkd.fill(plane(), lazy(X), dask.delayed(Y[:100]))
+    with pytest.raises(ValueError, match="offsets"):
+        hkd.fill(plane(), lazy(X), lazy(Y), offsets=[0, 1000])
+    with pytest.raises(ValueError, match="no histograms"):
+        hkd.merge([])
+    with pytest.raises(ValueError, match="split_every"):
+        hkd.merge([plane()], split_every=1)
+
+
+def test_the_merge_is_a_tree():
+    total = hkd.merge([plane().fill(0, 0) for _ in range(8)], split_every=2)
+    assert len(total.dask) == 4 + 2 + 1
+    assert total.compute().nentries == 8
+
+
+def test_on_a_cluster_of_processes():
+    distributed = pytest.importorskip("distributed")
+    h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(dtype=int))
+    options = {"n_workers": 2, "threads_per_worker": 1, "processes": True, "host": "127.0.0.1"}
+    with (
+        distributed.LocalCluster(dashboard_address=None, **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        result = hkd.fill(h, lazy(X, 50), lazy(RUN), weight=lazy(W[:, 0])).compute()
+        assert result == h.copy().fill(X, RUN, weight=W[:, 0])
+
+        def job(labels):
+            return hk.Hist(hk.Category()).fill(labels[0]).fill(labels[1], weight=2)
+
+        total = hkd.merge(client.map(job, ["ab", "ca"])).compute()
+        assert dict(zip(total.axes[0], total.values(), strict=True)) == {"a": 3, "b": 2, "c": 1}
+        with pytest.raises(ValueError, match="edge 1"):
+            hkd.merge([client.submit(hk.Hist, [0, hi]) for hi in (1, 2)]).compute()

@@ -1,0 +1,294 @@
+"""Merging files, from Python and by the command."""
+
+import os
+import pty
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import histkit as hk
+import numpy as np
+import pytest
+from file_helpers import (
+    COMMAND,
+    assert_holds,
+    both_layouts,
+    histkit,
+    in_empty_folder,  # noqa: F401
+    random_hist,
+    refused,
+)
+
+any_jobs = pytest.mark.parametrize("jobs", [1, 2])
+
+
+def write_parts(n):
+    parts = {f"{i}.h5": random_hist(seed=i) for i in range(n)}
+    for path, h in parts.items():
+        h.save(path, "h")
+    return parts
+
+
+@any_jobs
+@both_layouts
+def test_the_union_of_names_from_mixed_layouts(jobs, layout):
+    axis = hk.Regular(3, 0, 1, name="x", label="first")
+    a = random_hist(axis, hk.Category([3, 1]), seed=1, title="first", overflow=True)
+    b = random_hist(axis.edges, hk.Category([2, 3]), seed=2, title="second", overflow=True)
+    c = random_hist(seed=3)
+    hk.save("a.h5", {"x/y/both": a, "x/a": c})
+    hk.save("b.h5", {"x/y/both": b, "b": c}, format="uhi")
+    hk.save("nothing.h5", {})
+    report = hk.merge_files("out.h5", sorted(Path().glob("*.h5")), jobs=jobs, format=layout)
+    assert report == hk.MergeReport(["a.h5", "b.h5", "nothing.h5"], {}, [])
+    assert_holds("out.h5", {"x/y/both": a + b, "x/a": c, "b": c})
+    with h5py.File("out.h5") as file:
+        assert ("uhi_schema" in file["b"].attrs) == (layout == "uhi")
+
+
+@any_jobs
+def test_categories_are_matched_by_label(jobs):
+    hk.Hist(hk.Category(["a", "b"])).fill("a", weight=1).fill("b", weight=2).save("1.h5", "h")
+    hk.Hist(hk.Category(["c", "a"])).fill("c", weight=4).fill("a", weight=8).save("2.h5", "h")
+    hk.Hist(hk.Category()).save("3.h5", "h")
+    hk.merge_files("out.h5", ["3.h5", "1.h5", "2.h5"], jobs=jobs)
+    h = hk.load("out.h5", "h")
+    assert dict(zip(h.axes[0], h.values(), strict=True)) == {"a": 9, "b": 2, "c": 4}
+
+
+def test_the_bytes_do_not_depend_on_jobs_or_time():
+    parts = write_parts(11)
+    outputs = set()
+    for jobs in (1, 2, 3, 20):
+        histkit("merge", "-f", "-j", jobs, "out", *parts)
+        outputs.add(Path("out").read_bytes())
+    assert len(outputs) == 1
+    assert_holds("out", {"h": hk.merge(parts.values())})
+    with h5py.File("out") as file:
+        assert {h5py.h5o.get_info(file[n].id).ctime for n in ("/", "h", "h/weights")} == {0}
+
+
+@any_jobs
+def test_other_edges_are_refused_by_name(jobs):
+    hk.Hist(hk.Regular(4, 0, 1, name="x")).save("regular.h5", "g/h")
+    hk.Hist([0, 0.25, 0.6, 0.75, 1]).save("variable.h5", "g/h")
+    error = refused("merge", "-j", jobs, "out.h5", "regular.h5", "variable.h5")
+    assert error.startswith("histkit: variable.h5: g/h: merging regular.h5 with this file")
+    assert "axis 0 (x) differs: edge 2 is 0.5 against 0.6" in error
+    assert sorted(os.listdir()) == ["regular.h5", "variable.h5"]
+
+
+def test_tolerance():
+    hk.Hist([0, 0.3, 1]).fill([0.1]).save("a.h5", "h")
+    hk.Hist([0, 0.1 + 0.2, 1]).fill([0.1]).save("b.h5", "h")
+    assert "0.3 against 0.30000000000000004" in refused("merge", "out.h5", "a.h5", "b.h5")
+    refused("merge", "--tolerance=1e-18", "out.h5", "a.h5", "b.h5")
+    histkit("merge", "--tolerance=1e-9", "out.h5", "a.h5", "b.h5")
+    assert hk.load("out.h5", "h") == hk.Hist([0, 0.3, 1]).fill([0.1, 0.1])
+    for tolerance in (-1, 0.5, np.nan):
+        with pytest.raises(ValueError, match="tolerance"):
+            hk.merge_files("new.h5", ["a.h5"], tolerance=tolerance)
+
+
+@any_jobs
+def test_a_bad_input_stops_the_merge_or_is_skipped_whole(jobs):
+    h = random_hist()
+    good = {"a": h, "g/h": h, "z": h}
+    hk.save("first.h5", good)
+    hk.save("last.h5", good)
+    # Each has good histograms before its fault, and one that no other file has.
+    hk.save("edges.h5", {**good, "new": h, "z": random_hist([0, 1])})
+    hk.save("clamp.h5", {**good, "new": h, "z": random_hist(overflow=True)})
+    hk.save("group.h5", {"a": h, "new": h, "z/h": h})
+    hk.save("leaf.h5", {"a": h, "b": h, "g": h})
+    hk.save("broken.h5", {**good, "new": h})
+    with h5py.File("broken.h5", "a") as file:
+        del file["z/sumw2"]
+    with h5py.File("events.h5", "w") as file:
+        file["x"] = [1.0]
+    Path("short.h5").write_bytes(Path("first.h5").read_bytes()[:-1])
+    causes = {
+        "edges.h5": "edge 1",
+        "clamp.h5": "overflow mode",
+        "group.h5": "z is a group here, but a histogram in first.h5",
+        "leaf.h5": "a histogram here, but a group in first.h5",
+        "broken.h5": "sumw2",
+        "events.h5": "no histograms",
+        "short.h5": "truncated",
+        "missing.h5": "No such file",
+    }
+    for path, cause in causes.items():
+        error = refused("merge", "-j", jobs, "out.h5", "first.h5", path, "last.h5")
+        assert error.startswith(f"histkit: {path}: ")
+        assert cause in error
+        assert not Path("out.h5").exists()
+
+    inputs = ["first.h5", *causes, "last.h5"]
+    report = hk.merge_files("out.h5", inputs, jobs=jobs, skip_bad=True)
+    assert report.merged == ["first.h5", "last.h5"]
+    assert all(cause in report.skipped[path] for path, cause in causes.items())
+    assert_holds("out.h5", dict.fromkeys(good, h + h))
+    assert histkit("merge", "-fk", "-j", jobs, "out.h5", *inputs).stderr.splitlines() == [
+        *(f"histkit: skipped {reason}" for reason in report.skipped.values()),
+        "histkit: merged 2 of 10 files; 8 skipped",
+    ]
+    with pytest.raises(OSError, match="every input is bad"):
+        hk.merge_files("none.h5", ["short.h5", "missing.h5"], jobs=jobs, skip_bad=True)
+    assert not Path("none.h5").exists()
+
+
+@pytest.mark.parametrize("alias", ["0.h5", "./0.h5", "soft.h5", "hard.h5"])
+def test_the_same_file_twice(alias):
+    h, other = write_parts(2).values()
+    os.symlink("0.h5", "soft.h5")
+    os.link("0.h5", "hard.h5")
+    error = refused("merge", "-k", "out.h5", "0.h5", "1.h5", alias)
+    assert f"{alias}: the same file as 0.h5 is given twice" in error
+    assert not Path("out.h5").exists()
+    histkit("merge", "--allow-repeats", "out.h5", "0.h5", "1.h5", alias)
+    assert_holds("out.h5", {"h": h + other + h})
+
+
+def test_an_output_that_exists():
+    a, b = write_parts(2).values()
+    assert "0.h5: the file already exists; -f replaces it" in refused("merge", "0.h5", "1.h5")
+    with pytest.raises(FileExistsError):
+        hk.merge_files("0.h5", ["1.h5"])
+    assert "0.h5: this input is also the output" in refused("merge", "-f", "0.h5", "0.h5", "1.h5")
+    assert_holds("0.h5", {"h": a})
+    hk.merge_files("0.h5", ["0.h5", "1.h5"], overwrite=True, allow_repeats=True, jobs=2)
+    assert_holds("0.h5", {"h": a + b})
+
+
+@any_jobs
+def test_what_is_not_a_histogram_is_reported_once(jobs):
+    parts = write_parts(2)
+    for path in parts:
+        with h5py.File(path, "a") as file:
+            file["events/weights"] = file["events/x"] = [1.0]
+            file[f"only in {path}"] = 1
+            file.attrs["lumi"] = 3.5
+    names = ["events", "only in 0.h5", "/@lumi", "only in 1.h5"]
+    assert hk.merge_files("out.h5", parts, jobs=jobs).left_out == names
+    lines = histkit("merge", "-f", "out.h5", *parts).stderr.splitlines()
+    assert len(lines) == 4
+    assert lines[0] == "histkit: left out events, which is not a histogram (first seen in 0.h5)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.h5\nwith space.h5\n",
+        "\r\n0.h5\r\n\r\nwith space.h5",
+        "0.h5\rwith space.h5\r",
+        "\ufeff0.h5 \n# 1.h5\n\ufeff\twith space.h5\t\n",
+    ],
+)
+def test_lists(text):
+    parts = write_parts(3)
+    os.rename("1.h5", "with space.h5")
+    Path("list.txt").write_bytes(text.encode())
+    histkit("merge", "out.h5", "@list.txt", "2.h5")
+    assert_holds("out.h5", {"h": hk.merge(parts.values())})
+
+
+def test_bad_lists():
+    write_parts(1)
+    Path("blank.txt").write_text("\n")
+    Path("wide.txt").write_text("0.h5\n", encoding="utf-16")
+    causes = {"blank.txt": "no files", "wide.txt": "UTF-16", "none.txt": "No such", ".": "director"}
+    for name, cause in causes.items():
+        assert cause in refused("merge", "out.h5", "0.h5", f"@{name}")
+    assert "output comes first" in refused("merge", "@blank.txt", "0.h5", status=2)
+
+
+def test_bad_arguments():
+    with pytest.raises(TypeError, match="list of paths"):
+        hk.merge_files("out.h5", "a.h5")
+    with pytest.raises(ValueError, match="no input files"):
+        hk.merge_files("out.h5", [])
+    for jobs in (0, -1, 1025):
+        with pytest.raises(ValueError, match="jobs"):
+            hk.merge_files("out.h5", ["a.h5"], jobs=jobs)
+    assert os.listdir() == []
+
+
+@any_jobs
+def test_2000_files_with_64_descriptors(jobs):
+    hk.Hist([0, 1]).fill([0.5]).save("0", "h")
+    for i in range(1, 2000):
+        shutil.copyfile("0", str(i))
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+
+    histkit("merge", "-j", jobs, "out.h5", *range(2000), preexec_fn=limit)
+    assert hk.load("out.h5", "h").values()[0] == 2000
+
+
+def test_progress_shows_on_a_terminal_only():
+    parts = write_parts(3)
+    assert histkit("merge", "out.h5", *parts).stderr == ""
+    ours, theirs = pty.openpty()
+    subprocess.run([COMMAND, "merge", "-f", "out.h5", *parts], stderr=theirs, check=True)
+    shown = b""
+    while b"3 of 3 files" not in shown:
+        shown += os.read(ours, 1000)
+    os.close(ours)
+    os.close(theirs)
+    assert b"2 of 3 files" in shown
+
+
+@pytest.fixture
+def long_merge():
+    """The command, with its two workers, at the start of a merge that would take minutes."""
+    hk.save("in.h5", {str(i): random_hist() for i in range(100)})
+    Path("list").write_text("in.h5\n" * 100_000)
+    arguments = [COMMAND, "merge", "-k", "-j2", "--allow-repeats", "out.h5", "@list"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+            if not children.exists():
+                pytest.skip("this kernel does not list a process's children")
+            while len(workers := children.read_text().split()) < 2:
+                assert process.poll() is None
+                time.sleep(0.01)
+            yield process, [int(pid) for pid in workers]
+        finally:
+            process.kill()
+
+
+def test_a_worker_that_dies_fails_the_merge_even_with_k(long_merge):
+    process, workers = long_merge
+    os.kill(workers[1], signal.SIGKILL)
+    assert "in.h5: the process that was reading it died" in process.communicate(timeout=30)[1]
+    assert process.returncode == 1
+    assert sorted(os.listdir()) == ["in.h5", "list"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_workers_end_with_the_merge(long_merge, how):
+    process, _ = long_merge
+    process.send_signal(how)
+    process.communicate(timeout=30)  # returns once the workers have let go of stderr too
+    assert process.returncode == -how
+    assert set(os.listdir()) - {"in.h5", "list"} == (
+        {".out.h5.lock"} if how == signal.SIGKILL else set()
+    )
+
+
+def test_ctrl_c_cancels_a_merge_in_python():
+    hk.save("in.h5", {str(i): random_hist() for i in range(1000)})
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            hk.merge_files("out.h5", ["in.h5"] * 10_000, allow_repeats=True)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    assert os.listdir() == ["in.h5"]
