@@ -5,20 +5,20 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(histkit VERSION ${version} LANGUAGES C
         DESCRIPTION "Histograms with exact binning, filled on the CPU or a CUDA GPU")
 
-option(HISTKIT_TESTS "Build the tests, examples and benchmarks" OFF)
+option(HISTKIT_TESTS "Build the tests" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# So that an HDF5 from conda or a cluster's modules is still found after installation.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # No contraction: fused multiply-adds would make edges and sums differ between machines.
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
 add_compile_definitions(_GNU_SOURCE)
 
-# The build tree holds a package that imports as it is, with the library and the command inside.
-set(HISTKIT_PACKAGE_DIR ${PROJECT_BINARY_DIR}/python/histkit)
-
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 include(cmake/cuda.cmake)
 
@@ -30,8 +30,9 @@ target_link_libraries(histkit_objects PUBLIC Threads::Threads m)
 add_library(histkit SHARED)
 add_library(histkit::histkit ALIAS histkit)
 target_link_libraries(histkit PRIVATE histkit_objects)
-target_include_directories(histkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_options(histkit PRIVATE
+target_include_directories(histkit PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_options(histkit PRIVATE LINKER:--as-needed
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions)
 
 add_subdirectory(kernels)
@@ -40,8 +41,16 @@ add_subdirectory(io)
 add_subdirectory(cli)
 add_subdirectory(bindings)
 
+# A wheel holds only the package, which bindings/ installs.
+if(SKBUILD)
+  return()
+endif()
+include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()
 if(HISTKIT_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
 endif()
