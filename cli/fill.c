@@ -103,9 +103,11 @@ static void take_option(request *r, int option) {
         r->write_flags |= HIST_OVERWRITE;
 }
 
-static hist_status save(const hist_t *h, const char *path, const char *name, unsigned flags) {
+static hist_status save(const hist_t *h, const char *path, const char *name, unsigned flags,
+                        bool commit) {
     hist_file_t *file = hist_file_open(path, HIST_FILE_ADD);
-    bool saved = file && !hist_file_write(file, h, name, flags) && !hist_file_commit(file);
+    bool saved =
+        file && !hist_file_write(file, h, name, flags) && !(commit && hist_file_commit(file));
     hist_file_free(file);
     return saved ? HIST_OK : hist_last_status();
 }
@@ -130,8 +132,11 @@ static int run_fill(int argc, char **argv) {
     if (r.events.n_coords == 0)
         misuse("give at least one --axis");
     hist_t *h = make_histogram(&r);
-    bool done = h && !hist_fill_file(h, argv[optind], &r.events, &r.options) &&
-                !save(h, argv[optind + 1], argv[optind + 2], r.write_flags);
+    const char *input = argv[optind], *output = argv[optind + 1], *name = argv[optind + 2];
+    /* A trial save first, so that a long fill does not end in a name that is taken. */
+    bool done = h && !save(h, output, name, r.write_flags, false) &&
+                !hist_fill_file(h, input, &r.events, &r.options) &&
+                !save(h, output, name, r.write_flags, true);
     hist_free(h);
     return done ? EXIT_SUCCESS : failure();
 }

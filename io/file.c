@@ -133,11 +133,14 @@ hist_t *hist_file_read(hist_file_t *file, const char *name) {
 static hist_status reserve_for(hist_file_t *file, const hist_t *h) {
     hsize_t used = 0;
     HK_TRY(hk_write_ok(H5Fget_filesize(file->id, &used), "in memory"));
-    size_t numbers = 2 * h->n_cells;
-    for (size_t a = 0; a < h->ndim; a++)
-        numbers += 2 * h->axes[a]->nbins;
+    size_t bytes = h->n_cells * sizeof *h->cells;
+    for (size_t a = 0; a < h->ndim; a++) {
+        const hist_axis_t *axis = h->axes[a];
+        size_t width = axis->strings ? hk_longest(axis->strings, axis->nbins) : sizeof(int64_t);
+        bytes += axis->nbins * (sizeof *axis->edges + (axis->sorted ? width : 0));
+    }
     /* Padded chunks take up to half as much again. */
-    return hk_reserve_image(&file->image, used + numbers * sizeof(double) * 3 / 2 + OVERHEAD_BYTES);
+    return hk_reserve_image(&file->image, used + bytes * 3 / 2 + OVERHEAD_BYTES);
 }
 
 static hist_status write_named(hist_file_t *file, const hist_t *h, const char *name,

@@ -115,6 +115,8 @@ hist_status hk_write_count(hid_t object, const char *name, uint64_t count);
 hist_status hk_write_flag(hid_t object, const char *name, bool flag);
 /* Strings have a fixed length, since HDF5 has no checksum on the others. NULL writes nothing. */
 hist_status hk_write_text(hid_t object, const char *name, const char *text);
+/* The length of the longest, and at least 1. NULL counts as "". */
+size_t hk_longest(char *const *strings, size_t n);
 hist_status hk_write_strings(hid_t group, const char *name, char *const *strings, size_t n);
 
 #endif

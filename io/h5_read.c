@@ -81,11 +81,7 @@ static char **read_fixed(const hk_array *array, hid_t type) {
 static char **read_variable(const hk_array *array, hid_t type) {
     char **theirs = hk_alloc(array->n, sizeof *theirs), **strings = NULL;
     if (theirs && !hk_read_array(array, type, theirs)) {
-        size_t longest = 0;
-        for (size_t i = 0; i < array->n; i++)
-            if (theirs[i] && strlen(theirs[i]) > longest)
-                longest = strlen(theirs[i]);
-        strings = alloc_strings(array, longest + 1);
+        strings = alloc_strings(array, hk_longest(theirs, array->n) + 1);
         for (size_t i = 0; i < array->n; i++) {
             if (strings && theirs[i])
                 memcpy(strings[i], theirs[i], strlen(theirs[i]));

@@ -75,11 +75,16 @@ hist_status hk_write_text(hid_t object, const char *name, const char *text) {
     return hk_write_attribute(object, name, type, 0, NULL, text);
 }
 
-hist_status hk_write_strings(hid_t group, const char *name, char *const *strings, size_t n) {
-    size_t width = 1;
+size_t hk_longest(char *const *strings, size_t n) {
+    size_t longest = 1;
     for (size_t i = 0; i < n; i++)
-        if (strlen(strings[i]) > width)
-            width = strlen(strings[i]);
+        if (strings[i] && strlen(strings[i]) > longest)
+            longest = strlen(strings[i]);
+    return longest;
+}
+
+hist_status hk_write_strings(hid_t group, const char *name, char *const *strings, size_t n) {
+    size_t width = hk_longest(strings, n);
     char *table = hk_alloc(n, width);
     if (!table)
         return HIST_ERROR_MEMORY;

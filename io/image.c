@@ -9,9 +9,9 @@ hist_status hk_reserve_image(hk_image *image, size_t size) {
         return HIST_OK;
     /* Growing by half keeps the time linear. Pages that are never touched cost nothing. */
     size_t capacity = size + size / 2;
-    char *spare = hk_alloc(capacity, 1);
+    char *spare = malloc(capacity);
     if (!spare)
-        return HIST_ERROR_MEMORY;
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for a file of %zu bytes", size);
     free(image->spare);
     image->spare = spare;
     image->spare_capacity = capacity;

@@ -15,7 +15,7 @@ typedef struct walk {
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
-    hist_status status; /* of a callback */
+    hist_status status; /* of on_attribute */
 } walk;
 
 void hk_free_contents(hk_contents *contents) {
@@ -88,26 +88,76 @@ static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t addre
     return status == HIST_ERROR_MEMORY ? status : visit(w, parent, name);
 }
 
-static herr_t on_link(hid_t group, const char *name, const H5L_info_t *about, void *data) {
-    walk *w = data;
+typedef struct link {
+    char *name;
+    haddr_t address; /* HADDR_UNDEF unless it is a hard link */
+} link;
+
+typedef struct links {
+    link *items;
+    size_t n, capacity;
+    bool out_of_memory;
+} links;
+
+static herr_t on_link(HK_UNUSED hid_t group, const char *name, const H5L_info_t *about,
+                      void *data) {
+    links *found = data;
+    if (found->n == found->capacity) {
+        found->capacity = 2 * found->capacity + 16;
+        link *items = realloc(found->items, found->capacity * sizeof *items);
+        found->out_of_memory = !items;
+        if (!items)
+            return 1;
+        found->items = items;
+    }
+    link next = {hk_strdup(name), about->type == H5L_TYPE_HARD ? about->u.address : HADDR_UNDEF};
+    found->items[found->n++] = next;
+    found->out_of_memory = !next.name;
+    return found->out_of_memory;
+}
+
+static int compare_links(const void *a, const void *b) {
+    return strcmp(((const link *)a)->name, ((const link *)b)->name);
+}
+
+/* Sorted here: libhdf5 before 2.0 crashes if it meets a wrong checksum while it sorts. */
+static hist_status list_links(hid_t group, const char *what, links *found) {
+    HK_TRY(
+        hk_read_ok(H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, on_link, found), what));
+    if (found->out_of_memory)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the names in %s", what);
+    if (found->n)
+        qsort(found->items, found->n, sizeof *found->items, compare_links);
+    return HIST_OK;
+}
+
+static hist_status take_link(walk *w, hid_t group, link next) {
     size_t length = strlen(w->path);
-    w->status = extend_path(w, length ? "/" : "", name);
-    if (!w->status)
-        w->status = about->type == H5L_TYPE_HARD ? follow(w, group, name, about->u.address)
-                                                 : hk_append(&w->contents->others, w->path, NULL);
+    HK_TRY(extend_path(w, length ? "/" : "", next.name));
+    hist_status status = next.address == HADDR_UNDEF
+                             ? hk_append(&w->contents->others, w->path, NULL)
+                             : follow(w, group, next.name, next.address);
     w->path[length] = '\0';
-    return w->status != HIST_OK;
+    return status;
 }
 
 static hist_status enter(walk *w, hid_t group) {
     if (w->depth == HK_MAX_DEPTH)
         return hk_fail(HIST_ERROR_FORMAT, "groups are nested past the limit of %d", HK_MAX_DEPTH);
+    const char *what = *w->path ? w->path : "the root group";
+    links found = {0};
+    hist_status status = list_links(group, what, &found);
     w->depth++;
-    herr_t result = H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, NULL, on_link, w);
-    if (result == 0)
-        result = H5Aiterate2(group, H5_INDEX_NAME, H5_ITER_INC, NULL, on_attribute, w);
+    for (size_t i = 0; i < found.n; i++) {
+        if (!status)
+            status = take_link(w, group, found.items[i]);
+        free(found.items[i].name);
+    }
     w->depth--;
-    return w->status ? w->status : hk_read_ok(result, *w->path ? w->path : "the root group");
+    free(found.items);
+    HK_TRY(status);
+    herr_t result = H5Aiterate2(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, on_attribute, w);
+    return w->status ? w->status : hk_read_ok(result, what);
 }
 
 static hist_status visit(walk *w, hid_t parent, const char *name) {

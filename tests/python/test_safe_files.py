@@ -219,7 +219,9 @@ def test_damage_is_never_silent(layout, size, capfd):
     whole = Path("f.h5").read_bytes()
     rng = np.random.default_rng(6)
     if size == "small":
-        places = rng.integers(len(whole), size=300)
+        # Also the heap and the tree that hold the names of a large group.
+        names = [whole.index(signature) + 9 for signature in (b"FHDB", b"BTLF")]
+        places = [*rng.integers(len(whole), size=250), *names]
     else:
         # Nearly all of it is bins, so aim at the index of their chunks too.
         index = whole.index(b"FAHD")
