@@ -14,8 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import histkit as hk
 import numpy as np
+
+import histkit as hk
 
 FILES, HISTOGRAMS, BINS = 200, 200, 100
 EDGES = hk.Regular(BINS, -3, 3).edges

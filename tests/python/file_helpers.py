@@ -4,9 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
-import histkit as hk
 import numpy as np
 import pytest
+
+import histkit as hk
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = Path(os.environ.get("HISTKIT_BUILD", ROOT / "build")).resolve() / "histkit"

@@ -5,7 +5,6 @@ import os
 import subprocess
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
 from file_helpers import (
@@ -17,6 +16,8 @@ from file_helpers import (
     random_hist,
     refused,
 )
+
+import histkit as hk
 
 any_device = pytest.mark.parametrize("device", [[], pytest.param(["--gpu"], marks=pytest.mark.gpu)])
 

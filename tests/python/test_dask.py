@@ -1,13 +1,16 @@
 """Filling and merging over Dask."""
 
-import histkit as hk
+import importlib
+
 import numpy as np
 import pytest
 from file_helpers import assert_identical
 
+import histkit as hk
+
 da = pytest.importorskip("dask.array")
 dask = pytest.importorskip("dask")
-hkd = pytest.importorskip("histkit.dask")
+hkd = importlib.import_module("histkit.dask")
 
 rng = np.random.default_rng(7)
 X, Y = rng.normal(size=(2, 1000))

@@ -4,7 +4,6 @@ import itertools
 from pathlib import Path
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
 from file_helpers import (
@@ -14,6 +13,8 @@ from file_helpers import (
     refused,
     write_by_hand,
 )
+
+import histkit as hk
 
 
 def load_both_ways(path="f.h5", name="h"):

@@ -4,10 +4,11 @@ import hashlib
 import shutil
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
 from file_helpers import ROOT, both_layouts, in_empty_folder  # noqa: F401
+
+import histkit as hk
 
 SHA256 = {
     "fhist": "8744ab5a9c0f78e4d81eb736f4b9105e7dfe9e0b59e452774987ddfd40eef957",

@@ -10,7 +10,6 @@ import time
 from pathlib import Path
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
 from file_helpers import (
@@ -22,6 +21,8 @@ from file_helpers import (
     random_hist,
     refused,
 )
+
+import histkit as hk
 
 any_jobs = pytest.mark.parametrize("jobs", [1, 2])
 

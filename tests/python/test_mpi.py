@@ -5,9 +5,10 @@ import shutil
 import subprocess
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
+
+import histkit as hk
 
 RANKS = 5
 # Open MPI's settings: any user, more ranks than cores, and shared memory only.

@@ -11,7 +11,6 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
 from file_helpers import (
@@ -23,6 +22,8 @@ from file_helpers import (
     random_hist,
     refused,
 )
+
+import histkit as hk
 
 FORK = multiprocessing.get_context("fork")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

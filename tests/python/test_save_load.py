@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
 from file_helpers import (
@@ -18,6 +17,8 @@ from file_helpers import (
 )
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+
+import histkit as hk
 
 text = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=6)
 edges = st.lists(st.floats(-1e300, 1e300), min_size=2, max_size=4, unique=True).map(sorted)

@@ -1,10 +1,11 @@
 """UHI's layout, against the uhi package and boost-histogram."""
 
 import h5py
-import histkit as hk
 import numpy as np
 import pytest
 from file_helpers import assert_identical, in_empty_folder, random_hist  # noqa: F401
+
+import histkit as hk
 
 bh = pytest.importorskip("boost_histogram", minversion="1.6")
 uhi_io = pytest.importorskip("uhi.io")
