@@ -31,3 +31,7 @@ foreach(source IN LISTS c_tests)
   add_test(NAME c/${name} COMMAND ${name})
   set_tests_properties(c/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
+
+target_sources(test_allocation PRIVATE c/failing_malloc.c)
+target_link_options(test_allocation PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=tsearch,--wrap=free)
