@@ -1,5 +1,46 @@
 """Histograms with exact binning, filled on the CPU or a CUDA GPU."""
 
-from ._public_files import *  # noqa: F403
-from ._public_fill import *  # noqa: F403
-from ._public_hist import *  # noqa: F403
+from . import _lib
+from ._axes import Category, Log, Regular, Variable
+from ._fhist import Hist1D, Hist2D, Hist3D
+from ._files import load, save
+from ._fill import fill_many
+from ._gpu import DeviceCounts, cuda_available, gpu_bincounts, gpu_count, gpu_name
+from ._hist import Hist, merge
+from ._jagged import Jagged
+from ._merge_files import MergeReport, merge_files
+from ._statistics import significance
+from ._tags import loc, overflow, rebin, underflow
+
+__version__: str = _lib.version().decode()
+__all__ = [
+    "Category",
+    "DeviceCounts",
+    "Hist",
+    "Hist1D",
+    "Hist2D",
+    "Hist3D",
+    "Jagged",
+    "Log",
+    "MergeReport",
+    "Regular",
+    "Variable",
+    "cuda_available",
+    "fill_many",
+    "gpu_bincounts",
+    "gpu_count",
+    "gpu_name",
+    "load",
+    "loc",
+    "merge",
+    "merge_files",
+    "overflow",
+    "rebin",
+    "save",
+    "significance",
+    "underflow",
+]
+
+# Pickles name their class, and must not depend on which private module defines it.
+for _class in (Category, DeviceCounts, Hist, Jagged, Log, MergeReport, Regular, Variable):
+    _class.__module__ = "histkit"
