@@ -33,6 +33,16 @@ def peer(name):
         return None
 
 
+def regular(*nbins):
+    return [hk.Regular(n, -3, 3) for n in nbins]
+
+
+def variable(nbins):
+    """Widths that vary at random by a factor of ten."""
+    edges = np.cumsum([0, *np.random.default_rng(0).uniform(0.1, 1, nbins)])
+    return [hk.Variable(edges / edges[-1] * 6 - 3)]
+
+
 def race(calls, rounds):
     """The median seconds of each call. They run in turns, so a busy machine slows them alike."""
     times = {name: [] for name in calls}

@@ -5,7 +5,19 @@ import functools
 from ctypes import c_double, c_int, c_size_t, c_void_p
 
 import numpy as np
-from common import BUILD, check, options, peer, race, repeated, row, table, verdict
+from common import (
+    BUILD,
+    check,
+    options,
+    peer,
+    race,
+    regular,
+    repeated,
+    row,
+    table,
+    variable,
+    verdict,
+)
 
 import histkit as hk
 from histkit import _fill, _inputs, _lib
@@ -24,18 +36,8 @@ PEERS.cub_histogram.argtypes = (
     *(c_void_p, c_void_p, c_size_t),
 )
 N = 2**28
-SCRATCH = cp.random.default_rng(0).random(3 * N)  # read for the ceiling; CUB works in it
+SCRATCH = cp.random.default_rng(0).random(4 * N)  # read for the ceiling; CUB works in it
 ROUNDS = 11
-
-
-def regular(*nbins):
-    return [hk.Regular(n, -3, 3) for n in nbins]
-
-
-def variable(nbins):
-    """Widths that vary at random by a factor of ten."""
-    edges = np.cumsum([0, *np.random.default_rng(0).uniform(0.1, 1, nbins)])
-    return [hk.Variable(edges / edges[-1] * 6 - 3)]
 
 
 # Name, axes, whether weighted, and the target as a fraction of the ceiling.
@@ -76,6 +78,11 @@ def host_column(*key):
     return column(*key).get()
 
 
+def read_only(size):
+    if PEERS.read_only(SCRATCH.data.ptr, size):
+        raise SystemExit("the read kernel failed")
+
+
 def waited(call):
     def run():
         call()
@@ -102,7 +109,7 @@ def measure(axes, coords, weight, host, others=None):
     size = sum(getattr(array, "nbytes", 0) for array in [*coords, weight])
     calls = {
         "histkit": c_call(h, coords, weight),
-        "ceiling": lambda: PEERS.read_only(SCRATCH.data.ptr, size),
+        "ceiling": lambda: read_only(size),
     }
     if not ARGS.quick:
         calls["histkit"]()
@@ -298,7 +305,7 @@ def memory():
 
 
 def main():
-    ceiling = race({"": lambda: PEERS.read_only(SCRATCH.data.ptr, 4 * N)}, ROUNDS)[""]
+    ceiling = race({"": lambda: read_only(4 * N)}, ROUNDS)[""]
     print(f"{hk.gpu_name()}: read ceiling {4 * N / ceiling / 1e9:.0f} GB/s over 1 GiB")
     device_tables()
     table("Case", "Result", "Target")

@@ -16,8 +16,8 @@ if(NOT HISTKIT_WITH_CUDA)
   return()
 endif()
 
-target_sources(histkit_kernels PRIVATE cuda/fill.cu cuda/scans.cu
-  cuda/feed.c cuda/launch.c cuda/runtime.c cuda/slice.c cuda/sums.c cuda/survey.c)
+target_sources(histkit_kernels PRIVATE cuda/dense.cu cuda/fill.cu cuda/private.cu cuda/scans.cu
+  cuda/choose.c cuda/feed.c cuda/launch.c cuda/runtime.c cuda/slice.c cuda/sums.c cuda/survey.c)
 set_target_properties(histkit_kernels PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 target_compile_options(histkit_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--threads=0>)
 target_link_libraries(histkit_kernels PRIVATE CUDA::cudart_static)

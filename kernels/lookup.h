@@ -1,9 +1,10 @@
 /* The bin lookup, shared by the CPU and CUDA code.
  *
- * Idea: cheap arithmetic turns x into an integer key, whose high bits name a slot. A table gives
- * the number of edges in earlier slots, and x is compared with the few edges in its own. On a
- * regular axis slot k holds just edge k, at its very top: there is no table, and only the rare key
- * that close to the top needs the comparison.
+ * Idea: cheap arithmetic turns x into an integer key, whose high bits name a slot. On a regular
+ * axis slot k holds just edge k, at its very top, so the slot is the index, and only the rare key
+ * that close to the top is compared with the edge. Other axes get so many slots that each holds one
+ * edge at most, and a table of what to add to a slot's keys to make them those of a regular axis.
+ * Where edges crowd too much for that, the table says where to start a short search.
  *
  * Why it is exact: the key never falls as x rises, and the table is built by running this same
  * function on the edges. So an edge with a smaller key is below x, and one with a larger key is
@@ -36,14 +37,19 @@ HK_SHARED size_t hk_search_edges(const double *edges, size_t nbins, double x) {
 
 /* The part of a lookup that is the same in both precisions. */
 typedef struct hk_slots {
-    const uint32_t *first; /* for each slot, the edges before it; NULL on a regular axis */
-    uint32_t n_slots;      /* 0 on a regular axis */
-    uint32_t n_edges;      /* with the infinities that pad them */
-    uint32_t shift;        /* from key to slot */
-    uint32_t sure;    /* on a regular axis, low key bits under this are below the slot's edge */
+    /* For each slot, what to add to its keys; or, if they are crowded, the edges before it. */
+    const uint32_t *table;
+    uint32_t n_slots; /* 0 on a regular axis, which has no table */
+    uint32_t n_edges; /* with the infinities that pad them */
+    uint32_t shift;   /* from key to slot */
+    uint32_t sure;    /* low key bits under this are below the next edge */
     uint32_t step;    /* a slot holds fewer than twice this many edges; a power of two */
     int32_t log_base; /* if not negative, keys are the float's own bits, counted from here */
 } hk_slots;
+
+HK_SHARED bool hk_is_crowded(const hk_slots *slots) {
+    return slots->step > 1;
+}
 
 HK_SHARED bool hk_is_doubtful(const hk_slots *slots, uint32_t key) {
     return (key & ((1U << slots->shift) - 1)) >= slots->sure;

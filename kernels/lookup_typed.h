@@ -34,11 +34,15 @@ HK_SHARED uint32_t HK_TYPED(hk_advance)(const HK_REAL *edges, uint32_t index, ui
 HK_SHARED uint32_t HK_TYPED(hk_index)(const HK_TYPED(hk_lookup) * lookup, HK_REAL x) {
     const hk_slots *slots = &lookup->slots;
     x = HK_TYPED(hk_limit)(x, lookup->bottom, lookup->top);
-    if (!slots->first) {
-        uint32_t key = HK_TYPED(hk_linear_key)(lookup, x), slot = key >> slots->shift;
-        return hk_is_doubtful(slots, key) ? HK_TYPED(hk_advance)(lookup->edges, slot, 1, x) : slot;
+    uint32_t key = HK_TYPED(hk_key)(lookup, x);
+    if (!hk_is_crowded(slots)) {
+        if (slots->table)
+            key += slots->table[key >> slots->shift];
+        uint32_t index = key >> slots->shift;
+        return hk_is_doubtful(slots, key) ? HK_TYPED(hk_advance)(lookup->edges, index, 1, x)
+                                          : index;
     }
-    uint32_t index = slots->first[HK_TYPED(hk_key)(lookup, x) >> slots->shift];
+    uint32_t index = slots->table[key >> slots->shift];
     for (uint32_t step = slots->step; step; step /= 2)
         index = HK_TYPED(hk_advance)(lookup->edges, index, step, x);
     return index;

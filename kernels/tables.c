@@ -7,7 +7,7 @@
 
 enum {
     SMALL_TABLE = 4096,     /* slots that any axis may use: 16 KiB stays in L1 or shared memory */
-    SLOTS_PER_BIN = 4,      /* for axes with more bins than that serves */
+    SLOTS_PER_BIN = 8,      /* for axes with more bins than that serves */
     LARGEST_TABLE = 1 << 22 /* beyond this, a longer search is cheaper than the cache misses */
 };
 
@@ -77,10 +77,16 @@ static bool each_slot_has_its_edge(draft *d) {
     return true;
 }
 
-static bool try_regular(draft *d) {
+/* The most low bits that the keys of n linear slots have room for. */
+static uint32_t shift_for(uint32_t n) {
     uint32_t shift = 0;
-    while ((uint64_t)(d->nbins + 3) << (shift + 1) <= INT32_MAX)
+    while ((uint64_t)(n + 3) << (shift + 1) <= INT32_MAX)
         shift++;
+    return shift;
+}
+
+static bool try_regular(draft *d) {
+    uint32_t shift = shift_for(d->nbins);
     for (int bits = (int)shift - 1; bits > 0; bits--)
         if (cut_linearly(d, d->nbins, shift, ldexp(1, -bits)) && each_slot_has_its_edge(d))
             return true;
@@ -104,6 +110,21 @@ static void consider(draft *best, draft *d) {
         *best = *d;
 }
 
+/* In a slot with one edge, the sum carries into the index just for keys above that edge's. It fits
+ * 32 bits, because there are then more slots than bins, and keys fit 31. */
+static void write_table(const draft *d, uint32_t *table) {
+    const hk_slots *slots = &d->lookup.slots;
+    for (uint32_t slot = 0, k = 0; slot < slots->n_slots; slot++) {
+        uint32_t key = 0;
+        while (k <= d->nbins && (key = key_of(d, d->lookup.edges[k])) >> slots->shift < slot)
+            k++;
+        bool has_edge = k <= d->nbins && key >> slots->shift == slot;
+        table[slot] = hk_is_crowded(slots) ? k
+                      : has_edge           ? ((k + 1) << slots->shift) - 1 - key
+                                           : (k - slot) << slots->shift;
+    }
+}
+
 static bool make_table(draft *best) {
     uint32_t most = best->nbins * SLOTS_PER_BIN;
     most = most < SMALL_TABLE ? SMALL_TABLE : most > LARGEST_TABLE ? LARGEST_TABLE : most;
@@ -113,20 +134,18 @@ static bool make_table(draft *best) {
     draft d = *best;
     best->lookup.slots.step = UINT32_MAX;
     for (; n <= most && best->lookup.slots.step > 1; n *= 2) {
-        if (cut_linearly(&d, n, 0, 0.5))
+        if (cut_linearly(&d, n, shift_for(n), 0.5))
             consider(best, &d);
         cut_by_exponent(&d, n);
         consider(best, &d);
     }
     hk_slots *slots = &best->lookup.slots;
-    uint32_t *first = calloc(slots->n_slots, sizeof *first);
-    for (uint32_t slot = 0, k = 0; first && slot < slots->n_slots; slot++) {
-        while (k <= best->nbins && key_of(best, best->lookup.edges[k]) >> slots->shift < slot)
-            k++;
-        first[slot] = k;
-    }
-    slots->first = first;
-    return first != NULL;
+    uint32_t *table = calloc(slots->n_slots, sizeof *table);
+    if (table)
+        write_table(best, table);
+    slots->table = table;
+    slots->sure = (1U << slots->shift) - 1;
+    return table != NULL;
 }
 
 static bool design(draft *d, bool clamp) {
@@ -171,10 +190,10 @@ static bool build_rounded(hk_finder *finder, const double *edges) {
     if (!design(&d, finder->clamp))
         return false;
     /* Where floats blur a regular axis, the double lookup is the faster one. */
-    bool worse = d.lookup.slots.first && !finder->f64.slots.first;
+    bool worse = d.lookup.slots.table && !finder->f64.slots.table;
     float *padded = worse ? NULL : calloc(d.lookup.slots.n_edges, sizeof *padded);
     if (!padded) {
-        free((void *)d.lookup.slots.first);
+        free((void *)d.lookup.slots.table);
         return worse;
     }
     for (uint32_t k = 0; k < d.lookup.slots.n_edges; k++)
@@ -209,9 +228,9 @@ bool hk_build_categories(hk_finder *finder, const int64_t *categories, const uin
 
 void hk_free_tables(hk_finder *finder) {
     free((void *)finder->f64.edges);
-    free((void *)finder->f64.slots.first);
+    free((void *)finder->f64.slots.table);
     free((void *)finder->f32.edges);
-    free((void *)finder->f32.slots.first);
+    free((void *)finder->f32.slots.table);
     free((void *)finder->categories);
     free((void *)finder->category_bins);
 }

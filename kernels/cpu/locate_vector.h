@@ -8,29 +8,35 @@
 /* A block's input is fetched while the blocks before it are added up. */
 enum { PREFETCH_BYTES = 4096, CACHE_LINE = 64 };
 
+typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
 
 INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
     if (kind != LOG_TABLE)
         return truncated((low - lookup->origin) * lookup->scale,
                          (high - lookup->origin) * lookup->scale);
-    ints words = high_words(low, high), counted = words > lookup->slots.log_base;
-    return (words & counted) - (lookup->slots.log_base & counted);
+    ints bits = high_words(low, high), counted = bits > lookup->slots.log_base;
+    return (bits & counted) - (lookup->slots.log_base & counted);
+}
+
+INLINE ints slot_of(const hk_slots *slots, ints key) {
+    return (ints)((words)key >> ((words){0} + slots->shift));
 }
 
 INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
     const hk_slots *slots = &lookup->slots;
-    ints key = keys(lookup, kind, low, high), index = key >> ((ints){0} + (int)slots->shift);
-    if (kind == REGULAR) {
-        bool doubtful = above(key & (int)((1U << slots->shift) - 1), (int)slots->sure - 1);
-        if (__builtin_expect(doubtful, 0))
-            index = advanced(lookup->edges, index, 1, low, high);
+    ints key = keys(lookup, kind, low, high);
+    if (kind != REGULAR && hk_is_crowded(slots)) {
+        ints index = looked_up(slots->table, slot_of(slots, key));
+        for (int step = (int)slots->step; step; step /= 2)
+            index = advanced(lookup->edges, index, step, low, high);
         return index;
     }
-    index = looked_up(slots->first, index);
-    for (int step = (int)slots->step; step; step /= 2)
-        index = advanced(lookup->edges, index, step, low, high);
-    return index;
+    if (kind != REGULAR)
+        key = (ints)((words)key + (words)looked_up(slots->table, slot_of(slots, key)));
+    bool doubtful = above(key & (int)((1U << slots->shift) - 1), (int)slots->sure - 1);
+    ints index = slot_of(slots, key);
+    return __builtin_expect(doubtful, 0) ? advanced(lookup->edges, index, 1, low, high) : index;
 }
 
 INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, bool single) {
@@ -64,7 +70,7 @@ INLINE void locate_typed(const hk_finder *finder, const hk_pass *pass, spacing k
 }
 
 void LOCATE(const hk_finder *finder, const hk_pass *pass) {
-    if (!finder->f64.slots.first)
+    if (!finder->f64.slots.table)
         locate_typed(finder, pass, REGULAR);
     else if (finder->f64.slots.log_base < 0)
         locate_typed(finder, pass, LINEAR_TABLE);

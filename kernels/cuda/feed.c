@@ -86,8 +86,8 @@ static hk_gpu_error start_round(feed *f, hk_job *jobs, const hk_job *end) {
             break;
     hk_slice *whole = &f->copiers[0].slice;
     HK_CUDA(hk_cut(whole, f->visit, jobs, f->n, 0, 1, f->visit->context->stages[0]));
-    f->n_steps =
-        whole->size / (getenv("HK_STEP") ? atoi(getenv("HK_STEP")) : HK_STAGE_SIZE / 16 * 15) + 1;
+    f->n_steps = whole->size / (HK_STAGE_SIZE / 16 * 15) +
+                 1; /* a little spare, so that few steps are halved */
     f->next_step = 0;
     return 0;
 }

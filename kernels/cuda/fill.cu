@@ -1,23 +1,23 @@
-/* The fill kernel: one loop for any number of axes, column types, masks and weights.
+/* The general fill kernel: one loop for any number of axes, column types, masks and weights.
  *
- * It is not specialised for them. Every thread of a block takes the same branches, and takes each
- * once for HK_ITEMS entries, so they cost little beside the memory traffic. Only the place that
- * sums go to, and whether there are offsets, are template arguments. */
+ * Every thread of a block takes the same branches, and takes each once for HK_ITEMS entries, so
+ * they cost little beside the memory traffic. Only the sink, which is the place that sums go to,
+ * and whether there are offsets, are template arguments. */
 #include "kernels/cuda/counts.cuh"
 #include "kernels/cuda/global.cuh"
+#include "kernels/cuda/tile.cuh"
 #include "kernels/cuda/weights.cuh"
 
 /* Returns a bit for each item that is in a flow bin, if the sink needs them. */
 template <typename Sink, bool JAGGED>
-__device__ unsigned find_cells(const Work &work, const Tile<JAGGED> &tile,
-                               uint32_t (&cells)[HK_ITEMS]) {
+__device__ unsigned find_cells(const Work &work, const Tile<JAGGED> &tile, uint32_t (&cells)[N]) {
     unsigned outside = 0;
     EACH_ITEM cells[u] = 0;
 #pragma unroll 1
     for (unsigned a = 0; a < work.task.n_axes; a++) {
         const hk_task_axis &axis = work.axis(a);
-        uint32_t index[HK_ITEMS];
-        locate(axis, tile, index);
+        uint32_t index[N];
+        load_and_locate(axis, work.shared, tile, index);
         EACH_ITEM cells[u] += index[u] * axis.local_stride;
         if constexpr (Sink::WEIGHTED)
             EACH_ITEM if (is_flow(axis, index[u])) outside |= 1U << u;
@@ -29,7 +29,7 @@ __device__ unsigned find_cells(const Work &work, const Tile<JAGGED> &tile,
  * entries than their own, and fetch the cells from the lanes that found them. */
 template <typename Stored, bool JAGGED>
 __device__ unsigned load_interleaved(const Work &work, const Tile<JAGGED> &tile, unsigned round,
-                                     uint32_t (&cells)[HK_ITEMS], double (&w)[HK_ITEMS]) {
+                                     uint32_t (&cells)[N], double (&w)[N]) {
     const hk_column &matrix = work.weight(0).column;
     unsigned n = work.task.n_weights, position = round * 32 + lane();
     unsigned owner = __float2uint_rz((position + 0.5f) * __frcp_rn(n)), k = position - owner * n;
@@ -45,14 +45,30 @@ __device__ unsigned load_interleaved(const Work &work, const Tile<JAGGED> &tile,
     return k;
 }
 
+/* Sends for the weights of the next round, into L2, so that they arrive while this round's are
+ * added. Each lane asks for N of them. */
+template <bool JAGGED>
+__device__ void prefetch_weights(const Work &work, const Tile<JAGGED> &tile, unsigned round) {
+    bool last = round + 1 == work.task.n_weights;
+    uint32_t first = tile.first + (last ? blockDim.x * N : 0), next = last ? 0 : round + 1;
+    const hk_column &column = work.weight(work.task.interleaved ? 0 : next).column;
+    if (JAGGED || !column.data || first + HK_WARP_TILE > tile.stop)
+        return;
+    uint32_t size = column.type == HIST_F64 ? 8 : 4;
+    const char *at = work.task.interleaved ? hk_element(&column, first + lane() / 4 * 32) +
+                                                 (next * 32 + lane() % 4 * N) * size
+                                           : hk_element(&column, first + lane() * N);
+    prefetch(at);
+}
+
 template <typename Sink, bool JAGGED>
 __device__ void add_weights(const Work &work, Sink &sink, const Tile<JAGGED> &tile,
-                            const uint32_t (&found)[HK_ITEMS]) {
+                            const uint32_t (&found)[N], bool all) {
 #pragma unroll 1
     for (unsigned round = 0; round < work.task.n_weights; round++) {
         const hk_weight &weight = work.weight(round);
-        uint32_t cells[HK_ITEMS];
-        double w[HK_ITEMS];
+        uint32_t cells[N];
+        double w[N];
         unsigned k = round;
         EACH_ITEM cells[u] = found[u];
         if (!weight.column.data)
@@ -63,31 +79,16 @@ __device__ void add_weights(const Work &work, Sink &sink, const Tile<JAGGED> &ti
             k = load_interleaved<float>(work, tile, round, cells, w);
         else
             k = load_interleaved<double>(work, tile, round, cells, w);
+        prefetch_weights(work, tile, round);
         uint32_t shift = sink.cell_of_weight(k);
-        if (shift)
-            EACH_ITEM cells[u] += cells[u] == NO_CELL ? 0 : shift;
-        sink.add(cells, w);
+        EACH_ITEM cells[u] += all || cells[u] != NO_CELL ? shift : 0;
+        sink.add(cells, w, all);
     }
-}
-
-__device__ void add_tally(const Work &work, uint32_t nentries, uint32_t nfills) {
-    __shared__ uint32_t totals[2];
-    if (threadIdx.x < 2)
-        totals[threadIdx.x] = 0;
-    __syncthreads();
-    nentries = warp_sum(work.task.in_flow ? 0 : nentries);
-    nfills = warp_sum(nfills);
-    if (lane() < 2)
-        atomicAdd(&totals[lane()], lane() ? nfills : nentries);
-    __syncthreads();
-    if (threadIdx.x < 2)
-        atomicAdd(reinterpret_cast<unsigned long long *>(work.task.tally) + threadIdx.x,
-                  1ULL * totals[threadIdx.x] * work.task.n_weights);
 }
 
 template <typename Sink, bool JAGGED>
 __global__ void __launch_bounds__(HK_THREADS, 1) fill(const __grid_constant__ hk_batch batch) {
-    const Work work(batch);
+    const Work work(batch, blockIdx.y);
     if (work.first >= work.stop)
         return;
     for (unsigned a = 0; a < work.task.n_axes; a++)
@@ -96,27 +97,28 @@ __global__ void __launch_bounds__(HK_THREADS, 1) fill(const __grid_constant__ hk
     __syncthreads();
 
     uint32_t nentries = 0, nfills = 0;
-    for (uint32_t first = work.first + threadIdx.x / 32 * HK_WARP_TILE; first < work.stop;
-         first += HK_BLOCK_TILE) {
+    for (uint32_t first = work.first + warp() * HK_WARP_TILE; first < work.stop;
+         first += HK_THREADS * N) {
         const Tile<JAGGED> tile(work.task, first, work.stop);
         unsigned live = tile.live();
 #pragma unroll 1
         for (unsigned m = 0; m < work.task.n_masks; m++)
             live &= tile.kept_by(work.mask(m));
-        uint32_t cells[HK_ITEMS];
+        uint32_t cells[N];
         unsigned outside = find_cells<Sink>(work, tile, cells);
         nfills += __popc(live);
+        bool all = __all_sync(ALL_LANES, live == ALL_ITEMS);
+        if (!all)
+            EACH_ITEM cells[u] = live >> u & 1 ? cells[u] : NO_CELL;
         if constexpr (Sink::WEIGHTED) {
             nentries += __popc(live & ~outside);
-            if (live != ALL_ITEMS)
-                EACH_ITEM cells[u] = live >> u & 1 ? cells[u] : NO_CELL;
-            add_weights(work, sink, tile, cells);
+            add_weights(work, sink, tile, cells, all);
         } else {
-            sink.add(cells, live);
+            sink.add(cells, all);
         }
     }
     nentries += sink.finish();
-    add_tally(work, nentries, nfills);
+    work.add_tally(nentries, nfills);
 }
 
 template <typename Sink>

@@ -10,31 +10,31 @@
 
 struct GlobalCells {
     static constexpr bool WEIGHTED = true;
-    static constexpr uint32_t LINES = 1 << HK_CACHE_BITS;
     const Work &work;
     HotCell hot;
 
-    __device__ GlobalCells(const Work &block) : work(block) { work.clear_words(HK_CACHE_SIZE / 4); }
+    __device__ GlobalCells(const Work &block) : work(block) {
+        work.clear_words(n_lines() * HK_LINE_SIZE / 4);
+    }
 
     __device__ uint32_t cell_of_weight(unsigned k) const { return work.weight(k).cell; }
+    __device__ uint32_t n_lines() const { return 1U << work.task.cache_bits; }
     __device__ hk_cell *lines() const { return work.bins<hk_cell>(); }
     /* The cell that owns each line, counted from 1. */
-    __device__ uint32_t *owners() const { return reinterpret_cast<uint32_t *>(lines() + LINES); }
+    __device__ uint32_t *owners() const {
+        return reinterpret_cast<uint32_t *>(lines() + n_lines());
+    }
 
-    __device__ auto spill() const {
-        return [cells = work.task.cells](uint32_t cell, double count, double sumw2) {
-            atomicAdd(&cells[cell].count, count);
-            atomicAdd(&cells[cell].sumw2, sumw2);
-        };
+    __device__ void spill(uint32_t cell, double count, double sumw2) const {
+        add_to_cell(&work.task.cells[cell], count, sumw2);
     }
 
     __device__ bool cached(uint32_t cell, double w) const {
-        uint32_t line = hk_hash(cell, HK_CACHE_BITS);
+        uint32_t line = hk_hash(cell, work.task.cache_bits);
         uint32_t owner = atomicCAS(&owners()[line], 0, cell + 1);
         if (owner && owner != cell + 1)
             return false;
-        atomicAdd(&lines()[line].count, w);
-        atomicAdd(&lines()[line].sumw2, w * w);
+        add_to_cell(&lines()[line], w, w * w);
         return true;
     }
 
@@ -50,18 +50,19 @@ struct GlobalCells {
         }
     }
 
-    __device__ void add(uint32_t (&cells)[HK_ITEMS], const double (&w)[HK_ITEMS]) {
-        hot.absorb(cells, w, spill());
+    template <int N>
+    __device__ void add(uint32_t (&cells)[N], const double (&w)[N], bool) {
+        hot.absorb(cells, w, *this);
         EACH_ITEM if (cells[u] != NO_CELL && cached(cells[u], w[u])) cells[u] = NO_CELL;
         EACH_ITEM add_in_pairs(cells[u], w[u]);
     }
 
     __device__ uint32_t finish() {
-        hot.release(spill());
+        hot.release(*this);
         __syncthreads();
-        for (uint32_t line = threadIdx.x; line < LINES; line += HK_THREADS)
+        for (uint32_t line = threadIdx.x; line < n_lines(); line += blockDim.x)
             if (owners()[line])
-                spill()(owners()[line] - 1, lines()[line].count, lines()[line].sumw2);
+                spill(owners()[line] - 1, lines()[line].count, lines()[line].sumw2);
         return 0;
     }
 };

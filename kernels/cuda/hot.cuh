@@ -2,7 +2,7 @@
  * in sorted data or a crowded overflow bin, its lanes sum that cell in registers instead. */
 #pragma once
 
-#include "kernels/cuda/tile.cuh"
+#include "kernels/cuda/warp.cuh"
 
 struct HotCell {
     /* Lanes by which a cell must beat the current one. Chance does not reach this, and a change
@@ -12,15 +12,15 @@ struct HotCell {
     uint32_t cell = NO_CELL;
     double count = 0, sumw2 = 0;
 
-    /* Takes the hot cell's entries out of `cells`. spill(cell, count, sumw2) adds a total. */
-    template <typename Spill>
-    __device__ void absorb(uint32_t (&cells)[HK_ITEMS], const double (&w)[HK_ITEMS], Spill spill) {
+    /* Takes the hot cell's entries out of `cells`. */
+    template <int N, typename Sink>
+    __device__ void absorb(uint32_t (&cells)[N], const double (&w)[N], const Sink &sink) {
         uint32_t rival = __shfl_sync(ALL_LANES, cells[0], 0);
         int votes = __popc(__ballot_sync(ALL_LANES, cells[0] == rival));
         if (votes >= LEAD && rival != cell && rival != NO_CELL &&
             (cell == NO_CELL ||
              votes >= LEAD + __popc(__ballot_sync(ALL_LANES, cells[0] == cell)))) {
-            release(spill);
+            release(sink);
             cell = rival;
         }
         if (cell == NO_CELL)
@@ -32,14 +32,14 @@ struct HotCell {
         }
     }
 
-    template <typename Spill>
-    __device__ void release(Spill spill) {
+    template <typename Sink>
+    __device__ void release(const Sink &sink) {
         if (cell == NO_CELL)
             return;
         count = warp_sum(count);
         sumw2 = warp_sum(sumw2);
         if (lane() == 0)
-            spill(cell, count, sumw2);
+            sink.spill(cell, count, sumw2);
         count = sumw2 = 0;
     }
 };

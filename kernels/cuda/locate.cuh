@@ -1,7 +1,7 @@
 /* The stages of lookup.h on a thread's items, with each branch taken once for all of them. */
 #pragma once
 
-#include "kernels/cuda/tile.cuh"
+#include "kernels/cuda/warp.cuh"
 
 template <typename Real>
 struct Stages;
@@ -11,6 +11,7 @@ struct Stages<float> {
     static constexpr auto limit = hk_limit_f32;
     static constexpr auto linear_key = hk_linear_key_f32, log_key = hk_log_key_f32;
     static constexpr auto advance = hk_advance_f32;
+    static __device__ const hk_lookup_f32 &lookup(const hk_task_axis &axis) { return axis.f32; }
 };
 
 template <>
@@ -18,32 +19,51 @@ struct Stages<double> {
     static constexpr auto limit = hk_limit_f64;
     static constexpr auto linear_key = hk_linear_key_f64, log_key = hk_log_key_f64;
     static constexpr auto advance = hk_advance_f64;
+    static __device__ const hk_lookup_f64 &lookup(const hk_task_axis &axis) { return axis.f64; }
 };
 
-/* From slots to indices. Inlined twice, so that shared tables get shared-memory loads. */
-template <typename Real>
-__device__ __forceinline__ void search(const hk_slots &slots, const Real *edges,
-                                       const uint32_t *first, const Real (&x)[HK_ITEMS],
-                                       uint32_t (&index)[HK_ITEMS]) {
-    if (slots.n_slots)
-        EACH_ITEM index[u] = first[index[u]];
-#pragma unroll 1
-    for (uint32_t step = slots.step; step > 1; step /= 2)
-        EACH_ITEM index[u] = Stages<Real>::advance(edges, index[u], step, x[u]);
-    EACH_ITEM index[u] = Stages<Real>::advance(edges, index[u], 1, x[u]);
+template <typename Real, int N>
+__device__ __forceinline__ void advance(const Real *edges, uint32_t step, const Real (&x)[N],
+                                        uint32_t (&index)[N]) {
+    EACH_ITEM index[u] = Stages<Real>::advance(edges, index[u], step, x[u]);
 }
 
-template <typename Real, typename Lookup, bool JAGGED>
-__device__ void locate_numbers(const hk_task_axis &axis, const Lookup &lookup,
-                               const Tile<JAGGED> &tile, uint32_t (&index)[HK_ITEMS]) {
+/* For tables that are crowded, or too large for shared memory. It turns keys into indices. */
+template <typename Real, int N>
+__device__ __forceinline__ void search(const hk_task_axis &axis, uint32_t shared,
+                                       const Real (&x)[N], uint32_t (&keys)[N]) {
+    const hk_slots &slots = Stages<Real>::lookup(axis).slots;
+    const Real *edges = Stages<Real>::lookup(axis).edges;
+    const uint32_t *table = slots.table;
+    if (axis.tables_at >= 0) {
+        edges = shared_at<Real>(shared + axis.tables_at);
+        table = reinterpret_cast<const uint32_t *>(edges + slots.n_edges);
+    }
+    EACH_ITEM {
+        uint32_t entry = table[keys[u] >> slots.shift];
+        keys[u] = hk_is_crowded(&slots) ? entry : (keys[u] + entry) >> slots.shift;
+    }
+#pragma unroll 1
+    for (uint32_t step = slots.step; step; step /= 2)
+        advance(edges, step, x, keys);
+}
+
+/* `shared` is the address of shared memory. It overwrites x. */
+template <typename Real, int N>
+__device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared, Real (&x)[N],
+                                       uint32_t (&index)[N]) {
+    const auto &lookup = Stages<Real>::lookup(axis);
     const hk_slots &slots = lookup.slots;
-    Real x[HK_ITEMS];
-    tile.load(axis.column, x);
     EACH_ITEM x[u] = Stages<Real>::limit(x[u], lookup.bottom, lookup.top);
-    if (slots.log_base < 0)
-        EACH_ITEM index[u] = Stages<Real>::linear_key(&lookup, x[u]);
-    else
-        EACH_ITEM index[u] = Stages<Real>::log_key(&lookup, x[u]);
+    EACH_ITEM index[u] = Stages<Real>::linear_key(&lookup, x[u]);
+    if (slots.n_slots) {
+        if (slots.log_base >= 0)
+            EACH_ITEM index[u] = Stages<Real>::log_key(&lookup, x[u]);
+        if (axis.quick_table < 0)
+            return search(axis, shared, x, index);
+        const uint32_t *table = shared_at<uint32_t>(shared + axis.quick_table);
+        EACH_ITEM index[u] += table[index[u] >> slots.shift];
+    }
     bool doubtful = false;
     EACH_ITEM {
         doubtful |= hk_is_doubtful(&slots, index[u]);
@@ -51,30 +71,11 @@ __device__ void locate_numbers(const hk_task_axis &axis, const Lookup &lookup,
     }
     if (!doubtful)
         return;
-    if (axis.tables_at >= 0) {
-        const Real *edges = reinterpret_cast<const Real *>(shared_memory + axis.tables_at);
-        search(slots, edges, reinterpret_cast<const uint32_t *>(edges + slots.n_edges), x, index);
-    } else {
-        search(slots, lookup.edges, slots.first, x, index);
-    }
-}
-
-static __device__ __noinline__ uint32_t find_category(const hk_task_axis &axis, int64_t category) {
-    return hk_search_categories(axis.categories.sorted, axis.categories.bins, axis.nbins, category);
-}
-
-template <bool JAGGED>
-__device__ void locate(const hk_task_axis &axis, const Tile<JAGGED> &tile,
-                       uint32_t (&index)[HK_ITEMS]) {
-    if (axis.method == HK_BY_F32) {
-        locate_numbers<float>(axis, axis.f32, tile, index);
-    } else if (axis.method == HK_BY_F64) {
-        locate_numbers<double>(axis, axis.f64, tile, index);
-    } else {
-        int64_t categories[HK_ITEMS];
-        tile.load(axis.column, categories);
-        EACH_ITEM index[u] = find_category(axis, categories[u]);
-    }
+    /* Written twice, so that shared edges get shared-memory loads. */
+    if (axis.tables_at >= 0)
+        advance(shared_at<Real>(shared + axis.tables_at), 1, x, index);
+    else
+        advance(lookup.edges, 1, x, index);
 }
 
 __device__ inline bool is_flow(const hk_task_axis &axis, uint32_t index) {
@@ -85,10 +86,10 @@ template <typename Lookup>
 __device__ void share_tables(const Lookup &lookup, int32_t at) {
     uint32_t *to = reinterpret_cast<uint32_t *>(shared_memory + at);
     uint32_t words = lookup.slots.n_edges * (sizeof *lookup.edges / sizeof *to);
-    for (uint32_t i = threadIdx.x; i < words; i += HK_THREADS)
+    for (uint32_t i = threadIdx.x; i < words; i += blockDim.x)
         to[i] = reinterpret_cast<const uint32_t *>(lookup.edges)[i];
-    for (uint32_t i = threadIdx.x; i < lookup.slots.n_slots; i += HK_THREADS)
-        to[words + i] = lookup.slots.first[i];
+    for (uint32_t i = threadIdx.x; i < lookup.slots.n_slots; i += blockDim.x)
+        to[words + i] = lookup.slots.table[i];
 }
 
 __device__ inline void share_tables(const hk_task_axis &axis) {

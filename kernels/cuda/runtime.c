@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 hist_status hk_gpu_status(hk_gpu_error error) {
     switch (error) {
@@ -45,15 +44,20 @@ const char *hk_gpu_message(hk_gpu_error error) {
 }
 
 /* A forked child inherits CUDA's state but not its threads, so it must not call CUDA at all. */
-static _Atomic pid_t cuda_process;
+static atomic_bool running, forked;
+
+static void note_fork(void) {
+    forked = true;
+}
 
 static hk_gpu_error start(void) {
-    pid_t owner = cuda_process;
-    if (owner)
-        return owner == getpid() ? 0 : HK_FORKED;
+    if (running)
+        return forked ? HK_FORKED : 0;
     int count;
     HK_CUDA(cudaGetDeviceCount(&count));
-    cuda_process = getpid();
+    if (pthread_atfork(NULL, NULL, note_fork))
+        return HK_NO_HOST_MEMORY;
+    running = true;
     return 0;
 }
 
@@ -87,10 +91,6 @@ static hk_gpu_error set_up(hk_context *context, int device) {
     HK_CUDA(cudaDeviceGetAttribute(&context->shared_size, cudaDevAttrMaxSharedMemoryPerBlockOptin,
                                    device));
     context->shared_size -= HK_STATIC_SHARED;
-    for (int kernel = 0; kernel < 2 * HK_SINKS; kernel++)
-        HK_CUDA(cudaFuncSetAttribute(hk_fill_kernel(kernel / 2, kernel % 2),
-                                     cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     context->shared_size));
     pthread_mutex_init(&context->stages_lock, NULL);
     pthread_mutex_init(&context->survey_lock, NULL);
     return cudaStreamCreateWithFlags(&context->service, cudaStreamNonBlocking);

@@ -28,8 +28,8 @@ static const void *put(layout *l, const void *table, size_t bytes) {
 static hk_finder put_finder(layout *l, hk_finder f) {
     f.f64.edges = put(l, f.f64.edges, f.f64.slots.n_edges * sizeof(double));
     f.f32.edges = put(l, f.f32.edges, f.f32.slots.n_edges * sizeof(float));
-    f.f64.slots.first = put(l, f.f64.slots.first, f.f64.slots.n_slots * sizeof(uint32_t));
-    f.f32.slots.first = put(l, f.f32.slots.first, f.f32.slots.n_slots * sizeof(uint32_t));
+    f.f64.slots.table = put(l, f.f64.slots.table, f.f64.slots.n_slots * sizeof(uint32_t));
+    f.f32.slots.table = put(l, f.f32.slots.table, f.f32.slots.n_slots * sizeof(uint32_t));
     f.categories = put(l, f.categories, (f.nbins + 1) * sizeof(int64_t));
     f.category_bins = put(l, f.category_bins, (f.nbins + 1) * sizeof(uint32_t));
     return f;

@@ -16,14 +16,13 @@ enum {
     HK_THREADS = 1024, /* one block fills a multiprocessor, and all of it shares the bins */
     HK_ITEMS = 8,      /* entries per thread and round: they share the cost of every branch */
     HK_WARP_TILE = 32 * HK_ITEMS,
-    HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
+    HK_BLOCK_ROWS = HK_THREADS * HK_ITEMS, /* the least that is worth a block */
 
     /* Shared memory, in bytes. */
     HK_COUNTER_SIZE = 4,
     HK_LIMBS_SIZE = 20,
     HK_SAMPLING_SIZE = 2048 * 4, /* a counter for each exponent of a double */
-    HK_CACHE_BITS = 11,          /* small enough for every card */
-    HK_CACHE_SIZE = 20 << HK_CACHE_BITS,
+    HK_LINE_SIZE = 20,
     HK_STATIC_SHARED = 64
 };
 
@@ -42,11 +41,13 @@ typedef struct hk_task_axis {
             const uint32_t *bins;
         } categories;
     };
-    uint32_t method;
     uint32_t nbins, extent;
     /* In the histogram, and among a block's cells, which leave out the axes that have no column. */
     uint32_t stride, local_stride;
-    int32_t tables_at; /* in shared memory: edges, then slots. Negative if they stay global. */
+    /* Places in shared memory, negative for none. */
+    int32_t tables_at;        /* the edges, then the table */
+    int32_t quick_table : 24; /* that table, unless it is crowded */
+    uint32_t method : 8;
 } hk_task_axis;
 
 /* At most 2^31 entries of a job, so that rows and a block's counters fit 32 bits. */
@@ -59,10 +60,11 @@ typedef struct hk_task {
     uint32_t local_cells; /* for one weight */
     uint16_t bins_at;     /* in shared memory, in units of 16 bytes */
     uint8_t first_axis, n_axes, first_weight, n_weights, first_mask, n_masks;
-    uint8_t copy_bits; /* log2 of the copies of each bin; lanes use different ones */
-    bool in_flow;
-    bool interleaved; /* the weights are the columns of a row-major matrix */
-    uint8_t pf;
+    uint8_t copies;     /* of each bin, a power of two; lanes use different ones */
+    uint8_t cache_bits; /* log2 of the lines in the cache of HK_GLOBAL */
+    bool spare : 1;     /* a cell of doubles for each bin follows the copies of HK_SHARED_WEIGHTS */
+    bool in_flow : 1;
+    bool interleaved : 1; /* the weights are the columns of a row-major matrix */
 } hk_task;
 
 enum { HK_BATCH_TASKS = 13, HK_BATCH_WEIGHTS = 32 };
@@ -89,7 +91,15 @@ typedef struct hk_shape {
 
 /* The kernels, for cudaLaunchKernel, and their parameters. */
 const void *hk_fill_kernel(hk_sink sink, bool jagged); /* hk_batch */
-const void *hk_survey_kernel(bool categories);         /* hk_job, hk_survey_state * */
+/* For a batch of one task with no masks or offsets, up to HK_DENSE_AXES contiguous columns of one
+ * float type, and at most one contiguous column of weights. Sizes are in bytes, 0 for no weight. */
+enum { HK_DENSE_AXES = 3 };
+const void *hk_dense_kernel(unsigned n_axes, unsigned x_size, unsigned w_size); /* hk_batch */
+/* For a batch of one task with no masks or offsets, one contiguous column of floats or doubles, and
+ * up to HK_PRIVATE_WEIGHTS columns of floats. It runs a warp for each weight. */
+enum { HK_PRIVATE_WEIGHTS = 16 };
+const void *hk_private_kernel(unsigned x_size); /* hk_batch */
+const void *hk_survey_kernel(bool categories);  /* hk_job, hk_survey_state * */
 const void *hk_fall_kernel(void);    /* hk_column, size_t n_events, unsigned long long *from_end */
 const void *hk_extract_kernel(void); /* hk_shape, const hk_cell *, double *counts, size_t n */
 

@@ -12,10 +12,7 @@ EDGES = [-200, -1, 0, 0.5, 1, 2, 100, 250, 4e4, 3e9, 1e19]
 @pytest.mark.parametrize("code", "?bBhHiIqQefdg")
 def test_every_type_in_both_byte_orders(fill, code):
     raw = np.random.default_rng(0).integers(0, 256, 16 * 600, np.uint8)
-    if code in "?g":
-        values = (np.arange(600) % 7 / 3).astype(code)
-    else:
-        values = raw.view(code)[:600]
+    values = (np.arange(600) % 7 / 3).astype(code) if code in "?g" else raw.view(code)[:600]
     with np.errstate(invalid="ignore"):
         for x in (values, values.astype(values.dtype.newbyteorder())):
             w = np.where(abs(values.astype(float)) < 1e100, values, 1).astype(x.dtype)

@@ -28,31 +28,61 @@ def shared_memory(cp):
 
 @pytest.fixture
 def check(cp, monkeypatch):
+    """Fills from contiguous coordinates, which may get a special kernel, and from strided ones."""
     monkeypatch.setenv("HISTKIT_CPU", "reference")
 
-    def run(axes, coords, weight=None, **more):
-        def on_gpu(value):
-            return cp.asarray(value) if isinstance(value, np.ndarray) else value
+    def on_gpu(value, step=1):
+        if not isinstance(value, np.ndarray):
+            return value
+        return cp.asarray(value) if step == 1 else cp.repeat(cp.asarray(value), step)[::step]
 
-        named = {name: on_gpu(value) for name, value in more.items()}
-        h = hk.Hist(*axes).fill(*map(on_gpu, coords), weight=on_gpu(weight), **named)
-        truth = hk.Hist(*axes).fill(*coords, weight=weight, **more)
-        assert (h.nentries, h.nfills) == (truth.nentries, truth.nfills)
-        if weight is None:
-            assert h == truth
-            return
-        sizes = hk.Hist(*axes).fill(*coords, weight=abs(weight), **more).values(flow=True)
-        n = hk.Hist(*axes).fill(*coords, weight=np.ones_like(weight), **more).values(flow=True)
-        bound = np.maximum(1e-12, n * 2.0**-53)
-        for got, right, size in [
-            (h.values(flow=True), truth.values(flow=True), sizes),
-            (h.variances(flow=True), truth.variances(flow=True), truth.variances(flow=True)),
-        ]:
-            finite = np.isfinite(right)
-            np.testing.assert_array_equal(got[~finite], right[~finite])
-            assert np.all(abs(got[finite] - right[finite]) <= (bound * size)[finite])
+    def run(axes, coords, weight=None, **more):
+        def reference(w):
+            return hk.Hist(*axes).fill(*coords, weight=w, **more)
+
+        truth = reference(weight)
+        values, sumw2 = truth.values(flow=True), truth.variances(flow=True)
+        bound = sizes = 0
+        if weight is not None:
+            sizes = reference(abs(weight)).values(flow=True)
+            bound = np.maximum(1e-12, reference(np.ones_like(weight)).values(flow=True) * 2.0**-53)
+        named = {name: on_gpu(value) for name, value in {"weight": weight, **more}.items()}
+        for step in (1, 2):
+            h = hk.Hist(*axes).fill(*[on_gpu(x, step) for x in coords], **named)
+            assert (h.nentries, h.nfills) == (truth.nentries, truth.nfills)
+            assert_within(h.values(flow=True), values, bound * sizes)
+            assert_within(h.variances(flow=True), sumw2, bound * sumw2)
 
     return run
+
+
+def assert_within(got, right, allowed):
+    finite = np.isfinite(right)
+    np.testing.assert_array_equal(got[~finite], right[~finite])
+    assert np.all(abs(got[finite] - right[finite]) <= np.broadcast_to(allowed, got.shape)[finite])
+
+
+@pytest.mark.parametrize("w_type", [None, "f4", "f8"])
+@pytest.mark.parametrize("x_type", ["f4", "f8"])
+@pytest.mark.parametrize("ndim", [1, 2, 3, 4])
+def test_each_dense_kernel_and_one_axis_more(check, rows, ndim, x_type, w_type):
+    rng = np.random.default_rng(0)
+    axes = [hk.Regular(7, -2, 2), hk.Variable([-1, 0, 0.1, 3]), hk.Log(5, 0.01, 2), [0, 1]][:ndim]
+    for n in (1, 1000, rows):
+        w = rng.normal(size=n).astype(w_type) if w_type else None
+        check(axes, rng.normal(size=(ndim, n)).astype(x_type), w)
+
+
+@pytest.mark.parametrize("types", ["ff", "fd", "df", "dd"])
+@pytest.mark.parametrize("order", "CF")
+def test_both_sides_of_private_cells(check, order, types):
+    rng = np.random.default_rng(0)
+    for nbins, k, n in [(25, 7, 999), (25, 8, 1), (25, 12, 99_999), (9, 16, 999), (9, 17, 999)] + [
+        (nbins, 12, 30_000) for nbins in range(26, 29)
+    ]:
+        x, w = rng.normal(size=n), rng.normal(size=(n, k))
+        axes, names = [hk.Regular(nbins, -1, 3), hk.Category()], [str(i) for i in range(k)]
+        check(axes, [x.astype(types[0]), names], np.asarray(w, types[1], order=order))
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -109,7 +139,7 @@ WEIGHTS = {
 def test_any_weights(check, rows, kind):
     rng = np.random.default_rng(0)
     x = rng.normal(size=rows)
-    for nbins in (20, 9000):
+    for nbins in (20, 9000):  # with spare doubles, and without
         check([hk.Regular(nbins, -2, 2)], [x], WEIGHTS[kind](rng, x))
 
 

@@ -3,60 +3,54 @@
 from __future__ import annotations
 
 import ctypes
-import struct
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from ctypes import c_int64
+from typing import Any
 
 CUDA, CUDA_MANAGED = 2, 13
 
-_TENSOR = struct.Struct("PiiiBBHPPQ")
-_DEVICE = struct.Struct("ii")
-_DEVICE_OFFSET = struct.calcsize("P")
-_VERSIONED_HEADER = struct.calcsize("IIPPQ")
 _KINDS = {0: "i", 1: "u", 2: "f", 4: "bfloat", 5: "c", 6: "b"}
 
-_capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
-    ("PyCapsule_GetName", ctypes.pythonapi)
-)
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
 
 
-class Tensor(NamedTuple):
-    address: int
-    shape: tuple[int, ...]
-    strides: tuple[int, ...] | None  # in bytes; None for C order
-    kind: str
-    itemsize: int
-    device: int
-
-
-def _tensor_address(capsule: Any) -> int:
-    name = _capsule_name(capsule)
-    address: int = _capsule_pointer(capsule, name)
-    return address + (_VERSIONED_HEADER if name == b"dltensor_versioned" else 0)
-
-
-def _integers(address: int, n: int) -> tuple[int, ...]:
-    return struct.unpack(f"{n}q", ctypes.string_at(address, 8 * n)) if n else ()
-
-
-def read(capsule: Any) -> Tensor:
-    """Describes the tensor. The capsule stays unconsumed, so it owns the data for its lifetime."""
-    fields = _TENSOR.unpack(ctypes.string_at(_tensor_address(capsule), _TENSOR.size))
-    data, _, device, ndim, code, bits, lanes, shape, strides, offset = fields
-    size = bits // 8
-    return Tensor(
-        data + offset,
-        _integers(shape, ndim),
-        tuple([step * size for step in _integers(strides, ndim)]) if strides else None,
-        _KINDS.get(code, "unknown") if lanes == 1 else "vector",
-        size,
-        device,
+class _Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_size_t),
+        ("device_type", ctypes.c_int32),
+        ("device", ctypes.c_int32),
+        ("ndim", ctypes.c_int32),
+        ("code", ctypes.c_uint8),
+        ("bits", ctypes.c_uint8),
+        ("lanes", ctypes.c_uint16),
+        ("shape", ctypes.POINTER(c_int64)),
+        ("strides", ctypes.POINTER(c_int64)),
+        ("byte_offset", ctypes.c_uint64),
     )
+
+
+# Address, shape, strides in bytes (None for C order), kind, item size and device.
+Layout = tuple[int, Sequence[int], Sequence[int] | None, str, int, int]
+
+
+def _tensor(capsule: Any) -> _Tensor:
+    # Without max_version, producers must give this unversioned kind.
+    return _Tensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+
+
+def read(capsule: Any) -> Layout:
+    """Describes the tensor. The capsule stays unconsumed, so it owns the data for its lifetime."""
+    t = _tensor(capsule)
+    ndim, size, steps = t.ndim, t.bits // 8, t.strides
+    # The products wrap, because CuPy divides a negative stride as if it were unsigned.
+    strides = [c_int64(step * size).value for step in steps[:ndim]] if steps else None
+    kind = _KINDS.get(t.code, "unknown") if t.lanes == 1 else "vector"
+    return t.data + t.byte_offset, t.shape[:ndim], strides, kind, size, t.device
 
 
 def mark_as_cuda(capsule: Any, device: int) -> None:
     """Says that the tensor's memory is on this GPU."""
-    fields = _DEVICE.pack(CUDA, device)
-    ctypes.memmove(_tensor_address(capsule) + _DEVICE_OFFSET, fields, len(fields))
+    tensor = _tensor(capsule)
+    tensor.device_type, tensor.device = CUDA, device

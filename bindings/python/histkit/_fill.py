@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from ctypes import POINTER, c_bool, c_int, c_size_t, c_void_p
 from typing import Any, TypeVar
 
 from . import _lib
 from . import _structs as c
-from ._inputs import Reader, in_axis_order
-from ._views import LEGACY_STREAM, ON_HOST, plain_column
+from ._inputs import Reader, in_axis_order, is_mapping
+from ._views import LEGACY_STREAM, ON_HOST, View, plain_column
 
 _INPUT, _OPTIONS = POINTER(c.hist_input), POINTER(c.hist_fill_options)
 _fill_columns = _lib.declare("hist_fill_columns", c_int, c_void_p, _INPUT, _OPTIONS)
 _fill_many = _lib.action("hist_fill_many", c_void_p, _INPUT, c_size_t, _OPTIONS)
 _busy = _lib.declare("hist_gpu_busy", c_bool, c_void_p)
+
+_ON_GPU = c.hist_fill_options(c.OPTIONS_SIZE, 0, c.HIST_GPU, LEGACY_STREAM)
 
 # Asynchronous fills whose arrays one histogram keeps alive, before it waits to let go of them.
 _MOST_IN_FLIGHT = 64
@@ -51,18 +53,22 @@ def fill_options(
     return c.hist_fill_options(c.OPTIONS_SIZE, flags, where, reader.stream, threads or 0)
 
 
-def _plain_input(coords: Sequence[Any], weight: Any) -> c.hist_input | None:
-    """A shortcut for the commonest call, whose arguments are all NumPy vectors."""
+def _fill_plainly(handle: int, coords: Sequence[Any], weight: Any) -> bool:
+    """A shortcut for the commonest call, whose arguments are all plain vectors. Else False."""
+    on_device: list[View] = []
     columns = b""
     for value in coords:
-        column = plain_column(value)
+        column = plain_column(value, on_device)
         if column is None:
-            return None
+            return False
         columns += column
-    if weight is None:
-        return c.hist_input(c.INPUT_SIZE, columns, len(coords))
-    column = plain_column(weight)
-    return c.hist_input(c.INPUT_SIZE, columns, len(coords), column, 1) if column else None
+    weights = b"" if weight is None else plain_column(weight, on_device)
+    if weights is None:
+        return False
+    entries = c.hist_input(c.INPUT_SIZE, columns, len(coords), weights, weight is not None)
+    if _fill_columns(handle, entries, _ON_GPU if on_device else None):
+        _lib.fail()
+    return True
 
 
 class Fillable:
@@ -91,10 +97,9 @@ class Fillable:
         """
         if named:
             coords = tuple(in_axis_order(self._axis_names, coords, named))
-        if mask is None and offsets is None and threads is None:
-            plain = _plain_input(coords, weight)
-            if plain is not None:
-                return _lib.fail() if _fill_columns(self._handle, plain, None) else self
+        plain = mask is None and offsets is None and threads is None
+        if plain and _fill_plainly(self._handle, coords, weight):
+            return self
         reader = Reader(LEGACY_STREAM)
         entries = reader.input(in_axis_order(self._axis_names, coords, {}), weight, mask, offsets)
         options = fill_options(reader, None, gpu=False, threads=threads)
@@ -135,10 +140,10 @@ class Fillable:
 
 
 def _read_fill(reader: Reader, fill: Any) -> tuple[Fillable, c.hist_input]:
-    if not isinstance(fill, tuple | list) or not fill or not isinstance(fill[0], Fillable):
+    if not isinstance(fill, (tuple, list)) or not fill or not isinstance(fill[0], Fillable):
         raise TypeError("it must be a tuple that starts with a Hist")
     h, *coords = fill
-    named = dict(coords.pop()) if isinstance(fill[-1], dict | Mapping) else {}
+    named = dict(coords.pop()) if is_mapping(fill[-1]) else {}
     weight, mask = named.pop("weight", None), named.pop("mask", None)
     offsets = named.pop("offsets", None)
     return h, reader.input(in_axis_order(h._axis_names, coords, named), weight, mask, offsets)

@@ -16,13 +16,19 @@ from ._views import ON_HOST, View, view_of
 
 # What an argument is, once read: its memory and, if it is jagged, its offsets.
 Part = tuple[View, Any]
+_SEQUENCES = (list, tuple)
+
+
+def is_mapping(value: Any) -> bool:
+    """isinstance(value, Mapping), without its cost for an array."""
+    return type(value) is dict or (hasattr(value, "keys") and isinstance(value, Mapping))
 
 
 def in_axis_order(
     names: tuple[str, ...], given: Sequence[Any], named: Mapping[str, Any]
 ) -> Sequence[Any]:
     """One value for each axis, from those given by position, by name or in one mapping."""
-    if len(given) == 1 and isinstance(given[0], Mapping):
+    if len(given) == 1 and is_mapping(given[0]):
         given, named = [], dict(**given[0], **named)
     if not named:
         return given
@@ -42,7 +48,7 @@ def in_axis_order(
 def _is_text(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.dtype.kind in "UTO" and value.size > 0 and isinstance(value.flat[0], str)
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return len(value) > 0 and isinstance(value[0], str)
     return isinstance(value, str)
 
@@ -58,7 +64,7 @@ def _text_view(value: Any, what: str) -> View:
 
 def _is_list_of_columns(weight: Any) -> bool:
     # A list of numbers can be long, so its ends decide.
-    return isinstance(weight, list | tuple) and any(
+    return isinstance(weight, _SEQUENCES) and any(
         isinstance(item, Jagged) or getattr(item, "ndim", 0) or isinstance(item, list | tuple)
         for item in (*weight[:8], *weight[-8:])
     )
@@ -71,6 +77,7 @@ class Reader:
         self.stream = stream
         self.device = ON_HOST  # or that of some device array
         self._parts: dict[int, tuple[Any, Part]] = {}
+        self._columns: dict[int, bytes] = {}
 
     def part(self, value: Any, what: str) -> Part:
         known = self._parts.get(id(value))
@@ -96,7 +103,33 @@ class Reader:
             raise ValueError(f"{what} must have one dimension, not the shape {part[0].shape}")
         return part
 
+    def _plain(self, value: Any, what: str) -> bytes:
+        """The column of a flat, unmasked vector or scalar, else nothing."""
+        column = self._columns.get(id(value))
+        if column is None:
+            if isinstance(value, _SEQUENCES):
+                return b""
+            view, offsets = self.part(value, what)
+            plain = offsets is None and view.hidden is None and len(view.shape) < 2
+            listed = view.type == c.HIST_STRING and view.shape
+            column = view.column(c.HIST_PER_ENTRY) if plain and not listed else b""
+            self._columns[id(value)] = column
+        return column
+
     def input(self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any) -> c.hist_input:
+        # Most fills have only plain columns, and an analysis makes hundreds of them for each chunk.
+        axes = [self._plain(value, f"axis {i}") for i, value in enumerate(coords)]
+        weights = None if weight is None else self._plain(weight, "the weight")
+        masks = None if mask is None else self._plain(mask, "the mask")
+        if offsets is not None or b"" in axes or b"" in (weights, masks):
+            return self._any_input(coords, weight, mask, offsets)
+        return c.hist_input(
+            c.INPUT_SIZE, b"".join(axes), len(axes), weights, bool(weights), masks, bool(masks)
+        )
+
+    def _any_input(
+        self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any
+    ) -> c.hist_input:
         axes = [self.vector(value, f"axis {i}") for i, value in enumerate(coords)]
         if offsets is not None:
             axes = [(view, offsets if own is None else own) for view, own in axes]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from ctypes import addressof, c_char, c_void_p
 from typing import Any
 
@@ -41,7 +42,7 @@ class View:
         self,
         address: int,
         shape: tuple[int, ...],
-        strides: tuple[int, ...],
+        strides: Sequence[int],
         type: int,
         owner: object,
         device: int = ON_HOST,
@@ -69,16 +70,6 @@ def _address(array: np.ndarray[Any, Any]) -> int:
         return addressof(c_char.from_buffer(buffer))  # a quarter of the cost, where it works
     except (TypeError, ValueError, BufferError):
         return int(array.ctypes.data)
-
-
-def plain_column(value: Any) -> bytes | None:
-    """The hist_column of a plain NumPy vector of numbers, else None."""
-    if type(value) is not np.ndarray or value.ndim != 1:
-        return None
-    code = _NUMPY_TYPES.get(value.dtype)
-    if code is None:
-        return None
-    return c.COLUMN.pack(_address(value), len(value), value.strides[0] or c.HIST_REPEAT, code, 0)
 
 
 def _as_numbers(array: np.ndarray[Any, Any], what: str) -> np.ndarray[Any, Any]:
@@ -110,13 +101,13 @@ def _host_view(value: Any, what: str) -> View:
     return view
 
 
-def _device_view(tensor: _dlpack.Tensor, owner: object, what: str) -> View:
-    address, shape, strides, kind, size, device = tensor
+def _device_view(layout: _dlpack.Layout, owner: object, what: str) -> View:
+    address, shape, strides, kind, size, device = layout
     if (kind, size) not in _TYPES:
         raise TypeError(f"{what} must hold real numbers, not the {size}-byte kind {kind!r}")
     if strides is None:
-        strides = tuple([size * math.prod(shape[i + 1 :]) for i in range(len(shape))])
-    return View(address, shape, strides, _TYPES[kind, size], owner, device)
+        strides = [size * math.prod(shape[i + 1 :]) for i in range(len(shape))]
+    return View(address, tuple(shape), strides, _TYPES[kind, size], owner, device)
 
 
 def _interface_view(value: Any, interface: dict[str, Any], stream: int, what: str) -> View:
@@ -126,8 +117,8 @@ def _interface_view(value: Any, interface: dict[str, Any], stream: int, what: st
     if interface.get("stream") not in (None, stream):
         _wait(interface["stream"])
     address, shape, strides = interface["data"][0], interface["shape"], interface.get("strides")
-    tensor = _dlpack.Tensor(address, shape, strides, dtype.kind, dtype.itemsize, ON_SOME_GPU)
-    return _device_view(tensor, value, what)
+    layout = address, shape, strides, dtype.kind, dtype.itemsize, ON_SOME_GPU
+    return _device_view(layout, value, what)
 
 
 def _exports_cuda(value: Any) -> bool:
@@ -137,13 +128,31 @@ def _exports_cuda(value: Any) -> bool:
         return False
 
 
+def _exported_view(value: Any, what: str, stream: int) -> View:
+    capsule = value.__dlpack__(stream=stream)
+    return _device_view(_dlpack.read(capsule), capsule, what)
+
+
 def view_of(value: Any, what: str, stream: int = LEGACY_STREAM) -> View:
     """Device data comes ordered: work on `stream` runs after the work that produces it."""
     if _exports_cuda(value):
-        capsule = value.__dlpack__(stream=stream)
-        view = _device_view(_dlpack.read(capsule), capsule, what)
+        view = _exported_view(value, what, stream)
     elif (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
         view = _interface_view(value, interface, stream, what)
     else:
         return _host_view(value, what)
     return view if view.shape else _host_view(value.item(), what)
+
+
+def plain_column(value: Any, on_device: list[View]) -> bytes | None:
+    """The hist_column of a plain NumPy or CUDA vector, else None. The latter joins `on_device`."""
+    if type(value) is np.ndarray:
+        code = _NUMPY_TYPES.get(value.dtype)
+        if code is None or value.ndim != 1:
+            return None
+        stride = value.strides[0] or c.HIST_REPEAT
+        return c.COLUMN.pack(_address(value), len(value), stride, code, c.HIST_PER_ENTRY)
+    if getattr(value, "ndim", 0) != 1 or not _exports_cuda(value):
+        return None
+    on_device.append(_exported_view(value, "a column", LEGACY_STREAM))
+    return on_device[-1].column(c.HIST_PER_ENTRY)
