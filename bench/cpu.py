@@ -156,12 +156,15 @@ def threads():
         with_threads("weighted entries", x, w, count)
 
 
-def against(name, ours, peer_name, theirs, entries, target):
+def against(name, ours, peer_name, theirs, entries, target, ceiling=None):
     """A row that compares with the fastest of the peer's ways."""
-    times = race(dict(enumerate([ours, *theirs])), ROUNDS)
-    seconds = times.pop(0)
-    ratio = min(times.values(), default=float("nan")) / seconds
+    calls = {"histkit": ours} | ({"ceiling": ceiling} if ceiling else {})
+    times = race(calls | dict(enumerate(theirs)), ROUNDS)
+    seconds = times["histkit"]
+    ratio = min((times[i] for i in range(len(theirs))), default=float("nan")) / seconds
     result = f"{entries / seconds / 1e6:.0f} M entries/s, {ratio:.1f}x {peer_name}"
+    if ceiling:
+        result += f", {times['ceiling'] / seconds:.0%} of the ceiling"
     row(name, result, verdict(f"{target}x", ratio >= target))
 
 
@@ -208,8 +211,9 @@ def with_weights(order):
     x, w = RNG.normal(size=n), np.asarray(RNG.uniform(0.5, 1.5, (n, 12)), order=order[0])
     h = hk.Hist(*regular(25), hk.Category(names))
     check(h.fill(x, names, weight=w, threads=1), [x, names], w)
-    name, ways = f"25 bins, 12 weights, 2^22 entries, {order} order", boost_ways(x, w) if bh else []
-    against(name, lambda: h.fill(x, names, weight=w, threads=1), "boost-histogram", ways, n, 4)
+    name = f"25 bins, 12 weights, 2^22 entries, {order} order"
+    ours, ceiling = lambda: h.fill(x, names, weight=w, threads=1), lambda: read_only(x, w)
+    against(name, ours, "boost-histogram", boost_ways(x, w) if bh else [], n, 4, ceiling)
 
 
 def many_weights():

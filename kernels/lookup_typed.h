@@ -30,22 +30,31 @@ HK_SHARED uint32_t HK_TYPED(hk_advance)(const HK_REAL *edges, uint32_t index, ui
     return index + (x >= edges[index + step - 1] ? step : 0);
 }
 
+/* The index, from the key that x has or would have on a regular axis. */
+HK_SHARED uint32_t HK_TYPED(hk_settle)(const HK_TYPED(hk_lookup) * lookup, uint32_t key,
+                                       HK_REAL x) {
+    uint32_t index = key >> lookup->slots.shift;
+    return hk_is_doubtful(&lookup->slots, key) ? HK_TYPED(hk_advance)(lookup->edges, index, 1, x)
+                                               : index;
+}
+
+HK_SHARED uint32_t HK_TYPED(hk_regular_index)(const HK_TYPED(hk_lookup) * lookup, HK_REAL x) {
+    x = HK_TYPED(hk_limit)(x, lookup->bottom, lookup->top);
+    return HK_TYPED(hk_settle)(lookup, HK_TYPED(hk_linear_key)(lookup, x), x);
+}
+
 /* The whole lookup. The vector kernels run the same stages on many values at a time. */
 HK_SHARED uint32_t HK_TYPED(hk_index)(const HK_TYPED(hk_lookup) * lookup, HK_REAL x) {
     const hk_slots *slots = &lookup->slots;
+    if (!slots->table)
+        return HK_TYPED(hk_regular_index)(lookup, x);
     x = HK_TYPED(hk_limit)(x, lookup->bottom, lookup->top);
-    uint32_t key = HK_TYPED(hk_key)(lookup, x);
-    if (!hk_is_crowded(slots)) {
-        if (slots->table)
-            key += slots->table[key >> slots->shift];
-        uint32_t index = key >> slots->shift;
-        return hk_is_doubtful(slots, key) ? HK_TYPED(hk_advance)(lookup->edges, index, 1, x)
-                                          : index;
-    }
-    uint32_t index = slots->table[key >> slots->shift];
+    uint32_t key = HK_TYPED(hk_key)(lookup, x), entry = slots->table[key >> slots->shift];
+    if (!hk_is_crowded(slots))
+        return HK_TYPED(hk_settle)(lookup, key + entry, x);
     for (uint32_t step = slots->step; step; step /= 2)
-        index = HK_TYPED(hk_advance)(lookup->edges, index, step, x);
-    return index;
+        entry = HK_TYPED(hk_advance)(lookup->edges, entry, step, x);
+    return entry;
 }
 
 #undef HK_REAL

@@ -17,12 +17,16 @@ hist_status hk_make_finders(hist_t *h) {
     for (size_t a = 0; h->finders && a < h->ndim; a++)
         if (!build(&h->finders[a], h->axes[a], h->flags & HIST_CLAMP))
             hk_drop_finders(h);
-    return h->finders ? HIST_OK : hk_fail(HIST_ERROR_MEMORY, "out of memory for the lookup tables");
+    if (!h->finders)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the lookup tables");
+    if (h->ndim == 1 && h->finders->f64.edges && !h->finders->f64.slots.table)
+        h->lone = h->finders;
+    return HIST_OK;
 }
 
 void hk_drop_finders(hist_t *h) {
     for (size_t a = 0; h->finders && a < h->ndim; a++)
         hk_free_tables(&h->finders[a]);
     free(h->finders);
-    h->finders = NULL;
+    h->lone = h->finders = NULL;
 }

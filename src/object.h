@@ -19,9 +19,10 @@ struct hist {
     pthread_mutex_t lock;
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
-    struct hk_finder *finders; /* one for each axis */
-    struct hk_gpu_sums *gpus;  /* a list: what each device holds that is not yet in `cells` */
-    bool lost;                 /* a device fault destroyed some sums */
+    struct hk_finder *finders;    /* one for each axis */
+    const struct hk_finder *lone; /* the only one, if that axis is regular */
+    struct hk_gpu_sums *gpus;     /* a list: what each device holds that is not yet in `cells` */
+    bool lost;                    /* a device fault destroyed some sums */
 };
 
 /* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a

@@ -6,6 +6,7 @@
 #define LANES 8
 #define LOCATE hk_locate_avx2
 
+typedef uint8_t lane_bits;
 typedef __m256d reals;
 typedef int ints __attribute__((vector_size(32)));
 

@@ -6,6 +6,7 @@
 #define LANES 16
 #define LOCATE hk_locate_avx512
 
+typedef uint16_t lane_bits __attribute__((may_alias));
 typedef __m512d reals;
 typedef int ints __attribute__((vector_size(64)));
 

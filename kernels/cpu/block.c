@@ -83,7 +83,12 @@ void hk_block_kept(const hk_block *block, const hk_job *job, uint8_t *restrict k
     for (size_t m = 0; m < job->n_masks; m++) {
         const hk_column mask = job->masks[m];
         bool inverted = hk_plain_type(mask.type) == HIST_NOT_BOOL;
-        for (size_t i = 0; i < n; i++)
-            kept[i] &= (*element(block, &mask, i) != 0) != inverted;
+        const char *start = element(block, &mask, 0);
+        if (mask.stride == 1 && !mask.per_event)
+            for (size_t i = 0; i < n; i++)
+                kept[i] &= (start[i] != 0) != inverted;
+        else
+            for (size_t i = 0; i < n; i++)
+                kept[i] &= (*element(block, &mask, i) != 0) != inverted;
     }
 }

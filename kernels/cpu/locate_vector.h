@@ -1,12 +1,13 @@
 /* The stages of lookup.h on a vector of values, written once for every vector width.
  *
  * The including file defines LANES, LOCATE (the function's name), `reals` (half a vector of
- * doubles) and the primitives used below. Integer arithmetic is the compiler's vector extension. */
+ * doubles), `lane_bits` and the primitives used below. Integer arithmetic is the compiler's vector
+ * extension. */
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* A block's input is fetched while the blocks before it are added up. */
-enum { PREFETCH_BYTES = 4096, CACHE_LINE = 64 };
+/* Half of the input is sent for here, so that memory is never idle; add.c sends for the rest. */
+enum { FETCH_EVERY = 16 };
 
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
@@ -48,17 +49,16 @@ INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, b
     const int last_visible = INT32_MIN + (int)finder->nbins - 1;
     for (size_t i = 0; i < p.n; i += LANES) {
         const char *at = (const char *)p.x + i * size;
-        for (size_t line = 0; line < LANES * size; line += CACHE_LINE)
-            __builtin_prefetch(at + PREFETCH_BYTES + line);
+        if (i % FETCH_EVERY == 0)
+            __builtin_prefetch(at + HK_AHEAD * size);
         reals low = limited(loaded(at, single), lookup.bottom, lookup.top);
         reals high = limited(loaded(at + LANES / 2 * size, single), lookup.bottom, lookup.top);
         ints index = indices(&lookup, kind, low, high), cells;
         memcpy(&cells, p.before + i, sizeof cells);
         cells += index * (int)p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
-        unsigned outside = above((index - 1) ^ INT32_MIN, last_visible);
-        for (size_t byte = 0; byte < LANES / 8; byte++)
-            p.outside[i / 8 + byte] |= (uint8_t)(outside >> 8 * byte);
+        lane_bits *outside = (lane_bits *)(p.outside + i / 8);
+        *outside |= (lane_bits)above((ints)(((words)index - 1) ^ 1U << 31), last_visible);
     }
 }
 

@@ -6,6 +6,8 @@
 
 /* Vector loops may run past n to a multiple of this, and every array has room for that. */
 enum { HK_LANES = 16 };
+/* Entries by which fetching from memory leads reading. */
+enum { HK_AHEAD = 512 };
 
 /* One axis's share in finding the cells of a block. */
 typedef struct hk_pass {

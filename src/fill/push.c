@@ -20,14 +20,20 @@ __attribute__((noinline)) static hist_status push_slowly(hist_t *h, const double
     return hist_fill_columns(h, &input, NULL);
 }
 
+static inline void add(hist_t *h, size_t cell, bool visible, double w) {
+    h->cells[cell].count += w;
+    h->nentries += visible;
+    h->cells[cell].sumw2 += w * w;
+    h->nfills++;
+}
+
 /* False if the entry needs the general fill. */
-static inline __attribute__((always_inline)) bool push_quickly(hist_t *h, size_t ndim,
-                                                               const double *x, double w) {
+static bool push_quickly(hist_t *h, const double *x, double w) {
     if (!h->finders || h->lost)
         return false;
     size_t cell = 0;
     bool visible = true;
-    for (size_t a = 0; a < ndim; a++) {
+    for (size_t a = 0; a < h->ndim; a++) {
         const hk_finder *finder = &h->finders[a];
         if (!finder->f64.edges)
             return false;
@@ -35,24 +41,27 @@ static inline __attribute__((always_inline)) bool push_quickly(hist_t *h, size_t
         cell = cell * (finder->nbins + 2) + index;
         visible &= index - 1 < finder->nbins;
     }
-    h->cells[cell].count += w;
-    h->cells[cell].sumw2 += w * w;
-    h->nentries += visible;
-    h->nfills++;
+    add(h, cell, visible, w);
     return true;
 }
 
+__attribute__((noinline)) static hist_status push_any(hist_t *h, const double *x, double w) {
+    return h && x && push_quickly(h, x, w) ? HIST_OK : push_slowly(h, x, w);
+}
+
+/* One regular axis is served here, where no register has to be saved. */
 hist_status hist_push(hist_t *h, const double *x, double w) {
-    /* The constant lets the compiler drop the loop for one axis. */
-    bool done =
-        h && x && (h->ndim == 1 ? push_quickly(h, 1, x, w) : push_quickly(h, h->ndim, x, w));
-    return done ? HIST_OK : push_slowly(h, x, w);
+    if (!h || !x || !h->lone || h->lost)
+        return push_any(h, x, w);
+    uint32_t index = hk_regular_index_f64(&h->lone->f64, *x);
+    add(h, index, index - 1 < h->lone->nbins, w);
+    return HIST_OK;
 }
 
 hist_status hist_push_atomic(hist_t *h, const double *x, double w) {
     if (h && x) {
         hk_lock(h);
-        bool done = push_quickly(h, h->ndim, x, w);
+        bool done = push_quickly(h, x, w);
         hk_unlock(h);
         if (done)
             return HIST_OK;

@@ -49,6 +49,17 @@ def test_threads(fill, nbins):
     assert_filled(fill(hk.Hist(axis), x, weight=w, mask=w < 1, threads=3), [x[w < 1]], w[w < 1])
 
 
+@pytest.mark.parametrize("step", [1, -3])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_long_runs_in_one_bin(fill, dtype, step):
+    x = np.repeat([1.5, 7.5, 1.5, 2.5, 1.5, -1], [600, 300, 80, 1, 400, 222]).astype(dtype)
+    w = np.random.default_rng(0).normal(size=len(x) * abs(step)).astype(dtype)[::step]
+    axis = hk.Regular(600, 0, 600)
+    assert_filled(fill(hk.Hist(axis), x, weight=w), [x], w)
+    assert_filled(fill(hk.Hist(axis), x, weight=w, mask=w < 1), [x[w < 1]], w[w < 1])
+    assert_filled(fill(hk.Hist(axis), np.tile(x, 4)), [np.tile(x, 4)])
+
+
 def test_threads_sum_a_large_histogram_together(fill):
     x = np.random.default_rng(0).normal(size=4_500_000)
     assert_filled(fill(hk.Hist(hk.Regular(270_000, -3, 3)), x, threads=2), [x])

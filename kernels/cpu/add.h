@@ -1,0 +1,26 @@
+/* The second half of the CPU's hot loop: adds a block's entries to their cells, in scalar code. */
+#ifndef HK_ADD_H
+#define HK_ADD_H
+
+#include "kernels/cell.h"
+#include "kernels/column.h"
+
+/* Memory that later blocks will read. Adding takes longer than finding cells, so it is while adding
+ * that the fetches must be under way. */
+enum { HK_STREAMS = 3 };
+typedef struct hk_stream {
+    const char *at;
+    ptrdiff_t step; /* bytes for each entry added */
+} hk_stream;
+
+typedef struct hk_adds {
+    const uint32_t *places; /* in words of 8 bytes, which addressing scales for free */
+    size_t n;
+    hk_stream ahead[HK_STREAMS];
+} hk_adds;
+
+void hk_add_ones(const hk_adds *adds, uint64_t *counters);
+/* The weights are aligned floats or doubles, at any stride. */
+void hk_add_weights(const hk_adds *adds, hk_cell *into, const hk_column *weights);
+
+#endif
