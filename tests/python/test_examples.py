@@ -1,0 +1,84 @@
+"""The programs in examples/."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import histkit as hk
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+DEVICE = "GPU" if hk.cuda_available() else "CPU"
+
+
+def run(*command, status=0):
+    environment = {**os.environ, "MPLBACKEND": "Agg"}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300)
+    assert done.returncode == status, done.stderr
+    return done.stdout + done.stderr
+
+
+def bars(output):
+    """The count that is drawn beside each lower edge."""
+    return {int(lo): int(n) for lo, n in re.findall(r"\[(\d+), \d+\) +(\d+)", output)}
+
+
+@pytest.fixture
+def demo(build):
+    return build / "examples" / "demo"
+
+
+def test_the_demo_on_toy_events(demo):
+    output = run(demo)
+    assert output.startswith(
+        "Filling on the GPU (" if DEVICE == "GPU" else "Filling on the CPU (no"
+    )
+    counts = bars(output)
+    assert max(counts, key=counts.get) == 90
+    flow = re.search(r"underflow (\d+), overflow (\d+)", output).groups()
+    assert sum(counts.values()) + sum(map(int, flow)) == 1_000_000
+    assert not Path(re.search(r"Merged into (\S+),", output)[1]).parent.exists()
+
+
+def test_the_demo_shows_the_z_peak_in_real_events(demo, data):
+    with pytest.importorskip("h5py").File(data / "cms_dimuon.h5") as file:
+        expected, _ = np.histogram(file["events/M"][:], np.arange(60, 121, 2))
+    counts = bars(run(demo, data / "cms_dimuon.h5", "events/M"))
+    assert list(counts.values()) == expected.tolist()
+    assert max(counts, key=counts.get) == 90
+
+
+def test_the_demo_explains_mistakes(demo, tmp_path):
+    assert "absent.h5" in run(demo, tmp_path / "absent.h5", "M", status=1)
+    assert run(demo, "events.h5", status=2).startswith("usage")
+
+
+def test_the_main_job_in_python():
+    output = run(sys.executable, EXAMPLES / "jobs.py")
+    assert output.startswith(f"Filling on the {DEVICE}")
+    counts = bars(output)
+    assert max(counts, key=counts.get) == 91
+
+
+def test_the_analysis(tmp_path):
+    pytest.importorskip("mplhep")
+    run(sys.executable, EXAMPLES / "analysis.py", tmp_path)
+    hists = hk.load(tmp_path / "all.h5")
+    met = hists["control/met"] + hists["signal/met"]
+    assert met.nfills == 200_000 * 3
+    yields = met.values(flow=True).sum(axis=2)
+    assert yields[:, 0] == pytest.approx([9000, 4000])
+    assert (yields[:, 1] > yields[:, 0]).all()
+    jets = hists["control/jet_pt"] + hists["signal/jet_pt"]
+    assert jets.values(flow=True)[:, 0].sum(axis=1) == pytest.approx([18000, 18000], rel=0.01)
+    assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_stacked_plot(tmp_path):
+    pytest.importorskip("mplhep")
+    run(sys.executable, EXAMPLES / "stacked_plot.py", tmp_path / "stacked.png")
+    assert (tmp_path / "stacked.png").read_bytes().startswith(b"\x89PNG")
