@@ -18,7 +18,7 @@ VARIATIONS = ["nominal", "scale up", "scale down"]
 JOBS_PER_SAMPLE, EVENTS_PER_JOB = 2, 50_000
 
 
-def read_events(sample, seed):
+def read_events(sample: str, seed: int) -> tuple[np.ndarray, ...]:
     """Toy events, standing in for a file. Event i has the jets offsets[i]:offsets[i + 1]."""
     expected, mean_met, mean_jets = SAMPLES[sample]
     random = np.random.default_rng(seed)
@@ -30,11 +30,11 @@ def read_events(sample, seed):
     return met, jet_pt, offsets, weights * expected / (JOBS_PER_SAMPLE * EVENTS_PER_JOB)
 
 
-def book(axis):
+def book(axis: hk.Regular) -> hk.Hist:
     return hk.Hist(hk.Category(name="sample"), hk.Category(name="variation"), axis)
 
 
-def run_job(sample, seed, folder):
+def run_job(sample: str, seed: int, folder: Path) -> Path:
     """Fills every histogram in one call, and saves them in this job's own file."""
     met, jet_pt, offsets, weights = read_events(sample, seed)
     n_jets = np.diff(offsets)
@@ -43,7 +43,7 @@ def run_job(sample, seed, folder):
         common = {"sample": sample, "variation": VARIATIONS, "weight": weights, "mask": selected}
         h = hists[f"{region}/met"] = book(hk.Regular(20, 0, 200, name="met", label="MET [GeV]"))
         fills.append((h, {"met": met, **common}))
-        h = hists[f"{region}/jet_pt"] = book(hk.Log(15, 20, 400, name="pt", label="Jet pT [GeV]"))
+        h = hists[f"{region}/jet_pt"] = book(hk.Regular(20, 20, 320, name="pt", label="pT [GeV]"))
         fills.append((h, {"pt": jet_pt, "offsets": offsets, **common}))
     hk.fill_many(fills, device=0 if hk.cuda_available() else None)
     path = folder / f"job{seed}.h5"
@@ -51,22 +51,19 @@ def run_job(sample, seed, folder):
     return path
 
 
-def plot(hists, path):
+def plot(hists: dict[str, hk.Hist], path: Path) -> None:
     figure, panels = plt.subplots(2, 2, figsize=(9, 6.5), layout="constrained")
     for panel, (name, h) in zip(panels.flat, hists.items(), strict=True):
         h[{"variation": "nominal"}].plot(panel, stack=True, histtype="fill", flow="none")
         for variation, line in zip(VARIATIONS[1:], ("--", ":"), strict=True):
             total = h[{"sample": sum, "variation": variation}]
             total.plot(panel, label=variation, color="black", ls=line, yerr=False, flow="none")
-        jets = name.endswith("jet_pt")
-        panel.set(
-            title=name, ylabel="Jets" if jets else "Events", xscale="log" if jets else "linear"
-        )
+        panel.set(title=name, ylabel="Jets" if name.endswith("jet_pt") else "Events")
         panel.legend(frameon=False)
     figure.savefig(path, dpi=100)
 
 
-def main():
+def main() -> None:
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else "analysis")
     folder.mkdir(exist_ok=True)
     with ProcessPoolExecutor(2) as pool:
