@@ -140,5 +140,6 @@ hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h) {
     uint64_t nfills = nentries;
     if (with_fills)
         HK_TRY(hk_read_count(object, "nfills", &nfills));
-    return hist_set_entries(h, nentries, nfills);
+    /* No other thread knows h yet, and a histogram's lock is never taken inside HDF5's. */
+    return hk_set_entries(h, nentries, nfills);
 }

@@ -74,14 +74,19 @@ hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfil
     return HIST_OK;
 }
 
-hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills) {
+hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills) {
     if (nentries > nfills)
         return hk_fail(HIST_ERROR_VALUE,
                        "nentries (%" PRIu64 ") cannot exceed nfills (%" PRIu64 ")", nentries,
                        nfills);
-    HK_TRY(hk_lock_current(h));
     h->nentries = nentries;
     h->nfills = nfills;
-    hk_unlock(h);
     return HIST_OK;
+}
+
+hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills) {
+    HK_TRY(hk_lock_current(h));
+    hist_status status = hk_set_entries(h, nentries, nfills);
+    hk_unlock(h);
+    return status;
 }

@@ -71,4 +71,7 @@ hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);
 /* Whether that merge would accept these two. It takes no lock. */
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
 
+/* hist_set_entries without the lock. */
+hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
+
 #endif
