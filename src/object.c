@@ -190,15 +190,6 @@ size_t hist_nbins(const hist_t *h, size_t axis) {
     return nbins;
 }
 
-hist_status hk_check_axis(const hist_t *h, size_t axis) {
-    if (!h)
-        return hk_fail(HIST_ERROR_VALUE, "the histogram is NULL");
-    if (axis >= h->ndim)
-        return hk_fail(HIST_ERROR_VALUE, "there is no axis %zu: the histogram has %zu", axis,
-                       h->ndim);
-    return HIST_OK;
-}
-
 hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis) {
     if (hk_check_axis(h, axis))
         return NULL;

@@ -38,7 +38,16 @@ hist_status hk_lock_current(const hist_t *h);
 hist_status hk_lock_pair(const hist_t *a, const hist_t *b);
 void hk_unlock_pair(const hist_t *a, const hist_t *b);
 
-hist_status hk_check_axis(const hist_t *h, size_t axis);
+/* Inline, so that analysers see that it refuses NULL. */
+static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
+    if (!h)
+        return hk_fail(HIST_ERROR_VALUE, "the histogram is NULL");
+    if (axis >= h->ndim)
+        return hk_fail(HIST_ERROR_VALUE, "there is no axis %zu: the histogram has %zu", axis,
+                       h->ndim);
+    return HIST_OK;
+}
+
 /* The number of cells on these axes, or an error past HIST_MAX_BINS. */
 hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells);
 

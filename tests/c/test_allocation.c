@@ -205,7 +205,8 @@ static bool end_round(void) {
         sweep.round = -1;                                                                          \
         do {                                                                                       \
             begin_round();                                                                         \
-            if (must_repeat(expression))                                                           \
+            hist_status status = (expression);                                                     \
+            if (must_repeat(status))                                                               \
                 require((expression) == HIST_OK, "it cannot be repeated");                         \
         } while (end_round());                                                                     \
     } while (0)

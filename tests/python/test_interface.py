@@ -47,8 +47,9 @@ template <class T> struct Of {
 template <class R, class... A> struct Of<R(A...)> {
     static string text() { return Of<R>::text() + "(" + ((Of<A>::text() + ",") + ... + "") + ")"; }
 };
-#define FUNCTION(f) printf(#f " %s\n", Of<decltype(f)>::text().c_str());
-#define FIELD(s, f) printf(#s "." #f " %zu %s\n", offsetof(s, f), Of<decltype(s::f)>::text().c_str());
+#define TYPE(x) Of<decltype(x)>::text().c_str()
+#define FUNCTION(f) printf(#f " %s\n", TYPE(f));
+#define FIELD(s, f) printf(#s "." #f " %zu %s\n", offsetof(s, f), TYPE(s::f));
 #define SIZE(s) printf(#s " %zu\n", sizeof(s));
 #define CONSTANT(c) printf(#c " %lld\n", (long long)(c));
 """
