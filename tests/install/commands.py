@@ -1,0 +1,13 @@
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+NO_HDF5 = "-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON"
+
+
+def run(*command, status=0):
+    """All that the command prints."""
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == status, done.stdout
+    return done.stdout

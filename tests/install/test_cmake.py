@@ -1,0 +1,69 @@
+"""`cmake --install`, and programs that are built against what it leaves."""
+
+import os
+import re
+import shutil
+
+import pytest
+from commands import HERE, NO_HDF5, ROOT, run
+
+VERSION = re.search(r'HIST_VERSION "(.*)"', (ROOT / "include/histkit/hist.h").read_text())[1]
+CONSUMER = HERE / "consumer"
+OUTPUT = f"histkit {VERSION}: 2 4\n"
+
+
+def build(source, folder, *options):
+    output = run("cmake", "-S", source, "-B", folder, *options)
+    run("cmake", "--build", folder, "--parallel", str(os.cpu_count()))
+    return output
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that was moved, and whose build folder is gone."""
+    folder = tmp_path_factory.mktemp("cmake")
+    build(ROOT, folder / "build", "-DHISTKIT_CUDA=OFF", "-DCMAKE_INSTALL_LIBDIR=lib")
+    run("cmake", "--install", folder / "build", "--prefix", folder / "first")
+    shutil.rmtree(folder / "build")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_the_library_is_versioned(prefix):
+    library = (prefix / "lib/libhistkit.so").resolve()
+    assert library.name == f"libhistkit.so.{VERSION}"
+    assert "soname: [libhistkit.so.1]" in run("readelf", "--dynamic", library)
+
+
+def test_the_command_finds_its_library(prefix):
+    assert VERSION in run(prefix / "bin/histkit", "--version")
+
+
+def test_the_cmake_package(prefix, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    build(CONSUMER, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert run("./from_c") == OUTPUT
+    assert run("./from_cpp") == OUTPUT
+
+
+def test_the_mpi_component(prefix, tmp_path):
+    build(CONSUMER, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DWITH_MPI=ON")
+    assert f"{prefix}/lib/libhistkit_mpi.so.1 " in run("ldd", tmp_path / "with_mpi")
+
+
+@pytest.mark.parametrize(("compiler", "source"), [("cc", "main.c"), ("c++", "main.cpp")])
+def test_pkg_config(prefix, compiler, source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(prefix / "lib/pkgconfig"))
+    flags = run("pkg-config", "--cflags", "--libs", f"histkit = {VERSION}").split()
+    run(compiler, CONSUMER / source, *flags, f"-Wl,-rpath,{prefix}/lib")
+    assert run("./a.out") == OUTPUT
+
+
+def test_a_build_without_cuda_says_so(tmp_path):
+    output = run("cmake", "-S", ROOT, "-B", tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON")
+    assert "building without CUDA" in output
+
+
+def test_a_missing_hdf5_names_the_package(tmp_path):
+    options = ["-DHISTKIT_CUDA=OFF", NO_HDF5]
+    assert "libhdf5-dev" in run("cmake", "-S", ROOT, "-B", tmp_path, *options, status=1)

@@ -1,0 +1,96 @@
+"""Each way to install the Python package, into a new virtual environment."""
+
+import os
+import re
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from commands import HERE, NO_HDF5, ROOT, run
+
+
+def python_with(folder, *packages):
+    venv.create(folder, with_pip=True, symlinks=True)
+    run(folder / "bin/pip", "install", "--no-compile", *packages)
+    return folder / "bin/python"
+
+
+def only(folder, pattern):
+    (path,) = folder.glob(pattern)
+    return path
+
+
+@pytest.fixture(scope="module")
+def tools(tmp_path_factory):
+    return python_with(tmp_path_factory.mktemp("tools"), "auditwheel", "build", "patchelf")
+
+
+@pytest.fixture(scope="module")
+def dist(tools, tmp_path_factory):
+    """The sdist, and the wheel that is built from it."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(tools, "-m", "build", "--outdir", folder, ROOT)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def from_sdist(dist, tmp_path_factory):
+    return python_with(tmp_path_factory.mktemp("sdist"), only(dist, "*.whl"), "h5py")
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    """The latest commit, without what is not committed."""
+    return python_with(tmp_path_factory.mktemp("git"), f"git+{ROOT.as_uri()}", "h5py")
+
+
+@pytest.fixture(scope="module")
+def repaired(tools, dist, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("repaired")
+    path = f"PATH={tools.parent}:{os.environ['PATH']}"
+    run("env", path, "auditwheel", "repair", "--wheel-dir", folder, only(dist, "*.whl"))
+    return python_with(folder / "venv", only(folder, "*manylinux*.whl"), "h5py")
+
+
+@pytest.mark.parametrize("order", ["histkit h5py", "h5py histkit"])
+@pytest.mark.parametrize("installation", ["from_sdist", "from_git", "repaired"])
+def test_the_main_job(installation, order, request):
+    python = request.getfixturevalue(installation)
+    assert run(python, HERE / "main_job.py", *order.split()).endswith(" works\n")
+
+
+def test_a_repaired_wheel_uses_only_its_own_hdf5(repaired):
+    environment = repaired.parents[1]
+    by_python = run(repaired, "-c", "import histkit; print(open('/proc/self/maps').read())")
+    by_command = run("ldd", only(environment, "lib/*/site-packages/histkit/histkit"))
+    for listing in (by_python, by_command):
+        paths = [Path(word) for word in listing.split() if "/libhdf5" in word]
+        assert paths
+        assert all(path.is_relative_to(environment) for path in paths), paths
+
+
+def test_the_wheel_holds_the_typed_package_and_nothing_else(dist):
+    wheel = only(dist, "histkit-*-py3-none-linux_*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = {name for name in archive.namelist() if ".dist-info/" not in name}
+    source = ROOT / "bindings/python"
+    modules = {str(path.relative_to(source)) for path in source.rglob("*.py")}
+    assert names == modules | {"histkit/py.typed", "histkit/libhistkit.so", "histkit/histkit"}
+
+
+def test_a_wheel_without_cuda_says_so(from_sdist):
+    code = "import histkit as hk; assert not hk.cuda_available(); hk.Hist([0, 1]).fill_gpu([0.5])"
+    assert "built without CUDA" in run(from_sdist, "-c", code, status=1)
+
+
+def test_a_missing_hdf5_names_the_package(tools, dist):
+    options = f"CMAKE_ARGS=-DHISTKIT_CUDA=OFF {NO_HDF5}"
+    output = run("env", options, tools, "-m", "pip", "wheel", only(dist, "*.tar.gz"), status=1)
+    assert "libhdf5-dev" in output
+
+
+def test_the_command_that_cibuildwheel_tests_with(repaired):
+    (command,) = re.findall(r'test-command = "python (.*)"', (ROOT / "pyproject.toml").read_text())
+    arguments = [word.format(project=ROOT) for word in command.split()]
+    assert run(repaired, *arguments).endswith(" works\n")
