@@ -9,15 +9,12 @@ option(HISTKIT_TESTS "Build the tests" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # So that an HDF5 from conda or a cluster's modules is still found after installation.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-# No contraction: fused multiply-adds would make edges and sums differ between machines.
-add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
-add_compile_definitions(_GNU_SOURCE)
 
+include(cmake/flags.cmake)
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 include(cmake/cuda.cmake)
