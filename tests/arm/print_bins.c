@@ -61,6 +61,14 @@ static void print_fill(hist_axis_t *axis, const hist_column *coords, size_t ndim
     hist_free(h);
 }
 
+static void print_pushes(hist_axis_t *axis) {
+    hist_t *h = hist_new_nd(&axis, 1, 0);
+    for (size_t i = 0; i < N; i++)
+        check(hist_push(h, &doubles[i], weights[i]));
+    print_bins(h);
+    hist_free(h);
+}
+
 static void print_axis(hist_axis_t *axis) {
     const hist_column columns[] = {
         {doubles, N, .type = HIST_F64}, {floats, N, .type = HIST_F32}, {bytes, N, .type = HIST_I8}};
@@ -74,6 +82,7 @@ static void print_axis(hist_axis_t *axis) {
     print_fill(axis, &columns[1], 1, 0);
     print_fill(axis, &columns[0], 1, HIST_CLAMP);
     print_fill(axis, &columns[1], 2, 0);
+    print_pushes(axis);
     hist_axis_free(axis);
 }
 
