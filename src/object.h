@@ -39,7 +39,16 @@ hist_status hk_lock_current(const hist_t *h);
 hist_status hk_lock_pair(const hist_t *a, const hist_t *b);
 void hk_unlock_pair(const hist_t *a, const hist_t *b);
 
-hist_status hk_check_axis(const hist_t *h, size_t axis);
+/* Inline, so that analysers see that it refuses NULL. */
+static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
+    if (!h)
+        return hk_fail(HIST_ERROR_VALUE, "the histogram is NULL");
+    if (axis >= h->ndim)
+        return hk_fail(HIST_ERROR_VALUE, "there is no axis %zu: the histogram has %zu", axis,
+                       h->ndim);
+    return HIST_OK;
+}
+
 /* The number of cells on these axes, or an error past HIST_MAX_BINS. */
 hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells);
 
@@ -71,5 +80,8 @@ void hk_swap_bins(hist_t *a, hist_t *b);
 hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);
 /* Whether that merge would accept these two. It takes no lock. */
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+
+/* hist_set_entries without the lock. */
+hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
 
 #endif
