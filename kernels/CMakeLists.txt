@@ -1,6 +1,6 @@
 add_library(histkit_kernels STATIC
-  tables.c cpu/add.c cpu/block.c cpu/fill.c cpu/path.c cpu/reference.c cpu/share.c cpu/survey.c
-  cpu/threads.c)
+  tables.c cpu/add.c cpu/block.c cpu/fill.c cpu/find.c cpu/path.c cpu/reference.c cpu/share.c
+  cpu/survey.c cpu/threads.c)
 target_include_directories(histkit_kernels PUBLIC ../include ..)
 target_link_libraries(histkit_kernels PUBLIC Threads::Threads m)
 target_link_libraries(histkit_objects PUBLIC histkit_kernels)

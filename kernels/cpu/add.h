@@ -14,8 +14,9 @@ typedef struct hk_stream {
 } hk_stream;
 
 typedef struct hk_adds {
-    const uint32_t *places; /* in words of 8 bytes, which addressing scales for free */
+    const uint32_t *places; /* of the cells, in words of 8 bytes */
     size_t n;
+    bool one_cell; /* they are all the same, so sum first: each add would wait for the last */
     hk_stream ahead[HK_STREAMS];
 } hk_adds;
 

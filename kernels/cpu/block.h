@@ -6,7 +6,7 @@
 #include "kernels/job.h"
 
 /* Long enough to hide the calls, short enough that all of a block's arrays stay in L1. */
-enum { HK_BLOCK = 256 };
+enum { HK_BLOCK = 512 };
 
 typedef struct hk_block {
     size_t first, n; /* entries */

@@ -4,15 +4,18 @@
  * doubles), `lane_bits` and the primitives used below. Integer arithmetic is the compiler's vector
  * extension. */
 
-#define INLINE static inline __attribute__((always_inline))
+enum {
+    /* A pass that adds nothing sends for half of its input, so that memory is never idle. The rest
+     * is sent for while adding. */
+    FETCH_EVERY = 16,
+    LAG = 32 /* entries by which adding trails, so that it need not wait for the vector units */
+};
 
-/* Half of the input is sent for here, so that memory is never idle; add.c sends for the rest. */
-enum { FETCH_EVERY = 16 };
-
+typedef enum sink { NO_SINK, ONES, WEIGHTS } sink;
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
 
-INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
+HK_INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
     if (kind != LOG_TABLE)
         return truncated((low - lookup->origin) * lookup->scale,
                          (high - lookup->origin) * lookup->scale);
@@ -20,11 +23,11 @@ INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals hig
     return (bits & counted) - (lookup->slots.log_base & counted);
 }
 
-INLINE ints slot_of(const hk_slots *slots, ints key) {
+HK_INLINE ints slot_of(const hk_slots *slots, ints key) {
     return (ints)((words)key >> ((words){0} + slots->shift));
 }
 
-INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
+HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
     const hk_slots *slots = &lookup->slots;
     ints key = keys(lookup, kind, low, high);
     if (kind != REGULAR && hk_is_crowded(slots)) {
@@ -40,7 +43,8 @@ INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, reals 
     return __builtin_expect(doubtful, 0) ? advanced(lookup->edges, index, 1, low, high) : index;
 }
 
-INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, bool single) {
+HK_INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, bool single,
+                      sink to) {
     /* Copies, because the stores below could otherwise alias them. */
     const hk_lookup_f64 lookup = finder->f64;
     const hk_pass p = *pass;
@@ -49,7 +53,7 @@ INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, b
     const int last_visible = INT32_MIN + (int)finder->nbins - 1;
     for (size_t i = 0; i < p.n; i += LANES) {
         const char *at = (const char *)p.x + i * size;
-        if (i % FETCH_EVERY == 0)
+        if (!to && i % FETCH_EVERY == 0)
             __builtin_prefetch(at + HK_AHEAD * size);
         reals low = limited(loaded(at, single), lookup.bottom, lookup.top);
         reals high = limited(loaded(at + LANES / 2 * size, single), lookup.bottom, lookup.top);
@@ -58,22 +62,38 @@ INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, b
         cells += index * (int)p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
         lane_bits *outside = (lane_bits *)(p.outside + i / 8);
-        *outside |= (lane_bits)above((ints)(((words)index - 1) ^ 1U << 31), last_visible);
+        *outside |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
+        if (to && i >= LAG)
+            for (size_t run = 0; run < LANES; run += HK_RUN)
+                hk_add_in_pass(&p, i - LAG + run, single, to == WEIGHTS);
     }
+    for (size_t i = p.n < LAG ? 0 : p.n - LAG; to && i < p.n; i += HK_RUN)
+        hk_add_in_pass(&p, i, single, to == WEIGHTS);
 }
 
-INLINE void locate_typed(const hk_finder *finder, const hk_pass *pass, spacing kind) {
-    if (pass->single)
-        locate(finder, pass, kind, true);
+/* Each choice is made here, once, so that every loop is compiled with constants. */
+HK_INLINE void choose_sink(const hk_finder *finder, const hk_pass *pass, spacing kind,
+                           bool single) {
+    if (!pass->bins)
+        locate(finder, pass, kind, single, NO_SINK);
+    else if (pass->weights)
+        locate(finder, pass, kind, single, WEIGHTS);
     else
-        locate(finder, pass, kind, false);
+        locate(finder, pass, kind, single, ONES);
+}
+
+HK_INLINE void choose_type(const hk_finder *finder, const hk_pass *pass, spacing kind) {
+    if (pass->single)
+        choose_sink(finder, pass, kind, true);
+    else
+        choose_sink(finder, pass, kind, false);
 }
 
 void LOCATE(const hk_finder *finder, const hk_pass *pass) {
     if (!finder->f64.slots.table)
-        locate_typed(finder, pass, REGULAR);
+        choose_type(finder, pass, REGULAR);
     else if (finder->f64.slots.log_base < 0)
-        locate_typed(finder, pass, LINEAR_TABLE);
+        choose_type(finder, pass, LINEAR_TABLE);
     else
-        locate_typed(finder, pass, LOG_TABLE);
+        choose_type(finder, pass, LOG_TABLE);
 }

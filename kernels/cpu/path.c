@@ -15,6 +15,8 @@ static void locate_portable(const hk_finder *finder, const hk_pass *pass) {
             outside |= (unsigned)(index - 1 >= finder->nbins) << (j - i);
         }
         p.outside[i / 8] |= (uint8_t)outside;
+        if (p.bins)
+            hk_add_in_pass(&p, i, p.single, p.weights != NULL);
     }
 }
 

@@ -52,12 +52,23 @@ def test_threads(fill, nbins):
 @pytest.mark.parametrize("step", [1, -3])
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_long_runs_in_one_bin(fill, dtype, step):
-    x = np.repeat([1.5, 7.5, 1.5, 2.5, 1.5, -1], [600, 300, 80, 1, 400, 222]).astype(dtype)
+    x = np.repeat([1.5, 7.5, 1.5, 2.5, 1.5, -1], [2000, 1500, 80, 1, 400, 1777]).astype(dtype)
     w = np.random.default_rng(0).normal(size=len(x) * abs(step)).astype(dtype)[::step]
     axis = hk.Regular(600, 0, 600)
     assert_filled(fill(hk.Hist(axis), x, weight=w), [x], w)
     assert_filled(fill(hk.Hist(axis), x, weight=w, mask=w < 1), [x[w < 1]], w[w < 1])
     assert_filled(fill(hk.Hist(axis), np.tile(x, 4)), [np.tile(x, 4)])
+
+
+def test_neither_layout_nor_instruction_set_changes_a_bit(monkeypatch):
+    x, w = np.random.default_rng(0).normal(size=(2, 50_001))
+    x[9000:20_000] = 0.5
+    for axis in (hk.Regular(10, -3, 3), hk.Regular(1000, -3, 3)):
+        monkeypatch.delenv("HISTKIT_CPU", raising=False)
+        fastest = hk.Hist(axis).fill(x, weight=w)
+        assert hk.Hist(axis).fill(x.astype(">f8"), weight=np.repeat(w, 2)[::2]) == fastest
+        monkeypatch.setenv("HISTKIT_CPU", "portable")
+        assert hk.Hist(axis).fill(x, weight=w) == fastest
 
 
 def test_threads_sum_a_large_histogram_together(fill):

@@ -1,0 +1,39 @@
+/* The first half of the CPU's hot loop: finds the cells of a block's entries, and counts them. */
+#ifndef HK_FIND_H
+#define HK_FIND_H
+
+#include "kernels/cpu/block.h"
+#include "kernels/cpu/share.h"
+
+/* A thread's arrays for one block. Places count words of 8 bytes from the start of its bins. */
+typedef struct hk_workspace {
+    _Alignas(64) double values[HK_BLOCK];
+    uint32_t copy_start[HK_BLOCK];
+    uint32_t places[HK_BLOCK];
+    uint64_t outside[HK_BLOCK / 64];
+    uint16_t chosen[HK_BLOCK]; /* the entries to add, when not all are */
+    uint32_t words;            /* in a cell */
+    const hk_path *path;
+    hk_block block;
+} hk_workspace;
+
+/* With `bins`, the last axis also adds the entries to them, as hk_pass describes. */
+void hk_find_places(hk_workspace *w, const hk_job *job, void *bins);
+void hk_tally_all(const hk_workspace *w, hk_tally *tally);
+/* Instead: moves the places of the unmasked entries that this share owns to the front, and tallies
+ * those. Returns their number. */
+size_t hk_choose_entries(hk_workspace *w, const hk_job *job, const hk_share *share,
+                         hk_tally *tally);
+
+static inline bool hk_is_aligned_float(const hk_column *column) {
+    size_t size = column->type == HIST_F32 ? sizeof(float) : sizeof(double);
+    return column->type <= HIST_F32 && !column->per_event &&
+           (((uintptr_t)column->data | (size_t)column->stride) & (size - 1)) == 0;
+}
+
+static inline bool hk_is_plain(const hk_column *column) {
+    return hk_is_aligned_float(column) &&
+           column->stride == (column->type == HIST_F32 ? sizeof(float) : sizeof(double));
+}
+
+#endif
