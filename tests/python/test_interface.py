@@ -142,7 +142,8 @@ def test_declarations_match_the_header(header):
 
 def test_structures_match_the_header(header, source):
     found = members(lambda _, value: type(value) is type(ctypes.Structure))
-    structures = {kind.__name__: kind for _, kind in found if kind is not ctypes.Structure}
+    foreign = ("_ctypes", "histkit._dlpack")  # DLPack's structs are not in our header
+    structures = {kind.__name__: kind for _, kind in found if kind.__module__ not in foreign}
     assert {"hist_input", "hist_fill_options"} <= set(structures)
     for name, kind in structures.items():
         assert ctypes.sizeof(kind) == int(header[name])
