@@ -32,8 +32,7 @@ static inline bool hk_is_aligned_float(const hk_column *column) {
 }
 
 static inline bool hk_is_plain(const hk_column *column) {
-    return hk_is_aligned_float(column) &&
-           column->stride == (column->type == HIST_F32 ? sizeof(float) : sizeof(double));
+    return hk_is_aligned_float(column) && (size_t)column->stride == hk_type_size(column->type);
 }
 
 #endif

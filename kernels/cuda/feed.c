@@ -10,6 +10,9 @@
 /* In one round of feeding. The thinnest slice of that many still fits a stage. */
 enum { MOST_COLUMNS = HK_STAGE_SIZE / (2 * HK_PIECE_ALIGNMENT) };
 
+/* A little less than a stage, so that few steps need halving. */
+enum { STEP_SIZE = HK_STAGE_SIZE / 16 * 15 };
+
 typedef struct copier {
     hk_slice slice;
     size_t turn;
@@ -62,10 +65,13 @@ static hk_gpu_error reserve_stage(hk_stage *stage) {
         HK_CUDA(cudaMalloc((void **)&stage->device, HK_STAGE_SIZE));
     if (!stage->pinned && cudaHostAlloc((void **)&stage->pinned, HK_STAGE_SIZE, 0))
         return HK_NO_HOST_MEMORY;
-    return stage->stream ? 0 : cudaStreamCreateWithFlags(&stage->stream, cudaStreamNonBlocking);
+    return stage->stream
+               ? 0
+               : (hk_gpu_error)cudaStreamCreateWithFlags(&stage->stream, cudaStreamNonBlocking);
 }
 
 static hk_gpu_error reserve_copier(feed *f, size_t who, size_t n_jobs, size_t columns) {
+
     hk_slice *slice = &f->copiers[who].slice;
     slice->jobs = calloc(n_jobs, sizeof *slice->jobs);
     slice->weights = calloc(columns, sizeof *slice->weights);
@@ -81,13 +87,14 @@ static hk_gpu_error reserve_copier(feed *f, size_t who, size_t n_jobs, size_t co
 static hk_gpu_error start_round(feed *f, hk_job *jobs, const hk_job *end) {
     f->jobs = jobs;
     f->n = 0;
-    for (size_t columns = 0; jobs + f->n < end; f->n++)
-        if ((columns += hk_count_columns(&jobs[f->n])) > MOST_COLUMNS)
+    for (size_t columns = 0; jobs + f->n < end; f->n++) {
+        columns += hk_count_columns(&jobs[f->n]);
+        if (columns > MOST_COLUMNS)
             break;
+    }
     hk_slice *whole = &f->copiers[0].slice;
     HK_CUDA(hk_cut(whole, f->visit, jobs, f->n, 0, 1, f->visit->context->stages[0]));
-    f->n_steps = whole->size / (HK_STAGE_SIZE / 16 * 15) +
-                 1; /* a little spare, so that few steps are halved */
+    f->n_steps = whole->size / STEP_SIZE + 1;
     f->next_step = 0;
     return 0;
 }

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import histkit as hk
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
@@ -36,7 +35,7 @@ def run(build, tmp_path):
     environment = {
         **os.environ,
         "PATH": f"{build.resolve()}:{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "PYTHONPATH": str(Path(hk.__file__).absolute().parents[1]),
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
         "MPLBACKEND": "Agg",
     }
 
