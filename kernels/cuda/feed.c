@@ -3,6 +3,7 @@
  * each filling one stage while its other is sent and binned. */
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "kernels/cpu/threads.h"
 #include "kernels/cuda/slice.h"
@@ -26,6 +27,7 @@ typedef struct feed {
     size_t n;
     hk_launcher *launch;
     void *argument;
+    size_t most_jobs, most_columns; /* in one round */
     size_t n_steps;
     atomic_size_t next_step;
     copier copiers[HK_MOST_COPIERS];
@@ -70,12 +72,11 @@ static hk_gpu_error reserve_stage(hk_stage *stage) {
                : (hk_gpu_error)cudaStreamCreateWithFlags(&stage->stream, cudaStreamNonBlocking);
 }
 
-static hk_gpu_error reserve_copier(feed *f, size_t who, size_t n_jobs, size_t columns) {
-
+static hk_gpu_error reserve_copier(feed *f, size_t who) {
     hk_slice *slice = &f->copiers[who].slice;
-    slice->jobs = calloc(n_jobs, sizeof *slice->jobs);
-    slice->weights = calloc(columns, sizeof *slice->weights);
-    slice->pieces = calloc(columns, sizeof *slice->pieces);
+    slice->jobs = calloc(f->most_jobs, sizeof *slice->jobs);
+    slice->weights = calloc(f->most_columns, sizeof *slice->weights);
+    slice->pieces = calloc(f->most_columns, sizeof *slice->pieces);
     if (!slice->jobs || !slice->weights || !slice->pieces)
         return HK_NO_HOST_MEMORY;
     for (size_t s = 0; s < HK_STAGES; s++)
@@ -104,20 +105,17 @@ static size_t copiers_for(const feed *f, size_t threads, bool pageable) {
     if (useful < 2)
         return 1;
     threads = threads ? threads : hk_allowed_threads();
-    threads = threads < useful ? threads : useful;
-    return threads < HK_MOST_COPIERS ? threads : HK_MOST_COPIERS;
+    return MIN(threads, MIN(useful, HK_MOST_COPIERS));
 }
 
 /* Everything is reserved before the first launch, so running out of memory loses nothing. */
-static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads, size_t columns,
-                               bool pageable) {
+static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads, bool pageable) {
     const hk_job *end = jobs + n;
-    size_t most_jobs = n < columns ? n : columns;
-    HK_CUDA(reserve_copier(f, 0, most_jobs, columns));
+    HK_CUDA(reserve_copier(f, 0));
     HK_CUDA(start_round(f, jobs, end));
     size_t n_copiers = copiers_for(f, threads, pageable);
     for (size_t who = 1; who < n_copiers; who++)
-        HK_CUDA(reserve_copier(f, who, most_jobs, columns));
+        HK_CUDA(reserve_copier(f, who));
     for (;;) {
         hk_in_parallel(n_copiers, run_copier, f);
         for (size_t who = 0; who < n_copiers; who++)
@@ -143,10 +141,13 @@ hk_gpu_error hk_feed(const hk_visit *visit, hk_job *jobs, size_t n, size_t threa
 
     /* The stages have streams of their own, so the caller's must have produced its data first. */
     HK_CUDA(hk_gpu_wait(visit));
-    feed f = {.visit = visit, .launch = launch, .argument = argument};
+    feed f = {.visit = visit,
+              .launch = launch,
+              .argument = argument,
+              .most_jobs = MIN(n, MOST_COLUMNS),
+              .most_columns = MIN(columns, MOST_COLUMNS)};
     pthread_mutex_lock(&visit->context->stages_lock);
-    hk_gpu_error error =
-        run_rounds(&f, jobs, n, threads, columns < MOST_COLUMNS ? columns : MOST_COLUMNS, pageable);
+    hk_gpu_error error = run_rounds(&f, jobs, n, threads, pageable);
     pthread_mutex_unlock(&visit->context->stages_lock);
     for (copier *c = f.copiers; c < f.copiers + HK_MOST_COPIERS; c++) {
         *started |= c->started;

@@ -22,10 +22,29 @@ struct Stages<double> {
     static __device__ const hk_lookup_f64 &lookup(const hk_task_axis &axis) { return axis.f64; }
 };
 
-template <typename Real, int N>
-__device__ __forceinline__ void advance(const Real *edges, uint32_t step, const Real (&x)[N],
-                                        uint32_t (&index)[N]) {
+template <int N, typename Real>
+__device__ __forceinline__ void advance(const Real *edges, uint32_t step, const Real *x,
+                                        uint32_t *index) {
     EACH_ITEM index[u] = Stages<Real>::advance(edges, index[u], step, x[u]);
+}
+
+/* Turns the keys of a regular axis into indices. */
+template <int N, typename Real>
+__device__ __forceinline__ void settle(const hk_task_axis &axis, uint32_t shared, const Real *x,
+                                       uint32_t *keys) {
+    const auto &lookup = Stages<Real>::lookup(axis);
+    bool doubtful = false;
+    EACH_ITEM {
+        doubtful |= hk_is_doubtful(&lookup.slots, keys[u]);
+        keys[u] >>= lookup.slots.shift;
+    }
+    if (!doubtful)
+        return;
+    /* Written twice, so that shared edges get shared-memory loads. */
+    if (axis.tables_at >= 0)
+        advance<N>(shared_at<Real>(shared + axis.tables_at), 1, x, keys);
+    else
+        advance<N>(lookup.edges, 1, x, keys);
 }
 
 /* For tables that are crowded, or too large for shared memory. It turns keys into indices. */
@@ -45,7 +64,7 @@ __device__ __forceinline__ void search(const hk_task_axis &axis, uint32_t shared
     }
 #pragma unroll 1
     for (uint32_t step = slots.step; step; step /= 2)
-        advance(edges, step, x, keys);
+        advance<N>(edges, step, x, keys);
 }
 
 /* `shared` is the address of shared memory. It overwrites x. */
@@ -64,18 +83,11 @@ __device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared
         const uint32_t *table = shared_at<uint32_t>(shared + axis.quick_table);
         EACH_ITEM index[u] += table[index[u] >> slots.shift];
     }
-    bool doubtful = false;
-    EACH_ITEM {
-        doubtful |= hk_is_doubtful(&slots, index[u]);
-        index[u] >>= slots.shift;
-    }
-    if (!doubtful)
-        return;
-    /* Written twice, so that shared edges get shared-memory loads. */
-    if (axis.tables_at >= 0)
-        advance(shared_at<Real>(shared + axis.tables_at), 1, x, index);
-    else
-        advance(lookup.edges, 1, x, index);
+    /* In groups, because with many bins most warps have a doubtful key among all their items. */
+    constexpr int GROUP = N % 8 ? N : 8;
+#pragma unroll
+    for (int first = 0; first < N; first += GROUP)
+        settle<GROUP>(axis, shared, x + first, index + first);
 }
 
 __device__ inline bool is_flow(const hk_task_axis &axis, uint32_t index) {

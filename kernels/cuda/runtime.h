@@ -18,7 +18,7 @@ enum { HK_FORKED = -1, HK_NO_HOST_MEMORY = -2 };
     } while (0)
 
 enum {
-    HK_MOST_COPIERS = 12, /* enough to saturate PCIe 5 from pageable memory */
+    HK_MOST_COPIERS = 16, /* enough to saturate PCIe 5 from pageable memory */
     HK_STAGES = 2,        /* for each: one is filled while the other is sent */
     HK_STAGE_SIZE = 4 << 20
 };
