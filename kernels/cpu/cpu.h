@@ -11,7 +11,8 @@ const struct hk_path *hk_cpu_path(const char *name);
 typedef struct hk_cpu_plan {
     const struct hk_path *path;
     size_t threads;
-    size_t copies;       /* for each thread; with 0, they add straight to the histogram */
+    size_t parts;        /* which the threads take in turn */
+    size_t copies;       /* for each part; with 0, they add straight to the histogram */
     size_t scratch_size; /* in bytes */
 } hk_cpu_plan;
 

@@ -1,5 +1,8 @@
-/* Spreads a fill over threads. The split depends only on the input and the number of threads, and
- * partial sums are added in a fixed order, so the same call gives the same bits. */
+/* Spreads a fill over threads. The split into parts depends only on the input and the number of
+ * threads, and partial sums are added in a fixed order, so the same call gives the same bits
+ * whichever thread takes which part. */
+#include <stdatomic.h>
+
 #include "kernels/cpu/block.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/share.h"
@@ -10,6 +13,7 @@ enum {
     COPIES = 4,                /* as many adds to one bin as can be under way at once */
     SMALL_BYTES = 32 << 10,    /* all the copies of a small histogram fit in L1 */
     ADDS_PER_CELL = 8,         /* fewer do not repay clearing and summing a private cell */
+    PARTS_PER_THREAD = 16,     /* so that a slow or late thread does not hold up the rest */
     MOST_SCRATCH = 256 << 20,
     PAGE = 4096 /* keeps threads apart, and their prefetchers too */
 };
@@ -38,8 +42,12 @@ hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threa
         plan.copies = 1;
     else if (!path->locate)
         plan.threads = 1;
-    if (plan.copies)
-        plan.scratch_size = (bytes * plan.copies + (plan.threads > 1 ? PAGE : 0)) * plan.threads;
+    size_t part_size = bytes * plan.copies + (plan.threads > 1 ? PAGE : 0);
+    bool fine = plan.threads > 1 && plan.copies &&
+                affordable >= plan.copies * PARTS_PER_THREAD * ADDS_PER_CELL &&
+                part_size * plan.threads * PARTS_PER_THREAD <= MOST_SCRATCH;
+    plan.parts = fine ? plan.threads * PARTS_PER_THREAD : plan.threads;
+    plan.scratch_size = plan.copies ? part_size * plan.parts : 0;
     return plan;
 }
 
@@ -47,81 +55,80 @@ typedef struct team {
     const hk_job *job;
     const hk_cpu_plan *plan;
     char *scratch;
-    hk_tally tallies[HK_MAX_THREADS];
+    atomic_size_t next_part;
+    _Atomic uint64_t nentries, nfills;
 } team;
 
-static void *private_bins(const team *t, size_t thread) {
-    return t->scratch + t->plan->scratch_size / t->plan->threads * thread;
+static void *private_bins(const team *t, size_t part) {
+    return t->scratch + t->plan->scratch_size / t->plan->parts * part;
 }
 
 static bool uses_counters(const team *t) {
     return private_cell_size(t->job, t->plan->path) == sizeof(uint64_t);
 }
 
-/* Where a thread's part of n things starts. Whole blocks keep the vector loops full. */
-static size_t part_start(size_t n, size_t thread, size_t threads) {
-    return thread == threads ? n : n / threads / HK_BLOCK * HK_BLOCK * thread;
+/* Where a part of n things starts. Whole blocks keep the vector loops full. */
+static size_t part_start(size_t n, size_t part, size_t parts) {
+    return part == parts ? n : n / parts / HK_BLOCK * HK_BLOCK * part;
 }
 
-static hk_share share_of(const team *t, size_t thread) {
+static hk_share share_of(const team *t, size_t part) {
     const hk_job *job = t->job;
-    size_t threads = t->plan->threads, n = job->stop - job->first;
+    size_t parts = t->plan->parts, n = job->stop - job->first;
     if (!t->plan->copies)
-        return (hk_share){job->first,  job->stop,       job->cells,
-                          .copies = 1, .owner = thread, .n_owners = threads};
-    void *bins = memset(private_bins(t, thread), 0, t->plan->scratch_size / threads);
-    return (hk_share){.first = job->first + part_start(n, thread, threads),
-                      .stop = job->first + part_start(n, thread + 1, threads),
+        return (hk_share){job->first,  job->stop,     job->cells,
+                          .copies = 1, .owner = part, .n_owners = parts};
+    void *bins = memset(private_bins(t, part), 0, t->plan->scratch_size / parts);
+    return (hk_share){.first = job->first + part_start(n, part, parts),
+                      .stop = job->first + part_start(n, part + 1, parts),
                       .cells = bins,
                       .counters = uses_counters(t) ? bins : NULL,
                       .copies = t->plan->copies};
 }
 
-static void fill_part(void *context, size_t thread) {
+static void fill_parts(void *context, size_t thread) {
     team *t = context;
-    hk_share share = share_of(t, thread);
-    hk_tally tally = {0};
-    if (t->plan->path->locate)
-        tally = hk_fill_share(t->job, t->plan->path, &share);
-    else
-        hk_reference_fill(t->job, share.first, share.stop, share.cells, &tally);
-    t->tallies[thread] = tally;
+    for (size_t part = thread; part < t->plan->parts; part = t->next_part++) {
+        hk_share share = share_of(t, part);
+        hk_tally tally = {0};
+        if (t->plan->path->locate)
+            tally = hk_fill_share(t->job, t->plan->path, &share);
+        else
+            hk_reference_fill(t->job, share.first, share.stop, share.cells, &tally);
+        t->nentries += tally.nentries;
+        t->nfills += tally.nfills;
+    }
 }
 
 static void sum_cells(const team *t, size_t first, size_t stop) {
     hk_cell *cells = t->job->cells;
-    for (size_t thread = 0; thread < t->plan->threads; thread++)
+    for (size_t part = 0; part < t->plan->parts; part++)
         for (size_t copy = 0; copy < t->plan->copies; copy++) {
-            const uint64_t *counters = private_bins(t, thread);
-            const hk_cell *sums = private_bins(t, thread);
+            const uint64_t *counters = private_bins(t, part);
+            const hk_cell *sums = private_bins(t, part);
             for (size_t i = first, from = copy * t->job->n_cells + first; i < stop; i++, from++) {
-                hk_cell part = uses_counters(t)
-                                   ? (hk_cell){(double)counters[from], (double)counters[from]}
-                                   : sums[from];
-                cells[i].count += part.count;
-                cells[i].sumw2 += part.sumw2;
+                hk_cell sum = uses_counters(t)
+                                  ? (hk_cell){(double)counters[from], (double)counters[from]}
+                                  : sums[from];
+                cells[i].count += sum.count;
+                cells[i].sumw2 += sum.sumw2;
             }
         }
 }
 
-static void sum_part(void *context, size_t thread) {
+static void sum_range(void *context, size_t thread) {
     const team *t = context;
     size_t n = t->job->n_cells, threads = t->plan->threads;
     sum_cells(t, part_start(n, thread, threads), part_start(n, thread + 1, threads));
 }
 
 void hk_cpu_fill(const hk_job *job, const hk_cpu_plan *plan, void *scratch) {
-    team t; /* not cleared: most of it is unused tallies */
-    t.job = job;
-    t.plan = plan;
-    t.scratch = scratch;
-    hk_in_parallel(plan->threads, fill_part, &t);
+    team t = {.job = job, .plan = plan, .scratch = scratch, .next_part = plan->threads};
+    hk_in_parallel(plan->threads, fill_parts, &t);
     if (plan->copies && job->n_cells >= ADDS_PER_THREAD)
-        hk_in_parallel(plan->threads, sum_part, &t);
+        hk_in_parallel(plan->threads, sum_range, &t);
     else if (plan->copies)
         sum_cells(&t, 0, job->n_cells);
-    for (size_t thread = 0; thread < plan->threads; thread++) {
-        job->tally->nentries += t.tallies[thread].nentries;
-        job->tally->nfills += t.tallies[thread].nfills;
-    }
+    job->tally->nentries += t.nentries;
+    job->tally->nfills += t.nfills;
 }

@@ -52,9 +52,20 @@ static hist_status offset_at(const hk_call *call, const hk_job *job, size_t i, i
     return HIST_OK;
 }
 
-hist_status hk_check_offsets(const hk_call *call, hk_job *job) {
+static bool have_same_events(const hk_job *a, const hk_job *b) {
+    return a->offsets.data == b->offsets.data && a->offsets.stride == b->offsets.stride &&
+           a->offsets.type == b->offsets.type && a->stop_event == b->stop_event &&
+           a->stop == b->stop;
+}
+
+hist_status hk_check_offsets(hk_call *call, hk_job *job) {
     if (!job->offsets.data)
         return HIST_OK;
+    /* The fills of one call often share their offsets, and on a GPU each check is a wait. */
+    if (call->checked && have_same_events(call->checked, job)) {
+        job->first_offset = call->checked->first_offset;
+        return HIST_OK;
+    }
     size_t n = job->stop_event, fall;
     if (job->offsets.place == HK_ON_DEVICE)
         HK_TRY(hk_from_gpu(hk_gpu_first_fall(&call->visit, &job->offsets, n, &fall)));
@@ -73,6 +84,7 @@ hist_status hk_check_offsets(const hk_call *call, hk_job *job) {
                        ", but must span the %zu entries and not be negative",
                        from, to, job->stop);
     job->first_offset = from;
+    call->checked = job;
     return HIST_OK;
 }
 

@@ -9,6 +9,7 @@ typedef struct hk_call {
     hist_fill_options options;
     bool on_gpu; /* the visit has begun */
     hk_visit visit;
+    const hk_job *checked; /* the latest whose offsets passed */
 } hk_call;
 
 hist_status hk_read_options(hk_call *call, const hist_fill_options *options);
@@ -23,7 +24,7 @@ hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n);
 void hk_end(const hk_call *call);
 
 /* Checks that a jagged job's offsets rise and span its entries. */
-hist_status hk_check_offsets(const hk_call *call, hk_job *job);
+hist_status hk_check_offsets(hk_call *call, hk_job *job);
 /* Surveys the job's axis number `axis`, on the side where its data is. */
 hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, hk_survey *survey);
 

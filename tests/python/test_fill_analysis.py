@@ -220,6 +220,16 @@ def test_many_histograms_in_one_call(place, n):
         assert plain(regions, r=str(cut)) == expected(x[w > cut])
 
 
+@pytest.mark.parametrize("move", [np.asarray, pytest.param(to_device, marks=pytest.mark.gpu)])
+def test_fills_that_share_offsets(move):
+    x, offsets, w = map(move, (np.array([0.5, 1.5, 1.5]), np.array([7, 9, 10]), np.array([2, 3.0])))
+    a, b, given = hk.Hist([0, 1, 2]), hk.Hist([0, 1, 2]), {"offsets": offsets, "weight": w}
+    hk.fill_many([(a, x, given), (b, x, given)])
+    with pytest.raises(ValueError, match=r"fill 1: .* span the 2 entries"):
+        hk.fill_many([(a, x, given), (b, x[:2], given)])
+    assert a.bincounts.tolist() == b.bincounts.tolist() == [2, 5]
+
+
 @pytest.mark.parametrize("device", [None, pytest.param(0, marks=pytest.mark.gpu)])
 def test_many_fills_are_all_or_none(device):
     grows, fixed = hk.Hist(hk.Category(["a"])), hk.Hist(hk.Category(["a"], growth=False))
