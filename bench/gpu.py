@@ -1,8 +1,8 @@
 """Times GPU fills beside the read ceiling and the peers, and checks them against the reference."""
 
 import ctypes
-import functools
 from ctypes import c_double, c_int, c_size_t, c_void_p
+from functools import cache, partial
 
 import numpy as np
 from common import (
@@ -58,7 +58,7 @@ CASES = [
 ]
 
 
-@functools.cache
+@cache
 def column(kind, dtype, seed=0):
     rng = cp.random.default_rng(seed + 1)
     makers = {
@@ -73,7 +73,7 @@ def column(kind, dtype, seed=0):
     return makers[kind]().astype(dtype)
 
 
-@functools.cache
+@cache
 def host_column(*key):
     return column(*key).get()
 
@@ -295,6 +295,36 @@ def many_weights():
             row(name, f"{share:.0%} of the ceiling", verdict("50%", share >= 0.5))
 
 
+def masked_and_jagged():
+    n = 2**26
+    x, w = column("normal", "float32", 0)[:n], column("uniform", "float32", 9)[:n]
+    keep = column("normal", "float32", 1)[:n] > 0
+    sizes = np.random.default_rng(0).poisson(4, n // 5)
+    offsets = cp.asarray(np.cumsum(np.append(0, sizes)))
+    jets, per_event = x[: sizes.sum()], w[: len(sizes)]
+    cases = {
+        "half masked": (x, {"weight": w, "mask": keep}, x[keep], w[keep].get()),
+        "jagged, 4 to an event": (
+            jets,
+            {"weight": per_event, "offsets": offsets},
+            jets,
+            np.repeat(per_event.get(), sizes),
+        ),
+    }
+    for name, (values, given, kept, weights) in cases.items():
+        h = hk.Hist(*regular(100))
+        check(h.fill(values, **given), [kept.get()], weights)
+        size = sum(array.nbytes for array in [values, *given.values()])
+        calls = {"histkit": partial(h.fill, values, **given), "ceiling": partial(read_only, size)}
+        times = race(calls, ROUNDS)
+        rate, share = len(values) / times["histkit"] / 1e9, times["ceiling"] / times["histkit"]
+        row(
+            f"100 bins, weighted, float32, {name}",
+            f"{rate:.0f} G entries/s, {share:.0%} of the ceiling",
+            "",
+        )
+
+
 def memory():
     x = column("normal", "float32", 0)[:1000]
     before = cp.cuda.Device().mem_info[0]
@@ -309,7 +339,7 @@ def main():
     print(f"{hk.gpu_name()}: read ceiling {4 * N / ceiling / 1e9:.0f} GB/s over 1 GiB")
     device_tables()
     table("Case", "Result", "Target")
-    for part in (host_data, small_call, many_histograms, many_weights, memory):
+    for part in (host_data, small_call, many_histograms, many_weights, masked_and_jagged, memory):
         if ARGS.only.search(part.__name__):
             part()
 

@@ -97,7 +97,7 @@ int main(int argc, char **argv) {
     atexit(remove_files);
 
     char name[256];
-    bool gpu = hist_gpu_name(0, name, sizeof name) == HIST_OK;
+    bool gpu = hist_gpu_name(HIST_GPU, name, sizeof name) == HIST_OK;
     printf("Filling on the %s (%s)\n", gpu ? "GPU" : "CPU", gpu ? name : hist_last_error());
     for (size_t job = 0; job < JOBS; job++)
         run_job(job, gpu, argc == 3 ? argv[1] : NULL, argc == 3 ? argv[2] : NULL);

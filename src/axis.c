@@ -142,6 +142,8 @@ hist_status hist_axis_get_edges(const hist_axis_t *axis, double *edges, size_t n
 hist_status hist_axis_find(const hist_axis_t *axis, double x, ptrdiff_t *bin) {
     HK_TRY(hk_given(axis));
     HK_TRY(hk_given(bin));
+    if (axis->kind != HIST_AXIS_EDGES)
+        return hk_fail(HIST_ERROR_TYPE, "the axis has categories, not edges");
     *bin = (ptrdiff_t)hk_search_edges(axis->edges, axis->nbins, x) - 1;
     return HIST_OK;
 }

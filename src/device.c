@@ -27,20 +27,27 @@ static hist_status check_number(int number) {
     return HIST_OK;
 }
 
-hist_status hist_gpu_name(int number, char *name, size_t size) {
+static hist_status check_device(int device) {
+    if (device != HIST_GPU && device < HIST_CUDA(0))
+        return hk_fail(HIST_ERROR_VALUE, "device %d is neither HIST_GPU nor HIST_CUDA(number)",
+                       device);
+    return device == HIST_GPU ? HIST_OK : check_number(device - HIST_CUDA(0));
+}
+
+/* CUDA's number, or -1 for the current device. */
+static int number_of(int device) {
+    return device == HIST_GPU ? -1 : device - HIST_CUDA(0);
+}
+
+hist_status hist_gpu_name(int device, char *name, size_t size) {
     HK_TRY(hk_given(name));
-    HK_TRY(check_number(number));
-    return hk_from_gpu(hk_gpu_name(number, name, size));
+    HK_TRY(check_device(device));
+    return hk_from_gpu(hk_gpu_name(number_of(device), name, size));
 }
 
 hist_status hk_enter(hk_visit *visit, int device, void *stream) {
-    if (device == HIST_GPU)
-        return hk_from_gpu(hk_gpu_enter(visit, -1, stream));
-    if (device < HIST_CUDA(0))
-        return hk_fail(HIST_ERROR_VALUE, "device %d is neither HIST_GPU nor HIST_CUDA(number)",
-                       device);
-    HK_TRY(check_number(device - HIST_CUDA(0)));
-    return hk_from_gpu(hk_gpu_enter(visit, device - HIST_CUDA(0), stream));
+    HK_TRY(check_device(device));
+    return hk_from_gpu(hk_gpu_enter(visit, number_of(device), stream));
 }
 
 hist_status hist_gpu_wait(void *stream) {

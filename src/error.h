@@ -23,7 +23,8 @@ void hk_record(hist_status status, const char *format, ...) __attribute__((forma
 
 hist_status hk_check_flags(unsigned flags, unsigned allowed);
 
-/* Copies a caller's sized struct (or NULL) into ours, whose remaining members become zero. */
+/* Copies a caller's sized struct into ours, or clears ours for NULL. A shorter one is a mistake,
+ * such as the size of a pointer. A release that adds members must accept the earlier sizes too. */
 hist_status hk_read_sized(void *ours, size_t size, const void *theirs, const char *what);
 
 /* Zeroed memory and a copy of a string; on NULL the failure is already recorded. */

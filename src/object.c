@@ -1,4 +1,4 @@
-/* A histogram's life cycle, locks and description. */
+/* A histogram's life cycle and locks. */
 #include "src/object.h"
 
 #include <stdlib.h>
@@ -22,7 +22,7 @@ hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cell
     return HIST_OK;
 }
 
-static hist_status check_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name) {
+hist_status hk_check_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name) {
     for (size_t a = 0; *name && a < n; a++)
         if (a != self && strcmp(hist_axis_name(axes[a]), name) == 0)
             return hk_fail(HIST_ERROR_VALUE, "axes %zu and %zu are both named \"%s\"", a, self,
@@ -39,7 +39,7 @@ static hist_status check_ndim(size_t ndim) {
 
 static hist_t *allocate(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     for (size_t a = 0; a < ndim; a++)
-        if (!axes[a] || check_name(axes, a, a, hist_axis_name(axes[a])))
+        if (!axes[a] || hk_check_name(axes, a, a, hist_axis_name(axes[a])))
             return NULL;
     size_t n_cells;
     if (check_ndim(ndim) || hk_check_flags(flags, HIST_CLAMP) ||
@@ -124,6 +124,9 @@ void hist_free(hist_t *h) {
     pthread_mutex_destroy(&h->lock);
     free(h->cells);
     free(h->title);
+    for (size_t i = 0; i < h->n_old_titles; i++)
+        free(h->old_titles[i]);
+    free(h->old_titles);
     free(h);
 }
 
@@ -171,71 +174,4 @@ void hk_unlock_pair(const hist_t *a, const hist_t *b) {
     hk_unlock(a);
     if (a != b)
         hk_unlock(b);
-}
-
-size_t hist_ndim(const hist_t *h) {
-    return h ? h->ndim : 0;
-}
-
-unsigned hist_flags(const hist_t *h) {
-    return h ? h->flags : 0;
-}
-
-size_t hist_nbins(const hist_t *h, size_t axis) {
-    if (axis >= hist_ndim(h))
-        return 0;
-    hk_lock(h);
-    size_t nbins = h->axes[axis]->nbins;
-    hk_unlock(h);
-    return nbins;
-}
-
-hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis) {
-    if (hk_check_axis(h, axis))
-        return NULL;
-    hk_lock(h);
-    hist_axis_t *copy = hk_axis_copy(h->axes[axis]);
-    hk_unlock(h);
-    return copy;
-}
-
-static hist_status rename_axis(hist_t *h, size_t index, const char *name, const char *label) {
-    hist_axis_t *axis = h->axes[index];
-    name = name ? name : hist_axis_name(axis);
-    HK_TRY(check_name(h->axes, h->ndim, index, name));
-    char *new_name = NULL;
-    HK_TRY(hk_set_text(&new_name, name));
-    if (label && hk_set_text(&axis->label, label)) {
-        free(new_name);
-        return HIST_ERROR_MEMORY;
-    }
-    free(axis->name);
-    axis->name = new_name;
-    return HIST_OK;
-}
-
-hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label) {
-    HK_TRY(hk_check_axis(h, axis));
-    hk_lock(h);
-    hist_status status = rename_axis(h, axis, name, label);
-    hk_unlock(h);
-    return status;
-}
-
-const char *hist_title(const hist_t *h) {
-    if (!h)
-        return "";
-    hk_lock(h);
-    const char *title = h->title ? h->title : "";
-    hk_unlock(h);
-    return title;
-}
-
-hist_status hist_set_title(hist_t *h, const char *title) {
-    HK_TRY(hk_given(h));
-    HK_TRY(hk_given(title));
-    hk_lock(h);
-    hist_status status = hk_set_text(&h->title, title);
-    hk_unlock(h);
-    return status;
 }

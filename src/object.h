@@ -15,7 +15,9 @@ struct hist {
     size_t n_cells; /* 0 while a category axis is empty */
     uint64_t nentries;
     uint64_t nfills;
-    char *title; /* NULL stands for "" */
+    char *title;       /* NULL stands for "" */
+    char **old_titles; /* kept, because another thread may still be reading one */
+    size_t n_old_titles;
     pthread_mutex_t lock;
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
@@ -49,6 +51,8 @@ static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
     return HIST_OK;
 }
 
+/* That no axis but number `self` has this name. */
+hist_status hk_check_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name);
 /* The number of cells on these axes, or an error past HIST_MAX_BINS. */
 hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells);
 

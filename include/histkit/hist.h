@@ -6,6 +6,7 @@
  *   what was wrong, and histograms and files are as they were.
  * - Nothing keeps a pointer to the caller's memory, unless it says so. Text is UTF-8.
  * - Several threads may use one histogram at once, except through hist_push and hist_free.
+ * - The floating-point rounding mode must be the default one.
  * - Axes and bins count from 0. Underflow is bin -1, and overflow is bin `nbins`.
  * - A struct that starts with `size` must have it set to the struct's sizeof. Zero in any other
  *   member means the default, and so does NULL for a whole options struct. */
@@ -109,7 +110,7 @@ hist_status hist_axis_get_edges(const hist_axis_t *axis, double *edges, size_t n
 /* Copy out the nbins categories. */
 hist_status hist_axis_get_strings(const hist_axis_t *axis, const char **categories, size_t n);
 hist_status hist_axis_get_integers(const hist_axis_t *axis, int64_t *categories, size_t n);
-/* The bin of x among the edges, from -1 to nbins. */
+/* The bin of x among the edges, from -1 to nbins. It refuses a category axis. */
 hist_status hist_axis_find(const hist_axis_t *axis, double x, ptrdiff_t *bin);
 
 /* ---- Histograms ---- */
@@ -135,7 +136,7 @@ size_t hist_size(const hist_t *h, unsigned flags);
 hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis);
 /* Sets an axis's name and label. NULL leaves either as it is. */
 hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label);
-/* The title is "" at first. The pointer is valid until the title is next set. */
+/* The title is "" at first. The pointer is valid until h is freed. */
 const char *hist_title(const hist_t *h);
 hist_status hist_set_title(hist_t *h, const char *title);
 
@@ -200,7 +201,7 @@ enum {
 typedef struct hist_column {
     const void *data; /* the first element */
     size_t length;
-    ptrdiff_t stride; /* bytes from one element to the next; 0 means contiguous */
+    ptrdiff_t stride; /* bytes from one element to the next; 0 means contiguous, not HIST_REPEAT */
     uint32_t type;
     uint32_t per;
 } hist_column;
@@ -219,7 +220,7 @@ typedef struct hist_input {
     const hist_column *masks;
     size_t n_masks;
     /* For jagged data, else NULL. Event i has the next offsets[i + 1] - offsets[i] entries, and
-     * together the events must have them all. */
+     * together the events must have them all: the first entry is element 0, whatever offsets[0]. */
     const hist_column *offsets;
 } hist_input;
 
@@ -230,10 +231,10 @@ typedef struct hist_input {
 typedef struct hist_fill_options {
     size_t size;
     /* With HIST_ASYNC, device columns must stay valid until the stream has run the fill. A fill
-     * with host columns still waits. */
+     * with host columns, offsets or a column of categories still waits. */
     unsigned flags;
-    int device;     /* HIST_CPU, HIST_GPU or HIST_CUDA(number) */
-    void *stream;   /* the cudaStream_t that the fill is ordered on */
+    int device;   /* HIST_CPU, HIST_GPU or HIST_CUDA(number) */
+    void *stream; /* the cudaStream_t that orders the fill; only per-call values are read at once */
     size_t threads; /* the most CPU threads to use; by default, what the process is allowed */
 } hist_fill_options;
 
@@ -249,19 +250,23 @@ hist_status hist_fill_many(hist_t *const *hists, const hist_input *inputs, size_
 hist_axis_t *hist_axis_auto(const hist_column *x, const hist_column *mask, size_t nbins,
                             const hist_fill_options *options);
 
-/* ---- GPUs ---- */
+/* ---- GPUs ----
+ *
+ * The library keeps streams and buffers on each GPU that it has used, so it cannot be used after
+ * cudaDeviceReset. Fills cannot be captured in a CUDA graph. */
 
 /* The number of GPUs. If there is none to use, it gives 0 and HIST_ERROR_NO_GPU. */
 hist_status hist_gpu_count(int *count);
-/* Writes the name of the GPU with this CUDA device number, cut to `size` bytes. */
-hist_status hist_gpu_name(int number, char *name, size_t size);
+/* Writes the name of HIST_GPU or HIST_CUDA(number), cut to `size` bytes. */
+hist_status hist_gpu_name(int device, char *name, size_t size);
 /* Whether an asynchronous fill of h is still running. Reads wait by themselves. */
 bool hist_gpu_busy(const hist_t *h);
-/* Waits for the work on a cudaStream_t, for programs that do not link CUDA. */
+/* Waits for the work on a cudaStream_t of the current GPU, for programs that do not link CUDA. */
 hist_status hist_gpu_wait(void *stream);
 
 /* Bins the input on the axes of `like`, which is not changed, and writes the n visible counts to
- * the device array `counts`, first axis slowest. It runs on the GPU that holds `counts`. */
+ * the device array `counts`, first axis slowest. It runs on the GPU that holds `counts`, and
+ * takes no flags. */
 hist_status hist_gpu_bincounts(const hist_t *like, const hist_input *input, double *counts,
                                size_t n, const hist_fill_options *options);
 /* Device memory, for programs that do not link CUDA. *device is HIST_GPU or HIST_CUDA(number), and
@@ -280,7 +285,8 @@ hist_status hist_subtract(hist_t *into, const hist_t *from);
 hist_status hist_divide(hist_t *into, const hist_t *by);
 /* Counts times factor, sumw2 times its square. */
 hist_status hist_scale(hist_t *h, double factor);
-/* Compares edges, categories (in any order), overflow mode, nentries, counts and sumw2. */
+/* Compares edges, categories (in any order), overflow mode, nentries, counts and sumw2. As in C,
+ * NaN equals nothing. */
 hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
 
 /* ---- Parts of a histogram ----
@@ -313,7 +319,7 @@ hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double 
 /* Takes a range and a factor for each axis. The factor HIST_SUM adds up the range and removes the
  * axis. Any other keeps the range's visible bins and joins that many into one; those left over are
  * cut off. At least one axis must remain. */
-#define HIST_SUM 0
+#define HIST_SUM SIZE_MAX
 hist_t *hist_slice(const hist_t *h, const hist_range *ranges, const size_t *factors);
 /* Keeps n bins of a category axis, in the order given. */
 hist_t *hist_select(const hist_t *h, size_t axis, const size_t *bins, size_t n);

@@ -10,6 +10,7 @@ hist_status hk_gpu_status(hk_gpu_error error);
 const char *hk_gpu_message(hk_gpu_error error);
 
 hk_gpu_error hk_gpu_count(int *count);
+/* Here and below, a negative device is the current one. */
 hk_gpu_error hk_gpu_name(int device, char *name, size_t size);
 /* Which kind of memory this is. *device is set for memory that belongs to one GPU. */
 hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device);
@@ -20,7 +21,6 @@ typedef struct hk_visit {
     void *stream;
     struct hk_context *context;
 } hk_visit;
-/* A negative device is the current one. */
 hk_gpu_error hk_gpu_enter(hk_visit *visit, int device, void *stream);
 void hk_gpu_leave(const hk_visit *visit);
 hk_gpu_error hk_gpu_wait(const hk_visit *visit);

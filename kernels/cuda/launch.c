@@ -3,7 +3,6 @@
 
 #include "kernels/cuda/choose.h"
 
-enum { UNASKED_SHARED = (48 << 10) - HK_STATIC_SHARED }; /* what any kernel may use */
 #define MOST_ROWS ((size_t)1 << 31)
 
 /* A launch that is being put together. */
@@ -53,10 +52,6 @@ static hk_gpu_error send(packer *p, hk_sink sink, bool jagged) {
     size_t blocks = (size_t)p->visit->context->multiprocessors * l->most_rows / l->rows;
     blocks = MIN(MAX(blocks, 1), (l->most_rows + HK_BLOCK_ROWS - 1) / HK_BLOCK_ROWS);
     hk_kernel kernel = hk_choose_kernel(&l->batch, l->n_tasks, sink);
-    /* Always the most, because another thread may be launching the same kernel. */
-    if (l->shared_size > UNASKED_SHARED)
-        HK_CUDA(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     p->visit->context->shared_size));
     HK_CUDA(cudaLaunchKernel(kernel.function, (dim3){(unsigned)blocks, (unsigned)l->n_tasks, 1},
                              (dim3){kernel.threads, 1, 1}, (void *[]){&l->batch}, l->shared_size,
                              p->visit->stream));

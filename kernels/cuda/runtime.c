@@ -68,6 +68,9 @@ hk_gpu_error hk_gpu_count(int *count) {
 
 hk_gpu_error hk_gpu_name(int device, char *name, size_t size) {
     struct cudaDeviceProp properties;
+    HK_CUDA(start());
+    if (device < 0)
+        HK_CUDA(cudaGetDevice(&device));
     HK_CUDA(cudaGetDeviceProperties(&properties, device));
     snprintf(name, size, "%s", properties.name);
     return 0;
@@ -85,12 +88,32 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
     return 0;
 }
 
+/* This also loads the kernel. Left to its first launch, that could run out of memory when a fill is
+ * half done. */
+static hk_gpu_error allow_shared(const hk_context *context, const void *kernel) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                context->shared_size);
+}
+
+static hk_gpu_error load_fill_kernels(const hk_context *context) {
+    for (int kernel = 0; kernel < 2 * HK_SINKS; kernel++)
+        HK_CUDA(allow_shared(context, hk_fill_kernel(kernel / 2, kernel % 2)));
+    for (unsigned x_size = 4; x_size <= 8; x_size += 4) {
+        HK_CUDA(allow_shared(context, hk_private_kernel(x_size)));
+        for (unsigned n_axes = 1; n_axes <= HK_DENSE_AXES; n_axes++)
+            for (unsigned w_size = 0; w_size <= 8; w_size += 4)
+                HK_CUDA(allow_shared(context, hk_dense_kernel(n_axes, x_size, w_size)));
+    }
+    return 0;
+}
+
 static hk_gpu_error set_up(hk_context *context, int device) {
     HK_CUDA(
         cudaDeviceGetAttribute(&context->multiprocessors, cudaDevAttrMultiProcessorCount, device));
     HK_CUDA(cudaDeviceGetAttribute(&context->shared_size, cudaDevAttrMaxSharedMemoryPerBlockOptin,
                                    device));
     context->shared_size -= HK_STATIC_SHARED;
+    HK_CUDA(load_fill_kernels(context));
     pthread_mutex_init(&context->stages_lock, NULL);
     pthread_mutex_init(&context->survey_lock, NULL);
     return cudaStreamCreateWithFlags(&context->service, cudaStreamNonBlocking);

@@ -8,7 +8,7 @@ static hist_status count_into(hist_t *h, const hist_input *input, double *counts
     if (n != size)
         return hk_fail(HIST_ERROR_VALUE, "there are %zu bins, but room for %zu counts", size, n);
     hk_visit visit;
-    HK_TRY(hk_enter(&visit, options->device, options->stream));
+    HK_TRY(hk_enter(&visit, HIST_CUDA(h->gpus->device), options->stream));
     hk_gpu_error error = hk_sums_extract(&visit, h->gpus, h->ndim, counts, n);
     if (!error)
         error = hk_gpu_wait(&visit);

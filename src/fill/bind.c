@@ -28,7 +28,8 @@ hist_status hk_bind(const hk_call *call, hist_t *h, const hist_input *input, hk_
         job->tally = sums->tally;
     }
     if (!h->n_cells)
-        job->stop = 0; /* a category axis is still empty, so every entry was masked */
+        job->stop = job->stop_event =
+            0; /* a category axis is still empty, so every entry was masked */
     uint32_t stride = 1;
     for (size_t a = h->ndim, job_axis = job->n_axes; a-- > 0;) {
         const hist_column *column = &input->coords[a];

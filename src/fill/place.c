@@ -31,13 +31,18 @@ hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n) {
     int device = call->options.device;
     if (device == HIST_CPU)
         return HIST_OK;
+    bool on_host = false;
     for (hk_job *job = jobs; job < jobs + n; job++)
-        for (size_t i = 0; i < hk_count_columns(job); i++)
-            if (hk_nth_column(job, i)->data)
-                HK_TRY(find_place(hk_nth_column(job, i), &device));
+        for (size_t i = 0; i < hk_count_columns(job); i++) {
+            hk_column *column = hk_nth_column(job, i);
+            if (column->data)
+                HK_TRY(find_place(column, &device));
+            on_host |= column->data && column->place != HK_ON_DEVICE;
+        }
     HK_TRY(hk_enter(&call->visit, device, call->options.stream));
     call->on_gpu = true;
-    return HIST_OK;
+    /* The CPU reads host columns, which the stream may still be writing. */
+    return on_host ? hk_from_gpu(hk_gpu_wait(&call->visit)) : HIST_OK;
 }
 
 void hk_end(const hk_call *call) {

@@ -8,6 +8,11 @@ static hist_range visible(hist_range range, const hist_axis_t *axis) {
 }
 
 static hist_status check_factor(const hist_t *h, size_t axis, hist_range range, size_t factor) {
+    if (factor == HIST_SUM)
+        return HIST_OK;
+    if (factor == 0)
+        return hk_fail(HIST_ERROR_VALUE, "the factor for %s is 0; 1 keeps its bins as they are",
+                       hk_axis_tag(h->axes[axis], axis).text);
     if (factor > 1)
         HK_TRY(hk_check_edges(h, axis, "rebin"));
     range = visible(range, h->axes[axis]);

@@ -96,7 +96,8 @@ TEST(null_fills) {
     refused(hist_fill_many((hist_t *[]){h, NULL}, (hist_input[]){input, input}, 2, NULL),
             "fill 1: the histogram is NULL");
     refused(hist_gpu_count(NULL), "NULL");
-    refused(hist_gpu_name(0, NULL, 8), "NULL");
+    refused(hist_gpu_name(HIST_GPU, NULL, 8), "NULL");
+    refused(hist_gpu_name(HIST_CPU, (char[8]){0}, 8), "neither HIST_GPU nor");
     refused(hist_gpu_bincounts(NULL, &input, (double[1]){0}, 1, NULL), "NULL");
     refused(hist_gpu_bincounts(h, &input, NULL, 1, NULL), "NULL");
     unmade(hist_gpu_alloc(8, NULL), "NULL");
@@ -115,15 +116,11 @@ TEST(unknown_flags) {
     assert_int_equal(hist_size(h, HIST_WIDTH), 0);
 }
 
-TEST(structs_of_other_releases) {
+TEST(structs_of_other_sizes) {
     hist_t *other = HIST(0, unit_bins(1));
-    /* An older, shorter struct: what lies behind it is not read. */
-    hist_input older = INPUT(VALUES(0));
-    older.size = offsetof(hist_input, weights);
-    older.n_weights = 1;
-    assert_ok(hist_fill_columns(other, &older, NULL));
-    older.size = 0;
-    refused(hist_fill_columns(h, &older, NULL), "set it to sizeof(hist_input)");
+    hist_input cut_short = INPUT(VALUES(0));
+    for (cut_short.size = 0; cut_short.size < sizeof cut_short; cut_short.size++)
+        refused(hist_fill_columns(h, &cut_short, NULL), "set it to sizeof(hist_input)");
     refused(hist_fill_many(NULL, NULL, 0, &(hist_fill_options){0}), "sizeof(hist_fill_options)");
 
     /* A newer, longer one, in an array: it works until it sets a member that we do not know. */
@@ -135,7 +132,7 @@ TEST(structs_of_other_releases) {
     assert_ok(hist_fill_many((hist_t *[]){other, other}, &newer->known, 2, NULL));
     newer[1].unknown = 1;
     refused(hist_fill_many((hist_t *[]){h, h}, &newer->known, 2, NULL), "does not know");
-    assert_counts(other, 0, 2, 1);
+    assert_counts(other, 0, 1, 1);
     hist_free(other);
 }
 
@@ -199,7 +196,7 @@ int main(void) {
                                        HARMLESS(null_histograms),
                                        HARMLESS(null_fills),
                                        HARMLESS(unknown_flags),
-                                       HARMLESS(structs_of_other_releases),
+                                       HARMLESS(structs_of_other_sizes),
                                        HARMLESS(malformed_inputs),
                                        cmocka_unit_test(too_many_categories)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,6 +60,9 @@ TEST(bins_are_half_open) {
     }
     assert_fails(hist_axis_get_edges(axis, (double[2]){0}, 2), HIST_ERROR_VALUE, "3 edges, not 2");
     hist_axis_free(axis);
+    axis = hist_axis_integers((int64_t[]){7}, 1, 0);
+    assert_fails(hist_axis_find(axis, 7, &(ptrdiff_t){0}), HIST_ERROR_TYPE, "has categories");
+    hist_axis_free(axis);
 }
 
 TEST(strings_are_copied_and_keep_their_order) {

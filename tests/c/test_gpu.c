@@ -54,9 +54,10 @@ TEST(devices_are_named_and_checked) {
     int count = 0;
     char name[4] = "";
     assert_ok(hist_gpu_count(&count));
-    assert_ok(hist_gpu_name(count - 1, name, sizeof name));
+    assert_ok(hist_gpu_name(HIST_CUDA(count - 1), name, sizeof name));
     assert_int_equal(strlen(name), 3);
-    assert_fails(hist_gpu_name(count, name, sizeof name), HIST_ERROR_VALUE, "there is no GPU");
+    assert_fails(hist_gpu_name(HIST_CUDA(count), name, sizeof name), HIST_ERROR_VALUE,
+                 "there is no GPU");
     assert_not_made(hist_gpu_alloc(8, &(int){HIST_CPU}), HIST_ERROR_VALUE, "neither");
     assert_not_made(hist_gpu_alloc((size_t)1 << 50, &(int){HIST_GPU}), HIST_ERROR_MEMORY, "memory");
 }
@@ -72,7 +73,7 @@ TEST(without_a_gpu_every_call_says_so_and_nothing_is_filled) {
     assert_fails(hist_fill_gpu(h, x, NULL, 1), none, why);
     assert_fails(hist_fill_2d_gpu(plane, x, x, NULL, 1), none, why);
     assert_fails(hist_gpu_bincounts(h, &INPUT(VALUES(0)), x, 1, NULL), none, why);
-    assert_fails(hist_gpu_name(0, (char[8]){0}, 8), none, why);
+    assert_fails(hist_gpu_name(HIST_GPU, (char[8]){0}, 8), none, why);
     assert_fails(hist_gpu_wait(NULL), none, why);
     assert_not_made(hist_gpu_alloc(8, &(int){HIST_GPU}), none, why);
     assert_entries(h, 0, 0);

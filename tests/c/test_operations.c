@@ -103,6 +103,7 @@ TEST(bad_arguments) {
     hist_t *h = example();
     const hist_range all[] = {{0, 4}, {0, 2}};
     double x;
+    assert_not_made(hist_slice(h, all, (size_t[]){1, 0}), HIST_ERROR_VALUE, "is 0");
     assert_not_made(hist_slice(h, all, (size_t[]){HIST_SUM, HIST_SUM}), HIST_ERROR_VALUE, "keep");
     assert_not_made(hist_slice(h, all, NULL), HIST_ERROR_VALUE, "factors is NULL");
     assert_not_made(hist_select(h, 1, (size_t[]){2}, 1), HIST_ERROR_VALUE, "no bin 2");

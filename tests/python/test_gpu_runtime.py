@@ -236,3 +236,25 @@ def test_awkward_arrays_on_the_device(cp):
     jets = ak.to_backend(ak.Array([[0.5, 1.5], [], [2.5]]), "cuda")
     h = hk.Hist(AXIS).fill(jets, weight=cp.array([2.0, 3, 4]))
     assert_filled(h, [[0.5, 1.5, 2.5]], np.array([2, 2, 4]))
+
+
+@gpu
+def test_host_columns_that_the_stream_is_still_writing(cp):
+    labels = np.frombuffer(cp.cuda.alloc_pinned_memory(32), "i8", 4)
+    labels[:] = 0
+    h, source, big = hk.Hist(hk.Category(dtype=int)), cp.arange(1, 5), cp.ones(2**26)
+    h.fill_gpu(labels[:0])
+    with cp.cuda.Stream() as stream:
+        for _ in range(200):
+            big += 1
+        source.data.copy_to_host_async(labels.ctypes.data, labels.nbytes, stream)
+        h.fill_gpu(labels, stream=stream)
+    assert (list(h.axes[0]), list(h.bincounts)) == ([1, 2, 3, 4], [1, 1, 1, 1])
+
+
+@gpu
+def test_an_empty_region_beside_a_streamed_fill():
+    empty, full = hk.Hist(hk.Category(dtype=int)), hk.Hist([0, 1])
+    masked = {"offsets": np.arange(101), "mask": np.zeros(100, bool)}
+    hk.fill_many([(empty, np.arange(100), masked), (full, np.zeros(2_000_000))], device=0)
+    assert (len(empty.axes[0]), empty.nfills, full.nentries) == (0, 0, 2_000_000)

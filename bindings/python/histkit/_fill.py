@@ -37,6 +37,13 @@ def stream_handle(stream: Any) -> int:
     return handle or LEGACY_STREAM
 
 
+def cuda_device(number: int) -> int:
+    """HIST_CUDA(number)."""
+    if not 0 <= operator.index(number) < 2**30:
+        raise ValueError(f"device must be a CUDA device number, not {number}")
+    return number + 1
+
+
 def fill_options(
     reader: Reader, device: int | None, *, gpu: bool, threads: int | None = None, wait: bool = True
 ) -> c.hist_fill_options:
@@ -45,10 +52,8 @@ def fill_options(
         raise ValueError(f"threads must be at least 1, or None for the default, not {threads}")
     if device is None:
         where = c.HIST_GPU if gpu or reader.device != ON_HOST else c.HIST_CPU
-    elif 0 <= operator.index(device) < 2**30:
-        where = device + 1
     else:
-        raise ValueError(f"device must be a CUDA device number, not {device}")
+        where = cuda_device(device)
     flags = 0 if wait else _lib.HIST_ASYNC
     return c.hist_fill_options(c.OPTIONS_SIZE, flags, where, reader.stream, threads or 0)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _dlpack, _lib
 from . import _structs as c
-from ._fill import fill_options, stream_handle
+from ._fill import cuda_device, fill_options, stream_handle
 from ._hist import Hist
 from ._inputs import Reader
 
@@ -46,7 +46,7 @@ def cuda_available() -> bool:
 def gpu_name(device: int = 0) -> str:
     """The name of the GPU with this CUDA device number. If there is none, the error says why."""
     name = ctypes.create_string_buffer(256)
-    _name(device, name, len(name))
+    _name(cuda_device(device), name, len(name))
     return name.value.decode()
 
 

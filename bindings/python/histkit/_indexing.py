@@ -26,7 +26,7 @@ _assign = action("hist_assign", c_void_p, c_void_p, c_void_p, c_void_p, c_size_t
 _slice = maker("hist_slice", c_void_p, c_void_p, c_void_p)
 _select = maker("hist_select", c_void_p, c_size_t, c_void_p, c_size_t)
 
-HIST_SUM = 0
+HIST_SUM = -1  # ctypes wraps it to SIZE_MAX
 _ALL = slice(None)
 
 
@@ -56,13 +56,13 @@ def _factor(step: Any) -> int:
     if step is sum:
         return HIST_SUM
     if isinstance(step, complex) and not step.real and step.imag.is_integer():
-        return whole(int(step.imag), "a rebinning factor", 1)
+        return whole(int(step.imag), "a rebinning factor", 1, 63)
     if getattr(step, "factor", None) is None:
         raise TypeError(
             f"the step of a slice must be sum or rebin(factor), not {step!r}; "
             "h.rebin(edges) takes edges"
         )
-    return whole(step.factor, "a rebinning factor", 1)
+    return whole(step.factor, "a rebinning factor", 1, 63)
 
 
 class Indexing(Contents):
