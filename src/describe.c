@@ -32,7 +32,7 @@ hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis) {
 static hist_status rename_axis(hist_t *h, size_t index, const char *name, const char *label) {
     hist_axis_t *axis = h->axes[index];
     name = name ? name : hist_axis_name(axis);
-    HK_TRY(hk_check_name(h->axes, h->ndim, index, name));
+    HK_TRY(hk_check_axis_name(h->axes, h->ndim, index, name));
     char *new_name = NULL;
     HK_TRY(hk_set_text(&new_name, name));
     if (label && hk_set_text(&axis->label, label)) {

@@ -22,7 +22,7 @@ hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cell
     return HIST_OK;
 }
 
-hist_status hk_check_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name) {
+hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name) {
     for (size_t a = 0; *name && a < n; a++)
         if (a != self && strcmp(hist_axis_name(axes[a]), name) == 0)
             return hk_fail(HIST_ERROR_VALUE, "axes %zu and %zu are both named \"%s\"", a, self,
@@ -39,7 +39,7 @@ static hist_status check_ndim(size_t ndim) {
 
 static hist_t *allocate(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     for (size_t a = 0; a < ndim; a++)
-        if (!axes[a] || hk_check_name(axes, a, a, hist_axis_name(axes[a])))
+        if (!axes[a] || hk_check_axis_name(axes, a, a, hist_axis_name(axes[a])))
             return NULL;
     size_t n_cells;
     if (check_ndim(ndim) || hk_check_flags(flags, HIST_CLAMP) ||

@@ -52,7 +52,7 @@ static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
 }
 
 /* That no axis but number `self` has this name. */
-hist_status hk_check_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name);
+hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name);
 /* The number of cells on these axes, or an error past HIST_MAX_BINS. */
 hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells);
 

@@ -2,6 +2,7 @@
  * threads, and partial sums are added in a fixed order, so the same call gives the same bits
  * whichever thread takes which part. */
 #include <stdatomic.h>
+#include <sys/param.h>
 
 #include "kernels/cpu/block.h"
 #include "kernels/cpu/cpu.h"
@@ -14,6 +15,7 @@ enum {
     SMALL_BYTES = 32 << 10,    /* all the copies of a small histogram fit in L1 */
     ADDS_PER_CELL = 8,         /* fewer do not repay clearing and summing a private cell */
     PARTS_PER_THREAD = 16,     /* so that a slow or late thread does not hold up the rest */
+    FEWEST_PRIVATE = 3,        /* threads with private bins that outrun any number sharing them */
     MOST_SCRATCH = 256 << 20,
     PAGE = 4096 /* keeps threads apart, and their prefetchers too */
 };
@@ -22,32 +24,36 @@ static size_t private_cell_size(const hk_job *job, const hk_path *path) {
     return hk_is_unweighted(job) && path->locate ? sizeof(uint64_t) : sizeof(hk_cell);
 }
 
-hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threads) {
-    size_t adds = (job->stop - job->first) * job->n_weights, useful = adds / ADDS_PER_THREAD;
-    if (useful < 2)
-        threads = 1;
-    else if (!threads)
-        threads = hk_allowed_threads();
-    threads = useful && threads > useful ? useful : threads;
-    hk_cpu_plan plan = {.path = path,
-                        .threads = threads < HK_MAX_THREADS ? threads : HK_MAX_THREADS};
+static size_t useful_threads(size_t adds, size_t asked) {
+    size_t most = MIN(adds / ADDS_PER_THREAD, HK_MAX_THREADS);
+    if (most < 2)
+        return 1;
+    size_t threads = asked ? asked : hk_allowed_threads();
+    return MIN(threads, most);
+}
 
+hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threads) {
+    size_t adds = (job->stop - job->first) * job->n_weights;
+    hk_cpu_plan plan = {.path = path, .threads = useful_threads(adds, threads)};
     size_t bytes = job->n_cells * private_cell_size(job, path);
-    size_t affordable = job->n_cells ? adds / plan.threads / ADDS_PER_CELL / job->n_cells : 0;
+    /* How many private copies of the bins would repay their cost, and how many would fit. */
+    size_t repaid = job->n_cells ? adds / ADDS_PER_CELL / job->n_cells : 0;
+    size_t fitting = MOST_SCRATCH / (bytes + PAGE),
+           usable = MIN(plan.threads, MIN(repaid, fitting));
     bool counters_help = hk_is_unweighted(job) && path->locate; /* they are half the size */
-    if (path->locate && affordable >= COPIES && bytes * COPIES <= SMALL_BYTES)
+    if (path->locate && repaid >= COPIES * plan.threads && bytes * COPIES <= SMALL_BYTES) {
         plan.copies = COPIES;
-    else if ((plan.threads > 1 || counters_help) && affordable &&
-             (bytes + PAGE) * plan.threads <= MOST_SCRATCH)
+    } else if (usable >= MIN(plan.threads, FEWEST_PRIVATE) && (usable > 1 || counters_help)) {
         plan.copies = 1;
-    else if (!path->locate)
+        plan.threads = usable;
+    } else if (!path->locate) {
         plan.threads = 1;
-    size_t part_size = bytes * plan.copies + (plan.threads > 1 ? PAGE : 0);
-    bool fine = plan.threads > 1 && plan.copies &&
-                affordable >= plan.copies * PARTS_PER_THREAD * ADDS_PER_CELL &&
-                part_size * plan.threads * PARTS_PER_THREAD <= MOST_SCRATCH;
-    plan.parts = fine ? plan.threads * PARTS_PER_THREAD : plan.threads;
-    plan.scratch_size = plan.copies ? part_size * plan.parts : 0;
+    }
+    size_t parts = plan.threads * PARTS_PER_THREAD, copies = parts * plan.copies;
+    bool cheap = plan.threads > 1 && copies && copies <= MIN(repaid / ADDS_PER_CELL, fitting);
+    plan.parts = cheap ? parts : plan.threads;
+    if (plan.copies)
+        plan.scratch_size = (bytes * plan.copies + (plan.threads > 1 ? PAGE : 0)) * plan.parts;
     return plan;
 }
 

@@ -41,12 +41,14 @@ def test_a_bad_weight_spoils_its_own_bin_only(fill):
     np.testing.assert_array_equal(h.sumw2, [1000, np.nan, np.inf, 1000])
 
 
-@pytest.mark.parametrize("nbins", [10, 3000, 400_000], ids=["copies", "private", "shared"])
+@pytest.mark.parametrize(
+    "nbins", [10, 3000, 40_000, 400_000], ids=["copies", "private", "fewer threads", "shared"]
+)
 def test_threads(fill, nbins):
-    x, w = np.random.default_rng(0).normal(size=(2, 800_003))
+    x, w = np.random.default_rng(0).normal(size=(2, 1_100_003))
     axis = hk.Regular(nbins, -3, 3)
-    assert_filled(fill(hk.Hist(axis), x, threads=3), [x])
-    assert_filled(fill(hk.Hist(axis), x, weight=w, mask=w < 1, threads=3), [x[w < 1]], w[w < 1])
+    assert_filled(fill(hk.Hist(axis), x, threads=4), [x])
+    assert_filled(fill(hk.Hist(axis), x, weight=w, mask=w < 1, threads=4), [x[w < 1]], w[w < 1])
 
 
 @pytest.mark.parametrize("step", [1, -3])
