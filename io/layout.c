@@ -5,6 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An ordinary group may hold a histogram that is called "weights". */
+static hist_status has_data(hk_object group, const char *name, bool *has) {
+    HK_TRY(hk_has_link(group, name, has));
+    if (!*has)
+        return HIST_OK;
+    HK_OBJECT(child);
+    hist_status status = hk_open_group(group, name, &child);
+    *has = status != HIST_OK;
+    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
+}
+
 hist_status hk_detect_layout(hk_object object, hk_layout *layout) {
     *layout = HK_NO_HISTOGRAM;
     if (!hk_is_group(object))
@@ -15,9 +26,9 @@ hist_status hk_detect_layout(hk_object object, hk_layout *layout) {
         HK_TRY(hk_has_attribute(object, "uhi_schema", &uhi));
     if (!fhist && !uhi) {
         /* Early FHist releases wrote no version, and people who use h5py leave it out. */
-        HK_TRY(hk_has_link(object, "edges_1", &fhist));
+        HK_TRY(has_data(object, "edges_1", &fhist));
         if (fhist)
-            HK_TRY(hk_has_link(object, "weights", &fhist));
+            HK_TRY(has_data(object, "weights", &fhist));
     }
     *layout = fhist ? HK_FHIST : uhi ? HK_UHI : HK_NO_HISTOGRAM;
     return HIST_OK;

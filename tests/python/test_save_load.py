@@ -179,3 +179,16 @@ with h5py.File("f.h5") as file:
         [sys.executable, "-c", code], capture_output=True, env={**os.environ, "PYTHONPATH": path}
     )
     assert (done.stdout, done.stderr, done.returncode) == (b"1.0 1\n", b"", 0)
+
+
+@both_layouts
+@pytest.mark.parametrize("group", ["", "g/"])
+def test_histograms_named_like_the_datasets_of_one(layout, group):
+    with h5py.File("f.h5", "w") as file:
+        file["events/weights"] = [1.0]
+    names = [group + name for name in ("first", "weights", "edges_1", "sumw2")]
+    hists = {name: random_hist(seed=i) for i, name in enumerate([*names, "events/edges_1"])}
+    hk.save("f.h5", hists, format=layout)
+    assert_holds("f.h5", hists)
+    hk.merge_files("sum.h5", ["f.h5"])
+    assert_holds("sum.h5", hists)
