@@ -130,3 +130,16 @@ def test_impossible_requests(operate, error, message):
     with pytest.raises(error, match=message):
         operate(h)
     assert h == by_sample()
+
+
+def test_a_number_or_text_is_not_taken_for_a_switch(tmp_path):
+    h = with_counts([1, 2])
+    for mistake in (
+        lambda: h.integral(0, 1),  # limits, as in ROOT
+        lambda: h.normalize(100),
+        lambda: h.cumulative(0),
+        lambda: h.save(tmp_path / "f.h5", "h", "uhi"),
+        lambda: hk.save(tmp_path / "f.h5", {"h": h}, "uhi"),
+    ):
+        with pytest.raises(TypeError, match="positional"):
+            mistake()

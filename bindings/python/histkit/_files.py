@@ -49,7 +49,7 @@ def _opened(path: FilePath, mode: int) -> Iterator[int]:
 
 
 def save(
-    path: FilePath, hists: Mapping[str, Hist], overwrite: bool = False, format: str = "fhist"
+    path: FilePath, hists: Mapping[str, Hist], *, overwrite: bool = False, format: str = "fhist"
 ) -> None:
     """Adds histograms by name to an HDF5 file, which is created if need be: all of them or none.
 

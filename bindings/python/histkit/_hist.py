@@ -84,6 +84,7 @@ class Hist(Fillable, Arithmetic, Operations, Statistics):
         self,
         path: str | os.PathLike[str],
         name: str,
+        *,
         overwrite: bool = False,
         format: str = "fhist",
     ) -> None:

@@ -114,12 +114,12 @@ class Operations(Contents):
         kept = sizes(self._numbers(axes) or range(self.ndim - 1))
         return self._adopt(_profile(self, kept, len(kept)))
 
-    def normalize(self, width: bool | None = None) -> Self:
+    def normalize(self, *, width: bool | None = None) -> Self:
         """Divides by the integral and, with `width`, by each bin's volume: by default in 1D."""
         by_width = self.ndim == 1 if width is None else width
         return self._adopt(_normalize(self, HIST_WIDTH if by_width else 0))
 
-    def cumulative(self, forward: bool = True, *, axis: int | str | None = None) -> Self:
+    def cumulative(self, *, forward: bool = True, axis: int | str | None = None) -> Self:
         """Running sums along one axis, or along all that have edges."""
         h = self
         for number in self._chosen(axis):

@@ -43,7 +43,7 @@ class Statistics(Indexing):
         results = tuple(map(function, self._chosen(axis)))
         return results[0] if len(results) == 1 else results
 
-    def integral(self, width: bool = False, flow: bool = False) -> float:
+    def integral(self, *, width: bool = False, flow: bool = False) -> float:
         """The sum of the bins; with `width`, each times its volume."""
         return _result(_integral, self, (HIST_WIDTH if width else 0) | (HIST_FLOW if flow else 0))
 
