@@ -131,6 +131,10 @@ def test_pyroot():
     ours = hk.Hist(theirs)
     assert_same_bins(ours, h)
     assert (ours.nfills, texts(ours)) == (3, ("T", [("", "x"), ("", "y")]))
+    buffered = root.TH1D("b", "", 2, 0, 2)
+    buffered.SetBuffer(100)
+    buffered.Fill(0.5)
+    assert hk.Hist(buffered).values().tolist() == [1, 0]
     for refused, message in [(root.TProfile("p", "", 1, 0, 1), "means"), (root.TH2Poly(), "Poly")]:
         with pytest.raises(ValueError, match=message):
             hk.Hist(refused)

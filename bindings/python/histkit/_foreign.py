@@ -97,6 +97,8 @@ def describe(source: Any) -> Mapping[str, Any]:
     is_root = hasattr(source, "InheritsFrom")
     if is_root and not hasattr(source, "variances"):
         raise ValueError(f"cannot convert a {source.ClassName()}: PyROOT gives it no UHI interface")
+    if is_root:
+        source.BufferEmpty()  # buffered entries are not in the bins yet
     if getattr(source, "kind", None) == "COUNT" and source.variances() is None:
         warnings.warn(
             "this histogram has lost its sumw2, which becomes |count|: "
