@@ -52,6 +52,9 @@ def test_lookup_by_category():
     assert (h.lookup("wjets", 0.5), h.lookup("zjets", 0.5)) == (h[1, 1], None)
     runs = scattered(hk.Category([2**60, 2**60 + 1]))
     assert (runs.lookup(2**60 + 1), runs.lookup(0)) == (runs[1], None)
+    for labels in ([2**60], np.array([2**60, 0])):
+        with pytest.raises(TypeError, match="one category at a time"):
+            runs.lookup(labels)
 
 
 @pytest.mark.parametrize("signal", [1e-9, 1e-3, 9.9, 10.1, 500, -5, -60])

@@ -252,6 +252,8 @@ class Category(Axis):
 
     def index(self, value: Any) -> int:
         """The bin of a category, or KeyError."""
+        if np.ndim(value):
+            raise TypeError(f"give one category at a time, not {value!r:.60}")
         if value not in self._bins():
             where = f"the axis {self.name!r}" if self.name else "the axis"
             raise KeyError(f"{where} has no category {value!r}, only {_shortened(self._bins())}")
