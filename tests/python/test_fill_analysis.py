@@ -137,11 +137,15 @@ def test_awkward_arrays(fill):
         (ak.mask(jets, w > 0), "missing lists"),
         (ak.zip({"pt": jets}), "records"),
         (ak.unflatten(jets, [150, 50]), "lists within lists"),
+        (ak.pad_none(jets, 2, clip=True), "ak.from_regular"),
+        (ak.Array([1, [2]]), "mixes numbers and lists"),
     ]:
         with pytest.raises((ValueError, TypeError), match=cause):
             fill(hk.Hist(X), bad)
     with pytest.raises(ValueError, match="differ in the number of objects"):
         fill(hk.Hist(X, X.edges), jets, jets[::-1])
+    with pytest.raises(TypeError, match="jagged already"):
+        fill(hk.Hist(X), jets, offsets=[0, len(x)])
 
 
 def test_roots_jets_and_scale_variations(fill, data):

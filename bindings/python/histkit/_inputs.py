@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _lib
 from . import _structs as c
-from ._jagged import Jagged, from_awkward, same_events
+from ._jagged import Jagged, from_awkward, is_awkward, same_events
 from ._views import ON_HOST, View, view_of
 
 # What an argument is, once read: its memory and, if it is jagged, its offsets.
@@ -86,7 +86,7 @@ class Reader:
         return known[1]
 
     def _read(self, value: Any, what: str) -> Part:
-        if type(value).__module__.startswith("awkward."):
+        if is_awkward(value):
             value = from_awkward(value, what)
         if isinstance(value, Jagged):
             contents, nested = self.part(value.contents, what)
@@ -100,7 +100,8 @@ class Reader:
     def vector(self, value: Any, what: str) -> Part:
         part = self.part(value, what)
         if part[0].shape[1:] not in ((), (1,)):
-            raise ValueError(f"{what} must have one dimension, not the shape {part[0].shape}")
+            hint = ": for lists, use ak.from_regular(array)" if is_awkward(value) else ""
+            raise ValueError(f"{what} must have one dimension, not the shape {part[0].shape}{hint}")
         return part
 
     def _plain(self, value: Any, what: str) -> bytes:
@@ -132,7 +133,9 @@ class Reader:
     ) -> c.hist_input:
         axes = [self.vector(value, f"axis {i}") for i, value in enumerate(coords)]
         if offsets is not None:
-            axes = [(view, offsets if own is None else own) for view, own in axes]
+            if any(own is not None for _, own in axes):
+                raise TypeError("offsets= is for flat coordinates, but these are jagged already")
+            axes = [(view, offsets) for view, _ in axes]
         weights = [] if weight is None else self._weights(weight)
         masks = [] if mask is None else [self.vector(mask, "the mask")]
         parts = axes + weights + masks

@@ -17,6 +17,11 @@ class Jagged:
         self.offsets = offsets
 
 
+def is_awkward(value: Any) -> bool:
+    """Without importing Awkward."""
+    return type(value).__module__.startswith("awkward.")
+
+
 def _without_indirection(layout: Any, what: str) -> Any:
     while layout.is_indexed or layout.is_option:
         inner = layout.project()
@@ -33,6 +38,8 @@ def from_awkward(array: Any, what: str) -> Any:
     layout = array.layout
     if layout.fields:
         raise TypeError(f"{what} holds records: pick one of the fields {layout.fields}")
+    if layout.purelist_depth < 1:
+        raise TypeError(f"{what} mixes numbers and lists: its type is {array.type}")
     if layout.parameter("__array__") == "string":
         return layout.to_list()
     if layout.purelist_depth == 1 or layout.purelist_isregular:
