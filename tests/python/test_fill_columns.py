@@ -49,6 +49,25 @@ def test_pandas_columns(fill):
     assert_filled(h, [[0.2, 1.5], [1, np.nan]], np.array([1, 2]))
 
 
+def test_a_pandas_mask_with_missing_values(fill):
+    x = pytest.importorskip("pandas").Series([1, None], dtype="Int64")
+    with pytest.raises(ValueError, match="the mask has missing values"):
+        fill(hk.Hist(EDGES), x, mask=x > 0)
+
+
+def test_categories_from_numpy_and_pandas(fill):
+    pd = pytest.importorskip("pandas")
+    table = pd.DataFrame({"up": [1, 2, 3], "down": [4, 5, 6]})
+    for labels in (
+        table.columns,
+        table.columns.to_numpy(),
+        pd.Series(table.columns, dtype="category"),
+    ):
+        h = fill(hk.Hist([0, 1], hk.Category()), 0.5, labels, weight=table)
+        assert (h[0, "up"], h[0, "down"]) == (6, 15)
+    assert fill(hk.Hist([0, 1], hk.Category()), [0, 0], np.array("up"))[0, "up"] == 2
+
+
 def test_masked_arrays(fill):
     x = np.ma.array([0.1, 0.7, 1.5], mask=[0, 1, 0])
     assert_filled(fill(hk.Hist(EDGES), x), [[0.1, 1.5]])
@@ -89,6 +108,8 @@ def test_by_name(fill):
         ([np.array(["2026-01-01"], "datetime64[D]")], {}, TypeError, "datetime64"),
         ([["1.5"]], {}, TypeError, "takes numbers"),
         ([np.array([1, "2"], object)], {}, TypeError, "not text"),
+        ([np.array([b"1"])], {}, TypeError, "holds bytes"),
+        ([iter([1.5])], {}, TypeError, "a list or an array, not a list_iterator"),
         ([None], {}, TypeError, "is None"),
         ([np.ones(3)], {"weights": np.ones(3)}, TypeError, "named 'weights'"),
         ([np.ones(3)], {"x": np.ones(3)}, TypeError, "given twice"),

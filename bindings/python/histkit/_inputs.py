@@ -46,14 +46,16 @@ def in_axis_order(
 
 
 def _is_text(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind in "UTO" and value.size > 0 and isinstance(value.flat[0], str)
+    if getattr(getattr(value, "dtype", None), "kind", None) in ("U", "T", "O"):
+        array = np.asarray(value)  # of NumPy or pandas
+        return array.ndim < 2 and array.size > 0 and isinstance(array.flat[0], str)
     if isinstance(value, _SEQUENCES):
         return len(value) > 0 and isinstance(value[0], str)
     return isinstance(value, str)
 
 
 def _text_view(value: Any, what: str) -> View:
+    value = value.tolist() if hasattr(value, "tolist") else value
     single = isinstance(value, str)
     texts = [_lib.encode(text, f"a category for {what}") for text in ([value] if single else value)]
     array = (ctypes.c_char_p * len(texts))(*texts)

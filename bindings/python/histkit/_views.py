@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from ctypes import addressof, c_char, c_void_p
 from typing import Any
 
@@ -75,10 +75,17 @@ def _address(array: np.ndarray[Any, Any]) -> int:
 def _as_numbers(array: np.ndarray[Any, Any], what: str) -> np.ndarray[Any, Any]:
     if array.dtype.name == "bfloat16":
         return array.astype(np.float32)
+    kinds = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
+    if any(issubclass(kind, bytes) for kind in kinds):
+        raise TypeError(f"{what} holds bytes: give numbers, or decode categories to strings")
     if array.dtype != object:
         raise TypeError(f"{what} must hold real numbers, not {array.dtype}")
-    if any(isinstance(item, str | bytes) for item in array.flat):
+    if any(issubclass(kind, str) for kind in kinds):
         raise TypeError(f"{what} must hold real numbers, not text")
+    if any(kind.__name__ == "NAType" for kind in kinds):
+        raise ValueError(f"{what} has missing values: replace them, as with pandas' fillna")
+    if any(issubclass(kind, Iterable) for kind in kinds) and not array.ndim:
+        raise TypeError(f"{what} must be a list or an array, not a {kinds.pop().__name__}")
     try:
         natural = np.array(array.tolist())  # so that integers and Booleans stay what they are
         return natural if natural.dtype in _NUMPY_TYPES else array.astype(np.float64)
