@@ -100,3 +100,12 @@ def test_on_a_cluster_of_processes():
         assert dict(zip(total.axes[0], total.values(), strict=True)) == {"a": 3, "b": 2, "c": 1}
         with pytest.raises(ValueError, match="edge 1"):
             hkd.merge([client.submit(hk.Hist, [0, hi]) for hi in (1, 2)]).compute()
+
+
+def test_a_list_of_weight_columns_may_start_with_a_number():
+    h, x = hk.Hist([0, 9], hk.Category()), da.arange(4, chunks=2)
+    weights = [1, x, range(4)]
+    assert hkd.fill(h, x, ["a", "b", "c"], weight=weights).compute().values().tolist() == [
+        [4, 6, 6]
+    ]
+    assert h.fill(range(4), ["a", "b"], weight=[1, range(4)]).values().tolist() == [[4, 6]]

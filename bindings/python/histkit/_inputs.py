@@ -64,10 +64,10 @@ def _text_view(value: Any, what: str) -> View:
     )
 
 
-def _is_list_of_columns(weight: Any) -> bool:
-    # A list of numbers can be long, so its ends decide.
+def is_list_of_columns(weight: Any) -> bool:
+    """A list of numbers can be long, so its ends decide."""
     return isinstance(weight, _SEQUENCES) and any(
-        isinstance(item, Jagged) or getattr(item, "ndim", 0) or isinstance(item, list | tuple)
+        isinstance(item, Jagged | list | tuple | range) or getattr(item, "ndim", 0)
         for item in (*weight[:8], *weight[-8:])
     )
 
@@ -161,7 +161,7 @@ class Reader:
         )
 
     def _weights(self, weight: Any) -> list[Part]:
-        if _is_list_of_columns(weight):
+        if is_list_of_columns(weight):
             return [self.vector(item, f"weight {k}") for k, item in enumerate(weight)]
         part = self.part(weight, "the weight")
         if len(part[0].shape) > 2 or part[0].shape[1:] == (0,):

@@ -12,6 +12,7 @@ from dask.delayed import Delayed, delayed
 
 from . import _hist
 from ._arguments import whole
+from ._inputs import is_list_of_columns
 
 __all__ = ["fill", "merge"]
 
@@ -61,13 +62,15 @@ def fill(h: _hist.Hist, /, *coords: Any, **keywords: Any) -> Delayed:
 class _Column:
     """Stands for a column among the arguments."""
 
+    ndim = 1
+
     def __init__(self, number: int):
         self.number = number
 
 
 def _count_weights(weight: Any) -> int:
     if isinstance(weight, list | tuple):
-        return len(weight) if weight and not np.isscalar(weight[0]) else 1
+        return len(weight) if is_list_of_columns(weight) else 1
     shape: tuple[int, ...] = getattr(weight, "shape", ())
     return int(shape[1]) if len(shape) == 2 else 1
 
@@ -89,7 +92,7 @@ def _replace(value: Any, function: Callable[[Any], Any]) -> Any:
     """Applies the function inside mappings and lists of columns, or else to the value itself."""
     if isinstance(value, Mapping):
         return {key: _replace(item, function) for key, item in value.items()}
-    if isinstance(value, list | tuple) and value and not np.isscalar(value[0]):
+    if is_list_of_columns(value):
         return [_replace(item, function) for item in value]
     return function(value)
 
