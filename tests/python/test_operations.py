@@ -143,3 +143,13 @@ def test_a_number_or_text_is_not_taken_for_a_switch(tmp_path):
     ):
         with pytest.raises(TypeError, match="positional"):
             mistake()
+
+
+def test_a_histogram_is_not_taken_for_edges():
+    with pytest.raises(TypeError, match="edges must be numeric"):
+        hk.Hist1D([0.5], binedges=with_counts([1, 2]))
+
+
+def test_dividing_by_the_number_zero():
+    with pytest.raises(ValueError, match="the number 0"):
+        with_counts([1, 2]) / 0

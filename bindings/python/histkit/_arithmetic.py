@@ -60,7 +60,10 @@ class Arithmetic(Contents):
             _divide(self, other)
             return self
         if _is_number(other):
-            _scale(self, 1 / real(other, "the divisor"))
+            divisor = real(other, "the divisor")
+            if divisor == 0:
+                raise ValueError("a histogram cannot be divided by the number 0")
+            _scale(self, 1 / divisor)
             return self
         return NotImplemented
 

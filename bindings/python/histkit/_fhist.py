@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arguments import whole
-from ._hist import Hist
+from ._hist import Hist, as_axis
 
 
 def _one_each(given: Any, ndim: int, what: str) -> list[Any]:
@@ -64,7 +64,8 @@ def _constructor(ndim: int) -> Callable[..., Hist]:
         if data is not None and (bincounts is not None or sumw2 is not None or nentries):
             raise TypeError("give data, or bincounts, sumw2 and nentries, not both")
         columns = None if data is None else _one_each(data, ndim, "data")
-        h = Hist(*_edges(columns, binedges, nbins, ndim), overflow=overflow, title=title)
+        edges = _edges(columns, binedges, nbins, ndim)
+        h = Hist(*map(as_axis, edges, range(ndim)), overflow=overflow, title=title)
         if columns is not None:
             return h.fill(*columns, weight=weights)
         if bincounts is not None or sumw2 is not None:

@@ -24,7 +24,8 @@ HIST_DRAW_SIZE = 65536
 _NARROWEST_DRAWING = 48
 
 
-def _as_axis(given: Any, number: int) -> Axis:
+def as_axis(given: Any, number: int) -> Axis:
+    """One of ours, from an axis of any library or from edges."""
     if isinstance(given, Axis):
         return given
     if hasattr(given, "traits"):
@@ -41,7 +42,7 @@ class Hist(Fillable, Arithmetic, Operations, Statistics):
 
     def __init__(self, *axes: Any, overflow: bool = False, title: str = ""):
         if len(axes) != 1 or not _foreign.is_histogram(axes[0]):
-            self._create([_as_axis(axis, i) for i, axis in enumerate(axes)], overflow, title)
+            self._create([as_axis(axis, i) for i, axis in enumerate(axes)], overflow, title)
             return
         if overflow:
             raise TypeError("a converted histogram keeps its overflow mode")
