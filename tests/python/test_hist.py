@@ -159,6 +159,7 @@ def test_copies_keep_everything(clone):
 
 
 def test_axes_pickle():
+    assert b"histkit._" not in pickle.dumps(hk.Hist([0, 1], hk.Category()).axes)
     for axis in (hk.Log(3, 1, 5, name="x"), *everything().axes):
         assert repr(pickle.loads(pickle.dumps(axis))) == repr(axis)
 

@@ -326,3 +326,6 @@ class Axes(tuple[Axis, ...]):
         if isinstance(key, str):
             key = axis_number(tuple(axis.name for axis in self), key)
         return super().__getitem__(key)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)  # a pickle must not name this private class

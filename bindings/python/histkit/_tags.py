@@ -34,6 +34,9 @@ class _Flow(_Locator):
     def __call__(self, axis: Axis) -> int:
         return (-1 if self.value == "underflow" else len(axis)) + self.offset
 
+    def __repr__(self) -> str:
+        return f"{self.value}{self.offset:+}" if self.offset else str(self.value)
+
 
 underflow = _Flow("underflow")
 overflow = _Flow("overflow")
