@@ -6,8 +6,18 @@
 
 #include "cli/cli.h"
 
+/* getopt takes any unique prefix, and a new option would break the scripts that use one. */
+static void refuse_prefix(char **argv, const char *name) {
+    const char *typed = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    if (strncmp(typed + 2, name, strlen(name)) != 0)
+        misuse("there is no option %s: write --%s in full", typed, name);
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options) {
-    int option = getopt_long(argc, argv, letters, options, NULL);
+    int which = -1;
+    int option = getopt_long(argc, argv, letters, options, &which);
+    if (which >= 0)
+        refuse_prefix(argv, options[which].name);
     if (option == 'h') {
         printf("usage: histkit %s %s\n\n%s.\n\n%s", running->name, running->usage, running->summary,
                running->details);
