@@ -76,6 +76,8 @@ static void parse_part(char *text, hist_events *events) {
     events->n_parts = parse_count(text, "the number of parts");
     if (events->n_parts == 0)
         misuse("the number of parts must be at least 1");
+    if (events->part >= events->n_parts)
+        misuse("there is no part %zu of %zu: parts count from 0", events->part, events->n_parts);
 }
 
 static void take_option(request *r, int option) {

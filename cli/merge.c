@@ -95,6 +95,9 @@ static int run_merge(int argc, char **argv) {
     }
     if (options.jobs == 0)
         misuse("the number of jobs must be at least 1");
+    if (!(options.tolerance >= 0 && options.tolerance < 0.5))
+        misuse("the tolerance is a fraction of a bin, from 0 to below 0.5, not %g",
+               options.tolerance);
     expect_arguments(argc, 2, INT_MAX);
     if (*argv[optind] == '@')
         misuse("the output comes first, and cannot be the list %s", argv[optind]);

@@ -59,6 +59,7 @@ def test_help_and_version():
         ("merge -j0 out in", "at least 1"),
         ("merge -j -1 out in", "whole number"),
         ("merge --tolerance 0,1 out in", 'not "0,1"'),
+        ("merge --tolerance 1 out in", "below 0.5, not 1"),
         ("merge --format root out in", 'not "root"'),
         ("convert in out", "--format"),
         ("ls a b", "too many"),
@@ -69,6 +70,7 @@ def test_help_and_version():
         ("fill in out h --axis x:2:1:0", "lo below hi"),
         ("fill in out h --axis x:0,,1", "an edge"),
         ("fill in out h --axis x:0,2,1", "must rise"),
+        ("fill in out h --axis x:0,1 --part 2/2", "no part 2 of 2"),
         ("fill in out h --axis x:0,1 --part 1", "K/N"),
         ("fill in out h --axis x:0,1 --part 0/0", "at least 1"),
         ("fill in out h --axis x:0,1 --weight a --weight b", "only one"),
@@ -129,7 +131,6 @@ def test_fill_errors():
         "--axis=text:0,1": "text does not hold plain numbers",
         "--axis=huge:0,1": "huge was never written",
         "--axis=x:0,1 --weight=short": "short has 1 rows, but x has 2",
-        "--axis=x:0,1 --part=2/2": "no part 2 of 2",
     }
     if not hk.cuda_available():
         causes["--axis=x:0,1 --gpu"] = ""
