@@ -69,23 +69,32 @@ def reference():
         yield
 
 
-def check(h, coords, weight=None):
-    """Stops unless h holds these host columns, exactly or within the accuracy rule."""
+def checker(axes, coords, weight=None):
+    """A function that stops unless a histogram holds these host columns, exactly or within the
+    accuracy rule."""
     with reference():
-        truth = hk.Hist(*h.axes).fill(*coords, weight=weight)
-    right = (h.nentries, h.nfills) == (truth.nentries, truth.nfills)
-    if weight is None:
-        right &= h == truth
-    else:
-        sizes = hk.Hist(*h.axes).fill(*coords, weight=np.abs(weight)).values(flow=True)
+        truth = hk.Hist(*axes).fill(*coords, weight=weight)
+    sizes, bound = truth, 0
+    if weight is not None:
+        if weight.min() < 0:
+            sizes = hk.Hist(*axes).fill(*coords, weight=np.abs(weight))
         ones = np.broadcast_to(1.0, weight.shape) if weight.ndim > 1 else None
-        n = hk.Hist(*h.axes).fill(*coords, weight=ones).values(flow=True)
+        n = hk.Hist(*axes).fill(*coords, weight=ones).values(flow=True)
         bound = np.maximum(1e-12, n * 2.0**-53)
-        sumw2 = truth.variances(flow=True)
-        right &= np.all(abs(h.values(flow=True) - truth.values(flow=True)) <= bound * sizes)
+    counts, sumw2 = truth.values(flow=True), truth.variances(flow=True)
+
+    def run(h):
+        right = (h.nentries, h.nfills) == (truth.nentries, truth.nfills)
+        right &= np.all(abs(h.values(flow=True) - counts) <= bound * sizes.values(flow=True))
         right &= np.all(abs(h.variances(flow=True) - sumw2) <= bound * sumw2)
-    if not right:
-        raise SystemExit(f"wrong result for {h!r}")
+        if not right:
+            raise SystemExit(f"wrong result for {h!r}")
+
+    return run
+
+
+def check(h, coords, weight=None):
+    checker(h.axes, coords, weight)(h)
 
 
 def table(*headings):

@@ -8,6 +8,7 @@ import numpy as np
 from common import (
     BUILD,
     check,
+    checker,
     options,
     peer,
     race,
@@ -40,22 +41,22 @@ SCRATCH = cp.random.default_rng(0).random(4 * N)  # read for the ceiling; CUB wo
 ROUNDS = 11
 
 
-# Name, axes, whether weighted, and the target as a fraction of the ceiling.
-CASES = [
-    ("100", regular(100), False, 0.9),
-    ("1,000", regular(1000), False, 0.8),
-    ("10,000", regular(10_000), False, 0.8),
-    ("100 variable", variable(100), False, 0.8),
-    ("100 logarithmic", [hk.Log(100, 1e-4, 3)], False, 0.8),
-    ("100x100", regular(100, 100), False, 0.8),
-    ("100, weighted", regular(100), True, 0.7),
-    ("1,000, weighted", regular(1000), True, 0.7),
-    ("100 variable, weighted", variable(100), True, 0.7),
-    ("1,000 variable, weighted", variable(1000), True, 0.7),
-    ("100x100, weighted", regular(100, 100), True, 0.6),
-    ("20x20x20, weighted", regular(20, 20, 20), True, 0.6),
-    ("1000x1000, weighted", regular(1000, 1000), True, None),
-]
+# The axes, whether weighted, and the target as a fraction of the ceiling.
+CASES = {
+    "100": (regular(100), False, 0.9),
+    "1,000": (regular(1000), False, 0.8),
+    "10,000": (regular(10_000), False, 0.8),
+    "100 variable": (variable(100), False, 0.8),
+    "100 logarithmic": ([hk.Log(100, 1e-4, 3)], False, 0.8),
+    "100x100": (regular(100, 100), False, 0.8),
+    "100, weighted": (regular(100), True, 0.7),
+    "1,000, weighted": (regular(1000), True, 0.7),
+    "100 variable, weighted": (variable(100), True, 0.7),
+    "1,000 variable, weighted": (variable(1000), True, 0.7),
+    "100x100, weighted": (regular(100, 100), True, 0.6),
+    "20x20x20, weighted": (regular(20, 20, 20), True, 0.6),
+    "1000x1000, weighted": (regular(1000, 1000), True, None),
+}
 
 
 @cache
@@ -103,8 +104,8 @@ def c_call(h, coords, weight):
     return run
 
 
-def measure(axes, coords, weight, host, others=None):
-    """Seconds for histkit, the ceiling and other quick calls. `host` gives the same columns."""
+def measure(axes, coords, weight, make_checker, others=None):
+    """Seconds for histkit, the ceiling and other quick calls."""
     h = hk.Hist(*axes)
     size = sum(getattr(array, "nbytes", 0) for array in [*coords, weight])
     calls = {
@@ -113,38 +114,38 @@ def measure(axes, coords, weight, host, others=None):
     }
     if not ARGS.quick:
         calls["histkit"]()
-        check(h, *host())
+        make_checker()(h)
     return race(calls | (others or {}), ROUNDS)
 
 
-def measure_kinds(axes, dtype, x_kind, w_kind, others=None):
-    keys = [(x_kind, dtype, seed) for seed in range(len(axes))]
-    w_key = (w_kind, dtype, 9)
-
-    def host():
-        return [host_column(*key) for key in keys], host_column(*w_key) if w_kind else None
-
-    return measure(
-        axes, [column(*k) for k in keys], column(*w_key) if w_kind else None, host, others
-    )
+def columns(source, axes, dtype, x_kind, w_kind):
+    coords = [source(x_kind, dtype, seed) for seed in range(len(axes))]
+    return coords, source(w_kind, dtype, 9) if w_kind else None
 
 
-def measure_sorted(axes, dtype, w_kind):
+@cache
+def checker_for(case, *kinds):
+    axes = CASES[case][0]
+    return checker(axes, *columns(host_column, axes, *kinds))
+
+
+def measure_kinds(case, *kinds, others=None):
+    axes = CASES[case][0]
+    return measure(axes, *columns(column, axes, *kinds), partial(checker_for, case, *kinds), others)
+
+
+def measure_sorted(case, dtype, w_kind):
     """Sorted by cell, so that neighbours share one in any number of dimensions."""
-    coords = [column("normal", dtype, seed) for seed in range(len(axes))]
+    axes = CASES[case][0]
+    coords, weight = columns(column, axes, dtype, "normal", w_kind)
     cell = cp.zeros(N, "i4")
     for axis, x in zip(axes, coords, strict=True):
         cell *= len(axis) + 2
         cell += cp.searchsorted(cp.asarray(axis.edges), x, side="right")
     order = cp.argsort(cell)
     del cell
-    weight = column(w_kind, dtype, 9)[order] if w_kind else None
-
-    def host():
-        unsorted = [host_column("normal", dtype, seed) for seed in range(len(axes))]
-        return unsorted, host_column(w_kind, dtype, 9) if w_kind else None
-
-    return measure(axes, [x[order] for x in coords], weight, host)
+    coords, weight = [x[order] for x in coords], weight[order] if w_kind else None
+    return measure(axes, coords, weight, partial(checker_for, case, dtype, "normal", w_kind))
 
 
 def cub_call(axis, x):
@@ -187,14 +188,15 @@ def slow_peers(axes, coords, weight):
     return race({name: waited(call) for name, call in calls.items()}, 2)
 
 
-def run_case(name, axes, weighted, target, dtype):
+def run_case(name, dtype):
     """The cells of this case's row in each of two tables."""
+    axes, weighted, target = CASES[name]
     w_kind = "uniform" if weighted else None
-    coords = [column("normal", dtype, seed) for seed in range(len(axes))]
+    coords, weight = columns(column, axes, dtype, "normal", w_kind)
     cub = {"CUB": cub_call(axes[0], coords[0])} if len(axes) == 1 and not weighted else {}
-    times = measure_kinds(axes, dtype, "normal", w_kind, cub)
-    runs = [times, measure_kinds(axes, dtype, "normal", "log-normal")] if weighted else [times]
-    times = times | slow_peers(axes, coords, column(w_kind, dtype, 9) if weighted else None)
+    times = measure_kinds(name, dtype, "normal", w_kind, others=cub)
+    runs = [times, measure_kinds(name, dtype, "normal", "log-normal")] if weighted else [times]
+    times = times | slow_peers(axes, coords, weight)
     ours, slowest = times["histkit"], max(run["histkit"] for run in runs)
     shares = [run["ceiling"] / run["histkit"] for run in runs]
     if target is None:
@@ -207,9 +209,9 @@ def run_case(name, axes, weighted, target, dtype):
     rates = [f"{N / ours / 1e9:.0f}", " / ".join(f"{share:.0%}" for share in shares)]
     rates += [f"{times[p] / ours:.3g}x" if p in times else "" for p in peers]
 
-    crowded = [measure_kinds(axes, dtype, "one bin", w_kind), measure_sorted(axes, dtype, w_kind)]
+    crowded = [measure_kinds(name, dtype, "one bin", w_kind), measure_sorted(name, dtype, w_kind)]
     kinds = ("24 decades", "small", "large") if weighted else ()
-    spread = [measure_kinds(axes, dtype, "normal", kind) for kind in kinds]
+    spread = [measure_kinds(name, dtype, "normal", kind) for kind in kinds]
     crowded, spread = ([run["histkit"] / ours for run in group] for group in (crowded, spread))
     hard = [f"{ratio:.2f}" for ratio in crowded + spread] + [""] * (3 - len(spread))
     return [*rates, goal], [*hard, verdict("2; 3", max(crowded) <= 2 and max([0, *spread]) <= 3)]
@@ -220,9 +222,9 @@ def device_tables():
     headings = "G entries/s", "Of ceiling", "CUB", "torch.histc", "CuPy", "cuda-histogram"
     table("Bins", "Type", *headings, "Target")
     for dtype in ("float32", "float64"):
-        for name, *case in CASES:
+        for name in CASES:
             if ARGS.only.search(f"{name} {dtype}"):
-                rates, hard = run_case(name, *case, dtype)
+                rates, hard = run_case(name, dtype)
                 row(name, dtype, *rates)
                 hard_rows.append((name, dtype, *hard))
         column.cache_clear()
@@ -289,7 +291,7 @@ def many_weights():
         x, flat = column("normal", dtype, 0)[:n], column("uniform", dtype, 9)[: 12 * n]
         for order, w in (("row", flat.reshape(n, 12)), ("column", flat.reshape(12, n).T)):
             axes = [*regular(25), hk.Category(names)]
-            times = measure(axes, [x, names], w, lambda x=x, w=w: ([x.get(), names], w.get()))
+            times = measure(axes, [x, names], w, partial(checker, axes, [x.get(), names], w.get()))
             share = times["ceiling"] / times["histkit"]
             name = f"25 bins, 12 weights, 2^24 entries, {dtype}, {order}-major"
             row(name, f"{share:.0%} of the ceiling", verdict("50%", share >= 0.5))

@@ -24,15 +24,10 @@
 
 /* The definition of the index, by bisection. */
 HK_SHARED size_t hk_search_edges(const double *edges, size_t nbins, double x) {
-    size_t first = 0, stop = nbins + 1;
-    while (first < stop) {
-        size_t middle = (first + stop) / 2;
-        if (x < edges[middle])
-            stop = middle;
-        else
-            first = middle + 1;
-    }
-    return first;
+    size_t at = 0;
+    for (size_t n = nbins + 1; n > 1; n -= n / 2)
+        at += x < edges[at + n / 2] ? 0 : n / 2;
+    return at + !(x < edges[at]);
 }
 
 /* The part of a lookup that is the same in both precisions. */

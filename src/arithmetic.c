@@ -1,6 +1,7 @@
 /* Bin-by-bin arithmetic and comparison, with categories matched by value. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/object.h"
 
@@ -41,6 +42,19 @@ static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, s
     return HIST_OK;
 }
 
+/* Swapped axes with equal edges would otherwise add into the wrong bins. */
+static hist_status check_order(const hist_t *a, const hist_t *b) {
+    for (size_t i = 0; i < a->ndim; i++) {
+        const char *name = hist_axis_name(a->axes[i]);
+        for (size_t j = 0; *name && j < b->ndim; j++)
+            if (i != j && strcmp(name, hist_axis_name(b->axes[j])) == 0)
+                return hk_fail(HIST_ERROR_MISMATCH,
+                               "the order of the axes differs: \"%s\" is axis %zu against axis %zu",
+                               name, i, j);
+    }
+    return HIST_OK;
+}
+
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance) {
     if (a->ndim != b->ndim)
         return hk_fail(HIST_ERROR_MISMATCH, "the number of axes differs: %zu against %zu", a->ndim,
@@ -49,6 +63,7 @@ hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double toleranc
         return hk_fail(HIST_ERROR_MISMATCH, "the overflow mode differs: %s",
                        a->flags & HIST_CLAMP ? "clamped against flow bins"
                                              : "flow bins against clamped");
+    HK_TRY(check_order(a, b));
     for (size_t i = 0; i < a->ndim; i++)
         HK_TRY(check_same_axis(a->axes[i], b->axes[i], i, tolerance));
     return HIST_OK;

@@ -276,8 +276,8 @@ void hist_gpu_free(void *memory);
 
 /* ---- Arithmetic, in place ---- */
 
-/* Edges and overflow modes must be equal. Categories are matched by value, and `into` gains those
- * that it lacks. */
+/* Edges and overflow modes must be equal, and a name that both use must be on the same axis.
+ * Categories are matched by value, and `into` gains those that it lacks. */
 hist_status hist_merge(hist_t *into, const hist_t *from);
 /* Counts subtract; sumw2 and the entry counts add. */
 hist_status hist_subtract(hist_t *into, const hist_t *from);

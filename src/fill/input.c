@@ -71,8 +71,11 @@ static hist_status check_length(reading *r, const hist_column *column, role who)
         return hk_fail(HIST_ERROR_VALUE, "%s is per call, so its length must be 1, not %zu",
                        named(who).text, n);
     if (column->per == HIST_PER_WEIGHT && (n != n_weights || !n))
-        return hk_fail(HIST_ERROR_VALUE, "%s is given %zu categories for %zu weight columns",
-                       named(who).text, n, n_weights);
+        return hk_fail(
+            HIST_ERROR_VALUE,
+            "%s is given %zu categories for %zu weight columns: a list names one for each, "
+            "and a category for each entry needs an axis of integers",
+            named(who).text, n, n_weights);
     return HIST_OK;
 }
 
@@ -97,7 +100,8 @@ static hist_status check_numbers(reading *r, const hist_column *column, role who
     if (column->type == HIST_STRING)
         return hk_fail(HIST_ERROR_TYPE, "%s takes numbers, not strings", named(who).text);
     if (column->per == HIST_PER_WEIGHT)
-        return hk_fail(HIST_ERROR_TYPE, "%s cannot be per weight: only categories can",
+        return hk_fail(HIST_ERROR_TYPE,
+                       "%s cannot be per weight: it takes a category axis to name several weights",
                        named(who).text);
     return check_length(r, column, who);
 }

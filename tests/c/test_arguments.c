@@ -151,7 +151,7 @@ TEST(malformed_inputs) {
         {{.coords = &(hist_column){x.data, 2, .per = 9}}, value, "unknown `per` 9"},
         {{.coords = &(hist_column){x.data, 2, .per = HIST_PER_CALL}}, value, "must be 1, not 2"},
         {{.coords = &(hist_column){x.data, 2, .per = HIST_PER_EVENT}}, value, "no offsets"},
-        {{.coords = &(hist_column){x.data, 2, .per = HIST_PER_WEIGHT}}, type, "only categories"},
+        {{.coords = &(hist_column){x.data, 2, .per = HIST_PER_WEIGHT}}, type, "a category axis"},
         {{.coords = &(hist_column){x.data, .length = SIZE_MAX}}, value, "impossible length"},
         {{.coords = &LABELS(HIST_PER_CALL, "a")}, type, "numbers, not strings"},
         {{.coords = &x, .n_weights = 1}, value, "weights is NULL"},

@@ -159,6 +159,7 @@ def test_copies_keep_everything(clone):
 
 
 def test_axes_pickle():
+    assert b"histkit._" not in pickle.dumps(hk.Hist([0, 1], hk.Category()).axes)
     for axis in (hk.Log(3, 1, 5, name="x"), *everything().axes):
         assert repr(pickle.loads(pickle.dumps(axis))) == repr(axis)
 
@@ -222,3 +223,15 @@ def test_automatic_bins_of_device_data():
 def test_bad_fhist_keywords(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+def test_swapped_axes_are_never_added(tmp_path):
+    x, y, other = (hk.Regular(2, 0, 2, name=name) for name in ("x", "y", "other"))
+    h = hk.Hist(x, y).fill(0, 1)
+    with pytest.raises(ValueError, match='"x" is axis 0 against axis 1'):
+        h += h.transpose()
+    h.save(tmp_path / "a.h5", "h")
+    h.transpose().save(tmp_path / "b.h5", "h")
+    with pytest.raises(ValueError, match=r"b\.h5.*order of the axes"):
+        hk.merge_files(tmp_path / "sum.h5", [tmp_path / "a.h5", tmp_path / "b.h5"])
+    assert (h + hk.Hist(other, y).fill(0, 1)).bincounts.tolist() == [[0, 2], [0, 0]]

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _lib
 from . import _structs as c
-from ._jagged import Jagged, from_awkward, same_events
+from ._jagged import Jagged, from_awkward, is_awkward, same_events
 from ._views import ON_HOST, View, view_of
 
 # What an argument is, once read: its memory and, if it is jagged, its offsets.
@@ -46,14 +46,16 @@ def in_axis_order(
 
 
 def _is_text(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind in "UTO" and value.size > 0 and isinstance(value.flat[0], str)
+    if getattr(getattr(value, "dtype", None), "kind", None) in ("U", "T", "O"):
+        array = np.asarray(value)  # of NumPy or pandas
+        return array.ndim < 2 and array.size > 0 and isinstance(array.flat[0], str)
     if isinstance(value, _SEQUENCES):
         return len(value) > 0 and isinstance(value[0], str)
     return isinstance(value, str)
 
 
 def _text_view(value: Any, what: str) -> View:
+    value = value.tolist() if hasattr(value, "tolist") else value
     single = isinstance(value, str)
     texts = [_lib.encode(text, f"a category for {what}") for text in ([value] if single else value)]
     array = (ctypes.c_char_p * len(texts))(*texts)
@@ -62,10 +64,10 @@ def _text_view(value: Any, what: str) -> View:
     )
 
 
-def _is_list_of_columns(weight: Any) -> bool:
-    # A list of numbers can be long, so its ends decide.
+def is_list_of_columns(weight: Any) -> bool:
+    """A list of numbers can be long, so its ends decide."""
     return isinstance(weight, _SEQUENCES) and any(
-        isinstance(item, Jagged) or getattr(item, "ndim", 0) or isinstance(item, list | tuple)
+        isinstance(item, Jagged | list | tuple | range) or getattr(item, "ndim", 0)
         for item in (*weight[:8], *weight[-8:])
     )
 
@@ -86,7 +88,7 @@ class Reader:
         return known[1]
 
     def _read(self, value: Any, what: str) -> Part:
-        if type(value).__module__.startswith("awkward."):
+        if is_awkward(value):
             value = from_awkward(value, what)
         if isinstance(value, Jagged):
             contents, nested = self.part(value.contents, what)
@@ -100,7 +102,8 @@ class Reader:
     def vector(self, value: Any, what: str) -> Part:
         part = self.part(value, what)
         if part[0].shape[1:] not in ((), (1,)):
-            raise ValueError(f"{what} must have one dimension, not the shape {part[0].shape}")
+            hint = ": for lists, use ak.from_regular(array)" if is_awkward(value) else ""
+            raise ValueError(f"{what} must have one dimension, not the shape {part[0].shape}{hint}")
         return part
 
     def _plain(self, value: Any, what: str) -> bytes:
@@ -132,7 +135,9 @@ class Reader:
     ) -> c.hist_input:
         axes = [self.vector(value, f"axis {i}") for i, value in enumerate(coords)]
         if offsets is not None:
-            axes = [(view, offsets if own is None else own) for view, own in axes]
+            if any(own is not None for _, own in axes):
+                raise TypeError("offsets= is for flat coordinates, but these are jagged already")
+            axes = [(view, offsets) for view, _ in axes]
         weights = [] if weight is None else self._weights(weight)
         masks = [] if mask is None else [self.vector(mask, "the mask")]
         parts = axes + weights + masks
@@ -156,7 +161,7 @@ class Reader:
         )
 
     def _weights(self, weight: Any) -> list[Part]:
-        if _is_list_of_columns(weight):
+        if is_list_of_columns(weight):
             return [self.vector(item, f"weight {k}") for k, item in enumerate(weight)]
         part = self.part(weight, "the weight")
         if len(part[0].shape) > 2 or part[0].shape[1:] == (0,):
