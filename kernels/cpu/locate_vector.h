@@ -51,6 +51,7 @@ HK_INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind
     const size_t size = single ? sizeof(float) : sizeof(double);
     /* Shifted so that one signed comparison finds both flow bins. */
     const int last_visible = INT32_MIN + (int)finder->nbins - 1;
+    lane_bits *outside = (lane_bits *)p.outside;
     for (size_t i = 0; i < p.n; i += LANES) {
         const char *at = (const char *)p.x + i * size;
         if (!to && i % FETCH_EVERY == 0)
@@ -61,11 +62,12 @@ HK_INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind
         memcpy(&cells, p.before + i, sizeof cells);
         cells += index * (int)p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
-        lane_bits *outside = (lane_bits *)(p.outside + i / 8);
-        *outside |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
-        if (to && i >= LAG)
-            for (size_t run = 0; run < LANES; run += HK_RUN)
-                hk_add_in_pass(&p, i - LAG + run, single, to == WEIGHTS);
+        *outside++ |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
+        if (to && i >= LAG) {
+            hk_add_in_pass(&p, i - LAG, single, to == WEIGHTS);
+            if (LANES > HK_RUN)
+                hk_add_in_pass(&p, i - LAG + HK_RUN, single, to == WEIGHTS);
+        }
     }
     for (size_t i = p.n < LAG ? 0 : p.n - LAG; to && i < p.n; i += HK_RUN)
         hk_add_in_pass(&p, i, single, to == WEIGHTS);

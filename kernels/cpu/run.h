@@ -4,6 +4,9 @@
 #define HK_RUN_H
 
 #include <stdatomic.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "kernels/column.h"
 
@@ -32,31 +35,48 @@ HK_INLINE hk_pair hk_next_two(hk_cursor *weights) {
     return (hk_pair){first, hk_next_weight(weights)};
 }
 
-/* A place counts words of 8 bytes, which addressing scales for free. Several are read before any
- * add: where a sandbox forbids loads to pass stores whose address is not yet known, reading them
- * one by one is four times slower. */
-HK_INLINE void hk_read_places(size_t *out, const uint32_t *places, size_t n) {
-    for (size_t j = 0; j < n; j++)
+/* A place counts words of 8 bytes, which addressing scales for free. Four are read before any add:
+ * where a sandbox forbids loads to pass stores whose address is not yet known, reading them one by
+ * one is four times slower. */
+HK_INLINE void hk_read_four(size_t *out, const uint32_t *places) {
+    for (size_t j = 0; j < 4; j++)
         out[j] = places[j];
     atomic_signal_fence(memory_order_seq_cst); /* keeps the compiler from mixing them again */
 }
 
-HK_INLINE void hk_count_run(uint64_t *counters, const uint32_t *places) {
-    size_t at[HK_RUN];
-    hk_read_places(at, places, HK_RUN);
-    for (size_t j = 0; j < HK_RUN; j++)
+HK_INLINE void hk_count_four(uint64_t *counters, const uint32_t *places) {
+    size_t at[4];
+    hk_read_four(at, places);
+    for (size_t j = 0; j < 4; j++)
         counters[at[j]]++;
 }
 
+HK_INLINE void hk_add_two(double *first, double *second, hk_pair w) {
+    hk_pair squares = w * w;
+#ifdef __SSE2__ /* GCC spends twice the shuffles on the plain form */
+    *(hk_pair *)first += _mm_unpacklo_pd(w, squares);
+    *(hk_pair *)second += _mm_unpackhi_pd(w, squares);
+#else
+    *(hk_pair *)first += (hk_pair){w[0], squares[0]};
+    *(hk_pair *)second += (hk_pair){w[1], squares[1]};
+#endif
+}
+
+HK_INLINE void hk_add_four(double *bins, const uint32_t *places, hk_cursor *weights) {
+    size_t at[4];
+    hk_read_four(at, places);
+    hk_add_two(bins + at[0], bins + at[1], hk_next_two(weights));
+    hk_add_two(bins + at[2], bins + at[3], hk_next_two(weights));
+}
+
+HK_INLINE void hk_count_run(uint64_t *counters, const uint32_t *places) {
+    hk_count_four(counters, places);
+    hk_count_four(counters, places + 4);
+}
+
 HK_INLINE void hk_add_run(double *bins, const uint32_t *places, hk_cursor *weights) {
-    for (size_t j = 0, at[4]; j < HK_RUN; j += 4) {
-        hk_read_places(at, places + j, 4);
-        hk_pair a = hk_next_two(weights), b = hk_next_two(weights), aa = a * a, bb = b * b;
-        *(hk_pair *)(bins + at[0]) += (hk_pair){a[0], aa[0]};
-        *(hk_pair *)(bins + at[1]) += (hk_pair){a[1], aa[1]};
-        *(hk_pair *)(bins + at[2]) += (hk_pair){b[0], bb[0]};
-        *(hk_pair *)(bins + at[3]) += (hk_pair){b[1], bb[1]};
-    }
+    hk_add_four(bins, places, weights);
+    hk_add_four(bins, places + 4, weights);
 }
 
 #endif
