@@ -17,6 +17,10 @@ typedef struct hk_column {
     bool per_event;
 } hk_column;
 
+HK_SHARED bool hk_on_host(const hk_column *column) {
+    return column->data && column->place != HK_ON_DEVICE;
+}
+
 HK_SHARED unsigned hk_plain_type(unsigned type) {
     return type & ~(unsigned)HIST_BYTE_SWAPPED;
 }

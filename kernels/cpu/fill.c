@@ -20,8 +20,9 @@ enum {
     PAGE = 4096 /* keeps threads apart, and their prefetchers too */
 };
 
-static size_t private_cell_size(const hk_job *job, const hk_path *path) {
-    return hk_is_unweighted(job) && path->locate ? sizeof(uint64_t) : sizeof(hk_cell);
+/* Whether private bins are plain counters, which are half the size of cells. */
+static bool uses_counters(const hk_job *job, const hk_path *path) {
+    return hk_is_unweighted(job) && path->locate;
 }
 
 static size_t useful_threads(size_t adds, size_t asked) {
@@ -35,15 +36,15 @@ static size_t useful_threads(size_t adds, size_t asked) {
 hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threads) {
     size_t adds = (job->stop - job->first) * job->n_weights;
     hk_cpu_plan plan = {.path = path, .threads = useful_threads(adds, threads)};
-    size_t bytes = job->n_cells * private_cell_size(job, path);
+    bool counters = uses_counters(job, path);
+    size_t bytes = job->n_cells * (counters ? sizeof(uint64_t) : sizeof(hk_cell));
     /* How many private copies of the bins would repay their cost, and how many would fit. */
     size_t repaid = job->n_cells ? adds / ADDS_PER_CELL / job->n_cells : 0;
     size_t fitting = MOST_SCRATCH / (bytes + PAGE),
            usable = MIN(plan.threads, MIN(repaid, fitting));
-    bool counters_help = hk_is_unweighted(job) && path->locate; /* they are half the size */
     if (path->locate && repaid >= COPIES * plan.threads && bytes * COPIES <= SMALL_BYTES) {
         plan.copies = COPIES;
-    } else if (usable >= MIN(plan.threads, FEWEST_PRIVATE) && (usable > 1 || counters_help)) {
+    } else if (usable >= MIN(plan.threads, FEWEST_PRIVATE) && (usable > 1 || counters)) {
         plan.copies = 1;
         plan.threads = usable;
     } else if (!path->locate) {
@@ -69,10 +70,6 @@ static void *private_bins(const team *t, size_t part) {
     return t->scratch + t->plan->scratch_size / t->plan->parts * part;
 }
 
-static bool uses_counters(const team *t) {
-    return private_cell_size(t->job, t->plan->path) == sizeof(uint64_t);
-}
-
 /* Where a part of n things starts. Whole blocks keep the vector loops full. */
 static size_t part_start(size_t n, size_t part, size_t parts) {
     return part == parts ? n : n / parts / HK_BLOCK * HK_BLOCK * part;
@@ -88,7 +85,7 @@ static hk_share share_of(const team *t, size_t part) {
     return (hk_share){.first = job->first + part_start(n, part, parts),
                       .stop = job->first + part_start(n, part + 1, parts),
                       .cells = bins,
-                      .counters = uses_counters(t) ? bins : NULL,
+                      .counters = uses_counters(job, t->plan->path),
                       .copies = t->plan->copies};
 }
 
@@ -108,14 +105,14 @@ static void fill_parts(void *context, size_t thread) {
 
 static void sum_cells(const team *t, size_t first, size_t stop) {
     hk_cell *cells = t->job->cells;
+    bool counted = uses_counters(t->job, t->plan->path);
     for (size_t part = 0; part < t->plan->parts; part++)
         for (size_t copy = 0; copy < t->plan->copies; copy++) {
             const uint64_t *counters = private_bins(t, part);
             const hk_cell *sums = private_bins(t, part);
             for (size_t i = first, from = copy * t->job->n_cells + first; i < stop; i++, from++) {
-                hk_cell sum = uses_counters(t)
-                                  ? (hk_cell){(double)counters[from], (double)counters[from]}
-                                  : sums[from];
+                hk_cell sum = counted ? (hk_cell){(double)counters[from], (double)counters[from]}
+                                      : sums[from];
                 cells[i].count += sum.count;
                 cells[i].sumw2 += sum.sumw2;
             }

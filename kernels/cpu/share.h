@@ -6,9 +6,9 @@
 
 typedef struct hk_share {
     size_t first, stop; /* entries */
-    /* Where it adds: `copies` times the job's cells, as plain counters if those are given. */
+    /* Where it adds: `copies` times the job's cells, which may be plain counters. */
     hk_cell *cells;
-    uint64_t *counters;
+    bool counters;
     size_t copies;
     /* Threads that add to the same cells each read all entries, and own some of the cells. */
     size_t owner, n_owners;

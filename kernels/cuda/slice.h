@@ -29,8 +29,4 @@ hk_gpu_error hk_cut(hk_slice *slice, const hk_visit *visit, const hk_job *jobs, 
 /* Queues the copies on the stage's stream. */
 hk_gpu_error hk_send(const hk_slice *slice, const hk_stage *stage);
 
-static inline bool hk_on_host(const hk_column *column) {
-    return column->data && column->place != HK_ON_DEVICE;
-}
-
 #endif

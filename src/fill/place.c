@@ -37,7 +37,7 @@ hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n) {
             hk_column *column = hk_nth_column(job, i);
             if (column->data)
                 HK_TRY(find_place(column, &device));
-            on_host |= column->data && column->place != HK_ON_DEVICE;
+            on_host |= hk_on_host(column);
         }
     HK_TRY(hk_enter(&call->visit, device, call->options.stream));
     call->on_gpu = true;

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arguments import whole
+from ._columns import auto_edges
 from ._hist import Hist, as_axis
 
 
@@ -30,8 +31,6 @@ def _edges(columns: list[Any] | None, binedges: Any, nbins: Any, ndim: int) -> l
         return _one_each(binedges, ndim, "binedges")
     if columns is None:
         raise TypeError("give data, binedges or both")
-    from ._columns import auto_edges
-
     counts = list(nbins) if np.ndim(nbins) else [nbins] * ndim
     if len(counts) != ndim:
         raise TypeError(f"nbins must be one number, or one for each of {ndim} axes, not {nbins}")

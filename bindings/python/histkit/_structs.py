@@ -12,7 +12,6 @@ HIST_BOOL, HIST_NOT_BOOL, HIST_STRING, HIST_LONG_DOUBLE = range(12, 16)
 HIST_BYTE_SWAPPED = 256
 HIST_PER_ENTRY, HIST_PER_EVENT, HIST_PER_CALL, HIST_PER_WEIGHT = range(4)
 HIST_REPEAT = -sys.maxsize - 1
-HIST_MAX_MASKS = 4
 HIST_CPU, HIST_GPU = 0, -1
 
 # A hist_column: data, length, stride, type, per. Packing is far cheaper than a ctypes Structure.
