@@ -116,7 +116,7 @@ static hist_status fill_pieces(hist_t *h, source *s, const char *path,
 static hist_status check_request(const hist_t *h, const hist_events *events,
                                  const hist_fill_options *options) {
     hist_fill_options known;
-    HK_TRY(hk_read_sized(&known, sizeof known, options, "hist_fill_options"));
+    HK_TRY(hk_read_fill_options(&known, options));
     HK_TRY(hk_check_flags(known.flags, 0));
     if (events->n_coords != h->ndim)
         return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu axes, but %zu columns are named",
@@ -132,7 +132,7 @@ hist_status hist_fill_file(hist_t *h, const char *file, const hist_events *event
     HK_TRY(hk_given(h));
     HK_TRY(hk_given(file));
     hist_events wanted;
-    HK_TRY(hk_read_sized(&wanted, sizeof wanted, events, "hist_events"));
+    HK_TRY(hk_read_events_struct(&wanted, events));
     wanted.n_parts += wanted.n_parts == 0;
     HK_TRY(check_request(h, &wanted, options));
 

@@ -145,7 +145,7 @@ static hist_status merge_into(merge *m, hist_file_t *file, const char *output) {
 hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
                              const hist_merge_options *options) {
     merge m = {.inputs = inputs, .n = n};
-    HK_TRY(hk_read_sized(&m.options, sizeof m.options, options, "hist_merge_options"));
+    HK_TRY(hk_read_merge_options(&m.options, options));
     HK_TRY(check_arguments(&m));
     m.sum.tolerance = m.options.tolerance;
     hist_file_t *file = hist_file_open(output, m.options.flags & HIST_OVERWRITE ? HIST_FILE_REPLACE

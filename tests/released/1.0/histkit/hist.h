@@ -1,0 +1,460 @@
+/* histkit: histograms with exact binning, filled on the CPU or a CUDA GPU. BSD-3-Clause.
+ *
+ * Rules for every function:
+ * - One that returns hist_status gives HIST_OK or the kind of error. One that returns a new object
+ *   gives NULL on error, and the caller frees the object. Either way hist_last_error() then says
+ *   what was wrong, and histograms and files are as they were.
+ * - Nothing keeps a pointer to the caller's memory, unless it says so. Text is UTF-8.
+ * - Several threads may use one histogram at once, except through hist_push and hist_free.
+ * - The floating-point rounding mode must be the default one.
+ * - Axes and bins count from 0. Underflow is bin -1, and overflow is bin `nbins`.
+ * - A struct that starts with `size` must have it set to the struct's sizeof. Zero in any other
+ *   member means the default, and so does NULL for a whole options struct. */
+#ifndef HISTKIT_HIST_H
+#define HISTKIT_HIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HIST_VERSION "1.0.0"
+
+/* Limits. Later releases may raise them. */
+#define HIST_MAX_AXES 8
+#define HIST_MAX_BINS 268435456    /* 2^28, over all axes, flow bins included */
+#define HIST_MAX_CATEGORIES 100000 /* on one axis */
+#define HIST_MAX_MASKS 4           /* in one fill */
+#define HIST_MAX_WEIGHTS 4096      /* weight columns in one fill */
+#define HIST_MAX_EVENTS 4000000000 /* in one jagged fill; entries have no limit */
+
+typedef struct hist hist_t;
+typedef struct hist_axis hist_axis_t;
+
+/* Bits for `flags` arguments. Each function names those it takes, and refuses the rest. */
+enum {
+    HIST_CLAMP = 1 << 0,         /* entries outside an axis go to its first or last bin */
+    HIST_GROW = 1 << 1,          /* a fill may add categories */
+    HIST_FLOW = 1 << 2,          /* include underflow and overflow bins */
+    HIST_WIDTH = 1 << 3,         /* take bin volumes into account */
+    HIST_BACKWARD = 1 << 4,      /* run from the last bin to the first */
+    HIST_UNIFORM = 1 << 5,       /* draw anywhere inside a bin */
+    HIST_ASYNC = 1 << 6,         /* return once the work is queued on the stream */
+    HIST_OVERWRITE = 1 << 7,     /* replace what is there */
+    HIST_UHI = 1 << 8,           /* write UHI's layout instead of FHist's */
+    HIST_SKIP_BAD = 1 << 9,      /* leave out inputs that cannot be merged */
+    HIST_ALLOW_REPEATS = 1 << 10 /* accept the same input twice */
+};
+
+/* ---- Errors ---- */
+
+typedef enum hist_status {
+    HIST_OK = 0,
+    HIST_ERROR_VALUE = 1,    /* a bad argument, an impossible request or a limit passed */
+    HIST_ERROR_TYPE = 2,     /* a column or axis of the wrong kind */
+    HIST_ERROR_MISMATCH = 3, /* histograms whose axes or overflow modes differ */
+    HIST_ERROR_MEMORY = 4,   /* out of host or device memory */
+    HIST_ERROR_NO_NAME = 5,  /* no such histogram in the file, or category on the axis */
+    HIST_ERROR_NO_FILE = 6,  /* no such file */
+    HIST_ERROR_EXISTS = 7,   /* the file or the name is taken */
+    HIST_ERROR_IO = 8,       /* the system refused a read or a write */
+    HIST_ERROR_FORMAT = 9,   /* a damaged or foreign file */
+    HIST_ERROR_NO_GPU = 10,  /* no usable GPU, or a build without CUDA */
+    HIST_ERROR_GPU = 11      /* a device fault; if sums were lost, reads fail until hist_reset */
+} hist_status;
+
+/* The message and the kind of this thread's latest failure. Valid until its next one. */
+const char *hist_last_error(void);
+hist_status hist_last_status(void);
+/* For libraries built on this one: sets this thread's latest failure, and returns `status`. */
+hist_status hist_set_last_error(hist_status status, const char *message);
+
+/* The HIST_VERSION that the library was built with. */
+const char *hist_version(void);
+
+/* ---- Axes ---- */
+
+typedef enum hist_axis_kind {
+    HIST_AXIS_EDGES = 0,   /* x is in bin i when edges[i] <= x < edges[i + 1]; NaN counts as +inf */
+    HIST_AXIS_STRINGS = 1, /* categories, which have no flow bins */
+    HIST_AXIS_INTEGERS = 2
+} hist_axis_kind;
+
+/* Equal bins. If lo and hi are short decimals, each edge is the double nearest its decimal. */
+hist_axis_t *hist_axis_regular(size_t nbins, double lo, double hi);
+/* Bins of equal ratio; lo must be positive. Inner edges are rounded to 14 digits. */
+hist_axis_t *hist_axis_log(size_t nbins, double lo, double hi);
+/* At least two edges, finite and strictly rising. */
+hist_axis_t *hist_axis_variable(const double *edges, size_t n_edges);
+/* Distinct categories; there may be none yet. Flags: HIST_GROW. */
+hist_axis_t *hist_axis_strings(const char *const *categories, size_t n, unsigned flags);
+hist_axis_t *hist_axis_integers(const int64_t *categories, size_t n, unsigned flags);
+/* Like every hist_*free, it accepts NULL. */
+void hist_axis_free(hist_axis_t *axis);
+
+/* A name identifies an axis, and a label is for plots. Both start as "". */
+hist_status hist_axis_set_name(hist_axis_t *axis, const char *name);
+hist_status hist_axis_set_label(hist_axis_t *axis, const char *label);
+/* The axis owns the strings that it returns. Given NULL, the plain getters return "" or 0. */
+const char *hist_axis_name(const hist_axis_t *axis);
+const char *hist_axis_label(const hist_axis_t *axis);
+hist_axis_kind hist_axis_kind_of(const hist_axis_t *axis);
+unsigned hist_axis_flags(const hist_axis_t *axis);
+size_t hist_axis_nbins(const hist_axis_t *axis);
+
+/* Copies out the nbins + 1 edges. Those of a category axis are 0, 1, 2 and so on. */
+hist_status hist_axis_get_edges(const hist_axis_t *axis, double *edges, size_t n_edges);
+/* Copy out the nbins categories. */
+hist_status hist_axis_get_strings(const hist_axis_t *axis, const char **categories, size_t n);
+hist_status hist_axis_get_integers(const hist_axis_t *axis, int64_t *categories, size_t n);
+/* The bin of x among the edges, from -1 to nbins. It refuses a category axis. */
+hist_status hist_axis_find(const hist_axis_t *axis, double x, ptrdiff_t *bin);
+
+/* ---- Histograms ---- */
+
+hist_t *hist_new(const double *edges, size_t n_edges);
+hist_t *hist_new_2d(const double *x_edges, size_t n_x_edges, const double *y_edges,
+                    size_t n_y_edges);
+/* Copies the axes, whose names must differ. Flags: HIST_CLAMP. */
+hist_t *hist_new_nd(hist_axis_t *const *axes, size_t n_axes, unsigned flags);
+hist_t *hist_copy(const hist_t *h);
+void hist_free(hist_t *h);
+/* Empties the bins and the entry counts. Categories stay. */
+hist_status hist_reset(hist_t *h);
+
+/* Given NULL or no such axis, these return 0. */
+size_t hist_ndim(const hist_t *h);
+size_t hist_nbins(const hist_t *h, size_t axis);
+unsigned hist_flags(const hist_t *h);
+/* The number of bins over all axes. Flags: HIST_FLOW. */
+size_t hist_size(const hist_t *h, unsigned flags);
+
+/* A copy of an axis, which the caller frees. */
+hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis);
+/* Sets an axis's name and label. NULL leaves either as it is. */
+hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label);
+/* The title is "" at first. The pointer is valid until h is freed. */
+const char *hist_title(const hist_t *h);
+hist_status hist_set_title(hist_t *h, const char *title);
+
+/* Copy all bins out or in, first axis slowest; n must be hist_size(h, flags). Flags: HIST_FLOW.
+ * Reading skips a NULL array. Writing with no sumw2 sets it to |counts|. */
+hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n, unsigned flags);
+hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, size_t n,
+                          unsigned flags);
+/* nentries counts the entries that landed in a visible bin, nfills all of them. Reading skips a
+ * NULL pointer. */
+hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills);
+hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
+
+/* ---- Filling ---- */
+
+/* n entries; w may be NULL. The _gpu calls take host or device pointers, and never fall back to
+ * the CPU. The others take host pointers only. */
+hist_status hist_fill(hist_t *h, const double *x, const double *w, size_t n);
+hist_status hist_fill_gpu(hist_t *h, const double *x, const double *w, size_t n);
+hist_status hist_fill_2d(hist_t *h, const double *x, const double *y, const double *w, size_t n);
+hist_status hist_fill_2d_gpu(hist_t *h, const double *x, const double *y, const double *w,
+                             size_t n);
+
+/* One entry, with one coordinate per axis (none may hold strings). hist_push takes no lock, so no
+ * other thread may use h meanwhile; hist_push_atomic does. */
+hist_status hist_push(hist_t *h, const double *x, double w);
+hist_status hist_push_atomic(hist_t *h, const double *x, double w);
+
+/* Element types. A value is binned as if converted to double first. */
+enum {
+    HIST_F64 = 0,
+    HIST_F32 = 1,
+    HIST_F16 = 2,
+    HIST_BF16 = 3,
+    HIST_I8 = 4,
+    HIST_I16 = 5,
+    HIST_I32 = 6,
+    HIST_I64 = 7,
+    HIST_U8 = 8,
+    HIST_U16 = 9,
+    HIST_U32 = 10,
+    HIST_U64 = 11,
+    HIST_BOOL = 12,         /* one byte; anything but 0 is true */
+    HIST_NOT_BOOL = 13,     /* one byte; 0 is true, as in the mask of a NumPy masked array */
+    HIST_STRING = 14,       /* a const char *, for HIST_PER_CALL and HIST_PER_WEIGHT */
+    HIST_LONG_DOUBLE = 15,  /* in host memory only */
+    HIST_BYTE_SWAPPED = 256 /* added to a number type: the other byte order */
+};
+
+/* What a column has one element for. */
+enum {
+    HIST_PER_ENTRY = 0,
+    HIST_PER_EVENT = 1, /* spread over the event's entries; needs offsets */
+    HIST_PER_CALL = 2,  /* a single element, in host memory */
+    HIST_PER_WEIGHT = 3 /* a category for each weight column, in host memory */
+};
+
+/* The stride of a column whose elements all share one address. */
+#define HIST_REPEAT PTRDIFF_MIN
+
+/* An array that is read in place. This struct will never change. */
+typedef struct hist_column {
+    const void *data; /* the first element */
+    size_t length;
+    ptrdiff_t stride; /* bytes from one element to the next; 0 means contiguous, not HIST_REPEAT */
+    uint32_t type;
+    uint32_t per;
+} hist_column;
+
+/* The entries of one fill. */
+typedef struct hist_input {
+    size_t size;
+    /* One for each axis. An integer category axis takes an integer type. New categories are
+     * appended; those from one column, in rising order. */
+    const hist_column *coords;
+    size_t n_coords;
+    /* None means weight 1. Several need a HIST_PER_WEIGHT coordinate. */
+    const hist_column *weights;
+    size_t n_weights;
+    /* Boolean. An entry counts only where all are true. */
+    const hist_column *masks;
+    size_t n_masks;
+    /* For jagged data, else NULL. Event i has the next offsets[i + 1] - offsets[i] entries, and
+     * together the events must have them all: the first entry is element 0, whatever offsets[0]. */
+    const hist_column *offsets;
+} hist_input;
+
+#define HIST_CPU 0
+#define HIST_GPU (-1)                    /* the GPU that holds the data, or else the current one */
+#define HIST_CUDA(number) ((number) + 1) /* the GPU with this CUDA device number */
+
+typedef struct hist_fill_options {
+    size_t size;
+    /* With HIST_ASYNC, device columns must stay valid until the stream has run the fill. A fill
+     * with host columns, offsets or a column of categories still waits. */
+    unsigned flags;
+    int device;   /* HIST_CPU, HIST_GPU or HIST_CUDA(number) */
+    void *stream; /* the cudaStream_t that orders the fill; only per-call values are read at once */
+    size_t threads; /* the most CPU threads to use; by default, what the process is allowed */
+} hist_fill_options;
+
+/* The general fill. On a GPU each column may be in host or device memory. */
+hist_status hist_fill_columns(hist_t *h, const hist_input *input, const hist_fill_options *options);
+/* Fills hists[i] from inputs[i], all or none. A histogram may appear more than once. On a GPU the
+ * fills share their launches, and a host column that several use is copied once. */
+hist_status hist_fill_many(hist_t *const *hists, const hist_input *inputs, size_t n,
+                           const hist_fill_options *options);
+
+/* Round, equal bins that hold every finite value of x: about nbins of them, or Sturges' number for
+ * 0. Values are left out where the mask, which may be NULL, is false. */
+hist_axis_t *hist_axis_auto(const hist_column *x, const hist_column *mask, size_t nbins,
+                            const hist_fill_options *options);
+
+/* ---- GPUs ----
+ *
+ * The library keeps streams and buffers on each GPU that it has used, so it cannot be used after
+ * cudaDeviceReset. Fills cannot be captured in a CUDA graph. */
+
+/* The number of GPUs. If there is none to use, it gives 0 and HIST_ERROR_NO_GPU. */
+hist_status hist_gpu_count(int *count);
+/* Writes the name of HIST_GPU or HIST_CUDA(number), cut to `size` bytes. */
+hist_status hist_gpu_name(int device, char *name, size_t size);
+/* Whether an asynchronous fill of h is still running. Reads wait by themselves. */
+bool hist_gpu_busy(const hist_t *h);
+/* Waits for the work on a cudaStream_t of the current GPU, for programs that do not link CUDA. */
+hist_status hist_gpu_wait(void *stream);
+
+/* Bins the input on the axes of `like`, which is not changed, and writes the n visible counts to
+ * the device array `counts`, first axis slowest. It runs on the GPU that holds `counts`, and
+ * takes no flags. */
+hist_status hist_gpu_bincounts(const hist_t *like, const hist_input *input, double *counts,
+                               size_t n, const hist_fill_options *options);
+/* Device memory, for programs that do not link CUDA. *device is HIST_GPU or HIST_CUDA(number), and
+ * comes back as the latter. */
+void *hist_gpu_alloc(size_t bytes, int *device);
+void hist_gpu_free(void *memory);
+
+/* ---- Arithmetic, in place ---- */
+
+/* Edges and overflow modes must be equal, and a name that both use must be on the same axis.
+ * Categories are matched by value, and `into` gains those that it lacks. */
+hist_status hist_merge(hist_t *into, const hist_t *from);
+/* Counts subtract; sumw2 and the entry counts add. */
+hist_status hist_subtract(hist_t *into, const hist_t *from);
+/* a / b, with sumw2 = sa / b^2 + sb a^2 / b^4. Empty flow bins stay empty. */
+hist_status hist_divide(hist_t *into, const hist_t *by);
+/* Counts times factor, sumw2 times its square. */
+hist_status hist_scale(hist_t *h, double factor);
+/* Compares edges, categories (in any order), overflow mode, nentries, counts and sumw2. As in C,
+ * NaN equals nothing. */
+hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
+
+/* ---- Parts of a histogram ----
+ *
+ * From here on, a function that returns a histogram leaves h as it is. The result has h's title,
+ * axis names, labels and entry counts. What is cut off an axis goes to its flow bins, and makes a
+ * clamped histogram unclamped; categories that are cut off are dropped. A function that needs
+ * edges refuses a category axis with HIST_ERROR_TYPE. */
+
+/* The bins from start up to, but without, stop. Both run from -1 to nbins + 1, or from 0 to nbins
+ * on a category axis. This struct will never change. */
+typedef struct hist_range {
+    ptrdiff_t start;
+    ptrdiff_t stop;
+} hist_range;
+
+/* One bin, given by its number on each axis. A NULL result is skipped. */
+hist_status hist_get_bin(const hist_t *h, const ptrdiff_t *bin, double *count, double *sumw2);
+/* The total over one range for each axis, or over the visible bins for NULL. */
+hist_status hist_sum(const hist_t *h, const hist_range *ranges, double *count, double *sumw2);
+/* hist_set_bins, for the n bins in one range for each axis. */
+hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *counts,
+                        const double *sumw2, size_t n);
+
+/* The counts at n points, which follow each other with a coordinate for each axis, as in hist_push.
+ * Outside the visible bins the count is NaN, and `inside`, which may be NULL, is false. */
+hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double *counts,
+                        bool *inside);
+
+/* Takes a range and a factor for each axis. The factor HIST_SUM adds up the range and removes the
+ * axis. Any other keeps the range's visible bins and joins that many into one; those left over are
+ * cut off. At least one axis must remain. */
+#define HIST_SUM SIZE_MAX
+hist_t *hist_slice(const hist_t *h, const hist_range *ranges, const size_t *factors);
+/* Keeps n bins of a category axis, in the order given. */
+hist_t *hist_select(const hist_t *h, size_t axis, const size_t *bins, size_t n);
+/* Joins `factor` bins into one. It must divide their number. */
+hist_t *hist_rebin(const hist_t *h, size_t axis, size_t factor);
+/* Keeps only these edges. Each stands for the existing edge within 1e-9 of a bin's width. */
+hist_t *hist_rebin_edges(const hist_t *h, size_t axis, const double *edges, size_t n_edges);
+/* Keeps the bins whose centres lie in [lo, hi]. There must be one. */
+hist_t *hist_restrict(const hist_t *h, size_t axis, double lo, double hi);
+/* Keeps n axes, in the order given, and adds up the visible bins of the rest. Flags: HIST_FLOW. */
+hist_t *hist_project(const hist_t *h, const size_t *axes, size_t n, unsigned flags);
+/* Axis i of the result is h's axes[i]. NULL reverses them. */
+hist_t *hist_transpose(const hist_t *h, const size_t *axes);
+
+/* ---- Derived histograms ---- */
+
+/* Divides by the sum of the visible bins, which must be finite and not 0. With HIST_WIDTH, also by
+ * each bin's volume. Flow bins and categories have width 1. */
+hist_t *hist_normalize(const hist_t *h, unsigned flags);
+/* Running sums along one axis. All flow bins are left empty. Flags: HIST_BACKWARD. */
+hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags);
+/* Keeps n axes, which must be all but one. Each bin holds the weighted mean of that one's centres,
+ * or 0 if it is empty, and as sumw2 their variance over the effective entries. */
+hist_t *hist_profile(const hist_t *h, const size_t *axes, size_t n);
+
+/* ---- Statistics, of the visible bins ---- */
+
+/* Flags: HIST_WIDTH, HIST_FLOW. */
+hist_status hist_integral(const hist_t *h, unsigned flags, double *integral);
+/* Over one axis's bin centres, weighted by the counts, whose sum must be finite and not 0. The
+ * standard deviation is uncorrected. */
+hist_status hist_mean(const hist_t *h, size_t axis, double *mean);
+hist_status hist_std(const hist_t *h, size_t axis, double *std);
+/* Where the cumulative counts, linear inside each bin, first reach the fraction p of their total.
+ * No count along the axis may be negative, and one must be positive. */
+hist_status hist_quantile(const hist_t *h, size_t axis, double p, double *quantile);
+/* The squared integral over the sum of sumw2, or 0 where that is 0. */
+hist_status hist_effective_entries(const hist_t *h, double *entries);
+/* The same for each bin, laid out as by hist_get_bins. Flags: HIST_FLOW. */
+hist_status hist_effective_counts(const hist_t *h, double *counts, size_t n, unsigned flags);
+/* z = sqrt(2 ((S + B) ln(1 + S / B) - S)) of the two integrals, where B and S + B must be positive.
+ * `error`, which may be NULL, is propagated from both sumw2. */
+hist_status hist_significance(const hist_t *signal, const hist_t *background, double *z,
+                              double *error);
+
+/* Draws n points by bin content and lays them out as hist_lookup takes them. They are lower edges,
+ * unless the flag HIST_UNIFORM is set. The counts must be as for hist_quantile. */
+hist_status hist_sample(const hist_t *h, uint64_t seed, unsigned flags, double *points, size_t n);
+/* The Bayesian blocks along one axis (Scargle et al. 2013), as a subset of its edges. p0 is the
+ * chance of a false edge, usually 0.05. The counts must be as for hist_quantile. */
+#define HIST_MAX_BLOCKS_BINS 20000 /* on that axis: the time grows with their square */
+hist_axis_t *hist_bayesian_blocks(const hist_t *h, size_t axis, double p0);
+
+/* ---- Drawing ---- */
+
+/* Writes a picture for a terminal, as lines of at most `width` characters (0 means 80; at least
+ * 48): bars for one axis, a map for two, and bars for each projection above that. HIST_DRAW_SIZE
+ * bytes are always enough, and too few are an error. */
+#define HIST_DRAW_SIZE 65536
+hist_status hist_draw(const hist_t *h, size_t width, char *text, size_t size);
+
+/* ---- Files ---- */
+
+/* Files are HDF5, in FHist.jl's layout or UHI's; reading detects which. A name is a path in the
+ * file, such as "a/b". A file on disk changes all at once or not at all. */
+
+/* Creates the file or adds to it; an existing name is an error. */
+hist_status hist_save(const hist_t *h, const char *file, const char *name);
+hist_t *hist_load(const char *file, const char *name);
+
+/* For many histograms in one file. */
+typedef struct hist_file hist_file_t;
+
+typedef enum hist_file_mode {
+    HIST_FILE_READ = 0,
+    HIST_FILE_ADD = 1,    /* keep what the file holds, or create it */
+    HIST_FILE_CREATE = 2, /* an existing file is an error */
+    HIST_FILE_REPLACE = 3 /* start empty */
+} hist_file_mode;
+
+/* To be written, a file is held in memory, and other writers of that path wait in this call until
+ * it is committed or freed. So one thread must not open it for writing twice. */
+hist_file_t *hist_file_open(const char *path, hist_file_mode mode);
+/* The names of all histograms, sorted. They are valid until the file is written to or freed. */
+hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t *n);
+hist_t *hist_file_read(hist_file_t *file, const char *name);
+/* Flags: HIST_UHI, and HIST_OVERWRITE, which replaces a histogram but nothing else. */
+hist_status hist_file_write(hist_file_t *file, const hist_t *h, const char *name, unsigned flags);
+/* Puts what was written on disk. Whether or not it succeeds, the file can then only be freed. */
+hist_status hist_file_commit(hist_file_t *file);
+/* Drops whatever was not committed. */
+void hist_file_free(hist_file_t *file);
+
+/* ---- Merging files ---- */
+
+typedef enum hist_merge_event {
+    HIST_MERGED = 0,  /* the input is in the sum; the text is its path */
+    HIST_SKIPPED = 1, /* with HIST_SKIP_BAD, none of it is; the text says why */
+    HIST_LEFT_OUT = 2 /* the text names an object that is not a histogram; each is named once */
+} hist_merge_event;
+
+typedef struct hist_merge_options {
+    size_t size;
+    /* HIST_OVERWRITE, HIST_UHI, HIST_SKIP_BAD, and HIST_ALLOW_REPEATS, which also lets the output
+     * be an input. */
+    unsigned flags;
+    size_t jobs;      /* above 1, that many forked processes read the inputs; at most 1024 */
+    double tolerance; /* edges may differ by this fraction of a bin, below 0.5; the first stay */
+    /* Called in this thread, in the order of the inputs. Returning false cancels the merge. */
+    bool (*report)(void *context, hist_merge_event event, size_t input, const char *text);
+    void *context;
+} hist_merge_options;
+
+/* Writes a new file with the sum, over the inputs, of each histogram that any of them has. Sums are
+ * taken in the order of the inputs, so the output's bytes do not depend on `jobs`. */
+hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
+                             const hist_merge_options *options);
+
+/* ---- Filling from a file ---- */
+
+/* Columns of an HDF5 file: one-dimensional datasets of equal length, named by their paths. */
+typedef struct hist_events {
+    size_t size;
+    const char *const *coords; /* one for each axis */
+    size_t n_coords;
+    const char *weight;
+    size_t part, n_parts; /* use only this one, from 0, of n_parts equal runs of rows */
+} hist_events;
+
+/* Reads the columns piece by piece, so memory does not grow with their length. */
+hist_status hist_fill_file(hist_t *h, const char *file, const hist_events *events,
+                           const hist_fill_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
