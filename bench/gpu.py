@@ -21,7 +21,9 @@ from common import (
 )
 
 import histkit as hk
-from histkit import _fill, _inputs, _lib
+from histkit import _lib
+from histkit._columns.reader import Reader
+from histkit._histogram import fill as _fill
 
 ARGS = options(__doc__)
 if not hk.cuda_available():
@@ -94,7 +96,7 @@ def waited(call):
 
 def c_call(h, coords, weight):
     """hist_fill_columns with its arguments made beforehand, as a C program would call it."""
-    reader = _inputs.Reader(1)
+    reader = Reader(1)
     entries, how = reader.input(coords, weight, None, None), _fill.fill_options(reader, 0, gpu=True)
 
     def run(_owner=reader):

@@ -1,10 +1,11 @@
-file(GLOB modules CONFIGURE_DEPENDS python/histkit/*.py python/histkit/py.typed)
+file(GLOB modules CONFIGURE_DEPENDS python/histkit/*)
+list(FILTER modules EXCLUDE REGEX "/__pycache__$")
 
 # In a wheel, the library and the command lie inside the package.
 if(SKBUILD)
   set_target_properties(histkit_cli PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS histkit histkit_cli DESTINATION histkit)
-  install(FILES ${modules} DESTINATION histkit)
+  install(DIRECTORY python/histkit DESTINATION . PATTERN __pycache__ EXCLUDE)
   install(FILES python/_histkit_command.py DESTINATION .)
   return()
 endif()

@@ -1,6 +1,6 @@
-add_library(histkit_kernels STATIC
-  tables.c cpu/add.c cpu/block.c cpu/fill.c cpu/find.c cpu/path.c cpu/reference.c cpu/share.c
-  cpu/survey.c cpu/threads.c)
+file(GLOB portable CONFIGURE_DEPENDS lookup/*.c cpu/*.c)
+list(FILTER portable EXCLUDE REGEX "/avx[^/]*$")
+add_library(histkit_kernels STATIC ${portable})
 target_include_directories(histkit_kernels PUBLIC ../include ..)
 target_link_libraries(histkit_kernels PUBLIC Threads::Threads m)
 target_link_libraries(histkit_objects PUBLIC histkit_kernels)
@@ -17,8 +17,9 @@ if(NOT HISTKIT_WITH_CUDA)
   return()
 endif()
 
-target_sources(histkit_kernels PRIVATE cuda/dense.cu cuda/fill.cu cuda/private.cu cuda/scans.cu
-  cuda/choose.c cuda/feed.c cuda/launch.c cuda/runtime.c cuda/slice.c cuda/sums.c cuda/survey.c)
+file(GLOB gpu CONFIGURE_DEPENDS cuda/*.c cuda/plan/*.c cuda/device/*.cu)
+list(FILTER gpu EXCLUDE REGEX "/absent.c$")
+target_sources(histkit_kernels PRIVATE ${gpu})
 set_target_properties(histkit_kernels PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 target_compile_options(histkit_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--threads=0>)
 target_link_libraries(histkit_kernels PRIVATE CUDA::cudart_static)

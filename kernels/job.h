@@ -4,11 +4,11 @@
 
 #include "kernels/cell.h"
 #include "kernels/column.h"
-#include "kernels/tables.h"
+#include "kernels/lookup/tables.h"
 
 typedef struct hk_job_axis {
     hk_column column;
-    const hk_finder *finder;
+    const hk_tables *tables;
     uint32_t stride; /* in cells */
 } hk_job_axis;
 
@@ -35,7 +35,7 @@ typedef struct hk_job {
     size_t first_event, stop_event;
     int64_t first_offset; /* that of entry 0 */
 
-    hk_cell *cells; /* on the side that runs the job, as are the finders' tables */
+    hk_cell *cells; /* on the side that runs the job, as are the axis_tables' tables */
     size_t n_cells;
     hk_tally *tally;
     bool in_flow; /* a coordinate with no column is outside its axis */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "src/finder.h"
+#include "src/fill/tables.h"
 
 hist_status hk_from_gpu(hk_gpu_error error) {
     if (!error)
@@ -45,27 +45,27 @@ hist_status hist_gpu_name(int device, char *name, size_t size) {
     return hk_from_gpu(hk_gpu_name(number_of(device), name, size));
 }
 
-hist_status hk_enter(hk_visit *visit, int device, void *stream) {
+hist_status hk_enter(hk_gpu_scope *scope, int device, void *stream) {
     HK_TRY(check_device(device));
-    return hk_from_gpu(hk_gpu_enter(visit, number_of(device), stream));
+    return hk_from_gpu(hk_gpu_enter(scope, number_of(device), stream));
 }
 
 hist_status hist_gpu_wait(void *stream) {
-    hk_visit visit;
-    HK_TRY(hk_enter(&visit, HIST_GPU, stream));
-    hk_gpu_error error = hk_gpu_wait(&visit);
-    hk_gpu_leave(&visit);
+    hk_gpu_scope scope;
+    HK_TRY(hk_enter(&scope, HIST_GPU, stream));
+    hk_gpu_error error = hk_gpu_wait(&scope);
+    hk_gpu_leave(&scope);
     return hk_from_gpu(error);
 }
 
 void *hist_gpu_alloc(size_t bytes, int *device) {
-    hk_visit visit;
-    if (hk_given(device) || hk_enter(&visit, *device, NULL))
+    hk_gpu_scope scope;
+    if (hk_given(device) || hk_enter(&scope, *device, NULL))
         return NULL;
     void *memory = NULL;
     if (!hk_from_gpu(hk_gpu_alloc(&memory, bytes ? bytes : 1)))
-        *device = HIST_CUDA(visit.device);
-    hk_gpu_leave(&visit);
+        *device = HIST_CUDA(scope.device);
+    hk_gpu_leave(&scope);
     return memory;
 }
 
@@ -74,18 +74,19 @@ void hist_gpu_free(void *memory) {
         hk_gpu_free(memory);
 }
 
-hist_status hk_sums_on(hist_t *h, const hk_visit *visit, hk_gpu_sums **sums) {
+hist_status hk_sums_on(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums) {
     for (*sums = h->gpus; *sums; *sums = (*sums)->next)
-        if ((*sums)->device == visit->device)
+        if ((*sums)->device == scope->device)
             return HIST_OK;
-    HK_TRY(hk_make_finders(h));
+    HK_TRY(hk_make_tables(h));
     for (size_t a = 0; a < h->ndim; a++)
-        if (!hk_build_f32(&h->finders[a]))
+        if (!hk_build_f32(&h->axis_tables[a]))
             return hk_fail(HIST_ERROR_MEMORY, "out of memory for the lookup tables");
     hk_gpu_sums *made = hk_alloc(1, sizeof *made);
     if (!made)
         return HIST_ERROR_MEMORY;
-    hist_status status = hk_from_gpu(hk_sums_create(visit, made, h->finders, h->ndim, h->n_cells));
+    hist_status status =
+        hk_from_gpu(hk_sums_create(scope, made, h->axis_tables, h->ndim, h->n_cells));
     if (status) {
         free(made);
         return status;

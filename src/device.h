@@ -3,15 +3,15 @@
 #define HK_DEVICE_H
 
 #include "kernels/cuda/gpu.h"
-#include "src/object.h"
+#include "src/histogram.h"
 
 /* Records a GPU failure, if it is one. */
 hist_status hk_from_gpu(hk_gpu_error error);
-/* Starts a visit to HIST_GPU or HIST_CUDA(number). */
-hist_status hk_enter(hk_visit *visit, int device, void *stream);
+/* Enters the device HIST_GPU or HIST_CUDA(number). */
+hist_status hk_enter(hk_gpu_scope *scope, int device, void *stream);
 
-/* h's sums on the visited device, made if need be. */
-hist_status hk_sums_on(hist_t *h, const hk_visit *visit, hk_gpu_sums **sums);
+/* h's sums on the entered device, made if need be. */
+hist_status hk_sums_on(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums);
 /* Fails if a device fault has lost some of h's sums. */
 hist_status hk_check_whole(const hist_t *h);
 hist_status hk_fold_gpus(hist_t *h);

@@ -1,11 +1,11 @@
-/* The second half of the CPU's hot loop: adds a block's entries to their cells, in scalar code. */
+/* The second half of the CPU's hot loop: adds a chunk's entries to their cells, in scalar code. */
 #ifndef HK_ADD_H
 #define HK_ADD_H
 
 #include "kernels/cell.h"
 #include "kernels/column.h"
 
-/* Memory that later blocks will read. Adding takes longer than finding cells, so it is while adding
+/* Memory that later chunks will read. Adding takes longer than finding cells, so it is while adding
  * that the fetches must be under way. */
 enum { HK_STREAMS = 3 };
 typedef struct hk_stream {

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/param.h>
 
-#include "kernels/cpu/block.h"
+#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/share.h"
 #include "kernels/cpu/threads.h"
@@ -70,9 +70,9 @@ static void *private_bins(const team *t, size_t part) {
     return t->scratch + t->plan->scratch_size / t->plan->parts * part;
 }
 
-/* Where a part of n things starts. Whole blocks keep the vector loops full. */
+/* Where a part of n things starts. Whole chunks keep the vector loops full. */
 static size_t part_start(size_t n, size_t part, size_t parts) {
-    return part == parts ? n : n / parts / HK_BLOCK * HK_BLOCK * part;
+    return part == parts ? n : n / parts / HK_CHUNK * HK_CHUNK * part;
 }
 
 static hk_share share_of(const team *t, size_t part) {

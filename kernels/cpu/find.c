@@ -3,22 +3,22 @@
 enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
 
 static void locate_categories(hk_workspace *w, const hk_job_axis *axis, const uint32_t *before) {
-    const hk_finder *finder = axis->finder;
-    int64_t values[HK_BLOCK];
-    hk_block_integers(&w->block, &axis->column, values);
-    for (size_t i = 0; i < w->block.n; i++)
+    const hk_tables *tables = axis->tables;
+    int64_t values[HK_CHUNK];
+    hk_chunk_integers(&w->chunk, &axis->column, values);
+    for (size_t i = 0; i < w->chunk.n; i++)
         w->places[i] =
             before[i] + axis->stride * w->words *
-                            hk_search_categories(finder->categories, finder->category_bins,
-                                                 finder->nbins, values[i]);
+                            hk_search_categories(tables->categories, tables->category_bins,
+                                                 tables->nbins, values[i]);
 }
 
 static void locate_numbers(hk_workspace *w, const hk_job *job, const hk_job_axis *axis,
                            const uint32_t *before, void *bins) {
-    size_t first = w->block.first;
+    size_t first = w->chunk.first;
     const hk_column *weights = &job->weights->column, *earlier = &job->axes->column;
     hk_pass pass = {.x = w->values,
-                    .n = w->block.n,
+                    .n = w->chunk.n,
                     .stride = axis->stride * w->words,
                     .before = before,
                     .cells = w->places,
@@ -30,18 +30,18 @@ static void locate_numbers(hk_workspace *w, const hk_job *job, const hk_job_axis
         pass.x = hk_element(&axis->column, first);
         pass.single = axis->column.type == HIST_F32;
     } else {
-        hk_block_doubles(&w->block, &axis->column, w->values);
+        hk_chunk_doubles(&w->chunk, &axis->column, w->values);
         for (size_t i = pass.n; i % HK_LANES; i++)
             w->values[i] = 0;
     }
-    w->path->locate(axis->finder, &pass);
+    w->path->locate(axis->tables, &pass);
 }
 
 void hk_find_places(hk_workspace *w, const hk_job *job, void *bins) {
     memset(w->outside, job->in_flow ? 0xff : 0, sizeof w->outside);
     const uint32_t *before = w->copy_start;
     for (size_t a = 0; a < job->n_axes; a++, before = w->places)
-        if (job->axes[a].finder->categories)
+        if (job->axes[a].tables->categories)
             locate_categories(w, &job->axes[a], before);
         else
             locate_numbers(w, job, &job->axes[a], before, a + 1 == job->n_axes ? bins : NULL);
@@ -55,7 +55,7 @@ static uint64_t count_bits(uint64_t bits) {
 }
 
 void hk_tally_all(const hk_workspace *w, hk_tally *tally) {
-    size_t n = w->block.n;
+    size_t n = w->chunk.n;
     tally->nfills += n;
     tally->nentries += n;
     for (size_t i = 0; i < n; i += 64) {
@@ -66,12 +66,12 @@ void hk_tally_all(const hk_workspace *w, hk_tally *tally) {
 
 size_t hk_choose_entries(hk_workspace *w, const hk_job *job, const hk_share *share,
                          hk_tally *tally) {
-    uint8_t kept[HK_BLOCK] = {0};
-    hk_block_kept(&w->block, job, kept);
-    for (size_t i = 0; share->n_owners > 1 && i < w->block.n; i++)
+    uint8_t kept[HK_CHUNK] = {0};
+    hk_chunk_kept(&w->chunk, job, kept);
+    for (size_t i = 0; share->n_owners > 1 && i < w->chunk.n; i++)
         kept[i] &= hk_hash(w->places[i] >> OWNED_BITS, 16) * share->n_owners >> 16 == share->owner;
     size_t n = 0, outside = 0;
-    for (size_t i = 0, stop = w->block.n; i < stop; i += 8) {
+    for (size_t i = 0, stop = w->chunk.n; i < stop; i += 8) {
         /* Gathers the low bit of eight bytes. */
         uint64_t bytes;
         memcpy(&bytes, kept + i, sizeof bytes);

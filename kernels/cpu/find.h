@@ -1,20 +1,20 @@
-/* The first half of the CPU's hot loop: finds the cells of a block's entries, and counts them. */
+/* The first half of the CPU's hot loop: finds the cells of a chunk's entries, and counts them. */
 #ifndef HK_FIND_H
 #define HK_FIND_H
 
-#include "kernels/cpu/block.h"
+#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/share.h"
 
-/* A thread's arrays for one block. Places count words of 8 bytes from the start of its bins. */
+/* A thread's arrays for one chunk. Places count words of 8 bytes from the start of its bins. */
 typedef struct hk_workspace {
-    _Alignas(64) double values[HK_BLOCK];
-    uint32_t copy_start[HK_BLOCK];
-    uint32_t places[HK_BLOCK];
-    uint64_t outside[HK_BLOCK / 64];
-    uint16_t chosen[HK_BLOCK]; /* the entries to add, when not all are */
+    _Alignas(64) double values[HK_CHUNK];
+    uint32_t copy_start[HK_CHUNK];
+    uint32_t places[HK_CHUNK];
+    uint64_t outside[HK_CHUNK / 64];
+    uint16_t chosen[HK_CHUNK]; /* the entries to add, when not all are */
     uint32_t words;            /* in a cell */
     const hk_path *path;
-    hk_block block;
+    hk_chunk chunk;
 } hk_workspace;
 
 /* With `bins`, the last axis also adds the entries to them, as hk_pass describes. */

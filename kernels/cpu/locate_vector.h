@@ -5,8 +5,8 @@
  * extension. */
 
 enum {
-    /* A pass that adds nothing sends for half of its input, so that memory is never idle. The rest
-     * is sent for while adding. */
+    /* A pass that only locates prefetches every other cache line of its input, and the adding
+     * pass prefetches the rest, so that memory is never idle. */
     FETCH_EVERY = 16,
     LAG = 32 /* entries by which adding trails, so that it need not wait for the vector units */
 };
@@ -43,14 +43,14 @@ HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, rea
     return __builtin_expect(doubtful, 0) ? advanced(lookup->edges, index, 1, low, high) : index;
 }
 
-HK_INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind, bool single,
+HK_INLINE void locate(const hk_tables *tables, const hk_pass *pass, spacing kind, bool single,
                       sink to) {
     /* Copies, because the stores below could otherwise alias them. */
-    const hk_lookup_f64 lookup = finder->f64;
+    const hk_lookup_f64 lookup = tables->f64;
     const hk_pass p = *pass;
     const size_t size = single ? sizeof(float) : sizeof(double);
     /* Shifted so that one signed comparison finds both flow bins. */
-    const int last_visible = INT32_MIN + (int)finder->nbins - 1;
+    const int last_visible = INT32_MIN + (int)tables->nbins - 1;
     lane_bits *outside = (lane_bits *)p.outside;
     for (size_t i = 0; i < p.n; i += LANES) {
         const char *at = (const char *)p.x + i * size;
@@ -74,28 +74,28 @@ HK_INLINE void locate(const hk_finder *finder, const hk_pass *pass, spacing kind
 }
 
 /* Each choice is made here, once, so that every loop is compiled with constants. */
-HK_INLINE void choose_sink(const hk_finder *finder, const hk_pass *pass, spacing kind,
+HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, spacing kind,
                            bool single) {
     if (!pass->bins)
-        locate(finder, pass, kind, single, NO_SINK);
+        locate(tables, pass, kind, single, NO_SINK);
     else if (pass->weights)
-        locate(finder, pass, kind, single, WEIGHTS);
+        locate(tables, pass, kind, single, WEIGHTS);
     else
-        locate(finder, pass, kind, single, ONES);
+        locate(tables, pass, kind, single, ONES);
 }
 
-HK_INLINE void choose_type(const hk_finder *finder, const hk_pass *pass, spacing kind) {
+HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, spacing kind) {
     if (pass->single)
-        choose_sink(finder, pass, kind, true);
+        choose_sink(tables, pass, kind, true);
     else
-        choose_sink(finder, pass, kind, false);
+        choose_sink(tables, pass, kind, false);
 }
 
-void LOCATE(const hk_finder *finder, const hk_pass *pass) {
-    if (!finder->f64.slots.table)
-        choose_type(finder, pass, REGULAR);
-    else if (finder->f64.slots.log_base < 0)
-        choose_type(finder, pass, LINEAR_TABLE);
+void LOCATE(const hk_tables *tables, const hk_pass *pass) {
+    if (!tables->f64.slots.table)
+        choose_type(tables, pass, REGULAR);
+    else if (tables->f64.slots.log_base < 0)
+        choose_type(tables, pass, LINEAR_TABLE);
     else
-        choose_type(finder, pass, LOG_TABLE);
+        choose_type(tables, pass, LOG_TABLE);
 }

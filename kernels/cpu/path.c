@@ -3,8 +3,8 @@
 
 #include "kernels/cpu/cpu.h"
 
-static void locate_portable(const hk_finder *finder, const hk_pass *pass) {
-    const hk_lookup_f64 lookup = finder->f64;
+static void locate_portable(const hk_tables *tables, const hk_pass *pass) {
+    const hk_lookup_f64 lookup = tables->f64;
     const hk_pass p = *pass;
     for (size_t i = 0; i < p.n; i += 8) {
         unsigned outside = 0;
@@ -12,7 +12,7 @@ static void locate_portable(const hk_finder *finder, const hk_pass *pass) {
             double x = p.single ? ((const float *)p.x)[j] : ((const double *)p.x)[j];
             uint32_t index = hk_index_f64(&lookup, x);
             p.cells[j] = p.before[j] + index * p.stride;
-            outside |= (unsigned)(index - 1 >= finder->nbins) << (j - i);
+            outside |= (unsigned)(index - 1 >= tables->nbins) << (j - i);
         }
         p.outside[i / 8] |= (uint8_t)outside;
         if (p.bins)

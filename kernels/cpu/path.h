@@ -10,7 +10,7 @@ enum { HK_LANES = 16 };
 /* Entries by which fetching from memory leads reading. */
 enum { HK_AHEAD = 512 };
 
-/* One axis's share in finding the cells of a block. */
+/* One axis's share in finding the cells of a chunk. */
 typedef struct hk_pass {
     const void *x; /* contiguous */
     bool single;   /* floats rather than doubles */
@@ -42,10 +42,10 @@ HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, bool w
 
 typedef struct hk_path {
     const char *name;
-    void (*locate)(const hk_finder *finder, const hk_pass *pass); /* NULL for the reference */
+    void (*locate)(const hk_tables *tables, const hk_pass *pass); /* NULL for the reference */
 } hk_path;
 
-void hk_locate_avx2(const hk_finder *finder, const hk_pass *pass);
-void hk_locate_avx512(const hk_finder *finder, const hk_pass *pass);
+void hk_locate_avx2(const hk_tables *tables, const hk_pass *pass);
+void hk_locate_avx512(const hk_tables *tables, const hk_pass *pass);
 
 #endif

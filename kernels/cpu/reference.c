@@ -13,16 +13,16 @@ static bool is_kept(const hk_job *job, size_t entry, size_t event) {
 }
 
 static size_t index_on(const hk_job_axis *axis, const char *at, bool *visible) {
-    const hk_finder *finder = axis->finder;
-    if (finder->categories) {
+    const hk_tables *tables = axis->tables;
+    if (tables->categories) {
         size_t i = 0;
-        while (finder->categories[i] != hk_read_integer(at, axis->column.type))
+        while (tables->categories[i] != hk_read_integer(at, axis->column.type))
             i++;
-        return finder->category_bins[i];
+        return tables->category_bins[i];
     }
-    size_t n = finder->nbins;
-    size_t index = hk_search_edges(finder->f64.edges, n, hk_read_double(at, axis->column.type));
-    if (finder->clamp)
+    size_t n = tables->nbins;
+    size_t index = hk_search_edges(tables->f64.edges, n, hk_read_double(at, axis->column.type));
+    if (tables->clamp)
         return index < 1 ? 1 : index > n ? n : index;
     *visible &= index >= 1 && index <= n;
     return index;

@@ -1,4 +1,4 @@
-/* The CPU's hot loop: find the cells of a block with vector code, and add in scalar code.
+/* The CPU's hot loop: find the cells of a chunk with vector code, and add in scalar code.
  *
  * Successive entries go to different copies of a small histogram, so that adding to a busy bin does
  * not wait for the previous add. Every sum is a plain sum of doubles, in an order that depends on
@@ -10,19 +10,19 @@
 
 enum { CACHED_BYTES = 1 << 20 }; /* the cells of larger histograms are fetched before the adds */
 
-static hk_stream stream_of(const hk_block *block, const hk_column *column) {
+static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column) {
     if (!column->data || column->per_event)
-        return (hk_stream){(const char *)block, 0};
-    return (hk_stream){hk_element(column, block->first + HK_AHEAD), column->stride};
+        return (hk_stream){(const char *)chunk, 0};
+    return (hk_stream){hk_element(column, chunk->first + HK_AHEAD), column->stride};
 }
 
 /* The columns of a row-major matrix share their cache lines, so each fetches a part of the rows. */
-static hk_stream weights_ahead(const hk_block *block, const hk_job *job, size_t k) {
+static hk_stream weights_ahead(const hk_chunk *chunk, const hk_job *job, size_t k) {
     const hk_column *column = &job->weights[k].column;
-    hk_stream stream = stream_of(block, column);
+    hk_stream stream = stream_of(chunk, column);
     ptrdiff_t size = hk_type_size(column->type);
     if (stream.step == size * (ptrdiff_t)job->n_weights)
-        stream = (hk_stream){stream.at + k * (HK_BLOCK - 1) * (size_t)size, size};
+        stream = (hk_stream){stream.at + k * (HK_CHUNK - 1) * (size_t)size, size};
     return stream;
 }
 
@@ -31,12 +31,12 @@ static hk_column read_weights(hk_workspace *w, const hk_weight *weight, size_t n
     hk_column column = weight->column;
     if (!column.data)
         return (hk_column){.data = (const char *)&weight->constant, .type = HIST_F64};
-    if (n == w->block.n && hk_is_aligned_float(&column)) {
-        column.data = hk_element(&column, w->block.first);
+    if (n == w->chunk.n && hk_is_aligned_float(&column)) {
+        column.data = hk_element(&column, w->chunk.first);
         return column;
     }
-    hk_block_doubles(&w->block, &column, w->values);
-    for (size_t i = 0; n < w->block.n && i < n; i++)
+    hk_chunk_doubles(&w->chunk, &column, w->values);
+    for (size_t i = 0; n < w->chunk.n && i < n; i++)
         w->values[i] = w->values[w->chosen[i]];
     return (hk_column){.data = (const char *)w->values, .stride = sizeof(double), .type = HIST_F64};
 }
@@ -58,10 +58,10 @@ static void add(hk_workspace *w, const hk_job *job, const hk_share *share, size_
                 bool one_cell) {
     hk_adds adds = {.places = w->places, .n = n, .one_cell = one_cell};
     for (size_t s = 1; s < HK_STREAMS; s++)
-        adds.ahead[s] = stream_of(&w->block, &job->axes[s - 1].column);
+        adds.ahead[s] = stream_of(&w->chunk, &job->axes[s - 1].column);
     for (size_t k = 0; k < job->n_weights; k++) {
         void *bins = bins_for(w, share, &job->weights[k]);
-        adds.ahead[0] = weights_ahead(&w->block, job, k);
+        adds.ahead[0] = weights_ahead(&w->chunk, job, k);
         if (!is_cached(w, job))
             fetch_cells(w->places, n, bins);
         if (share->counters) {
@@ -94,16 +94,16 @@ hk_tally hk_fill_share(const hk_job *job, const hk_path *path, const hk_share *s
     hk_workspace w;
     w.path = path;
     w.words = share->counters ? 1 : 2;
-    for (uint32_t i = 0; i < HK_BLOCK; i++)
+    for (uint32_t i = 0; i < HK_CHUNK; i++)
         w.copy_start[i] = w.places[i] =
             (i & (uint32_t)(share->copies - 1)) * (uint32_t)job->n_cells * w.words;
     bool all = !job->n_masks && share->n_owners <= 1,
          plain = all && can_add_in_pass(&w, job, share);
     hk_tally tally = {0};
-    hk_block_start(&w.block, job, share->first);
-    /* A block's entries are expected to share one cell if those of the last did. */
-    for (bool expected = false; hk_block_next(&w.block, job, share->stop);) {
-        size_t n = w.block.n;
+    hk_chunk_start(&w.chunk, job, share->first);
+    /* A chunk's entries are expected to share one cell if those of the last did. */
+    for (bool expected = false; hk_chunk_next(&w.chunk, job, share->stop);) {
+        size_t n = w.chunk.n;
         bool in_pass = plain && n % HK_LANES == 0 && !expected;
         hk_find_places(&w, job, in_pass ? bins_for(&w, share, job->weights) : NULL);
         if (all)

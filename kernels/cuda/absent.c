@@ -26,13 +26,13 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
     return ABSENT;
 }
 
-hk_gpu_error hk_gpu_enter(hk_visit *visit, int device, void *stream) {
+hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) {
     return ABSENT;
 }
 
-void hk_gpu_leave(const hk_visit *visit) {}
+void hk_gpu_leave(const hk_gpu_scope *scope) {}
 
-hk_gpu_error hk_gpu_wait(const hk_visit *visit) {
+hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope) {
     return ABSENT;
 }
 
@@ -42,12 +42,12 @@ hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {
 
 void hk_gpu_free(void *memory) {}
 
-hk_gpu_error hk_sums_create(const hk_visit *visit, hk_gpu_sums *sums, const hk_finder *finders,
-                            size_t ndim, size_t n_cells) {
+hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
+                            const hk_tables *axis_tables, size_t ndim, size_t n_cells) {
     return ABSENT;
 }
 
-hk_gpu_error hk_sums_mark_queued(const hk_visit *visit, hk_gpu_sums *sums) {
+hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
     return ABSENT;
 }
 
@@ -61,26 +61,26 @@ bool hk_sums_busy(const hk_gpu_sums *sums) {
 
 void hk_sums_destroy(hk_gpu_sums *sums) {}
 
-hk_gpu_error hk_sums_extract(const hk_visit *visit, const hk_gpu_sums *sums, size_t ndim,
+hk_gpu_error hk_sums_extract(const hk_gpu_scope *scope, const hk_gpu_sums *sums, size_t ndim,
                              double *counts, size_t n) {
     return ABSENT;
 }
 
-hk_gpu_error hk_gpu_fill(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started) {
     return ABSENT;
 }
 
-hk_gpu_error hk_gpu_survey(const hk_visit *visit, hk_job *job, hk_survey *survey) {
+hk_gpu_error hk_gpu_survey(const hk_gpu_scope *scope, hk_job *job, hk_survey *survey) {
     return ABSENT;
 }
 
-hk_gpu_error hk_gpu_first_fall(const hk_visit *visit, const hk_column *offsets, size_t n_events,
+hk_gpu_error hk_gpu_first_fall(const hk_gpu_scope *scope, const hk_column *offsets, size_t n_events,
                                size_t *event) {
     return ABSENT;
 }
 
-hk_gpu_error hk_gpu_integer_at(const hk_visit *visit, const hk_column *column, size_t row,
+hk_gpu_error hk_gpu_integer_at(const hk_gpu_scope *scope, const hk_column *column, size_t row,
                                int64_t *value) {
     return ABSENT;
 }

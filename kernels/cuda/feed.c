@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "kernels/cpu/threads.h"
-#include "kernels/cuda/slice.h"
+#include "kernels/cuda/plan/pieces.h"
 
 /* In one round of feeding. The thinnest slice of that many still fits a stage. */
 enum { MOST_COLUMNS = HK_STAGE_SIZE / (2 * HK_PIECE_ALIGNMENT) };
@@ -22,7 +22,7 @@ typedef struct copier {
 } copier;
 
 typedef struct feed {
-    const hk_visit *visit;
+    const hk_gpu_scope *scope;
     hk_job *jobs;
     size_t n;
     hk_launcher *launch;
@@ -35,8 +35,8 @@ typedef struct feed {
 
 static hk_gpu_error feed_span(feed *f, size_t who, double from, double to) {
     copier *c = &f->copiers[who];
-    const hk_stage *stage = &f->visit->context->stages[who][c->turn % HK_STAGES];
-    hk_visit staged = *f->visit;
+    const hk_stage *stage = &f->scope->context->stages[who][c->turn % HK_STAGES];
+    hk_gpu_scope staged = *f->scope;
     staged.stream = stage->stream;
     HK_CUDA(hk_cut(&c->slice, &staged, f->jobs, f->n, from, to, stage));
     if (c->slice.size > HK_STAGE_SIZE) {
@@ -51,12 +51,12 @@ static hk_gpu_error feed_span(feed *f, size_t who, double from, double to) {
 
 static void run_copier(void *context, size_t who) {
     feed *f = context;
-    hk_gpu_error error = who ? (hk_gpu_error)cudaSetDevice(f->visit->device) : 0;
+    hk_gpu_error error = who ? (hk_gpu_error)cudaSetDevice(f->scope->device) : 0;
     double steps = (double)f->n_steps;
     for (size_t step; !error && (step = f->next_step++) < f->n_steps;)
         error = feed_span(f, who, (double)step / steps, (double)(step + 1) / steps);
     for (size_t s = 0; s < HK_STAGES; s++) {
-        hk_gpu_error late = cudaStreamSynchronize(f->visit->context->stages[who][s].stream);
+        hk_gpu_error late = cudaStreamSynchronize(f->scope->context->stages[who][s].stream);
         error = error ? error : late;
     }
     f->copiers[who].error = error;
@@ -80,7 +80,7 @@ static hk_gpu_error reserve_copier(feed *f, size_t who) {
     if (!slice->jobs || !slice->weights || !slice->pieces)
         return HK_NO_HOST_MEMORY;
     for (size_t s = 0; s < HK_STAGES; s++)
-        HK_CUDA(reserve_stage(&f->visit->context->stages[who][s]));
+        HK_CUDA(reserve_stage(&f->scope->context->stages[who][s]));
     return 0;
 }
 
@@ -94,7 +94,7 @@ static hk_gpu_error start_round(feed *f, hk_job *jobs, const hk_job *end) {
             break;
     }
     hk_slice *whole = &f->copiers[0].slice;
-    HK_CUDA(hk_cut(whole, f->visit, jobs, f->n, 0, 1, f->visit->context->stages[0]));
+    HK_CUDA(hk_cut(whole, f->scope, jobs, f->n, 0, 1, f->scope->context->stages[0]));
     f->n_steps = whole->size / STEP_SIZE + 1;
     f->next_step = 0;
     return 0;
@@ -126,7 +126,7 @@ static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads, 
     }
 }
 
-hk_gpu_error hk_feed(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                      hk_launcher *launch, void *argument, bool *started) {
     size_t columns = 0;
     bool on_host = false, pageable = false;
@@ -137,18 +137,18 @@ hk_gpu_error hk_feed(const hk_visit *visit, hk_job *jobs, size_t n, size_t threa
             pageable |= hk_on_host(column) && column->place == HK_PAGEABLE;
         }
     if (!on_host)
-        return launch(visit, jobs, n, argument, started);
+        return launch(scope, jobs, n, argument, started);
 
     /* The stages have streams of their own, so the caller's must have produced its data first. */
-    HK_CUDA(hk_gpu_wait(visit));
-    feed f = {.visit = visit,
+    HK_CUDA(hk_gpu_wait(scope));
+    feed f = {.scope = scope,
               .launch = launch,
               .argument = argument,
               .most_jobs = MIN(n, MOST_COLUMNS),
               .most_columns = MIN(columns, MOST_COLUMNS)};
-    pthread_mutex_lock(&visit->context->stages_lock);
+    pthread_mutex_lock(&scope->context->stages_lock);
     hk_gpu_error error = run_rounds(&f, jobs, n, threads, pageable);
-    pthread_mutex_unlock(&visit->context->stages_lock);
+    pthread_mutex_unlock(&scope->context->stages_lock);
     for (copier *c = f.copiers; c < f.copiers + HK_MOST_COPIERS; c++) {
         *started |= c->started;
         free(c->slice.jobs);

@@ -15,15 +15,15 @@ hk_gpu_error hk_gpu_name(int device, char *name, size_t size);
 /* Which kind of memory this is. *device is set for memory that belongs to one GPU. */
 hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device);
 
-/* A stay on one device, which the calls below need. Leaving restores the caller's device. */
-typedef struct hk_visit {
+/* A device made current, which the calls below need. Leaving restores the caller's device. */
+typedef struct hk_gpu_scope {
     int device, previous;
     void *stream;
     struct hk_context *context;
-} hk_visit;
-hk_gpu_error hk_gpu_enter(hk_visit *visit, int device, void *stream);
-void hk_gpu_leave(const hk_visit *visit);
-hk_gpu_error hk_gpu_wait(const hk_visit *visit);
+} hk_gpu_scope;
+hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream);
+void hk_gpu_leave(const hk_gpu_scope *scope);
+hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope);
 
 hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes);
 void hk_gpu_free(void *memory);
@@ -35,34 +35,34 @@ typedef struct hk_gpu_sums {
     hk_cell *cells; /* one allocation starts here */
     size_t n_cells;
     hk_tally *tally;
-    hk_finder finders[HIST_MAX_AXES];
+    hk_tables axis_tables[HIST_MAX_AXES];
     void *queued; /* an event after the latest asynchronous fill */
     bool filled;  /* since the last fold */
 } hk_gpu_sums;
 
-hk_gpu_error hk_sums_create(const hk_visit *visit, hk_gpu_sums *sums, const hk_finder *finders,
-                            size_t ndim, size_t n_cells);
-/* Makes folding wait for what is now on the visit's stream. */
-hk_gpu_error hk_sums_mark_queued(const hk_visit *visit, hk_gpu_sums *sums);
-/* These three make their own visit. Folding adds the sums to the host's, and clears them. */
+hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
+                            const hk_tables *axis_tables, size_t ndim, size_t n_cells);
+/* Makes folding wait for what is now on the scope's stream. */
+hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums);
+/* These three enter the device themselves. Folding adds the sums to the host's, and clears them. */
 hk_gpu_error hk_sums_fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally);
 bool hk_sums_busy(const hk_gpu_sums *sums);
 void hk_sums_destroy(hk_gpu_sums *sums);
 /* Queues a copy of the visible counts to a device array. */
-hk_gpu_error hk_sums_extract(const hk_visit *visit, const hk_gpu_sums *sums, size_t ndim,
+hk_gpu_error hk_sums_extract(const hk_gpu_scope *scope, const hk_gpu_sums *sums, size_t ndim,
                              double *counts, size_t n);
 
-/* Queues the jobs on the visit's stream, or runs them to the end if any column is on the host.
+/* Queues the jobs on the scope's stream, or runs them to the end if any column is on the host.
  * *started tells whether a failure may have left some of them half done. */
-hk_gpu_error hk_gpu_fill(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started);
 
 /* As their twins in cpu.h. They wait for the result. */
-hk_gpu_error hk_gpu_survey(const hk_visit *visit, hk_job *job, hk_survey *survey);
-hk_gpu_error hk_gpu_first_fall(const hk_visit *visit, const hk_column *offsets, size_t n_events,
+hk_gpu_error hk_gpu_survey(const hk_gpu_scope *scope, hk_job *job, hk_survey *survey);
+hk_gpu_error hk_gpu_first_fall(const hk_gpu_scope *scope, const hk_column *offsets, size_t n_events,
                                size_t *event);
 /* One element of an integer column, wherever it is. */
-hk_gpu_error hk_gpu_integer_at(const hk_visit *visit, const hk_column *column, size_t row,
+hk_gpu_error hk_gpu_integer_at(const hk_gpu_scope *scope, const hk_column *column, size_t row,
                                int64_t *value);
 
 #endif

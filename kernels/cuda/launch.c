@@ -1,7 +1,7 @@
 /* Cuts jobs into tasks, and packs those into as few launches as will hold them. */
 #include <sys/param.h>
 
-#include "kernels/cuda/choose.h"
+#include "kernels/cuda/plan/choose.h"
 
 #define MOST_ROWS ((size_t)1 << 31)
 
@@ -14,7 +14,7 @@ typedef struct launch {
 
 /* One pending launch for each kernel. */
 typedef struct packer {
-    const hk_visit *visit;
+    const hk_gpu_scope *scope;
     bool *started;
     launch launches[HK_SINKS][2];
 } packer;
@@ -49,12 +49,12 @@ static hk_gpu_error send(packer *p, hk_sink sink, bool jagged) {
     if (!l->n_tasks)
         return 0;
     /* A block for each multiprocessor, shared among the tasks. */
-    size_t blocks = (size_t)p->visit->context->multiprocessors * l->most_rows / l->rows;
+    size_t blocks = (size_t)p->scope->context->multiprocessors * l->most_rows / l->rows;
     blocks = MIN(MAX(blocks, 1), (l->most_rows + HK_BLOCK_ROWS - 1) / HK_BLOCK_ROWS);
     hk_kernel kernel = hk_choose_kernel(&l->batch, l->n_tasks, sink);
     HK_CUDA(cudaLaunchKernel(kernel.function, (dim3){(unsigned)blocks, (unsigned)l->n_tasks, 1},
                              (dim3){kernel.threads, 1, 1}, (void *[]){&l->batch}, l->shared_size,
-                             p->visit->stream));
+                             p->scope->stream));
     *p->started = true;
     clear(l);
     return 0;
@@ -106,7 +106,7 @@ static hk_gpu_error pack_part(packer *p, hk_sink sink, const hk_job *job, part o
         l->n_masks + job->n_masks > HK_BATCH_TASKS ||
         l->n_weights + of.n_weights > HK_BATCH_WEIGHTS)
         HK_CUDA(send(p, sink, jagged));
-    append(l, p->visit->context, sink, job, of);
+    append(l, p->scope->context, sink, job, of);
     return 0;
 }
 
@@ -114,7 +114,7 @@ static hk_gpu_error pack(packer *p, const hk_job *job) {
     if (job->first == job->stop)
         return 0;
     size_t together; /* with more weights, the rows are read again for the next few */
-    hk_sink sink = hk_choose_sink(p->visit->context, job, &together);
+    hk_sink sink = hk_choose_sink(p->scope->context, job, &together);
     for (size_t first = job->first; first < job->stop; first += MOST_ROWS)
         for (size_t k = 0; k < job->n_weights; k += together)
             HK_CUDA(pack_part(p, sink, job,
@@ -123,11 +123,11 @@ static hk_gpu_error pack(packer *p, const hk_job *job) {
     return 0;
 }
 
-hk_gpu_error hk_launch_fills(const hk_visit *visit, const hk_job *jobs, size_t n, void *argument,
-                             bool *started) {
+hk_gpu_error hk_launch_fills(const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
+                             void *argument, bool *started) {
     (void)argument;
     packer p; /* not cleared: most of its 25 KB stay unused */
-    p.visit = visit;
+    p.scope = scope;
     p.started = started;
     for (int kernel = 0; kernel < 2 * HK_SINKS; kernel++)
         clear(&p.launches[kernel / 2][kernel % 2]);
@@ -138,7 +138,7 @@ hk_gpu_error hk_launch_fills(const hk_visit *visit, const hk_job *jobs, size_t n
     return 0;
 }
 
-hk_gpu_error hk_gpu_fill(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started) {
-    return hk_feed(visit, jobs, n, threads, hk_launch_fills, NULL, started);
+    return hk_feed(scope, jobs, n, threads, hk_launch_fills, NULL, started);
 }

@@ -119,7 +119,7 @@ static hk_gpu_error set_up(hk_context *context, int device) {
     return cudaStreamCreateWithFlags(&context->service, cudaStreamNonBlocking);
 }
 
-static hk_gpu_error find_context(hk_visit *visit) {
+static hk_gpu_error find_context(hk_gpu_scope *scope) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static hk_context *contexts;
     int count;
@@ -129,33 +129,33 @@ static hk_gpu_error find_context(hk_visit *visit) {
         contexts = calloc((size_t)count, sizeof *contexts);
     hk_gpu_error error = HK_NO_HOST_MEMORY;
     if (contexts) {
-        visit->context = &contexts[visit->device];
-        error = visit->context->service ? 0 : set_up(visit->context, visit->device);
+        scope->context = &contexts[scope->device];
+        error = scope->context->service ? 0 : set_up(scope->context, scope->device);
     }
     pthread_mutex_unlock(&lock);
     return error;
 }
 
-hk_gpu_error hk_gpu_enter(hk_visit *visit, int device, void *stream) {
+hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) {
     HK_CUDA(start());
-    HK_CUDA(cudaGetDevice(&visit->previous));
-    visit->device = device < 0 ? visit->previous : device;
-    visit->stream = stream;
-    if (visit->device != visit->previous)
-        HK_CUDA(cudaSetDevice(visit->device));
-    hk_gpu_error error = find_context(visit);
+    HK_CUDA(cudaGetDevice(&scope->previous));
+    scope->device = device < 0 ? scope->previous : device;
+    scope->stream = stream;
+    if (scope->device != scope->previous)
+        HK_CUDA(cudaSetDevice(scope->device));
+    hk_gpu_error error = find_context(scope);
     if (error)
-        hk_gpu_leave(visit);
+        hk_gpu_leave(scope);
     return error;
 }
 
-void hk_gpu_leave(const hk_visit *visit) {
-    if (visit->device != visit->previous)
-        cudaSetDevice(visit->previous);
+void hk_gpu_leave(const hk_gpu_scope *scope) {
+    if (scope->device != scope->previous)
+        cudaSetDevice(scope->previous);
 }
 
-hk_gpu_error hk_gpu_wait(const hk_visit *visit) {
-    return cudaStreamSynchronize(visit->stream);
+hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope) {
+    return cudaStreamSynchronize(scope->stream);
 }
 
 hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "kernels/cuda/gpu.h"
-#include "kernels/cuda/task.h"
+#include "kernels/cuda/plan/task.h"
 
 /* Errors of our own, beside CUDA's positive ones. */
 enum { HK_FORKED = -1, HK_NO_HOST_MEMORY = -2 };
@@ -41,16 +41,16 @@ typedef struct hk_context {
 } hk_context;
 
 /* Queues jobs whose columns are all on the device. Sets *started at its first launch. */
-typedef hk_gpu_error hk_launcher(const hk_visit *visit, const hk_job *jobs, size_t n,
+typedef hk_gpu_error hk_launcher(const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
                                  void *argument, bool *started);
 hk_launcher hk_launch_fills;
 
 /* Runs `launch` on the jobs: at once if they can be, else piece by piece as host columns arrive. */
-hk_gpu_error hk_feed(const hk_visit *visit, hk_job *jobs, size_t n, size_t threads,
+hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                      hk_launcher *launch, void *argument, bool *started);
 
 /* For the plain kernels, which loop over a fixed grid. */
-hk_gpu_error hk_launch_scan(const hk_visit *visit, const void *kernel, void **parameters);
+hk_gpu_error hk_launch_scan(const hk_gpu_scope *scope, const void *kernel, void **parameters);
 /* Waits for it. */
 hk_gpu_error hk_download(void *to, const void *from, size_t bytes, cudaStream_t stream);
 

@@ -25,7 +25,7 @@ static const void *put(layout *l, const void *table, size_t bytes) {
     return at;
 }
 
-static hk_finder put_finder(layout *l, hk_finder f) {
+static hk_tables put_tables(layout *l, hk_tables f) {
     f.f64.edges = put(l, f.f64.edges, f.f64.slots.n_edges * sizeof(double));
     f.f32.edges = put(l, f.f32.edges, f.f32.slots.n_edges * sizeof(float));
     f.f64.slots.table = put(l, f.f64.slots.table, f.f64.slots.n_slots * sizeof(uint32_t));
@@ -35,18 +35,18 @@ static hk_finder put_finder(layout *l, hk_finder f) {
     return f;
 }
 
-hk_gpu_error hk_sums_create(const hk_visit *visit, hk_gpu_sums *sums, const hk_finder *finders,
-                            size_t ndim, size_t n_cells) {
-    layout l = {.size = sums_size(n_cells), .stream = visit->context->service};
+hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
+                            const hk_tables *axis_tables, size_t ndim, size_t n_cells) {
+    layout l = {.size = sums_size(n_cells), .stream = scope->context->service};
     for (size_t a = 0; a < ndim; a++)
-        put_finder(&l, finders[a]);
+        put_tables(&l, axis_tables[a]);
     HK_CUDA(cudaMalloc((void **)&l.memory, l.size));
-    *sums = (hk_gpu_sums){.device = visit->device, .cells = (void *)l.memory, .n_cells = n_cells};
+    *sums = (hk_gpu_sums){.device = scope->device, .cells = (void *)l.memory, .n_cells = n_cells};
     sums->tally = (hk_tally *)(sums->cells + n_cells);
     l.size = sums_size(n_cells);
     l.error = cudaMemsetAsync(l.memory, 0, l.size, l.stream);
     for (size_t a = 0; a < ndim; a++)
-        sums->finders[a] = put_finder(&l, finders[a]);
+        sums->axis_tables[a] = put_tables(&l, axis_tables[a]);
     /* Waiting here makes the memory ready for any stream. */
     hk_gpu_error error = l.error ? l.error : (hk_gpu_error)cudaStreamSynchronize(l.stream);
     if (error)
@@ -54,14 +54,14 @@ hk_gpu_error hk_sums_create(const hk_visit *visit, hk_gpu_sums *sums, const hk_f
     return error;
 }
 
-hk_gpu_error hk_sums_mark_queued(const hk_visit *visit, hk_gpu_sums *sums) {
+hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
     cudaEvent_t *event = (cudaEvent_t *)&sums->queued;
     /* One event covers every stream, because each waits for the last before recording it again. */
     if (*event)
-        HK_CUDA(cudaStreamWaitEvent(visit->stream, *event, 0));
+        HK_CUDA(cudaStreamWaitEvent(scope->stream, *event, 0));
     else if (cudaEventCreateWithFlags(event, cudaEventDisableTiming))
-        return cudaStreamSynchronize(visit->stream); /* too late to fail: the fill is queued */
-    return cudaEventRecord(*event, visit->stream);
+        return cudaStreamSynchronize(scope->stream); /* too late to fail: the fill is queued */
+    return cudaEventRecord(*event, scope->stream);
 }
 
 static hk_gpu_error fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally, cudaStream_t stream) {
@@ -83,41 +83,41 @@ static hk_gpu_error fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally, cud
 }
 
 hk_gpu_error hk_sums_fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally) {
-    hk_visit visit;
-    HK_CUDA(hk_gpu_enter(&visit, sums->device, NULL));
-    hk_gpu_error error = fold(sums, cells, tally, visit.context->service);
-    hk_gpu_leave(&visit);
+    hk_gpu_scope scope;
+    HK_CUDA(hk_gpu_enter(&scope, sums->device, NULL));
+    hk_gpu_error error = fold(sums, cells, tally, scope.context->service);
+    hk_gpu_leave(&scope);
     return error;
 }
 
 bool hk_sums_busy(const hk_gpu_sums *sums) {
-    hk_visit visit;
-    if (!sums->queued || hk_gpu_enter(&visit, sums->device, NULL))
+    hk_gpu_scope scope;
+    if (!sums->queued || hk_gpu_enter(&scope, sums->device, NULL))
         return false;
     bool busy = cudaEventQuery(sums->queued) == cudaErrorNotReady;
-    hk_gpu_leave(&visit);
+    hk_gpu_leave(&scope);
     return busy;
 }
 
 void hk_sums_destroy(hk_gpu_sums *sums) {
-    hk_visit visit;
-    if (hk_gpu_enter(&visit, sums->device, NULL))
+    hk_gpu_scope scope;
+    if (hk_gpu_enter(&scope, sums->device, NULL))
         return;
     if (sums->queued) {
         cudaEventSynchronize(sums->queued);
         cudaEventDestroy(sums->queued);
     }
     cudaFree(sums->cells);
-    hk_gpu_leave(&visit);
+    hk_gpu_leave(&scope);
 }
 
-hk_gpu_error hk_sums_extract(const hk_visit *visit, const hk_gpu_sums *sums, size_t ndim,
+hk_gpu_error hk_sums_extract(const hk_gpu_scope *scope, const hk_gpu_sums *sums, size_t ndim,
                              double *counts, size_t n) {
     hk_shape shape = {.ndim = (uint32_t)ndim};
     for (size_t a = 0; a < ndim; a++) {
-        shape.nbins[a] = sums->finders[a].nbins;
-        shape.flow[a] = sums->finders[a].f64.edges != NULL;
+        shape.nbins[a] = sums->axis_tables[a].nbins;
+        shape.flow[a] = sums->axis_tables[a].f64.edges != NULL;
     }
     const hk_cell *cells = sums->cells;
-    return hk_launch_scan(visit, hk_extract_kernel(), (void *[]){&shape, &cells, &counts, &n});
+    return hk_launch_scan(scope, hk_extract_kernel(), (void *[]){&shape, &cells, &counts, &n});
 }

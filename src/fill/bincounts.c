@@ -7,12 +7,12 @@ static hist_status count_into(hist_t *h, const hist_input *input, double *counts
     size_t size = hist_size(h, 0);
     if (n != size)
         return hk_fail(HIST_ERROR_VALUE, "there are %zu bins, but room for %zu counts", size, n);
-    hk_visit visit;
-    HK_TRY(hk_enter(&visit, HIST_CUDA(h->gpus->device), options->stream));
-    hk_gpu_error error = hk_sums_extract(&visit, h->gpus, h->ndim, counts, n);
+    hk_gpu_scope scope;
+    HK_TRY(hk_enter(&scope, HIST_CUDA(h->gpus->device), options->stream));
+    hk_gpu_error error = hk_sums_extract(&scope, h->gpus, h->ndim, counts, n);
     if (!error)
-        error = hk_gpu_wait(&visit);
-    hk_gpu_leave(&visit);
+        error = hk_gpu_wait(&scope);
+    hk_gpu_leave(&scope);
     return hk_from_gpu(error);
 }
 

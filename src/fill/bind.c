@@ -1,7 +1,7 @@
 /* Ties a job to a histogram's storage. Coordinates that are the same for every entry are looked up
  * here, once, and never reach a kernel. */
 #include "src/fill/steps.h"
-#include "src/finder.h"
+#include "src/fill/tables.h"
 
 static uint32_t fixed_index(const hist_t *h, size_t a, const hist_column *column, size_t weight,
                             hk_job *job) {
@@ -10,20 +10,21 @@ static uint32_t fixed_index(const hist_t *h, size_t a, const hist_column *column
         size_t i = column->per == HIST_PER_WEIGHT ? weight : 0;
         return (uint32_t)hk_category_find(axis, hk_category_in(column, i));
     }
-    uint32_t index = hk_index_f64(&h->finders[a].f64, hk_read_double(column->data, column->type));
+    uint32_t index =
+        hk_index_f64(&h->axis_tables[a].f64, hk_read_double(column->data, column->type));
     job->in_flow |= index - 1 >= axis->nbins;
     return index;
 }
 
 hist_status hk_bind(const hk_call *call, hist_t *h, const hist_input *input, hk_job *job) {
-    HK_TRY(hk_make_finders(h));
-    const hk_finder *finders = h->finders;
+    HK_TRY(hk_make_tables(h));
+    const hk_tables *axis_tables = h->axis_tables;
     job->cells = h->cells;
     job->n_cells = h->n_cells;
     if (call->on_gpu) {
         hk_gpu_sums *sums;
-        HK_TRY(hk_sums_on(h, &call->visit, &sums));
-        finders = sums->finders;
+        HK_TRY(hk_sums_on(h, &call->scope, &sums));
+        axis_tables = sums->axis_tables;
         job->cells = sums->cells;
         job->tally = sums->tally;
     }
@@ -34,7 +35,7 @@ hist_status hk_bind(const hk_call *call, hist_t *h, const hist_input *input, hk_
     for (size_t a = h->ndim, job_axis = job->n_axes; a-- > 0;) {
         const hist_column *column = &input->coords[a];
         if (hk_is_array(column)) {
-            job->axes[--job_axis].finder = &finders[a];
+            job->axes[--job_axis].tables = &axis_tables[a];
             job->axes[job_axis].stride = stride;
         } else {
             for (size_t k = 0; k < job->n_weights; k++)

@@ -1,5 +1,5 @@
 /* One entry at a time. */
-#include "src/finder.h"
+#include "src/fill/tables.h"
 
 /* The general fill, which also builds the tables, grows categories and explains mistakes. */
 __attribute__((noinline)) static hist_status push_slowly(hist_t *h, const double *x, double w) {
@@ -29,17 +29,17 @@ static inline void add(hist_t *h, size_t cell, bool visible, double w) {
 
 /* False if the entry needs the general fill. */
 static bool push_quickly(hist_t *h, const double *x, double w) {
-    if (!h->finders || h->lost)
+    if (!h->axis_tables || h->lost)
         return false;
     size_t cell = 0;
     bool visible = true;
     for (size_t a = 0; a < h->ndim; a++) {
-        const hk_finder *finder = &h->finders[a];
-        if (!finder->f64.edges)
+        const hk_tables *tables = &h->axis_tables[a];
+        if (!tables->f64.edges)
             return false;
-        uint32_t index = hk_index_f64(&finder->f64, x[a]);
-        cell = cell * (finder->nbins + 2) + index;
-        visible &= index - 1 < finder->nbins;
+        uint32_t index = hk_index_f64(&tables->f64, x[a]);
+        cell = cell * (tables->nbins + 2) + index;
+        visible &= index - 1 < tables->nbins;
     }
     add(h, cell, visible, w);
     return true;
@@ -51,10 +51,10 @@ __attribute__((noinline)) static hist_status push_any(hist_t *h, const double *x
 
 /* One regular axis is served here, where no register has to be saved. */
 hist_status hist_push(hist_t *h, const double *x, double w) {
-    if (!h || !x || !h->lone || h->lost)
+    if (!h || !x || !h->only_regular || h->lost)
         return push_any(h, x, w);
-    uint32_t index = hk_regular_index_f64(&h->lone->f64, *x);
-    add(h, index, index - 1 < h->lone->nbins, w);
+    uint32_t index = hk_regular_index_f64(&h->only_regular->f64, *x);
+    add(h, index, index - 1 < h->only_regular->nbins, w);
     return HIST_OK;
 }
 

@@ -7,8 +7,8 @@
 /* What the steps of one call share. */
 typedef struct hk_call {
     hist_fill_options options;
-    bool on_gpu; /* the visit has begun */
-    hk_visit visit;
+    bool on_gpu; /* the device has been entered */
+    hk_gpu_scope scope;
     const hk_job *checked; /* the latest whose offsets passed */
 } hk_call;
 
@@ -18,7 +18,7 @@ hist_status hk_read_options(hk_call *call, const hist_fill_options *options);
  * input's weights, and for one at least. */
 hist_status hk_read_input(const hist_t *h, const hist_input *input, hk_job *job);
 
-/* For a GPU call: finds where each column is, and visits the device that they or the options name.
+/* For a GPU call: finds where each column is, and enters the device that they or the options name.
  * The call must be ended even if this fails. */
 hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n);
 void hk_end(const hk_call *call);
@@ -33,7 +33,7 @@ hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, h
 hist_status hk_admit_categories(const hk_call *call, hist_t *h, const hist_input *input,
                                 const hk_job *job, hist_t **before);
 
-/* Points the job at h's tables and cells, on the CPU or on the visited GPU. */
+/* Points the job at h's tables and cells, on the CPU or on the entered GPU. */
 hist_status hk_bind(const hk_call *call, hist_t *h, const hist_input *input, hk_job *job);
 
 static inline bool hk_is_array(const hist_column *column) {

@@ -2,7 +2,7 @@
 #ifndef HK_BOX_H
 #define HK_BOX_H
 
-#include "src/object.h"
+#include "src/histogram.h"
 
 /* A block of cells and a position in it. Indices count from 0, flow bins included:
  *     for (hk_box box = hk_box_of(h, 0); box.cell; hk_step(&box)) */

@@ -1,8 +1,8 @@
 /* The content at given coordinates. */
 #include <math.h>
 
-#include "kernels/lookup.h"
-#include "src/object.h"
+#include "kernels/lookup/lookup.h"
+#include "src/histogram.h"
 
 /* The index of x in storage, or -1 outside the visible bins. */
 static ptrdiff_t visible_index(const hist_axis_t *axis, double x) {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "kernels/lookup.h"
+#include "kernels/lookup/lookup.h"
 #include "src/operations/regroup.h"
 
 /* In bin widths. It forgives how linspace and repeated addition round, and nothing that is meant.

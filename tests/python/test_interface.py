@@ -16,9 +16,9 @@ from histkit import _lib, _structs
 ROOT = Path(__file__).resolve().parents[2]
 HEADER = ROOT / "include" / "histkit" / "hist.h"
 MODULES = [
-    importlib.import_module(f"histkit.{module.name}")
-    for module in pkgutil.iter_modules(hk.__path__)
-    if module.name.startswith("_")
+    importlib.import_module(module.name)
+    for module in pkgutil.walk_packages(hk.__path__, "histkit.")
+    if module.name.startswith("histkit._")
 ]
 # C++ can name the types in a declaration, so the compiler reads the header for us.
 DESCRIBE = r"""
@@ -142,7 +142,7 @@ def test_declarations_match_the_header(header):
 
 def test_structures_match_the_header(header, source):
     found = members(lambda _, value: type(value) is type(ctypes.Structure))
-    foreign = ("_ctypes", "histkit._dlpack")  # DLPack's structs are not in our header
+    foreign = ("_ctypes", "histkit._columns.dlpack")  # DLPack's structs are not in our header
     structures = {kind.__name__: kind for _, kind in found if kind.__module__ not in foreign}
     assert {"hist_input", "hist_fill_options"} <= set(structures)
     for name, kind in structures.items():

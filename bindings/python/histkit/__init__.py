@@ -2,14 +2,14 @@
 
 from . import _lib
 from ._axes import Category, Log, Regular, Variable
-from ._fhist import Hist1D, Hist2D, Hist3D
-from ._files import load, save
-from ._fill import fill_many
+from ._columns.jagged import Jagged
 from ._gpu import DeviceCounts, cuda_available, gpu_bincounts, gpu_count, gpu_name
-from ._hist import Hist, merge
-from ._jagged import Jagged
-from ._merge_files import MergeReport, merge_files
-from ._statistics import significance
+from ._histogram.fhist import Hist1D, Hist2D, Hist3D
+from ._histogram.fill import fill_many
+from ._histogram.hist import Hist, merge
+from ._histogram.statistics import significance
+from ._io.files import load, save
+from ._io.merge import MergeReport, merge_files
 from ._tags import loc, overflow, rebin, underflow
 
 __version__: str = _lib.version().decode()

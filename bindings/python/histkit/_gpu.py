@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _dlpack, _lib
+from . import _lib
 from . import _structs as c
-from ._fill import cuda_device, fill_options, stream_handle
-from ._hist import Hist
-from ._inputs import Reader
+from ._columns import dlpack
+from ._columns.reader import Reader
+from ._histogram.fill import cuda_device, fill_options, stream_handle
+from ._histogram.hist import Hist
 
 _count = _lib.declare("hist_gpu_count", c_int, POINTER(c_int))
 _name = _lib.action("hist_gpu_name", c_int, c_char_p, c_size_t)
@@ -78,7 +79,7 @@ class DeviceCounts:
         return {"version": 3, "shape": self._shape, "typestr": "<f8", "data": data}
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _dlpack.CUDA, self._device
+        return dlpack.CUDA, self._device
 
     def __dlpack__(
         self,
@@ -94,7 +95,7 @@ class DeviceCounts:
         # any thread and at exit. The counts are complete, so no stream has to wait.
         holder = SimpleNamespace(__array_interface__=self.__cuda_array_interface__, owner=self)
         capsule = np.asarray(holder).__dlpack__()
-        _dlpack.mark_as_cuda(capsule, self._device)
+        dlpack.mark_as_cuda(capsule, self._device)
         return capsule
 
 

@@ -10,9 +10,9 @@ import dask.array as da
 import numpy as np
 from dask.delayed import Delayed, delayed
 
-from . import _hist
 from ._arguments import whole
-from ._inputs import is_list_of_columns
+from ._columns.reader import is_list_of_columns
+from ._histogram import hist
 
 __all__ = ["fill", "merge"]
 
@@ -28,16 +28,16 @@ def merge(parts: Iterable[Any], split_every: int = 8) -> Delayed:
         raise ValueError("there are no histograms to merge")
     while True:
         sums: list[Delayed] = [
-            delayed(_hist.merge)(level[i : i + width]) for i in range(0, len(level), width)
+            delayed(hist.merge)(level[i : i + width]) for i in range(0, len(level), width)
         ]
         if len(sums) == 1:
             return sums[0]
         level = sums
 
 
-def fill(h: _hist.Hist, /, *coords: Any, **keywords: Any) -> Delayed:
+def fill(h: hist.Hist, /, *coords: Any, **keywords: Any) -> Delayed:
     """A delayed copy of `h`, filled as by `h.fill` with one task for each chunk of the arrays."""
-    if not isinstance(h, _hist.Hist):
+    if not isinstance(h, hist.Hist):
         raise TypeError(f"the first argument must be a Hist, not {type(h).__name__}")
     if keywords.get("offsets") is not None:
         raise ValueError("offsets cannot be cut into chunks: fill in delayed tasks, then merge")
@@ -119,7 +119,7 @@ def _chunks(columns: list[Any]) -> Iterable[list[Any]]:
     return map(list, zip(*pieces, strict=True))
 
 
-def _fill_chunk(empty: _hist.Hist, arguments: list[Any], pieces: list[Any]) -> _hist.Hist:
+def _fill_chunk(empty: hist.Hist, arguments: list[Any], pieces: list[Any]) -> hist.Hist:
     def piece(value: Any) -> Any:
         return pieces[value.number] if isinstance(value, _Column) else value
 

@@ -1,0 +1,1 @@
+"""Reads the arrays of any library as columns for a fill."""

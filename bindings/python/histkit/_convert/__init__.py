@@ -1,0 +1,1 @@
+"""Histograms of other libraries, in and out."""

@@ -1,0 +1,1 @@
+"""The histogram class, a module for each group of its methods."""

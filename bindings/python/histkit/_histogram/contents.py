@@ -1,0 +1,215 @@
+"""The part of Hist that owns the C object and reads its contents."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, c_char_p, c_size_t, c_uint, c_uint64, c_void_p
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arguments import Doubles, doubles, whole
+from .._axes import Axes, Axis, adopt_axis, axis_number, classified
+from .._lib import HIST_CLAMP, HIST_FLOW, action, declare, encode, maker
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_new = maker("hist_new_nd", c_void_p, c_size_t, c_uint)
+_copy = maker("hist_copy", c_void_p)
+_free = declare("hist_free", None, c_void_p)
+_reset = action("hist_reset", c_void_p)
+_ndim = declare("hist_ndim", c_size_t, c_void_p)
+_nbins = declare("hist_nbins", c_size_t, c_void_p, c_size_t)
+_flags = declare("hist_flags", c_uint, c_void_p)
+_copy_axis = maker("hist_copy_axis", c_void_p, c_size_t)
+_rename_axis = action("hist_rename_axis", c_void_p, c_size_t, c_char_p, c_char_p)
+_title = declare("hist_title", c_char_p, c_void_p)
+_set_title = action("hist_set_title", c_void_p, c_char_p)
+_get_bins = action("hist_get_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
+_set_bins = action("hist_set_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
+_get_entries = action("hist_get_entries", c_void_p, POINTER(c_uint64), POINTER(c_uint64))
+_set_entries = action("hist_set_entries", c_void_p, c_uint64, c_uint64)
+
+
+class Contents:
+    """A hist_t and its accessors. Every array that comes back is a copy."""
+
+    _handle: int
+    # The handle again. Calls pass the object itself, so that it outlives them.
+    _as_parameter_: int
+    _axis_names: tuple[str, ...]
+    _flow_bins: tuple[int, ...]  # at each end of each axis: 1, or 0 for categories
+
+    kind = "COUNT"
+
+    @classmethod
+    def _adopt(cls, address: int) -> Self:
+        """Wraps and owns a hist_t."""
+        h = cls.__new__(cls)
+        h._own(address)
+        return h
+
+    def _own(self, address: int) -> None:
+        if hasattr(self, "_handle"):
+            _free(address)
+            raise TypeError("a histogram cannot be initialised twice")
+        self._handle = self._as_parameter_ = address
+        axes = [self._axis(i) for i in range(_ndim(self))]
+        self._axis_names = tuple(axis.name for axis in axes)
+        self._flow_bins = tuple(int(axis.traits.overflow) for axis in axes)
+
+    def _create(self, axes: Sequence[Axis], clamp: bool, title: str) -> None:
+        addresses = (c_void_p * len(axes))(*(axis._as_parameter_ for axis in axes))
+        self._own(_new(addresses, len(axes), HIST_CLAMP if clamp else 0))
+        self.title = title
+
+    def __del__(self, free: Callable[..., Any] = _free) -> None:
+        free(getattr(self, "_handle", None))
+
+    def copy(self) -> Self:
+        """An independent histogram with the same contents."""
+        return self._adopt(_copy(self))
+
+    def reset(self) -> Self:
+        """Empties the bins and the entry counts. Categories stay."""
+        _reset(self)
+        return self
+
+    @property
+    def title(self) -> str:
+        """The text above the histogram in plots."""
+        return str(_title(self).decode(errors="replace"))
+
+    @title.setter
+    def title(self, title: str) -> None:
+        _set_title(self, encode(title, "the title"))
+
+    @property
+    def overflow(self) -> bool:
+        """Whether entries outside an axis go to its first or last bin, as in FHist."""
+        return bool(_flags(self) & HIST_CLAMP)
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self._axis_names)
+
+    @property
+    def axes(self) -> Axes:
+        """The axes as they are now. Setting one's name or label sets it in the histogram."""
+        axes = Axes(classified(self._axis(i)) for i in range(self.ndim))
+        for i, axis in enumerate(axes):
+            axis._rename = functools.partial(self._rename_axis, i)
+        return axes
+
+    def _axis(self, number: int) -> Axis:
+        return adopt_axis(_copy_axis(self, number))
+
+    def _number(self, axis: int | str) -> int:
+        return axis_number(self._axis_names, axis)
+
+    def _chosen(self, axis: int | str | None) -> list[int]:
+        """This axis, or else all with edges. Where none has any, the first, for C to refuse."""
+        if axis is not None:
+            return [self._number(axis)]
+        return [i for i, flow in enumerate(self._flow_bins) if flow] or [0]
+
+    def _tag(self, number: int) -> str:
+        """An axis as messages name it."""
+        name = self._axis_names[number]
+        return f"axis {number} ({name})" if name else f"axis {number}"
+
+    def _rename_axis(self, number: int, name: str | None, label: str | None) -> None:
+        texts = (
+            text if text is None else encode(text, "a name or label") for text in (name, label)
+        )
+        _rename_axis(self, number, *texts)
+        self._axis_names = tuple(self._axis(i).name for i in range(self.ndim))
+
+    def _per_axis(self, function: Callable[[int], Any]) -> Any:
+        """A result for each axis: in a tuple, or bare in 1D."""
+        return function(0) if self.ndim == 1 else tuple(map(function, range(self.ndim)))
+
+    @property
+    def nbins(self) -> Any:
+        """The number of visible bins on each axis: in a tuple, or bare in 1D."""
+        return self._per_axis(self._shape().__getitem__)
+
+    @property
+    def binedges(self) -> Any:
+        """The edges of each axis: in a tuple, or bare in 1D."""
+        return self._per_axis(lambda i: self._axis(i).edges)
+
+    @property
+    def bincenters(self) -> Any:
+        """The bin centres of each axis: in a tuple, or bare in 1D."""
+        return self._per_axis(lambda i: self._axis(i).centers)
+
+    def _shape(self, flow: bool = False) -> tuple[int, ...]:
+        ends = 2 if flow else 0
+        return tuple(_nbins(self, i) + ends * n for i, n in enumerate(self._flow_bins))
+
+    def _array(self, flow: bool, read: Callable[[int, int, int], None]) -> Doubles:
+        """An array for the bins, written by read(address, size, flags)."""
+        while True:
+            array = np.empty(self._shape(flow))
+            try:
+                read(array.ctypes.data, array.size, HIST_FLOW if flow else 0)
+                return array
+            except ValueError:
+                if array.shape == self._shape(flow):  # else another thread added a category
+                    raise
+
+    def _write(self, counts: ArrayLike, sumw2: ArrayLike | None, flow: bool) -> None:
+        """Sets every bin. With no sumw2, it is |counts|."""
+        shape = self._shape(flow)
+        arrays = [doubles(counts, "counts"), None if sumw2 is None else doubles(sumw2, "sumw2")]
+        for array, what in zip(arrays, ("counts", "sumw2"), strict=True):
+            if array is not None and array.shape != shape:
+                raise ValueError(f"the bins have shape {shape}, but {what} has {array.shape}")
+        addresses = (None if array is None else array.ctypes.data for array in arrays)
+        _set_bins(self, *addresses, int(np.prod(shape)), HIST_FLOW if flow else 0)
+
+    def values(self, flow: bool = False) -> Doubles:
+        """The sum of the weights in each bin."""
+        return self._array(flow, lambda array, *rest: _get_bins(self, array, None, *rest))
+
+    def variances(self, flow: bool = False) -> Doubles:
+        """The sum of the squared weights in each bin."""
+        return self._array(flow, lambda array, *rest: _get_bins(self, None, array, *rest))
+
+    @property
+    def bincounts(self) -> Doubles:
+        """The sum of the weights in each visible bin."""
+        return self.values()
+
+    @property
+    def sumw2(self) -> Doubles:
+        """The sum of the squared weights in each visible bin."""
+        return self.variances()
+
+    @property
+    def binerrors(self) -> Doubles:
+        """The square root of sumw2."""
+        return np.sqrt(self.sumw2)
+
+    def _entries(self) -> tuple[int, int]:
+        nentries, nfills = c_uint64(), c_uint64()
+        _get_entries(self, nentries, nfills)
+        return nentries.value, nfills.value
+
+    def _set_entries(self, nentries: int, nfills: int) -> None:
+        _set_entries(self, whole(nentries, "nentries"), whole(nfills, "nfills"))
+
+    @property
+    def nentries(self) -> int:
+        """How many entries landed in a visible bin."""
+        return self._entries()[0]
+
+    @property
+    def nfills(self) -> int:
+        """How many entries were filled, wherever they landed."""
+        return self._entries()[1]

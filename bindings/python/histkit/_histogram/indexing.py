@@ -1,0 +1,191 @@
+"""UHI indexing: turns what stands in brackets into ranges of bins for C."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping
+from ctypes import POINTER, c_double, c_size_t, c_ssize_t, c_void_p
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arguments import doubles, sizes, whole
+from .._axes import Axis
+from .._lib import action, maker
+from .._tags import loc
+from .contents import Contents
+
+
+class hist_range(ctypes.Structure):
+    _fields_ = (("start", c_ssize_t), ("stop", c_ssize_t))
+
+
+_sum = action("hist_sum", c_void_p, c_void_p, POINTER(c_double), POINTER(c_double))
+_assign = action("hist_assign", c_void_p, c_void_p, c_void_p, c_void_p, c_size_t)
+_slice = maker("hist_slice", c_void_p, c_void_p, c_void_p)
+_select = maker("hist_select", c_void_p, c_size_t, c_void_p, c_size_t)
+
+HIST_SUM = -1  # ctypes wraps it to SIZE_MAX
+_ALL = slice(None)
+
+
+class _Span(NamedTuple):
+    """The bins from start up to stop. An open end takes in its flow bin."""
+
+    start: int
+    stop: int
+    factor: int
+
+
+def _ranges(spans: list[_Span]) -> Any:
+    return (hist_range * len(spans))(*(hist_range(span.start, span.stop) for span in spans))
+
+
+def _is_list(item: Any) -> bool:
+    return isinstance(item, list) or (isinstance(item, np.ndarray) and item.ndim == 1)
+
+
+def _is_step(item: Any) -> bool:
+    return item is sum or hasattr(item, "factor")
+
+
+def _factor(step: Any) -> int:
+    if step is None:
+        return 1
+    if step is sum:
+        return HIST_SUM
+    if isinstance(step, complex) and not step.real and step.imag.is_integer():
+        return whole(int(step.imag), "a rebinning factor", 1, 63)
+    if getattr(step, "factor", None) is None:
+        raise TypeError(
+            f"the step of a slice must be sum or rebin(factor), not {step!r}; "
+            "h.rebin(edges) takes edges"
+        )
+    return whole(step.factor, "a rebinning factor", 1, 63)
+
+
+class Indexing(Contents):
+    """h[...] reads, slices and assigns."""
+
+    __iter__ = None  # or Python would loop by index, which means nothing above 1D
+
+    def _items(self, key: Any) -> list[Any]:
+        """One index for each axis."""
+        if isinstance(key, Mapping):
+            given = {self._number(axis): item for axis, item in key.items()}
+            if len(given) < len(key):
+                raise IndexError(f"an axis is given twice among {list(key)}")
+            return [given.get(i, _ALL) for i in range(self.ndim)]
+        items = list(key) if isinstance(key, tuple) else [key]
+        gaps = [i for i, item in enumerate(items) if item is ...]
+        if len(gaps) > 1:
+            raise IndexError("an index can hold only one ellipsis")
+        if gaps:
+            items[gaps[0] : gaps[0] + 1] = [_ALL] * (self.ndim - len(items) + 1)
+        if len(items) != self.ndim:
+            raise IndexError(f"the histogram has {self.ndim} axes, but the index has {len(items)}")
+        return items
+
+    def _searchable(self, number: int) -> Axis:
+        """An axis for locators. Edges never change, so one copy serves every later call."""
+        if not self._flow_bins[number]:
+            return self._axis(number)
+        copies: dict[int, Axis] = vars(self).setdefault("_edge_axes", {})
+        if number not in copies:
+            copies[number] = self._axis(number)
+        return copies[number]
+
+    def _located(self, number: int, item: Any) -> int | None:
+        """The bin that a locator or a label stands for, or None for a plain index."""
+        if isinstance(item, complex) and not item.real:
+            item = loc(item.imag)
+        elif isinstance(item, str):
+            if self._flow_bins[number]:
+                raise TypeError(f"{self._tag(number)} has edges, so no category {item!r}")
+            item = loc(item)
+        if callable(item):
+            return whole(item(self._searchable(number)), "what a locator gives", -(2**63))
+        if isinstance(item, bool) or not hasattr(item, "__index__"):
+            raise TypeError(f"an index must be an integer, a label or loc(value), not {item!r}")
+        return None
+
+    def _bin(self, number: int, item: Any, nbins: int) -> int:
+        found, flow = self._located(number, item), self._flow_bins[number]
+        if found is None and -nbins <= item < nbins:
+            return int(item) % nbins
+        if found is not None and -flow <= found < nbins + flow:
+            return found
+        raise IndexError(f"{self._tag(number)} has {nbins} bins, so no bin {item!r}")
+
+    def _end(self, number: int, item: Any, nbins: int) -> int:
+        found, flow = self._located(number, item), self._flow_bins[number]
+        if found is None:
+            return slice(item, None).indices(nbins)[0]
+        return min(max(found, -flow), nbins + flow)
+
+    def _span(self, number: int, item: Any, nbins: int) -> _Span:
+        if _is_step(item):
+            item = slice(None, None, item)
+        if not isinstance(item, slice):
+            found = self._bin(number, item, nbins)
+            return _Span(found, found + 1, HIST_SUM)
+        flow = self._flow_bins[number]
+        start = -flow if item.start is None else self._end(number, item.start, nbins)
+        stop = nbins + flow if item.stop is None else self._end(number, item.stop, nbins)
+        return _Span(start, max(start, stop), _factor(item.step))
+
+    def _spans(self, items: list[Any]) -> list[_Span]:
+        return list(map(self._span, range(self.ndim), items, self._shape()))
+
+    def __getitem__(self, key: Any) -> Any:
+        """A count if no axis remains, else a new histogram."""
+        items, h = self._items(key), self
+        for number, item in enumerate(items):
+            if _is_list(item):
+                nbins = h._shape()[number]
+                bins = sizes([h._bin(number, one, nbins) % 2**64 for one in item])
+                h, items[number] = self._adopt(_select(h, number, bins, len(bins))), _ALL
+        spans = h._spans(items)
+        if any(span.factor != HIST_SUM for span in spans):
+            return self._adopt(_slice(h, _ranges(spans), sizes([span.factor for span in spans])))
+        count = c_double()
+        _sum(h, _ranges(spans), count, None)
+        return count.value
+
+    def __setitem__(self, key: Any, value: ArrayLike) -> None:
+        """Sets counts, and sumw2 to their magnitude; a last dimension of 2 more gives both.
+
+        An open end of a slice takes in its flow bin if the array is that much longer.
+        """
+        items = self._items(key)
+        if any(_is_list(i) or _is_step(i) or getattr(i, "step", None) is not None for i in items):
+            raise TypeError("only single bins and plain slices can be assigned")
+        spans, array = self._spans(items), doubles(value, "what is assigned to bins")
+        sliced = [i for i, item in enumerate(items) if isinstance(item, slice)]
+        paired = array.shape[len(sliced) :] == (2,)
+        if array.ndim not in (0, len(sliced) + paired):
+            raise ValueError(
+                f"{len(sliced)} axes are sliced, but the array has shape {array.shape}"
+            )
+        nbins = self._shape()
+        for i, length in zip(sliced, array.shape or [1] * len(sliced), strict=False):
+            spans[i] = self._fitted(i, spans[i], items[i], nbins[i], length)
+        shape = [spans[i].stop - spans[i].start for i in sliced]
+        parts = [array[..., 0], array[..., 1]] if paired else [array]
+        counts, *sumw2 = (doubles(np.broadcast_to(part, shape), "bins") for part in parts)
+        sumw2_address = sumw2[0].ctypes.data if paired else None
+        _assign(self, _ranges(spans), counts.ctypes.data, sumw2_address, counts.size)
+
+    def _fitted(self, number: int, span: _Span, item: slice, nbins: int, length: int) -> _Span:
+        """The span with or without the flow bins at its open ends, whichever `length` fits."""
+        start = 0 if item.start is None else span.start
+        stop = max(start, nbins if item.stop is None else span.stop)
+        if length in (1, stop - start):
+            return _Span(start, stop, 1)
+        if length == span.stop - span.start:
+            return span
+        with_flow = f" ({span.stop - span.start} with flow)" if span[:2] != (start, stop) else ""
+        raise ValueError(
+            f"the slice of {self._tag(number)} has {stop - start} bins{with_flow}, not {length}"
+        )

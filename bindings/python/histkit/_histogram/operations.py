@@ -1,0 +1,127 @@
+"""The methods of Hist that make a new histogram from it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence, Sized
+from ctypes import c_double, c_size_t, c_uint, c_void_p
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._arguments import doubles, real, sizes, whole
+from .._axes import Axis
+from .._lib import HIST_BACKWARD, HIST_FLOW, HIST_WIDTH, maker
+from .contents import Contents
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_rebin = maker("hist_rebin", c_void_p, c_size_t, c_size_t)
+_rebin_edges = maker("hist_rebin_edges", c_void_p, c_size_t, c_void_p, c_size_t)
+_restrict = maker("hist_restrict", c_void_p, c_size_t, c_double, c_double)
+_project = maker("hist_project", c_void_p, c_void_p, c_size_t, c_uint)
+_transpose = maker("hist_transpose", c_void_p, c_void_p)
+_normalize = maker("hist_normalize", c_void_p, c_uint)
+_cumulative = maker("hist_cumulative", c_void_p, c_size_t, c_uint)
+_profile = maker("hist_profile", c_void_p, c_void_p, c_size_t)
+
+
+class Operations(Contents):
+    """An axis is given by its number or its name. The histogram itself is left as it is."""
+
+    def _numbers(self, axes: Sequence[Any]) -> list[int]:
+        if len(axes) == 1 and isinstance(axes[0], tuple | list):
+            axes = axes[0]
+        return [self._number(axis) for axis in axes]
+
+    def _match(self, given: Sequence[Any], axis: int | str | None, what: str) -> dict[int, Any]:
+        """Pairs arguments with axes: one for each axis chosen, or for each of all."""
+        chosen = self._chosen(axis)
+        if len(given) == len(chosen):
+            return dict(zip(chosen, given, strict=True))
+        if axis is None and len(given) == self.ndim:
+            return dict(enumerate(given))
+        raise TypeError(
+            f"give {what} for each of the {len(chosen)} axes, or choose one with axis="
+            if len(chosen) > 1
+            else f"give {what} for one axis, not for {len(given)}"
+        )
+
+    def rebin(self, *how: Any, axis: int | str | None = None) -> Self:
+        """Joins bins, by a factor that divides their number or up to a subset of the edges.
+
+        Give one of these, or None, for each axis with edges. A single factor serves for all.
+        """
+        n_axes = len(self._chosen(axis))
+        if len(how) == 1 and isinstance(how[0], tuple) and n_axes > 1:
+            how = how[0]
+        elif len(how) == 1 and not isinstance(how[0], Sized):
+            how *= n_axes
+        h = self
+        for number, one in self._match(how, axis, "a factor or edges").items():
+            if one is not None:
+                h = h._rebin_axis(number, one.edges if isinstance(one, Axis) else one)
+        return self.copy() if h is self else h
+
+    def _rebin_axis(self, number: int, how: Any) -> Self:
+        if np.ndim(how) == 0:
+            return self._adopt(_rebin(self, number, whole(how, "a rebinning factor")))
+        edges = doubles(how, "edges")
+        if edges.ndim > 1:
+            raise ValueError(f"the edges of one axis must be flat, not of shape {edges.shape}")
+        return self._adopt(_rebin_edges(self, number, edges.ctypes.data, edges.size))
+
+    def restrict(
+        self,
+        lo: float | None = None,
+        hi: float | None = None,
+        *more: float | None,
+        axis: int | str | None = None,
+    ) -> Self:
+        """Keeps the bins whose centres lie in [lo, hi]; the rest go to the flow bins.
+
+        Give lo and hi for each axis with edges in turn. None is no limit.
+        """
+        if len(more) % 2:
+            raise TypeError(f"limits come in pairs of lo and hi, but there are {len(more) + 2}")
+        pairs = [(lo, hi), *zip(more[::2], more[1::2], strict=True)]
+        h = self
+        for number, (low, high) in self._match(pairs, axis, "lo and hi").items():
+            if low is not None or high is not None:
+                low = -math.inf if low is None else real(low, "lo")
+                high = math.inf if high is None else real(high, "hi")
+                h = self._adopt(_restrict(h, number, low, high))
+        return self.copy() if h is self else h
+
+    def project(self, *axes: int | str, flow: bool = False) -> Self:
+        """Keeps these axes, and adds up the visible bins of the rest, or their flow bins too."""
+        kept = sizes(self._numbers(axes))
+        return self._adopt(_project(self, kept, len(kept), HIST_FLOW if flow else 0))
+
+    def transpose(self, *axes: int | str) -> Self:
+        """Puts the axes in this order, or reverses them."""
+        order = self._numbers(axes)
+        if order and len(order) != self.ndim:
+            raise ValueError(f"transpose takes all {self.ndim} axes or none, not {len(order)}")
+        return self._adopt(_transpose(self, sizes(order) if order else None))
+
+    def profile(self, *axes: int | str) -> Self:
+        """The weighted mean of one axis, in the bins of these others: by default all but the last.
+
+        Its sumw2 is the squared error of that mean.
+        """
+        kept = sizes(self._numbers(axes) or range(self.ndim - 1))
+        return self._adopt(_profile(self, kept, len(kept)))
+
+    def normalize(self, *, width: bool | None = None) -> Self:
+        """Divides by the integral and, with `width`, by each bin's volume: by default in 1D."""
+        by_width = self.ndim == 1 if width is None else width
+        return self._adopt(_normalize(self, HIST_WIDTH if by_width else 0))
+
+    def cumulative(self, *, forward: bool = True, axis: int | str | None = None) -> Self:
+        """Running sums along one axis, or along all that have edges."""
+        h = self
+        for number in self._chosen(axis):
+            h = self._adopt(_cumulative(h, number, 0 if forward else HIST_BACKWARD))
+        return h

@@ -1,0 +1,126 @@
+"""The methods of Hist that give numbers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from ctypes import POINTER, c_double, c_size_t, c_uint, c_uint64, c_void_p
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arguments import Doubles, doubles, real, whole
+from .._axes import adopt_axis
+from .._lib import HIST_FLOW, HIST_UNIFORM, HIST_WIDTH, action, maker
+from .._tags import loc
+from .contents import Contents
+from .indexing import Indexing
+
+_Result = POINTER(c_double)
+_integral = action("hist_integral", c_void_p, c_uint, _Result)
+_mean = action("hist_mean", c_void_p, c_size_t, _Result)
+_std = action("hist_std", c_void_p, c_size_t, _Result)
+_quantile = action("hist_quantile", c_void_p, c_size_t, c_double, _Result)
+_effective_entries = action("hist_effective_entries", c_void_p, _Result)
+_effective_counts = action("hist_effective_counts", c_void_p, c_void_p, c_size_t, c_uint)
+_significance = action("hist_significance", c_void_p, c_void_p, _Result, _Result)
+_lookup = action("hist_lookup", c_void_p, c_void_p, c_size_t, c_void_p, c_void_p)
+_sample = action("hist_sample", c_void_p, c_uint64, c_uint, c_void_p, c_size_t)
+_bayesian_blocks = maker("hist_bayesian_blocks", c_void_p, c_size_t, c_double)
+
+
+def _result(function: Callable[..., None], *arguments: Any) -> float:
+    result = c_double()
+    function(*arguments, result)
+    return result.value
+
+
+class Statistics(Indexing):
+    """Where no axis is given, there is a result for each with edges: a tuple, or bare for one."""
+
+    def _over(self, axis: int | str | None, function: Callable[[int], Any]) -> Any:
+        results = tuple(map(function, self._chosen(axis)))
+        return results[0] if len(results) == 1 else results
+
+    def integral(self, *, width: bool = False, flow: bool = False) -> float:
+        """The sum of the bins; with `width`, each times its volume."""
+        return _result(_integral, self, (HIST_WIDTH if width else 0) | (HIST_FLOW if flow else 0))
+
+    def mean(self, axis: int | str | None = None) -> Any:
+        """The mean of the bin centres, weighted by the counts."""
+        return self._over(axis, lambda number: _result(_mean, self, number))
+
+    def std(self, axis: int | str | None = None) -> Any:
+        """The uncorrected standard deviation of the bin centres, weighted by the counts."""
+        return self._over(axis, lambda number: _result(_std, self, number))
+
+    def quantile(self, p: ArrayLike, axis: int | str | None = None) -> Any:
+        """Where the cumulative counts, linear inside each bin, reach each fraction p."""
+        fractions = doubles(p, "p")
+
+        def along(number: int) -> Any:
+            found = [_result(_quantile, self, number, one) for one in fractions.flat]
+            return np.reshape(found, fractions.shape) if fractions.ndim else found[0]
+
+        return self._over(axis, along)
+
+    def median(self, axis: int | str | None = None) -> Any:
+        """The quantile at one half."""
+        return self.quantile(0.5, axis)
+
+    def bayes_rebin_edges(self, axis: int | str | None = None, *, p0: float = 0.05) -> Any:
+        """The edges of the Bayesian blocks, for rebin. p0 is the chance of a false edge."""
+        chance = real(p0, "p0")
+        return self._over(axis, lambda i: adopt_axis(_bayesian_blocks(self, i, chance)).edges)
+
+    def effective_entries(self) -> float:
+        """The squared integral over the sum of sumw2."""
+        return _result(_effective_entries, self)
+
+    def counts(self, flow: bool = False) -> Doubles:
+        """The effective entries in each bin, as UHI defines it. For the contents, see values."""
+        return self._array(flow, lambda *array: _effective_counts(self, *array))
+
+    def lookup(self, *coordinates: Any) -> Any:
+        """The count at a point, or None outside the visible bins.
+
+        Arrays of coordinates give an array, with NaN outside. A category axis takes one label.
+        """
+        if len(coordinates) != self.ndim:
+            raise TypeError(f"lookup takes {self.ndim} coordinates, not {len(coordinates)}")
+        labels = {i: loc(x) for i, x in enumerate(coordinates) if not self._flow_bins[i]}
+        numbers = [doubles(x, "a coordinate") for i, x in enumerate(coordinates) if i not in labels]
+        columns = np.broadcast_arrays(*numbers)
+        counts = np.full(columns[0].shape if columns else (), np.nan)
+        try:
+            h = self[labels] if labels else self
+        except KeyError:
+            return counts if counts.ndim else None
+        if not columns:
+            return h
+        points, inside = doubles(np.stack(columns, -1), "points"), np.empty(counts.shape, bool)
+        _lookup(h, points.ctypes.data, counts.size, counts.ctypes.data, inside.ctypes.data)
+        if counts.ndim:
+            return counts
+        return float(counts) if inside else None
+
+    def sample(self, n: int = 1, *, seed: int | None = None, uniform: bool = False) -> Any:
+        """n draws by bin content: lower edges, or with `uniform` anywhere inside the bin.
+
+        There is an array for each axis: in a tuple, or bare in 1D.
+        """
+        seed = int.from_bytes(os.urandom(8), "little") if seed is None else whole(seed, "the seed")
+        points = np.empty((whole(n, "the number of draws"), self.ndim))
+        _sample(self, seed, HIST_UNIFORM if uniform else 0, points.ctypes.data, len(points))
+        return self._per_axis(lambda i: np.ascontiguousarray(points[:, i]))
+
+
+def significance(signal: Contents, background: Contents) -> tuple[float, float]:
+    """Z = sqrt(2((S + B) ln(1 + S/B) - S)) of the two integrals, and its error."""
+    for h in (signal, background):
+        if not isinstance(h, Contents):
+            raise TypeError(f"significance takes two histograms, not {type(h).__name__}")
+    z, error = c_double(), c_double()
+    _significance(signal, background, z, error)
+    return z.value, error.value

@@ -1,0 +1,85 @@
+"""Saving and loading."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from typing import overload
+
+from .. import _lib
+from .._histogram.hist import Hist
+
+FilePath = str | os.PathLike[str]
+
+HIST_FILE_READ = 0
+HIST_FILE_ADD = 1
+
+_open = _lib.maker("hist_file_open", c_char_p, c_int)
+_list = _lib.action("hist_file_list", c_void_p, POINTER(POINTER(c_char_p)), POINTER(c_size_t))
+_read = _lib.maker("hist_file_read", c_void_p, c_char_p)
+_write = _lib.action("hist_file_write", c_void_p, c_void_p, c_char_p, c_uint)
+_commit = _lib.action("hist_file_commit", c_void_p)
+_free = _lib.declare("hist_file_free", None, c_void_p)
+
+
+def encode_path(path: FilePath) -> bytes:
+    """The path as C takes it, with a leading ~ expanded."""
+    encoded = os.path.expanduser(os.fsencode(path))
+    if b"\0" in encoded:
+        raise ValueError(f"a path cannot hold a NUL character: {path!r}")
+    return encoded
+
+
+def write_flags(overwrite: bool, format: str) -> int:
+    """The C flags for these two keywords."""
+    if format not in ("fhist", "uhi"):
+        raise ValueError(f'format must be "fhist" or "uhi", not {format!r}')
+    return (_lib.HIST_OVERWRITE if overwrite else 0) | (_lib.HIST_UHI if format == "uhi" else 0)
+
+
+@contextmanager
+def _opened(path: FilePath, mode: int) -> Iterator[int]:
+    file = _open(encode_path(path), mode)
+    try:
+        yield file
+    finally:
+        _free(file)
+
+
+def save(
+    path: FilePath, hists: Mapping[str, Hist], *, overwrite: bool = False, format: str = "fhist"
+) -> None:
+    """Adds histograms by name to an HDF5 file, which is created if need be: all of them or none.
+
+    A name that is taken is an error, unless `overwrite`. `format` is "fhist" or "uhi".
+    """
+    flags = write_flags(overwrite, format)
+    if not isinstance(hists, Mapping):
+        raise TypeError(f"save takes a dict of names and histograms, not {type(hists).__name__}")
+    # Taken out first, so that a lazy mapping does not run while other writers wait.
+    items = list(hists.items())
+    with _opened(path, HIST_FILE_ADD) as file:
+        for name, h in items:
+            if not isinstance(h, Hist):
+                raise TypeError(f"{name!r} must be a Hist, not {type(h).__name__}")
+            _write(file, h._handle, _lib.encode(name, "a histogram's name"), flags)
+        _commit(file)
+
+
+@overload
+def load(path: FilePath, name: str) -> Hist: ...
+@overload
+def load(path: FilePath, name: None = None) -> dict[str, Hist]: ...
+def load(path: FilePath, name: str | None = None) -> Hist | dict[str, Hist]:
+    """The histogram of that name in an HDF5 file, or a dict of all its histograms."""
+    with _opened(path, HIST_FILE_READ) as file:
+        if name is not None:
+            return Hist._adopt(_read(file, _lib.encode(name, "a histogram's name")))
+        names, n = POINTER(c_char_p)(), c_size_t()
+        _list(file, byref(names), byref(n))
+        return {
+            found.decode(errors="backslashreplace"): Hist._adopt(_read(file, found))
+            for found in names[: n.value]
+        }

@@ -1,0 +1,98 @@
+"""Merging files."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import threading
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
+from dataclasses import dataclass, field
+
+from .. import _lib
+from .._arguments import real, whole
+from .files import FilePath, encode_path, write_flags
+
+HIST_MERGED = 0
+HIST_SKIPPED = 1
+HIST_LEFT_OUT = 2
+
+_Report = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int, c_size_t, c_char_p)
+
+
+class hist_merge_options(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("flags", c_uint),
+        ("jobs", c_size_t),
+        ("tolerance", c_double),
+        ("report", _Report),
+        ("context", c_void_p),
+    )
+
+
+_merge = _lib.action(
+    "hist_merge_files", c_char_p, POINTER(c_char_p), c_size_t, POINTER(hist_merge_options)
+)
+
+
+@dataclass(frozen=True)
+class MergeReport:
+    """What `merge_files` did with its inputs."""
+
+    merged: list[str] = field(default_factory=list)
+    """The paths that are in the sum."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Those that are not, each with the reason."""
+    left_out: list[str] = field(default_factory=list)
+    """The names of objects that are not histograms."""
+
+
+def merge_files(
+    output: FilePath,
+    inputs: Iterable[FilePath],
+    *,
+    overwrite: bool = False,
+    format: str = "fhist",
+    jobs: int = 1,
+    skip_bad: bool = False,
+    allow_repeats: bool = False,
+    tolerance: float = 0.0,
+) -> MergeReport:
+    """Writes a new file with the sum, over the inputs, of each histogram that any of them has.
+
+    `jobs` processes read the inputs. `skip_bad` leaves out, whole, those that cannot be merged.
+    `allow_repeats` accepts the same file twice. Edges may differ by `tolerance` times a bin.
+    """
+    if isinstance(inputs, str | bytes | os.PathLike):
+        raise TypeError(f"inputs must be a list of paths, not the one path {inputs!r}")
+    paths = [os.fsdecode(path) for path in inputs]
+    result, cancelled = MergeReport(), threading.Event()
+
+    def report(_context: int, event: int, number: int, text: bytes) -> bool:
+        if event == HIST_MERGED:
+            result.merged.append(paths[number])
+        elif event == HIST_SKIPPED:
+            result.skipped[paths[number]] = text.decode(errors="replace")
+        elif event == HIST_LEFT_OUT:
+            result.left_out.append(text.decode(errors="replace"))
+        return not cancelled.is_set()
+
+    options = hist_merge_options(
+        size=ctypes.sizeof(hist_merge_options),
+        flags=write_flags(overwrite, format)
+        | (_lib.HIST_SKIP_BAD if skip_bad else 0)
+        | (_lib.HIST_ALLOW_REPEATS if allow_repeats else 0),
+        jobs=whole(jobs, "jobs", lowest=1),
+        tolerance=real(tolerance, "tolerance"),
+        report=_Report(report),
+    )
+    encoded = (c_char_p * len(paths))(*map(encode_path, paths))
+    # In a thread, since ctypes would swallow a KeyboardInterrupt that was raised in the callback.
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(_merge, encode_path(output), encoded, len(paths), options).result()
+        finally:
+            cancelled.set()
+    return result

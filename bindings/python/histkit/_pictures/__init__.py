@@ -1,0 +1,1 @@
+"""Plots, and the pictures that notebooks show."""

@@ -1,0 +1,116 @@
+/* Following a histogram's name through the groups of a file. */
+#include <string.h>
+
+#include "io/file/tree.h"
+
+typedef struct step {
+    char name[HK_NAME_BYTES + 1];
+} step;
+
+static const char *without_root(const char *name) {
+    return name + (*name == '/');
+}
+
+/* Copies out the first part of *rest, and moves past it and its slash. */
+static void take_step(const char **rest, step *next) {
+    size_t length = strcspn(*rest, "/");
+    memcpy(next->name, *rest, length);
+    next->name[length] = '\0';
+    *rest += length + ((*rest)[length] == '/');
+}
+
+hist_status hk_check_name(const char *name) {
+    HK_TRY(hk_given(name));
+    if (strlen(name) > HK_NAME_BYTES)
+        return hk_fail(HIST_ERROR_VALUE, "a name of %zu bytes is past the limit of %d",
+                       strlen(name), HK_NAME_BYTES);
+    size_t depth = 0;
+    for (const char *part = without_root(name);; part++) {
+        size_t length = strcspn(part, "/");
+        if (length == 0 || (length == 1 && *part == '.'))
+            return hk_fail(HIST_ERROR_VALUE, "the name \"%s\" has a part that is empty or \".\"",
+                           name);
+        if (++depth > HK_MAX_DEPTH)
+            return hk_fail(HIST_ERROR_VALUE, "the name has more than %d parts", HK_MAX_DEPTH);
+        part += length;
+        if (!*part)
+            return HIST_OK;
+    }
+}
+
+/* Where a name leads: to the object itself, or to the last one on the way to it. */
+typedef struct place {
+    hid_t object;
+    hk_layout layout;
+    const char *rest; /* of the name; "" if the object is the one named */
+} place;
+
+static hist_status descend(hid_t file, const char *name, place *at) {
+    at->rest = without_root(name);
+    at->object = H5Oopen(file, "/", H5P_DEFAULT);
+    HK_TRY(hk_read_ok(at->object, "the root group"));
+    for (;;) {
+        HK_TRY(hk_detect_layout((hk_object){.id = at->object}, &at->layout));
+        if (!*at->rest || at->layout || H5Iget_type(at->object) != H5I_GROUP)
+            return HIST_OK;
+        step next;
+        const char *rest = at->rest;
+        take_step(&rest, &next);
+        bool has;
+        HK_TRY(hk_has_link((hk_object){.id = at->object}, next.name, &has));
+        if (!has)
+            return HIST_OK;
+        HK_ID parent = at->object;
+        at->object = H5Oopen(parent, next.name, hk_lists.access);
+        HK_TRY(hk_read_ok(at->object, next.name));
+        at->rest = rest;
+    }
+}
+
+hist_status hk_find(hid_t file, const char *name, hid_t *group, hk_layout *layout) {
+    place at = {0};
+    hist_status status = descend(file, name, &at);
+    *group = at.object;
+    *layout = at.layout;
+    HK_TRY(status);
+    bool is_root = at.rest == without_root(name) && strcmp(at.rest, HK_ROOT_NAME) == 0;
+    if (at.layout && (!*at.rest || is_root))
+        return HIST_OK;
+    return hk_fail(HIST_ERROR_NO_NAME,
+                   *at.rest ? "there is no such histogram" : "it is not a histogram");
+}
+
+hist_status hk_check_place(hid_t file, const char *name, bool overwrite, bool *taken) {
+    place at = {0};
+    hist_status status = descend(file, name, &at);
+    HK_ID object = at.object;
+    HK_TRY(status);
+    *taken = !*at.rest;
+    if (*taken && !at.layout)
+        return hk_fail(HIST_ERROR_EXISTS, "the name is taken, and not by a histogram");
+    if (*taken)
+        return overwrite ? HIST_OK : hk_fail(HIST_ERROR_EXISTS, "the histogram already exists");
+    if (at.layout || H5Iget_type(object) != H5I_GROUP)
+        return hk_fail(HIST_ERROR_EXISTS, "/%.*s is a %s, so nothing can go inside it",
+                       (int)(at.rest - without_root(name)), without_root(name),
+                       at.layout ? "histogram" : "dataset");
+    return HIST_OK;
+}
+
+hist_status hk_make_place(hid_t file, const char *name, bool taken, hid_t *group) {
+    /* First, so that the new histogram reuses the space of the old. */
+    if (taken)
+        HK_TRY(hk_write_ok(H5Ldelete(file, name, hk_lists.access), "over the old histogram"));
+    place at = {0};
+    hist_status status = descend(file, name, &at);
+    *group = at.object;
+    while (!status && *at.rest) {
+        step next;
+        take_step(&at.rest, &next);
+        HK_ID parent = *group;
+        *group = H5Gcreate2(parent, next.name, hk_lists.link,
+                            *at.rest ? hk_lists.group : hk_lists.roomy, H5P_DEFAULT);
+        status = hk_write_ok(*group, next.name);
+    }
+    return status;
+}

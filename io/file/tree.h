@@ -1,0 +1,28 @@
+/* The groups of a file: finding one histogram, or all. Call these with the HDF5 lock. */
+#ifndef HK_TREE_H
+#define HK_TREE_H
+
+#include "io/file/list.h"
+#include "io/layouts/layout.h"
+
+/* What a histogram is called when the file's root group is the histogram. */
+#define HK_ROOT_NAME "histogram"
+
+typedef struct hk_contents {
+    hk_list histograms;
+    hk_list others; /* datasets, links, groups without histograms, and "group@attribute" */
+} hk_contents;
+void hk_free_contents(hk_contents *contents);
+
+/* Lists the file, and with `load` reads the histograms too. Free the contents even on failure. */
+hist_status hk_walk(hid_t file, bool load, hk_contents *contents);
+
+hist_status hk_check_name(const char *name);
+/* Opens the histogram of that name. */
+hist_status hk_find(hid_t file, const char *name, hid_t *group, hk_layout *layout);
+/* Whether a histogram may be written there. Sets *taken if one must be removed first. */
+hist_status hk_check_place(hid_t file, const char *name, bool overwrite, bool *taken);
+/* Creates an empty group of that name, and those above it. */
+hist_status hk_make_place(hid_t file, const char *name, bool taken, hid_t *group);
+
+#endif

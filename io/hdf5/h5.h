@@ -1,0 +1,122 @@
+/* A thin layer over libhdf5: one lock, one-line errors, and arrays checked before they are read.
+ * Everything here but hk_h5_enter must be called between hk_h5_enter and hk_h5_leave. */
+#ifndef HK_H5_H
+#define HK_H5_H
+
+#define H5_USE_110_API
+#include <hdf5.h>
+
+#include "src/axis/axis.h"
+
+enum {
+    /* An object header message holds 64 KiB, and only what is in a header shares its checksum. */
+    HK_HEADER_BYTES = 65000,
+    HK_NAME_BYTES = 4096, /* of a histogram's path in a file */
+    HK_MAX_DEPTH = 64     /* groups within groups */
+};
+
+/* For the parameters of callbacks. */
+#define HK_UNUSED __attribute__((unused))
+
+/* Takes the lock and silences HDF5's error stack. Lock any histogram first. */
+void hk_h5_enter(void);
+void hk_h5_leave(void);
+
+/* Declares an identifier of any kind that is closed when it goes out of scope. */
+void hk_h5_close(const hid_t *id);
+#define HK_ID __attribute__((cleanup(hk_h5_close))) hid_t
+
+/* Records why the HDF5 call just made failed. Any later HDF5 call forgets the cause. */
+void hk_h5_record(hist_status status, const char *verb, const char *what);
+#define hk_read_ok(result, what)                                                                   \
+    ((result) >= 0 ? HIST_OK : (hk_h5_record(HIST_ERROR_FORMAT, "read", what), HIST_ERROR_FORMAT))
+#define hk_write_ok(result, what)                                                                  \
+    ((result) >= 0 ? HIST_OK : (hk_h5_record(HIST_ERROR_IO, "write", what), HIST_ERROR_IO))
+
+/* Property lists that are made once. */
+typedef struct hk_h5_lists {
+    hid_t access;  /* for links and datasets: follows no link to another file */
+    hid_t link;    /* UTF-8 names */
+    hid_t group;   /* no time stamps, so that equal contents give equal bytes */
+    hid_t roomy;   /* the same, with a header that holds a histogram's attributes in one piece */
+    hid_t compact; /* a dataset inside its header */
+} hk_h5_lists;
+extern hk_h5_lists hk_lists;
+
+/* ---- Reading ---- */
+
+hist_status hk_open_to_read(const char *path, hid_t *file);
+
+/* An object that libhdf5 has open, or else its parsed header: see header.h. */
+typedef struct hk_header hk_header;
+typedef struct hk_object {
+    hid_t id;
+    hk_header *header;
+} hk_object;
+void hk_close_object(hk_object *object);
+#define HK_OBJECT(variable) __attribute__((cleanup(hk_close_object))) hk_object variable = {0}
+
+static inline bool hk_is_open(hk_object object) {
+    return object.id || object.header;
+}
+
+bool hk_is_group(hk_object object);
+hist_status hk_open_group(hk_object parent, const char *name, hk_object *group);
+hist_status hk_follow_reference(hk_object from, hobj_ref_t reference, hk_object *group);
+hist_status hk_count_links(hk_object group, size_t *n);
+/* `name` is one step, not a path. */
+hist_status hk_has_link(hk_object group, const char *name, bool *has);
+hist_status hk_has_attribute(hk_object object, const char *name, bool *has);
+
+/* An open dataset or attribute. */
+typedef struct hk_array {
+    const char *name;
+    hid_t id, type;
+    const uint8_t *bytes; /* the data, if it comes from a parsed header; then there is no id */
+    hk_header *header;
+    bool attribute;
+    size_t item_bytes;
+    H5T_class_t kind;
+    int rank;
+    hsize_t shape[H5S_MAX_RANK];
+    size_t n; /* elements, or SIZE_MAX if there are more */
+} hk_array;
+void hk_close_array(hk_array *array);
+#define HK_ARRAY(variable) __attribute__((cleanup(hk_close_array))) hk_array variable = {0}
+
+/* The array must be zeroed. This refuses data that lies in other files or needs a plug-in. */
+hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array);
+hist_status hk_open_attribute(hk_object object, const char *name, hk_array *array);
+hist_status hk_check_shape(const hk_array *array, int rank, const hsize_t *shape);
+hist_status hk_check_numbers(const hk_array *array);
+/* All elements, converted to `type`. */
+hist_status hk_read_array(const hk_array *array, hid_t type, void *data);
+hist_status hk_read_doubles(const hk_array *array, double *data);
+/* An array of array->n strings, in one block that the caller frees. */
+hist_status hk_read_strings(const hk_array *array, char ***strings);
+
+/* Single attributes. Where there is none, these leave the result as it is. */
+hist_status hk_read_number(hk_object object, const char *name, long double *number);
+hist_status hk_read_count(hk_object object, const char *name, uint64_t *count);
+hist_status hk_read_flag(hk_object object, const char *name, bool *flag);
+/* Sets *text, which the caller frees, as hk_set_text does. It ignores what is not a string. */
+hist_status hk_read_text(hk_object object, const char *name, char **text);
+
+/* ---- Writing ---- */
+
+hist_status hk_create_group(hid_t parent, const char *name, hid_t *group);
+/* Checksummed. `type` is the same in memory and in the file. */
+hist_status hk_write_dataset(hid_t group, const char *name, hid_t type, int rank,
+                             const hsize_t *shape, const void *data);
+hist_status hk_write_attribute(hid_t object, const char *name, hid_t type, int rank,
+                               const hsize_t *shape, const void *data);
+hist_status hk_write_count(hid_t object, const char *name, uint64_t count);
+/* As h5py writes a Boolean. */
+hist_status hk_write_flag(hid_t object, const char *name, bool flag);
+/* Strings have a fixed length, since HDF5 has no checksum on the others. NULL writes nothing. */
+hist_status hk_write_text(hid_t object, const char *name, const char *text);
+/* The length of the longest, and at least 1. NULL counts as "". */
+size_t hk_longest(char *const *strings, size_t n);
+hist_status hk_write_strings(hid_t group, const char *name, char *const *strings, size_t n);
+
+#endif

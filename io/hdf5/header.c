@@ -1,0 +1,255 @@
+/* Version 2 object headers: their chunks, and the messages in them. */
+#include "io/hdf5/header.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum message_type {
+    NOTHING = 0x00,
+    DATASPACE = 0x01,
+    LINK_INFO = 0x02,
+    DATATYPE = 0x03,
+    FILL_VALUE = 0x05,
+    LINK = 0x06,
+    LAYOUT = 0x08,
+    GROUP_INFO = 0x0a,
+    ATTRIBUTE = 0x0c,
+    CONTINUATION = 0x10,
+    ATTRIBUTE_INFO = 0x15
+};
+
+enum {
+    /* More than any header of ours has. */
+    MAX_CHUNKS = 32,
+    MAX_LINKS = 16,
+    MAX_ATTRIBUTES = 40,
+    MAX_CHUNK_BYTES = 1 << 20,
+    FIRST_READ_BYTES = 1000, /* holds most headers whole, and is still a fast allocation */
+    CHECKSUM_BYTES = 4
+};
+
+/* A link, with its address as the data, or an attribute. */
+typedef struct member {
+    hk_bytes name, type, space, data;
+} member;
+
+struct hk_header {
+    int fd;
+    bool is_group;
+    size_t n_chunks, n_links, n_attributes;
+    member dataset;
+    uint8_t *chunks[MAX_CHUNKS];
+    member links[MAX_LINKS], attributes[MAX_ATTRIBUTES];
+};
+
+hist_status hk_decline(void) {
+    return hk_fail(HIST_ERROR_FORMAT, "not a plain object header");
+}
+
+static hist_status require(bool condition) {
+    return condition ? HIST_OK : hk_decline();
+}
+
+int hk_header_source(hid_t file) {
+    HK_ID creation = H5Fget_create_plist(file);
+    HK_ID access = H5Fget_access_plist(file);
+    hsize_t user_block;
+    size_t address_bytes, length_bytes;
+    unsigned intent;
+    int *fd;
+    /* A file that this process also has open for writing may be ahead of the disk. */
+    bool plain = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && H5Pget_driver(access) == H5FD_SEC2 &&
+                 H5Fget_intent(file, &intent) >= 0 && intent == H5F_ACC_RDONLY &&
+                 H5Pget_userblock(creation, &user_block) >= 0 && user_block == 0 &&
+                 H5Pget_sizes(creation, &address_bytes, &length_bytes) >= 0 && address_bytes == 8 &&
+                 length_bytes == 8 && H5Fget_vfd_handle(file, access, (void **)&fd) >= 0;
+    return plain ? *fd : -1;
+}
+
+/* Reads up to n bytes into memory that the header owns. */
+static hist_status read_chunk(hk_header *header, uint64_t address, size_t n, hk_bytes *chunk) {
+    HK_TRY(require(header->n_chunks < MAX_CHUNKS && n <= MAX_CHUNK_BYTES));
+    uint8_t *bytes = hk_alloc(n, 1);
+    if (!bytes)
+        return HIST_ERROR_MEMORY;
+    header->chunks[header->n_chunks++] = bytes;
+    ssize_t got = pread(header->fd, bytes, n, (off_t)address);
+    *chunk = (hk_bytes){bytes, got > 0 ? (size_t)got : 0, false};
+    return HIST_OK;
+}
+
+static bool take_signature(hk_bytes *chunk, const char *signature) {
+    hk_bytes found = hk_take_bytes(chunk, strlen(signature));
+    return found.left && memcmp(found.at, signature, found.left) == 0;
+}
+
+static hist_status add_link(hk_header *header, hk_bytes body) {
+    enum { LENGTH_SIZE = 0x03, HAS_ENCODING = 0x10 };
+    uint64_t version = hk_take_number(&body, 1), flags = hk_take_number(&body, 1);
+    /* Other flags mean a soft or an external link, or a creation order. */
+    HK_TRY(require(version == 1 && !(flags & ~(LENGTH_SIZE | HAS_ENCODING)) &&
+                   header->n_links < MAX_LINKS));
+    hk_take_bytes(&body, flags & HAS_ENCODING ? 1 : 0);
+    member *link = &header->links[header->n_links++];
+    link->name = hk_take_bytes(&body, hk_take_number(&body, 1U << (flags & LENGTH_SIZE)));
+    link->data = hk_take_bytes(&body, 8);
+    return require(!body.overrun);
+}
+
+static hist_status add_attribute(hk_header *header, hk_bytes body) {
+    uint64_t version = hk_take_number(&body, 1), flags = hk_take_number(&body, 1);
+    size_t name_bytes = hk_take_number(&body, 2), type_bytes = hk_take_number(&body, 2);
+    size_t space_bytes = hk_take_number(&body, 2);
+    HK_TRY(require(version == 3 && flags == 0 && name_bytes > 0 &&
+                   header->n_attributes < MAX_ATTRIBUTES));
+    hk_take_bytes(&body, 1); /* the name's encoding */
+    member *attribute = &header->attributes[header->n_attributes++];
+    attribute->name = hk_take_bytes(&body, name_bytes - 1);
+    hk_take_bytes(&body, 1); /* its NUL */
+    attribute->type = hk_take_bytes(&body, type_bytes);
+    attribute->space = hk_take_bytes(&body, space_bytes);
+    attribute->data = body;
+    return require(!body.overrun);
+}
+
+static hist_status add_layout(hk_header *header, hk_bytes body) {
+    uint64_t version = hk_take_number(&body, 1), layout = hk_take_number(&body, 1);
+    header->dataset.data = hk_take_bytes(&body, hk_take_number(&body, 2));
+    return require((version == 3 || version == 4) && layout == H5D_COMPACT && !body.overrun);
+}
+
+/* Version 0, no creation order, and no heap: so all the links or attributes are in the header. */
+static hist_status check_compact(hk_bytes body) {
+    return require(hk_take_number(&body, 2) == 0 && hk_take_number(&body, 8) == UINT64_MAX);
+}
+
+static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start, size_t size);
+
+static hist_status add_continuation(hk_header *header, hk_bytes body) {
+    uint64_t address = hk_take_number(&body, 8), size = hk_take_number(&body, 8);
+    hk_bytes chunk;
+    HK_TRY(read_chunk(header, address, size, &chunk));
+    hk_bytes rest = chunk;
+    HK_TRY(require(take_signature(&rest, "OCHK")));
+    return add_messages(header, chunk, chunk.left - rest.left, size);
+}
+
+static hist_status add_message(hk_header *header, uint64_t type, hk_bytes body) {
+    switch (type) {
+    case DATASPACE:
+        header->dataset.space = body;
+        return HIST_OK;
+    case DATATYPE:
+        header->dataset.type = body;
+        return HIST_OK;
+    case LAYOUT:
+        return add_layout(header, body);
+    case LINK:
+        return add_link(header, body);
+    case ATTRIBUTE:
+        return add_attribute(header, body);
+    case LINK_INFO:
+        header->is_group = true;
+        return check_compact(body);
+    case ATTRIBUTE_INFO:
+        return check_compact(body);
+    case CONTINUATION:
+        return add_continuation(header, body);
+    default:
+        return require(type == NOTHING || type == FILL_VALUE || type == GROUP_INFO);
+    }
+}
+
+/* Of the chunk's `size` bytes, the messages lie between `start` and the checksum. */
+static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start, size_t size) {
+    enum { MESSAGE_PREFIX_BYTES = 4, SHARED = 0x02 };
+    HK_TRY(require(size >= start + CHECKSUM_BYTES && size <= chunk.left));
+    hk_bytes messages = hk_take_bytes(&chunk, size - CHECKSUM_BYTES);
+    HK_TRY(require(hk_header_checksum(messages.at, messages.left) ==
+                   hk_take_number(&chunk, CHECKSUM_BYTES)));
+    hk_take_bytes(&messages, start);
+    while (messages.left >= MESSAGE_PREFIX_BYTES) {
+        uint64_t type = hk_take_number(&messages, 1), body_bytes = hk_take_number(&messages, 2);
+        uint64_t flags = hk_take_number(&messages, 1);
+        hk_bytes body = hk_take_bytes(&messages, body_bytes);
+        HK_TRY(require(!body.overrun && !(flags & SHARED)));
+        HK_TRY(add_message(header, type, body));
+    }
+    return HIST_OK;
+}
+
+hist_status hk_read_header(int fd, uint64_t address, hk_header **header) {
+    enum { LENGTH_SIZE = 0x03, HAS_PHASE_CHANGE = 0x10 };
+    /* Not zeroed: it is large, and most of it is never used. */
+    *header = malloc(sizeof **header);
+    if (!*header)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for an object header");
+    memset(*header, 0, offsetof(hk_header, chunks));
+    (*header)->fd = fd;
+    hk_bytes chunk;
+    HK_TRY(read_chunk(*header, address, FIRST_READ_BYTES, &chunk));
+    hk_bytes rest = chunk;
+    HK_TRY(require(take_signature(&rest, "OHDR\2")));
+    uint64_t flags = hk_take_number(&rest, 1);
+    hk_take_bytes(&rest, flags & HAS_PHASE_CHANGE ? 4 : 0);
+    uint64_t message_bytes = hk_take_number(&rest, 1U << (flags & LENGTH_SIZE));
+    HK_TRY(require(!(flags & ~(LENGTH_SIZE | HAS_PHASE_CHANGE)) && !rest.overrun &&
+                   message_bytes <= MAX_CHUNK_BYTES));
+    size_t start = chunk.left - rest.left, size = start + message_bytes + CHECKSUM_BYTES;
+    if (size > chunk.left)
+        HK_TRY(read_chunk(*header, address, size, &chunk));
+    return add_messages(*header, chunk, start, size);
+}
+
+void hk_free_header(hk_header *header) {
+    for (size_t i = 0; header && i < header->n_chunks; i++)
+        free(header->chunks[i]);
+    free(header);
+}
+
+static const member *find(const member *members, size_t n, const char *name) {
+    size_t length = strlen(name);
+    for (const member *m = members; m < members + n; m++)
+        if (m->name.left == length && memcmp(m->name.at, name, length) == 0)
+            return m;
+    return NULL;
+}
+
+hist_status hk_read_header_at(const hk_header *parent, uint64_t address, hk_header **header) {
+    return hk_read_header(parent->fd, address, header);
+}
+
+hist_status hk_read_child(const hk_header *parent, const char *name, hk_header **header) {
+    const member *link = find(parent->links, parent->n_links, name);
+    if (!link)
+        return hk_decline();
+    hk_bytes address = link->data;
+    return hk_read_header(parent->fd, hk_take_number(&address, 8), header);
+}
+
+bool hk_header_is_group(const hk_header *header) {
+    return header->is_group;
+}
+
+size_t hk_header_n_links(const hk_header *header) {
+    return header->n_links;
+}
+
+bool hk_header_has_link(const hk_header *header, const char *name) {
+    return find(header->links, header->n_links, name);
+}
+
+bool hk_header_has_attribute(const hk_header *header, const char *name) {
+    return find(header->attributes, header->n_attributes, name);
+}
+
+hist_status hk_header_attribute(const hk_header *header, const char *name, hk_array *array) {
+    const member *m = find(header->attributes, header->n_attributes, name);
+    return m ? hk_decode_array(m->type, m->space, m->data, array) : hk_decline();
+}
+
+hist_status hk_header_dataset(const hk_header *header, hk_array *array) {
+    const member *m = &header->dataset;
+    return m->data.at ? hk_decode_array(m->type, m->space, m->data, array) : hk_decline();
+}

@@ -1,0 +1,65 @@
+/* A shortcut for merges: small histograms, read straight from their HDF5 object headers.
+ *
+ * Idea: libhdf5 spends tens of microseconds to open a dataset, however small, and that is nearly
+ * all the time of a merge. But the small datasets that we write lie inside their object headers,
+ * which take one read and one checksum each.
+ *
+ * Why it is safe: it knows only the plainest form of each header message and declines all else,
+ * as it does a wrong checksum. The caller then starts over with libhdf5, which has the last word.
+ * The encodings are those of the HDF5 File Format Specification, version 3.0, part IV. */
+#ifndef HK_HEADER_H
+#define HK_HEADER_H
+
+#include "io/hdf5/h5.h"
+
+/* The descriptor to read headers from, or -1 if the shortcut does not apply to this file. */
+int hk_header_source(hid_t file);
+
+/* Sets *header, which the caller frees even on failure. */
+hist_status hk_read_header(int fd, uint64_t address, hk_header **header);
+void hk_free_header(hk_header *header);
+/* The same for another object of the parent's file. */
+hist_status hk_read_header_at(const hk_header *parent, uint64_t address, hk_header **header);
+hist_status hk_read_child(const hk_header *parent, const char *name, hk_header **header);
+
+bool hk_header_is_group(const hk_header *header);
+size_t hk_header_n_links(const hk_header *header);
+bool hk_header_has_link(const hk_header *header, const char *name);
+bool hk_header_has_attribute(const hk_header *header, const char *name);
+/* These describe an array whose bytes stay in the header. */
+hist_status hk_header_attribute(const hk_header *header, const char *name, hk_array *array);
+hist_status hk_header_dataset(const hk_header *header, hk_array *array);
+
+hist_status hk_decline(void);
+
+/* ---- Between header.c and header_array.c ---- */
+
+/* Bytes being parsed. A read past their end gives zeros and sets `overrun`. */
+typedef struct hk_bytes {
+    const uint8_t *at;
+    size_t left;
+    bool overrun;
+} hk_bytes;
+
+static inline hk_bytes hk_take_bytes(hk_bytes *from, size_t n) {
+    from->overrun |= n > from->left;
+    if (from->overrun)
+        return (hk_bytes){from->at, 0, true};
+    from->at += n;
+    from->left -= n;
+    return (hk_bytes){from->at - n, n, false};
+}
+
+/* A little-endian integer of up to 8 bytes. */
+static inline uint64_t hk_take_number(hk_bytes *from, size_t n) {
+    hk_bytes bytes = hk_take_bytes(from, n);
+    uint64_t number = 0;
+    while (bytes.left)
+        number = number << 8 | bytes.at[--bytes.left];
+    return number;
+}
+
+hist_status hk_decode_array(hk_bytes type, hk_bytes space, hk_bytes data, hk_array *array);
+uint32_t hk_header_checksum(const uint8_t *bytes, size_t n);
+
+#endif

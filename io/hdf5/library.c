@@ -1,0 +1,103 @@
+/* The lock around libhdf5, and its errors. */
+#include "io/hdf5/h5.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COMPACT_ATTRIBUTES = 64,     /* more than a histogram has, so that all stay in its header */
+    HISTOGRAM_HEADER_BYTES = 600 /* of a 1D one with a name and a label */
+};
+
+hk_h5_lists hk_lists;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static H5E_auto2_t host_printer;
+static void *host_printer_data;
+static bool met_external_link;
+
+static void lock(void) {
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void) {
+    pthread_mutex_unlock(&mutex);
+}
+
+/* A fork waits for the lock, so that no child starts in the middle of another thread's call. */
+static void guard_forks(void) {
+    pthread_atfork(lock, unlock, unlock);
+}
+
+static herr_t refuse_link(HK_UNUSED const char *parent_file, HK_UNUSED const char *parent_group,
+                          HK_UNUSED const char *file, HK_UNUSED const char *object,
+                          HK_UNUSED unsigned *flags, HK_UNUSED hid_t access, HK_UNUSED void *data) {
+    met_external_link = true;
+    return -1;
+}
+
+static void make_lists(void) {
+    hk_lists = (hk_h5_lists){.access = H5Pcreate(H5P_DATASET_ACCESS),
+                             .link = H5Pcreate(H5P_LINK_CREATE),
+                             .group = H5Pcreate(H5P_GROUP_CREATE),
+                             .compact = H5Pcreate(H5P_DATASET_CREATE)};
+    H5Pset_elink_cb(hk_lists.access, refuse_link, NULL);
+    H5Pset_char_encoding(hk_lists.link, H5T_CSET_UTF8);
+    H5Pset_obj_track_times(hk_lists.group, false);
+    H5Pset_attr_phase_change(hk_lists.group, COMPACT_ATTRIBUTES, 0);
+    hk_lists.roomy = H5Pcopy(hk_lists.group);
+    H5Pset_est_link_info(hk_lists.roomy, 1, HISTOGRAM_HEADER_BYTES);
+    H5Pset_obj_track_times(hk_lists.compact, false);
+    H5Pset_layout(hk_lists.compact, H5D_COMPACT);
+}
+
+static void silence(void) {
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+void hk_h5_enter(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_forks);
+    lock();
+    H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data);
+    silence();
+    /* Also true once the program has called H5close, which ends every identifier. */
+    H5L_elink_traverse_t callback = NULL;
+    H5Pget_elink_cb(hk_lists.access, &callback, NULL);
+    if (callback != refuse_link)
+        make_lists();
+}
+
+void hk_h5_leave(void) {
+    H5Eset_auto2(H5E_DEFAULT, host_printer, host_printer_data);
+    unlock();
+}
+
+void hk_h5_close(const hid_t *id) {
+    if (*id > 0)
+        H5Idec_ref(*id);
+}
+
+static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *data) {
+    hk_tag *cause = data;
+    if (depth == 0 && error->desc)
+        snprintf(cause->text, sizeof cause->text, "%.*s", (int)strcspn(error->desc, "\n"),
+                 error->desc);
+    return 0;
+}
+
+void hk_h5_record(hist_status status, const char *verb, const char *what) {
+    /* libhdf5 1.10 leaks a header whose checksum is wrong, and complains as the process exits. */
+    static bool silent_at_exit;
+    if (!silent_at_exit)
+        silent_at_exit = atexit(silence) == 0;
+    hk_tag cause = {"HDF5 gave no cause"};
+    if (met_external_link)
+        cause = (hk_tag){"links to other files are not followed"};
+    else
+        H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+    met_external_link = false;
+    hk_record(status, "cannot %s %s: %s", verb, what, cause.text);
+}

@@ -1,0 +1,141 @@
+/* Opening groups, datasets and attributes to read: by libhdf5, or from a parsed header. */
+#include <unistd.h>
+
+#include "io/file/replace.h"
+#include "io/hdf5/header.h"
+
+hist_status hk_open_to_read(const char *path, hid_t *file) {
+    /* HDF5 would not tell a missing file from a damaged one, and would wait on a pipe. */
+    int fd;
+    struct stat about;
+    HK_TRY(hk_open_regular(path, &fd, &about));
+    close(fd);
+    if (about.st_size == 0)
+        return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
+    *file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    return hk_read_ok(*file, "it as HDF5");
+}
+
+void hk_close_object(hk_object *object) {
+    hk_h5_close(&object->id);
+    hk_free_header(object->header);
+}
+
+bool hk_is_group(hk_object object) {
+    return object.header ? hk_header_is_group(object.header) : H5Iget_type(object.id) == H5I_GROUP;
+}
+
+static hist_status check_group(hk_object object, const char *name) {
+    return hk_is_group(object) ? HIST_OK : hk_fail(HIST_ERROR_FORMAT, "%s is not a group", name);
+}
+
+hist_status hk_open_group(hk_object parent, const char *name, hk_object *group) {
+    if (parent.header) {
+        HK_TRY(hk_read_child(parent.header, name, &group->header));
+    } else {
+        group->id = H5Oopen(parent.id, name, hk_lists.access);
+        HK_TRY(hk_read_ok(group->id, name));
+    }
+    return check_group(*group, name);
+}
+
+hist_status hk_follow_reference(hk_object from, hobj_ref_t reference, hk_object *group) {
+    if (from.header) {
+        HK_TRY(hk_read_header_at(from.header, reference, &group->header));
+    } else {
+        group->id = H5Rdereference2(from.id, H5P_DEFAULT, H5R_OBJECT, &reference);
+        HK_TRY(hk_read_ok(group->id, "the reference"));
+    }
+    return check_group(*group, "what is referred to");
+}
+
+hist_status hk_count_links(hk_object group, size_t *n) {
+    H5G_info_t about = {0};
+    herr_t result = group.header ? 0 : H5Gget_info(group.id, &about);
+    *n = group.header ? hk_header_n_links(group.header) : about.nlinks;
+    return hk_read_ok(result, "a group");
+}
+
+hist_status hk_has_link(hk_object group, const char *name, bool *has) {
+    htri_t found = group.header ? hk_header_has_link(group.header, name)
+                                : H5Lexists(group.id, name, H5P_DEFAULT);
+    *has = found > 0;
+    return hk_read_ok(found, name);
+}
+
+hist_status hk_has_attribute(hk_object object, const char *name, bool *has) {
+    htri_t found =
+        object.header ? hk_header_has_attribute(object.header, name) : H5Aexists(object.id, name);
+    *has = found > 0;
+    return hk_read_ok(found, name);
+}
+
+void hk_close_array(hk_array *array) {
+    if (array->id)
+        hk_h5_close(&array->type);
+    hk_h5_close(&array->id);
+    hk_free_header(array->header);
+}
+
+static hist_status describe(hk_array *array) {
+    HK_ID space = array->attribute ? H5Aget_space(array->id) : H5Dget_space(array->id);
+    HK_TRY(hk_read_ok(space, array->name));
+    array->rank = H5Sget_simple_extent_dims(space, array->shape, NULL);
+    HK_TRY(hk_read_ok(array->rank, array->name));
+    array->n = array->rank > 0 || H5Sget_simple_extent_type(space) == H5S_SCALAR;
+    for (int i = 0; i < array->rank; i++)
+        if (__builtin_mul_overflow(array->n, array->shape[i], &array->n))
+            array->n = SIZE_MAX;
+    array->type = array->attribute ? H5Aget_type(array->id) : H5Dget_type(array->id);
+    HK_TRY(hk_read_ok(array->type, array->name));
+    array->kind = H5Tget_class(array->type);
+    array->item_bytes = H5Tget_size(array->type);
+    return HIST_OK;
+}
+
+static hist_status check_filters(hid_t creation, const char *name) {
+    for (int i = H5Pget_nfilters(creation); i-- > 0;) {
+        char filter[40] = "";
+        H5Z_filter_t id =
+            H5Pget_filter2(creation, (unsigned)i, NULL, NULL, NULL, sizeof filter, filter, NULL);
+        if (id < H5Z_FILTER_DEFLATE || id > H5Z_FILTER_SCALEOFFSET)
+            return hk_fail(HIST_ERROR_FORMAT,
+                           "%s needs the filter plug-in %d (%s), and plug-ins are not loaded: "
+                           "compress it with gzip",
+                           name, id, filter);
+    }
+    return HIST_OK;
+}
+
+static hist_status check_storage(hid_t dataset, const char *name) {
+    HK_ID creation = H5Dget_create_plist(dataset);
+    HK_TRY(hk_read_ok(creation, name));
+    if (H5Pget_layout(creation) == H5D_VIRTUAL)
+        return hk_fail(HIST_ERROR_FORMAT, "%s is a virtual dataset, and those are not read", name);
+    if (H5Pget_external_count(creation) != 0)
+        return hk_fail(HIST_ERROR_FORMAT, "%s has external storage, which is not read", name);
+    return check_filters(creation, name);
+}
+
+hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array) {
+    array->name = name;
+    if (group.header) {
+        HK_TRY(hk_read_child(group.header, name, &array->header));
+        return hk_header_dataset(array->header, array);
+    }
+    array->id = H5Dopen2(group.id, name, hk_lists.access);
+    HK_TRY(hk_read_ok(array->id, name));
+    /* First, since even asking for a virtual dataset's shape opens its sources. */
+    HK_TRY(check_storage(array->id, name));
+    return describe(array);
+}
+
+hist_status hk_open_attribute(hk_object object, const char *name, hk_array *array) {
+    array->name = name;
+    array->attribute = true;
+    if (object.header)
+        return hk_header_attribute(object.header, name, array);
+    array->id = H5Aopen(object.id, name, H5P_DEFAULT);
+    HK_TRY(hk_read_ok(array->id, name));
+    return describe(array);
+}

@@ -1,0 +1,156 @@
+/* Telling the layouts apart, and the parts of a histogram that both store alike. */
+#include "io/layouts/layout.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An ordinary group may hold a histogram that is called "weights". */
+static hist_status has_data(hk_object group, const char *name, bool *has) {
+    HK_TRY(hk_has_link(group, name, has));
+    if (!*has)
+        return HIST_OK;
+    HK_OBJECT(child);
+    hist_status status = hk_open_group(group, name, &child);
+    *has = status != HIST_OK;
+    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
+}
+
+hist_status hk_detect_layout(hk_object object, hk_layout *layout) {
+    *layout = HK_NO_HISTOGRAM;
+    if (!hk_is_group(object))
+        return HIST_OK;
+    bool fhist, uhi = false;
+    HK_TRY(hk_has_attribute(object, "_h5hist_version", &fhist));
+    if (!fhist)
+        HK_TRY(hk_has_attribute(object, "uhi_schema", &uhi));
+    if (!fhist && !uhi) {
+        /* Early FHist releases wrote no version, and people who use h5py leave it out. */
+        HK_TRY(has_data(object, "edges_1", &fhist));
+        if (fhist)
+            HK_TRY(has_data(object, "weights", &fhist));
+    }
+    *layout = fhist ? HK_FHIST : uhi ? HK_UHI : HK_NO_HISTOGRAM;
+    return HIST_OK;
+}
+
+hist_t *hk_read_histogram(hk_object group, hk_layout layout) {
+    hist_t *h = NULL;
+    hist_status status = layout == HK_UHI ? hk_read_uhi(group, &h) : hk_read_fhist(group, &h);
+    if (!status)
+        return h;
+    hist_free(h);
+    /* A bad value here is the file's fault, not the caller's. */
+    hk_record(status == HIST_ERROR_MEMORY ? status : HIST_ERROR_FORMAT, "%s", hist_last_error());
+    return NULL;
+}
+
+static hist_status check_text(const char *text, const char *what) {
+    if (text && strlen(text) > HK_HEADER_BYTES)
+        return hk_fail(HIST_ERROR_VALUE, "%s of %zu bytes is past the limit of %d in a file", what,
+                       strlen(text), HK_HEADER_BYTES);
+    return HIST_OK;
+}
+
+hist_status hk_check_storable(const hist_t *h) {
+    if (h->nfills > INT64_MAX)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "%" PRIu64 " entries are past the limit of 2^63 - 1 in a file", h->nfills);
+    HK_TRY(check_text(h->title, "a title"));
+    for (size_t a = 0; a < h->ndim; a++) {
+        const hist_axis_t *axis = h->axes[a];
+        HK_TRY(check_text(axis->name, "an axis name"));
+        HK_TRY(check_text(axis->label, "an axis label"));
+        for (size_t i = 0; axis->strings && i < axis->nbins; i++)
+            HK_TRY(check_text(axis->strings[i], "a category"));
+    }
+    return HIST_OK;
+}
+
+hist_status hk_check_list(const hk_array *array, size_t limit) {
+    if (array->rank != 1)
+        return hk_fail(HIST_ERROR_FORMAT, "%s has %d dimensions, not 1", array->name, array->rank);
+    if (array->n > limit)
+        return hk_fail(HIST_ERROR_FORMAT, "%s has %zu elements, past the limit of %zu", array->name,
+                       array->n, limit);
+    return HIST_OK;
+}
+
+hist_status hk_read_edges(const hk_array *edges, hist_axis_t **axis) {
+    HK_TRY(hk_check_list(edges, HIST_MAX_BINS - 1));
+    if (edges->n < 2)
+        return hk_fail(HIST_ERROR_FORMAT, "%s must have at least 2 edges, not %zu", edges->name,
+                       edges->n);
+    /* A tiny file can declare gigabytes that it does not hold. */
+    if (edges->id && H5Dget_storage_size(edges->id) == 0)
+        return hk_fail(HIST_ERROR_FORMAT, "%s was never written", edges->name);
+    *axis = hk_axis_alloc(HIST_AXIS_EDGES, edges->n - 1);
+    if (!*axis)
+        return hist_last_status();
+    HK_TRY(hk_read_doubles(edges, (*axis)->edges));
+    *axis = hk_axis_checked(*axis);
+    return *axis ? HIST_OK : hk_fail(HIST_ERROR_FORMAT, "%s: %s", edges->name, hist_last_error());
+}
+
+static hist_axis_t *read_integers(const hk_array *categories, unsigned flags) {
+    int64_t *integers = hk_alloc(categories->n, sizeof *integers);
+    hist_status status = integers ? HIST_OK : HIST_ERROR_MEMORY;
+    if (!status && categories->n && categories->kind != H5T_INTEGER)
+        status = hk_fail(HIST_ERROR_FORMAT, "%s does not hold integers", categories->name);
+    if (!status)
+        status = hk_read_array(categories, H5T_NATIVE_INT64, integers);
+    hist_axis_t *axis = status ? NULL : hist_axis_integers(integers, categories->n, flags);
+    free(integers);
+    return axis;
+}
+
+static hist_axis_t *read_strings(const hk_array *categories, unsigned flags) {
+    char **strings = NULL;
+    /* h5py stores an empty list as doubles. */
+    if (categories->n && hk_read_strings(categories, &strings))
+        return NULL;
+    hist_axis_t *axis = hist_axis_strings((const char *const *)strings, categories->n, flags);
+    free(strings);
+    return axis;
+}
+
+hist_status hk_read_categories(const hk_array *categories, hist_axis_kind kind, bool growth,
+                               hist_axis_t **axis) {
+    HK_TRY(hk_check_list(categories, HIST_MAX_CATEGORIES));
+    unsigned flags = growth ? HIST_GROW : 0;
+    *axis = kind == HIST_AXIS_STRINGS ? read_strings(categories, flags)
+                                      : read_integers(categories, flags);
+    return *axis ? HIST_OK : hist_last_status();
+}
+
+hist_status hk_write_edges(hid_t group, const char *name, const hist_axis_t *axis) {
+    return hk_write_dataset(group, name, H5T_NATIVE_DOUBLE, 1, &(hsize_t){axis->nbins + 1},
+                            axis->edges);
+}
+
+hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t *axis) {
+    if (axis->kind == HIST_AXIS_STRINGS)
+        return hk_write_strings(group, name, axis->strings, axis->nbins);
+    return hk_write_dataset(group, name, H5T_NATIVE_INT64, 1, &(hsize_t){axis->nbins},
+                            axis->integers);
+}
+
+hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, bool clamp,
+                        hist_t **h) {
+    if (status) {
+        hk_free_axes(axes, ndim);
+        return status;
+    }
+    *h = hk_adopt(axes, ndim, clamp ? HIST_CLAMP : 0);
+    return *h ? HIST_OK : hist_last_status();
+}
+
+hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h) {
+    uint64_t nentries = 0;
+    HK_TRY(hk_read_count(object, "nentries", &nentries));
+    uint64_t nfills = nentries;
+    if (with_fills)
+        HK_TRY(hk_read_count(object, "nfills", &nfills));
+    /* No other thread knows h yet, and a histogram's lock is never taken inside HDF5's. */
+    return hk_set_entries(h, nentries, nfills);
+}

@@ -1,0 +1,249 @@
+/* Reading UHI's layout, whoever wrote it. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/layouts/layout.h"
+
+/* Leaves *child unopened if it is absent, or if its parent is. */
+static hist_status open_optional(hk_object parent, const char *name, hk_object *child) {
+    bool has = false;
+    if (hk_is_open(parent))
+        HK_TRY(hk_has_link(parent, name, &has));
+    return has ? hk_open_group(parent, name, child) : HIST_OK;
+}
+
+static hist_status open_info(hk_object group, const char *writer, hk_object *info) {
+    HK_OBJECT(all);
+    HK_TRY(open_optional(group, "writer_info", &all));
+    return open_optional(all, writer, info);
+}
+
+static hist_status read_info_flag(hk_object group, const char *writer, const char *name,
+                                  bool *flag) {
+    HK_OBJECT(info);
+    HK_TRY(open_info(group, writer, &info));
+    return hk_is_open(info) ? hk_read_flag(info, name, flag) : HIST_OK;
+}
+
+static hist_status read_metadata(hk_object group, const char *name, char **text) {
+    HK_OBJECT(metadata);
+    HK_TRY(open_optional(group, "metadata", &metadata));
+    return hk_is_open(metadata) ? hk_read_text(metadata, name, text) : HIST_OK;
+}
+
+/* ---- Axes ---- */
+
+/* An axis, and the flow bins that the file's arrays have along it. */
+typedef struct stored_axis {
+    hist_axis_t *axis;
+    bool underflow, overflow;
+    hk_object histogram;
+} stored_axis;
+
+/* One attribute can ask for gigabytes of edges, so first see that there are so many values. */
+static hist_status check_claim(hk_object histogram, uint64_t bins) {
+    HK_OBJECT(storage);
+    HK_TRY(hk_open_group(histogram, "storage", &storage));
+    bool listed, sparse;
+    HK_TRY(hk_has_link(storage, "values", &listed));
+    HK_TRY(hk_has_link(storage, "index", &sparse));
+    if (!listed || sparse || bins > HIST_MAX_BINS)
+        return HIST_OK;
+    HK_ARRAY(values);
+    HK_TRY(hk_open_dataset(storage, "values", &values));
+    for (int d = 0; d < values.rank; d++)
+        if (values.shape[d] >= bins)
+            return HIST_OK;
+    return hk_fail(HIST_ERROR_FORMAT, "its %" PRIu64 " bins do not fit the shape of values", bins);
+}
+
+static hist_status read_regular(hk_object group, stored_axis *out) {
+    long double lower = NAN, upper = NAN;
+    uint64_t bins = 0;
+    HK_TRY(hk_read_number(group, "lower", &lower));
+    HK_TRY(hk_read_number(group, "upper", &upper));
+    HK_TRY(hk_read_count(group, "bins", &bins));
+    HK_TRY(check_claim(out->histogram, bins));
+    out->axis = hist_axis_regular(bins, (double)lower, (double)upper);
+    return out->axis ? HIST_OK : hist_last_status();
+}
+
+static hist_status read_continuous(hk_object group, bool regular, stored_axis *out) {
+    bool circular = false;
+    HK_TRY(hk_read_flag(group, "circular", &circular));
+    if (circular)
+        return hk_fail(HIST_ERROR_FORMAT, "histkit has no circular axes");
+    HK_TRY(hk_read_flag(group, "underflow", &out->underflow));
+    HK_TRY(hk_read_flag(group, "overflow", &out->overflow));
+    if (regular)
+        return read_regular(group, out);
+    HK_ARRAY(edges);
+    HK_TRY(hk_open_dataset(group, "edges", &edges));
+    return hk_read_edges(&edges, &out->axis);
+}
+
+static hist_status read_discrete(hk_object group, hist_axis_kind kind, stored_axis *out) {
+    bool growth = false;
+    HK_TRY(read_info_flag(group, "boost-histogram", "growth", &growth));
+    HK_TRY(read_info_flag(group, "histkit", "growth", &growth));
+    HK_TRY(hk_read_flag(group, "flow", &out->overflow));
+    HK_ARRAY(categories);
+    HK_TRY(hk_open_dataset(group, "categories", &categories));
+    return hk_read_categories(&categories, kind, growth, &out->axis);
+}
+
+static hist_status read_axis_of_type(hk_object group, const char *type, stored_axis *out) {
+    if (strcmp(type, "regular") == 0 || strcmp(type, "variable") == 0)
+        return read_continuous(group, *type == 'r', out);
+    if (strcmp(type, "category_str") == 0)
+        return read_discrete(group, HIST_AXIS_STRINGS, out);
+    if (strcmp(type, "category_int") == 0)
+        return read_discrete(group, HIST_AXIS_INTEGERS, out);
+    if (strcmp(type, "boolean") != 0)
+        return hk_fail(HIST_ERROR_FORMAT, "the axis type \"%.40s\" is not known", type);
+    out->axis = hist_axis_integers((const int64_t[]){0, 1}, 2, 0);
+    return out->axis ? HIST_OK : hist_last_status();
+}
+
+static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
+    HK_OBJECT(group);
+    HK_TRY(hk_follow_reference(out->histogram, reference, &group));
+    char *type = NULL;
+    hist_status status = hk_read_text(group, "type", &type);
+    if (!status)
+        status = read_axis_of_type(group, type ? type : "", out);
+    free(type);
+    HK_TRY(status);
+    HK_TRY(read_metadata(group, "name", &out->axis->name));
+    return read_metadata(group, "label", &out->axis->label);
+}
+
+/* Makes the empty histogram, and the block that the storage covers. */
+static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_block *block) {
+    HK_ARRAY(list);
+    HK_TRY(hk_open_dataset(group, "axes", &list));
+    HK_TRY(hk_check_list(&list, HIST_MAX_AXES));
+    hobj_ref_t references[HIST_MAX_AXES];
+    HK_TRY(hk_read_array(&list, H5T_STD_REF_OBJ, references));
+    hist_axis_t *axes[HIST_MAX_AXES] = {0};
+    hist_status status = HIST_OK;
+    for (size_t a = 0, n_cells; !status && a < list.n; a++) {
+        stored_axis stored = {.histogram = group};
+        status = read_axis(references[a], &stored);
+        axes[a] = stored.axis;
+        if (status) {
+            hk_record(status, "axis %zu: %s", a, hist_last_error());
+            break;
+        }
+        block->first[a] = hk_axis_flow(stored.axis) - stored.underflow;
+        block->count[a] = stored.axis->nbins + stored.underflow + stored.overflow;
+        status = hk_count_cells(axes, a + 1, &n_cells);
+    }
+    return hk_assemble(status, axes, list.n, clamp, h);
+}
+
+/* ---- Storage ---- */
+
+/* Adds the listed values into `dense`. */
+static hist_status scatter(const hk_array *index, const hk_array *values, const hsize_t *shape,
+                           double *dense) {
+    size_t n = values->n, ndim = index->shape[0];
+    int64_t *at = hk_alloc(index->n, sizeof *at);
+    double *listed = at ? hk_alloc(n, sizeof *listed) : NULL;
+    hist_status status = listed ? hk_read_array(index, H5T_NATIVE_INT64, at) : HIST_ERROR_MEMORY;
+    if (!status)
+        status = hk_read_doubles(values, listed);
+    for (size_t i = 0; !status && i < n; i++) {
+        size_t to = 0;
+        for (size_t a = 0; a < ndim; a++) {
+            if ((uint64_t)at[a * n + i] >= shape[a])
+                status = hk_fail(HIST_ERROR_FORMAT, "index has %" PRId64 ", outside axis %zu",
+                                 at[a * n + i], a);
+            to = to * shape[a] + (size_t)at[a * n + i];
+        }
+        if (!status)
+            dense[to] += listed[i];
+    }
+    free(at);
+    free(listed);
+    return status;
+}
+
+static hist_status read_sparse(hk_object storage, const hk_array *values, hist_t *h,
+                               const hk_block *block, hk_member member) {
+    hsize_t shape[HIST_MAX_AXES];
+    size_t n = hk_block_shape(h, block, shape);
+    HK_ARRAY(index);
+    HK_TRY(hk_open_dataset(storage, "index", &index));
+    HK_TRY(hk_check_list(values, n));
+    HK_TRY(hk_check_shape(&index, 2, (hsize_t[]){h->ndim, values->n}));
+    double *dense = hk_alloc(n, sizeof *dense);
+    hist_status status = dense ? scatter(&index, values, shape, dense) : HIST_ERROR_MEMORY;
+    if (!status)
+        status = hk_store_block(h, block, member, dense);
+    free(dense);
+    return status;
+}
+
+static hist_status read_member(hk_object storage, hist_t *h, const hk_block *block,
+                               hk_member member) {
+    bool sparse;
+    HK_TRY(hk_has_link(storage, "index", &sparse));
+    HK_ARRAY(array);
+    HK_TRY(hk_open_dataset(storage, member == HK_COUNTS ? "values" : "variances", &array));
+    return sparse ? read_sparse(storage, &array, h, block, member)
+                  : hk_read_block(&array, h, block, member);
+}
+
+static hist_status read_storage_type(hk_object storage, size_t n_datasets, bool *weighted) {
+    /* Weighted storage is told by its two datasets. Its type is a variable-length string, which
+     * has no checksum, and libhdf5 can crash on a damaged one. */
+    HK_TRY(hk_has_link(storage, "variances", weighted));
+    if (*weighted && n_datasets == 2)
+        return HIST_OK;
+    char *type = NULL;
+    hist_status status = hk_read_text(storage, "type", &type);
+    const char *name = type ? type : "";
+    *weighted = strcmp(name, "weighted") == 0;
+    if (!status && !*weighted && strcmp(name, "int") != 0 && strcmp(name, "double") != 0)
+        status = hk_fail(HIST_ERROR_FORMAT,
+                         "histkit has no \"%.40s\" storage, only int, double and weighted", name);
+    free(type);
+    return status;
+}
+
+static hist_status read_storage(hk_object group, hist_t *h, const hk_block *block) {
+    HK_OBJECT(storage);
+    HK_TRY(hk_open_group(group, "storage", &storage));
+    size_t n_datasets;
+    HK_TRY(hk_count_links(storage, &n_datasets));
+    bool weighted;
+    HK_TRY(read_storage_type(storage, n_datasets, &weighted));
+    if (n_datasets == 0)
+        return HIST_OK;
+    HK_TRY(read_member(storage, h, block, HK_COUNTS));
+    if (weighted)
+        return read_member(storage, h, block, HK_SUMW2);
+    for (size_t i = 0; i < h->n_cells; i++)
+        h->cells[i].sumw2 = fabs(h->cells[i].count);
+    return HIST_OK;
+}
+
+hist_status hk_read_uhi(hk_object group, hist_t **h) {
+    uint64_t schema = 0;
+    HK_TRY(hk_read_count(group, "uhi_schema", &schema));
+    if (schema != 1)
+        return hk_fail(HIST_ERROR_FORMAT, "uhi_schema %" PRIu64 " is not known, only 1", schema);
+    HK_OBJECT(info);
+    HK_TRY(open_info(group, "histkit", &info));
+    bool clamp = false;
+    if (hk_is_open(info))
+        HK_TRY(hk_read_flag(info, "clamp", &clamp));
+    hk_block block = {0};
+    HK_TRY(read_axes(group, clamp, h, &block));
+    HK_TRY(read_storage(group, *h, &block));
+    HK_TRY(read_metadata(group, "title", &(*h)->title));
+    return hk_is_open(info) ? hk_read_entries(info, true, *h) : HIST_OK;
+}

@@ -1,0 +1,99 @@
+#include "io/merge/sum.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/failure.h"
+#include "src/histogram.h"
+
+typedef struct node {
+    const char *name; /* `length` bytes of it */
+    size_t length;
+    hist_t *h;          /* NULL for a group */
+    const char *source; /* the first file that had it */
+} node;
+
+static int compare(const void *left, const void *right) {
+    const node *a = left, *b = right;
+    if (a->length != b->length)
+        return a->length < b->length ? -1 : 1;
+    return memcmp(a->name, b->name, a->length);
+}
+
+static const node *find(void *const *tree, const char *name, size_t length) {
+    node *const *found = tfind(&(node){.name = name, .length = length}, tree, compare);
+    return found ? *found : NULL;
+}
+
+/* The tree keeps its own copy of the name. */
+static hist_status insert(void **tree, node wanted) {
+    node *kept = hk_alloc(1, sizeof *kept + wanted.length);
+    if (kept) {
+        *kept = wanted;
+        kept->name = memcpy(kept + 1, wanted.name, wanted.length);
+    }
+    if (kept && tsearch(kept, tree, compare))
+        return HIST_OK;
+    free(kept);
+    return hk_fail(HIST_ERROR_MEMORY, "out of memory for the list of names");
+}
+
+static hist_status check_new_name(const hk_sum *sum, const char *name) {
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const node *above = find(&sum->index, name, (size_t)(slash - name));
+        if (above && above->h)
+            return hk_fail(HIST_ERROR_MISMATCH, "%.*s is a group here, but a histogram in %s",
+                           (int)above->length, name, above->source);
+    }
+    return HIST_OK;
+}
+
+static hist_status check_one(const hk_sum *sum, const char *name, const hist_t *h) {
+    const node *known = find(&sum->index, name, strlen(name));
+    if (!known)
+        return check_new_name(sum, name);
+    if (!known->h)
+        return hk_fail(HIST_ERROR_MISMATCH, "it is a histogram here, but a group in %s",
+                       known->source);
+    if (hk_check_same_axes(known->h, h, sum->tolerance))
+        return hk_fail(HIST_ERROR_MISMATCH, "merging %s with this file: %s", known->source,
+                       hist_last_error());
+    return HIST_OK;
+}
+
+hist_status hk_check_addend(const hk_sum *sum, const hk_list *addend) {
+    for (size_t i = 0; i < addend->n; i++)
+        HK_TRY(hk_at(addend->names[i], check_one(sum, addend->names[i], addend->hists[i])));
+    return HIST_OK;
+}
+
+static hist_status add_one(hk_sum *sum, const char *name, hist_t **h, const char *source) {
+    const node *known = find(&sum->index, name, strlen(name));
+    if (known)
+        return hk_merge_within(known->h, *h, sum->tolerance);
+    hist_t *taken = *h;
+    *h = NULL;
+    HK_TRY(hk_append(&sum->histograms, name, taken));
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (!find(&sum->index, name, (size_t)(slash - name)))
+            HK_TRY(insert(&sum->index, (node){name, (size_t)(slash - name), NULL, source}));
+    return insert(&sum->index, (node){name, strlen(name), taken, source});
+}
+
+hist_status hk_add(hk_sum *sum, hk_list *addend, const char *source) {
+    for (size_t i = 0; i < addend->n; i++)
+        HK_TRY(hk_at(addend->names[i], add_one(sum, addend->names[i], &addend->hists[i], source)));
+    return HIST_OK;
+}
+
+hist_status hk_note_other(hk_sum *sum, const char *name, bool *first) {
+    *first = !find(&sum->others, name, strlen(name));
+    return *first ? insert(&sum->others, (node){.name = name, .length = strlen(name)}) : HIST_OK;
+}
+
+void hk_free_sum(hk_sum *sum) {
+    tdestroy(sum->index, free);
+    tdestroy(sum->others, free);
+    hk_free_list(&sum->histograms);
+}

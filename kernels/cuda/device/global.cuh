@@ -1,0 +1,68 @@
+/* Histograms too large for shared memory: double atomics on the histogram itself.
+ *
+ * L2 serves one 32-byte sector at a time, so two neighbouring lanes add one entry's w and its
+ * square together. Busy cells would still queue there; but they tend to arrive first, so they claim
+ * the lines of a small cache in shared memory, and keep them. Every sum is a sum of doubles. */
+#pragma once
+
+#include "kernels/cuda/device/hot.cuh"
+#include "kernels/cuda/device/work.cuh"
+
+struct GlobalCells {
+    static constexpr bool WEIGHTED = true;
+    const Work &work;
+    HotCell hot;
+
+    __device__ GlobalCells(const Work &block) : work(block) {
+        work.clear_words(n_lines() * HK_LINE_SIZE / 4);
+    }
+
+    __device__ uint32_t cell_of_weight(unsigned k) const { return work.weight(k).cell; }
+    __device__ uint32_t n_lines() const { return 1U << work.task.cache_bits; }
+    __device__ hk_cell *lines() const { return work.bins<hk_cell>(); }
+    /* The cell that owns each line, counted from 1. */
+    __device__ uint32_t *owners() const {
+        return reinterpret_cast<uint32_t *>(lines() + n_lines());
+    }
+
+    __device__ void spill(uint32_t cell, double count, double sumw2) const {
+        add_to_cell(&work.task.cells[cell], count, sumw2);
+    }
+
+    __device__ bool cached(uint32_t cell, double w) const {
+        uint32_t line = hk_hash(cell, work.task.cache_bits);
+        uint32_t owner = atomicCAS(&owners()[line], 0, cell + 1);
+        if (owner && owner != cell + 1)
+            return false;
+        add_to_cell(&lines()[line], w, w * w);
+        return true;
+    }
+
+    __device__ void add_in_pairs(uint32_t cell, double w) const {
+        uint32_t other_cell = __shfl_xor_sync(ALL_LANES, cell, 1);
+        double other_w = __shfl_xor_sync(ALL_LANES, w, 1);
+        unsigned odd = lane() % 2;
+        for (unsigned turn = 0; turn < 2; turn++) {
+            uint32_t to = turn == odd ? cell : other_cell;
+            double value = turn == odd ? w : other_w;
+            if (to != NO_CELL)
+                atomicAdd(&work.task.cells[to].count + odd, odd ? value * value : value);
+        }
+    }
+
+    template <int N>
+    __device__ void add(uint32_t (&cells)[N], const double (&w)[N], bool) {
+        hot.absorb(cells, w, *this);
+        EACH_ITEM if (cells[u] != NO_CELL && cached(cells[u], w[u])) cells[u] = NO_CELL;
+        EACH_ITEM add_in_pairs(cells[u], w[u]);
+    }
+
+    __device__ uint32_t finish() {
+        hot.release(*this);
+        __syncthreads();
+        for (uint32_t line = threadIdx.x; line < n_lines(); line += blockDim.x)
+            if (owners()[line])
+                spill(owners()[line] - 1, lines()[line].count, lines()[line].sumw2);
+        return 0;
+    }
+};

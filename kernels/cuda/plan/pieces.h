@@ -1,0 +1,32 @@
+/* Cuts jobs with host columns down to what one stage holds.
+ *
+ * A slice is a span of fractions, from 0 to 1, of every job's rows: its entries, or its events if
+ * it is jagged. Jobs that share a column therefore need the same piece of it, which is sent once.
+ */
+#ifndef HK_PIECES_H
+#define HK_PIECES_H
+
+#include "kernels/cuda/runtime.h"
+
+enum { HK_PIECE_ALIGNMENT = 32 };
+
+/* Some elements of a host column, and where in the stage they go. */
+typedef struct hk_piece {
+    hk_column from;
+    size_t count, at;
+} hk_piece;
+
+typedef struct hk_slice {
+    hk_job *jobs; /* as many as the originals, reading from the stage's device memory */
+    hk_weight *weights;
+    hk_piece *pieces;
+    size_t n_pieces;
+    size_t size; /* in bytes; past HK_STAGE_SIZE, the slice must be halved */
+} hk_slice;
+
+hk_gpu_error hk_cut(hk_slice *slice, const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
+                    double from, double to, const hk_stage *stage);
+/* Queues the copies on the stage's stream. */
+hk_gpu_error hk_send(const hk_slice *slice, const hk_stage *stage);
+
+#endif

@@ -1,0 +1,110 @@
+/* Finds where a call's columns are, and reads those that must be known before the fill. */
+#include <inttypes.h>
+
+#include "kernels/cpu/cpu.h"
+#include "src/fill/steps.h"
+
+static hist_status check_device_column(const hk_column *column) {
+    ptrdiff_t size = hk_type_size(column->type);
+    if (hk_plain_type(column->type) == HIST_LONG_DOUBLE)
+        return hk_fail(HIST_ERROR_TYPE, "long doubles cannot be read from device memory");
+    if ((uintptr_t)column->data % (size_t)size || column->stride % size)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "a device column at %p with stride %td is not aligned to its %td-byte type",
+                       (const void *)column->data, column->stride, size);
+    return HIST_OK;
+}
+
+/* *device is what the options or earlier columns have settled. */
+static hist_status find_place(hk_column *column, int *device) {
+    int number = -1;
+    HK_TRY(hk_from_gpu(hk_gpu_place(column->data, &column->place, &number)));
+    if (number >= 0 && *device == HIST_GPU)
+        *device = HIST_CUDA(number);
+    if (number >= 0 && *device != HIST_CUDA(number))
+        return hk_fail(HIST_ERROR_VALUE, "a column is on GPU %d, but the fill runs on GPU %d",
+                       number, *device - HIST_CUDA(0));
+    return column->place == HK_ON_DEVICE ? check_device_column(column) : HIST_OK;
+}
+
+hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n) {
+    int device = call->options.device;
+    if (device == HIST_CPU)
+        return HIST_OK;
+    bool on_host = false;
+    for (hk_job *job = jobs; job < jobs + n; job++)
+        for (size_t i = 0; i < hk_count_columns(job); i++) {
+            hk_column *column = hk_nth_column(job, i);
+            if (column->data)
+                HK_TRY(find_place(column, &device));
+            on_host |= hk_on_host(column);
+        }
+    HK_TRY(hk_enter(&call->scope, device, call->options.stream));
+    call->on_gpu = true;
+    /* The CPU reads host columns, which the stream may still be writing. */
+    return on_host ? hk_from_gpu(hk_gpu_wait(&call->scope)) : HIST_OK;
+}
+
+void hk_end(const hk_call *call) {
+    if (call->on_gpu)
+        hk_gpu_leave(&call->scope);
+}
+
+static hist_status offset_at(const hk_call *call, const hk_job *job, size_t i, int64_t *offset) {
+    if (job->offsets.place == HK_ON_DEVICE)
+        return hk_from_gpu(hk_gpu_integer_at(&call->scope, &job->offsets, i, offset));
+    *offset = hk_integer_at(&job->offsets, i);
+    return HIST_OK;
+}
+
+static bool have_same_events(const hk_job *a, const hk_job *b) {
+    return a->offsets.data == b->offsets.data && a->offsets.stride == b->offsets.stride &&
+           a->offsets.type == b->offsets.type && a->stop_event == b->stop_event &&
+           a->stop == b->stop;
+}
+
+hist_status hk_check_offsets(hk_call *call, hk_job *job) {
+    if (!job->offsets.data)
+        return HIST_OK;
+    /* The fills of one call often share their offsets, and on a GPU each check is a wait. */
+    if (call->checked && have_same_events(call->checked, job)) {
+        job->first_offset = call->checked->first_offset;
+        return HIST_OK;
+    }
+    size_t n = job->stop_event, fall;
+    if (job->offsets.place == HK_ON_DEVICE)
+        HK_TRY(hk_from_gpu(hk_gpu_first_fall(&call->scope, &job->offsets, n, &fall)));
+    else
+        fall = hk_cpu_first_fall(&job->offsets, n);
+    int64_t from, to;
+    HK_TRY(offset_at(call, job, fall < n ? fall : 0, &from));
+    HK_TRY(offset_at(call, job, fall < n ? fall + 1 : n, &to));
+    if (fall < n)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "offsets must not fall, but offset %zu is %" PRId64 " after %" PRId64,
+                       fall + 1, to, from);
+    if (from < 0 || (uint64_t)(to - from) != job->stop)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "the offsets run from %" PRId64 " to %" PRId64
+                       ", but must span the %zu entries and not be negative",
+                       from, to, job->stop);
+    job->first_offset = from;
+    call->checked = job;
+    return HIST_OK;
+}
+
+hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, hk_survey *survey) {
+    hk_weight none = {.constant = 1};
+    hk_job narrow = *job;
+    narrow.axes[0] = job->axes[axis];
+    narrow.n_axes = narrow.n_weights = 1;
+    narrow.weights = &none;
+    survey->min = INFINITY;
+    survey->max = -INFINITY;
+    for (size_t i = 0; i < hk_count_columns(&narrow); i++)
+        if (hk_nth_column(&narrow, i)->place == HK_ON_DEVICE)
+            return hk_from_gpu(hk_gpu_survey(&call->scope, &narrow, survey));
+    if (!hk_cpu_survey(&narrow, survey))
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the set of categories");
+    return HIST_OK;
+}

@@ -1,0 +1,32 @@
+#include "src/fill/tables.h"
+
+#include <stdlib.h>
+
+static bool build(hk_tables *tables, const hist_axis_t *axis, bool clamp) {
+    tables->nbins = (uint32_t)axis->nbins;
+    tables->clamp = clamp;
+    if (axis->kind == HIST_AXIS_EDGES)
+        return hk_build_f64(tables, axis->edges);
+    return !axis->integers || hk_build_categories(tables, axis->integers, axis->sorted);
+}
+
+hist_status hk_make_tables(hist_t *h) {
+    if (h->axis_tables)
+        return HIST_OK;
+    h->axis_tables = hk_alloc(h->ndim, sizeof *h->axis_tables);
+    for (size_t a = 0; h->axis_tables && a < h->ndim; a++)
+        if (!build(&h->axis_tables[a], h->axes[a], h->flags & HIST_CLAMP))
+            hk_drop_tables(h);
+    if (!h->axis_tables)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the lookup tables");
+    if (h->ndim == 1 && h->axis_tables->f64.edges && !h->axis_tables->f64.slots.table)
+        h->only_regular = h->axis_tables;
+    return HIST_OK;
+}
+
+void hk_drop_tables(hist_t *h) {
+    for (size_t a = 0; h->axis_tables && a < h->ndim; a++)
+        hk_free_tables(&h->axis_tables[a]);
+    free(h->axis_tables);
+    h->only_regular = h->axis_tables = NULL;
+}

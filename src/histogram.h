@@ -1,0 +1,91 @@
+/* The histogram object, for the rest of the library. */
+#ifndef HK_HISTOGRAM_H
+#define HK_HISTOGRAM_H
+
+#include <pthread.h>
+
+#include "kernels/cell.h"
+#include "src/axis/axis.h"
+
+struct hist {
+    size_t ndim;
+    unsigned flags;
+    hist_axis_t *axes[HIST_MAX_AXES];
+    hk_cell *cells; /* flow bins included, first axis slowest */
+    size_t n_cells; /* 0 while a category axis is empty */
+    uint64_t nentries;
+    uint64_t nfills;
+    char *title;       /* NULL stands for "" */
+    char **old_titles; /* kept, because another thread may still be reading one */
+    size_t n_old_titles;
+    pthread_mutex_t lock;
+
+    /* Made by the first fill that needs them, so that loading and merging pay for neither. */
+    struct hk_tables *axis_tables;        /* one for each axis */
+    const struct hk_tables *only_regular; /* the only one, if that axis is regular */
+    struct hk_gpu_sums *gpus; /* a list: what each device holds that is not yet in `cells` */
+    bool lost;                /* a device fault destroyed some sums */
+};
+
+/* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
+ * constructor that failed, whose error then stands. */
+hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);
+/* An empty copy of a locked histogram, title included. */
+hist_t *hk_empty_like(const hist_t *h);
+
+void hk_lock(const hist_t *h);
+void hk_unlock(const hist_t *h);
+/* Refuses NULL, locks h and brings in what the GPUs hold. On failure h is not locked. */
+hist_status hk_lock_current(const hist_t *h);
+/* The same for two histograms, which may be one. */
+hist_status hk_lock_pair(const hist_t *a, const hist_t *b);
+void hk_unlock_pair(const hist_t *a, const hist_t *b);
+
+/* Inline, so that analysers see that it refuses NULL. */
+static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
+    if (!h)
+        return hk_fail(HIST_ERROR_VALUE, "the histogram is NULL");
+    if (axis >= h->ndim)
+        return hk_fail(HIST_ERROR_VALUE, "there is no axis %zu: the histogram has %zu", axis,
+                       h->ndim);
+    return HIST_OK;
+}
+
+/* That no axis but number `self` has this name. */
+hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name);
+/* The number of cells on these axes, or an error past HIST_MAX_BINS. */
+hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells);
+
+/* Steps `index`, which counts from 0 with flow bins included, to the next cell in storage. */
+static inline void hk_next_index(const hist_t *h, size_t *index) {
+    for (size_t a = h->ndim; a-- > 0;) {
+        if (++index[a] < hk_axis_extent(h->axes[a]))
+            return;
+        index[a] = 0;
+    }
+}
+
+static inline bool hk_is_visible(const hist_t *h, const size_t *index) {
+    for (size_t a = 0; a < h->ndim; a++)
+        if (index[a] - hk_axis_flow(h->axes[a]) >= h->axes[a]->nbins)
+            return false;
+    return true;
+}
+
+void hk_free_axes(hist_axis_t *const *axes, size_t n);
+
+/* Gives a locked histogram copies of the category axes in `longer` that are not NULL. If it grows
+ * and `before` points to NULL, *before becomes a histogram that holds the old bins. */
+hist_status hk_grow(hist_t *h, hist_axis_t *const *longer, hist_t **before);
+/* Exchanges the axes and cells of two histograms whose GPUs hold nothing. */
+void hk_swap_bins(hist_t *a, hist_t *b);
+
+/* hist_merge, where edges may differ by `tolerance` times the narrower bin beside them. */
+hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);
+/* Whether that merge would accept these two. It takes no lock. */
+hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+
+/* hist_set_entries without the lock. */
+hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
+
+#endif

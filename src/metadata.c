@@ -1,0 +1,85 @@
+/* A histogram's shape, axis names and title. */
+#include <stdlib.h>
+
+#include "src/histogram.h"
+
+size_t hist_ndim(const hist_t *h) {
+    return h ? h->ndim : 0;
+}
+
+unsigned hist_flags(const hist_t *h) {
+    return h ? h->flags : 0;
+}
+
+size_t hist_nbins(const hist_t *h, size_t axis) {
+    if (axis >= hist_ndim(h))
+        return 0;
+    hk_lock(h);
+    size_t nbins = h->axes[axis]->nbins;
+    hk_unlock(h);
+    return nbins;
+}
+
+hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis) {
+    if (hk_check_axis(h, axis))
+        return NULL;
+    hk_lock(h);
+    hist_axis_t *copy = hk_axis_copy(h->axes[axis]);
+    hk_unlock(h);
+    return copy;
+}
+
+static hist_status rename_axis(hist_t *h, size_t index, const char *name, const char *label) {
+    hist_axis_t *axis = h->axes[index];
+    name = name ? name : hist_axis_name(axis);
+    HK_TRY(hk_check_axis_name(h->axes, h->ndim, index, name));
+    char *new_name = NULL;
+    HK_TRY(hk_set_text(&new_name, name));
+    if (label && hk_set_text(&axis->label, label)) {
+        free(new_name);
+        return HIST_ERROR_MEMORY;
+    }
+    free(axis->name);
+    axis->name = new_name;
+    return HIST_OK;
+}
+
+hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label) {
+    HK_TRY(hk_check_axis(h, axis));
+    hk_lock(h);
+    hist_status status = rename_axis(h, axis, name, label);
+    hk_unlock(h);
+    return status;
+}
+
+const char *hist_title(const hist_t *h) {
+    if (!h)
+        return "";
+    hk_lock(h);
+    const char *title = h->title ? h->title : "";
+    hk_unlock(h);
+    return title;
+}
+
+static hist_status replace_title(hist_t *h, const char *title) {
+    if (!h->title)
+        return hk_set_text(&h->title, title);
+    char **longer = realloc(h->old_titles, (h->n_old_titles + 1) * sizeof *longer);
+    if (!longer)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the title");
+    h->old_titles = longer;
+    char *copy = NULL;
+    HK_TRY(hk_set_text(&copy, title));
+    h->old_titles[h->n_old_titles++] = h->title;
+    h->title = copy;
+    return HIST_OK;
+}
+
+hist_status hist_set_title(hist_t *h, const char *title) {
+    HK_TRY(hk_given(h));
+    HK_TRY(hk_given(title));
+    hk_lock(h);
+    hist_status status = replace_title(h, title);
+    hk_unlock(h);
+    return status;
+}
