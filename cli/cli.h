@@ -33,6 +33,12 @@ _Noreturn void misuse(const char *format, ...) __attribute__((format(printf, 1, 
 /* Exits if an allocation gave NULL. */
 void *needed(void *memory);
 
+/* ---- Signals ---- */
+
+void handle_signals(void);
+/* Says which file is in use from now on. */
+void name_in_crashes(const char *path);
+
 /* ---- Arguments. Each of these exits on a mistake. ---- */
 
 /* getopt_long, which also handles 'h'. `letters` must start with ":h". */

@@ -107,11 +107,25 @@ static void take_option(request *r, int option) {
 
 static hist_status save(const hist_t *h, const char *path, const char *name, unsigned flags,
                         bool commit) {
+    name_in_crashes(path);
     hist_file_t *file = hist_file_open(path, HIST_FILE_ADD);
     bool saved =
         file && !hist_file_write(file, h, name, flags) && !(commit && hist_file_commit(file));
     hist_file_free(file);
     return saved ? HIST_OK : hist_last_status();
+}
+
+/* So that a long fill does not end in a name that is taken. */
+static hist_status try_saving(const char *path, const char *name, unsigned flags) {
+    hist_t *tiny = hist_new((const double[]){0, 1}, 2);
+    hist_status status = tiny ? save(tiny, path, name, flags, false) : hist_last_status();
+    hist_free(tiny);
+    return status;
+}
+
+static hist_status fill(hist_t *h, const char *path, const request *r) {
+    name_in_crashes(path);
+    return hist_fill_file(h, path, &r->events, &r->options);
 }
 
 static int run_fill(int argc, char **argv) {
@@ -135,9 +149,7 @@ static int run_fill(int argc, char **argv) {
         misuse("give at least one --axis");
     hist_t *h = make_histogram(&r);
     const char *input = argv[optind], *output = argv[optind + 1], *name = argv[optind + 2];
-    /* A trial save first, so that a long fill does not end in a name that is taken. */
-    bool done = h && !save(h, output, name, r.write_flags, false) &&
-                !hist_fill_file(h, input, &r.events, &r.options) &&
+    bool done = h && !try_saving(output, name, r.write_flags) && !fill(h, input, &r) &&
                 !save(h, output, name, r.write_flags, true);
     hist_free(h);
     return done ? EXIT_SUCCESS : failure();
@@ -147,7 +159,8 @@ const command FILL = {
     "fill", "--axis AXIS... [OPTION...] IN OUT NAME",
     "Fills a histogram from columns of an HDF5 event file",
     "It reads the events of IN, and adds the histogram NAME to the file OUT.\n"
-    "A COLUMN is the path of a one-dimensional dataset, such as events/mass.\n\n"
+    "A COLUMN is a path such as events/mass: to a dataset, or to a column of a compound\n"
+    "dataset or of a pandas table.\n\n"
     "      --axis COLUMN:NBINS:LO:HI    an axis of equal bins; give one --axis for each axis\n"
     "      --axis COLUMN:EDGE,EDGE,...  an axis with these edges\n"
     "      --weight COLUMN              the weight of each entry\n"

@@ -160,6 +160,7 @@ static int run_ls(int argc, char **argv) {
         json = true;
     expect_arguments(argc, 1, 1);
     setlocale(LC_CTYPE, "C.UTF-8"); /* for mblen: JSON must be valid UTF-8, and names may not be */
+    name_in_crashes(argv[optind]);
     hist_file_t *file = hist_file_open(argv[optind], HIST_FILE_READ);
     int status = file ? list(file, json) : failure();
     hist_file_free(file);

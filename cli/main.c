@@ -1,6 +1,5 @@
 /* The histkit command: choosing a subcommand. */
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,8 +42,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    /* A limit on file sizes then gives an error, and the temporary file is removed. */
-    signal(SIGXFSZ, SIG_IGN);
+    handle_signals();
     setvbuf(stderr, NULL, _IOLBF, 0);
     int status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))

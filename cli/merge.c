@@ -1,6 +1,5 @@
 /* histkit merge, and histkit convert, which is a merge of one file. */
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,24 +7,15 @@
 
 enum { FORMAT = 256, TOLERANCE, ALLOW_REPEATS };
 
+/* With the output forgotten, as in "merge job*.h5", -f would replace the first job. */
+static const char HINT[] = ", but the first argument is the output: if this file is an input, "
+                           "put a new name before it";
+
 typedef struct progress {
     paths inputs;
     size_t skipped;
     bool on_terminal;
 } progress;
-
-static volatile sig_atomic_t caught;
-
-static void remember(int signal_number) {
-    caught = signal_number;
-}
-
-/* The first signal ends the merge tidily, after the current input. A second ends it at once. */
-static void catch_once(int signal_number) {
-    struct sigaction before, action = {.sa_handler = remember, .sa_flags = SA_RESETHAND};
-    if (sigaction(signal_number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-        sigaction(signal_number, &action, NULL);
-}
 
 static void clear_line(const progress *p) {
     if (p->on_terminal)
@@ -45,7 +35,13 @@ static bool report(void *context, hist_merge_event event, size_t input, const ch
     if (p->on_terminal)
         fprintf(stderr, "%zu of %zu files", input + 1, p->inputs.n);
     fflush(stderr);
-    return !caught;
+    return true;
+}
+
+static void warn(void *context, size_t input, const char *text) {
+    (void)input;
+    clear_line(context);
+    note("warning: %s", text);
 }
 
 static int merge(const char *output, paths inputs, hist_merge_options options) {
@@ -53,19 +49,18 @@ static int merge(const char *output, paths inputs, hist_merge_options options) {
     options.size = sizeof options;
     options.report = report;
     options.context = &p;
-    catch_once(SIGINT);
-    catch_once(SIGTERM);
+    options.warn = warn;
+    options.flags |= HIST_ISOLATE;
+    name_in_crashes(output);
     hist_status status =
         hist_merge_files(output, (const char *const *)inputs.items, inputs.n, &options);
     clear_line(&p);
     if (status == HIST_ERROR_EXISTS)
-        note("%s; -f replaces it", hist_last_error());
+        note("%s; -f replaces it%s", hist_last_error(), running == &MERGE ? HINT : "");
     else if (status)
         failure();
     else if (p.skipped)
         note("merged %zu of %zu files; %zu skipped", inputs.n - p.skipped, inputs.n, p.skipped);
-    if (status && caught)
-        raise(caught);
     return status ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

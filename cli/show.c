@@ -40,6 +40,7 @@ static int run_show(int argc, char **argv) {
     static const struct option OPTIONS[] = {{"help", no_argument, NULL, 'h'}, {0}};
     next_option(argc, argv, ":h", OPTIONS);
     expect_arguments(argc, 1, INT_MAX);
+    name_in_crashes(argv[optind]);
     hist_file_t *file = hist_file_open(argv[optind], HIST_FILE_READ);
     const char *const *names = (const char *const *)argv + optind + 1;
     int status = file ? show(file, names, (size_t)(argc - optind - 1)) : failure();

@@ -13,9 +13,12 @@ if(NOT HISTKIT_CUDA OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT CUDAToolkit_FOUND)
   return()
 endif()
 
-# Machine code for each generation since Turing, and PTX for those to come.
+# Machine code for each generation since Volta, and PTX for those to come.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  if(CUDAToolkit_VERSION VERSION_LESS 13) # which dropped Volta
+    list(PREPEND CMAKE_CUDA_ARCHITECTURES 70-real)
+  endif()
   if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
     list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
   endif()

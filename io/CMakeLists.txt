@@ -9,6 +9,12 @@ target_sources(histkit_objects PRIVATE ${sources})
 target_include_directories(histkit_objects SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 target_link_libraries(histkit_objects PUBLIC ${HDF5_C_LIBRARIES})
 
+# A parallel HDF5's headers include mpi.h, which may lie in another prefix.
+if(HDF5_IS_PARALLEL)
+  find_package(MPI REQUIRED COMPONENTS C)
+  target_include_directories(histkit_objects SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+endif()
+
 option(HISTKIT_MPI "Build libhistkit_mpi if MPI is found" ON)
 if(HISTKIT_MPI)
   add_subdirectory(mpi)

@@ -3,170 +3,216 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t aligned(size_t bytes) {
-    return (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+#include "src/histogram.h"
+
+/* The last byte is the format's number, which is that of the files. */
+static const char SIGNATURE[8] = "histkit\13";
+
+/* ---- Packing ---- */
+
+static hist_status put(const hk_sink *sink, const void *bytes, size_t n) {
+    return n ? sink->write(sink->context, bytes, n) : HIST_OK;
 }
 
-static hist_status out_of_memory(void) {
-    hist_set_last_error(HIST_ERROR_MEMORY, "out of memory to pass histograms on");
-    return HIST_ERROR_MEMORY;
+hist_status hk_put_count(const hk_sink *sink, uint64_t number) {
+    return put(sink, &number, sizeof number);
 }
 
-void *hk_put_room(hk_packet *packet, size_t bytes) {
-    size_t size = packet->size + aligned(bytes);
-    if (!packet->status && (size > packet->capacity || !packet->data)) {
-        size_t capacity = size + packet->capacity / 2 + 256;
-        char *data = realloc(packet->data, capacity);
-        if (data) {
-            packet->data = data;
-            packet->capacity = capacity;
-        } else {
-            packet->status = out_of_memory();
-        }
-    }
-    if (packet->status)
-        return NULL;
-    char *room = packet->data + packet->size;
-    memset(room + bytes, 0, aligned(bytes) - bytes);
-    packet->size = size;
-    return room;
+hist_status hk_put_text(const hk_sink *sink, const char *text) {
+    size_t length = text ? strlen(text) : 0;
+    HK_TRY(hk_put_count(sink, length));
+    return put(sink, text, length);
 }
 
-static void *take(hk_packet *packet, size_t bytes) {
-    char *at = packet->data + packet->taken;
-    packet->taken += aligned(bytes);
-    return at;
+static hist_status put_axis(const hk_sink *sink, const hist_axis_t *axis) {
+    const uint64_t numbers[] = {axis->kind, axis->flags, axis->nbins};
+    HK_TRY(put(sink, numbers, sizeof numbers));
+    if (axis->kind == HIST_AXIS_EDGES)
+        HK_TRY(put(sink, axis->edges, (axis->nbins + 1) * sizeof *axis->edges));
+    if (axis->kind == HIST_AXIS_INTEGERS)
+        HK_TRY(put(sink, axis->integers, axis->nbins * sizeof *axis->integers));
+    for (size_t i = 0; axis->kind == HIST_AXIS_STRINGS && i < axis->nbins; i++)
+        HK_TRY(hk_put_text(sink, axis->strings[i]));
+    HK_TRY(hk_put_text(sink, axis->name));
+    return hk_put_text(sink, axis->label);
 }
 
-void hk_put_count(hk_packet *packet, uint64_t count) {
-    uint64_t *room = hk_put_room(packet, sizeof count);
-    if (room)
-        *room = count;
+static hist_status put_bins(const hk_sink *sink, const hist_t *h) {
+    return put(sink, h->cells, h->n_cells * sizeof *h->cells);
 }
 
-uint64_t hk_take_count(hk_packet *packet) {
-    return *(uint64_t *)take(packet, sizeof(uint64_t));
+hist_status hk_pack(const hist_t *h, const hk_sink *sink) {
+    const uint64_t numbers[] = {h->ndim, h->flags, h->nentries, h->nfills};
+    HK_TRY(put(sink, SIGNATURE, sizeof SIGNATURE));
+    HK_TRY(put(sink, numbers, sizeof numbers));
+    for (size_t a = 0; a < h->ndim; a++)
+        HK_TRY(put_axis(sink, h->axes[a]));
+    for (size_t a = 0; a < h->ndim; a++)
+        HK_TRY(hk_put_text(sink, h->merged_names[a]));
+    HK_TRY(hk_put_text(sink, h->title));
+    return put_bins(sink, h);
 }
 
-void hk_put_text(hk_packet *packet, const char *text) {
-    char *room = hk_put_room(packet, strlen(text) + 1);
-    if (room)
-        memcpy(room, text, strlen(text) + 1);
+/* ---- Unpacking. Nothing is trusted, and no size is believed beyond the bytes that are left. ----
+ */
+
+static hist_status check_left(const hk_source *source, uint64_t n, size_t item_bytes) {
+    if (n > source->left / item_bytes)
+        return hk_fail(HIST_ERROR_FORMAT, "the packed histogram is cut short");
+    return HIST_OK;
 }
 
-const char *hk_take_text(hk_packet *packet) {
-    return take(packet, strlen(packet->data + packet->taken) + 1);
+static hist_status take(hk_source *source, void *bytes, size_t n) {
+    HK_TRY(check_left(source, n, 1));
+    source->left -= n;
+    return n ? source->read(source->context, bytes, n) : HIST_OK;
 }
 
-static void put_strings(hk_packet *packet, const hist_axis_t *axis, size_t n) {
-    const char **strings = calloc(n + 1, sizeof *strings);
-    if (!strings) {
-        packet->status = out_of_memory();
-        return;
-    }
-    hist_axis_get_strings(axis, strings, n);
-    for (size_t i = 0; i < n; i++)
-        hk_put_text(packet, strings[i]);
-    free(strings);
+hist_status hk_take_count(hk_source *source, uint64_t *number) {
+    return take(source, number, sizeof *number);
 }
 
-static hist_axis_t *take_strings(hk_packet *packet, size_t n, unsigned flags) {
-    const char **strings = calloc(n + 1, sizeof *strings);
-    if (!strings) {
-        out_of_memory();
-        return NULL;
-    }
-    for (size_t i = 0; i < n; i++)
-        strings[i] = hk_take_text(packet);
-    hist_axis_t *axis = hist_axis_strings(strings, n, flags);
-    free(strings);
-    return axis;
+hist_status hk_take_text(hk_source *source, char **text) {
+    uint64_t length;
+    HK_TRY(hk_take_count(source, &length));
+    HK_TRY(check_left(source, length, 1));
+    if (length && !(*text = hk_alloc(length + 1, 1)))
+        return HIST_ERROR_MEMORY;
+    return take(source, *text, length);
 }
 
-static void put_axis(hk_packet *packet, const hist_axis_t *axis) {
-    hist_axis_kind kind = hist_axis_kind_of(axis);
-    size_t n = hist_axis_nbins(axis);
-    hk_put_count(packet, kind);
-    hk_put_count(packet, n);
-    hk_put_count(packet, hist_axis_flags(axis));
-    hk_put_text(packet, hist_axis_name(axis));
-    hk_put_text(packet, hist_axis_label(axis));
-    if (kind == HIST_AXIS_STRINGS) {
-        put_strings(packet, axis, n);
-        return;
-    }
-    void *room = hk_put_room(packet, (n + (kind == HIST_AXIS_EDGES)) * sizeof(double));
-    if (room && kind == HIST_AXIS_EDGES)
-        hist_axis_get_edges(axis, room, n + 1);
-    else if (room)
-        hist_axis_get_integers(axis, room, n);
-}
-
-static hist_axis_t *take_axis(hk_packet *packet) {
-    uint64_t kind = hk_take_count(packet);
-    size_t n = hk_take_count(packet);
-    unsigned flags = (unsigned)hk_take_count(packet);
-    const char *name = hk_take_text(packet);
-    const char *label = hk_take_text(packet);
-    hist_axis_t *axis;
-    if (kind == HIST_AXIS_EDGES)
-        axis = hist_axis_variable(take(packet, (n + 1) * sizeof(double)), n + 1);
-    else if (kind == HIST_AXIS_INTEGERS)
-        axis = hist_axis_integers(take(packet, n * sizeof(int64_t)), n, flags);
-    else
-        axis = take_strings(packet, n, flags);
-    if (axis && !hist_axis_set_name(axis, name) && !hist_axis_set_label(axis, label))
-        return axis;
+static hist_axis_t *take_edges(hk_source *source, size_t nbins) {
+    hist_axis_t *axis = hk_axis_alloc(HIST_AXIS_EDGES, nbins);
+    if (axis && !take(source, axis->edges, (nbins + 1) * sizeof *axis->edges))
+        return hk_axis_checked(axis);
     hist_axis_free(axis);
     return NULL;
 }
 
-void hk_put_histogram(hk_packet *packet, const hist_t *h) {
-    hk_put_count(packet, hist_ndim(h));
-    hk_put_count(packet, hist_flags(h));
-    for (size_t a = 0; !packet->status && a < hist_ndim(h); a++) {
-        hist_axis_t *axis = hist_copy_axis(h, a);
-        if (axis)
-            put_axis(packet, axis);
-        else
-            packet->status = hist_last_status();
-        hist_axis_free(axis);
-    }
-    hk_put_text(packet, hist_title(h));
-    size_t n = hist_size(h, HIST_FLOW);
-    double *bins = hk_put_room(packet, 2 * n * sizeof *bins);
-    if (bins)
-        packet->status = hist_get_bins(h, bins, bins + n, n, HIST_FLOW);
-    uint64_t *entries = hk_put_room(packet, 2 * sizeof *entries);
-    if (entries)
-        packet->status = hist_get_entries(h, &entries[0], &entries[1]);
+static hist_axis_t *take_integers(hk_source *source, size_t n, unsigned flags) {
+    int64_t *integers = hk_alloc(n, sizeof *integers);
+    hist_axis_t *axis = integers && !take(source, integers, n * sizeof *integers)
+                            ? hist_axis_integers(integers, n, flags)
+                            : NULL;
+    free(integers);
+    return axis;
 }
 
-static hist_status take_contents(hk_packet *packet, hist_t *h) {
-    const char *title = hk_take_text(packet);
-    size_t n = hist_size(h, HIST_FLOW);
-    const double *bins = take(packet, 2 * n * sizeof *bins);
-    const uint64_t *entries = take(packet, 2 * sizeof *entries);
-    hist_status status = hist_set_title(h, title);
-    if (!status)
-        status = hist_set_bins(h, bins, bins + n, n, HIST_FLOW);
-    return status ? status : hist_set_entries(h, entries[0], entries[1]);
+static hist_axis_t *take_strings(hk_source *source, size_t n, unsigned flags) {
+    char **strings = hk_alloc(n, sizeof *strings);
+    hist_status status = strings ? HIST_OK : HIST_ERROR_MEMORY;
+    for (size_t i = 0; !status && i < n; i++) {
+        status = hk_take_text(source, &strings[i]);
+        if (!status && !strings[i] && !(strings[i] = hk_strdup("")))
+            status = HIST_ERROR_MEMORY;
+    }
+    hist_axis_t *axis = status ? NULL : hist_axis_strings((const char *const *)strings, n, flags);
+    for (size_t i = 0; strings && i < n; i++)
+        free(strings[i]);
+    free(strings);
+    return axis;
 }
 
-hist_t *hk_take_histogram(hk_packet *packet) {
-    size_t ndim = hk_take_count(packet), made = 0;
-    unsigned flags = (unsigned)hk_take_count(packet);
-    hist_axis_t *axes[HIST_MAX_AXES];
-    for (; made < ndim; made++) {
-        axes[made] = take_axis(packet);
-        if (!axes[made])
-            break;
-    }
-    hist_t *h = made == ndim ? hist_new_nd(axes, ndim, flags) : NULL;
-    while (made)
-        hist_axis_free(axes[--made]);
-    if (h && !take_contents(packet, h))
+static hist_status take_axis(hk_source *source, hist_axis_t **axis) {
+    struct {
+        uint64_t kind, flags, nbins;
+    } head;
+    HK_TRY(take(source, &head, sizeof head));
+    HK_TRY(check_left(source, head.nbins, sizeof(double)));
+    if (head.kind == HIST_AXIS_EDGES && head.nbins && !head.flags)
+        *axis = take_edges(source, head.nbins);
+    else if (head.kind == HIST_AXIS_INTEGERS)
+        *axis = take_integers(source, head.nbins, (unsigned)head.flags);
+    else if (head.kind == HIST_AXIS_STRINGS)
+        *axis = take_strings(source, head.nbins, (unsigned)head.flags);
+    else
+        return hk_fail(HIST_ERROR_FORMAT, "the packed histogram has an axis of an unknown kind");
+    if (!*axis)
+        return hist_last_status();
+    HK_TRY(hk_take_text(source, &(*axis)->name));
+    return hk_take_text(source, &(*axis)->label);
+}
+
+static hist_status take_bins(hk_source *source, hist_t *h) {
+    return take(source, h->cells, h->n_cells * sizeof *h->cells);
+}
+
+static hist_status take_histogram(hk_source *source, hist_t **h) {
+    struct {
+        char signature[sizeof SIGNATURE];
+        uint64_t ndim, flags, nentries, nfills;
+    } head;
+    HK_TRY(take(source, &head, sizeof head));
+    if (memcmp(head.signature, SIGNATURE, sizeof SIGNATURE) != 0 || head.ndim > HIST_MAX_AXES)
+        return hk_fail(HIST_ERROR_FORMAT,
+                       "these bytes are not a histogram packed by histkit %s "
+                       "or an earlier release",
+                       HIST_VERSION);
+    hist_axis_t *axes[HIST_MAX_AXES] = {0};
+    for (size_t a = 0; a < head.ndim; a++)
+        if (take_axis(source, &axes[a])) {
+            hk_free_axes(axes, head.ndim);
+            return hist_last_status();
+        }
+    *h = hk_adopt(axes, head.ndim, (unsigned)head.flags);
+    if (!*h)
+        return hist_last_status();
+    for (size_t a = 0; a < head.ndim; a++)
+        HK_TRY(hk_take_text(source, &(*h)->merged_names[a]));
+    HK_TRY(hk_take_text(source, &(*h)->title));
+    HK_TRY(hk_set_entries(*h, head.nentries, head.nfills));
+    return take_bins(source, *h);
+}
+
+hist_t *hk_unpack(hk_source *source) {
+    hist_t *h = NULL;
+    if (!take_histogram(source, &h))
         return h;
+    hist_free(h);
+    return NULL;
+}
+
+/* ---- In the caller's memory ---- */
+
+static hist_status measure(void *size, const void *bytes, size_t n) {
+    (void)bytes;
+    *(size_t *)size += n;
+    return HIST_OK;
+}
+
+static hist_status copy_out(void *cursor, const void *bytes, size_t n) {
+    *(char **)cursor = mempcpy(*(char **)cursor, bytes, n);
+    return HIST_OK;
+}
+
+static hist_status copy_in(void *cursor, void *bytes, size_t n) {
+    memcpy(bytes, *(const char **)cursor, n);
+    *(const char **)cursor += n;
+    return HIST_OK;
+}
+
+hist_status hist_pack(const hist_t *h, void *bytes, size_t size, size_t *needed) {
+    HK_TRY(hk_given(needed));
+    HK_TRY(hk_lock_current(h));
+    *needed = 0;
+    hist_status status = hk_pack(h, &(hk_sink){measure, needed});
+    if (!status && bytes && size >= *needed)
+        status = hk_pack(h, &(hk_sink){copy_out, &bytes});
+    hk_unlock(h);
+    return status;
+}
+
+hist_t *hist_unpack(const void *bytes, size_t size) {
+    if (hk_given(bytes))
+        return NULL;
+    hk_source source = {copy_in, &bytes, size};
+    hist_t *h = hk_unpack(&source);
+    if (h && !source.left)
+        return h;
+    if (h)
+        hk_record(HIST_ERROR_FORMAT, "%zu more bytes follow the packed histogram", source.left);
+    else if (hist_last_status() != HIST_ERROR_MEMORY)
+        hk_record(HIST_ERROR_FORMAT, "%s", hist_last_error());
     hist_free(h);
     return NULL;
 }

@@ -1,28 +1,29 @@
-/* A histogram as bytes, to pass between processes of one program. This is not a file format.
- * It uses the public API alone, since libhistkit_mpi is built from it too. */
+/* A histogram as a stream of bytes: the format of hist_pack, which docs/format.md specifies. */
 #ifndef HK_PACK_H
 #define HK_PACK_H
 
-#include "histkit/hist.h"
+#include "src/error.h"
 
-/* Starts zeroed; the owner frees `data`. After a failure, which sets `status`, puts do nothing. */
-typedef struct hk_packet {
-    char *data;
-    size_t size, capacity;
-    size_t taken;
-    hist_status status;
-} hk_packet;
+/* Where the bytes go or come from, in pieces of any size. */
+typedef struct hk_sink {
+    hist_status (*write)(void *context, const void *bytes, size_t n);
+    void *context;
+} hk_sink;
 
-/* Appends room for that many bytes, aligned for any number. NULL on failure. */
-void *hk_put_room(hk_packet *packet, size_t bytes);
-void hk_put_count(hk_packet *packet, uint64_t count);
-void hk_put_text(hk_packet *packet, const char *text);
-/* No other thread may be changing h. */
-void hk_put_histogram(hk_packet *packet, const hist_t *h);
+typedef struct hk_source {
+    hist_status (*read)(void *context, void *bytes, size_t n);
+    void *context;
+    size_t left; /* the most bytes that it can still give */
+} hk_source;
 
-/* Take things out in the order in which they were put. The text stays in the packet. */
-uint64_t hk_take_count(hk_packet *packet);
-const char *hk_take_text(hk_packet *packet);
-hist_t *hk_take_histogram(hk_packet *packet);
+/* The histogram is locked, or known to one thread. */
+hist_status hk_pack(const hist_t *h, const hk_sink *sink);
+hist_t *hk_unpack(hk_source *source);
+
+hist_status hk_put_count(const hk_sink *sink, uint64_t number);
+hist_status hk_take_count(hk_source *source, uint64_t *number);
+/* NULL stands for "". The caller frees *text, which must start as NULL. */
+hist_status hk_put_text(const hk_sink *sink, const char *text);
+hist_status hk_take_text(hk_source *source, char **text);
 
 #endif

@@ -12,15 +12,27 @@ hist_status hk_from_gpu(hk_gpu_error error) {
     return hk_fail(status, "%s: %s", kind, hk_gpu_message(error));
 }
 
+/* Entering a device takes memory on it, so the others are tried only if the current one fails. A
+ * card that is merely full or taken still counts, as it may be free by the time of the fill. */
+static hist_status check_any_runs(int count) {
+    hk_gpu_error error = hk_gpu_check(-1);
+    for (int number = 0; error && hk_gpu_is_unfit(error) && number < count; number++)
+        error = hk_gpu_check(number);
+    return error && hk_gpu_is_unfit(error) ? hk_from_gpu(error) : HIST_OK;
+}
+
 hist_status hist_gpu_count(int *count) {
     HK_TRY(hk_given(count));
-    *count = 0;
-    return hk_from_gpu(hk_gpu_count(count));
+    int found = *count = 0;
+    HK_TRY(hk_from_gpu(hk_gpu_count(&found)));
+    HK_TRY(check_any_runs(found));
+    *count = found;
+    return HIST_OK;
 }
 
 static hist_status check_number(int number) {
-    int count;
-    HK_TRY(hist_gpu_count(&count));
+    int count = 0;
+    HK_TRY(hk_from_gpu(hk_gpu_count(&count)));
     if (number < 0 || number >= count)
         return hk_fail(HIST_ERROR_VALUE, "there is no GPU %d: the numbers run from 0 to %d", number,
                        count - 1);
@@ -42,6 +54,9 @@ static int number_of(int device) {
 hist_status hist_gpu_name(int device, char *name, size_t size) {
     HK_TRY(hk_given(name));
     HK_TRY(check_device(device));
+    hk_gpu_error error = hk_gpu_check(number_of(device));
+    if (error && hk_gpu_is_unfit(error))
+        return hk_from_gpu(error);
     return hk_from_gpu(hk_gpu_name(number_of(device), name, size));
 }
 
@@ -103,15 +118,23 @@ hist_status hk_check_whole(const hist_t *h) {
     return HIST_OK;
 }
 
+/* Only a failure half way loses anything: sums on a device that cannot be entered stay there. */
+static hist_status fold(hist_t *h, hk_gpu_sums *sums) {
+    hk_gpu_scope scope;
+    HK_TRY(hk_from_gpu(hk_gpu_enter(&scope, sums->device, NULL)));
+    hk_tally tally = {0};
+    hk_gpu_error error = hk_sums_fold(&scope, sums, h->cells, &tally);
+    hk_gpu_leave(&scope);
+    h->nentries += tally.nentries;
+    h->nfills += tally.nfills;
+    h->lost = error != 0;
+    return hk_from_gpu(error);
+}
+
 hist_status hk_fold_gpus(hist_t *h) {
     HK_TRY(hk_check_whole(h));
     for (hk_gpu_sums *sums = h->gpus; sums; sums = sums->next) {
-        hk_tally tally = {0};
-        hist_status status =
-            sums->filled ? hk_from_gpu(hk_sums_fold(sums, h->cells, &tally)) : HIST_OK;
-        h->nentries += tally.nentries;
-        h->nfills += tally.nfills;
-        h->lost = status && status != HIST_ERROR_NO_GPU; /* a forked child has lost nothing */
+        hist_status status = sums->filled ? fold(h, sums) : HIST_OK;
         if (status)
             return hk_fail(status, "cannot fetch the entries filled on GPU %d: %s", sums->device,
                            hist_last_error());

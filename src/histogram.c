@@ -6,6 +6,7 @@
 
 #include "src/device.h"
 #include "src/fill/tables.h"
+#include "src/fork_gate.h"
 
 hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells) {
     /* An empty category axis counts as one bin here, so that its first category fits. */
@@ -106,6 +107,11 @@ hist_t *hist_copy(const hist_t *h) {
     if (hk_lock_current(h))
         return NULL;
     hist_t *copy = hk_empty_like(h);
+    for (size_t a = 0; copy && a < h->ndim; a++)
+        if (h->merged_names[a] && hk_set_text(&copy->merged_names[a], h->merged_names[a])) {
+            hist_free(copy);
+            copy = NULL;
+        }
     if (copy) {
         memcpy(copy->cells, h->cells, h->n_cells * sizeof *h->cells);
         copy->nentries = h->nentries;
@@ -113,6 +119,11 @@ hist_t *hist_copy(const hist_t *h) {
     }
     hk_unlock(h);
     return copy;
+}
+
+static void forget_merged_names(hist_t *h) {
+    for (size_t a = 0; a < h->ndim; a++)
+        hk_set_text(&h->merged_names[a], "");
 }
 
 void hist_free(hist_t *h) {
@@ -127,6 +138,7 @@ void hist_free(hist_t *h) {
     for (size_t i = 0; i < h->n_old_titles; i++)
         free(h->old_titles[i]);
     free(h->old_titles);
+    forget_merged_names(h);
     free(h);
 }
 
@@ -137,17 +149,21 @@ hist_status hist_reset(hist_t *h) {
     memset(h->cells, 0, h->n_cells * sizeof *h->cells);
     h->nentries = h->nfills = 0;
     h->lost = false;
+    h->revision++;
+    forget_merged_names(h);
     hk_unlock(h);
     return HIST_OK;
 }
 
 /* Locking and folding change nothing that a caller can see, so they take const histograms. */
 void hk_lock(const hist_t *h) {
+    hk_hold_forks();
     pthread_mutex_lock(&((hist_t *)h)->lock);
 }
 
 void hk_unlock(const hist_t *h) {
     pthread_mutex_unlock(&((hist_t *)h)->lock);
+    hk_allow_forks();
 }
 
 hist_status hk_lock_current(const hist_t *h) {
@@ -158,6 +174,12 @@ hist_status hk_lock_current(const hist_t *h) {
     if (status)
         hk_unlock(h);
     return status;
+}
+
+hist_status hk_lock_to_change(hist_t *h) {
+    HK_TRY(hk_lock_current(h));
+    h->revision++;
+    return HIST_OK;
 }
 
 hist_status hk_lock_pair(const hist_t *a, const hist_t *b) {

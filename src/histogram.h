@@ -15,9 +15,13 @@ struct hist {
     size_t n_cells; /* 0 while a category axis is empty */
     uint64_t nentries;
     uint64_t nfills;
+    uint64_t revision;
     char *title;       /* NULL stands for "" */
-    char **old_titles; /* kept, because another thread may still be reading one */
+    bool title_lent;   /* hist_title has returned it, so it must last as long as the histogram */
+    char **old_titles; /* those that were lent */
     size_t n_old_titles;
+    /* For an axis with no name, the one that it had in a histogram that was added to this one. */
+    char *merged_names[HIST_MAX_AXES];
     pthread_mutex_t lock;
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
@@ -37,7 +41,9 @@ void hk_lock(const hist_t *h);
 void hk_unlock(const hist_t *h);
 /* Refuses NULL, locks h and brings in what the GPUs hold. On failure h is not locked. */
 hist_status hk_lock_current(const hist_t *h);
-/* The same for two histograms, which may be one. */
+/* The same, for a caller that will change h. */
+hist_status hk_lock_to_change(hist_t *h);
+/* hk_lock_current for two histograms, which may be one. */
 hist_status hk_lock_pair(const hist_t *a, const hist_t *b);
 void hk_unlock_pair(const hist_t *a, const hist_t *b);
 
@@ -82,8 +88,8 @@ void hk_swap_bins(hist_t *a, hist_t *b);
 
 /* hist_merge, where edges may differ by `tolerance` times the narrower bin beside them. */
 hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);
-/* Whether that merge would accept these two. It takes no lock. */
-hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+/* Whether that merge would accept these two, memory allowing. It takes no lock. */
+hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance);
 
 /* hist_set_entries without the lock. */
 hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);

@@ -1,4 +1,5 @@
 /* A histogram's shape, axis names and title. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "src/histogram.h"
@@ -18,6 +19,15 @@ size_t hist_nbins(const hist_t *h, size_t axis) {
     size_t nbins = h->axes[axis]->nbins;
     hk_unlock(h);
     return nbins;
+}
+
+uint64_t hist_revision(const hist_t *h) {
+    if (!h)
+        return 0;
+    hk_lock(h);
+    uint64_t revision = h->revision;
+    hk_unlock(h);
+    return revision;
 }
 
 hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis) {
@@ -41,6 +51,7 @@ static hist_status rename_axis(hist_t *h, size_t index, const char *name, const 
     }
     free(axis->name);
     axis->name = new_name;
+    h->revision++;
     return HIST_OK;
 }
 
@@ -57,12 +68,23 @@ const char *hist_title(const hist_t *h) {
         return "";
     hk_lock(h);
     const char *title = h->title ? h->title : "";
+    ((hist_t *)h)->title_lent = h->title != NULL;
     hk_unlock(h);
     return title;
 }
 
+size_t hist_copy_title(const hist_t *h, char *text, size_t size) {
+    if (h)
+        hk_lock(h);
+    int length = snprintf(text, text ? size : 0, "%s", h && h->title ? h->title : "");
+    if (h)
+        hk_unlock(h);
+    return (size_t)length;
+}
+
 static hist_status replace_title(hist_t *h, const char *title) {
-    if (!h->title)
+    h->revision++;
+    if (!h->title_lent)
         return hk_set_text(&h->title, title);
     char **longer = realloc(h->old_titles, (h->n_old_titles + 1) * sizeof *longer);
     if (!longer)
@@ -72,6 +94,7 @@ static hist_status replace_title(hist_t *h, const char *title) {
     HK_TRY(hk_set_text(&copy, title));
     h->old_titles[h->n_old_titles++] = h->title;
     h->title = copy;
+    h->title_lent = false;
     return HIST_OK;
 }
 

@@ -3,6 +3,8 @@ add_test(NAME python COMMAND Python::Interpreter -m pytest WORKING_DIRECTORY ${P
 set_tests_properties(python PROPERTIES
   ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HISTKIT_BUILD=${PROJECT_BINARY_DIR}")
 
+add_library(faults MODULE faults/preload.c)
+
 option(HISTKIT_C_TESTS "With HISTKIT_TESTS, build the C tests, which need cmocka" ON)
 if(NOT HISTKIT_C_TESTS)
   message(STATUS "histkit: HISTKIT_C_TESTS is OFF, so the C tests are skipped")

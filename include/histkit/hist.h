@@ -36,17 +36,18 @@ typedef struct hist_axis hist_axis_t;
 
 /* Bits for `flags` arguments. Each function names those it takes, and refuses the rest. */
 enum {
-    HIST_CLAMP = 1 << 0,         /* entries outside an axis go to its first or last bin */
-    HIST_GROW = 1 << 1,          /* a fill may add categories */
-    HIST_FLOW = 1 << 2,          /* include underflow and overflow bins */
-    HIST_WIDTH = 1 << 3,         /* take bin volumes into account */
-    HIST_BACKWARD = 1 << 4,      /* run from the last bin to the first */
-    HIST_UNIFORM = 1 << 5,       /* draw anywhere inside a bin */
-    HIST_ASYNC = 1 << 6,         /* return once the work is queued on the stream */
-    HIST_OVERWRITE = 1 << 7,     /* replace what is there */
-    HIST_UHI = 1 << 8,           /* write UHI's layout instead of FHist's */
-    HIST_SKIP_BAD = 1 << 9,      /* leave out inputs that cannot be merged */
-    HIST_ALLOW_REPEATS = 1 << 10 /* accept the same input twice */
+    HIST_CLAMP = 1 << 0,          /* entries outside an axis go to its first or last bin */
+    HIST_GROW = 1 << 1,           /* a fill may add categories */
+    HIST_FLOW = 1 << 2,           /* include underflow and overflow bins */
+    HIST_WIDTH = 1 << 3,          /* take bin volumes into account */
+    HIST_BACKWARD = 1 << 4,       /* run from the last bin to the first */
+    HIST_UNIFORM = 1 << 5,        /* draw anywhere inside a bin */
+    HIST_ASYNC = 1 << 6,          /* return once the work is queued on the stream */
+    HIST_OVERWRITE = 1 << 7,      /* replace what is there */
+    HIST_UHI = 1 << 8,            /* write UHI's layout instead of FHist's */
+    HIST_SKIP_BAD = 1 << 9,       /* leave out inputs that cannot be merged */
+    HIST_ALLOW_REPEATS = 1 << 10, /* accept the same input twice */
+    HIST_ISOLATE = 1 << 11        /* read inputs in another process, even with one job */
 };
 
 /* ---- Errors ---- */
@@ -69,6 +70,9 @@ typedef enum hist_status {
 /* The message and the kind of this thread's latest failure. Valid until its next one. */
 const char *hist_last_error(void);
 hist_status hist_last_status(void);
+/* What this thread's latest merge, subtraction or division accepted but found suspect, or NULL.
+ * Valid until its next one. */
+const char *hist_last_warning(void);
 /* For libraries built on this one: sets this thread's latest failure, and returns `status`. */
 hist_status hist_set_last_error(hist_status status, const char *message);
 
@@ -131,13 +135,19 @@ size_t hist_nbins(const hist_t *h, size_t axis);
 unsigned hist_flags(const hist_t *h);
 /* The number of bins over all axes. Flags: HIST_FLOW. */
 size_t hist_size(const hist_t *h, unsigned flags);
+/* A number that changes whenever h does, except by hist_push. If it is the same before and after
+ * several calls, they all saw one state of h. */
+uint64_t hist_revision(const hist_t *h);
 
 /* A copy of an axis, which the caller frees. */
 hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis);
 /* Sets an axis's name and label. NULL leaves either as it is. */
 hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label);
-/* The title is "" at first. The pointer is valid until h is freed. */
+/* The title is "" at first. The pointer is valid until h is freed, so h keeps each title that this
+ * has returned. */
 const char *hist_title(const hist_t *h);
+/* Keeps nothing: writes the title, cut to `size` bytes, and returns its whole length. */
+size_t hist_copy_title(const hist_t *h, char *text, size_t size);
 hist_status hist_set_title(hist_t *h, const char *title);
 
 /* Copy all bins out or in, first axis slowest; n must be hist_size(h, flags). Flags: HIST_FLOW.
@@ -255,7 +265,7 @@ hist_axis_t *hist_axis_auto(const hist_column *x, const hist_column *mask, size_
  * The library keeps streams and buffers on each GPU that it has used, so it cannot be used after
  * cudaDeviceReset. Fills cannot be captured in a CUDA graph. */
 
-/* The number of GPUs. If there is none to use, it gives 0 and HIST_ERROR_NO_GPU. */
+/* The number of GPUs. If none can run our kernels, it gives 0 and HIST_ERROR_NO_GPU. */
 hist_status hist_gpu_count(int *count);
 /* Writes the name of HIST_GPU or HIST_CUDA(number), cut to `size` bytes. */
 hist_status hist_gpu_name(int device, char *name, size_t size);
@@ -276,7 +286,8 @@ void hist_gpu_free(void *memory);
 
 /* ---- Arithmetic, in place ---- */
 
-/* Edges and overflow modes must be equal, and a name that both use must be on the same axis.
+/* Edges and overflow modes must be equal, and a name that both use must be on the same axis, as
+ * must one that an earlier part of either used. Names that differ set hist_last_warning.
  * Categories are matched by value, and `into` gains those that it lacks. */
 hist_status hist_merge(hist_t *into, const hist_t *from);
 /* Counts subtract; sumw2 and the entry counts add. */
@@ -285,6 +296,8 @@ hist_status hist_subtract(hist_t *into, const hist_t *from);
 hist_status hist_divide(hist_t *into, const hist_t *by);
 /* Counts times factor, sumw2 times its square. */
 hist_status hist_scale(hist_t *h, double factor);
+/* Counts over the divisor, sumw2 over its square. Unlike scaling by 1 / divisor, it rounds once. */
+hist_status hist_divide_by(hist_t *h, double divisor);
 /* Compares edges, categories (in any order), overflow mode, nentries, counts and sumw2. As in C,
  * NaN equals nothing. */
 hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
@@ -381,6 +394,13 @@ hist_axis_t *hist_bayesian_blocks(const hist_t *h, size_t axis, double p0);
 #define HIST_DRAW_SIZE 65536
 hist_status hist_draw(const hist_t *h, size_t width, char *text, size_t size);
 
+/* ---- As bytes ---- */
+
+/* All that h holds, to send to another process or to store: every later release reads it. Equal
+ * contents give equal bytes. Sets *needed, and writes them if `size` is at least that. */
+hist_status hist_pack(const hist_t *h, void *bytes, size_t size, size_t *needed);
+hist_t *hist_unpack(const void *bytes, size_t size);
+
 /* ---- Files ---- */
 
 /* Files are HDF5, in FHist.jl's layout or UHI's; reading detects which. A name is a path in the
@@ -400,9 +420,12 @@ typedef enum hist_file_mode {
     HIST_FILE_REPLACE = 3 /* start empty */
 } hist_file_mode;
 
-/* To be written, a file is held in memory, and other writers of that path wait in this call until
- * it is committed or freed. So one thread must not open it for writing twice. */
+/* To be written, a file is built under a hidden name. Other writers of that path wait in this call
+ * until it is committed or freed, so one thread must not open it for writing twice. A forked child
+ * can only free a file that its parent opened for writing. */
 hist_file_t *hist_file_open(const char *path, hist_file_mode mode);
+/* The same, but it never waits: while another writer has the path, it gives HIST_OK and NULL. */
+hist_status hist_file_try_open(const char *path, hist_file_mode mode, hist_file_t **file);
 /* The names of all histograms, sorted. They are valid until the file is written to or freed. */
 hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t *n);
 hist_t *hist_file_read(hist_file_t *file, const char *name);
@@ -412,6 +435,9 @@ hist_status hist_file_write(hist_file_t *file, const hist_t *h, const char *name
 hist_status hist_file_commit(hist_file_t *file);
 /* Drops whatever was not committed. */
 void hist_file_free(hist_file_t *file);
+/* Removes the hidden files of every write under way, none of which can then be committed. It is
+ * safe in a signal handler, for a program that is about to end. */
+void hist_abandon_files(void);
 
 /* ---- Merging files ---- */
 
@@ -423,14 +449,18 @@ typedef enum hist_merge_event {
 
 typedef struct hist_merge_options {
     size_t size;
-    /* HIST_OVERWRITE, HIST_UHI, HIST_SKIP_BAD, and HIST_ALLOW_REPEATS, which also lets the output
-     * be an input. */
+    /* HIST_OVERWRITE, HIST_UHI, HIST_SKIP_BAD; HIST_ALLOW_REPEATS, which also lets the output be
+     * an input; and HIST_ISOLATE, with which an input that crashes libhdf5 is just a bad one. */
     unsigned flags;
     size_t jobs;      /* above 1, that many forked processes read the inputs; at most 1024 */
     double tolerance; /* edges may differ by this fraction of a bin, below 0.5; the first stay */
     /* Called in this thread, in the order of the inputs. Returning false cancels the merge. */
     bool (*report)(void *context, hist_merge_event event, size_t input, const char *text);
-    void *context;
+    void *context; /* for all three callbacks */
+    /* Asked about 20 times a second, also during waits. Returning true cancels the merge. */
+    bool (*cancelled)(void *context);
+    /* Told, once for each histogram, what hist_last_warning would say of adding it. */
+    void (*warn)(void *context, size_t input, const char *text);
 } hist_merge_options;
 
 /* Writes a new file with the sum, over the inputs, of each histogram that any of them has. Sums are
@@ -440,7 +470,9 @@ hist_status hist_merge_files(const char *output, const char *const *inputs, size
 
 /* ---- Filling from a file ---- */
 
-/* Columns of an HDF5 file: one-dimensional datasets of equal length, named by their paths. */
+/* Columns of an HDF5 file, of equal length, named by their paths. Each is a dataset of shape (N) or
+ * (N, 1), a field of a compound dataset ("events/pt") or a column of a pandas table ("frame/pt").
+ */
 typedef struct hist_events {
     size_t size;
     const char *const *coords; /* one for each axis */

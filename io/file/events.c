@@ -1,8 +1,10 @@
 /* Filling from the columns of an HDF5 file. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "io/failure.h"
-#include "io/hdf5/h5.h"
+#include "io/file/column.h"
+#include "kernels/column.h"
 #include "src/histogram.h"
 
 enum {
@@ -12,45 +14,38 @@ enum {
 };
 
 typedef struct source {
-    hid_t file;
-    hk_array arrays[MAX_COLUMNS];
-    hist_column columns[MAX_COLUMNS]; /* each owns the buffer for one piece */
+    hk_h5_file file;
+    hk_file_column stored[MAX_COLUMNS];
+    char *buffers[MAX_COLUMNS]; /* each for one piece */
+    hist_column columns[MAX_COLUMNS];
     size_t n_columns;
-    size_t row, stop;
+    size_t row, stop, piece_rows;
 } source;
-
-/* Integers stay whole for category axes, and floats stay narrow for the copy to a GPU. */
-static uint32_t column_type(const hk_array *array) {
-    if (array->kind == H5T_FLOAT)
-        return array->item_bytes <= sizeof(float) ? HIST_F32 : HIST_F64;
-    return H5Tget_sign(array->type) == H5T_SGN_NONE ? HIST_U64 : HIST_I64;
-}
-
-static hid_t memory_type(uint32_t type) {
-    return type == HIST_F32   ? H5T_NATIVE_FLOAT
-           : type == HIST_F64 ? H5T_NATIVE_DOUBLE
-           : type == HIST_U64 ? H5T_NATIVE_UINT64
-                              : H5T_NATIVE_INT64;
-}
 
 static hist_status open_column(source *s, const char *name) {
     HK_TRY(hk_given(name));
-    hk_array *array = &s->arrays[s->n_columns];
-    hist_column *column = &s->columns[s->n_columns++];
-    HK_TRY(hk_open_dataset((hk_object){.id = s->file}, name, array));
-    HK_TRY(hk_check_numbers(array));
-    if (array->rank != 1)
-        return hk_fail(HIST_ERROR_VALUE, "%s has %d dimensions, but a column has 1", name,
-                       array->rank);
-    if (array->n != s->arrays[0].n)
-        return hk_fail(HIST_ERROR_VALUE, "%s has %zu rows, but %s has %zu", name, array->n,
-                       s->arrays[0].name, s->arrays[0].n);
-    /* It would read as zeros, and a tiny file can declare trillions of those. */
-    if (array->n && H5Dget_storage_size(array->id) == 0)
-        return hk_fail(HIST_ERROR_FORMAT, "%s was never written", name);
-    column->type = column_type(array);
-    column->data = hk_alloc(array->n < PIECE_ROWS ? array->n : PIECE_ROWS, sizeof(double));
-    return column->data ? HIST_OK : HIST_ERROR_MEMORY;
+    hk_file_column *column = &s->stored[s->n_columns++];
+    HK_TRY(hk_open_column(s->file.id, name, column));
+    if (column->rows != s->stored->rows)
+        return hk_fail(HIST_ERROR_VALUE, "%s has %zu rows, but %s has %zu", name, column->rows,
+                       s->stored->dataset.name, s->stored->rows);
+    size_t most = PIECE_ROWS / column->width + (column->width > 1);
+    s->piece_rows = MIN(s->piece_rows, MIN(most, column->rows));
+    return HIST_OK;
+}
+
+static hist_status make_buffers(source *s) {
+    for (size_t i = 0; i < s->n_columns; i++) {
+        const hk_file_column *stored = &s->stored[i];
+        size_t size = hk_type_size(stored->type);
+        s->buffers[i] = hk_alloc(s->piece_rows * stored->width, size);
+        if (!s->buffers[i])
+            return HIST_ERROR_MEMORY;
+        s->columns[i] = (hist_column){.data = s->buffers[i] + stored->position * size,
+                                      .stride = (ptrdiff_t)(stored->width * size),
+                                      .type = stored->type};
+    }
+    return HIST_OK;
 }
 
 static size_t first_row(size_t rows, size_t part, size_t n_parts) {
@@ -64,32 +59,24 @@ static hist_status open_source(source *s, const char *path, const hist_events *e
         HK_TRY(open_column(s, events->coords[i]));
     if (events->weight)
         HK_TRY(open_column(s, events->weight));
-    s->row = first_row(s->arrays[0].n, events->part, events->n_parts);
-    s->stop = first_row(s->arrays[0].n, events->part + 1, events->n_parts);
-    return HIST_OK;
+    s->row = first_row(s->stored->rows, events->part, events->n_parts);
+    s->stop = first_row(s->stored->rows, events->part + 1, events->n_parts);
+    return make_buffers(s);
 }
 
 static void close_source(source *s) {
     for (size_t i = 0; i < s->n_columns; i++) {
-        hk_close_array(&s->arrays[i]);
-        free((void *)s->columns[i].data);
+        hk_close_column(&s->stored[i]);
+        free(s->buffers[i]);
     }
-    hk_h5_close(&s->file);
+    hk_close_file(&s->file);
 }
 
 static hist_status read_piece(source *s) {
-    hsize_t first = s->row, rows = s->stop - s->row < PIECE_ROWS ? s->stop - s->row : PIECE_ROWS;
-    HK_ID in_memory = H5Screate_simple(1, &rows, NULL);
+    size_t rows = MIN(s->stop - s->row, s->piece_rows);
     for (size_t i = 0; rows && i < s->n_columns; i++) {
-        const hk_array *array = &s->arrays[i];
-        hist_column *column = &s->columns[i];
-        HK_ID in_file = H5Dget_space(array->id);
-        HK_TRY(hk_read_ok(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &first, NULL, &rows, NULL),
-                          array->name));
-        HK_TRY(hk_read_ok(H5Dread(array->id, memory_type(column->type), in_memory, in_file,
-                                  H5P_DEFAULT, (void *)column->data),
-                          array->name));
-        column->length = rows;
+        HK_TRY(hk_read_rows(&s->stored[i], s->row, rows, s->buffers[i]));
+        s->columns[i].length = rows;
     }
     s->row += rows;
     return HIST_OK;
@@ -142,7 +129,7 @@ hist_status hist_fill_file(hist_t *h, const char *file, const hist_events *event
     hk_unlock(h);
     if (!twin)
         return hist_last_status();
-    source s = {0};
+    source s = {.piece_rows = PIECE_ROWS};
     hk_h5_enter();
     hist_status status = hk_at(file, open_source(&s, file, &wanted));
     hk_h5_leave();

@@ -1,71 +1,97 @@
 /* The file handle, and the two calls for a single histogram. */
+#include "io/file/file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/file/image.h"
 #include "io/file/replace.h"
 #include "io/file/tree.h"
-
-/* More than HDF5's own records take for one histogram, its groups and their indices. */
-enum { OVERHEAD_BYTES = 4 << 20 };
 
 struct hist_file {
     char *path;
     hist_file_mode mode;
-    hid_t id;    /* 0 once committed */
-    bool broken; /* a write failed half way */
+    hk_h5_file h5; /* closed once committed */
+    bool broken;   /* a write failed half way */
     bool listed;
     hk_contents contents;
     hk_claim claim;
-    hk_image image;
 };
 
-static hist_status prepare_image(hist_file_t *file) {
-    HK_TRY(hk_claim_file(&file->claim, file->path));
-    bool exists = file->claim.old >= 0;
-    if (exists && file->mode == HIST_FILE_CREATE)
+static hist_status claim(hist_file_t *file, bool *busy) {
+    if (file->mode == HIST_FILE_READ)
+        return HIST_OK;
+    HK_TRY(hk_claim_file(&file->claim, file->path, busy));
+    if (file->claim.old >= 0 && file->mode == HIST_FILE_CREATE)
         return hk_fail(HIST_ERROR_EXISTS, "the file already exists");
-    size_t size = exists && file->mode == HIST_FILE_ADD ? (size_t)file->claim.about_old.st_size : 0;
-    HK_TRY(hk_reserve_image(&file->image, size + OVERHEAD_BYTES));
-    return size ? hk_read_old(&file->claim, hk_resize_image(&file->image, size)) : HIST_OK;
+    return HIST_OK;
 }
 
-static hist_status open_file(hist_file_t *file) {
-    if (file->mode != HIST_FILE_READ)
-        HK_TRY(prepare_image(file));
+hist_status hk_file_claim(const char *path, hist_file_mode mode, bool wait, hist_file_t **file) {
+    *file = NULL;
+    HK_TRY(hk_given(path));
+    if (!*path || (unsigned)mode > HIST_FILE_REPLACE)
+        return hk_fail(HIST_ERROR_VALUE,
+                       *path ? "%d is not a file mode" : "the file's path is empty", (int)mode);
+    hist_file_t *made = hk_alloc(1, sizeof *made);
+    if (!made)
+        return HIST_ERROR_MEMORY;
+    made->mode = mode;
+    made->path = hk_strdup(path);
+    bool busy = false;
+    hist_status status =
+        made->path ? hk_at(path, claim(made, wait ? NULL : &busy)) : HIST_ERROR_MEMORY;
+    if (status || busy)
+        hist_file_free(made);
+    else
+        *file = made;
+    return status;
+}
+
+static hist_status start(hist_file_t *file) {
+    HK_TRY(hk_check_headroom());
+    bool reading = file->mode == HIST_FILE_READ;
+    if (!reading)
+        HK_TRY(hk_start_replacement(&file->claim, file->mode == HIST_FILE_ADD));
     hk_h5_enter();
-    hist_status status = file->mode == HIST_FILE_READ ? hk_open_to_read(file->path, &file->id)
-                                                      : hk_open_image(&file->image, &file->id);
+    hist_status status = reading ? hk_open_to_read(file->path, &file->h5)
+                                 : hk_open_descriptor(file->claim.new, true, &file->h5);
     hk_h5_leave();
     return status;
 }
 
-hist_file_t *hist_file_open(const char *path, hist_file_mode mode) {
-    if (hk_given(path))
-        return NULL;
-    if (!*path || (unsigned)mode > HIST_FILE_REPLACE) {
-        hk_record(HIST_ERROR_VALUE, *path ? "%d is not a file mode" : "the file's path is empty",
-                  (int)mode);
-        return NULL;
+hist_status hk_file_start(hist_file_t *file) {
+    return hk_at(file->path, start(file));
+}
+
+static hist_status open_file(const char *path, hist_file_mode mode, bool wait, hist_file_t **file) {
+    HK_TRY(hk_file_claim(path, mode, wait, file));
+    hist_status status = *file ? hk_file_start(*file) : HIST_OK;
+    if (status) {
+        hist_file_free(*file);
+        *file = NULL;
     }
-    hist_file_t *file = hk_alloc(1, sizeof *file);
-    if (!file)
-        return NULL;
-    file->mode = mode;
-    file->path = hk_strdup(path);
-    if (file->path && !hk_at(path, open_file(file)))
-        return file;
-    hist_file_free(file);
-    return NULL;
+    return status;
+}
+
+hist_file_t *hist_file_open(const char *path, hist_file_mode mode) {
+    hist_file_t *file;
+    open_file(path, mode, true, &file);
+    return file;
+}
+
+hist_status hist_file_try_open(const char *path, hist_file_mode mode, hist_file_t **file) {
+    HK_TRY(hk_given(file));
+    return open_file(path, mode, false, file);
 }
 
 void hist_file_free(hist_file_t *file) {
     if (!file)
         return;
-    hk_h5_enter();
-    hk_h5_close(&file->id);
-    hk_h5_leave();
-    hk_free_image(&file->image);
+    if (file->h5.disk || file->h5.owns_fd) {
+        hk_h5_enter();
+        hk_close_file(&file->h5);
+        hk_h5_leave();
+    }
     hk_release(&file->claim);
     hk_free_contents(&file->contents);
     free(file->path);
@@ -73,7 +99,7 @@ void hist_file_free(hist_file_t *file) {
 }
 
 static hist_status check_open(const hist_file_t *file, bool to_write) {
-    if (!file->id)
+    if (!file->h5.id)
         return hk_fail(HIST_ERROR_VALUE, "the file was closed by its commit");
     if (file->broken)
         return hk_fail(HIST_ERROR_IO, "an earlier write failed, so the file is left as it was");
@@ -91,7 +117,7 @@ static hist_status list(hist_file_t *file) {
     if (file->listed)
         return HIST_OK;
     hk_free_contents(&file->contents);
-    HK_TRY(hk_walk(file->id, false, &file->contents));
+    HK_TRY(hk_walk(&file->h5, NULL, &file->contents));
     hk_list *found = &file->contents.histograms;
     if (found->n)
         qsort(found->names, found->n, sizeof *found->names, compare_names);
@@ -114,7 +140,7 @@ hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t 
 static hist_t *read_named(const hist_file_t *file, const char *name) {
     HK_ID group = 0;
     hk_layout layout;
-    if (check_open(file, false) || hk_find(file->id, name, &group, &layout))
+    if (check_open(file, false) || hk_find(file->h5.id, name, &group, &layout))
         return NULL;
     return hk_read_histogram((hk_object){.id = group}, layout);
 }
@@ -130,31 +156,19 @@ hist_t *hist_file_read(hist_file_t *file, const char *name) {
     return h;
 }
 
-static hist_status reserve_for(hist_file_t *file, const hist_t *h) {
-    hsize_t used = 0;
-    HK_TRY(hk_write_ok(H5Fget_filesize(file->id, &used), "in memory"));
-    size_t bytes = h->n_cells * sizeof *h->cells;
-    for (size_t a = 0; a < h->ndim; a++) {
-        const hist_axis_t *axis = h->axes[a];
-        size_t width = axis->strings ? hk_longest(axis->strings, axis->nbins) : sizeof(int64_t);
-        bytes += axis->nbins * (sizeof *axis->edges + (axis->sorted ? width : 0));
-    }
-    /* Padded chunks take up to half as much again. */
-    return hk_reserve_image(&file->image, used + bytes * 3 / 2 + OVERHEAD_BYTES);
-}
-
 static hist_status write_named(hist_file_t *file, const hist_t *h, const char *name,
                                unsigned flags) {
     bool taken;
     HK_TRY(check_open(file, true));
     HK_TRY(hk_check_storable(h));
-    HK_TRY(hk_check_place(file->id, name, flags & HIST_OVERWRITE, &taken));
-    HK_TRY(reserve_for(file, h));
+    HK_TRY(hk_check_place(file->h5.id, name, flags & HIST_OVERWRITE, &taken));
+    HK_TRY(hk_check_headroom());
     file->listed = false;
     file->broken = true;
     HK_ID group = 0;
-    HK_TRY(hk_make_place(file->id, name, taken, &group));
+    HK_TRY(hk_make_place(file->h5.id, name, taken, &group));
     HK_TRY(flags & HIST_UHI ? hk_write_uhi(group, h) : hk_write_fhist(group, h));
+    HK_TRY(hk_check_written(&file->h5));
     file->broken = false;
     return HIST_OK;
 }
@@ -173,23 +187,35 @@ hist_status hist_file_write(hist_file_t *file, const hist_t *h, const char *name
     return hk_at(file->path, hk_at(name, status));
 }
 
-static hist_status close_image(hist_file_t *file) {
+/* The last guard of the old file: the new one replaces it only if it opens. */
+static hist_status check_reopens(int fd) {
+    hk_h5_file again = {0};
+    H5G_info_t root;
+    hist_status status = hk_open_descriptor(fd, false, &again);
+    if (!status)
+        status = hk_read_ok(H5Gget_info(again.id, &root), "its root group");
+    hk_close_file(&again);
+    if (!status || status == HIST_ERROR_MEMORY)
+        return status;
+    return hk_fail(HIST_ERROR_IO, "it is left as it was, because the new file does not open: %s",
+                   hist_last_error());
+}
+
+static hist_status finish(hist_file_t *file) {
     HK_TRY(check_open(file, true));
-    hid_t id = file->id;
-    file->id = 0;
-    /* Only a flush sets the image's size to the file's. */
-    hist_status status = hk_write_ok(H5Fflush(id, H5F_SCOPE_LOCAL), "in memory");
-    herr_t closed = H5Fclose(id);
-    return status ? status : hk_write_ok(closed, "in memory");
+    HK_TRY(hk_finish_writing(&file->h5));
+    return check_reopens(file->claim.new);
 }
 
 hist_status hist_file_commit(hist_file_t *file) {
     HK_TRY(hk_given(file));
     hk_h5_enter();
-    hist_status status = close_image(file);
+    hist_status status = finish(file);
+    if (file->mode != HIST_FILE_READ)
+        hk_close_file(&file->h5);
     hk_h5_leave();
     if (!status)
-        status = hk_replace(&file->claim, file->image.data, file->image.size);
+        status = hk_replace(&file->claim);
     hk_release(&file->claim);
     return hk_at(file->path, status);
 }

@@ -1,4 +1,5 @@
 /* Following a histogram's name through the groups of a file. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/file/tree.h"
@@ -97,10 +98,34 @@ hist_status hk_check_place(hid_t file, const char *name, bool overwrite, bool *t
     return HIST_OK;
 }
 
+/* UHI's storage type lies in a global heap. libhdf5 frees no heap, and adds only to those that it
+ * has read. A new one would split the space that the old histogram leaves, at every overwrite. */
+static hist_status reuse_heap(hid_t file, const char *name) {
+    HK_OBJECT(group);
+    HK_OBJECT(storage);
+    bool has;
+    HK_TRY(hk_open_group((hk_object){.id = file}, name, &group));
+    HK_TRY(hk_has_link(group, "storage", &has));
+    if (!has)
+        return HIST_OK;
+    HK_TRY(hk_open_group(group, "storage", &storage));
+    char *type = NULL;
+    hist_status status = hk_read_text(storage, "type", &type);
+    free(type);
+    return status;
+}
+
+static hist_status remove_histogram(hid_t file, const char *name) {
+    /* A damaged histogram may be replaced too. */
+    if (reuse_heap(file, name) == HIST_ERROR_MEMORY)
+        return HIST_ERROR_MEMORY;
+    return hk_write_ok(H5Ldelete(file, name, hk_lists.access), "over the old histogram");
+}
+
 hist_status hk_make_place(hid_t file, const char *name, bool taken, hid_t *group) {
     /* First, so that the new histogram reuses the space of the old. */
     if (taken)
-        HK_TRY(hk_write_ok(H5Ldelete(file, name, hk_lists.access), "over the old histogram"));
+        HK_TRY(remove_histogram(file, name));
     place at = {0};
     hist_status status = descend(file, name, &at);
     *group = at.object;

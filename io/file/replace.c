@@ -7,19 +7,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
-    MAX_LINKS = 40,   /* as Linux allows in a path */
-    STEM_BYTES = 200, /* of the file's name in a hidden name, which must fit NAME_MAX */
+    MAX_LINKS = 40, /* as Linux allows in a path */
     ACL_BYTES = 4096
 };
 
@@ -47,12 +45,6 @@ static char *beside(const char *path, const char *name) {
     return joined;
 }
 
-static char *hidden_beside(const char *path, const char *suffix) {
-    char name[NAME_MAX + 1];
-    snprintf(name, sizeof name, ".%.*s.%s", STEM_BYTES, basename(path), suffix);
-    return beside(path, name);
-}
-
 /* Absolute, in case the program changes folder. Unlike realpath it follows a dangling link. */
 static hist_status resolve(const char *path, char **resolved) {
     char text[PATH_MAX + 1] = "";
@@ -76,22 +68,31 @@ static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static hist_status take_turn(hk_claim *claim) {
-    for (;;) {
-        int flags = O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-        int fd = open(claim->lock_path, O_RDWR | flags, 0666);
-        if (fd < 0 && errno == EACCES) /* another user's */
-            fd = open(claim->lock_path, O_RDONLY | flags, 0666);
+static int open_lock(const char *path) {
+    int flags = O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+    int fd = open(path, O_RDWR | flags, 0666);
+    /* It may be another user's. */
+    return fd < 0 && errno == EACCES ? open(path, O_RDONLY | flags, 0666) : fd;
+}
+
+static hist_status take_turn(hk_claim *claim, bool *busy) {
+    for (const char *path = claim->hidden->lock;;) {
+        int fd = open_lock(path);
         if (fd < 0)
             return hk_system_error("cannot write in its folder");
-        if (flock(fd, LOCK_EX) != 0 && errno == EINTR) {
+        /* Any other failure means that the file system has no locks. */
+        if (flock(fd, LOCK_EX | (busy ? LOCK_NB : 0)) != 0 &&
+            (errno == EINTR || errno == EWOULDBLOCK)) {
             close(fd);
-            return hk_fail(HIST_ERROR_IO, "interrupted while waiting for another writer");
+            if (!busy)
+                return hk_fail(HIST_ERROR_IO, "interrupted while waiting for another writer");
+            *busy = true;
+            return HIST_OK;
         }
         /* The writer before us removes the lock file, and a lock on that one means nothing. */
         struct stat held, named;
-        if (fstat(fd, &held) == 0 && stat(claim->lock_path, &named) == 0 &&
-            same_file(&held, &named)) {
+        if (fstat(fd, &held) == 0 && stat(path, &named) == 0 && same_file(&held, &named)) {
+            claim->hidden->has_lock = true;
             claim->lock = fd;
             return HIST_OK;
         }
@@ -99,13 +100,13 @@ static hist_status take_turn(hk_claim *claim) {
     }
 }
 
-hist_status hk_claim_file(hk_claim *claim, const char *path) {
-    *claim = (hk_claim){.lock = -1, .old = -1};
+hist_status hk_claim_file(hk_claim *claim, const char *path, bool *busy) {
+    *claim = (hk_claim){.lock = -1, .old = -1, .new = -1};
     HK_TRY(resolve(path, &claim->path));
-    claim->lock_path = hidden_beside(claim->path, "lock");
-    if (!claim->lock_path)
-        return HIST_ERROR_MEMORY;
-    HK_TRY(take_turn(claim));
+    HK_TRY(hk_name_hidden(claim->path, &claim->hidden));
+    HK_TRY(take_turn(claim, busy));
+    if (claim->lock < 0)
+        return HIST_OK;
     if (access(claim->path, F_OK) != 0 && errno == ENOENT)
         return HIST_OK;
     HK_TRY(hk_open_regular(claim->path, &claim->old, &claim->about_old));
@@ -117,14 +118,13 @@ hist_status hk_claim_file(hk_claim *claim, const char *path) {
     return HIST_OK;
 }
 
-hist_status hk_read_old(const hk_claim *claim, char *data) {
+static hist_status copy_contents(const hk_claim *claim) {
     for (off_t done = 0, size = claim->about_old.st_size; done < size;) {
-        ssize_t got = pread(claim->old, data + done, (size_t)(size - done), done);
-        if (got == 0)
+        ssize_t copied = sendfile(claim->new, claim->old, &done, (size_t)(size - done));
+        if (copied == 0)
             return hk_fail(HIST_ERROR_IO, "it shrank while it was read");
-        if (got < 0 && errno != EINTR)
-            return hk_system_error("cannot read it");
-        done += got > 0 ? got : 0;
+        if (copied < 0 && errno != EINTR)
+            return hk_system_error("cannot write it");
     }
     return HIST_OK;
 }
@@ -141,19 +141,16 @@ static void copy_permissions(const hk_claim *claim, int fd) {
     fchmod(fd, old->st_mode & ALLPERMS);
 }
 
-static hist_status write_and_close(int fd, const char *data, size_t size) {
-    hist_status status = HIST_OK;
-    for (size_t done = 0; !status && done < size;) {
-        ssize_t put = write(fd, data + done, size - done);
-        if (put < 0 && errno != EINTR)
-            status = hk_system_error("cannot write it");
-        done += put > 0 ? (size_t)put : 0;
-    }
-    if (!status && fsync(fd) != 0)
-        status = hk_system_error("cannot write it");
-    if (close(fd) != 0 && !status)
-        status = hk_system_error("cannot write it");
-    return status;
+hist_status hk_start_replacement(hk_claim *claim, bool copy_old) {
+    claim->hidden->has_temporary = true;
+    claim->new = open(claim->hidden->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                      claim->old < 0 ? 0666 : 0600);
+    if (claim->new < 0)
+        return hk_system_error("cannot write in its folder");
+    if (claim->old < 0)
+        return HIST_OK;
+    copy_permissions(claim, claim->new);
+    return copy_old ? copy_contents(claim) : HIST_OK;
 }
 
 static hist_status check_unchanged(const hk_claim *claim) {
@@ -167,63 +164,48 @@ static hist_status check_unchanged(const hk_claim *claim) {
 }
 
 /* Makes the rename outlast a power cut. It has happened by now, so this cannot fail the call. */
-static void sync_folder(char *path_in_it) {
-    *basename(path_in_it) = '\0';
-    int folder = open(path_in_it, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+static void sync_folder(const char *path_in_it) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s", (int)(basename(path_in_it) - path_in_it), path_in_it);
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         fsync(folder);
         close(folder);
     }
 }
 
-static hist_status replace_through(const hk_claim *claim, char *temporary, const char *data,
-                                   size_t size) {
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, claim->old < 0 ? 0666 : 0600);
-    if (fd < 0)
-        return hk_system_error("cannot write in its folder");
-    if (claim->old >= 0)
-        copy_permissions(claim, fd);
-    hist_status status = write_and_close(fd, data, size);
-    if (!status)
-        status = check_unchanged(claim);
-    if (!status && rename(temporary, claim->path) != 0)
-        status = hk_system_error("cannot replace it");
-    if (status)
-        unlink(temporary);
-    else
-        sync_folder(temporary);
-    return status;
-}
-
-hist_status hk_replace(const hk_claim *claim, const char *data, size_t size) {
-    /* Not mkstemp, whose file would ignore the umask. */
-    uint64_t unique;
-    if (getentropy(&unique, sizeof unique) != 0)
-        return hk_system_error("cannot name a temporary file");
-    char suffix[32];
-    snprintf(suffix, sizeof suffix, "%016" PRIx64 ".tmp", unique);
-    char *temporary = hidden_beside(claim->path, suffix);
-    if (!temporary)
-        return HIST_ERROR_MEMORY;
-    hist_status status = replace_through(claim, temporary, data, size);
-    free(temporary);
-    return status;
+hist_status hk_replace(hk_claim *claim) {
+    if (fsync(claim->new) != 0)
+        return hk_system_error("cannot write it");
+    int fd = claim->new;
+    claim->new = -1;
+    if (close(fd) != 0)
+        return hk_system_error("cannot write it");
+    HK_TRY(check_unchanged(claim));
+    if (rename(claim->hidden->temporary, claim->path) != 0)
+        return hk_system_error("cannot replace it");
+    claim->hidden->has_temporary = false;
+    sync_folder(claim->path);
+    return HIST_OK;
 }
 
 /* Closing alone would leave the lock with any child that was forked meanwhile. */
-static void unlock_and_close(int fd) {
-    flock(fd, LOCK_UN);
+static void let_go(int fd, bool unlock) {
+    if (fd < 0)
+        return;
+    if (unlock)
+        flock(fd, LOCK_UN);
     close(fd);
 }
 
 void hk_release(hk_claim *claim) {
-    if (claim->path && claim->old >= 0)
-        unlock_and_close(claim->old);
-    if (claim->lock_path && claim->lock >= 0) {
-        unlink(claim->lock_path);
-        unlock_and_close(claim->lock);
+    if (claim->hidden) {
+        bool ours = claim->hidden->owner == getpid();
+        let_go(claim->new, false);
+        let_go(claim->old, ours);
+        hk_drop_hidden(claim->hidden);
+        let_go(claim->lock, ours);
     }
     free(claim->path);
-    free(claim->lock_path);
     *claim = (hk_claim){0};
 }

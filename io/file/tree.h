@@ -14,8 +14,15 @@ typedef struct hk_contents {
 } hk_contents;
 void hk_free_contents(hk_contents *contents);
 
-/* Lists the file, and with `load` reads the histograms too. Free the contents even on failure. */
-hist_status hk_walk(hid_t file, bool load, hk_contents *contents);
+/* Is given each histogram of a file in turn, and takes it over. The HDF5 lock is not held. */
+typedef struct hk_receiver {
+    hist_status (*receive)(void *context, const char *name, hist_t *h);
+    void *context;
+} hk_receiver;
+
+/* Lists the file. With a receiver, the histograms go to it instead of being listed. Free the
+ * contents even on failure. */
+hist_status hk_walk(const hk_h5_file *file, const hk_receiver *receiver, hk_contents *contents);
 
 hist_status hk_check_name(const char *name);
 /* Opens the histogram of that name. */

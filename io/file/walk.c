@@ -10,8 +10,9 @@
 
 typedef struct walk {
     hk_contents *contents;
-    bool load;
-    int fd;        /* for the shortcut of header.h, or -1 */
+    const hk_receiver *receiver;
+    size_t n_histograms;
+    hk_disk *disk; /* for the shortcut of header.h, or NULL */
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
@@ -43,11 +44,21 @@ static hist_status mark(walk *w, hid_t group, bool *first) {
     return hk_fail(HIST_ERROR_MEMORY, "out of memory for the list of groups");
 }
 
+static hist_status hand_over(walk *w, const char *name, hist_t *h) {
+    w->n_histograms++;
+    if (!w->receiver)
+        return hk_append(&w->contents->histograms, name, NULL);
+    hk_h5_leave();
+    hist_status status = w->receiver->receive(w->receiver->context, name, h);
+    hk_h5_enter();
+    return status;
+}
+
 static hist_status add_histogram(walk *w, hid_t group, hk_layout layout, const char *name) {
-    hist_t *h = w->load ? hk_read_histogram((hk_object){.id = group}, layout) : NULL;
-    if (w->load && !h)
+    hist_t *h = w->receiver ? hk_read_histogram((hk_object){.id = group}, layout) : NULL;
+    if (w->receiver && !h)
         return hk_at(name, hist_last_status());
-    return hk_append(&w->contents->histograms, name, h);
+    return hand_over(w, name, h);
 }
 
 static hist_status extend_path(walk *w, const char *separator, const char *name) {
@@ -69,23 +80,23 @@ static herr_t on_attribute(HK_UNUSED hid_t group, const char *name,
     return w->status != HIST_OK;
 }
 
-static hist_status visit(walk *w, hid_t parent, const char *name);
+static hist_status open_link(walk *w, hid_t parent, const char *name);
 
 static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
-    if (w->fd < 0)
-        return visit(w, parent, name);
+    if (!w->disk)
+        return open_link(w, parent, name);
     HK_OBJECT(object);
     hk_layout layout = HK_NO_HISTOGRAM;
-    hist_status status = hk_read_header(w->fd, address, &object.header);
+    hist_status status = hk_read_header(w->disk, address, &object.header);
     if (!status)
         status = hk_detect_layout(object, &layout);
     if (layout) {
         hist_t *h = hk_read_histogram(object, layout);
         if (h)
-            return hk_append(&w->contents->histograms, w->path, h);
+            return hand_over(w, w->path, h);
         status = hist_last_status();
     }
-    return status == HIST_ERROR_MEMORY ? status : visit(w, parent, name);
+    return status == HIST_ERROR_MEMORY ? status : open_link(w, parent, name);
 }
 
 typedef struct link {
@@ -160,8 +171,9 @@ static hist_status enter(walk *w, hid_t group) {
     return w->status ? w->status : hk_read_ok(result, what);
 }
 
-static hist_status visit(walk *w, hid_t parent, const char *name) {
+static hist_status open_link(walk *w, hid_t parent, const char *name) {
     bool root = !*w->path, first = false;
+    HK_TRY(hk_check_headroom());
     HK_ID object = H5Oopen(parent, name, H5P_DEFAULT);
     HK_TRY(hk_read_ok(object, root ? "the root group" : w->path));
     hk_layout layout;
@@ -169,21 +181,23 @@ static hist_status visit(walk *w, hid_t parent, const char *name) {
     if (layout)
         return add_histogram(w, object, layout, root ? HK_ROOT_NAME : w->path);
 
-    size_t histograms = w->contents->histograms.n, others = w->contents->others.n;
+    size_t histograms = w->n_histograms, others = w->contents->others.n;
     if (H5Iget_type(object) == H5I_GROUP)
         HK_TRY(mark(w, object, &first));
     if (first)
         HK_TRY(enter(w, object));
-    if (root || w->contents->histograms.n > histograms)
+    if (root || w->n_histograms > histograms)
         return HIST_OK;
     /* One name stands for all that is under it. */
     hk_truncate(&w->contents->others, others);
     return hk_append(&w->contents->others, w->path, NULL);
 }
 
-hist_status hk_walk(hid_t file, bool load, hk_contents *contents) {
-    walk w = {.contents = contents, .load = load, .fd = load ? hk_header_source(file) : -1};
-    hist_status status = visit(&w, file, "/");
+hist_status hk_walk(const hk_h5_file *file, const hk_receiver *receiver, hk_contents *contents) {
+    walk w = {.contents = contents, .receiver = receiver};
+    if (receiver && hk_has_plain_headers(file))
+        w.disk = file->disk;
+    hist_status status = open_link(&w, file->id, "/");
     tdestroy(w.entered, free);
     return status;
 }

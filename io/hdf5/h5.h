@@ -26,15 +26,25 @@ void hk_h5_leave(void);
 void hk_h5_close(const hid_t *id);
 #define HK_ID __attribute__((cleanup(hk_h5_close))) hid_t
 
-/* Records why the HDF5 call just made failed. Any later HDF5 call forgets the cause. */
-void hk_h5_record(hist_status status, const char *verb, const char *what);
-#define hk_read_ok(result, what)                                                                   \
-    ((result) >= 0 ? HIST_OK : (hk_h5_record(HIST_ERROR_FORMAT, "read", what), HIST_ERROR_FORMAT))
-#define hk_write_ok(result, what)                                                                  \
-    ((result) >= 0 ? HIST_OK : (hk_h5_record(HIST_ERROR_IO, "write", what), HIST_ERROR_IO))
+/* Records why the HDF5 call just made failed. Any later HDF5 call forgets the cause. Returns false
+ * if it was for lack of memory, which it then records instead of `status`. */
+bool hk_h5_record(hist_status status, const char *verb, const char *what);
+#define hk_h5_ok(result, status, verb, what)                                                       \
+    ((result) >= 0 ? HIST_OK : hk_h5_record(status, verb, what) ? (status) : HIST_ERROR_MEMORY)
+#define hk_read_ok(result, what) hk_h5_ok(result, HIST_ERROR_FORMAT, "read", what)
+#define hk_write_ok(result, what) hk_h5_ok(result, HIST_ERROR_IO, "write", what)
 
-/* Property lists that are made once. */
+/* For callbacks: makes the HDF5 call under way fail with this cause, which must be a constant. */
+herr_t hk_h5_refuse(const char *cause);
+
+/* Fails unless libhdf5 has room to work. It may crash, or blame the file, when it runs out. */
+hist_status hk_check_headroom(void);
+/* The same test, which a signal handler may use. */
+bool hk_has_headroom(void);
+
+/* Identifiers that are made once. */
 typedef struct hk_h5_lists {
+    hid_t driver;  /* see disk.h */
     hid_t access;  /* for links and datasets: follows no link to another file */
     hid_t link;    /* UTF-8 names */
     hid_t group;   /* no time stamps, so that equal contents give equal bytes */
@@ -43,9 +53,28 @@ typedef struct hk_h5_lists {
 } hk_h5_lists;
 extern hk_h5_lists hk_lists;
 
-/* ---- Reading ---- */
+/* ---- Files ---- */
 
-hist_status hk_open_to_read(const char *path, hid_t *file);
+typedef struct hk_disk hk_disk;
+
+/* Starts zeroed. Close it even if opening fails. */
+typedef struct hk_h5_file {
+    hid_t id;
+    hk_disk *disk; /* NULL for a file that the program itself has open in libhdf5 */
+    int own_fd;
+    bool owns_fd;
+} hk_h5_file;
+
+hist_status hk_open_to_read(const char *path, hk_h5_file *file);
+/* Borrows the descriptor. A writable file that is empty becomes a new HDF5 file. */
+hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file);
+/* Fails if a write to the disk has failed, which libhdf5 is never told. */
+hist_status hk_check_written(const hk_h5_file *file);
+/* Writes out all that libhdf5 holds. The file can then only be closed. */
+hist_status hk_finish_writing(hk_h5_file *file);
+void hk_close_file(hk_h5_file *file);
+
+/* ---- Reading ---- */
 
 /* An object that libhdf5 has open, or else its parsed header: see header.h. */
 typedef struct hk_header hk_header;
@@ -101,6 +130,15 @@ hist_status hk_read_count(hk_object object, const char *name, uint64_t *count);
 hist_status hk_read_flag(hk_object object, const char *name, bool *flag);
 /* Sets *text, which the caller frees, as hk_set_text does. It ignores what is not a string. */
 hist_status hk_read_text(hk_object object, const char *name, char **text);
+
+/* ---- Checksums of contents: see checksum.c ---- */
+
+/* What n bytes add to a dataset's checksum if they start at its 8-byte word number `first`. */
+uint64_t hk_checksum(const void *bytes, size_t n, uint64_t first);
+hist_status hk_write_checksum(hid_t dataset, uint64_t checksum);
+hist_status hk_has_checksum(const hk_array *array, bool *has);
+/* Passes if the array has no checksum. */
+hist_status hk_check_checksum(const hk_array *array, uint64_t checksum);
 
 /* ---- Writing ---- */
 

@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "io/hdf5/disk.h"
 
 enum message_type {
     NOTHING = 0x00,
@@ -35,7 +36,7 @@ typedef struct member {
 } member;
 
 struct hk_header {
-    int fd;
+    hk_disk *disk;
     bool is_group;
     size_t n_chunks, n_links, n_attributes;
     member dataset;
@@ -51,32 +52,27 @@ static hist_status require(bool condition) {
     return condition ? HIST_OK : hk_decline();
 }
 
-int hk_header_source(hid_t file) {
-    HK_ID creation = H5Fget_create_plist(file);
-    HK_ID access = H5Fget_access_plist(file);
+bool hk_has_plain_headers(const hk_h5_file *file) {
+    HK_ID creation = H5Fget_create_plist(file->id);
     hsize_t user_block;
     size_t address_bytes, length_bytes;
-    unsigned intent;
-    int *fd;
-    /* A file that this process also has open for writing may be ahead of the disk. */
-    bool plain = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && H5Pget_driver(access) == H5FD_SEC2 &&
-                 H5Fget_intent(file, &intent) >= 0 && intent == H5F_ACC_RDONLY &&
-                 H5Pget_userblock(creation, &user_block) >= 0 && user_block == 0 &&
-                 H5Pget_sizes(creation, &address_bytes, &length_bytes) >= 0 && address_bytes == 8 &&
-                 length_bytes == 8 && H5Fget_vfd_handle(file, access, (void **)&fd) >= 0;
-    return plain ? *fd : -1;
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && file->disk && !file->disk->writer &&
+           H5Pget_userblock(creation, &user_block) >= 0 && user_block == 0 &&
+           H5Pget_sizes(creation, &address_bytes, &length_bytes) >= 0 && address_bytes == 8 &&
+           length_bytes == 8;
 }
 
 /* Reads up to n bytes into memory that the header owns. */
 static hist_status read_chunk(hk_header *header, uint64_t address, size_t n, hk_bytes *chunk) {
     HK_TRY(require(header->n_chunks < MAX_CHUNKS && n <= MAX_CHUNK_BYTES));
-    uint8_t *bytes = hk_alloc(n, 1);
+    HK_TRY(require(address < header->disk->size && n > 0));
+    n = n < header->disk->size - address ? n : header->disk->size - address;
+    uint8_t *bytes = malloc(n);
     if (!bytes)
-        return HIST_ERROR_MEMORY;
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for an object header");
     header->chunks[header->n_chunks++] = bytes;
-    ssize_t got = pread(header->fd, bytes, n, (off_t)address);
-    *chunk = (hk_bytes){bytes, got > 0 ? (size_t)got : 0, false};
-    return HIST_OK;
+    *chunk = (hk_bytes){bytes, n, false};
+    return require(hk_disk_read(header->disk, address, n, bytes));
 }
 
 static bool take_signature(hk_bytes *chunk, const char *signature) {
@@ -179,14 +175,14 @@ static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start,
     return HIST_OK;
 }
 
-hist_status hk_read_header(int fd, uint64_t address, hk_header **header) {
+hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header) {
     enum { LENGTH_SIZE = 0x03, HAS_PHASE_CHANGE = 0x10 };
     /* Not zeroed: it is large, and most of it is never used. */
     *header = malloc(sizeof **header);
     if (!*header)
         return hk_fail(HIST_ERROR_MEMORY, "out of memory for an object header");
     memset(*header, 0, offsetof(hk_header, chunks));
-    (*header)->fd = fd;
+    (*header)->disk = disk;
     hk_bytes chunk;
     HK_TRY(read_chunk(*header, address, FIRST_READ_BYTES, &chunk));
     hk_bytes rest = chunk;
@@ -217,7 +213,7 @@ static const member *find(const member *members, size_t n, const char *name) {
 }
 
 hist_status hk_read_header_at(const hk_header *parent, uint64_t address, hk_header **header) {
-    return hk_read_header(parent->fd, address, header);
+    return hk_read_header(parent->disk, address, header);
 }
 
 hist_status hk_read_child(const hk_header *parent, const char *name, hk_header **header) {
@@ -225,7 +221,7 @@ hist_status hk_read_child(const hk_header *parent, const char *name, hk_header *
     if (!link)
         return hk_decline();
     hk_bytes address = link->data;
-    return hk_read_header(parent->fd, hk_take_number(&address, 8), header);
+    return hk_read_header(parent->disk, hk_take_number(&address, 8), header);
 }
 
 bool hk_header_is_group(const hk_header *header) {

@@ -12,11 +12,11 @@
 
 #include "io/hdf5/h5.h"
 
-/* The descriptor to read headers from, or -1 if the shortcut does not apply to this file. */
-int hk_header_source(hid_t file);
+/* Whether the shortcut applies to this file. */
+bool hk_has_plain_headers(const hk_h5_file *file);
 
 /* Sets *header, which the caller frees even on failure. */
-hist_status hk_read_header(int fd, uint64_t address, hk_header **header);
+hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header);
 void hk_free_header(hk_header *header);
 /* The same for another object of the parent's file. */
 hist_status hk_read_header_at(const hk_header *parent, uint64_t address, hk_header **header);

@@ -1,12 +1,20 @@
 /* The lock around libhdf5, and its errors. */
-#include "io/hdf5/h5.h"
-
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#include "io/hdf5/disk.h"
+#include "src/fork_gate.h"
+
+#define LARGEST_NEED                                                                               \
+    ((size_t)8 << 30) /* of a sound file: a chunk of 4 GiB, packed and unpacked                    \
+                       */
 
 enum {
+    HEADROOM = 8 << 20,          /* for a few of our chunks, and some growth of libhdf5's caches */
     COMPACT_ATTRIBUTES = 64,     /* more than a histogram has, so that all stay in its header */
     HISTOGRAM_HEADER_BYTES = 600 /* of a 1D one with a name and a label */
 };
@@ -16,30 +24,35 @@ hk_h5_lists hk_lists;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static H5E_auto2_t host_printer;
 static void *host_printer_data;
-static bool met_external_link;
+static const char *refusal;
 
-static void lock(void) {
-    pthread_mutex_lock(&mutex);
+static bool can_map(size_t bytes) {
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory != MAP_FAILED && munmap(memory, bytes) == 0;
 }
 
-static void unlock(void) {
-    pthread_mutex_unlock(&mutex);
+bool hk_has_headroom(void) {
+    return can_map(HEADROOM);
 }
 
-/* A fork waits for the lock, so that no child starts in the middle of another thread's call. */
-static void guard_forks(void) {
-    pthread_atfork(lock, unlock, unlock);
+hist_status hk_check_headroom(void) {
+    return hk_has_headroom() ? HIST_OK : hk_fail(HIST_ERROR_MEMORY, "out of memory for libhdf5");
+}
+
+herr_t hk_h5_refuse(const char *cause) {
+    refusal = cause;
+    return -1;
 }
 
 static herr_t refuse_link(HK_UNUSED const char *parent_file, HK_UNUSED const char *parent_group,
                           HK_UNUSED const char *file, HK_UNUSED const char *object,
                           HK_UNUSED unsigned *flags, HK_UNUSED hid_t access, HK_UNUSED void *data) {
-    met_external_link = true;
-    return -1;
+    return hk_h5_refuse("links to other files are not followed");
 }
 
 static void make_lists(void) {
-    hk_lists = (hk_h5_lists){.access = H5Pcreate(H5P_DATASET_ACCESS),
+    hk_lists = (hk_h5_lists){.driver = hk_register_driver(),
+                             .access = H5Pcreate(H5P_DATASET_ACCESS),
                              .link = H5Pcreate(H5P_LINK_CREATE),
                              .group = H5Pcreate(H5P_GROUP_CREATE),
                              .compact = H5Pcreate(H5P_DATASET_CREATE)};
@@ -58,9 +71,10 @@ static void silence(void) {
 }
 
 void hk_h5_enter(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
-    lock();
+    hk_hold_forks();
+    pthread_mutex_lock(&mutex);
+    refusal = NULL;
+    errno = 0;
     H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data);
     silence();
     /* Also true once the program has called H5close, which ends every identifier. */
@@ -72,7 +86,8 @@ void hk_h5_enter(void) {
 
 void hk_h5_leave(void) {
     H5Eset_auto2(H5E_DEFAULT, host_printer, host_printer_data);
-    unlock();
+    pthread_mutex_unlock(&mutex);
+    hk_allow_forks();
 }
 
 void hk_h5_close(const hid_t *id) {
@@ -88,16 +103,27 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *da
     return 0;
 }
 
-void hk_h5_record(hist_status status, const char *verb, const char *what) {
+/* A damaged file can ask for an absurd amount too. That is told apart by what the system would
+ * give, and where in doubt the file is not blamed. */
+static bool ran_out_of_memory(void) {
+    return !can_map(errno == ENOMEM ? LARGEST_NEED : HEADROOM);
+}
+
+bool hk_h5_record(hist_status status, const char *verb, const char *what) {
+    if (ran_out_of_memory()) {
+        hk_record(HIST_ERROR_MEMORY, "cannot %s %s: libhdf5 is out of memory", verb, what);
+        return false;
+    }
     /* libhdf5 1.10 leaks a header whose checksum is wrong, and complains as the process exits. */
     static bool silent_at_exit;
     if (!silent_at_exit)
         silent_at_exit = atexit(silence) == 0;
     hk_tag cause = {"HDF5 gave no cause"};
-    if (met_external_link)
-        cause = (hk_tag){"links to other files are not followed"};
+    if (refusal)
+        snprintf(cause.text, sizeof cause.text, "%s", refusal);
     else
         H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
-    met_external_link = false;
+    refusal = NULL;
     hk_record(status, "cannot %s %s: %s", verb, what, cause.text);
+    return true;
 }

@@ -1,20 +1,5 @@
 /* Opening groups, datasets and attributes to read: by libhdf5, or from a parsed header. */
-#include <unistd.h>
-
-#include "io/file/replace.h"
 #include "io/hdf5/header.h"
-
-hist_status hk_open_to_read(const char *path, hid_t *file) {
-    /* HDF5 would not tell a missing file from a damaged one, and would wait on a pipe. */
-    int fd;
-    struct stat about;
-    HK_TRY(hk_open_regular(path, &fd, &about));
-    close(fd);
-    if (about.st_size == 0)
-        return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
-    *file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    return hk_read_ok(*file, "it as HDF5");
-}
 
 void hk_close_object(hk_object *object) {
     hk_h5_close(&object->id);
@@ -123,6 +108,7 @@ hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array) 
         HK_TRY(hk_read_child(group.header, name, &array->header));
         return hk_header_dataset(array->header, array);
     }
+    HK_TRY(hk_check_headroom());
     array->id = H5Dopen2(group.id, name, hk_lists.access);
     HK_TRY(hk_read_ok(array->id, name));
     /* First, since even asking for a virtual dataset's shape opens its sources. */

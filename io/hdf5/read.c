@@ -39,7 +39,11 @@ hist_status hk_read_array(const hk_array *array, hid_t type, void *data) {
     herr_t result = array->attribute
                         ? H5Aread(array->id, type, data)
                         : H5Dread(array->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data);
-    return hk_read_ok(result, array->name);
+    HK_TRY(hk_read_ok(result, array->name));
+    bool has;
+    HK_TRY(hk_has_checksum(array, &has));
+    return has ? hk_check_checksum(array, hk_checksum(data, array->n * H5Tget_size(type), 0))
+               : HIST_OK;
 }
 
 hist_status hk_read_doubles(const hk_array *array, double *data) {
@@ -47,35 +51,45 @@ hist_status hk_read_doubles(const hk_array *array, double *data) {
     return hk_read_array(array, H5T_NATIVE_DOUBLE, data);
 }
 
+static hist_status check_width(const hk_array *array, size_t width) {
+    if (width > HK_HEADER_BYTES + 1)
+        return hk_fail(HIST_ERROR_FORMAT, "%s has text of %zu bytes, past the limit of %d",
+                       array->name, width - 1, HK_HEADER_BYTES);
+    return HIST_OK;
+}
+
 /* n pointers, each to `width` zeroed bytes that follow them in the same block. */
 static char **alloc_strings(const hk_array *array, size_t width) {
-    if (width > HK_HEADER_BYTES + 1) {
-        hk_record(HIST_ERROR_FORMAT, "%s has text of %zu bytes, past the limit of %d", array->name,
-                  width - 1, HK_HEADER_BYTES);
+    if (check_width(array, width))
         return NULL;
-    }
     char **strings = hk_alloc(array->n, sizeof *strings + width);
     for (size_t i = 0; strings && i < array->n; i++)
         strings[i] = (char *)(strings + array->n) + i * width;
     return strings;
 }
 
-static char **copy_fixed(const hk_array *array) {
+static char **copy_fixed(const hk_array *array, const uint8_t *bytes, bool space_padded) {
     char **strings = alloc_strings(array, array->item_bytes + 1);
-    for (size_t i = 0; strings && i < array->n; i++)
-        memcpy(strings[i], array->bytes + i * array->item_bytes, array->item_bytes);
+    for (size_t i = 0; strings && i < array->n; i++) {
+        size_t length = array->item_bytes;
+        const uint8_t *text = bytes + i * length;
+        while (space_padded && length && text[length - 1] == ' ')
+            length--;
+        memcpy(strings[i], text, length);
+    }
     return strings;
 }
 
+/* As they are stored, which is what their checksum covers. */
 static char **read_fixed(const hk_array *array, hid_t type) {
-    size_t width = array->item_bytes + 1;
-    H5Tset_size(type, width);
-    H5Tset_strpad(type, H5T_STR_NULLTERM);
-    char **strings = alloc_strings(array, width);
-    if (strings && !hk_read_array(array, type, strings + array->n))
-        return strings;
-    free(strings);
-    return NULL;
+    if (check_width(array, array->item_bytes + 1))
+        return NULL;
+    uint8_t *bytes = hk_alloc(array->n, array->item_bytes);
+    char **strings = bytes && !hk_read_array(array, type, bytes)
+                         ? copy_fixed(array, bytes, H5Tget_strpad(type) == H5T_STR_SPACEPAD)
+                         : NULL;
+    free(bytes);
+    return strings;
 }
 
 static char **read_variable(const hk_array *array, hid_t type) {
@@ -98,7 +112,7 @@ hist_status hk_read_strings(const hk_array *array, char ***strings) {
     HK_ID type = array->bytes ? 0 : H5Tcopy(array->type);
     HK_TRY(hk_read_ok(type, array->name));
     if (array->bytes)
-        *strings = copy_fixed(array);
+        *strings = copy_fixed(array, array->bytes, false);
     else
         *strings = (H5Tis_variable_str(type) > 0 ? read_variable : read_fixed)(array, type);
     return *strings ? HIST_OK : hist_last_status();

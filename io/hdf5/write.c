@@ -37,7 +37,8 @@ hist_status hk_write_dataset(hid_t group, const char *name, hid_t type, int rank
     HK_TRY(hk_write_ok(dataset, name));
     if (bytes == 0)
         return HIST_OK;
-    return hk_write_ok(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), name);
+    HK_TRY(hk_write_ok(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), name));
+    return large ? hk_write_checksum(dataset, hk_checksum(data, bytes, 0)) : HIST_OK;
 }
 
 hist_status hk_write_attribute(hid_t object, const char *name, hid_t type, int rank,

@@ -1,10 +1,14 @@
-/* Merging files. Each input is read and checked whole before any of it is added. */
+/* Merging files. Histograms are added as they are read, unless bad inputs are to be skipped: then
+ * each input is read and checked whole before any of it is added. */
+#include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "io/failure.h"
-#include "io/merge/readers.h"
+#include "io/file/file.h"
+#include "io/merge/inputs.h"
 #include "io/merge/sum.h"
+#include "io/merge/worker.h"
 
 enum { MAX_JOBS = 1024 };
 
@@ -12,14 +16,25 @@ typedef struct merge {
     hist_merge_options options;
     const char *const *inputs;
     size_t n, n_merged;
-    hk_readers readers;
+    hk_watch watch;
+    hk_worker *workers; /* worker i reads inputs i, i + n_workers and so on */
+    size_t n_workers;
     hk_sum sum;
 } merge;
 
+/* The input that is being merged. */
+typedef struct input {
+    merge *merge;
+    size_t number, n_histograms;
+    hk_list held; /* its histograms, until it is known to be good */
+    hk_list others;
+    hk_blame blame;
+} input;
+
 static hist_status check_arguments(const merge *m) {
     const hist_merge_options *options = &m->options;
-    HK_TRY(hk_check_flags(options->flags,
-                          HIST_OVERWRITE | HIST_UHI | HIST_SKIP_BAD | HIST_ALLOW_REPEATS));
+    HK_TRY(hk_check_flags(options->flags, HIST_OVERWRITE | HIST_UHI | HIST_SKIP_BAD |
+                                              HIST_ALLOW_REPEATS | HIST_ISOLATE));
     if (!(options->tolerance >= 0 && options->tolerance < 0.5))
         return hk_fail(HIST_ERROR_VALUE,
                        "the tolerance is a fraction of a bin, from 0 to below 0.5, not %s",
@@ -36,110 +51,160 @@ static hist_status check_arguments(const merge *m) {
     return HIST_OK;
 }
 
-typedef struct identity {
-    uint64_t device, inode;
-    size_t input; /* the output counts as the last */
-} identity;
-
-static int compare_identities(const void *left, const void *right) {
-    const identity *a = left, *b = right;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    if (a->inode != b->inode)
-        return a->inode < b->inode ? -1 : 1;
-    return a->input < b->input ? -1 : 1;
-}
-
-static hist_status check_distinct(const merge *m, identity *files, size_t n) {
-    qsort(files, n, sizeof *files, compare_identities);
-    for (const identity *b = files + 1, *a = files; b < files + n; a++, b++) {
-        if (a->device != b->device || a->inode != b->inode)
-            continue;
-        if (b->input == m->n)
-            return hk_fail(HIST_ERROR_VALUE,
-                           "%s: this input is also the output; allow repeats to add to it",
-                           m->inputs[a->input]);
-        return hk_fail(HIST_ERROR_VALUE,
-                       "%s: the same file as %s is given twice; allow repeats to count it twice",
-                       m->inputs[b->input], m->inputs[a->input]);
-    }
+static hist_status report(merge *m, hist_merge_event event, size_t number, const char *text) {
+    if (m->options.report && !m->options.report(m->options.context, event, number, text))
+        return hk_cancel(&m->watch);
     return HIST_OK;
 }
 
-/* Finds repeated and missing inputs before the slow part starts. */
-static hist_status check_files(const merge *m, const char *output) {
-    identity *files = hk_alloc(m->n + 1, sizeof *files);
-    hist_status status = files ? HIST_OK : HIST_ERROR_MEMORY;
-    size_t n = 0;
-    for (size_t i = 0; !status && i <= m->n; i++) {
-        struct stat about;
-        if (stat(i < m->n ? m->inputs[i] : output, &about) == 0)
-            files[n++] = (identity){about.st_dev, about.st_ino, i};
-        else if (i < m->n && !(m->options.flags & HIST_SKIP_BAD))
-            status = hk_at(m->inputs[i], hk_system_error("cannot open it"));
+static hist_status add(const input *in, const char *name, hist_t *h) {
+    merge *m = in->merge;
+    const char *path = m->inputs[in->number], *warning;
+    HK_TRY(hk_add_to_sum(&m->sum, name, h, path, &warning));
+    if (warning && m->options.warn) {
+        char text[2048];
+        snprintf(text, sizeof text, "%s: %s: %s", path, name, warning);
+        m->options.warn(m->options.context, in->number, text);
     }
-    if (!status && !(m->options.flags & HIST_ALLOW_REPEATS))
-        status = check_distinct(m, files, n);
-    free(files);
-    return status;
+    return hk_ask_if_due(&m->watch);
 }
 
-static hist_status report(const merge *m, hist_merge_event event, size_t input, const char *text) {
-    if (m->options.report && !m->options.report(m->options.context, event, input, text))
-        return hk_fail(HIST_ERROR_VALUE, "the merge was cancelled");
-    return HIST_OK;
+static hist_status receive(void *context, const char *name, hist_t *h) {
+    input *in = context;
+    in->n_histograms++;
+    if (in->merge->options.flags & HIST_SKIP_BAD) {
+        HK_TRY(hk_append(&in->held, name, h));
+        return hk_ask_if_due(&in->merge->watch);
+    }
+    if (!hk_check_addend(&in->merge->sum, name, h))
+        return add(in, name, h);
+    hist_free(h);
+    return hist_last_status();
 }
 
-static hist_status read_and_check(merge *m, hk_contents *contents) {
-    HK_TRY(hk_read_next(&m->readers, contents));
-    /* A job may have had nothing to save, but a file with only other things is the wrong file. */
-    if (contents->histograms.n == 0 && contents->others.n > 0)
-        return hk_fail(HIST_ERROR_FORMAT, "it holds no histograms");
-    return hk_check_addend(&m->sum, &contents->histograms);
+static void empty(input *in) {
+    hk_free_list(&in->held);
+    hk_free_list(&in->others);
+    in->n_histograms = 0;
 }
 
-static hist_status merge_input(merge *m, size_t i, hk_contents *contents) {
-    const char *path = m->inputs[i];
-    hist_status status = hk_at(path, read_and_check(m, contents));
-    bool bad_input = status && status != HIST_ERROR_MEMORY && !m->readers.lost_worker;
-    if (bad_input && m->options.flags & HIST_SKIP_BAD)
-        return report(m, HIST_SKIPPED, i, hist_last_error());
+static hist_status start_worker(merge *m, size_t first) {
+    return hk_start_worker(&m->workers[first % m->n_workers], m->inputs, m->n, first, m->n_workers,
+                           &m->watch);
+}
+
+static hist_status read_input(input *in) {
+    merge *m = in->merge;
+    const hk_receiver receiver = {receive, in};
+    if (!m->n_workers)
+        return hk_read_input_file(m->inputs[in->number], &receiver, &in->others, &in->blame);
+    hk_worker *worker = &m->workers[in->number % m->n_workers];
+    in->blame = HK_THE_SYSTEM;
+    if (!worker->pid)
+        HK_TRY(start_worker(m, in->number));
+    return hk_receive_input(worker, &receiver, &in->others, &in->blame);
+}
+
+static hist_status read_and_check(input *in) {
+    hist_status status = read_input(in);
+    /* An earlier input may have corrupted the worker, so a new one has the last word. */
+    if (in->blame == HK_A_CRASH && in->n_histograms == in->held.n) {
+        empty(in);
+        status = read_input(in);
+    }
     HK_TRY(status);
-    HK_TRY(hk_at(path, hk_add(&m->sum, &contents->histograms, path)));
-    m->n_merged++;
-    for (size_t k = 0; k < contents->others.n; k++) {
-        bool first;
-        HK_TRY(hk_note_other(&m->sum, contents->others.names[k], &first));
-        if (first)
-            HK_TRY(report(m, HIST_LEFT_OUT, i, contents->others.names[k]));
+    /* A job may have had nothing to save, but a file with only other things is the wrong file. */
+    if (in->n_histograms == 0 && in->others.n > 0)
+        return hk_fail(HIST_ERROR_FORMAT, "it holds no histograms");
+    for (size_t i = 0; i < in->held.n; i++)
+        HK_TRY(hk_check_addend(&in->merge->sum, in->held.names[i], in->held.hists[i]));
+    return HIST_OK;
+}
+
+static hist_status add_held(input *in) {
+    for (size_t i = 0; i < in->held.n; i++) {
+        hist_t *h = in->held.hists[i];
+        in->held.hists[i] = NULL;
+        HK_TRY(add(in, in->held.names[i], h));
     }
-    return report(m, HIST_MERGED, i, path);
+    return HIST_OK;
+}
+
+static hist_status merge_input(merge *m, input *in) {
+    const char *path = m->inputs[in->number];
+    hist_status status = hk_at(path, read_and_check(in));
+    bool bad_input = status && status != HIST_ERROR_MEMORY && in->blame != HK_THE_SYSTEM;
+    if (bad_input && m->options.flags & HIST_SKIP_BAD && !m->watch.stopped)
+        return report(m, HIST_SKIPPED, in->number, hist_last_error());
+    HK_TRY(status);
+    HK_TRY(hk_at(path, add_held(in)));
+    m->n_merged++;
+    for (size_t k = 0; k < in->others.n; k++) {
+        bool first;
+        HK_TRY(hk_note_other(&m->sum, in->others.names[k], &first));
+        if (first)
+            HK_TRY(report(m, HIST_LEFT_OUT, in->number, in->others.names[k]));
+    }
+    return report(m, HIST_MERGED, in->number, path);
+}
+
+static hist_status start_workers(merge *m) {
+    size_t jobs = m->options.jobs ? m->options.jobs : 1;
+    if (jobs == 1 && !(m->options.flags & HIST_ISOLATE))
+        return HIST_OK;
+    m->workers = hk_alloc(jobs, sizeof *m->workers);
+    if (!m->workers)
+        return HIST_ERROR_MEMORY;
+    m->n_workers = jobs < m->n ? jobs : m->n;
+    for (size_t i = 0; i < m->n_workers; i++)
+        HK_TRY(start_worker(m, i));
+    return HIST_OK;
 }
 
 static hist_status merge_inputs(merge *m) {
-    hist_status status = hk_start_readers(&m->readers, m->inputs, m->n, m->options.jobs);
+    hist_status status = start_workers(m);
     for (size_t i = 0; !status && i < m->n; i++) {
-        hk_contents contents = {0};
-        status = merge_input(m, i, &contents);
-        hk_free_contents(&contents);
+        input in = {.merge = m, .number = i};
+        status = merge_input(m, &in);
+        empty(&in);
     }
-    hk_stop_readers(&m->readers);
+    for (size_t i = 0; i < m->n_workers; i++)
+        hk_end_worker(&m->workers[i]);
+    free(m->workers);
     if (!status && m->n_merged == 0)
         return hk_fail(HIST_ERROR_FORMAT, "every input is bad; the last: %s", hist_last_error());
     return status;
 }
 
-static hist_status merge_into(merge *m, hist_file_t *file, const char *output) {
-    HK_TRY(check_files(m, output));
-    HK_TRY(merge_inputs(m));
+static hist_status write_sum(merge *m, hist_file_t *file) {
+    HK_TRY(hk_file_start(file));
     hk_list *sums = &m->sum.histograms;
     for (size_t i = 0; i < sums->n; i++) {
         HK_TRY(hist_file_write(file, sums->hists[i], sums->names[i], m->options.flags & HIST_UHI));
-        /* The file's image grows into the memory that this gives back. */
+        HK_TRY(hk_ask_if_due(&m->watch));
+        /* libhdf5's caches grow into the memory that this gives back. */
         hist_free(sums->hists[i]);
         sums->hists[i] = NULL;
     }
+    HK_TRY(hk_ask_now(&m->watch));
     return hist_file_commit(file);
+}
+
+static hist_status claim_output(merge *m, const char *output, hist_file_t **file) {
+    hist_file_mode mode = m->options.flags & HIST_OVERWRITE ? HIST_FILE_REPLACE : HIST_FILE_CREATE;
+    for (;; poll(NULL, 0, HK_WATCH_MILLISECONDS)) {
+        HK_TRY(hk_file_claim(output, mode, !m->watch.cancelled, file));
+        if (*file)
+            return HIST_OK;
+        HK_TRY(hk_ask_now(&m->watch));
+    }
+}
+
+static hist_status run(merge *m, const char *output, hist_file_t **file) {
+    HK_TRY(claim_output(m, output, file));
+    HK_TRY(hk_check_inputs(output, m->inputs, m->n, m->options.flags));
+    HK_TRY(merge_inputs(m));
+    return write_sum(m, *file);
 }
 
 hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
@@ -148,10 +213,10 @@ hist_status hist_merge_files(const char *output, const char *const *inputs, size
     HK_TRY(hk_read_merge_options(&m.options, options));
     HK_TRY(check_arguments(&m));
     m.sum.tolerance = m.options.tolerance;
-    hist_file_t *file = hist_file_open(output, m.options.flags & HIST_OVERWRITE ? HIST_FILE_REPLACE
-                                                                                : HIST_FILE_CREATE);
-    hist_status status = file ? merge_into(&m, file, output) : hist_last_status();
+    m.watch = (hk_watch){.cancelled = m.options.cancelled, .context = m.options.context};
+    hist_file_t *file = NULL;
+    hist_status status = run(&m, output, &file);
     hist_file_free(file);
     hk_free_sum(&m.sum);
-    return status;
+    return m.watch.stopped ? hk_cancel(&m.watch) : status;
 }

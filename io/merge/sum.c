@@ -12,6 +12,7 @@ typedef struct node {
     size_t length;
     hist_t *h;          /* NULL for a group */
     const char *source; /* the first file that had it */
+    bool warned;
 } node;
 
 static int compare(const void *left, const void *right) {
@@ -21,7 +22,7 @@ static int compare(const void *left, const void *right) {
     return memcmp(a->name, b->name, a->length);
 }
 
-static const node *find(void *const *tree, const char *name, size_t length) {
+static node *find(void *const *tree, const char *name, size_t length) {
     node *const *found = tfind(&(node){.name = name, .length = length}, tree, compare);
     return found ? *found : NULL;
 }
@@ -56,35 +57,38 @@ static hist_status check_one(const hk_sum *sum, const char *name, const hist_t *
     if (!known->h)
         return hk_fail(HIST_ERROR_MISMATCH, "it is a histogram here, but a group in %s",
                        known->source);
-    if (hk_check_same_axes(known->h, h, sum->tolerance))
-        return hk_fail(HIST_ERROR_MISMATCH, "merging %s with this file: %s", known->source,
-                       hist_last_error());
+    hist_status status = hk_check_merge(known->h, h, sum->tolerance);
+    if (!status && known->h->nfills + h->nfills > INT64_MAX)
+        status = hk_fail(HIST_ERROR_VALUE, "the entries would pass a file's limit of 2^63 - 1");
+    if (status)
+        return hk_fail(status, "merging %s with this file: %s", known->source, hist_last_error());
     return HIST_OK;
 }
 
-hist_status hk_check_addend(const hk_sum *sum, const hk_list *addend) {
-    for (size_t i = 0; i < addend->n; i++)
-        HK_TRY(hk_at(addend->names[i], check_one(sum, addend->names[i], addend->hists[i])));
-    return HIST_OK;
+hist_status hk_check_addend(const hk_sum *sum, const char *name, const hist_t *h) {
+    return hk_at(name, check_one(sum, name, h));
 }
 
-static hist_status add_one(hk_sum *sum, const char *name, hist_t **h, const char *source) {
-    const node *known = find(&sum->index, name, strlen(name));
-    if (known)
-        return hk_merge_within(known->h, *h, sum->tolerance);
-    hist_t *taken = *h;
-    *h = NULL;
-    HK_TRY(hk_append(&sum->histograms, name, taken));
+static hist_status add_new(hk_sum *sum, const char *name, hist_t *h, const char *source) {
+    HK_TRY(hk_append(&sum->histograms, name, h));
     for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
         if (!find(&sum->index, name, (size_t)(slash - name)))
-            HK_TRY(insert(&sum->index, (node){name, (size_t)(slash - name), NULL, source}));
-    return insert(&sum->index, (node){name, strlen(name), taken, source});
+            HK_TRY(insert(&sum->index, (node){name, (size_t)(slash - name), .source = source}));
+    return insert(&sum->index, (node){name, strlen(name), h, .source = source});
 }
 
-hist_status hk_add(hk_sum *sum, hk_list *addend, const char *source) {
-    for (size_t i = 0; i < addend->n; i++)
-        HK_TRY(hk_at(addend->names[i], add_one(sum, addend->names[i], &addend->hists[i], source)));
-    return HIST_OK;
+hist_status hk_add_to_sum(hk_sum *sum, const char *name, hist_t *h, const char *source,
+                          const char **warning) {
+    *warning = NULL;
+    node *known = find(&sum->index, name, strlen(name));
+    if (!known)
+        return hk_at(name, add_new(sum, name, h, source));
+    hist_status status = hk_merge_within(known->h, h, sum->tolerance);
+    hist_free(h);
+    if (!status && !known->warned)
+        *warning = hist_last_warning();
+    known->warned |= *warning != NULL;
+    return hk_at(name, status);
 }
 
 hist_status hk_note_other(hk_sum *sum, const char *name, bool *first) {

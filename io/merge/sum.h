@@ -12,11 +12,12 @@ typedef struct hk_sum {
     void *others;       /* one of the names that were left out */
 } hk_sum;
 
-/* Whether all of a file's histograms can be added. It changes nothing. */
-hist_status hk_check_addend(const hk_sum *sum, const hk_list *addend);
-/* After that check. It takes histograms out of the list. If it fails, the sum can only be freed.
- * `source`, for messages, must outlive the sum. */
-hist_status hk_add(hk_sum *sum, hk_list *addend, const char *source);
+/* Whether the histogram can be added. It changes nothing. */
+hist_status hk_check_addend(const hk_sum *sum, const char *name, const hist_t *h);
+/* After that check. It takes over h. If it fails, the sum can only be freed. `source`, for
+ * messages, must outlive the sum. *warning is the first warning about this name, or NULL. */
+hist_status hk_add_to_sum(hk_sum *sum, const char *name, hist_t *h, const char *source,
+                          const char **warning);
 /* Notes a name that was left out, and sets *first if it is new. */
 hist_status hk_note_other(hk_sum *sum, const char *name, bool *first);
 void hk_free_sum(hk_sum *sum);

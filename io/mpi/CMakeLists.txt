@@ -5,9 +5,8 @@ if(NOT MPI_C_FOUND)
 endif()
 
 # A library of its own, so that libhistkit is the same in every build and never links MPI.
-add_library(histkit_mpi SHARED reduce.c ../pack.c)
+add_library(histkit_mpi SHARED reduce.c)
 add_library(histkit::mpi ALIAS histkit_mpi)
-target_include_directories(histkit_mpi PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(histkit_mpi PUBLIC histkit MPI::MPI_C)
 target_link_options(histkit_mpi PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)

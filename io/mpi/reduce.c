@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/pack.h"
-
 enum {
     PIECE_BYTES = 1 << 30, /* MPI counts in ints */
     MESSAGE_BYTES = 1024
@@ -14,7 +12,7 @@ enum {
 
 typedef struct outcome {
     hist_status status;
-    size_t size; /* of the packet that follows */
+    size_t size; /* of the packed histogram that follows */
     char message[MESSAGE_BYTES];
 } outcome;
 
@@ -59,34 +57,42 @@ static bool transfer(reduction *r, void *data, size_t size, int peer, bool sendi
     return !status;
 }
 
+static void *allocate(reduction *r, size_t size) {
+    void *bytes = malloc(size);
+    if (!bytes)
+        check(r, hist_set_last_error(HIST_ERROR_MEMORY, "out of memory to pass histograms on"), -1);
+    return bytes;
+}
+
 static void send_to(reduction *r, int parent) {
-    hk_packet packet = {0};
+    size_t size = 0;
     if (!r->outcome.status)
-        hk_put_histogram(&packet, r->sum);
-    check(r, packet.status, -1);
-    r->outcome.size = packet.size;
+        check(r, hist_pack(r->sum, NULL, 0, &size), -1);
+    void *bytes = size && !r->outcome.status ? allocate(r, size) : NULL;
+    if (bytes)
+        check(r, hist_pack(r->sum, bytes, size, &size), -1);
+    r->outcome.size = size;
     bool wanted = false;
     if (transfer(r, &r->outcome, sizeof r->outcome, parent, true) &&
         transfer(r, &wanted, sizeof wanted, parent, false) && wanted)
-        transfer(r, packet.data, packet.size, parent, true);
-    free(packet.data);
+        transfer(r, bytes, size, parent, true);
+    free(bytes);
 }
 
 static void receive_from(reduction *r, int child) {
     outcome theirs = {0};
     if (transfer(r, &theirs, sizeof theirs, child, false) && theirs.status && !r->outcome.status)
         r->outcome = theirs;
-    hk_packet packet = {0};
     /* The child sends nothing more until it hears that there is room. */
-    bool wanted = !r->outcome.status && hk_put_room(&packet, theirs.size);
-    check(r, packet.status, -1);
+    void *bytes = theirs.size && !r->outcome.status ? allocate(r, theirs.size) : NULL;
+    bool wanted = bytes != NULL;
     if (transfer(r, &wanted, sizeof wanted, child, true) && wanted &&
-        transfer(r, packet.data, packet.size, child, false)) {
-        hist_t *part = hk_take_histogram(&packet);
+        transfer(r, bytes, theirs.size, child, false)) {
+        hist_t *part = hist_unpack(bytes, theirs.size);
         check(r, part ? hist_merge(r->sum, part) : hist_last_status(), child);
         hist_free(part);
     }
-    free(packet.data);
+    free(bytes);
 }
 
 static void climb(reduction *r, int root) {

@@ -14,6 +14,10 @@ const char *hk_gpu_message(hk_gpu_error error) {
     return "this histkit was built without CUDA; build it again with nvcc on the PATH";
 }
 
+bool hk_gpu_is_unfit(hk_gpu_error error) {
+    return true;
+}
+
 hk_gpu_error hk_gpu_count(int *count) {
     return ABSENT;
 }
@@ -27,6 +31,10 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
 }
 
 hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_check(int device) {
     return ABSENT;
 }
 
@@ -51,7 +59,8 @@ hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
     return ABSENT;
 }
 
-hk_gpu_error hk_sums_fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally) {
+hk_gpu_error hk_sums_fold(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_cell *cells,
+                          hk_tally *tally) {
     return ABSENT;
 }
 

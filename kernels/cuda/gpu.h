@@ -8,6 +8,8 @@
 typedef int hk_gpu_error;
 hist_status hk_gpu_status(hk_gpu_error error);
 const char *hk_gpu_message(hk_gpu_error error);
+/* Whether it says that the card cannot run our kernels at all. */
+bool hk_gpu_is_unfit(hk_gpu_error error);
 
 hk_gpu_error hk_gpu_count(int *count);
 /* Here and below, a negative device is the current one. */
@@ -23,6 +25,8 @@ typedef struct hk_gpu_scope {
 } hk_gpu_scope;
 hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream);
 void hk_gpu_leave(const hk_gpu_scope *scope);
+/* Whether the device can run our kernels, which only loading them tells. */
+hk_gpu_error hk_gpu_check(int device);
 hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope);
 
 hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes);
@@ -44,8 +48,10 @@ hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
                             const hk_tables *axis_tables, size_t ndim, size_t n_cells);
 /* Makes folding wait for what is now on the scope's stream. */
 hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums);
-/* These three enter the device themselves. Folding adds the sums to the host's, and clears them. */
-hk_gpu_error hk_sums_fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally);
+/* Adds the sums to the host's, and clears them. */
+hk_gpu_error hk_sums_fold(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_cell *cells,
+                          hk_tally *tally);
+/* These two enter the device themselves. */
 bool hk_sums_busy(const hk_gpu_sums *sums);
 void hk_sums_destroy(hk_gpu_sums *sums);
 /* Queues a copy of the visible counts to a device array. */

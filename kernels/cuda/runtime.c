@@ -5,7 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+bool hk_gpu_is_unfit(hk_gpu_error error) {
+    return error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion ||
+           error == cudaErrorJitCompilationDisabled || error == cudaErrorJitCompilerNotFound ||
+           error == cudaErrorInvalidDeviceFunction;
+}
+
 hist_status hk_gpu_status(hk_gpu_error error) {
+    if (hk_gpu_is_unfit(error))
+        return HIST_ERROR_NO_GPU;
     switch (error) {
     case HK_NO_HOST_MEMORY:
     case cudaErrorMemoryAllocation:
@@ -16,8 +24,6 @@ hist_status hk_gpu_status(hk_gpu_error error) {
     case cudaErrorInsufficientDriver:
     case cudaErrorStubLibrary:
     case cudaErrorDevicesUnavailable:
-    case cudaErrorNoKernelImageForDevice:
-    case cudaErrorUnsupportedPtxVersion:
     case cudaErrorSystemDriverMismatch:
     case cudaErrorCompatNotSupportedOnDevice:
         return HIST_ERROR_NO_GPU;
@@ -38,6 +44,12 @@ const char *hk_gpu_message(hk_gpu_error error) {
                "fork first, or spawn the process instead";
     case cudaErrorInsufficientDriver:
         return "there is no NVIDIA driver, or it is older than the CUDA that built histkit";
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorJitCompilationDisabled:
+    case cudaErrorJitCompilerNotFound:
+    case cudaErrorInvalidDeviceFunction:
+        return "this histkit has no kernel image for the card, and the driver cannot make one; "
+               "build it with CUDAARCHS set to the card's architecture (a V100 needs CUDA 12)";
     default:
         return cudaGetErrorString(error);
     }
@@ -147,6 +159,13 @@ hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) {
     if (error)
         hk_gpu_leave(scope);
     return error;
+}
+
+hk_gpu_error hk_gpu_check(int device) {
+    hk_gpu_scope scope;
+    HK_CUDA(hk_gpu_enter(&scope, device, NULL));
+    hk_gpu_leave(&scope);
+    return 0;
 }
 
 void hk_gpu_leave(const hk_gpu_scope *scope) {

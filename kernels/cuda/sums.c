@@ -64,7 +64,9 @@ hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
     return cudaEventRecord(*event, scope->stream);
 }
 
-static hk_gpu_error fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally, cudaStream_t stream) {
+hk_gpu_error hk_sums_fold(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_cell *cells,
+                          hk_tally *tally) {
+    cudaStream_t stream = scope->context->service;
     if (sums->queued)
         HK_CUDA(cudaEventSynchronize(sums->queued));
     for (size_t first = 0; first < sums->n_cells; first += FOLD_CELLS) {
@@ -80,14 +82,6 @@ static hk_gpu_error fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally, cud
     HK_CUDA(cudaMemsetAsync(sums->cells, 0, sums_size(sums->n_cells), stream));
     sums->filled = false;
     return cudaStreamSynchronize(stream);
-}
-
-hk_gpu_error hk_sums_fold(hk_gpu_sums *sums, hk_cell *cells, hk_tally *tally) {
-    hk_gpu_scope scope;
-    HK_CUDA(hk_gpu_enter(&scope, sums->device, NULL));
-    hk_gpu_error error = fold(sums, cells, tally, scope.context->service);
-    hk_gpu_leave(&scope);
-    return error;
 }
 
 bool hk_sums_busy(const hk_gpu_sums *sums) {

@@ -52,6 +52,7 @@ static void unlock_targets(batch *b, hist_status status) {
         else if (status && t->before)
             hk_swap_bins(t->h, t->before);
         hist_free(t->before);
+        t->h->revision++;
         hk_unlock(t->h);
     }
 }

@@ -62,6 +62,7 @@ hist_status hist_push_atomic(hist_t *h, const double *x, double w) {
     if (h && x) {
         hk_lock(h);
         bool done = push_quickly(h, x, w);
+        h->revision++;
         hk_unlock(h);
         if (done)
             return HIST_OK;

@@ -3,71 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/histogram.h"
-
-static const char *const KIND_NAMES[] = {"edges", "string categories", "integer categories"};
-
-static double narrower_bin(const hist_axis_t *axis, size_t edge) {
-    const double *at = &axis->edges[edge];
-    return fmin(edge > 0 ? at[0] - at[-1] : INFINITY,
-                edge < axis->nbins ? at[1] - at[0] : INFINITY);
-}
-
-/* The first edge that both have and that differs, or -1. */
-static ptrdiff_t first_difference(const hist_axis_t *a, const hist_axis_t *b, double tolerance) {
-    for (size_t i = 0; i <= a->nbins && i <= b->nbins; i++)
-        if (a->edges[i] != b->edges[i] &&
-            !(fabs(a->edges[i] - b->edges[i]) <= tolerance * narrower_bin(a, i)))
-            return (ptrdiff_t)i;
-    return -1;
-}
-
-static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, size_t index,
-                                   double tolerance) {
-    if (a->kind != b->kind)
-        return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %s against %s", hk_axis_tag(a, index).text,
-                       KIND_NAMES[a->kind], KIND_NAMES[b->kind]);
-    if (a->kind != HIST_AXIS_EDGES)
-        return HIST_OK;
-    ptrdiff_t edge = first_difference(a, b, tolerance);
-    if (edge >= 0)
-        return hk_fail(HIST_ERROR_MISMATCH,
-                       "%s differs: edge %td is %s against %s (%zu bins against %zu)",
-                       hk_axis_tag(a, index).text, edge, hk_digits(a->edges[edge]).text,
-                       hk_digits(b->edges[edge]).text, a->nbins, b->nbins);
-    if (a->nbins != b->nbins)
-        return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %zu bins up to %s against %zu up to %s",
-                       hk_axis_tag(a, index).text, a->nbins, hk_digits(a->edges[a->nbins]).text,
-                       b->nbins, hk_digits(b->edges[b->nbins]).text);
-    return HIST_OK;
-}
-
-/* Swapped axes with equal edges would otherwise add into the wrong bins. */
-static hist_status check_order(const hist_t *a, const hist_t *b) {
-    for (size_t i = 0; i < a->ndim; i++) {
-        const char *name = hist_axis_name(a->axes[i]);
-        for (size_t j = 0; *name && j < b->ndim; j++)
-            if (i != j && strcmp(name, hist_axis_name(b->axes[j])) == 0)
-                return hk_fail(HIST_ERROR_MISMATCH,
-                               "the order of the axes differs: \"%s\" is axis %zu against axis %zu",
-                               name, i, j);
-    }
-    return HIST_OK;
-}
-
-hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance) {
-    if (a->ndim != b->ndim)
-        return hk_fail(HIST_ERROR_MISMATCH, "the number of axes differs: %zu against %zu", a->ndim,
-                       b->ndim);
-    if (a->flags != b->flags)
-        return hk_fail(HIST_ERROR_MISMATCH, "the overflow mode differs: %s",
-                       a->flags & HIST_CLAMP ? "clamped against flow bins"
-                                             : "flow bins against clamped");
-    HK_TRY(check_order(a, b));
-    for (size_t i = 0; i < a->ndim; i++)
-        HK_TRY(check_same_axis(a->axes[i], b->axes[i], i, tolerance));
-    return HIST_OK;
-}
+#include "src/operations/match.h"
 
 /* Sets *longer to `axis` plus the categories that only `other` has, if there are any. */
 static hist_status unite(const hist_axis_t *axis, const hist_axis_t *other, hist_axis_t **longer) {
@@ -156,15 +92,27 @@ static void apply(hist_t *into, const hist_t *from, operation op) {
     }
 }
 
+hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance) {
+    HK_TRY(hk_check_same_axes(into, from, tolerance));
+    if (into->nfills > UINT64_MAX - from->nfills)
+        return hk_fail(HIST_ERROR_VALUE, "the entry counts add up to more than 64 bits hold");
+    return HIST_OK;
+}
+
 static hist_status combine(hist_t *into, const hist_t *from, operation op, double tolerance) {
+    hk_warn(NULL);
     HK_TRY(hk_lock_pair(into, from));
-    hist_status status = hk_check_same_axes(into, from, tolerance);
-    if (!status && op != DIVIDE && into->nfills > UINT64_MAX - from->nfills)
-        status = hk_fail(HIST_ERROR_VALUE, "the entry counts add up to more than 64 bits hold");
+    into->revision++;
+    hk_names names = {0};
+    hist_status status =
+        (op == DIVIDE ? hk_check_same_axes : hk_check_merge)(into, from, tolerance);
+    if (!status)
+        status = hk_compare_names(into, from, &names);
     if (!status)
         status = gain_categories(into, from);
     if (!status)
         apply(into, from, op);
+    hk_keep_names(into, &names, !status);
     hk_unlock_pair(into, from);
     return status;
 }
@@ -189,27 +137,29 @@ hist_status hist_scale(hist_t *h, double factor) {
     if (!isfinite(factor))
         return hk_fail(HIST_ERROR_VALUE, "the scale factor must be finite, not %s",
                        hk_digits(factor).text);
-    HK_TRY(hk_lock_current(h));
+    HK_TRY(hk_lock_to_change(h));
     for (hk_cell *cell = h->cells; cell < h->cells + h->n_cells; cell++)
         *cell = (hk_cell){cell->count * factor, cell->sumw2 * factor * factor};
     hk_unlock(h);
     return HIST_OK;
 }
 
-static bool same_bins(const hist_axis_t *a, const hist_axis_t *b) {
-    if (a->kind != b->kind || a->nbins != b->nbins || first_difference(a, b, 0) >= 0)
-        return false;
-    for (size_t i = 0; a->kind != HIST_AXIS_EDGES && i < a->nbins; i++)
-        if (hk_category_find(b, hk_category_at(a, i)) < 0)
-            return false;
-    return true;
+hist_status hist_divide_by(hist_t *h, double divisor) {
+    if (divisor == 0 || isnan(divisor))
+        return hk_fail(HIST_ERROR_VALUE, "a histogram cannot be divided by the number %s",
+                       divisor == 0 ? "0" : "NaN");
+    HK_TRY(hk_lock_to_change(h));
+    for (hk_cell *cell = h->cells; cell < h->cells + h->n_cells; cell++)
+        *cell = (hk_cell){cell->count / divisor, cell->sumw2 / divisor / divisor};
+    hk_unlock(h);
+    return HIST_OK;
 }
 
 static bool same(const hist_t *a, const hist_t *b) {
     if (a->ndim != b->ndim || a->flags != b->flags || a->nentries != b->nentries)
         return false;
     for (size_t i = 0; i < a->ndim; i++)
-        if (!same_bins(a->axes[i], b->axes[i]))
+        if (!hk_same_bins(a->axes[i], b->axes[i]))
             return false;
     pairing walk = pair(a, b);
     for (size_t i = 0; i < a->n_cells; i++) {

@@ -53,6 +53,7 @@ hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, 
     if (n)
         HK_TRY(hk_given(counts));
     HK_TRY(lock_for(h, n, flags));
+    h->revision++;
     size_t index[HIST_MAX_AXES] = {0};
     for (size_t i = 0, from = 0; from < n; i++, hk_next_index(h, index)) {
         if (!(flags & HIST_FLOW) && !hk_is_visible(h, index))
@@ -85,7 +86,7 @@ hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills) {
 }
 
 hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills) {
-    HK_TRY(hk_lock_current(h));
+    HK_TRY(hk_lock_to_change(h));
     hist_status status = hk_set_entries(h, nentries, nfills);
     hk_unlock(h);
     return status;

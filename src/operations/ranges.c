@@ -38,6 +38,7 @@ hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *count
         HK_TRY(hk_given(counts));
     hk_box box;
     HK_TRY(lock_box(h, ranges, &box));
+    h->revision++;
     size_t size = hk_box_size(&box);
     for (size_t i = 0; n == size && i < n && box.cell; i++, hk_step(&box))
         *box.cell = (hk_cell){counts[i], sumw2 ? sumw2[i] : fabs(counts[i])};

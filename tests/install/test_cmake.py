@@ -1,5 +1,6 @@
 """`cmake --install`, and programs that are built against what it leaves."""
 
+import glob
 import os
 import re
 import shutil
@@ -36,6 +37,23 @@ def test_the_library_is_versioned(prefix):
 
 def test_the_command_finds_its_library(prefix):
     assert VERSION in run(prefix / "bin/histkit", "--version")
+
+
+def test_a_parallel_hdf5_whose_mpi_is_in_another_prefix(tmp_path, monkeypatch):
+    """Debian's parallel HDF5 is one: its headers and MPI's are in different folders."""
+    wrapper = shutil.which("h5pcc.openmpi")
+    if not wrapper:
+        pytest.skip("there is no parallel HDF5: install libhdf5-openmpi-dev")
+    includes = [word[2:] for word in run(wrapper, "-show").split() if "include/hdf5" in word]
+    library = glob.glob("/usr/lib/*/hdf5/openmpi/libhdf5.so")
+    (tmp_path / "FindHDF5.cmake").write_text(
+        "set(HDF5_FOUND ON)\nset(HDF5_IS_PARALLEL ON)\n"
+        f"set(HDF5_C_INCLUDE_DIRS {includes[0]})\nset(HDF5_C_LIBRARIES {library[0]})\n"
+    )
+    options = "-DHISTKIT_CUDA=OFF", "-DCMAKE_BUILD_TYPE=Debug", f"-DCMAKE_MODULE_PATH={tmp_path}"
+    build(ROOT, tmp_path / "build", *options)
+    monkeypatch.chdir(tmp_path)
+    assert run("build/examples/demo")
 
 
 def test_the_cmake_package(prefix, tmp_path, monkeypatch):

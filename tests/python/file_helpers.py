@@ -20,6 +20,11 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def with_faults(**variables):
+    """An environment with the faults of tests/faults/preload.c."""
+    return os.environ | {"LD_PRELOAD": str(COMMAND.parent / "tests" / "libfaults.so"), **variables}
+
+
 def histkit(*arguments, status=0, **options):
     done = subprocess.run(
         [COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=60, **options

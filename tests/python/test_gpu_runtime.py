@@ -4,6 +4,7 @@ import gc
 import os
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -258,3 +259,42 @@ def test_an_empty_region_beside_a_streamed_fill():
     masked = {"offsets": np.arange(101), "mask": np.zeros(100, bool)}
     hk.fill_many([(empty, np.arange(100), masked), (full, np.zeros(2_000_000))], device=0)
     assert (len(empty.axes[0]), empty.nfills, full.nentries) == (0, 0, 2_000_000)
+
+
+@gpu
+def test_a_card_without_a_kernel_image_is_not_available():
+    code = """
+print(hk.cuda_available(), hk.gpu_count())
+for call in (hk.gpu_name, lambda: hk.Hist([0, 1]).fill_gpu([0.5])):
+    try:
+        call()
+    except RuntimeError as error:
+        print(error)"""
+    lines = run_python(code, CUDA_FORCE_PTX_JIT="1", CUDA_DISABLE_PTX_JIT="1").stdout.splitlines()
+    assert lines[0] == "False 0"
+    assert [line.startswith("no usable GPU: this histkit has no kernel") for line in lines[1:]] == [
+        True,
+        True,
+    ]
+
+
+@gpu
+def test_arrays_of_queued_fills_live_until_they_are_read(cp):
+    h, references = hk.Hist(AXIS).fill(cp.empty(0)), []
+
+    def queue(_):
+        with cp.cuda.Stream(non_blocking=True) as stream:
+            arrays = [InterfaceOnly(slowly(cp, 0.5), stream=None)]
+            arrays += [InterfaceOnly(arrays[0].array, stream=None) for _ in range(19)]
+            for array in arrays:
+                h.fill_gpu(array, stream=stream, wait=False)
+            references.extend(map(weakref.ref, arrays))
+            return stream
+
+    with ThreadPoolExecutor(2) as pool:
+        streams = list(pool.map(queue, range(2)))
+    alive = sum(reference() is not None for reference in references)
+    assert alive == 40 or any(stream.done for stream in streams)
+    assert h.nentries == 40 * 100_000
+    gc.collect()
+    assert not any(reference() for reference in references)

@@ -153,3 +153,9 @@ def test_a_histogram_is_not_taken_for_edges():
 def test_dividing_by_the_number_zero():
     with pytest.raises(ValueError, match="the number 0"):
         with_counts([1, 2]) / 0
+
+
+def test_dividing_by_a_number_rounds_once():
+    for n in range(1, 200):
+        h = hk.Hist([0, 1]).fill([0.5], weight=n) / n
+        assert (h.values()[0], h.variances()[0]) == (1, 1)

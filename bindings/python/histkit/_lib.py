@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -21,6 +23,7 @@ HIST_OVERWRITE = 1 << 7
 HIST_UHI = 1 << 8
 HIST_SKIP_BAD = 1 << 9
 HIST_ALLOW_REPEATS = 1 << 10
+HIST_ISOLATE = 1 << 11
 
 _EXCEPTIONS: dict[int, type[Exception]] = {
     1: ValueError,
@@ -55,6 +58,14 @@ version = declare("hist_version", ctypes.c_char_p)
 def fail() -> NoReturn:
     """Raises this thread's latest C failure."""
     raise _EXCEPTIONS.get(_last_status(), RuntimeError)(_last_error().decode(errors="replace"))
+
+
+def warn(text: str) -> None:
+    """A warning that points at the nearest line outside the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] == "histkit":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, stacklevel=level)
 
 
 def action(name: str, *arguments: Any) -> Callable[..., None]:

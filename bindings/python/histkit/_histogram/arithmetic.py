@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ctypes import POINTER, c_bool, c_double, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_void_p
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from .._arguments import real
-from .._lib import action
+from .._lib import action, declare, warn
 from .contents import Contents
 
 if TYPE_CHECKING:
@@ -17,12 +17,19 @@ _merge = action("hist_merge", c_void_p, c_void_p)
 _subtract = action("hist_subtract", c_void_p, c_void_p)
 _divide = action("hist_divide", c_void_p, c_void_p)
 _scale = action("hist_scale", c_void_p, c_double)
+_divide_by = action("hist_divide_by", c_void_p, c_double)
+_last_warning = declare("hist_last_warning", c_char_p)
 _equal = action("hist_equal", c_void_p, c_void_p, POINTER(c_bool))
 
 
 def _is_number(value: Any) -> bool:
     """Arrays of no dimensions count too."""
     return isinstance(value, Real) or (getattr(value, "shape", None) == ())
+
+
+def _pass_on_warning() -> None:
+    if text := _last_warning():
+        warn(text.decode(errors="replace"))
 
 
 class Arithmetic(Contents):
@@ -41,12 +48,14 @@ class Arithmetic(Contents):
         if not isinstance(other, Contents):
             return NotImplemented
         _merge(self, other)
+        _pass_on_warning()
         return self
 
     def __isub__(self, other: Self) -> Self:
         if not isinstance(other, Contents):
             return NotImplemented
         _subtract(self, other)
+        _pass_on_warning()
         return self
 
     def __imul__(self, factor: float) -> Self:
@@ -58,12 +67,10 @@ class Arithmetic(Contents):
     def __itruediv__(self, other: Self | float) -> Self:
         if isinstance(other, Contents):
             _divide(self, other)
+            _pass_on_warning()
             return self
         if _is_number(other):
-            divisor = real(other, "the divisor")
-            if divisor == 0:
-                raise ValueError("a histogram cannot be divided by the number 0")
-            _scale(self, 1 / divisor)
+            _divide_by(self, real(other, "the divisor"))
             return self
         return NotImplemented
 

@@ -4,8 +4,17 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from ctypes import POINTER, c_char_p, c_size_t, c_uint, c_uint64, c_void_p
-from typing import TYPE_CHECKING, Any
+from ctypes import (
+    POINTER,
+    c_bool,
+    c_char_p,
+    c_size_t,
+    c_uint,
+    c_uint64,
+    c_void_p,
+    create_string_buffer,
+)
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,12 +35,44 @@ _nbins = declare("hist_nbins", c_size_t, c_void_p, c_size_t)
 _flags = declare("hist_flags", c_uint, c_void_p)
 _copy_axis = maker("hist_copy_axis", c_void_p, c_size_t)
 _rename_axis = action("hist_rename_axis", c_void_p, c_size_t, c_char_p, c_char_p)
-_title = declare("hist_title", c_char_p, c_void_p)
+_revision = declare("hist_revision", c_uint64, c_void_p)
+_copy_title = declare("hist_copy_title", c_size_t, c_void_p, c_char_p, c_size_t)
 _set_title = action("hist_set_title", c_void_p, c_char_p)
 _get_bins = action("hist_get_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
 _set_bins = action("hist_set_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
 _get_entries = action("hist_get_entries", c_void_p, POINTER(c_uint64), POINTER(c_uint64))
+_pack = action("hist_pack", c_void_p, c_void_p, c_size_t, POINTER(c_size_t))
+_unpack = maker("hist_unpack", c_void_p, c_size_t)
+_busy = declare("hist_gpu_busy", c_bool, c_void_p)
 _set_entries = action("hist_set_entries", c_void_p, c_uint64, c_uint64)
+
+# Asynchronous fills whose arrays one histogram keeps alive, before it waits to let go of them.
+_MOST_IN_FLIGHT = 64
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def of_one_moment(method: Method) -> Method:
+    """For a method that reads the histogram more than once, and changes nothing.
+
+    If another thread changed the histogram meanwhile, it runs again on a copy.
+    """
+
+    @functools.wraps(method)
+    def read(self: Contents, /, *arguments: Any, **keywords: Any) -> Any:
+        before = _revision(self)
+        try:
+            result = method(self, *arguments, **keywords)
+            if self._in_flight:
+                self._let_go()
+            if _revision(self) == before:
+                return result
+        except (ValueError, LookupError):
+            if _revision(self) == before:
+                raise
+        return method(self.copy(), *arguments, **keywords)
+
+    return cast(Method, read)
 
 
 class Contents:
@@ -42,6 +83,9 @@ class Contents:
     _as_parameter_: int
     _axis_names: tuple[str, ...]
     _flow_bins: tuple[int, ...]  # at each end of each axis: 1, or 0 for categories
+
+    # The arrays of queued GPU fills, by id. Threads share it, so it changes only in single steps.
+    _in_flight: dict[int, object] | None = None
 
     kind = "COUNT"
 
@@ -69,19 +113,59 @@ class Contents:
     def __del__(self, free: Callable[..., Any] = _free) -> None:
         free(getattr(self, "_handle", None))
 
+    def _hold(self, arrays: object) -> None:
+        """Keeps the arrays of a fill that was just queued alive, so that temporaries are safe."""
+        held = vars(self).setdefault("_in_flight", {})
+        held[id(arrays)] = arrays
+        self._let_go(wait=len(held) > _MOST_IN_FLIGHT)
+
+    def _let_go(self, wait: bool = False) -> None:
+        """Releases the arrays of the fills that have run."""
+        held = self._in_flight or {}
+        # Taken before asking, because another thread may queue a fill at any time.
+        earlier = held.copy()
+        if wait:
+            _get_entries(self, None, None)
+        if wait or not _busy(self):
+            for key in earlier:
+                held.pop(key, None)
+
     def copy(self) -> Self:
         """An independent histogram with the same contents."""
-        return self._adopt(_copy(self))
+        return self._derive(_copy(self))
+
+    def _packed(self) -> bytes:
+        """All that the histogram holds, of one moment."""
+        packed, needed = b"", c_size_t()
+        _pack(self, None, 0, needed)
+        while len(packed) != needed.value:  # again only if another thread changed it
+            packed = bytes(needed.value)  # still ours alone, so C may write it
+            _pack(self, packed, len(packed), needed)
+        return packed
+
+    def _unpack(self, packed: bytes) -> None:
+        self._own(_unpack(packed, len(packed)))
+
+    def _derive(self, address: int) -> Self:
+        """Wraps the result of an operation on this histogram."""
+        if self._in_flight:
+            self._let_go()
+        return self._adopt(address)
 
     def reset(self) -> Self:
         """Empties the bins and the entry counts. Categories stay."""
         _reset(self)
+        if self._in_flight:
+            self._let_go()
         return self
 
     @property
     def title(self) -> str:
         """The text above the histogram in plots."""
-        return str(_title(self).decode(errors="replace"))
+        text = create_string_buffer(128)
+        while (length := _copy_title(self, text, len(text))) >= len(text):
+            text = create_string_buffer(length + 1)
+        return text.value.decode(errors="replace")
 
     @title.setter
     def title(self, title: str) -> None:
@@ -100,10 +184,14 @@ class Contents:
     @property
     def axes(self) -> Axes:
         """The axes as they are now. Setting one's name or label sets it in the histogram."""
-        axes = Axes(classified(self._axis(i)) for i in range(self.ndim))
+        axes = Axes(map(classified, self._copy_axes()))
         for i, axis in enumerate(axes):
             axis._rename = functools.partial(self._rename_axis, i)
         return axes
+
+    @of_one_moment
+    def _copy_axes(self) -> list[Axis]:
+        return [self._axis(i) for i in range(self.ndim)]
 
     def _axis(self, number: int) -> Axis:
         return adopt_axis(_copy_axis(self, number))
@@ -129,24 +217,26 @@ class Contents:
         _rename_axis(self, number, *texts)
         self._axis_names = tuple(self._axis(i).name for i in range(self.ndim))
 
-    def _per_axis(self, function: Callable[[int], Any]) -> Any:
+    @of_one_moment
+    def _per_axis(self, function: Callable[[Any, int], Any]) -> Any:
         """A result for each axis: in a tuple, or bare in 1D."""
-        return function(0) if self.ndim == 1 else tuple(map(function, range(self.ndim)))
+        results = tuple(function(self, i) for i in range(self.ndim))
+        return results[0] if self.ndim == 1 else results
 
     @property
     def nbins(self) -> Any:
         """The number of visible bins on each axis: in a tuple, or bare in 1D."""
-        return self._per_axis(self._shape().__getitem__)
+        return self._per_axis(_nbins)
 
     @property
     def binedges(self) -> Any:
         """The edges of each axis: in a tuple, or bare in 1D."""
-        return self._per_axis(lambda i: self._axis(i).edges)
+        return self._per_axis(lambda h, i: h._axis(i).edges)
 
     @property
     def bincenters(self) -> Any:
         """The bin centres of each axis: in a tuple, or bare in 1D."""
-        return self._per_axis(lambda i: self._axis(i).centers)
+        return self._per_axis(lambda h, i: h._axis(i).centers)
 
     def _shape(self, flow: bool = False) -> tuple[int, ...]:
         ends = 2 if flow else 0
@@ -158,6 +248,8 @@ class Contents:
             array = np.empty(self._shape(flow))
             try:
                 read(array.ctypes.data, array.size, HIST_FLOW if flow else 0)
+                if self._in_flight:
+                    self._let_go()
                 return array
             except ValueError:
                 if array.shape == self._shape(flow):  # else another thread added a category
@@ -199,6 +291,8 @@ class Contents:
     def _entries(self) -> tuple[int, int]:
         nentries, nfills = c_uint64(), c_uint64()
         _get_entries(self, nentries, nfills)
+        if self._in_flight:
+            self._let_go()
         return nentries.value, nfills.value
 
     def _set_entries(self, nentries: int, nfills: int) -> None:

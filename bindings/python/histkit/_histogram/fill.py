@@ -4,23 +4,20 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Sequence
-from ctypes import POINTER, c_bool, c_int, c_size_t, c_void_p
+from ctypes import POINTER, c_int, c_size_t, c_void_p
 from typing import Any, TypeVar
 
 from .. import _lib
 from .. import _structs as c
 from .._columns.arrays import LEGACY_STREAM, ON_HOST, View, plain_column
 from .._columns.reader import Reader, in_axis_order, is_mapping
+from .contents import Contents
 
 _INPUT, _OPTIONS = POINTER(c.hist_input), POINTER(c.hist_fill_options)
 _fill_columns = _lib.declare("hist_fill_columns", c_int, c_void_p, _INPUT, _OPTIONS)
 _fill_many = _lib.action("hist_fill_many", c_void_p, _INPUT, c_size_t, _OPTIONS)
-_busy = _lib.declare("hist_gpu_busy", c_bool, c_void_p)
 
 _ON_GPU = c.hist_fill_options(c.OPTIONS_SIZE, 0, c.HIST_GPU, LEGACY_STREAM)
-
-# Asynchronous fills whose arrays one histogram keeps alive, before it waits to let go of them.
-_MOST_IN_FLIGHT = 64
 
 Self = TypeVar("Self", bound="Fillable")
 
@@ -76,12 +73,8 @@ def _fill_plainly(handle: int, coords: Sequence[Any], weight: Any) -> bool:
     return True
 
 
-class Fillable:
+class Fillable(Contents):
     """The fill methods of Hist."""
-
-    _handle: int
-    _axis_names: tuple[str, ...]
-    _in_flight: tuple[Reader, ...] = ()
 
     def fill(
         self: Self,
@@ -133,15 +126,11 @@ class Fillable:
         options = fill_options(reader, device, gpu=True, threads=threads, wait=wait)
         if _fill_columns(self._handle, entries, options):
             _lib.fail()
-        if self._in_flight or not wait:
+        if not wait:
             self._hold(reader)
+        elif self._in_flight:
+            self._let_go()
         return self
-
-    def _hold(self, reader: Reader) -> None:
-        """Keeps the arrays of queued fills alive, so that temporaries are safe to pass."""
-        if len(self._in_flight) >= _MOST_IN_FLIGHT:
-            _ = self.nfills  # type: ignore[attr-defined]
-        self._in_flight = (*self._in_flight, reader) if _busy(self._handle) else ()
 
 
 def _read_fill(reader: Reader, fill: Any) -> tuple[Fillable, c.hist_input]:

@@ -16,6 +16,7 @@ from .._convert import foreign, uhi
 from .._lib import action
 from .._pictures import plot, svg
 from .arithmetic import Arithmetic
+from .contents import of_one_moment
 from .fill import Fillable
 from .operations import Operations
 from .statistics import Statistics
@@ -23,6 +24,7 @@ from .statistics import Statistics
 _draw = action("hist_draw", ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t)
 HIST_DRAW_SIZE = 65536
 _NARROWEST_DRAWING = 48
+PACKED_VERSION = 11  # of a pickle; version 1 holds the parts one by one
 
 
 def as_axis(given: Any, number: int) -> Axis:
@@ -60,6 +62,7 @@ class Hist(Fillable, Arithmetic, Operations, Statistics):
     def _to_boost_histogram_(self) -> Any:
         return importlib.import_module("boost_histogram").Histogram(self._to_uhi_())
 
+    @of_one_moment
     def to_numpy(self, flow: bool = False, *, dd: bool = False) -> tuple[Any, ...]:
         """The counts, then each axis's edges, as from np.histogram; with `dd`, np.histogramdd."""
         edges = [
@@ -72,8 +75,9 @@ class Hist(Fillable, Arithmetic, Operations, Statistics):
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draws one or two axes through mplhep, which takes the options. Returns its artists."""
-        return plot.plot(self, ax, options)
+        return plot.plot(self.copy(), ax, options)
 
+    @of_one_moment
     def _repr_svg_(self) -> str | None:
         return svg.svg(self)
 
@@ -95,6 +99,7 @@ class Hist(Fillable, Arithmetic, Operations, Statistics):
 
         save(path, {name: self}, overwrite=overwrite, format=format)
 
+    @of_one_moment
     def __repr__(self) -> str:
         arguments = [repr(axis) for axis in self.axes]
         if self.overflow:
@@ -108,19 +113,12 @@ class Hist(Fillable, Arithmetic, Operations, Statistics):
 
     def __getstate__(self) -> dict[str, Any]:
         # Pickles are stored data: only plain values, and what is here must stay readable.
-        h = self.copy()  # of one moment, even if another thread is filling
-        return {
-            "version": 1,
-            "axes": [h._axis(i).__getstate__() for i in range(h.ndim)],
-            "clamp": h.overflow,
-            "title": h.title,
-            "counts": h.values(flow=True).astype("<f8", copy=False).tobytes(),
-            "sumw2": h.variances(flow=True).astype("<f8", copy=False).tobytes(),
-            "nentries": h.nentries,
-            "nfills": h.nfills,
-        }
+        return {"version": PACKED_VERSION, "packed": self._packed()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] == PACKED_VERSION:
+            self._unpack(state["packed"])
+            return
         check_version(state)
         axes = [Axis() for _ in state["axes"]]
         for axis, axis_state in zip(axes, state["axes"], strict=True):

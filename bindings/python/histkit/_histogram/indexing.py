@@ -14,7 +14,7 @@ from .._arguments import doubles, sizes, whole
 from .._axes import Axis
 from .._lib import action, maker
 from .._tags import loc
-from .contents import Contents
+from .contents import Contents, of_one_moment
 
 
 class hist_range(ctypes.Structure):
@@ -138,6 +138,7 @@ class Indexing(Contents):
     def _spans(self, items: list[Any]) -> list[_Span]:
         return list(map(self._span, range(self.ndim), items, self._shape()))
 
+    @of_one_moment
     def __getitem__(self, key: Any) -> Any:
         """A count if no axis remains, else a new histogram."""
         items, h = self._items(key), self

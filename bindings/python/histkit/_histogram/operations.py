@@ -66,11 +66,11 @@ class Operations(Contents):
 
     def _rebin_axis(self, number: int, how: Any) -> Self:
         if np.ndim(how) == 0:
-            return self._adopt(_rebin(self, number, whole(how, "a rebinning factor")))
+            return self._derive(_rebin(self, number, whole(how, "a rebinning factor")))
         edges = doubles(how, "edges")
         if edges.ndim > 1:
             raise ValueError(f"the edges of one axis must be flat, not of shape {edges.shape}")
-        return self._adopt(_rebin_edges(self, number, edges.ctypes.data, edges.size))
+        return self._derive(_rebin_edges(self, number, edges.ctypes.data, edges.size))
 
     def restrict(
         self,
@@ -91,20 +91,20 @@ class Operations(Contents):
             if low is not None or high is not None:
                 low = -math.inf if low is None else real(low, "lo")
                 high = math.inf if high is None else real(high, "hi")
-                h = self._adopt(_restrict(h, number, low, high))
+                h = self._derive(_restrict(h, number, low, high))
         return self.copy() if h is self else h
 
     def project(self, *axes: int | str, flow: bool = False) -> Self:
         """Keeps these axes, and adds up the visible bins of the rest, or their flow bins too."""
         kept = sizes(self._numbers(axes))
-        return self._adopt(_project(self, kept, len(kept), HIST_FLOW if flow else 0))
+        return self._derive(_project(self, kept, len(kept), HIST_FLOW if flow else 0))
 
     def transpose(self, *axes: int | str) -> Self:
         """Puts the axes in this order, or reverses them."""
         order = self._numbers(axes)
         if order and len(order) != self.ndim:
             raise ValueError(f"transpose takes all {self.ndim} axes or none, not {len(order)}")
-        return self._adopt(_transpose(self, sizes(order) if order else None))
+        return self._derive(_transpose(self, sizes(order) if order else None))
 
     def profile(self, *axes: int | str) -> Self:
         """The weighted mean of one axis, in the bins of these others: by default all but the last.
@@ -112,16 +112,16 @@ class Operations(Contents):
         Its sumw2 is the squared error of that mean.
         """
         kept = sizes(self._numbers(axes) or range(self.ndim - 1))
-        return self._adopt(_profile(self, kept, len(kept)))
+        return self._derive(_profile(self, kept, len(kept)))
 
     def normalize(self, *, width: bool | None = None) -> Self:
         """Divides by the integral and, with `width`, by each bin's volume: by default in 1D."""
         by_width = self.ndim == 1 if width is None else width
-        return self._adopt(_normalize(self, HIST_WIDTH if by_width else 0))
+        return self._derive(_normalize(self, HIST_WIDTH if by_width else 0))
 
     def cumulative(self, *, forward: bool = True, axis: int | str | None = None) -> Self:
         """Running sums along one axis, or along all that have edges."""
         h = self
         for number in self._chosen(axis):
-            h = self._adopt(_cumulative(h, number, 0 if forward else HIST_BACKWARD))
+            h = self._derive(_cumulative(h, number, 0 if forward else HIST_BACKWARD))
         return h

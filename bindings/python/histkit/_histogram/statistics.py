@@ -14,7 +14,7 @@ from .._arguments import Doubles, doubles, real, whole
 from .._axes import adopt_axis
 from .._lib import HIST_FLOW, HIST_UNIFORM, HIST_WIDTH, action, maker
 from .._tags import loc
-from .contents import Contents
+from .contents import Contents, of_one_moment
 from .indexing import Indexing
 
 _Result = POINTER(c_double)
@@ -43,18 +43,22 @@ class Statistics(Indexing):
         results = tuple(map(function, self._chosen(axis)))
         return results[0] if len(results) == 1 else results
 
+    @of_one_moment
     def integral(self, *, width: bool = False, flow: bool = False) -> float:
         """The sum of the bins; with `width`, each times its volume."""
         return _result(_integral, self, (HIST_WIDTH if width else 0) | (HIST_FLOW if flow else 0))
 
+    @of_one_moment
     def mean(self, axis: int | str | None = None) -> Any:
         """The mean of the bin centres, weighted by the counts."""
         return self._over(axis, lambda number: _result(_mean, self, number))
 
+    @of_one_moment
     def std(self, axis: int | str | None = None) -> Any:
         """The uncorrected standard deviation of the bin centres, weighted by the counts."""
         return self._over(axis, lambda number: _result(_std, self, number))
 
+    @of_one_moment
     def quantile(self, p: ArrayLike, axis: int | str | None = None) -> Any:
         """Where the cumulative counts, linear inside each bin, reach each fraction p."""
         fractions = doubles(p, "p")
@@ -69,6 +73,7 @@ class Statistics(Indexing):
         """The quantile at one half."""
         return self.quantile(0.5, axis)
 
+    @of_one_moment
     def bayes_rebin_edges(self, axis: int | str | None = None, *, p0: float = 0.05) -> Any:
         """The edges of the Bayesian blocks, for rebin. p0 is the chance of a false edge."""
         chance = real(p0, "p0")
@@ -113,7 +118,7 @@ class Statistics(Indexing):
         seed = int.from_bytes(os.urandom(8), "little") if seed is None else whole(seed, "the seed")
         points = np.empty((whole(n, "the number of draws"), self.ndim))
         _sample(self, seed, HIST_UNIFORM if uniform else 0, points.ctypes.data, len(points))
-        return self._per_axis(lambda i: np.ascontiguousarray(points[:, i]))
+        return self._per_axis(lambda _, i: np.ascontiguousarray(points[:, i]))
 
 
 def significance(signal: Contents, background: Contents) -> tuple[float, float]:

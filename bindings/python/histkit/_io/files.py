@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
@@ -16,7 +17,9 @@ FilePath = str | os.PathLike[str]
 HIST_FILE_READ = 0
 HIST_FILE_ADD = 1
 
-_open = _lib.maker("hist_file_open", c_char_p, c_int)
+_LONGEST_PAUSE = 0.05  # seconds between tries for a file that another writer has
+
+_try_open = _lib.action("hist_file_try_open", c_char_p, c_int, POINTER(c_void_p))
 _list = _lib.action("hist_file_list", c_void_p, POINTER(POINTER(c_char_p)), POINTER(c_size_t))
 _read = _lib.maker("hist_file_read", c_void_p, c_char_p)
 _write = _lib.action("hist_file_write", c_void_p, c_void_p, c_char_p, c_uint)
@@ -40,9 +43,15 @@ def write_flags(overwrite: bool, format: str) -> int:
 
 
 @contextmanager
-def _opened(path: FilePath, mode: int) -> Iterator[int]:
-    file = _open(encode_path(path), mode)
+def _opened(path: FilePath, mode: int) -> Iterator[c_void_p]:
+    file, pause = c_void_p(), 0.001
     try:
+        # The wait is here and not in C, so that Ctrl-C ends it.
+        _try_open(encode_path(path), mode, file)
+        while not file:
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+            _try_open(encode_path(path), mode, file)
         yield file
     finally:
         _free(file)

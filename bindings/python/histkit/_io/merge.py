@@ -19,6 +19,8 @@ HIST_SKIPPED = 1
 HIST_LEFT_OUT = 2
 
 _Report = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int, c_size_t, c_char_p)
+_Cancelled = ctypes.CFUNCTYPE(c_bool, c_void_p)
+_Warn = ctypes.CFUNCTYPE(None, c_void_p, c_size_t, c_char_p)
 
 
 class hist_merge_options(ctypes.Structure):
@@ -29,6 +31,8 @@ class hist_merge_options(ctypes.Structure):
         ("tolerance", c_double),
         ("report", _Report),
         ("context", c_void_p),
+        ("cancelled", _Cancelled),
+        ("warn", _Warn),
     )
 
 
@@ -59,16 +63,19 @@ def merge_files(
     skip_bad: bool = False,
     allow_repeats: bool = False,
     tolerance: float = 0.0,
+    isolate: bool = False,
 ) -> MergeReport:
     """Writes a new file with the sum, over the inputs, of each histogram that any of them has.
 
     `jobs` processes read the inputs. `skip_bad` leaves out, whole, those that cannot be merged.
     `allow_repeats` accepts the same file twice. Edges may differ by `tolerance` times a bin.
+    `isolate` reads in another process even with one job, so that no input can crash this one.
     """
     if isinstance(inputs, str | bytes | os.PathLike):
         raise TypeError(f"inputs must be a list of paths, not the one path {inputs!r}")
     paths = [os.fsdecode(path) for path in inputs]
     result, cancelled = MergeReport(), threading.Event()
+    warnings: list[bytes] = []
 
     def report(_context: int, event: int, number: int, text: bytes) -> bool:
         if event == HIST_MERGED:
@@ -83,10 +90,13 @@ def merge_files(
         size=ctypes.sizeof(hist_merge_options),
         flags=write_flags(overwrite, format)
         | (_lib.HIST_SKIP_BAD if skip_bad else 0)
-        | (_lib.HIST_ALLOW_REPEATS if allow_repeats else 0),
+        | (_lib.HIST_ALLOW_REPEATS if allow_repeats else 0)
+        | (_lib.HIST_ISOLATE if isolate else 0),
         jobs=whole(jobs, "jobs", lowest=1),
         tolerance=real(tolerance, "tolerance"),
         report=_Report(report),
+        cancelled=_Cancelled(lambda _: cancelled.is_set()),
+        warn=_Warn(lambda _context, _number, text: warnings.append(text)),
     )
     encoded = (c_char_p * len(paths))(*map(encode_path, paths))
     # In a thread, since ctypes would swallow a KeyboardInterrupt that was raised in the callback.
@@ -95,4 +105,6 @@ def merge_files(
             pool.submit(_merge, encode_path(output), encoded, len(paths), options).result()
         finally:
             cancelled.set()
+    for text in warnings:
+        _lib.warn(text.decode(errors="replace"))
     return result

@@ -1,0 +1,149 @@
+#include "io/hdf5/disk.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/failure.h"
+
+enum {
+    SMALL_FILE = 4 << 20,  /* up to here, a file is read in one piece */
+    LEAST_READ = 16 << 10, /* holds the headers of a small histogram */
+    MOST_READ = 1 << 20    /* reads double up to this while they follow each other */
+};
+
+/* A write that did not reach the file. They are listed from the latest to the earliest. */
+typedef struct hk_unwritten {
+    struct hk_unwritten *earlier;
+    uint64_t at;
+    size_t n;
+    uint8_t bytes[];
+} hk_unwritten;
+
+hk_disk *hk_new_disk(int fd, bool writable) {
+    struct stat about;
+    if (fstat(fd, &about) != 0) {
+        hk_system_error("cannot open it");
+        return NULL;
+    }
+    size_t size = (size_t)about.st_size;
+    size_t capacity = writable ? 0 : size <= SMALL_FILE ? size : MOST_READ;
+    hk_disk *disk = malloc(sizeof *disk + capacity);
+    if (!disk) {
+        hk_record(HIST_ERROR_MEMORY, "out of memory for the file's buffer");
+        return NULL;
+    }
+    *disk = (hk_disk){.fd = fd,
+                      .users = 1,
+                      .size = size,
+                      .writer = writable ? getpid() : 0,
+                      .buffer = (uint8_t *)(disk + 1),
+                      .capacity = capacity};
+    return disk;
+}
+
+void hk_release_disk(hk_disk *disk) {
+    if (--disk->users)
+        return;
+    while (disk->unwritten) {
+        hk_unwritten *latest = disk->unwritten;
+        disk->unwritten = latest->earlier;
+        free(latest);
+    }
+    free(disk);
+}
+
+static bool read_directly(const hk_disk *disk, uint64_t at, size_t n, uint8_t *data) {
+    size_t done = 0;
+    while (done < n && at + done < disk->size) {
+        ssize_t got = pread(disk->fd, data + done, n - done, (off_t)(at + done));
+        if (got < 0 && errno != EINTR)
+            return false;
+        if (got == 0)
+            break;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    memset(data + done, 0, n - done);
+    return true;
+}
+
+static bool is_buffered(const hk_disk *disk, uint64_t at, size_t n) {
+    return at >= disk->buffer_at && n <= disk->buffered &&
+           at - disk->buffer_at <= disk->buffered - n;
+}
+
+static bool refill(hk_disk *disk, uint64_t at, size_t n) {
+    bool follows = at >= disk->buffer_at && at - disk->buffer_at <= disk->buffered + LEAST_READ;
+    size_t wanted = MIN(MAX(MAX(n, LEAST_READ), follows ? 2 * disk->buffered : 0), disk->capacity);
+    bool whole = disk->capacity == disk->size;
+    disk->buffer_at = whole ? 0 : at;
+    disk->buffered = whole ? disk->capacity : wanted;
+    if (read_directly(disk, disk->buffer_at, disk->buffered, disk->buffer))
+        return true;
+    disk->buffered = 0;
+    return false;
+}
+
+static hk_unwritten *reversed(hk_unwritten *list) {
+    hk_unwritten *result = NULL;
+    while (list) {
+        hk_unwritten *rest = list->earlier;
+        list->earlier = result;
+        result = list;
+        list = rest;
+    }
+    return result;
+}
+
+/* Lays what was not written over what was read, from the earliest write to the latest. */
+static void overlay(hk_disk *disk, uint64_t at, size_t n, uint8_t *data) {
+    hk_unwritten *earliest = reversed(disk->unwritten);
+    for (const hk_unwritten *u = earliest; u; u = u->earlier) {
+        uint64_t from = MAX(at, u->at), to = MIN(at + n, u->at + u->n);
+        if (from < to)
+            memcpy(data + (from - at), u->bytes + (from - u->at), to - from);
+    }
+    disk->unwritten = reversed(earliest);
+}
+
+bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data) {
+    bool bufferable = n < MOST_READ / 4 && n <= disk->capacity && at <= disk->size - n;
+    if (bufferable && !is_buffered(disk, at, n) && !refill(disk, at, n))
+        return false;
+    if (is_buffered(disk, at, n))
+        memcpy(data, disk->buffer + (at - disk->buffer_at), n);
+    else if (!read_directly(disk, at, n, data))
+        return false;
+    overlay(disk, at, n, data);
+    return true;
+}
+
+/* A forked child shares the descriptor, and libhdf5 flushes every open file as it exits. */
+static bool may_write(hk_disk *disk) {
+    if (!disk->error && disk->writer != getpid())
+        disk->error = EBADF;
+    return !disk->error;
+}
+
+void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data) {
+    disk->size = MAX(disk->size, at + n);
+    for (size_t done = 0; done < n && may_write(disk);) {
+        ssize_t put = pwrite(disk->fd, (const char *)data + done, n - done, (off_t)(at + done));
+        if (put < 0 && errno != EINTR)
+            disk->error = errno;
+        done += put > 0 ? (size_t)put : 0;
+    }
+    hk_unwritten *kept = disk->error ? malloc(sizeof *kept + n) : NULL;
+    if (kept) {
+        *kept = (hk_unwritten){disk->unwritten, at, n};
+        memcpy(kept->bytes, data, n);
+        disk->unwritten = kept;
+    }
+}
+
+void hk_disk_resize(hk_disk *disk, uint64_t size) {
+    if (size != disk->size && may_write(disk) && ftruncate(disk->fd, (off_t)size) != 0)
+        disk->error = errno;
+    disk->size = size;
+}

@@ -1,0 +1,46 @@
+/* The bytes of an open file, as libhdf5 and the header shortcut reach them.
+ *
+ * Reads are served from a buffer, because a cluster's file system charges for each call. Writes
+ * never fail: libhdf5 1.10 cannot close a file after a failed write, and then crashes at exit. So
+ * the failure is remembered for the caller, and later writes stay in memory until the file closes.
+ */
+#ifndef HK_DISK_H
+#define HK_DISK_H
+
+#include <sys/types.h>
+
+#include "io/hdf5/h5.h"
+
+struct hk_disk {
+    H5FD_t base; /* libhdf5's part, which must come first */
+    int fd;
+    int users;          /* the owner, and libhdf5 while it has the file open */
+    uint64_t size, end; /* of the file, and of the space that libhdf5 has allocated in it */
+
+    pid_t writer; /* the process that may write, or 0 */
+    int error;    /* the errno of the first write that failed */
+    struct hk_unwritten *unwritten;
+    bool manages_space; /* the file has its own rules for free space, such as pages */
+
+    uint8_t *buffer; /* only for reading */
+    uint64_t buffer_at;
+    size_t buffered, capacity;
+};
+
+/* It borrows the descriptor until it is released. NULL on failure. */
+hk_disk *hk_new_disk(int fd, bool writable);
+/* Ends the owner's use, or libhdf5's. The last one frees it. */
+void hk_release_disk(hk_disk *disk);
+
+/* Reads past the end give zeros. False, with errno set, if the system refuses. */
+bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data);
+void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data);
+void hk_disk_resize(hk_disk *disk, uint64_t size);
+
+/* False if the bytes just read start a global heap that would make libhdf5 loop or crash. */
+bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data);
+
+/* The file driver that gives libhdf5 a disk. Register it once for each run of libhdf5. */
+hid_t hk_register_driver(void);
+
+#endif

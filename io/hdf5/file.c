@@ -1,0 +1,86 @@
+/* Opening and closing HDF5 files. */
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "io/file/replace.h"
+#include "io/hdf5/disk.h"
+
+static hid_t create(hid_t access) {
+    HK_ID creation = H5Pcreate(H5P_FILE_CREATE);
+    H5Pset_obj_track_times(creation, false);
+    return H5Fcreate("new", H5F_ACC_TRUNC, creation, access);
+}
+
+/* The driver must know before the file is opened for writing. */
+static hist_status learn_space_rules(hk_disk *disk) {
+    hk_h5_file file = {0};
+    hist_status status = hk_open_descriptor(disk->fd, false, &file);
+    if (!status) {
+        HK_ID creation = H5Fget_create_plist(file.id);
+        H5F_fspace_strategy_t strategy = H5F_FSPACE_STRATEGY_PAGE;
+        hbool_t persists = true;
+        H5Pget_file_space_strategy(creation, &strategy, &persists, NULL);
+        disk->manages_space = persists || strategy == H5F_FSPACE_STRATEGY_PAGE;
+    }
+    hk_close_file(&file);
+    return status;
+}
+
+hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file) {
+    HK_TRY(hk_check_headroom());
+    file->disk = hk_new_disk(fd, writable);
+    if (!file->disk)
+        return hist_last_status();
+    HK_ID access = H5Pcreate(H5P_FILE_ACCESS);
+    HK_TRY(hk_write_ok(H5Pset_driver(access, hk_lists.driver, &file->disk), "its settings"));
+    /* The 1.8 format has no checksum on the index of a dataset's chunks. */
+    if (writable)
+        H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_LATEST);
+    if (writable && file->disk->size == 0) {
+        file->id = create(access);
+        return hk_write_ok(file->id, "it");
+    }
+    if (writable)
+        HK_TRY(learn_space_rules(file->disk));
+    file->id = H5Fopen("open", writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access);
+    return hk_read_ok(file->id, "it as HDF5");
+}
+
+hist_status hk_open_to_read(const char *path, hk_h5_file *file) {
+    /* HDF5 would not tell a missing file from a damaged one, and would wait on a pipe. */
+    struct stat about;
+    HK_TRY(hk_open_regular(path, &file->own_fd, &about));
+    file->owns_fd = true;
+    if (about.st_size == 0)
+        return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
+    /* Any other failure means that the file system has no locks. */
+    if (flock(file->own_fd, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return hk_open_descriptor(file->own_fd, false, file);
+    /* It is open for writing. libhdf5 shares it if this process is the writer, or else refuses. */
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    return hk_read_ok(file->id, "it as HDF5");
+}
+
+hist_status hk_check_written(const hk_h5_file *file) {
+    errno = file->disk->error;
+    return errno ? hk_system_error("cannot write it") : HIST_OK;
+}
+
+hist_status hk_finish_writing(hk_h5_file *file) {
+    hid_t id = file->id;
+    file->id = 0;
+    hist_status status = hk_write_ok(H5Fclose(id), "it");
+    HK_TRY(hk_check_written(file));
+    return status;
+}
+
+void hk_close_file(hk_h5_file *file) {
+    hk_h5_close(&file->id);
+    if (file->disk) {
+        file->disk->fd = -1; /* libhdf5 can keep a file that it failed to close */
+        hk_release_disk(file->disk);
+    }
+    if (file->owns_fd)
+        close(file->own_fd);
+    *file = (hk_h5_file){0};
+}

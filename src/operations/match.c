@@ -1,0 +1,126 @@
+#include "src/operations/match.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const KIND_NAMES[] = {"edges", "string categories", "integer categories"};
+
+static double narrower_bin(const hist_axis_t *axis, size_t edge) {
+    const double *at = &axis->edges[edge];
+    return fmin(edge > 0 ? at[0] - at[-1] : INFINITY,
+                edge < axis->nbins ? at[1] - at[0] : INFINITY);
+}
+
+/* The first edge that both have and that differs, or -1. */
+static ptrdiff_t first_difference(const hist_axis_t *a, const hist_axis_t *b, double tolerance) {
+    for (size_t i = 0; i <= a->nbins && i <= b->nbins; i++)
+        if (a->edges[i] != b->edges[i] &&
+            !(fabs(a->edges[i] - b->edges[i]) <= tolerance * narrower_bin(a, i)))
+            return (ptrdiff_t)i;
+    return -1;
+}
+
+static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, size_t index,
+                                   double tolerance) {
+    if (a->kind != b->kind)
+        return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %s against %s", hk_axis_tag(a, index).text,
+                       KIND_NAMES[a->kind], KIND_NAMES[b->kind]);
+    if (a->kind != HIST_AXIS_EDGES)
+        return HIST_OK;
+    ptrdiff_t edge = first_difference(a, b, tolerance);
+    if (edge >= 0)
+        return hk_fail(HIST_ERROR_MISMATCH,
+                       "%s differs: edge %td is %s against %s (%zu bins against %zu)",
+                       hk_axis_tag(a, index).text, edge, hk_digits(a->edges[edge]).text,
+                       hk_digits(b->edges[edge]).text, a->nbins, b->nbins);
+    if (a->nbins != b->nbins)
+        return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %zu bins up to %s against %zu up to %s",
+                       hk_axis_tag(a, index).text, a->nbins, hk_digits(a->edges[a->nbins]).text,
+                       b->nbins, hk_digits(b->edges[b->nbins]).text);
+    return HIST_OK;
+}
+
+static const char *known_name(const hist_t *h, size_t a) {
+    return h->axes[a]->name ? h->axes[a]->name : h->merged_names[a];
+}
+
+/* Swapped axes with equal edges would otherwise add into the wrong bins. */
+static hist_status check_order(const hist_t *a, const hist_t *b) {
+    for (size_t i = 0; i < a->ndim; i++) {
+        const char *name = known_name(a, i);
+        for (size_t j = 0; name && j < b->ndim; j++)
+            if (i != j && known_name(b, j) && strcmp(name, known_name(b, j)) == 0)
+                return hk_fail(HIST_ERROR_MISMATCH,
+                               "the order of the axes differs: \"%s\" is axis %zu against axis %zu",
+                               name, i, j);
+    }
+    return HIST_OK;
+}
+
+static size_t count_missing(const hist_axis_t *axis, const hist_axis_t *other) {
+    size_t n = 0;
+    for (size_t i = 0; axis->kind != HIST_AXIS_EDGES && i < other->nbins; i++)
+        n += hk_category_find(axis, hk_category_at(other, i)) < 0;
+    return n;
+}
+
+static hist_status check_union(const hist_t *a, const hist_t *b) {
+    double cells = 1;
+    for (size_t i = 0; i < a->ndim; i++) {
+        size_t n = hk_axis_extent(a->axes[i]) + count_missing(a->axes[i], b->axes[i]);
+        if (a->axes[i]->kind != HIST_AXIS_EDGES && n > HIST_MAX_CATEGORIES)
+            return hk_fail(HIST_ERROR_VALUE, "%s would have %zu categories, past the limit of %d",
+                           hk_axis_tag(a->axes[i], i).text, n, HIST_MAX_CATEGORIES);
+        cells *= n ? (double)n : 1;
+    }
+    if (cells > HIST_MAX_BINS)
+        return hk_fail(HIST_ERROR_VALUE, "%s bins, flow included, are past the limit of %d",
+                       hk_digits(cells).text, HIST_MAX_BINS);
+    return HIST_OK;
+}
+
+hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance) {
+    if (a->ndim != b->ndim)
+        return hk_fail(HIST_ERROR_MISMATCH, "the number of axes differs: %zu against %zu", a->ndim,
+                       b->ndim);
+    if (a->flags != b->flags)
+        return hk_fail(HIST_ERROR_MISMATCH, "the overflow mode differs: %s",
+                       a->flags & HIST_CLAMP ? "clamped against flow bins"
+                                             : "flow bins against clamped");
+    HK_TRY(check_order(a, b));
+    for (size_t i = 0; i < a->ndim; i++)
+        HK_TRY(check_same_axis(a->axes[i], b->axes[i], i, tolerance));
+    return check_union(a, b);
+}
+
+bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b) {
+    return a->kind == b->kind && a->nbins == b->nbins && first_difference(a, b, 0) < 0 &&
+           count_missing(a, b) == 0;
+}
+
+hist_status hk_compare_names(const hist_t *into, const hist_t *from, hk_names *names) {
+    for (size_t a = 0; a < into->ndim; a++) {
+        const char *ours = known_name(into, a), *theirs = known_name(from, a);
+        if (theirs && !ours)
+            HK_TRY(hk_set_text(&names->of_axis[a], theirs));
+        if (!theirs || !ours || strcmp(ours, theirs) == 0 || hist_last_warning())
+            continue;
+        char text[320];
+        snprintf(text, sizeof text,
+                 "axis %zu is named \"%.96s\" in one histogram and \"%.96s\" in "
+                 "the other",
+                 a, ours, theirs);
+        hk_warn(text);
+    }
+    return HIST_OK;
+}
+
+void hk_keep_names(hist_t *into, hk_names *names, bool keep) {
+    for (size_t a = 0; a < into->ndim; a++)
+        if (keep && names->of_axis[a])
+            into->merged_names[a] = names->of_axis[a];
+        else
+            free(names->of_axis[a]);
+}

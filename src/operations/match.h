@@ -1,0 +1,23 @@
+/* Whether two histograms fit together, bin for bin. Both are locked, or known to one thread. */
+#ifndef HK_MATCH_H
+#define HK_MATCH_H
+
+#include "src/histogram.h"
+
+/* Edges may differ by `tolerance` times the narrower bin beside them. Categories may differ, if
+ * their union is within the limits. */
+hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+/* The same edges, or the same categories in any order. */
+bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b);
+
+/* The names that `into` is to remember of `from`: see merged_names in histogram.h. They are copied
+ * before the bins change, since that can fail. */
+typedef struct hk_names {
+    char *of_axis[HIST_MAX_AXES];
+} hk_names;
+/* Sets the warning if the names differ. Pass the result to hk_keep_names even on failure. */
+hist_status hk_compare_names(const hist_t *into, const hist_t *from, hk_names *names);
+/* Gives them to `into` if `keep`, and otherwise frees them. */
+void hk_keep_names(hist_t *into, hk_names *names, bool keep);
+
+#endif
