@@ -37,8 +37,19 @@ static hist_status put_axis(const hk_sink *sink, const hist_axis_t *axis) {
     return hk_put_text(sink, axis->label);
 }
 
+/* Only the blocks that are not empty, by rising key, so that equal contents give equal bytes. */
 static hist_status put_bins(const hk_sink *sink, const hist_t *h) {
-    return put(sink, h->cells, h->n_cells * sizeof *h->cells);
+    const hk_storage *s = &h->storage;
+    const uint32_t *order = hk_sorted_blocks(s);
+    HK_TRY(hk_put_count(sink, hk_count_filled_blocks(s)));
+    for (size_t i = 0; i < s->n_blocks; i++) {
+        if (hk_is_empty_block(s, order[i]))
+            continue;
+        if (s->key_length)
+            HK_TRY(put(sink, hk_block_key(s, order[i]), s->key_length * sizeof *s->keys));
+        HK_TRY(put(sink, hk_block_cells(s, order[i]), hk_block_bytes(s)));
+    }
+    return HIST_OK;
 }
 
 hist_status hk_pack(const hist_t *h, const hk_sink *sink) {
@@ -82,7 +93,7 @@ hist_status hk_take_text(hk_source *source, char **text) {
 }
 
 static hist_axis_t *take_edges(hk_source *source, size_t nbins) {
-    hist_axis_t *axis = hk_axis_alloc(HIST_AXIS_EDGES, nbins);
+    hist_axis_t *axis = hk_axis_alloc(nbins);
     if (axis && !take(source, axis->edges, (nbins + 1) * sizeof *axis->edges))
         return hk_axis_checked(axis);
     hist_axis_free(axis);
@@ -134,7 +145,17 @@ static hist_status take_axis(hk_source *source, hist_axis_t **axis) {
 }
 
 static hist_status take_bins(hk_source *source, hist_t *h) {
-    return take(source, h->cells, h->n_cells * sizeof *h->cells);
+    hk_storage *s = &h->storage;
+    uint64_t n;
+    HK_TRY(hk_take_count(source, &n));
+    HK_TRY(check_left(source, n, hk_block_bytes(s)));
+    for (size_t i = 0, block; i < n; i++) {
+        hk_key key = {0};
+        HK_TRY(take(source, key.bins, s->key_length * sizeof *key.bins));
+        HK_TRY(hk_make_new_block(h, &key, i, &block));
+        HK_TRY(take(source, hk_block_cells(s, block), hk_block_bytes(s)));
+    }
+    return HIST_OK;
 }
 
 static hist_status take_histogram(hk_source *source, hist_t **h) {

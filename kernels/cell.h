@@ -8,4 +8,9 @@ typedef struct hk_cell {
     double sumw2;
 } hk_cell;
 
+static inline void hk_add(hk_cell *to, hk_cell cell) {
+    to->count += cell.count;
+    to->sumw2 += cell.sumw2;
+}
+
 #endif

@@ -1,21 +1,26 @@
-/* One fill, checked and reduced to plain numbers and pointers. */
+/* One fill, checked and reduced to plain numbers and pointers.
+ *
+ * A job reaches one block for each weight and each combination of categories in its columns. To a
+ * kernel those columns together are one axis, whose index is the number of the combination. */
 #ifndef HK_JOB_H
 #define HK_JOB_H
 
 #include "kernels/cell.h"
 #include "kernels/column.h"
+#include "kernels/lookup/ranks.h"
 #include "kernels/lookup/tables.h"
 
 typedef struct hk_job_axis {
     hk_column column;
-    const hk_tables *tables;
-    uint32_t stride; /* in cells */
+    const hk_tables *tables; /* NULL for categories */
+    hk_ranks ranks;          /* for categories */
+    uint32_t stride;         /* in cells */
 } hk_job_axis;
 
 typedef struct hk_weight {
     hk_column column;
     double constant; /* the weight where there is no column */
-    uint32_t cell;   /* what the coordinates that have no column add to an entry's cell */
+    uint32_t cell;   /* its first block's start, plus what coordinates with no column add */
 } hk_weight;
 
 typedef struct hk_tally {
@@ -26,7 +31,9 @@ typedef struct hk_job {
     size_t first, stop; /* entries */
     size_t n_axes;      /* those with a column */
     hk_job_axis axes[HIST_MAX_AXES];
-    size_t n_weights; /* at least 1 */
+    size_t n_labels;       /* the first so many of those hold categories */
+    hk_ranks combinations; /* of their joint key; with no such column, there is one */
+    size_t n_weights;      /* at least 1 */
     hk_weight *weights;
     size_t n_masks;
     hk_column masks[HIST_MAX_MASKS];
@@ -35,14 +42,37 @@ typedef struct hk_job {
     size_t first_event, stop_event;
     int64_t first_offset; /* that of entry 0 */
 
-    hk_cell *cells; /* on the side that runs the job, as are the axis_tables' tables */
-    size_t n_cells;
+    hk_cell *cells; /* on the side that runs the job, as are the axes' tables */
+    uint32_t block_cells;
+    /* The start of the block of weight k and combination j, at [k * combinations.n + j]. NULL if
+     * each weight's blocks follow each other, as they always do on a GPU. */
+    const uint32_t *starts;
     hk_tally *tally;
     bool in_flow; /* a coordinate with no column is outside its axis */
 } hk_job;
 
 static inline bool hk_is_unweighted(const hk_job *job) {
     return job->n_weights == 1 && !job->weights->column.data && job->weights->constant == 1;
+}
+
+static inline size_t hk_cells_reached(const hk_job *job) {
+    return job->n_weights * job->combinations.n * job->block_cells;
+}
+
+static inline size_t hk_block_start(const hk_job *job, size_t k, size_t combination) {
+    if (job->starts)
+        return job->starts[k * job->combinations.n + combination];
+    return (job->weights[k].cell / job->block_cells + combination) * job->block_cells;
+}
+
+/* The ranks of an entry's categories, as the digits of one number. */
+HK_SHARED int64_t hk_joint_key(const hk_job *job, size_t entry, size_t event) {
+    int64_t key = 0;
+    for (const hk_job_axis *axis = job->axes; axis < job->axes + job->n_labels; axis++)
+        key = key * axis->ranks.n +
+              hk_rank(&axis->ranks,
+                      hk_integer_at(&axis->column, axis->column.per_event ? event : entry));
+    return key;
 }
 
 /* All of a job's columns, in turn. Some may have no data. */
@@ -60,20 +90,15 @@ static inline hk_column *hk_nth_column(hk_job *job, size_t i) {
     return i < job->n_weights ? &job->weights[i].column : &job->offsets;
 }
 
-/* A pass over the unmasked values of a job's first axis, before anything is filled. */
+/* A pass over a job's unmasked entries, before anything is filled. It looks at their joint keys if
+ * the job has columns of categories, and otherwise at its first axis's values. */
 typedef struct hk_survey {
-    /* With `categories`, it collects the distinct integers there, stopping soon after
-     * HIST_MAX_CATEGORIES. Without, it finds the range and number of the finite values. */
-    int64_t *categories;
+    /* With a limit, it collects the distinct integers, and stops soon after that many. With 0, it
+     * finds the range and number of the finite values. */
+    uint64_t limit;
+    int64_t *values; /* in no order; the caller frees them, even on failure */
     uint64_t count;
     double min, max;
 } hk_survey;
-
-/* The size of `categories`, and of the hash set behind it, which is thus never half full. */
-enum { HK_SURVEY_BITS = 18, HK_SURVEY_SIZE = 1 << HK_SURVEY_BITS };
-
-HK_SHARED uint32_t hk_hash(uint64_t value, unsigned bits) {
-    return (uint32_t)(value * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits));
-}
 
 #endif

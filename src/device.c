@@ -101,7 +101,7 @@ hist_status hk_sums_on(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums)
     if (!made)
         return HIST_ERROR_MEMORY;
     hist_status status =
-        hk_from_gpu(hk_sums_create(scope, made, h->axis_tables, h->ndim, h->n_cells));
+        hk_from_gpu(hk_sums_create(scope, made, h->axis_tables, h->ndim, h->storage.block_cells));
     if (status) {
         free(made);
         return status;
@@ -123,7 +123,7 @@ static hist_status fold(hist_t *h, hk_gpu_sums *sums) {
     hk_gpu_scope scope;
     HK_TRY(hk_from_gpu(hk_gpu_enter(&scope, sums->device, NULL)));
     hk_tally tally = {0};
-    hk_gpu_error error = hk_sums_fold(&scope, sums, h->cells, &tally);
+    hk_gpu_error error = hk_sums_fold(&scope, sums, hk_block_cells(&h->storage, 0), &tally);
     hk_gpu_leave(&scope);
     h->nentries += tally.nentries;
     h->nfills += tally.nfills;
@@ -147,6 +147,8 @@ void hk_drop_gpus(hist_t *h) {
         hk_gpu_sums *sums = h->gpus;
         h->gpus = sums->next;
         hk_sums_destroy(sums);
+        free(sums->blocks);
+        free(sums->slots);
         free(sums);
     }
 }

@@ -77,6 +77,17 @@ void *hk_alloc(size_t n, size_t size) {
     return memory;
 }
 
+hist_status hk_resize(void *pointer, size_t n, size_t size) {
+    void *array;
+    memcpy(&array, pointer, sizeof array);
+    size_t bytes;
+    array = __builtin_mul_overflow(n, size, &bytes) ? NULL : realloc(array, bytes ? bytes : 1);
+    if (!array)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for %zu items of %zu bytes", n, size);
+    memcpy(pointer, &array, sizeof array);
+    return HIST_OK;
+}
+
 char *hk_strdup(const char *text) {
     size_t size = strlen(text) + 1;
     char *copy = hk_alloc(size, 1);

@@ -4,15 +4,13 @@
 
 #include <pthread.h>
 
-#include "kernels/cell.h"
-#include "src/axis/axis.h"
+#include "src/storage/storage.h"
 
 struct hist {
     size_t ndim;
     unsigned flags;
     hist_axis_t *axes[HIST_MAX_AXES];
-    hk_cell *cells; /* flow bins included, first axis slowest */
-    size_t n_cells; /* 0 while a category axis is empty */
+    hk_storage storage;
     uint64_t nentries;
     uint64_t nfills;
     uint64_t revision;
@@ -27,13 +25,15 @@ struct hist {
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
     struct hk_tables *axis_tables;        /* one for each axis */
     const struct hk_tables *only_regular; /* the only one, if that axis is regular */
-    struct hk_gpu_sums *gpus; /* a list: what each device holds that is not yet in `cells` */
+    struct hk_gpu_sums *gpus; /* a list: what each device holds that is not yet in storage */
     bool lost;                /* a device fault destroyed some sums */
 };
 
 /* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
  * constructor that failed, whose error then stands. */
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);
+/* The same, with the title, the entry counts and the kind of cell of `like`. */
+hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim, unsigned flags);
 /* An empty copy of a locked histogram, title included. */
 hist_t *hk_empty_like(const hist_t *h);
 
@@ -59,32 +59,22 @@ static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
 
 /* That no axis but number `self` has this name. */
 hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name);
-/* The number of cells on these axes, or an error past HIST_MAX_BINS. */
-hist_status hk_count_cells(hist_axis_t *const *axes, size_t ndim, size_t *n_cells);
-
-/* Steps `index`, which counts from 0 with flow bins included, to the next cell in storage. */
-static inline void hk_next_index(const hist_t *h, size_t *index) {
-    for (size_t a = h->ndim; a-- > 0;) {
-        if (++index[a] < hk_axis_extent(h->axes[a]))
-            return;
-        index[a] = 0;
-    }
-}
-
-static inline bool hk_is_visible(const hist_t *h, const size_t *index) {
-    for (size_t a = 0; a < h->ndim; a++)
-        if (index[a] - hk_axis_flow(h->axes[a]) >= h->axes[a]->nbins)
-            return false;
-    return true;
-}
-
 void hk_free_axes(hist_axis_t *const *axes, size_t n);
 
-/* Gives a locked histogram copies of the category axes in `longer` that are not NULL. If it grows
- * and `before` points to NULL, *before becomes a histogram that holds the old bins. */
-hist_status hk_grow(hist_t *h, hist_axis_t *const *longer, hist_t **before);
-/* Exchanges the axes and cells of two histograms whose GPUs hold nothing. */
-void hk_swap_bins(hist_t *a, hist_t *b);
+/* How far a histogram has grown, so that a call that fails can take back the categories and the
+ * empty blocks that it added. */
+typedef struct hk_growth {
+    size_t nbins[HIST_MAX_AXES];
+    size_t n_blocks;
+} hk_growth;
+hk_growth hk_growth_of(const hist_t *h);
+void hk_shrink_to(hist_t *h, const hk_growth *growth);
+/* Finds a category's bin, or appends it if the limits allow. It does not ask if the axis grows. */
+hist_status hk_make_category(hist_t *h, size_t axis, hk_category category, uint32_t *bin);
+
+/* For readers: makes the block that a file lists as number i, unless its key is wrong or repeated.
+ */
+hist_status hk_make_new_block(hist_t *h, const hk_key *key, size_t i, size_t *block);
 
 /* hist_merge, where edges may differ by `tolerance` times the narrower bin beside them. */
 hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);

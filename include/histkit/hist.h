@@ -25,11 +25,13 @@ extern "C" {
 
 /* Limits. Later releases may raise them. */
 #define HIST_MAX_AXES 8
-#define HIST_MAX_BINS 268435456    /* 2^28, over all axes, flow bins included */
-#define HIST_MAX_CATEGORIES 100000 /* on one axis */
-#define HIST_MAX_MASKS 4           /* in one fill */
-#define HIST_MAX_WEIGHTS 4096      /* weight columns in one fill */
-#define HIST_MAX_EVENTS 4000000000 /* in one jagged fill; entries have no limit */
+/* Flow bins count. Only the combinations of categories that are filled take memory. */
+#define HIST_MAX_BINS 268435456           /* 2^28, for one such combination, or in one array */
+#define HIST_MAX_ALL_BINS 281474976710656 /* 2^48, over all of them */
+#define HIST_MAX_CATEGORIES 100000        /* on one axis */
+#define HIST_MAX_MASKS 4                  /* in one fill */
+#define HIST_MAX_WEIGHTS 4096             /* weight columns in one fill */
+#define HIST_MAX_EVENTS 4000000000        /* in one jagged fill; entries have no limit */
 
 typedef struct hist hist_t;
 typedef struct hist_axis hist_axis_t;
@@ -141,6 +143,9 @@ uint64_t hist_revision(const hist_t *h);
 
 /* A copy of an axis, which the caller frees. */
 hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis);
+/* The bin of a category, or HIST_ERROR_NO_NAME. */
+hist_status hist_find_string(const hist_t *h, size_t axis, const char *category, size_t *bin);
+hist_status hist_find_integer(const hist_t *h, size_t axis, int64_t category, size_t *bin);
 /* Sets an axis's name and label. NULL leaves either as it is. */
 hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label);
 /* The title is "" at first. The pointer is valid until h is freed, so h keeps each title that this

@@ -37,6 +37,9 @@ bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data);
 void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data);
 void hk_disk_resize(hk_disk *disk, uint64_t size);
 
+/* For hk_check_disk. */
+void hk_note_failed_write(int error);
+
 /* False if the bytes just read start a global heap that would make libhdf5 loop or crash. */
 bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data);
 

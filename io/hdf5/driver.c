@@ -62,6 +62,7 @@ static herr_t read_bytes(H5FD_t *file, HK_UNUSED H5FD_mem_t type, HK_UNUSED hid_
 static herr_t write_bytes(H5FD_t *file, HK_UNUSED H5FD_mem_t type, HK_UNUSED hid_t transfer,
                           haddr_t at, size_t n, const void *data) {
     hk_disk_write((hk_disk *)file, at, n, data);
+    hk_note_failed_write(((hk_disk *)file)->error);
     return 0;
 }
 

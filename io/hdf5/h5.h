@@ -143,6 +143,13 @@ hist_status hk_check_checksum(const hk_array *array, uint64_t checksum);
 /* ---- Writing ---- */
 
 hist_status hk_create_group(hid_t parent, const char *name, hid_t *group);
+/* Chunks of whole rows, and of nearly equal size, since HDF5 pads the last one. */
+void hk_choose_chunk(size_t item_bytes, int rank, const hsize_t *shape, hsize_t *chunk);
+/* The creation list of a chunked dataset, and the last step in writing one. */
+hid_t hk_chunked(int rank, const hsize_t *chunk, bool compressed);
+hist_status hk_finish_chunks(hid_t dataset, const char *name, uint64_t checksum);
+/* Fails if a write to any disk has failed since hk_h5_enter, so that a long save can stop early. */
+hist_status hk_check_disk(void);
 /* Checksummed. `type` is the same in memory and in the file. */
 hist_status hk_write_dataset(hid_t group, const char *name, hid_t type, int rank,
                              const hsize_t *shape, const void *data);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "io/failure.h"
 #include "io/hdf5/disk.h"
 #include "src/fork_gate.h"
 
@@ -25,6 +26,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static H5E_auto2_t host_printer;
 static void *host_printer_data;
 static const char *refusal;
+static int write_error;
 
 static bool can_map(size_t bytes) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -37,6 +39,15 @@ bool hk_has_headroom(void) {
 
 hist_status hk_check_headroom(void) {
     return hk_has_headroom() ? HIST_OK : hk_fail(HIST_ERROR_MEMORY, "out of memory for libhdf5");
+}
+
+void hk_note_failed_write(int error) {
+    write_error = error;
+}
+
+hist_status hk_check_disk(void) {
+    errno = write_error;
+    return errno ? hk_system_error("cannot write it") : HIST_OK;
 }
 
 herr_t hk_h5_refuse(const char *cause) {
@@ -74,7 +85,7 @@ void hk_h5_enter(void) {
     hk_hold_forks();
     pthread_mutex_lock(&mutex);
     refusal = NULL;
-    errno = 0;
+    errno = write_error = 0;
     H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data);
     silence();
     /* Also true once the program has called H5close, which ends every identifier. */

@@ -12,18 +12,32 @@ hist_status hk_create_group(hid_t parent, const char *name, hid_t *group) {
     return hk_write_ok(*group, name);
 }
 
-/* Chunks of whole rows, and of nearly equal size, since HDF5 pads the last one. */
-static hid_t chunked(size_t item_bytes, int rank, const hsize_t *shape) {
-    hsize_t chunk[H5S_MAX_RANK], room = CHUNK_BYTES / item_bytes;
+void hk_choose_chunk(size_t item_bytes, int rank, const hsize_t *shape, hsize_t *chunk) {
+    hsize_t room = CHUNK_BYTES / item_bytes;
     for (int i = rank; i-- > 0;) {
         hsize_t pieces = (shape[i] + room - 1) / room;
-        chunk[i] = (shape[i] + pieces - 1) / pieces;
+        chunk[i] = pieces ? (shape[i] + pieces - 1) / pieces : 1;
         room /= chunk[i];
     }
+}
+
+hid_t hk_chunked(int rank, const hsize_t *chunk, bool compressed) {
     hid_t creation = H5Pcopy(hk_lists.compact);
     H5Pset_chunk(creation, rank, chunk);
+    /* Not the compact layout's, or a chunk that is never written would still take its room. */
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_INCR);
+    if (compressed) {
+        H5Pset_shuffle(creation);
+        H5Pset_deflate(creation, 1);
+    }
     H5Pset_fletcher32(creation);
     return creation;
+}
+
+hist_status hk_finish_chunks(hid_t dataset, const char *name, uint64_t checksum) {
+    HK_TRY(hk_write_checksum(dataset, checksum));
+    /* Closing would write the last chunk too, but nobody would hear of a failure. */
+    return hk_write_ok(H5Dflush(dataset), name);
 }
 
 hist_status hk_write_dataset(hid_t group, const char *name, hid_t type, int rank,
@@ -31,14 +45,16 @@ hist_status hk_write_dataset(hid_t group, const char *name, hid_t type, int rank
     HK_ID space = H5Screate_simple(rank, shape, NULL);
     size_t item_bytes = H5Tget_size(type);
     size_t bytes = item_bytes * (size_t)H5Sget_simple_extent_npoints(space);
-    HK_ID large = bytes > HK_HEADER_BYTES ? chunked(item_bytes, rank, shape) : 0;
+    hsize_t chunk[H5S_MAX_RANK];
+    hk_choose_chunk(item_bytes, rank, shape, chunk);
+    HK_ID large = bytes > HK_HEADER_BYTES ? hk_chunked(rank, chunk, false) : 0;
     HK_ID dataset = H5Dcreate2(group, name, type, space, H5P_DEFAULT,
                                large ? large : hk_lists.compact, H5P_DEFAULT);
     HK_TRY(hk_write_ok(dataset, name));
     if (bytes == 0)
         return HIST_OK;
     HK_TRY(hk_write_ok(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), name));
-    return large ? hk_write_checksum(dataset, hk_checksum(data, bytes, 0)) : HIST_OK;
+    return large ? hk_finish_chunks(dataset, name, hk_checksum(data, bytes, 0)) : HIST_OK;
 }
 
 hist_status hk_write_attribute(hid_t object, const char *name, hid_t type, int rank,

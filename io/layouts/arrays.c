@@ -1,103 +1,147 @@
-/* Moving bins between a histogram's storage and an array in a file. */
-#include <stdlib.h>
+/* Moving bins between a histogram and a dense array in a file, a tile at a time. */
+#include <sys/param.h>
 
 #include "io/layouts/layout.h"
 
+/* Other readers keep some state for each chunk, even an empty one. */
+enum { MOST_CHUNKS = 1 << 15, LEAST_CHUNK_ITEMS = 1 << 9 };
+
+typedef struct transfer {
+    hist_t *h;
+    const hk_cover *cover;
+    hk_member member;
+} transfer;
+
 /* The histogram's axis for a dimension of the array. */
-static size_t axis_of(const hist_t *h, const hk_block *block, size_t dimension) {
-    return block->reversed ? h->ndim - 1 - dimension : dimension;
+static size_t axis_of(const hist_t *h, const hk_cover *cover, size_t dimension) {
+    return cover->reversed ? h->ndim - 1 - dimension : dimension;
 }
 
-size_t hk_block_shape(const hist_t *h, const hk_block *block, hsize_t *shape) {
-    size_t n = 1;
-    for (size_t d = 0; d < h->ndim; d++) {
-        shape[d] = block->count[axis_of(h, block, d)];
-        n *= shape[d];
+static void shape_of(const hist_t *h, const hk_cover *cover, hsize_t *shape) {
+    for (size_t d = 0; d < h->ndim; d++)
+        shape[d] = cover->box.stop[axis_of(h, cover, d)] - cover->box.first[axis_of(h, cover, d)];
+}
+
+static hk_dense dense_of(const transfer *t, const hk_tile *tile) {
+    hk_box box = {0};
+    for (size_t d = 0; d < t->h->ndim; d++) {
+        size_t a = axis_of(t->h, t->cover, d);
+        box.first[a] = t->cover->box.first[a] + tile->start[d];
+        box.stop[a] = box.first[a] + tile->count[d];
     }
-    return n;
+    return hk_dense_over(t->h, &box, t->cover->reversed);
 }
 
-/* Walks the array row by row, a row being its fastest dimension. */
-typedef struct row {
-    size_t index[HIST_MAX_AXES]; /* in the block, for each axis */
-    size_t length;
-    size_t stored;       /* how many of its elements have a cell */
-    size_t cell, stride; /* where those are */
-} row;
+/* ---- Reading ---- */
 
-static void locate(const hist_t *h, const hk_block *block, row *r) {
-    size_t fastest = axis_of(h, block, h->ndim - 1), stride = 1;
-    r->length = r->stored = block->count[fastest];
-    r->cell = 0;
-    for (size_t a = h->ndim; a-- > 0;) {
-        size_t extent = hk_axis_extent(h->axes[a]), at = block->first[a] + r->index[a];
-        if (at >= extent)
-            r->stored = 0;
-        else if (a == fastest && r->stored > extent - at)
-            r->stored = extent - at;
-        if (a == fastest)
-            r->stride = stride;
-        r->cell += at * stride;
-        stride *= extent;
-    }
+hist_status hk_refuse_category_flow(void) {
+    return hk_fail(HIST_ERROR_FORMAT, "a category axis has entries in its flow bin, and histkit's "
+                                      "category axes have none");
 }
 
-static void advance(const hist_t *h, const hk_block *block, row *r) {
-    for (size_t d = h->ndim - 1; d-- > 0;) {
-        size_t a = axis_of(h, block, d);
-        if (++r->index[a] < block->count[a])
-            return;
-        r->index[a] = 0;
-    }
-}
-
-static double *element(const hist_t *h, const row *r, size_t i, hk_member member) {
-    hk_cell *cell = &h->cells[r->cell + i * r->stride];
-    return member == HK_COUNTS ? &cell->count : &cell->sumw2;
-}
-
-hist_status hk_store_block(hist_t *h, const hk_block *block, hk_member member, const double *data) {
-    hsize_t shape[HIST_MAX_AXES];
-    const double *end = data + hk_block_shape(h, block, shape);
-    for (row r = {0}; data < end; data += r.length, advance(h, block, &r)) {
-        locate(h, block, &r);
-        for (size_t i = 0; i < r.stored; i++)
-            *element(h, &r, i, member) = data[i];
-        for (size_t i = r.stored; i < r.length; i++)
-            if (data[i] != 0)
-                return hk_fail(HIST_ERROR_FORMAT, "a category axis has entries in its flow bin, "
-                                                  "and histkit's category axes have none");
+/* Cuts off what lies past the axes, if that holds only zeros. */
+static hist_status cut_to_axes(const hist_t *h, hk_dense *dense, const hk_tile *tile) {
+    for (size_t a = 0; a < h->ndim; a++) {
+        size_t first = dense->box.first[a], length = dense->box.stop[a] - first;
+        size_t kept = MAX(hk_axis_extent(h->axes[a]), first) - first;
+        for (size_t i = 0; kept < length && i < tile->n; i++)
+            if (((const double *)tile->numbers)[i] != 0 && i / dense->stride[a] % length >= kept)
+                return hk_refuse_category_flow();
+        dense->box.stop[a] = first + MIN(length, kept);
     }
     return HIST_OK;
 }
 
-hist_status hk_read_block(const hk_array *array, hist_t *h, const hk_block *block,
-                          hk_member member) {
-    hsize_t shape[HIST_MAX_AXES];
-    size_t n = hk_block_shape(h, block, shape);
-    HK_TRY(hk_check_shape(array, (int)h->ndim, shape));
-    double *data = hk_alloc(n, sizeof *data);
-    hist_status status = data ? hk_read_doubles(array, data) : HIST_ERROR_MEMORY;
-    if (!status)
-        status = hk_store_block(h, block, member, data);
-    free(data);
-    return status;
+static hist_status take_tile(void *context, const hk_tile *tile) {
+    const transfer *t = context;
+    if (hk_is_zeros(tile->numbers, tile->n * sizeof(double)))
+        return HIST_OK;
+    hk_dense dense = dense_of(t, tile);
+    HK_TRY(cut_to_axes(t->h, &dense, tile));
+    HK_TRY(hk_make_room_for(t->h, &dense, tile->numbers));
+    hk_write_dense(t->h, &dense, t->member, tile->numbers);
+    return HIST_OK;
 }
 
-hist_status hk_write_block(hid_t group, const char *name, const hist_t *h, const hk_block *block,
-                           hk_member member) {
+hist_status hk_read_covered(const hk_array *array, hist_t *h, const hk_cover *cover,
+                            hk_member member) {
     hsize_t shape[HIST_MAX_AXES];
-    size_t n = hk_block_shape(h, block, shape), done = 0;
-    double *data = hk_alloc(n, sizeof *data);
-    if (!data)
-        return HIST_ERROR_MEMORY;
-    for (row r = {0}; done < n; done += r.length, advance(h, block, &r)) {
-        locate(h, block, &r);
-        for (size_t i = 0; i < r.stored; i++)
-            data[done + i] = *element(h, &r, i, member);
+    shape_of(h, cover, shape);
+    HK_TRY(hk_check_shape(array, (int)h->ndim, shape));
+    /* A tiny file can declare an array that would take days to read. */
+    if (!hk_fits_dense(h))
+        return hk_fail(HIST_ERROR_FORMAT, "%s has %zu bins, past the limit of %d for a dense array",
+                       array->name, array->n, HIST_MAX_BINS);
+    return hk_read_tiles(array, H5T_NATIVE_DOUBLE, take_tile, &(transfer){h, cover, member});
+}
+
+/* ---- Writing ---- */
+
+bool hk_is_sparse(const hist_t *h) {
+    hk_box all = hk_box_of(h, HIST_FLOW);
+    return h->storage.key_length &&
+           2 * hk_count_filled_blocks(&h->storage) * h->storage.block_cells < hk_box_size(h, &all);
+}
+
+static size_t items_in(const hk_tiling *tiling) {
+    size_t n = 1;
+    for (int d = 0; d < tiling->rank; d++)
+        n *= tiling->tile[d];
+    return n;
+}
+
+/* A large block is cut along its longest sides. Neither the file's order nor storage's then has
+ * short runs. */
+static void cut_blocks(hk_tiling *tiling) {
+    size_t pieces[HIST_MAX_AXES] = {1, 1, 1, 1, 1, 1, 1, 1};
+    while (items_in(tiling) > HK_TILE_ITEMS) {
+        int longest = 0;
+        for (int d = 1; d < tiling->rank; d++)
+            longest = tiling->tile[d] > tiling->tile[longest] ? d : longest;
+        pieces[longest]++;
+        tiling->tile[longest] = (tiling->shape[longest] + pieces[longest] - 1) / pieces[longest];
     }
-    hist_status status =
-        hk_write_dataset(group, name, H5T_NATIVE_DOUBLE, (int)h->ndim, shape, data);
-    free(data);
-    return status;
+}
+
+/* Small blocks share a chunk, up to about `items`. Returns whether any do. */
+static bool join_blocks(const hist_t *h, const hk_cover *cover, hk_tiling *tiling, size_t items) {
+    size_t before = items_in(tiling);
+    for (size_t d = h->ndim; d-- > 0;) {
+        size_t room = MAX(items / items_in(tiling), 1), length = tiling->shape[d];
+        size_t pieces = (length + room - 1) / room;
+        if (hk_has_categories(h->axes[axis_of(h, cover, d)]))
+            tiling->tile[d] = (length + pieces - 1) / pieces;
+    }
+    return items_in(tiling) > before;
+}
+
+/* Chunks follow the blocks, so that an empty block takes no room. Where a chunk must hold several,
+ * compression does the same. */
+static hk_tiling tiling_for(const hist_t *h, const hk_cover *cover) {
+    hk_tiling tiling = {.rank = (int)h->ndim};
+    shape_of(h, cover, tiling.shape);
+    size_t n = hk_box_size(h, &cover->box);
+    if (n * sizeof(double) <= HK_HEADER_BYTES)
+        return tiling;
+    for (size_t d = 0; d < h->ndim; d++)
+        tiling.tile[d] = hk_has_categories(h->axes[axis_of(h, cover, d)]) ? 1 : tiling.shape[d];
+    cut_blocks(&tiling);
+    bool sparse = hk_is_sparse(h);
+    size_t items = sparse ? MAX(n / MOST_CHUNKS, LEAST_CHUNK_ITEMS) : HK_TILE_ITEMS;
+    tiling.compressed = join_blocks(h, cover, &tiling, items) && sparse;
+    return tiling;
+}
+
+static hist_status make_tile(void *context, const hk_tile *tile) {
+    const transfer *t = context;
+    hk_dense dense = dense_of(t, tile);
+    hk_read_dense(t->h, &dense, t->member, tile->numbers);
+    return HIST_OK;
+}
+
+hist_status hk_write_covered(hid_t group, const char *name, const hist_t *h, const hk_cover *cover,
+                             hk_member member) {
+    hk_tiling tiling = tiling_for(h, cover);
+    return hk_write_tiles(group, name, H5T_NATIVE_DOUBLE, &tiling, make_tile,
+                          &(transfer){(hist_t *)h, cover, member});
 }

@@ -1,5 +1,4 @@
 /* FHist.jl's layout, with our extras beside it. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,95 +18,48 @@ static key key_of(const char *stem, size_t axis) {
     return k;
 }
 
-static hk_block visible_block(const hist_t *h) {
-    hk_block block = {.reversed = true};
-    for (size_t a = 0; a < h->ndim; a++) {
-        block.first[a] = hk_axis_flow(h->axes[a]);
-        block.count[a] = h->axes[a]->nbins;
-    }
-    return block;
-}
-
-static size_t count_flow_cells(const hist_t *h) {
-    size_t visible = 1;
-    for (size_t a = 0; a < h->ndim; a++)
-        visible *= h->axes[a]->nbins;
-    return h->n_cells - visible;
-}
-
-/* An attribute is several times faster to read than a dataset, but has to be small. */
-static bool flow_is_attribute(size_t n_flow) {
-    return n_flow * sizeof(hk_cell) <= HK_HEADER_BYTES;
-}
-
-/* Copies the flow cells, in storage order, into h if `inward` and out of it otherwise. */
-static void copy_flow(const hist_t *h, hk_cell *flow, bool inward) {
-    size_t index[HIST_MAX_AXES] = {0};
-    for (size_t i = 0; i < h->n_cells; i++, hk_next_index(h, index)) {
-        if (hk_is_visible(h, index))
-            continue;
-        if (inward)
-            h->cells[i] = *flow++;
-        else
-            *flow++ = h->cells[i];
-    }
+static hk_cover visible_cover(const hist_t *h) {
+    return (hk_cover){hk_box_of(h, 0), .reversed = true};
 }
 
 /* ---- Writing ---- */
-
-static hist_status write_flow(hid_t group, const hist_t *h) {
-    hsize_t shape[] = {count_flow_cells(h), 2};
-    if (shape[0] == 0)
-        return HIST_OK;
-    hk_cell *flow = hk_alloc(shape[0], sizeof *flow);
-    if (!flow)
-        return HIST_ERROR_MEMORY;
-    copy_flow(h, flow, false);
-    hist_status status = (flow_is_attribute(shape[0]) ? hk_write_attribute : hk_write_dataset)(
-        group, "flow", H5T_NATIVE_DOUBLE, 2, shape, flow);
-    free(flow);
-    return status;
-}
 
 static hist_status write_axis(hid_t group, const hist_axis_t *axis, size_t a) {
     HK_TRY(hk_write_edges(group, key_of("edges", a).text, axis));
     HK_TRY(hk_write_text(group, key_of("name", a).text, axis->name));
     HK_TRY(hk_write_text(group, key_of("label", a).text, axis->label));
-    if (axis->kind == HIST_AXIS_EDGES)
+    if (!hk_has_categories(axis))
         return HIST_OK;
     HK_TRY(hk_write_categories(group, key_of("categories", a).text, axis));
-    return hk_write_flag(group, key_of("growth", a).text, axis->flags & HIST_GROW);
+    return hk_write_flag(group, key_of("growth", a).text, hk_grows(axis));
 }
 
 hist_status hk_write_fhist(hid_t group, const hist_t *h) {
+    bool dense = hk_fits_dense(h);
     uint8_t clamp = (h->flags & HIST_CLAMP) != 0;
     HK_TRY(hk_write_text(group, "_h5hist_version", "1.0.0"));
     HK_TRY(hk_write_text(group, "_producer", "histkit " HIST_VERSION));
     HK_TRY(hk_write_attribute(group, "overflow", H5T_STD_B8LE, 0, NULL, &clamp));
     HK_TRY(hk_write_count(group, "nentries", h->nentries));
-    HK_TRY(hk_write_count(group, "histkit_format", HK_FORMAT));
+    HK_TRY(hk_write_count(group, "histkit_format", dense ? HK_FORMAT_1 : HK_FORMAT_11));
     HK_TRY(hk_write_count(group, "nfills", h->nfills));
     HK_TRY(hk_write_text(group, "title", h->title));
-    HK_TRY(write_flow(group, h));
+    if (dense)
+        HK_TRY(hk_write_flow(group, h));
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(write_axis(group, h->axes[a], a));
-    hk_block block = visible_block(h);
-    HK_TRY(hk_write_block(group, "weights", h, &block, HK_COUNTS));
-    return hk_write_block(group, "sumw2", h, &block, HK_SUMW2);
+    if (!dense)
+        return hk_write_blocks(group, h);
+    hk_cover cover = visible_cover(h);
+    HK_TRY(hk_write_covered(group, "weights", h, &cover, HK_COUNTS));
+    return hk_write_covered(group, "sumw2", h, &cover, HK_SUMW2);
 }
 
 /* ---- Reading ---- */
 
-/* Sets *ours if the group has our extras. */
-static hist_status check_version(hk_object group, bool *ours) {
-    uint64_t format = 0;
-    HK_TRY(hk_read_count(group, "histkit_format", &format));
-    *ours = format > 0;
-    if (format > HK_FORMAT)
-        return hk_fail(HIST_ERROR_FORMAT, "format %" PRIu64 " needs a later histkit than %s",
-                       format, HIST_VERSION);
+static hist_status check_fhist_version(hk_object group) {
     char *version = NULL;
-    hist_status status = *ours ? HIST_OK : hk_read_text(group, "_h5hist_version", &version);
+    hist_status status = hk_read_text(group, "_h5hist_version", &version);
     if (version && strtol(version, NULL, 10) != 1)
         status = hk_fail(HIST_ERROR_FORMAT, "FHist's format %.40s is not known, only 1", version);
     free(version);
@@ -130,6 +82,7 @@ static hist_status check_extent(hk_object group, const hk_array *weights) {
     return HIST_OK;
 }
 
+/* `weights`, which is NULL in format 11, tells how many bins to expect. */
 static hist_status read_bins_of_axis(hk_object group, const hk_array *weights, size_t a, bool ours,
                                      hist_axis_t **axis) {
     bool categories = false, growth = false;
@@ -138,8 +91,8 @@ static hist_status read_bins_of_axis(hk_object group, const hk_array *weights, s
     key name = key_of(categories ? "categories" : "edges", a);
     HK_ARRAY(array);
     HK_TRY(hk_open_dataset(group, name.text, &array));
-    size_t nbins = weights->shape[(size_t)weights->rank - 1 - a];
-    if (array.n != nbins + !categories)
+    size_t nbins = weights ? weights->shape[(size_t)weights->rank - 1 - a] : 0;
+    if (weights && array.n != nbins + !categories)
         return hk_fail(HIST_ERROR_FORMAT, "%s has %zu elements, but weights has %zu bins there%s",
                        name.text, array.n, nbins,
                        weights->rank > 1 ? " (its shape lists the axes in reverse: ny, nx)" : "");
@@ -159,45 +112,47 @@ static hist_status read_axis(hk_object group, const hk_array *weights, size_t a,
     return hk_read_text(group, key_of("label", a).text, &(*axis)->label);
 }
 
-static hist_status read_flow(hk_object group, hist_t *h) {
-    hsize_t shape[] = {count_flow_cells(h), 2};
-    if (shape[0] == 0)
-        return HIST_OK;
-    HK_ARRAY(array);
-    HK_TRY(
-        (flow_is_attribute(shape[0]) ? hk_open_attribute : hk_open_dataset)(group, "flow", &array));
-    HK_TRY(hk_check_shape(&array, 2, shape));
-    hk_cell *flow = hk_alloc(shape[0], sizeof *flow);
-    hist_status status = flow ? hk_read_doubles(&array, (double *)flow) : HIST_ERROR_MEMORY;
-    if (!status)
-        copy_flow(h, flow, true);
-    free(flow);
-    return status;
+/* Makes the empty histogram. */
+static hist_status read_axes(hk_object group, const hk_array *weights, size_t ndim, bool ours,
+                             hist_t **h) {
+    bool clamp = false;
+    HK_TRY(hk_read_flag(group, "overflow", &clamp));
+    hist_axis_t *axes[HIST_MAX_AXES] = {0};
+    hist_status status = HIST_OK;
+    for (size_t a = 0; !status && a < ndim; a++)
+        status = read_axis(group, weights, a, ours, &axes[a]);
+    return hk_assemble(status, axes, ndim, clamp, h);
 }
 
-hist_status hk_read_fhist(hk_object group, hist_t **h) {
-    bool ours, clamp = false;
-    HK_TRY(check_version(group, &ours));
-    HK_TRY(hk_read_flag(group, "overflow", &clamp));
+static hist_status read_dense(hk_object group, bool ours, hist_t **h) {
     HK_ARRAY(weights);
     HK_ARRAY(sumw2);
     HK_TRY(hk_open_dataset(group, "weights", &weights));
     HK_TRY(check_extent(group, &weights));
     HK_TRY(hk_open_dataset(group, "sumw2", &sumw2));
     HK_TRY(hk_check_shape(&sumw2, weights.rank, weights.shape));
+    HK_TRY(read_axes(group, &weights, (size_t)weights.rank, ours, h));
+    hk_cover cover = visible_cover(*h);
+    HK_TRY(hk_read_covered(&weights, *h, &cover, HK_COUNTS));
+    HK_TRY(hk_read_covered(&sumw2, *h, &cover, HK_SUMW2));
+    return ours ? hk_read_flow(group, *h) : HIST_OK;
+}
 
-    hist_axis_t *axes[HIST_MAX_AXES] = {0};
-    hist_status status = HIST_OK;
-    for (size_t a = 0; !status && a < (size_t)weights.rank; a++)
-        status = read_axis(group, &weights, a, ours, &axes[a]);
-    HK_TRY(hk_assemble(status, axes, (size_t)weights.rank, clamp, h));
+static hist_status read_format_11(hk_object group, hist_t **h) {
+    size_t ndim = 0;
+    for (bool more = true; more && ndim < HIST_MAX_AXES; ndim += more)
+        HK_TRY(hk_has_link(group, key_of("edges", ndim).text, &more));
+    HK_TRY(read_axes(group, NULL, ndim, true, h));
+    return hk_read_blocks(group, *h);
+}
 
-    hk_block block = visible_block(*h);
-    HK_TRY(hk_read_block(&weights, *h, &block, HK_COUNTS));
-    HK_TRY(hk_read_block(&sumw2, *h, &block, HK_SUMW2));
-    HK_TRY(hk_read_entries(group, ours, *h));
+hist_status hk_read_fhist(hk_object group, hist_t **h) {
+    uint64_t format;
+    HK_TRY(hk_read_format(group, &format));
+    bool ours = format > 0;
     if (!ours)
-        return HIST_OK;
-    HK_TRY(read_flow(group, *h));
-    return hk_read_text(group, "title", &(*h)->title);
+        HK_TRY(check_fhist_version(group));
+    HK_TRY(format == HK_FORMAT_11 ? read_format_11(group, h) : read_dense(group, ours, h));
+    HK_TRY(hk_read_entries(group, ours, *h));
+    return ours ? hk_read_text(group, "title", &(*h)->title) : HIST_OK;
 }

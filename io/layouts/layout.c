@@ -84,7 +84,7 @@ hist_status hk_read_edges(const hk_array *edges, hist_axis_t **axis) {
     /* A tiny file can declare gigabytes that it does not hold. */
     if (edges->id && H5Dget_storage_size(edges->id) == 0)
         return hk_fail(HIST_ERROR_FORMAT, "%s was never written", edges->name);
-    *axis = hk_axis_alloc(HIST_AXIS_EDGES, edges->n - 1);
+    *axis = hk_axis_alloc(edges->n - 1);
     if (!*axis)
         return hist_last_status();
     HK_TRY(hk_read_doubles(edges, (*axis)->edges));
@@ -124,12 +124,19 @@ hist_status hk_read_categories(const hk_array *categories, hist_axis_kind kind, 
 }
 
 hist_status hk_write_edges(hid_t group, const char *name, const hist_axis_t *axis) {
-    return hk_write_dataset(group, name, H5T_NATIVE_DOUBLE, 1, &(hsize_t){axis->nbins + 1},
-                            axis->edges);
+    hsize_t n = axis->nbins + 1;
+    if (!hk_has_categories(axis))
+        return hk_write_dataset(group, name, H5T_NATIVE_DOUBLE, 1, &n, axis->edges);
+    double *edges = hk_alloc(n, sizeof *edges);
+    hist_status status = edges ? hist_axis_get_edges(axis, edges, n) : HIST_ERROR_MEMORY;
+    if (!status)
+        status = hk_write_dataset(group, name, H5T_NATIVE_DOUBLE, 1, &n, edges);
+    free(edges);
+    return status;
 }
 
 hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t *axis) {
-    if (axis->kind == HIST_AXIS_STRINGS)
+    if (hk_has_strings(axis))
         return hk_write_strings(group, name, axis->strings, axis->nbins);
     return hk_write_dataset(group, name, H5T_NATIVE_INT64, 1, &(hsize_t){axis->nbins},
                             axis->integers);
@@ -153,4 +160,20 @@ hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h) {
         HK_TRY(hk_read_count(object, "nfills", &nfills));
     /* No other thread knows h yet, and a histogram's lock is never taken inside HDF5's. */
     return hk_set_entries(h, nentries, nfills);
+}
+
+hist_status hk_read_format(hk_object object, uint64_t *format) {
+    *format = 0;
+    HK_TRY(hk_read_count(object, "histkit_format", format));
+    if (*format > HK_FORMAT_1 && *format != HK_FORMAT_11)
+        return hk_fail(HIST_ERROR_FORMAT, "format %" PRIu64 " needs a later histkit than %s",
+                       *format, HIST_VERSION);
+    return HIST_OK;
+}
+
+bool hk_fits_dense(const hist_t *h) {
+    size_t n = 1;
+    for (size_t a = 0; a < h->ndim; a++) /* as release 1.0 counts them */
+        n *= hk_axis_extent(h->axes[a]) ? hk_axis_extent(h->axes[a]) : 1;
+    return n <= HIST_MAX_BINS;
 }

@@ -2,11 +2,11 @@
 #ifndef HK_LAYOUT_H
 #define HK_LAYOUT_H
 
-#include "io/hdf5/h5.h"
-#include "src/histogram.h"
+#include "io/hdf5/tiles.h"
+#include "src/storage/dense.h"
 
-/* Rises only for a change that older readers must refuse. */
-enum { HK_FORMAT = 1 };
+/* A histogram is saved in the lowest format that holds it. The second is named for release 1.1. */
+enum { HK_FORMAT_1 = 1, HK_FORMAT_11 = 11 };
 
 typedef enum hk_layout { HK_NO_HISTOGRAM, HK_FHIST, HK_UHI } hk_layout;
 
@@ -35,21 +35,38 @@ hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndi
 /* The attributes nentries and, if `with_fills`, nfills. */
 hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h);
 
-/* The part of a histogram's storage that an array in a file covers. */
-typedef struct hk_block {
-    size_t first[HIST_MAX_AXES]; /* counted with the underflow bin */
-    size_t count[HIST_MAX_AXES]; /* may reach past the storage, where the array must hold 0 */
-    bool reversed;               /* the first axis is the array's fastest */
-} hk_block;
+/* Refuses a format from a later release. *format is 0 if the object names none. */
+hist_status hk_read_format(hk_object object, uint64_t *format);
+/* Whether dense arrays of its bins are within the limit. */
+bool hk_fits_dense(const hist_t *h);
 
-typedef enum hk_member { HK_COUNTS, HK_SUMW2 } hk_member;
+/* ---- Dense arrays: arrays.c ---- */
 
-/* Writes the array's shape, and returns its number of elements. */
-size_t hk_block_shape(const hist_t *h, const hk_block *block, hsize_t *shape);
-hist_status hk_store_block(hist_t *h, const hk_block *block, hk_member member, const double *data);
-hist_status hk_read_block(const hk_array *array, hist_t *h, const hk_block *block,
-                          hk_member member);
-hist_status hk_write_block(hid_t group, const char *name, const hist_t *h, const hk_block *block,
-                           hk_member member);
+/* The part of a histogram that an array in a file covers. */
+typedef struct hk_cover {
+    hk_box box;    /* may reach past the axes, where the array must hold 0 */
+    bool reversed; /* the first axis is the array's fastest */
+} hk_cover;
+
+hist_status hk_read_covered(const hk_array *array, hist_t *h, const hk_cover *cover,
+                            hk_member member);
+hist_status hk_write_covered(hid_t group, const char *name, const hist_t *h, const hk_cover *cover,
+                             hk_member member);
+/* Whether most combinations of categories are empty. */
+bool hk_is_sparse(const hist_t *h);
+hist_status hk_refuse_category_flow(void);
+
+/* ---- FHist's flow bins, and the blocks of format 11: fhist_flow.c, fhist_blocks.c ---- */
+
+hist_status hk_read_flow(hk_object group, hist_t *h);
+hist_status hk_write_flow(hid_t group, const hist_t *h);
+hist_status hk_read_blocks(hk_object group, hist_t *h);
+hist_status hk_write_blocks(hid_t group, const hist_t *h);
+
+/* ---- UHI's sparse storage: uhi_sparse.c ---- */
+
+hist_status hk_read_sparse(hk_object storage, const hk_array *values, hist_t *h,
+                           const hk_cover *cover, hk_member member);
+hist_status hk_write_sparse(hid_t storage, const hist_t *h);
 
 #endif

@@ -120,8 +120,8 @@ static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
     return read_metadata(group, "label", &out->axis->label);
 }
 
-/* Makes the empty histogram, and the block that the storage covers. */
-static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_block *block) {
+/* Makes the empty histogram, and finds what the storage covers. */
+static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_cover *cover) {
     HK_ARRAY(list);
     HK_TRY(hk_open_dataset(group, "axes", &list));
     HK_TRY(hk_check_list(&list, HIST_MAX_AXES));
@@ -129,7 +129,7 @@ static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_block *
     HK_TRY(hk_read_array(&list, H5T_STD_REF_OBJ, references));
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
-    for (size_t a = 0, n_cells; !status && a < list.n; a++) {
+    for (size_t a = 0; !status && a < list.n; a++) {
         stored_axis stored = {.histogram = group};
         status = read_axis(references[a], &stored);
         axes[a] = stored.axis;
@@ -137,64 +137,23 @@ static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_block *
             hk_record(status, "axis %zu: %s", a, hist_last_error());
             break;
         }
-        block->first[a] = hk_axis_flow(stored.axis) - stored.underflow;
-        block->count[a] = stored.axis->nbins + stored.underflow + stored.overflow;
-        status = hk_count_cells(axes, a + 1, &n_cells);
+        cover->box.first[a] = hk_underflow(stored.axis) - stored.underflow;
+        cover->box.stop[a] = hk_underflow(stored.axis) + stored.axis->nbins + stored.overflow;
+        status = hk_check_size(axes, a + 1);
     }
     return hk_assemble(status, axes, list.n, clamp, h);
 }
 
 /* ---- Storage ---- */
 
-/* Adds the listed values into `dense`. */
-static hist_status scatter(const hk_array *index, const hk_array *values, const hsize_t *shape,
-                           double *dense) {
-    size_t n = values->n, ndim = index->shape[0];
-    int64_t *at = hk_alloc(index->n, sizeof *at);
-    double *listed = at ? hk_alloc(n, sizeof *listed) : NULL;
-    hist_status status = listed ? hk_read_array(index, H5T_NATIVE_INT64, at) : HIST_ERROR_MEMORY;
-    if (!status)
-        status = hk_read_doubles(values, listed);
-    for (size_t i = 0; !status && i < n; i++) {
-        size_t to = 0;
-        for (size_t a = 0; a < ndim; a++) {
-            if ((uint64_t)at[a * n + i] >= shape[a])
-                status = hk_fail(HIST_ERROR_FORMAT, "index has %" PRId64 ", outside axis %zu",
-                                 at[a * n + i], a);
-            to = to * shape[a] + (size_t)at[a * n + i];
-        }
-        if (!status)
-            dense[to] += listed[i];
-    }
-    free(at);
-    free(listed);
-    return status;
-}
-
-static hist_status read_sparse(hk_object storage, const hk_array *values, hist_t *h,
-                               const hk_block *block, hk_member member) {
-    hsize_t shape[HIST_MAX_AXES];
-    size_t n = hk_block_shape(h, block, shape);
-    HK_ARRAY(index);
-    HK_TRY(hk_open_dataset(storage, "index", &index));
-    HK_TRY(hk_check_list(values, n));
-    HK_TRY(hk_check_shape(&index, 2, (hsize_t[]){h->ndim, values->n}));
-    double *dense = hk_alloc(n, sizeof *dense);
-    hist_status status = dense ? scatter(&index, values, shape, dense) : HIST_ERROR_MEMORY;
-    if (!status)
-        status = hk_store_block(h, block, member, dense);
-    free(dense);
-    return status;
-}
-
-static hist_status read_member(hk_object storage, hist_t *h, const hk_block *block,
+static hist_status read_member(hk_object storage, hist_t *h, const hk_cover *cover,
                                hk_member member) {
     bool sparse;
     HK_TRY(hk_has_link(storage, "index", &sparse));
     HK_ARRAY(array);
     HK_TRY(hk_open_dataset(storage, member == HK_COUNTS ? "values" : "variances", &array));
-    return sparse ? read_sparse(storage, &array, h, block, member)
-                  : hk_read_block(&array, h, block, member);
+    return sparse ? hk_read_sparse(storage, &array, h, cover, member)
+                  : hk_read_covered(&array, h, cover, member);
 }
 
 static hist_status read_storage_type(hk_object storage, size_t n_datasets, bool *weighted) {
@@ -214,7 +173,7 @@ static hist_status read_storage_type(hk_object storage, size_t n_datasets, bool 
     return status;
 }
 
-static hist_status read_storage(hk_object group, hist_t *h, const hk_block *block) {
+static hist_status read_storage(hk_object group, hist_t *h, const hk_cover *cover) {
     HK_OBJECT(storage);
     HK_TRY(hk_open_group(group, "storage", &storage));
     size_t n_datasets;
@@ -223,11 +182,11 @@ static hist_status read_storage(hk_object group, hist_t *h, const hk_block *bloc
     HK_TRY(read_storage_type(storage, n_datasets, &weighted));
     if (n_datasets == 0)
         return HIST_OK;
-    HK_TRY(read_member(storage, h, block, HK_COUNTS));
+    HK_TRY(read_member(storage, h, cover, HK_COUNTS));
     if (weighted)
-        return read_member(storage, h, block, HK_SUMW2);
-    for (size_t i = 0; i < h->n_cells; i++)
-        h->cells[i].sumw2 = fabs(h->cells[i].count);
+        return read_member(storage, h, cover, HK_SUMW2);
+    hk_box all = hk_box_of(h, HIST_FLOW);
+    hk_take_sumw2_from_counts(h, &all);
     return HIST_OK;
 }
 
@@ -241,9 +200,9 @@ hist_status hk_read_uhi(hk_object group, hist_t **h) {
     bool clamp = false;
     if (hk_is_open(info))
         HK_TRY(hk_read_flag(info, "clamp", &clamp));
-    hk_block block = {0};
-    HK_TRY(read_axes(group, clamp, h, &block));
-    HK_TRY(read_storage(group, *h, &block));
+    hk_cover cover = {0};
+    HK_TRY(read_axes(group, clamp, h, &cover));
+    HK_TRY(read_storage(group, *h, &cover));
     HK_TRY(read_metadata(group, "title", &(*h)->title));
     return hk_is_open(info) ? hk_read_entries(info, true, *h) : HIST_OK;
 }

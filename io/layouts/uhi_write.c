@@ -22,20 +22,20 @@ static hist_status write_axis(hid_t parent, const char *name, const hist_axis_t 
     HK_ID group = 0;
     HK_TRY(hk_create_group(parent, name, &group));
     HK_TRY(write_names(group, axis));
-    if (axis->kind == HIST_AXIS_EDGES) {
+    if (!hk_has_categories(axis)) {
         /* Never "regular": each reader would compute the edges in its own way. */
         HK_TRY(hk_write_text(group, "type", "variable"));
-        HK_TRY(hk_write_flag(group, "underflow", true));
-        HK_TRY(hk_write_flag(group, "overflow", true));
+        HK_TRY(hk_write_flag(group, "underflow", hk_underflow(axis)));
+        HK_TRY(hk_write_flag(group, "overflow", hk_overflow(axis)));
         HK_TRY(hk_write_flag(group, "circular", false));
         return hk_write_edges(group, "edges", axis);
     }
-    HK_TRY(hk_write_text(group, "type", axis->strings ? "category_str" : "category_int"));
+    HK_TRY(hk_write_text(group, "type", hk_has_strings(axis) ? "category_str" : "category_int"));
     HK_TRY(hk_write_flag(group, "flow", false));
     HK_TRY(hk_write_categories(group, "categories", axis));
     HK_ID info = 0;
     HK_TRY(create_our_info(group, &info));
-    return hk_write_flag(info, "growth", axis->flags & HIST_GROW);
+    return hk_write_flag(info, "growth", hk_grows(axis));
 }
 
 static hist_status write_axes(hid_t group, const hist_t *h) {
@@ -59,11 +59,11 @@ static hist_status write_storage(hid_t group, const hist_t *h) {
     H5Tset_size(type, H5T_VARIABLE);
     H5Tset_cset(type, H5T_CSET_UTF8);
     HK_TRY(hk_write_attribute(storage, "type", type, 0, NULL, &(const char *){"weighted"}));
-    hk_block block = {0};
-    for (size_t a = 0; a < h->ndim; a++)
-        block.count[a] = hk_axis_extent(h->axes[a]);
-    HK_TRY(hk_write_block(storage, "values", h, &block, HK_COUNTS));
-    return hk_write_block(storage, "variances", h, &block, HK_SUMW2);
+    if (!hk_fits_dense(h))
+        return hk_write_sparse(storage, h);
+    hk_cover cover = {.box = hk_box_of(h, HIST_FLOW)};
+    HK_TRY(hk_write_covered(storage, "values", h, &cover, HK_COUNTS));
+    return hk_write_covered(storage, "variances", h, &cover, HK_SUMW2);
 }
 
 hist_status hk_write_uhi(hid_t group, const hist_t *h) {

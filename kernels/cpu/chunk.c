@@ -77,6 +77,16 @@ void hk_chunk_integers(const hk_chunk *chunk, const hk_column *column, int64_t *
     }
 }
 
+void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *restrict values,
+                         int64_t *restrict keys) {
+    for (size_t a = 0; a < job->n_labels; a++) {
+        const hk_ranks ranks = job->axes[a].ranks;
+        hk_chunk_integers(chunk, &job->axes[a].column, values);
+        for (size_t i = 0; i < chunk->n; i++)
+            keys[i] = (a ? keys[i] * ranks.n : 0) + hk_rank(&ranks, values[i]);
+    }
+}
+
 void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *restrict kept) {
     size_t n = chunk->n;
     memset(kept, 1, n);

@@ -21,6 +21,8 @@ bool hk_chunk_next(hk_chunk *chunk, const hk_job *job, size_t stop);
 /* Each writes the chunk's n values. */
 void hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *out);
 void hk_chunk_integers(const hk_chunk *chunk, const hk_column *column, int64_t *out);
+/* hk_joint_key of each entry. It overwrites `values`. */
+void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *values, int64_t *keys);
 /* 1 where all the job's masks are true, else 0. */
 void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *kept);
 

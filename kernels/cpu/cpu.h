@@ -21,10 +21,6 @@ hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const struct hk_path *path, size_
 /* It cannot fail. The scratch memory may hold anything. */
 void hk_cpu_fill(const hk_job *job, const hk_cpu_plan *plan, void *scratch);
 
-/* The plain loop that every other path is tested against. */
-void hk_reference_fill(const hk_job *job, size_t first, size_t stop, hk_cell *cells,
-                       hk_tally *tally);
-
 /* False when out of memory. */
 bool hk_cpu_survey(const hk_job *job, hk_survey *survey);
 /* The first i with offsets[i + 1] < offsets[i], or n_events. */

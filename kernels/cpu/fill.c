@@ -37,9 +37,10 @@ hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threa
     size_t adds = (job->stop - job->first) * job->n_weights;
     hk_cpu_plan plan = {.path = path, .threads = useful_threads(adds, threads)};
     bool counters = uses_counters(job, path);
-    size_t bytes = job->n_cells * (counters ? sizeof(uint64_t) : sizeof(hk_cell));
+    size_t cells = hk_cells_reached(job),
+           bytes = cells * (counters ? sizeof(uint64_t) : sizeof(hk_cell));
     /* How many private copies of the bins would repay their cost, and how many would fit. */
-    size_t repaid = job->n_cells ? adds / ADDS_PER_CELL / job->n_cells : 0;
+    size_t repaid = cells ? adds / ADDS_PER_CELL / cells : 0;
     size_t fitting = MOST_SCRATCH / (bytes + PAGE),
            usable = MIN(plan.threads, MIN(repaid, fitting));
     if (path->locate && repaid >= COPIES * plan.threads && bytes * COPIES <= SMALL_BYTES) {
@@ -85,6 +86,7 @@ static hk_share share_of(const team *t, size_t part) {
     return (hk_share){.first = job->first + part_start(n, part, parts),
                       .stop = job->first + part_start(n, part + 1, parts),
                       .cells = bins,
+                      .is_private = true,
                       .counters = uses_counters(job, t->plan->path),
                       .copies = t->plan->copies};
 }
@@ -93,45 +95,49 @@ static void fill_parts(void *context, size_t thread) {
     team *t = context;
     for (size_t part = thread; part < t->plan->parts; part = t->next_part++) {
         hk_share share = share_of(t, part);
-        hk_tally tally = {0};
-        if (t->plan->path->locate)
-            tally = hk_fill_share(t->job, t->plan->path, &share);
-        else
-            hk_reference_fill(t->job, share.first, share.stop, share.cells, &tally);
+        hk_tally tally = t->plan->path->locate ? hk_fill_share(t->job, t->plan->path, &share)
+                                               : hk_reference_fill(t->job, &share);
         t->nentries += tally.nentries;
         t->nfills += tally.nfills;
     }
 }
 
-static void sum_cells(const team *t, size_t first, size_t stop) {
-    hk_cell *cells = t->job->cells;
-    bool counted = uses_counters(t->job, t->plan->path);
-    for (size_t part = 0; part < t->plan->parts; part++)
-        for (size_t copy = 0; copy < t->plan->copies; copy++) {
-            const uint64_t *counters = private_bins(t, part);
-            const hk_cell *sums = private_bins(t, part);
-            for (size_t i = first, from = copy * t->job->n_cells + first; i < stop; i++, from++) {
-                hk_cell sum = counted ? (hk_cell){(double)counters[from], (double)counters[from]}
-                                      : sums[from];
-                cells[i].count += sum.count;
-                cells[i].sumw2 += sum.sumw2;
-            }
-        }
+static void add_private(hk_cell *cells, const void *bins, size_t from, size_t n, bool counted) {
+    const uint64_t *counters = (const uint64_t *)bins + from;
+    for (size_t i = 0; counted && i < n; i++)
+        hk_add(&cells[i], (hk_cell){(double)counters[i], (double)counters[i]});
+    for (size_t i = 0; !counted && i < n; i++)
+        hk_add(&cells[i], ((const hk_cell *)bins)[from + i]);
 }
 
+/* Adds the cells from `first` up to `stop` of every private block. */
+static void sum_cells(const team *t, size_t first, size_t stop) {
+    const hk_job *job = t->job;
+    bool counted = uses_counters(job, t->plan->path);
+    for (size_t part = 0; part < t->plan->parts; part++)
+        for (size_t copy = 0, from = first; copy < t->plan->copies; copy++)
+            for (size_t k = 0; k < job->n_weights; k++)
+                for (size_t j = 0; j < job->combinations.n; j++, from += job->block_cells)
+                    add_private(job->cells + hk_block_start(job, k, j) + first,
+                                private_bins(t, part), from, stop - first, counted);
+}
+
+/* Threads split each block, since two weights may name the same one. */
 static void sum_range(void *context, size_t thread) {
     const team *t = context;
-    size_t n = t->job->n_cells, threads = t->plan->threads;
+    size_t n = t->job->block_cells, threads = t->plan->threads;
     sum_cells(t, part_start(n, thread, threads), part_start(n, thread + 1, threads));
 }
 
 void hk_cpu_fill(const hk_job *job, const hk_cpu_plan *plan, void *scratch) {
+    if (job->first == job->stop)
+        return;
     team t = {.job = job, .plan = plan, .scratch = scratch, .next_part = plan->threads};
     hk_in_parallel(plan->threads, fill_parts, &t);
-    if (plan->copies && job->n_cells >= ADDS_PER_THREAD)
+    if (plan->copies && hk_cells_reached(job) >= ADDS_PER_THREAD)
         hk_in_parallel(plan->threads, sum_range, &t);
     else if (plan->copies)
-        sum_cells(&t, 0, job->n_cells);
+        sum_cells(&t, 0, job->block_cells);
     job->tally->nentries += t.nentries;
     job->tally->nfills += t.nfills;
 }

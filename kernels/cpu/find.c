@@ -2,15 +2,14 @@
 
 enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
 
-static void locate_categories(hk_workspace *w, const hk_job_axis *axis, const uint32_t *before) {
-    const hk_tables *tables = axis->tables;
-    int64_t values[HK_CHUNK];
-    hk_chunk_integers(&w->chunk, &axis->column, values);
-    for (size_t i = 0; i < w->chunk.n; i++)
-        w->places[i] =
-            before[i] + axis->stride * w->words *
-                            hk_search_categories(tables->categories, tables->category_bins,
-                                                 tables->nbins, values[i]);
+static void locate_combinations(hk_workspace *w, const hk_job *job) {
+    int64_t values[HK_CHUNK], keys[HK_CHUNK];
+    hk_chunk_joint_keys(&w->chunk, job, values, keys);
+    uint32_t step = job->block_cells * w->words;
+    for (size_t i = 0; i < w->chunk.n; i++) {
+        w->combinations[i] = hk_rank(&job->combinations, keys[i]);
+        w->places[i] = w->copy_start[i] + w->combinations[i] * step;
+    }
 }
 
 static void locate_numbers(hk_workspace *w, const hk_job *job, const hk_job_axis *axis,
@@ -40,11 +39,12 @@ static void locate_numbers(hk_workspace *w, const hk_job *job, const hk_job_axis
 void hk_find_places(hk_workspace *w, const hk_job *job, void *bins) {
     memset(w->outside, job->in_flow ? 0xff : 0, sizeof w->outside);
     const uint32_t *before = w->copy_start;
-    for (size_t a = 0; a < job->n_axes; a++, before = w->places)
-        if (job->axes[a].tables->categories)
-            locate_categories(w, &job->axes[a], before);
-        else
-            locate_numbers(w, job, &job->axes[a], before, a + 1 == job->n_axes ? bins : NULL);
+    if (job->n_labels) {
+        locate_combinations(w, job);
+        before = w->places;
+    }
+    for (size_t a = job->n_labels; a < job->n_axes; a++, before = w->places)
+        locate_numbers(w, job, &job->axes[a], before, a + 1 == job->n_axes ? bins : NULL);
 }
 
 /* Where the instruction is not assured, the built-in is a slow call. */

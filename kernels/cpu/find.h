@@ -10,6 +10,8 @@ typedef struct hk_workspace {
     _Alignas(64) double values[HK_CHUNK];
     uint32_t copy_start[HK_CHUNK];
     uint32_t places[HK_CHUNK];
+    uint32_t combinations[HK_CHUNK];
+    uint32_t scattered[HK_CHUNK]; /* the places for one weight, where its blocks lie apart */
     uint64_t outside[HK_CHUNK / 64];
     uint16_t chosen[HK_CHUNK]; /* the entries to add, when not all are */
     uint32_t words;            /* in a cell */

@@ -1,5 +1,5 @@
-/* The meaning of a fill, one entry at a time, with no table and no trick. */
-#include "kernels/cpu/cpu.h"
+/* The meaning of a fill, one entry at a time, with no trick. */
+#include "kernels/cpu/share.h"
 
 static const char *element(const hk_column *column, size_t entry, size_t event) {
     return hk_element(column, column->per_event ? event : entry);
@@ -14,12 +14,6 @@ static bool is_kept(const hk_job *job, size_t entry, size_t event) {
 
 static size_t index_on(const hk_job_axis *axis, const char *at, bool *visible) {
     const hk_tables *tables = axis->tables;
-    if (tables->categories) {
-        size_t i = 0;
-        while (tables->categories[i] != hk_read_integer(at, axis->column.type))
-            i++;
-        return tables->category_bins[i];
-    }
     size_t n = tables->nbins;
     size_t index = hk_search_edges(tables->f64.edges, n, hk_read_double(at, axis->column.type));
     if (tables->clamp)
@@ -28,26 +22,28 @@ static size_t index_on(const hk_job_axis *axis, const char *at, bool *visible) {
     return index;
 }
 
-void hk_reference_fill(const hk_job *job, size_t first, size_t stop, hk_cell *cells,
-                       hk_tally *tally) {
-    for (size_t entry = first, event = 0; entry < stop; entry++) {
+hk_tally hk_reference_fill(const hk_job *job, const hk_share *share) {
+    hk_tally tally = {0};
+    for (size_t entry = share->first, event = 0; entry < share->stop; entry++) {
         while (job->offsets.data &&
                hk_integer_at(&job->offsets, event + 1) - job->first_offset <= (int64_t)entry)
             event++;
         if (!is_kept(job, entry, event))
             continue;
-        size_t cell = 0;
+        size_t combination = hk_rank(&job->combinations, hk_joint_key(job, entry, event)), cell = 0;
         bool visible = !job->in_flow;
-        for (const hk_job_axis *axis = job->axes; axis < job->axes + job->n_axes; axis++)
+        for (const hk_job_axis *axis = job->axes + job->n_labels; axis < job->axes + job->n_axes;
+             axis++)
             cell += axis->stride * index_on(axis, element(&axis->column, entry, event), &visible);
         for (const hk_weight *k = job->weights; k < job->weights + job->n_weights; k++) {
             double w = k->column.data
                            ? hk_read_double(element(&k->column, entry, event), k->column.type)
                            : k->constant;
-            cells[cell + k->cell].count += w;
-            cells[cell + k->cell].sumw2 += w * w;
-            tally->nfills++;
-            tally->nentries += visible;
+            size_t first = hk_first_cell(job, share, (size_t)(k - job->weights), combination);
+            hk_add(&share->cells[first + cell], (hk_cell){w, w * w});
+            tally.nfills++;
+            tally.nentries += visible;
         }
     }
+    return tally;
 }

@@ -46,12 +46,28 @@ static void fetch_cells(const uint32_t *cells, size_t n, const uint64_t *bins) {
         __builtin_prefetch(bins + cells[i], 1, 2);
 }
 
-static void *bins_for(const hk_workspace *w, const hk_share *share, const hk_weight *weight) {
-    return (uint64_t *)share->cells + (size_t)weight->cell * w->words;
+static bool is_scattered(const hk_job *job, const hk_share *share) {
+    return job->starts && !share->is_private;
+}
+
+static void *bins_for(const hk_workspace *w, const hk_job *job, const hk_share *share, size_t k) {
+    size_t cell = is_scattered(job, share) ? job->weights[k].cell % job->block_cells
+                                           : hk_first_cell(job, share, k, 0);
+    return (uint64_t *)share->cells + cell * w->words;
+}
+
+/* The places were found as if the blocks followed each other. This moves each to its own block. */
+static const uint32_t *scatter(hk_workspace *w, const hk_job *job, size_t k, size_t n) {
+    const uint32_t *starts = job->starts + k * job->combinations.n;
+    for (size_t i = 0; i < n; i++) {
+        uint32_t j = w->combinations[n < w->chunk.n ? w->chosen[i] : i];
+        w->scattered[i] = w->places[i] + (starts[j] - j * job->block_cells) * w->words;
+    }
+    return w->scattered;
 }
 
 static bool is_cached(const hk_workspace *w, const hk_job *job) {
-    return job->n_cells * w->words * sizeof(uint64_t) <= CACHED_BYTES;
+    return hk_cells_reached(job) * w->words * sizeof(uint64_t) <= CACHED_BYTES;
 }
 
 static void add(hk_workspace *w, const hk_job *job, const hk_share *share, size_t n,
@@ -60,10 +76,12 @@ static void add(hk_workspace *w, const hk_job *job, const hk_share *share, size_
     for (size_t s = 1; s < HK_STREAMS; s++)
         adds.ahead[s] = stream_of(&w->chunk, &job->axes[s - 1].column);
     for (size_t k = 0; k < job->n_weights; k++) {
-        void *bins = bins_for(w, share, &job->weights[k]);
+        void *bins = bins_for(w, job, share, k);
+        if (is_scattered(job, share))
+            adds.places = scatter(w, job, k, n);
         adds.ahead[0] = weights_ahead(&w->chunk, job, k);
         if (!is_cached(w, job))
-            fetch_cells(w->places, n, bins);
+            fetch_cells(adds.places, n, bins);
         if (share->counters) {
             hk_add_ones(&adds, bins);
         } else {
@@ -75,7 +93,7 @@ static void add(hk_workspace *w, const hk_job *job, const hk_share *share, size_
 
 /* Whether the pass over the last axis can do the adding too. */
 static bool can_add_in_pass(const hk_workspace *w, const hk_job *job, const hk_share *share) {
-    if (!job->n_axes || job->n_weights > 1 || !is_cached(w, job))
+    if (!job->n_axes || job->n_weights > 1 || !is_cached(w, job) || is_scattered(job, share))
         return false;
     const hk_job_axis *last = &job->axes[job->n_axes - 1];
     const hk_column *weights = &job->weights->column;
@@ -96,7 +114,7 @@ hk_tally hk_fill_share(const hk_job *job, const hk_path *path, const hk_share *s
     w.words = share->counters ? 1 : 2;
     for (uint32_t i = 0; i < HK_CHUNK; i++)
         w.copy_start[i] = w.places[i] =
-            (i & (uint32_t)(share->copies - 1)) * (uint32_t)job->n_cells * w.words;
+            (i & (uint32_t)(share->copies - 1)) * (uint32_t)hk_cells_reached(job) * w.words;
     bool all = !job->n_masks && share->n_owners <= 1,
          plain = all && can_add_in_pass(&w, job, share);
     hk_tally tally = {0};
@@ -105,7 +123,7 @@ hk_tally hk_fill_share(const hk_job *job, const hk_path *path, const hk_share *s
     for (bool expected = false; hk_chunk_next(&w.chunk, job, share->stop);) {
         size_t n = w.chunk.n;
         bool in_pass = plain && n % HK_LANES == 0 && !expected;
-        hk_find_places(&w, job, in_pass ? bins_for(&w, share, job->weights) : NULL);
+        hk_find_places(&w, job, in_pass ? bins_for(&w, job, share, 0) : NULL);
         if (all)
             hk_tally_all(&w, &tally);
         else

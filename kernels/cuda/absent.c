@@ -51,7 +51,15 @@ hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {
 void hk_gpu_free(void *memory) {}
 
 hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                            const hk_tables *axis_tables, size_t ndim, size_t n_cells) {
+                            const hk_tables *axis_tables, size_t ndim, size_t block_cells) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_sums_reserve(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {
     return ABSENT;
 }
 

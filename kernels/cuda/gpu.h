@@ -32,29 +32,42 @@ hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope);
 hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes);
 void hk_gpu_free(void *memory);
 
-/* A histogram's bins and tables on one device. */
+/* Waits for it. */
+hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes);
+
+/* What a histogram has on one device: its tables, and the sums of the fills since the last fold.
+ * Those lie in slots, each of which stands for one of its blocks. Slots that are not in use hold
+ * zeros. */
 typedef struct hk_gpu_sums {
     struct hk_gpu_sums *next;
     int device;
-    hk_cell *cells; /* one allocation starts here */
-    size_t n_cells;
-    hk_tally *tally;
+    hk_tally *tally; /* one allocation starts here, and holds the tables too */
     hk_tables axis_tables[HIST_MAX_AXES];
-    void *queued; /* an event after the latest asynchronous fill */
-    bool filled;  /* since the last fold */
+    hk_cell *cells;
+    size_t block_cells, capacity; /* of a slot; in slots */
+    void *queued;                 /* an event after the latest asynchronous fill */
+    bool filled;                  /* since the last fold */
+
+    /* Kept by src/fill/slots.c, on the host. */
+    size_t n_slots, n_planned; /* in use; with those of the call that is being prepared */
+    uint32_t *blocks;          /* of each slot */
+    uint32_t *slots;           /* of each block, a guess that `blocks` must confirm */
+    size_t blocks_size, slots_size;
 } hk_gpu_sums;
 
 hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                            const hk_tables *axis_tables, size_t ndim, size_t n_cells);
+                            const hk_tables *axis_tables, size_t ndim, size_t block_cells);
+/* Makes room for n_planned slots, which may move the cells. */
+hk_gpu_error hk_sums_reserve(const hk_gpu_scope *scope, hk_gpu_sums *sums);
 /* Makes folding wait for what is now on the scope's stream. */
 hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums);
-/* Adds the sums to the host's, and clears them. */
+/* Adds the slots to their blocks among the host's cells, and frees them for other blocks. */
 hk_gpu_error hk_sums_fold(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_cell *cells,
                           hk_tally *tally);
 /* These two enter the device themselves. */
 bool hk_sums_busy(const hk_gpu_sums *sums);
 void hk_sums_destroy(hk_gpu_sums *sums);
-/* Queues a copy of the visible counts to a device array. */
+/* Queues a copy of the visible counts in slot 0 to a device array. */
 hk_gpu_error hk_sums_extract(const hk_gpu_scope *scope, const hk_gpu_sums *sums, size_t ndim,
                              double *counts, size_t n);
 

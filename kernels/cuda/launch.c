@@ -140,5 +140,5 @@ hk_gpu_error hk_launch_fills(const hk_gpu_scope *scope, const hk_job *jobs, size
 
 hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started) {
-    return hk_feed(scope, jobs, n, threads, hk_launch_fills, NULL, started);
+    return hk_feed_with_ranks(scope, jobs, n, threads, hk_launch_fills, NULL, started);
 }

@@ -128,6 +128,7 @@ static hk_gpu_error set_up(hk_context *context, int device) {
     HK_CUDA(load_fill_kernels(context));
     pthread_mutex_init(&context->stages_lock, NULL);
     pthread_mutex_init(&context->survey_lock, NULL);
+    pthread_mutex_init(&context->ranks_lock, NULL);
     return cudaStreamCreateWithFlags(&context->service, cudaStreamNonBlocking);
 }
 
@@ -189,4 +190,9 @@ void hk_gpu_free(void *memory) {
 hk_gpu_error hk_download(void *to, const void *from, size_t bytes, cudaStream_t stream) {
     HK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream));
     return cudaStreamSynchronize(stream);
+}
+
+hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {
+    HK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, scope->stream));
+    return hk_gpu_wait(scope);
 }

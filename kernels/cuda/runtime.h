@@ -38,6 +38,9 @@ typedef struct hk_context {
     hk_stage stages[HK_MOST_COPIERS][HK_STAGES];
     pthread_mutex_t survey_lock;
     hk_survey_state *survey;
+    pthread_mutex_t ranks_lock;
+    char *ranks; /* the tables of the categories in one call */
+    size_t ranks_size;
 } hk_context;
 
 /* Queues jobs whose columns are all on the device. Sets *started at its first launch. */
@@ -48,6 +51,10 @@ hk_launcher hk_launch_fills;
 /* Runs `launch` on the jobs: at once if they can be, else piece by piece as host columns arrive. */
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                      hk_launcher *launch, void *argument, bool *started);
+
+/* hk_feed, after the jobs' ranks have been moved to the device. It waits if there were any. */
+hk_gpu_error hk_feed_with_ranks(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
+                                hk_launcher *launch, void *argument, bool *started);
 
 /* For the plain kernels, which loop over a fixed grid. */
 hk_gpu_error hk_launch_scan(const hk_gpu_scope *scope, const void *kernel, void **parameters);

@@ -69,13 +69,4 @@ HK_SHARED float hk_limit_f32(float x, float bottom, float top) {
 #define HK_TYPED(name) name##_f32
 #include "kernels/lookup/lookup_typed.h"
 
-/* The bin of an integer category, given them all in rising order. It must be among them. */
-HK_SHARED uint32_t hk_search_categories(const int64_t *sorted, const uint32_t *bins, uint32_t n,
-                                        int64_t category) {
-    uint32_t at = 0;
-    for (; n > 1; n -= n / 2)
-        at += sorted[at + n / 2] <= category ? n / 2 : 0;
-    return bins[at];
-}
-
 #endif

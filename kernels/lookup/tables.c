@@ -213,24 +213,9 @@ bool hk_build_f32(hk_tables *tables) {
     return done;
 }
 
-bool hk_build_categories(hk_tables *tables, const int64_t *categories, const uint32_t *order) {
-    /* One spare, which masked entries find on an axis that is still empty. */
-    int64_t *sorted = calloc(tables->nbins + 1, sizeof *sorted);
-    uint32_t *bins = calloc(tables->nbins + 1, sizeof *bins);
-    for (uint32_t i = 0; sorted && bins && i < tables->nbins; i++) {
-        sorted[i] = categories[order[i]];
-        bins[i] = order[i];
-    }
-    tables->categories = sorted;
-    tables->category_bins = bins;
-    return sorted && bins;
-}
-
 void hk_free_tables(hk_tables *tables) {
     free((void *)tables->f64.edges);
     free((void *)tables->f64.slots.table);
     free((void *)tables->f32.edges);
     free((void *)tables->f32.slots.table);
-    free((void *)tables->categories);
-    free((void *)tables->category_bins);
 }

@@ -8,16 +8,13 @@
 typedef struct hk_tables {
     uint32_t nbins;
     bool clamp;
-    hk_lookup_f64 f64;         /* no edges on a category axis */
-    hk_lookup_f32 f32;         /* no edges until a GPU asks, or if floats cannot tell them apart */
-    const int64_t *categories; /* of an integer axis, rising */
-    const uint32_t *category_bins;
+    hk_lookup_f64 f64; /* no edges on a category axis */
+    hk_lookup_f32 f32; /* no edges until a GPU asks, or if floats cannot tell them apart */
 } hk_tables;
 
 /* These return false when out of memory. The float lookup is made from the double one. */
 bool hk_build_f64(hk_tables *tables, const double *edges);
 bool hk_build_f32(hk_tables *tables);
-bool hk_build_categories(hk_tables *tables, const int64_t *categories, const uint32_t *order);
 void hk_free_tables(hk_tables *tables);
 
 #endif

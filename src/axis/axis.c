@@ -2,29 +2,38 @@
 #include "src/axis/axis.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "kernels/lookup/lookup.h"
 
-hist_axis_t *hk_axis_alloc(hist_axis_kind kind, size_t nbins) {
-    size_t limit = kind == HIST_AXIS_EDGES ? HIST_MAX_BINS - 2 : HIST_MAX_CATEGORIES;
-    if (nbins > limit) {
-        hk_record(HIST_ERROR_VALUE, "an axis of %zu %s is past the limit of %zu", nbins,
-                  kind == HIST_AXIS_EDGES ? "bins" : "categories", limit);
+/* Edges can be a third of a histogram's memory, so copies share them. */
+typedef struct shared_edges {
+    atomic_size_t users;
+    double edges[];
+} shared_edges;
+
+static shared_edges *sharing(double *edges) {
+    return (shared_edges *)((char *)edges - offsetof(shared_edges, edges));
+}
+
+hist_axis_t *hk_axis_alloc(size_t nbins) {
+    if (nbins > HIST_MAX_BINS - 2) {
+        hk_record(HIST_ERROR_VALUE, "an axis of %zu bins is past the limit of %d", nbins,
+                  HIST_MAX_BINS - 2);
         return NULL;
     }
     hist_axis_t *axis = hk_alloc(1, sizeof *axis);
-    if (!axis)
+    shared_edges *shared = axis ? hk_alloc(nbins + 2, sizeof(double)) : NULL;
+    if (!shared) {
+        free(axis);
         return NULL;
-    axis->kind = kind;
-    axis->nbins = nbins;
-    axis->edges = hk_alloc(nbins + 1, sizeof *axis->edges);
-    if (axis->edges)
-        return axis;
-    free(axis);
-    return NULL;
+    }
+    atomic_init(&shared->users, 1);
+    *axis = (hist_axis_t){.kind = HIST_AXIS_EDGES, .nbins = nbins, .edges = shared->edges};
+    return axis;
 }
 
 void hist_axis_free(hist_axis_t *axis) {
@@ -34,8 +43,9 @@ void hist_axis_free(hist_axis_t *axis) {
         free(axis->strings[i]);
     free(axis->strings);
     free(axis->integers);
-    free(axis->sorted);
-    free(axis->edges);
+    free(axis->index.slots);
+    if (axis->edges && --sharing(axis->edges)->users == 0)
+        free(sharing(axis->edges));
     free(axis->name);
     free(axis->label);
     free(axis);
@@ -67,7 +77,7 @@ hist_axis_t *hist_axis_variable(const double *edges, size_t n_edges) {
         hk_record(HIST_ERROR_VALUE, "an axis needs at least 2 edges, not %zu", n_edges);
         return NULL;
     }
-    hist_axis_t *axis = hk_given(edges) ? NULL : hk_axis_alloc(HIST_AXIS_EDGES, n_edges - 1);
+    hist_axis_t *axis = hk_given(edges) ? NULL : hk_axis_alloc(n_edges - 1);
     if (!axis)
         return NULL;
     memcpy(axis->edges, edges, n_edges * sizeof *edges);
@@ -82,10 +92,28 @@ hist_axis_t *hk_axis_named_like(hist_axis_t *axis, const hist_axis_t *like) {
     return NULL;
 }
 
+static hist_axis_t *with_same_edges(const hist_axis_t *axis) {
+    hist_axis_t *copy = hk_alloc(1, sizeof *copy);
+    if (copy) {
+        *copy = (hist_axis_t){axis->kind, axis->flags, axis->nbins, .edges = axis->edges};
+        sharing(axis->edges)->users++;
+    }
+    return copy;
+}
+
+static hist_axis_t *with_same_categories(const hist_axis_t *axis) {
+    hist_axis_t *copy = hk_no_categories_like(axis);
+    for (size_t i = 0; copy && i < axis->nbins; i++)
+        if (hk_category_append(copy, hk_category_at(axis, i))) {
+            hist_axis_free(copy);
+            return NULL;
+        }
+    return copy;
+}
+
 hist_axis_t *hk_axis_copy(const hist_axis_t *axis) {
-    if (axis->kind != HIST_AXIS_EDGES)
-        return hk_category_append(axis, NULL, 0);
-    return hk_axis_named_like(hist_axis_variable(axis->edges, axis->nbins + 1), axis);
+    return hk_axis_named_like(
+        hk_has_categories(axis) ? with_same_categories(axis) : with_same_edges(axis), axis);
 }
 
 hist_status hk_set_text(char **slot, const char *text) {
@@ -135,7 +163,8 @@ hist_status hist_axis_get_edges(const hist_axis_t *axis, double *edges, size_t n
     if (n_edges != axis->nbins + 1)
         return hk_fail(HIST_ERROR_VALUE, "the axis has %zu edges, not %zu", axis->nbins + 1,
                        n_edges);
-    memcpy(edges, axis->edges, n_edges * sizeof *edges);
+    for (size_t i = 0; i < n_edges; i++)
+        edges[i] = axis->edges ? axis->edges[i] : (double)i;
     return HIST_OK;
 }
 

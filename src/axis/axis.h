@@ -1,33 +1,65 @@
-/* The axis object. Its bins never change: a histogram that gains a category swaps in a new axis. */
+/* The axis object. Edges never change, and categories are only appended. Code outside this folder
+ * asks an axis for its traits, not for its kind. */
 #ifndef HK_AXIS_H
 #define HK_AXIS_H
 
-#include "src/error.h"
+#include "src/hash_index.h"
 
 struct hist_axis {
     hist_axis_kind kind;
     unsigned flags;
     size_t nbins;
-    double *edges;     /* nbins + 1; for categories, 0, 1, 2... */
-    char **strings;    /* nbins, for HIST_AXIS_STRINGS */
-    int64_t *integers; /* nbins, for HIST_AXIS_INTEGERS */
-    uint32_t *sorted;  /* for categories: the bins, in rising order of their category */
-    char *name;        /* NULL stands for "" */
+    double *edges; /* nbins + 1, which copies of the axis share; NULL for categories */
+    /* One of these holds the categories. */
+    char **strings;
+    int64_t *integers;
+    size_t capacity;
+    hk_hash_index index;
+    char *name; /* NULL stands for "" */
     char *label;
 };
 
-/* Flow bins at each end: 1 or 0. */
-static inline size_t hk_axis_flow(const hist_axis_t *axis) {
-    return axis->kind == HIST_AXIS_EDGES;
+/* ---- Traits ---- */
+
+/* Whether its bins are categories. They have no order or width, and are matched by value. */
+static inline bool hk_has_categories(const hist_axis_t *axis) {
+    return axis->kind != HIST_AXIS_EDGES;
 }
 
-/* Bins in storage, flow included. */
-static inline size_t hk_axis_extent(const hist_axis_t *axis) {
-    return axis->nbins + 2 * hk_axis_flow(axis);
+static inline bool hk_has_strings(const hist_axis_t *axis) {
+    return axis->kind == HIST_AXIS_STRINGS;
 }
+
+static inline bool hk_grows(const hist_axis_t *axis) {
+    return axis->flags & HIST_GROW;
+}
+
+/* The flow bins at each end: 1 or 0. */
+static inline size_t hk_underflow(const hist_axis_t *axis) {
+    return !hk_has_categories(axis);
+}
+
+static inline size_t hk_overflow(const hist_axis_t *axis) {
+    return !hk_has_categories(axis);
+}
+
+/* Its bins, flow included. An index counts these from 0, where a bin counts the visible ones. */
+static inline size_t hk_axis_extent(const hist_axis_t *axis) {
+    return hk_underflow(axis) + axis->nbins + hk_overflow(axis);
+}
+
+static inline bool hk_is_flow(const hist_axis_t *axis, size_t index) {
+    return index - hk_underflow(axis) >= axis->nbins;
+}
+
+static inline double hk_center(const hist_axis_t *axis, size_t bin) {
+    return axis->edges[bin] / 2 + axis->edges[bin + 1] / 2;
+}
+
+/* ---- Making and naming ---- */
 
 /* An axis with room for its edges, which the caller writes. */
-hist_axis_t *hk_axis_alloc(hist_axis_kind kind, size_t nbins);
+hist_axis_t *hk_axis_alloc(size_t nbins);
 /* Returns the axis if its edges are finite and rising. Otherwise frees it and returns NULL. */
 hist_axis_t *hk_axis_checked(hist_axis_t *axis);
 /* Gives `axis`, which may be NULL, the name and label of `like`. On failure frees it. */
@@ -51,8 +83,12 @@ typedef struct hk_category {
 hk_category hk_category_at(const hist_axis_t *axis, size_t bin);
 /* Its bin, or -1. */
 ptrdiff_t hk_category_find(const hist_axis_t *axis, hk_category category);
-/* A copy of the axis with n more categories, which must be new and distinct. */
-hist_axis_t *hk_category_append(const hist_axis_t *axis, const hk_category *more, size_t n);
+/* A category axis like this one, with no categories, name or label. */
+hist_axis_t *hk_no_categories_like(const hist_axis_t *axis);
+/* Refuses a category that is there. It does not ask whether the axis grows. */
+hist_status hk_category_append(hist_axis_t *axis, hk_category category);
+/* Keeps the first n. */
+void hk_category_truncate(hist_axis_t *axis, size_t n);
 hk_tag hk_category_tag(hk_category category);
 
 #endif

@@ -21,103 +21,93 @@ hk_tag hk_category_tag(hk_category category) {
     return tag;
 }
 
-static int compare(hk_category a, hk_category b) {
-    if (a.string && b.string)
-        return strcmp(a.string, b.string);
-    return (a.integer > b.integer) - (a.integer < b.integer);
+static uint64_t hash_of(hk_category category) {
+    uint64_t hash = hk_mix(0, (uint64_t)category.integer);
+    for (const char *c = category.string; c && *c; c++)
+        hash = hk_mix(hash, (unsigned char)*c);
+    return hash;
 }
 
-static int compare_bins(const void *a, const void *b, void *axis) {
-    return compare(hk_category_at(axis, *(const uint32_t *)a),
-                   hk_category_at(axis, *(const uint32_t *)b));
+static uint64_t hash_of_bin(const void *axis, size_t bin) {
+    return hash_of(hk_category_at(axis, bin));
+}
+
+static bool is_in_bin(const void *axis, size_t bin, const void *wanted) {
+    hk_category a = hk_category_at(axis, bin), b = *(const hk_category *)wanted;
+    return a.string && b.string ? strcmp(a.string, b.string) == 0 : a.integer == b.integer;
 }
 
 ptrdiff_t hk_category_find(const hist_axis_t *axis, hk_category category) {
-    size_t first = 0, stop = axis->nbins;
-    while (first < stop) {
-        size_t middle = (first + stop) / 2;
-        int order = compare(category, hk_category_at(axis, axis->sorted[middle]));
-        if (order == 0)
-            return axis->sorted[middle];
-        if (order < 0)
-            stop = middle;
-        else
-            first = middle + 1;
-    }
-    return -1;
+    return hk_index_find(&axis->index, hash_of(category), is_in_bin, axis, &category);
 }
 
-static hist_axis_t *alloc_categories(hist_axis_kind kind, size_t n, unsigned flags) {
-    hist_axis_t *axis = hk_check_flags(flags, HIST_GROW) ? NULL : hk_axis_alloc(kind, n);
-    if (!axis)
-        return NULL;
-    axis->flags = flags;
-    for (size_t i = 0; i <= n; i++)
-        axis->edges[i] = (double)i;
-    axis->sorted = hk_alloc(n, sizeof *axis->sorted);
-    if (kind == HIST_AXIS_STRINGS)
-        axis->strings = hk_alloc(n, sizeof *axis->strings);
-    else
-        axis->integers = hk_alloc(n, sizeof *axis->integers);
-    if (axis->sorted && (axis->strings || axis->integers))
-        return axis;
-    hist_axis_free(axis);
-    return NULL;
-}
-
-static hist_status store(hist_axis_t *axis, size_t bin, hk_category category) {
-    axis->sorted[bin] = (uint32_t)bin;
-    if (axis->integers) {
-        axis->integers[bin] = category.integer;
-        return HIST_OK;
-    }
-    if (!category.string)
-        return hk_fail(HIST_ERROR_VALUE, "category %zu is NULL", bin);
-    axis->strings[bin] = hk_strdup(category.string);
-    return axis->strings[bin] ? HIST_OK : HIST_ERROR_MEMORY;
-}
-
-static hist_status sort(hist_axis_t *axis) {
-    qsort_r(axis->sorted, axis->nbins, sizeof *axis->sorted, compare_bins, axis);
-    for (size_t i = 1; i < axis->nbins; i++)
-        if (compare_bins(&axis->sorted[i - 1], &axis->sorted[i], axis) == 0)
-            return hk_fail(HIST_ERROR_VALUE, "the category %s is given twice",
-                           hk_category_tag(hk_category_at(axis, axis->sorted[i])).text);
+static hist_status check_count(size_t n) {
+    if (n > HIST_MAX_CATEGORIES)
+        return hk_fail(HIST_ERROR_VALUE, "an axis of %zu categories is past the limit of %d", n,
+                       HIST_MAX_CATEGORIES);
     return HIST_OK;
 }
 
-/* Ends a construction whose stores gave `status`. */
-static hist_axis_t *finish(hist_axis_t *axis, hist_status status) {
-    if (axis && !status && !sort(axis))
-        return axis;
-    hist_axis_free(axis);
-    return NULL;
+static hist_status make_room(hist_axis_t *axis) {
+    HK_TRY(check_count(axis->nbins + 1));
+    if (axis->nbins < axis->capacity)
+        return HIST_OK;
+    size_t capacity = axis->capacity ? 2 * axis->capacity : 16;
+    HK_TRY(hk_has_strings(axis) ? hk_resize(&axis->strings, capacity, sizeof *axis->strings)
+                                : hk_resize(&axis->integers, capacity, sizeof *axis->integers));
+    HK_TRY(hk_index_reserve(&axis->index, capacity, hash_of_bin, axis, axis->nbins));
+    axis->capacity = capacity;
+    return HIST_OK;
+}
+
+hist_status hk_category_append(hist_axis_t *axis, hk_category category) {
+    if (hk_has_strings(axis) && !category.string)
+        return hk_fail(HIST_ERROR_VALUE, "category %zu is NULL", axis->nbins);
+    uint64_t hash = hash_of(category);
+    if (hk_index_find(&axis->index, hash, is_in_bin, axis, &category) >= 0)
+        return hk_fail(HIST_ERROR_VALUE, "the category %s is given twice",
+                       hk_category_tag(category).text);
+    HK_TRY(make_room(axis));
+    if (!hk_has_strings(axis))
+        axis->integers[axis->nbins] = category.integer;
+    else if (!(axis->strings[axis->nbins] = hk_strdup(category.string)))
+        return HIST_ERROR_MEMORY;
+    hk_index_add(&axis->index, hash, axis->nbins++);
+    return HIST_OK;
+}
+
+void hk_category_truncate(hist_axis_t *axis, size_t n) {
+    while (axis->nbins > n) {
+        size_t last = --axis->nbins;
+        hk_index_remove_last(&axis->index, hash_of_bin(axis, last), last);
+        if (hk_has_strings(axis))
+            free(axis->strings[last]);
+    }
+}
+
+hist_axis_t *hk_no_categories_like(const hist_axis_t *axis) {
+    hist_axis_t *empty = hk_alloc(1, sizeof *empty);
+    if (empty)
+        *empty = (hist_axis_t){.kind = axis->kind, .flags = axis->flags};
+    return empty;
+}
+
+/* `given` only lends its arrays. */
+static hist_axis_t *with_categories(const hist_axis_t *given, const void *categories) {
+    if ((given->nbins && hk_given(categories)) || hk_check_flags(given->flags, HIST_GROW) ||
+        check_count(given->nbins))
+        return NULL;
+    return hk_axis_copy(given);
 }
 
 hist_axis_t *hist_axis_strings(const char *const *categories, size_t n, unsigned flags) {
-    hist_status status = n ? hk_given(categories) : HIST_OK;
-    hist_axis_t *axis = status ? NULL : alloc_categories(HIST_AXIS_STRINGS, n, flags);
-    for (size_t i = 0; axis && !status && i < n; i++)
-        status = store(axis, i, (hk_category){.string = categories[i]});
-    return finish(axis, status);
+    const hist_axis_t given = {HIST_AXIS_STRINGS, flags, n, .strings = (char **)categories};
+    return with_categories(&given, categories);
 }
 
 hist_axis_t *hist_axis_integers(const int64_t *categories, size_t n, unsigned flags) {
-    hist_status status = n ? hk_given(categories) : HIST_OK;
-    hist_axis_t *axis = status ? NULL : alloc_categories(HIST_AXIS_INTEGERS, n, flags);
-    for (size_t i = 0; axis && !status && i < n; i++)
-        status = store(axis, i, (hk_category){.integer = categories[i]});
-    return finish(axis, status);
-}
-
-hist_axis_t *hk_category_append(const hist_axis_t *axis, const hk_category *more, size_t n) {
-    hist_axis_t *longer = alloc_categories(axis->kind, axis->nbins + n, axis->flags);
-    hist_status status = HIST_OK;
-    for (size_t i = 0; longer && !status && i < axis->nbins; i++)
-        status = store(longer, i, hk_category_at(axis, i));
-    for (size_t i = 0; longer && !status && i < n; i++)
-        status = store(longer, axis->nbins + i, more[i]);
-    return hk_axis_named_like(finish(longer, status), axis);
+    const hist_axis_t given = {HIST_AXIS_INTEGERS, flags, n, .integers = (int64_t *)categories};
+    return with_categories(&given, categories);
 }
 
 static hist_status check_copy(const hist_axis_t *axis, hist_axis_kind kind, const void *categories,

@@ -102,7 +102,7 @@ static hist_axis_t *axis_between(size_t nbins, double lo, double hi) {
                   hk_digits(lo).text, hk_digits(hi).text);
         return NULL;
     }
-    hist_axis_t *axis = hk_axis_alloc(HIST_AXIS_EDGES, nbins);
+    hist_axis_t *axis = hk_axis_alloc(nbins);
     if (axis) {
         axis->edges[0] = lo;
         axis->edges[nbins] = hi;

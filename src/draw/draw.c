@@ -41,7 +41,7 @@ static hk_number edge_text(groups g, size_t group) {
 
 /* Categories are not joined: those past the limit are left out. */
 static groups group(const hist_axis_t *axis, size_t most) {
-    if (!hk_axis_flow(axis))
+    if (hk_has_categories(axis))
         return (groups){axis, 1, axis->nbins < most ? axis->nbins : most, 0};
     size_t factor = (axis->nbins + most - 1) / most;
     groups g = {axis, factor, (axis->nbins + factor - 1) / factor, 5};
@@ -53,10 +53,10 @@ static groups group(const hist_axis_t *axis, size_t most) {
 
 static hk_tag label(groups g, size_t group) {
     hk_tag tag;
-    if (g.axis->kind == HIST_AXIS_EDGES)
+    if (!hk_has_categories(g.axis))
         snprintf(tag.text, sizeof tag.text, "[%s, %s)", edge_text(g, group).text,
                  edge_text(g, group + 1).text);
-    else if (g.axis->kind == HIST_AXIS_STRINGS)
+    else if (hk_has_strings(g.axis))
         snprintf(tag.text, sizeof tag.text, "%s", g.axis->strings[group]);
     else
         tag = hk_category_tag(hk_category_at(g.axis, group));
@@ -79,7 +79,7 @@ static void put_heading(hk_page *page, const char *role, groups g, size_t index)
         hk_put(page, text);
     else
         hk_putf(page, "axis %zu", index);
-    hk_putf(page, ": %zu %s", g.axis->nbins, hk_axis_flow(g.axis) ? "bins" : "categories");
+    hk_putf(page, ": %zu %s", g.axis->nbins, !hk_has_categories(g.axis) ? "bins" : "categories");
     if (g.factor > 1)
         hk_putf(page, ", joined by %zu", g.factor);
     else if (g.n < g.axis->nbins)
@@ -88,8 +88,8 @@ static void put_heading(hk_page *page, const char *role, groups g, size_t index)
 }
 
 static void limit_to_group(hk_box *box, size_t axis, groups g, size_t group) {
-    size_t flow = hk_axis_flow(g.axis);
-    hk_box_limit(box, axis, flow + first_bin(g, group), flow + first_bin(g, group + 1));
+    box->first[axis] = hk_underflow(g.axis) + first_bin(g, group);
+    box->stop[axis] = hk_underflow(g.axis) + first_bin(g, group + 1);
 }
 
 static double larger(double peak, double count) {
@@ -106,6 +106,20 @@ static void put_bar(hk_page *page, double count, double peak) {
     hk_put(page, count > 0 ? EIGHTHS[eighths % 8] : "");
 }
 
+static double count_at(const hist_t *line, size_t index) {
+    return hk_shown(line, hk_find_cell(&line->storage, (size_t[HIST_MAX_AXES]){index})).count;
+}
+
+static void put_flow(hk_page *page, const hist_t *line) {
+    const hist_axis_t *axis = line->axes[0];
+    if (hk_underflow(axis))
+        hk_putf(page, "underflow %g%s", count_at(line, 0), hk_overflow(axis) ? ", " : "");
+    if (hk_overflow(axis))
+        hk_putf(page, "overflow %g", count_at(line, hk_axis_extent(axis) - 1));
+    if (hk_underflow(axis) || hk_overflow(axis))
+        hk_end_line(page);
+}
+
 static void put_bars(hk_page *page, const hist_t *line, size_t index, size_t rows) {
     groups g = group(line->axes[0], rows);
     hk_box box = hk_box_of(line, 0);
@@ -114,7 +128,7 @@ static void put_bars(hk_page *page, const hist_t *line, size_t index, size_t row
     size_t labels = label_columns(g), numbers = 0;
     for (size_t i = 0; i < g.n; i++) {
         limit_to_group(&box, 0, g, i);
-        counts[i] = hk_box_sum(box).count;
+        counts[i] = hk_box_sum(line, &box).count;
         peak = larger(peak, counts[i]);
         size_t columns = (size_t)snprintf(texts[i].text, sizeof texts[i].text, "%g", counts[i]);
         numbers = columns > numbers ? columns : numbers;
@@ -126,11 +140,7 @@ static void put_bars(hk_page *page, const hist_t *line, size_t index, size_t row
         put_bar(page, counts[i], peak);
         hk_end_line(page);
     }
-    if (hk_axis_flow(g.axis)) {
-        hk_putf(page, "underflow %g, overflow %g", line->cells[0].count,
-                line->cells[g.axis->nbins + 1].count);
-        hk_end_line(page);
-    }
+    put_flow(page, line);
 }
 
 static const char *shade(double count, double peak) {
@@ -146,12 +156,12 @@ static double map_count(const hist_t *h, const groups g[2], size_t across, size_
     hk_box box = hk_box_of(h, 0);
     limit_to_group(&box, 1 - across, g[0], row);
     limit_to_group(&box, across, g[1], column);
-    return hk_box_sum(box).count;
+    return hk_box_sum(h, &box).count;
 }
 
 static void put_ends(hk_page *page, groups g, size_t indent, size_t columns) {
     hk_tag first = label(g, 0), last = label(g, g.n - 1);
-    if (hk_axis_flow(g.axis)) {
+    if (!hk_has_categories(g.axis)) {
         snprintf(first.text, sizeof first.text, "%s", edge_text(g, 0).text);
         snprintf(last.text, sizeof last.text, "%s", edge_text(g, g.n).text);
     }
@@ -165,7 +175,7 @@ static void put_ends(hk_page *page, groups g, size_t indent, size_t columns) {
 
 static void put_map(hk_page *page, const hist_t *h) {
     /* The first axis runs across, unless only it has categories, whose labels need rows. */
-    size_t across = hk_axis_flow(h->axes[0]) < hk_axis_flow(h->axes[1]);
+    size_t across = hk_has_categories(h->axes[0]) && !hk_has_categories(h->axes[1]);
     groups rows = group(h->axes[1 - across], MAP_ROWS);
     size_t labels = label_columns(rows), room = page->width - labels - 2;
     const groups g[2] = {rows, group(h->axes[across], room)};
@@ -176,7 +186,7 @@ static void put_map(hk_page *page, const hist_t *h) {
             peak = larger(peak, map_count(h, g, across, row, column));
     put_heading(page, "↕ ", rows, 1 - across);
     for (size_t i = 0; i < rows.n; i++) {
-        size_t row = hk_axis_flow(rows.axis) ? rows.n - 1 - i : i;
+        size_t row = !hk_has_categories(rows.axis) ? rows.n - 1 - i : i;
         hk_put_right(page, label(rows, row).text, labels);
         hk_put(page, " │");
         for (size_t column = 0; column < g[1].n; column++)
@@ -209,12 +219,12 @@ static hist_status put_histogram(hk_page *page, const hist_t *h) {
     }
     if (h->ndim == 1)
         put_bars(page, h, 0, BAR_ROWS);
-    else if (h->ndim == 2 && h->n_cells)
+    else if (h->ndim == 2 && h->axes[0]->nbins && h->axes[1]->nbins)
         put_map(page, h);
     else
         HK_TRY(put_projections(page, h));
-    hk_putf(page, "%" PRIu64 " entries, integral %g%s", h->nentries,
-            hk_box_sum(hk_box_of(h, 0)).count, h->flags & HIST_CLAMP ? ", clamped" : "");
+    hk_putf(page, "%" PRIu64 " entries, integral %g%s", h->nentries, hk_visible_sum(h).count,
+            h->flags & HIST_CLAMP ? ", clamped" : "");
     hk_end_line(page);
     return HIST_OK;
 }

@@ -1,6 +1,22 @@
 /* Counts that stay on the device. */
 #include "src/device.h"
 
+/* Without categories, the one slot holds the bins in their order. */
+static hist_status extract(const hist_t *h, const hk_gpu_scope *scope, double *counts, size_t n) {
+    HK_TRY(hk_from_gpu(hk_sums_extract(scope, h->gpus, h->ndim, counts, n)));
+    return hk_from_gpu(hk_gpu_wait(scope));
+}
+
+static hist_status copy_through_host(const hist_t *h, const hk_gpu_scope *scope, double *counts,
+                                     size_t n) {
+    double *on_host = hk_alloc(n, sizeof *on_host);
+    hist_status status = on_host ? hist_get_bins(h, on_host, NULL, n, 0) : HIST_ERROR_MEMORY;
+    if (!status)
+        status = hk_from_gpu(hk_gpu_upload(scope, counts, on_host, n * sizeof *counts));
+    free(on_host);
+    return status;
+}
+
 static hist_status count_into(hist_t *h, const hist_input *input, double *counts, size_t n,
                               const hist_fill_options *options) {
     HK_TRY(hist_fill_columns(h, input, options));
@@ -9,11 +25,10 @@ static hist_status count_into(hist_t *h, const hist_input *input, double *counts
         return hk_fail(HIST_ERROR_VALUE, "there are %zu bins, but room for %zu counts", size, n);
     hk_gpu_scope scope;
     HK_TRY(hk_enter(&scope, HIST_CUDA(h->gpus->device), options->stream));
-    hk_gpu_error error = hk_sums_extract(&scope, h->gpus, h->ndim, counts, n);
-    if (!error)
-        error = hk_gpu_wait(&scope);
+    bool in_order = !h->storage.key_length && h->gpus->n_slots;
+    hist_status status = (in_order ? extract : copy_through_host)(h, &scope, counts, n);
     hk_gpu_leave(&scope);
-    return hk_from_gpu(error);
+    return status;
 }
 
 static hist_status choose_device(const double *counts, int *device) {

@@ -1,47 +1,68 @@
-/* Ties a job to a histogram's storage. Coordinates that are the same for every entry are looked up
+/* Ties a job to a histogram's cells. Coordinates that are the same for every entry are looked up
  * here, once, and never reach a kernel. */
 #include "src/fill/steps.h"
 #include "src/fill/tables.h"
 
-static uint32_t fixed_index(const hist_t *h, size_t a, const hist_column *column, size_t weight,
-                            hk_job *job) {
-    const hist_axis_t *axis = h->axes[a];
-    if (axis->kind != HIST_AXIS_EDGES) {
-        size_t i = column->per == HIST_PER_WEIGHT ? weight : 0;
-        return (uint32_t)hk_category_find(axis, hk_category_in(column, i));
-    }
-    uint32_t index =
-        hk_index_f64(&h->axis_tables[a].f64, hk_read_double(column->data, column->type));
-    job->in_flow |= index - 1 >= axis->nbins;
-    return index;
+hist_status hk_check_reach(size_t n_blocks, size_t block_cells) {
+    if (n_blocks * block_cells > HK_MOST_REACHED)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "the fill spans %zu bins, past the limit of 2^31 for one "
+                       "fill: fill fewer categories at a time",
+                       n_blocks * block_cells);
+    return HIST_OK;
 }
 
-hist_status hk_bind(const hk_call *call, hist_t *h, const hist_input *input, hk_job *job) {
-    HK_TRY(hk_make_tables(h));
-    const hk_tables *axis_tables = h->axis_tables;
-    job->cells = h->cells;
-    job->n_cells = h->n_cells;
-    if (call->on_gpu) {
-        hk_gpu_sums *sums;
-        HK_TRY(hk_sums_on(h, &call->scope, &sums));
-        axis_tables = sums->axis_tables;
-        job->cells = sums->cells;
-        job->tally = sums->tally;
-    }
-    if (!h->n_cells)
-        job->stop = job->stop_event =
-            0; /* a category axis is still empty, so every entry was masked */
-    uint32_t stride = 1;
-    for (size_t a = h->ndim, job_axis = job->n_axes; a-- > 0;) {
+/* `tables` are those on the side that runs the job. */
+static void bind_axes(const hist_t *h, const hk_tables *tables, const hist_input *input,
+                      hk_job *job) {
+    uint32_t fixed = 0;
+    for (size_t c = 0; c < job->n_labels; c++)
+        job->axes[c].stride = job->block_cells;
+    for (size_t a = 0, c = job->n_labels; a < h->ndim; a++) {
         const hist_column *column = &input->coords[a];
+        if (hk_has_categories(h->axes[a]))
+            continue;
         if (hk_is_array(column)) {
-            job->axes[--job_axis].tables = &axis_tables[a];
-            job->axes[job_axis].stride = stride;
-        } else {
-            for (size_t k = 0; k < job->n_weights; k++)
-                job->weights[k].cell += stride * fixed_index(h, a, column, k, job);
+            job->axes[c].tables = &tables[a];
+            job->axes[c++].stride = h->storage.stride[a];
+            continue;
         }
-        stride *= (uint32_t)hk_axis_extent(h->axes[a]);
+        double x = hk_read_double(column->data, column->type);
+        uint32_t index = hk_index_f64(&h->axis_tables[a].f64, x);
+        job->in_flow |= hk_is_flow(h->axes[a], index);
+        fixed += index * h->storage.stride[a];
     }
+    for (size_t k = 0; k < job->n_weights; k++)
+        job->weights[k].cell += fixed;
+    if (!job->combinations.n) /* every entry is masked */
+        job->stop = job->stop_event = 0;
+}
+
+hist_status hk_bind_on_cpu(hist_t *h, const hist_input *input, hk_job *job, hk_reach *reach) {
+    HK_TRY(hk_make_tables(h));
+    size_t each = job->combinations.n, n = job->n_weights * each;
+    uint32_t *blocks = reach->blocks, lowest = n ? *blocks : 0, highest = lowest;
+    for (size_t i = 1; i < n; i++) {
+        lowest = blocks[i] < lowest ? blocks[i] : lowest;
+        highest = blocks[i] > highest ? blocks[i] : highest;
+        if (blocks[i] != blocks[i - 1] + 1 && i % each)
+            job->starts = blocks;
+    }
+    HK_TRY(hk_check_reach(highest - lowest + 1, job->block_cells));
+    job->cells = n ? hk_block_cells(&h->storage, lowest) : NULL;
+    for (size_t i = 0; i < n; i++)
+        blocks[i] = (blocks[i] - lowest) * job->block_cells;
+    for (size_t k = 0; n && k < job->n_weights; k++)
+        job->weights[k].cell = blocks[k * each];
+    bind_axes(h, h->axis_tables, input, job);
+    return HIST_OK;
+}
+
+hist_status hk_bind_on_gpu(const hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums *sums,
+                           const hist_input *input, hk_job *job) {
+    HK_TRY(hk_from_gpu(hk_sums_reserve(scope, sums)));
+    job->cells = sums->cells;
+    job->tally = sums->tally;
+    bind_axes(h, sums->axis_tables, input, job);
     return HIST_OK;
 }

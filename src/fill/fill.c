@@ -7,13 +7,15 @@
 /* One of the distinct histograms in a call. */
 typedef struct target {
     hist_t *h;
-    hist_t *before; /* its old bins, if it has grown */
+    hk_growth before;
+    hk_gpu_sums *sums;
 } target;
 
 typedef struct request {
     hist_input input;
     target *target;
     hk_weight only_weight; /* spares the usual fill an allocation */
+    hk_reach reach;
     hk_cpu_plan plan;
 } request;
 
@@ -37,8 +39,9 @@ static void lock_targets(batch *b, hist_t *const *hists) {
     qsort(b->targets, b->n, sizeof *b->targets, by_address);
     for (size_t i = 0; i < b->n; i++)
         if (i == 0 || b->targets[i].h != b->targets[b->n_targets - 1].h) {
-            b->targets[b->n_targets++] = b->targets[i];
-            hk_lock(b->targets[i].h);
+            hist_t *h = b->targets[i].h;
+            hk_lock(h);
+            b->targets[b->n_targets++] = (target){h, .before = hk_growth_of(h)};
         }
     for (size_t i = 0; i < b->n; i++)
         b->requests[i].target = bsearch(&(target){.h = hists[i]}, b->targets, b->n_targets,
@@ -49,9 +52,8 @@ static void unlock_targets(batch *b, hist_status status) {
     for (target *t = b->targets; t < b->targets + b->n_targets; t++) {
         if (status && b->started)
             t->h->lost = true;
-        else if (status && t->before)
-            hk_swap_bins(t->h, t->before);
-        hist_free(t->before);
+        else if (status)
+            hk_shrink_to(t->h, &t->before);
         t->h->revision++;
         hk_unlock(t->h);
     }
@@ -74,7 +76,7 @@ static hist_status read_request(request *r, hk_job *job, const hist_input *input
 static hist_status inspect_request(batch *b, size_t i) {
     request *r = &b->requests[i];
     HK_TRY(hk_check_offsets(&b->call, &b->jobs[i]));
-    return hk_admit_categories(&b->call, r->target->h, &r->input, &b->jobs[i], &r->target->before);
+    return hk_find_reach(&b->call, r->target->h, &r->input, &b->jobs[i], &r->reach);
 }
 
 /* Says which of several fills failed. */
@@ -88,9 +90,21 @@ static hist_status prepare(batch *b, const hist_input *inputs) {
     HK_TRY(hk_begin(&b->call, b->jobs, b->n));
     for (size_t i = 0; i < b->n; i++)
         HK_TRY(in_fill(b, i, inspect_request(b, i)));
-    /* Only now, because a later request may have grown an earlier one's histogram. */
-    for (size_t i = 0; i < b->n; i++)
-        HK_TRY(hk_bind(&b->call, b->requests[i].target->h, &b->requests[i].input, &b->jobs[i]));
+    return HIST_OK;
+}
+
+static hist_status bind_on_gpu(batch *b) {
+    const hk_gpu_scope *scope = &b->call.scope;
+    for (target *t = b->targets; t < b->targets + b->n_targets; t++)
+        HK_TRY(hk_start_slots(t->h, scope, &t->sums));
+    for (size_t i = 0; i < b->n; i++) {
+        const request *r = &b->requests[i];
+        HK_TRY(hk_plan_slots(r->target->h, r->target->sums, &b->jobs[i], &r->reach));
+    }
+    for (size_t i = 0; i < b->n; i++) {
+        const request *r = &b->requests[i];
+        HK_TRY(hk_bind_on_gpu(r->target->h, scope, r->target->sums, &r->input, &b->jobs[i]));
+    }
     return HIST_OK;
 }
 
@@ -104,7 +118,9 @@ static hist_status run_on_cpu(batch *b) {
                        name);
     size_t size = 0;
     for (size_t i = 0; i < b->n; i++) {
-        hk_cpu_plan *plan = &b->requests[i].plan;
+        request *r = &b->requests[i];
+        HK_TRY(hk_bind_on_cpu(r->target->h, &r->input, &b->jobs[i], &r->reach));
+        hk_cpu_plan *plan = &r->plan;
         *plan = hk_cpu_plan_for(&b->jobs[i], path, b->call.options.threads);
         size = plan->scratch_size > size ? plan->scratch_size : size;
     }
@@ -127,10 +143,11 @@ static hist_status run_on_cpu(batch *b) {
 static hist_status run_on_gpu(batch *b) {
     const hk_gpu_scope *scope = &b->call.scope;
     bool async = b->call.options.flags & HIST_ASYNC;
+    HK_TRY(bind_on_gpu(b));
     HK_TRY(hk_from_gpu(hk_gpu_fill(scope, b->jobs, b->n, b->call.options.threads, &b->started)));
     for (size_t i = 0; i < b->n_targets; i++) {
-        hk_gpu_sums *sums;
-        HK_TRY(hk_sums_on(b->targets[i].h, scope, &sums));
+        hk_gpu_sums *sums = b->targets[i].sums;
+        sums->n_slots = sums->n_planned;
         sums->filled = true;
         if (async)
             HK_TRY(hk_from_gpu(hk_sums_mark_queued(scope, sums)));
@@ -145,9 +162,31 @@ static hist_status fill(batch *b, hist_t *const *hists, const hist_input *inputs
         status = b->call.on_gpu ? run_on_gpu(b) : run_on_cpu(b);
     hk_end(&b->call);
     unlock_targets(b, status);
-    for (size_t i = 0; i < b->n; i++)
+    for (size_t i = 0; i < b->n; i++) {
+        hk_free_reach(&b->requests[i].reach);
         if (b->jobs[i].weights != &b->requests[i].only_weight)
             free(b->jobs[i].weights);
+    }
+    return status;
+}
+
+static hist_status fill_one(batch *b, hist_t *const *hists, const hist_input *inputs) {
+    request only_request = {0};
+    hk_job only_job = {0};
+    target only_target = {0};
+    batch one = {b->call, 1, .requests = &only_request, .jobs = &only_job, .targets = &only_target};
+    return fill(&one, hists, inputs);
+}
+
+static hist_status fill_several(batch *b, hist_t *const *hists, const hist_input *inputs) {
+    b->requests = hk_alloc(b->n, sizeof *b->requests);
+    b->jobs = hk_alloc(b->n, sizeof *b->jobs);
+    b->targets = hk_alloc(b->n, sizeof *b->targets);
+    hist_status status =
+        b->requests && b->jobs && b->targets ? fill(b, hists, inputs) : HIST_ERROR_MEMORY;
+    free(b->requests);
+    free(b->jobs);
+    free(b->targets);
     return status;
 }
 
@@ -162,13 +201,5 @@ hist_status hist_fill_many(hist_t *const *hists, const hist_input *inputs, size_
     for (size_t i = 0; i < n; i++)
         if (!hists[i])
             return in_fill(&b, i, hk_fail(HIST_ERROR_VALUE, "the histogram is NULL"));
-    b.requests = hk_alloc(n, sizeof *b.requests);
-    b.jobs = hk_alloc(n, sizeof *b.jobs);
-    b.targets = hk_alloc(n, sizeof *b.targets);
-    hist_status status =
-        b.requests && b.jobs && b.targets ? fill(&b, hists, inputs) : HIST_ERROR_MEMORY;
-    free(b.requests);
-    free(b.jobs);
-    free(b.targets);
-    return status;
+    return n == 1 ? fill_one(&b, hists, inputs) : fill_several(&b, hists, inputs);
 }

@@ -108,10 +108,10 @@ static hist_status check_numbers(reading *r, const hist_column *column, role who
 
 static hist_status check_categories(reading *r, const hist_column *column, role who) {
     HK_TRY(check_column(column, who));
-    if (who.axis->kind == HIST_AXIS_INTEGERS && !hk_is_integer(column->type) && column->length)
+    if (!hk_has_strings(who.axis) && !hk_is_integer(column->type) && column->length)
         return hk_fail(HIST_ERROR_TYPE, "%s has integer categories, but is given %s",
                        named(who).text, column->type == HIST_STRING ? "strings" : "floats");
-    if (who.axis->kind == HIST_AXIS_STRINGS && (column->type != HIST_STRING || hk_is_array(column)))
+    if (hk_has_strings(who.axis) && (column->type != HIST_STRING || hk_is_array(column)))
         return hk_fail(HIST_ERROR_TYPE,
                        "%s has string categories: give one string for the call or for each weight "
                        "column, or use integer categories for a value per entry",
@@ -121,6 +121,13 @@ static hist_status check_categories(reading *r, const hist_column *column, role 
         if (!hk_category_in(column, i).string)
             return hk_fail(HIST_ERROR_VALUE, "category %zu for %s is NULL", i, named(who).text);
     return HIST_OK;
+}
+
+/* Those of the category axes, or those of the rest. */
+static void take_columns(reading *r, const hist_t *h, bool categories) {
+    for (size_t a = 0; a < h->ndim; a++)
+        if (hk_has_categories(h->axes[a]) == categories && hk_is_array(&r->input->coords[a]))
+            r->job->axes[r->job->n_axes++].column = hk_column_of(&r->input->coords[a]);
 }
 
 static hist_status read_coords(reading *r, const hist_t *h) {
@@ -133,12 +140,13 @@ static hist_status read_coords(reading *r, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++) {
         const hist_column *column = &input->coords[a];
         role who = {.index = a, .axis = h->axes[a]};
-        HK_TRY(who.axis->kind == HIST_AXIS_EDGES ? check_numbers(r, column, who)
-                                                 : check_categories(r, column, who));
-        if (hk_is_array(column))
-            r->job->axes[r->job->n_axes++].column = hk_column_of(column);
+        HK_TRY(!hk_has_categories(who.axis) ? check_numbers(r, column, who)
+                                            : check_categories(r, column, who));
         per_weight |= column->per == HIST_PER_WEIGHT;
     }
+    take_columns(r, h, true);
+    r->job->n_labels = r->job->n_axes;
+    take_columns(r, h, false);
     if (input->n_weights > 1 && !per_weight)
         return hk_fail(HIST_ERROR_VALUE,
                        "%zu weight columns need a list of as many categories on one axis",

@@ -96,8 +96,11 @@ hist_status hk_check_offsets(hk_call *call, hk_job *job) {
 hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, hk_survey *survey) {
     hk_weight none = {.constant = 1};
     hk_job narrow = *job;
-    narrow.axes[0] = job->axes[axis];
-    narrow.n_axes = narrow.n_weights = 1;
+    narrow.n_labels = axis == HK_JOINT_KEY ? job->n_labels : 0;
+    narrow.n_axes = axis == HK_JOINT_KEY ? job->n_labels : 1;
+    narrow.axes[0] = job->axes[axis == HK_JOINT_KEY ? 0 : axis];
+    narrow.combinations = (hk_ranks){0};
+    narrow.n_weights = 1;
     narrow.weights = &none;
     survey->min = INFINITY;
     survey->max = -INFINITY;

@@ -9,7 +9,8 @@ __attribute__((noinline)) static hist_status push_slowly(hist_t *h, const double
     int64_t whole[HIST_MAX_AXES];
     hk_lock(h);
     for (size_t a = 0; a < h->ndim; a++) {
-        bool category = h->axes[a]->integers && fabs(x[a]) < 0x1p63 && x[a] == trunc(x[a]);
+        bool category = hk_has_categories(h->axes[a]) && !hk_has_strings(h->axes[a]) &&
+                        fabs(x[a]) < 0x1p63 && x[a] == trunc(x[a]);
         whole[a] = category ? (int64_t)x[a] : 0;
         coords[a] = category ? (hist_column){&whole[a], 1, 0, HIST_I64, HIST_PER_CALL}
                              : (hist_column){&x[a], 1, 0, HIST_F64, HIST_PER_CALL};
@@ -21,9 +22,10 @@ __attribute__((noinline)) static hist_status push_slowly(hist_t *h, const double
 }
 
 static inline void add(hist_t *h, size_t cell, bool visible, double w) {
-    h->cells[cell].count += w;
+    hk_cell *cells = (hk_cell *)h->storage.cells; /* with no categories, the only block */
+    cells[cell].count += w;
     h->nentries += visible;
-    h->cells[cell].sumw2 += w * w;
+    cells[cell].sumw2 += w * w;
     h->nfills++;
 }
 

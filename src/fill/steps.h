@@ -25,16 +25,36 @@ void hk_end(const hk_call *call);
 
 /* Checks that a jagged job's offsets rise and span its entries. */
 hist_status hk_check_offsets(hk_call *call, hk_job *job);
-/* Surveys the job's axis number `axis`, on the side where its data is. */
+/* Surveys the job's axis number `axis`, or HK_JOINT_KEY, on the side where the data is. */
+#define HK_JOINT_KEY SIZE_MAX
 hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, hk_survey *survey);
 
-/* Gives h the categories that the input names. If h grows, *before, unless it is set already,
- * becomes a histogram that holds h's old bins. */
-hist_status hk_admit_categories(const hk_call *call, hist_t *h, const hist_input *input,
-                                const hk_job *job, hist_t **before);
+/* The blocks that a job reaches. It starts zeroed, and must not move. */
+typedef struct hk_reach {
+    uint32_t *blocks; /* that of weight k and combination j is at [k * combinations.n + j] */
+    uint32_t only_block;
+    const void *tables[HIST_MAX_AXES + 1]; /* behind the job's ranks */
+} hk_reach;
 
-/* Points the job at h's tables and cells, on the CPU or on the entered GPU. */
-hist_status hk_bind(const hk_call *call, hist_t *h, const hist_input *input, hk_job *job);
+/* Gives h the categories that the input names and the blocks that it fills, and gives the job its
+ * ranks. On failure the caller takes back what h gained. */
+hist_status hk_find_reach(const hk_call *call, hist_t *h, const hist_input *input, hk_job *job,
+                          hk_reach *reach);
+void hk_free_reach(hk_reach *reach);
+
+/* Points the job at h's tables and cells. This comes after every job has found its reach, since
+ * making a block may move the others. It uses up reach->blocks. */
+hist_status hk_bind_on_cpu(hist_t *h, const hist_input *input, hk_job *job, hk_reach *reach);
+/* On a GPU it takes three steps, each for the whole call: start each histogram's plan, plan the
+ * slots of each job, and bind each job. */
+hist_status hk_start_slots(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums);
+hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, const hk_reach *reach);
+hist_status hk_bind_on_gpu(const hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums *sums,
+                           const hist_input *input, hk_job *job);
+
+/* Kernels count cells, and their halves, in 32 bits. */
+#define HK_MOST_REACHED ((size_t)1 << 31)
+hist_status hk_check_reach(size_t n_blocks, size_t block_cells);
 
 static inline bool hk_is_array(const hist_column *column) {
     return column->per == HIST_PER_ENTRY || column->per == HIST_PER_EVENT;

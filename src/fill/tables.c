@@ -5,9 +5,7 @@
 static bool build(hk_tables *tables, const hist_axis_t *axis, bool clamp) {
     tables->nbins = (uint32_t)axis->nbins;
     tables->clamp = clamp;
-    if (axis->kind == HIST_AXIS_EDGES)
-        return hk_build_f64(tables, axis->edges);
-    return !axis->integers || hk_build_categories(tables, axis->integers, axis->sorted);
+    return hk_has_categories(axis) || hk_build_f64(tables, axis->edges);
 }
 
 hist_status hk_make_tables(hist_t *h) {

@@ -1,73 +1,73 @@
-/* Bin-by-bin arithmetic and comparison, with categories matched by value. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
+/* Bin-by-bin arithmetic of two histograms, with categories matched by value. */
 #include "src/operations/match.h"
+#include "src/storage/dense.h"
 
-/* Sets *longer to `axis` plus the categories that only `other` has, if there are any. */
-static hist_status unite(const hist_axis_t *axis, const hist_axis_t *other, hist_axis_t **longer) {
-    hk_category *missing = hk_alloc(other->nbins, sizeof *missing);
-    if (!missing)
-        return HIST_ERROR_MEMORY;
-    size_t n = 0;
-    for (size_t i = 0; i < other->nbins; i++)
-        if (hk_category_find(axis, hk_category_at(other, i)) < 0)
-            missing[n++] = hk_category_at(other, i);
-    *longer = n ? hk_category_append(axis, missing, n) : NULL;
-    free(missing);
-    return n && !*longer ? hist_last_status() : HIST_OK;
+/* Gives `into` the categories that only `from` has. Sets *aligned if every category of `from` is
+ * then in the same bin of both. */
+static hist_status gain_categories(hist_t *into, const hist_t *from, bool *aligned) {
+    *aligned = true;
+    for (size_t a = 0; a < from->ndim; a++)
+        for (size_t i = 0; hk_has_categories(from->axes[a]) && i < from->axes[a]->nbins; i++) {
+            uint32_t bin;
+            HK_TRY(hk_make_category(into, a, hk_category_at(from->axes[a], i), &bin));
+            *aligned &= bin == i;
+        }
+    return HIST_OK;
 }
 
-static hist_status gain_categories(hist_t *into, const hist_t *from) {
-    hist_axis_t *longer[HIST_MAX_AXES] = {0};
-    hist_status status = HIST_OK;
-    for (size_t a = 0; !status && a < into->ndim; a++)
-        if (into->axes[a]->kind != HIST_AXIS_EDGES)
-            status = unite(into->axes[a], from->axes[a], &longer[a]);
-    if (!status)
-        status = hk_grow(into, longer, NULL);
-    hk_free_axes(longer, into->ndim);
+/* ---- Adding and subtracting ---- */
+
+typedef void combiner(const hk_cell_kind *kind, void *to, const void *cells, size_t n);
+
+static void add_cells(const hk_cell_kind *kind, void *to, const void *cells, size_t n) {
+    kind->add(to, 1, cells, n);
+}
+
+static void subtract_cells(const hk_cell_kind *kind, void *to, const void *cells, size_t n) {
+    (void)kind;
+    for (size_t i = 0; i < n; i++) {
+        hk_cell cell = ((const hk_cell *)cells)[i];
+        hk_add((hk_cell *)to + i, (hk_cell){-cell.count, cell.sumw2});
+    }
+}
+
+/* Gives `into` a block for each of from's, and lists their numbers. */
+static hist_status gain_blocks(hist_t *into, const hist_t *from, bool aligned, size_t *partners) {
+    const hk_storage *s = &from->storage;
+    for (size_t block = 0; block < s->n_blocks; block++) {
+        hk_key key;
+        if (aligned)
+            memcpy(key.bins, hk_block_key(s, block), s->key_length * sizeof *key.bins);
+        else
+            hk_translate_key(from, block, into, &key);
+        HK_TRY(hk_make_block(&into->storage, &key, &partners[block]));
+    }
+    return HIST_OK;
+}
+
+static hist_status combine_blocks(hist_t *into, const hist_t *from, bool aligned, combiner *with) {
+    const hk_storage *s = &from->storage;
+    if (aligned && hk_same_blocks(&into->storage, s)) {
+        with(s->kind, into->storage.cells, s->cells, hk_count_stored(s));
+        return HIST_OK;
+    }
+    size_t *partners = hk_alloc(s->n_blocks, sizeof *partners);
+    hist_status status = partners ? gain_blocks(into, from, aligned, partners) : HIST_ERROR_MEMORY;
+    for (size_t block = 0; !status && block < s->n_blocks; block++)
+        with(s->kind, hk_block_cells(&into->storage, partners[block]), hk_block_cells(s, block),
+             s->block_cells);
+    free(partners);
     return status;
 }
 
-/* Walks the cells of `own`, and yields for each the matching cell of `other`. Categories are looked
- * up only when their index changes. */
-typedef struct pairing {
-    const hist_t *own, *other;
-    size_t index[HIST_MAX_AXES]; /* of the cell that comes next */
-    size_t looked_up[HIST_MAX_AXES];
-    ptrdiff_t found[HIST_MAX_AXES];
-} pairing;
-
-static pairing pair(const hist_t *own, const hist_t *other) {
-    pairing walk = {.own = own, .other = other};
-    for (size_t a = 0; a < own->ndim; a++)
-        walk.looked_up[a] = SIZE_MAX;
-    return walk;
+static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, combiner *with) {
+    HK_TRY(combine_blocks(into, from, aligned, with));
+    into->nentries += from->nentries;
+    into->nfills += from->nfills;
+    return HIST_OK;
 }
 
-/* An empty cell stands for a category that `other` lacks. */
-static hk_cell next_partner(pairing *walk) {
-    size_t at = 0;
-    bool present = true;
-    for (size_t a = 0; a < walk->own->ndim; a++) {
-        const hist_axis_t *own = walk->own->axes[a], *other = walk->other->axes[a];
-        size_t i = walk->index[a];
-        if (walk->looked_up[a] != i) {
-            walk->looked_up[a] = i;
-            walk->found[a] = own->kind == HIST_AXIS_EDGES
-                                 ? (ptrdiff_t)i
-                                 : hk_category_find(other, hk_category_at(own, i));
-        }
-        present &= walk->found[a] >= 0;
-        at = at * hk_axis_extent(other) + (size_t)walk->found[a];
-    }
-    hk_next_index(walk->own, walk->index);
-    return present ? walk->other->cells[at] : (hk_cell){0, 0};
-}
-
-typedef enum operation { ADD, SUBTRACT, DIVIDE } operation;
+/* ---- Dividing ---- */
 
 static hk_cell ratio(hk_cell a, hk_cell b, bool visible) {
     if (!visible && a.count == 0 && b.count == 0)
@@ -76,21 +76,39 @@ static hk_cell ratio(hk_cell a, hk_cell b, bool visible) {
     return (hk_cell){count, a.sumw2 / square + b.sumw2 / square * count * count};
 }
 
-static void apply(hist_t *into, const hist_t *from, operation op) {
-    pairing walk = pair(into, from);
-    for (hk_cell *a = into->cells; a < into->cells + into->n_cells; a++) {
-        bool visible = op == DIVIDE && hk_is_visible(into, walk.index);
-        hk_cell b = next_partner(&walk);
-        if (op == DIVIDE)
-            *a = ratio(*a, b, visible);
-        else
-            *a = (hk_cell){a->count + (op == ADD ? b.count : -b.count), a->sumw2 + b.sumw2};
-    }
-    if (op != DIVIDE) {
-        into->nentries += from->nentries;
-        into->nfills += from->nfills;
-    }
+/* 0 / 0 is NaN, so a quotient has no empty block. */
+static hist_status make_every_block(hist_t *h) {
+    hk_box box = hk_box_of(h, HIST_FLOW);
+    HK_TRY(hk_check_dense(h, &box));
+    for (hk_run run = hk_all_runs(h, &box); hk_next_run(&run);)
+        if (run.starts_block && !run.cells && !hk_make_cell(&h->storage, run.index))
+            return hist_last_status();
+    return HIST_OK;
 }
+
+static hist_status divide(hist_t *into, const hist_t *by) {
+    HK_TRY(make_every_block(into));
+    const hk_storage *s = &into->storage;
+    hk_box box = hk_box_of(into, HIST_FLOW);
+    const hk_cell *divisors = NULL;
+    for (hk_run run = hk_runs(into, &box); hk_next_run(&run);) {
+        if (run.starts_block) {
+            hk_key key = hk_key_at(s, run.index);
+            divisors = hk_partner_of(into, (size_t)hk_find_block(s, &key), by);
+        }
+        hk_cell *cells = run.cells;
+        bool in_flow = hk_run_in_flow(&run);
+        for (size_t i = 0; i < run.n; i++)
+            cells[i] =
+                ratio(cells[i], divisors ? *divisors++ : (hk_cell){0, 0},
+                      !in_flow && !hk_is_flow(into->axes[run.axis], run.index[run.axis] + i));
+    }
+    return HIST_OK;
+}
+
+/* ---- The steps that they share ---- */
+
+typedef enum operation { ADD, SUBTRACT, DIVIDE } operation;
 
 hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance) {
     HK_TRY(hk_check_same_axes(into, from, tolerance));
@@ -99,19 +117,26 @@ hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolera
     return HIST_OK;
 }
 
+static hist_status apply(hist_t *into, const hist_t *from, operation op, double tolerance,
+                         hk_names *names) {
+    HK_TRY((op == DIVIDE ? hk_check_same_axes : hk_check_merge)(into, from, tolerance));
+    HK_TRY(hk_compare_names(into, from, names));
+    bool aligned;
+    HK_TRY(gain_categories(into, from, &aligned));
+    if (op == DIVIDE)
+        return divide(into, from);
+    return accumulate(into, from, aligned, op == ADD ? add_cells : subtract_cells);
+}
+
 static hist_status combine(hist_t *into, const hist_t *from, operation op, double tolerance) {
     hk_warn(NULL);
     HK_TRY(hk_lock_pair(into, from));
     into->revision++;
+    hk_growth before = hk_growth_of(into);
     hk_names names = {0};
-    hist_status status =
-        (op == DIVIDE ? hk_check_same_axes : hk_check_merge)(into, from, tolerance);
-    if (!status)
-        status = hk_compare_names(into, from, &names);
-    if (!status)
-        status = gain_categories(into, from);
-    if (!status)
-        apply(into, from, op);
+    hist_status status = apply(into, from, op, tolerance, &names);
+    if (status)
+        hk_shrink_to(into, &before);
     hk_keep_names(into, &names, !status);
     hk_unlock_pair(into, from);
     return status;
@@ -131,49 +156,4 @@ hist_status hist_subtract(hist_t *into, const hist_t *from) {
 
 hist_status hist_divide(hist_t *into, const hist_t *by) {
     return combine(into, by, DIVIDE, 0);
-}
-
-hist_status hist_scale(hist_t *h, double factor) {
-    if (!isfinite(factor))
-        return hk_fail(HIST_ERROR_VALUE, "the scale factor must be finite, not %s",
-                       hk_digits(factor).text);
-    HK_TRY(hk_lock_to_change(h));
-    for (hk_cell *cell = h->cells; cell < h->cells + h->n_cells; cell++)
-        *cell = (hk_cell){cell->count * factor, cell->sumw2 * factor * factor};
-    hk_unlock(h);
-    return HIST_OK;
-}
-
-hist_status hist_divide_by(hist_t *h, double divisor) {
-    if (divisor == 0 || isnan(divisor))
-        return hk_fail(HIST_ERROR_VALUE, "a histogram cannot be divided by the number %s",
-                       divisor == 0 ? "0" : "NaN");
-    HK_TRY(hk_lock_to_change(h));
-    for (hk_cell *cell = h->cells; cell < h->cells + h->n_cells; cell++)
-        *cell = (hk_cell){cell->count / divisor, cell->sumw2 / divisor / divisor};
-    hk_unlock(h);
-    return HIST_OK;
-}
-
-static bool same(const hist_t *a, const hist_t *b) {
-    if (a->ndim != b->ndim || a->flags != b->flags || a->nentries != b->nentries)
-        return false;
-    for (size_t i = 0; i < a->ndim; i++)
-        if (!hk_same_bins(a->axes[i], b->axes[i]))
-            return false;
-    pairing walk = pair(a, b);
-    for (size_t i = 0; i < a->n_cells; i++) {
-        hk_cell cell = next_partner(&walk);
-        if (cell.count != a->cells[i].count || cell.sumw2 != a->cells[i].sumw2)
-            return false;
-    }
-    return true;
-}
-
-hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal) {
-    HK_TRY(hk_given(equal));
-    HK_TRY(hk_lock_pair(a, b));
-    *equal = same(a, b);
-    hk_unlock_pair(a, b);
-    return HIST_OK;
 }

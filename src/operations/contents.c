@@ -1,50 +1,55 @@
 /* Copying bins and entry counts out and in. */
 #include <inttypes.h>
-#include <math.h>
 
-#include "src/histogram.h"
-
-static size_t size_of(const hist_t *h, unsigned flags) {
-    size_t visible = 1;
-    for (size_t a = 0; a < h->ndim; a++)
-        visible *= h->axes[a]->nbins;
-    return flags & HIST_FLOW ? h->n_cells : visible;
-}
+#include "src/storage/dense.h"
 
 size_t hist_size(const hist_t *h, unsigned flags) {
     if (!h || hk_check_flags(flags, HIST_FLOW))
         return 0;
     hk_lock(h);
-    size_t size = size_of(h, flags);
+    hk_box box = hk_box_of(h, flags);
     hk_unlock(h);
-    return size;
+    return hk_box_size(h, &box);
 }
 
-/* Locks h, if an array of n bins fits it. */
-static hist_status lock_for(const hist_t *h, size_t n, unsigned flags) {
+/* All bins, or the visible ones, if an array of n fits them. */
+static hist_status whole_box(const hist_t *h, size_t n, unsigned flags, hk_box *box) {
     HK_TRY(hk_check_flags(flags, HIST_FLOW));
-    HK_TRY(hk_lock_current(h));
-    size_t size = size_of(h, flags);
-    if (n == size)
-        return HIST_OK;
-    hk_unlock(h);
-    return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu bins %s flow, not %zu", size,
-                   flags & HIST_FLOW ? "with" : "without", n);
+    *box = hk_box_of(h, flags);
+    HK_TRY(hk_check_dense(h, box));
+    if (n != hk_box_size(h, box))
+        return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu bins %s flow, not %zu",
+                       hk_box_size(h, box), flags & HIST_FLOW ? "with" : "without", n);
+    return HIST_OK;
 }
 
 hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n,
                           unsigned flags) {
-    HK_TRY(lock_for(h, n, flags));
-    size_t index[HIST_MAX_AXES] = {0};
-    for (size_t i = 0; i < h->n_cells; i++, hk_next_index(h, index)) {
-        if (!(flags & HIST_FLOW) && !hk_is_visible(h, index))
-            continue;
-        if (counts)
-            *counts++ = h->cells[i].count;
-        if (sumw2)
-            *sumw2++ = h->cells[i].sumw2;
-    }
+    HK_TRY(hk_lock_current(h));
+    hk_box box = {0};
+    hist_status status = whole_box(h, n, flags, &box);
+    hk_dense dense = hk_dense_over(h, &box, false);
+    if (!status && counts)
+        hk_read_dense(h, &dense, HK_COUNTS, counts);
+    if (!status && sumw2)
+        hk_read_dense(h, &dense, HK_SUMW2, sumw2);
     hk_unlock(h);
+    return status;
+}
+
+static hist_status write_box(hist_t *h, const hk_box *box, const double *counts,
+                             const double *sumw2) {
+    hk_dense dense = hk_dense_over(h, box, false);
+    hk_growth before = hk_growth_of(h);
+    if (hk_make_room_for(h, &dense, counts) || (sumw2 && hk_make_room_for(h, &dense, sumw2))) {
+        hk_shrink_to(h, &before);
+        return hist_last_status();
+    }
+    hk_write_dense(h, &dense, HK_COUNTS, counts);
+    if (sumw2)
+        hk_write_dense(h, &dense, HK_SUMW2, sumw2);
+    else
+        hk_take_sumw2_from_counts(h, box);
     return HIST_OK;
 }
 
@@ -52,17 +57,33 @@ hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, 
                           unsigned flags) {
     if (n)
         HK_TRY(hk_given(counts));
-    HK_TRY(lock_for(h, n, flags));
-    h->revision++;
-    size_t index[HIST_MAX_AXES] = {0};
-    for (size_t i = 0, from = 0; from < n; i++, hk_next_index(h, index)) {
-        if (!(flags & HIST_FLOW) && !hk_is_visible(h, index))
-            continue;
-        h->cells[i] = (hk_cell){counts[from], sumw2 ? sumw2[from] : fabs(counts[from])};
-        from++;
-    }
+    HK_TRY(hk_lock_to_change(h));
+    hk_box box;
+    hist_status status = whole_box(h, n, flags, &box);
+    if (!status)
+        status = write_box(h, &box, counts, sumw2);
     hk_unlock(h);
-    return HIST_OK;
+    return status;
+}
+
+static hist_status assign(hist_t *h, const hist_range *ranges, const double *counts,
+                          const double *sumw2, size_t n) {
+    hk_box box;
+    HK_TRY(hk_box_in(h, ranges, &box));
+    if (n != hk_box_size(h, &box))
+        return hk_fail(HIST_ERROR_VALUE, "the ranges hold %zu bins, not %zu", hk_box_size(h, &box),
+                       n);
+    return write_box(h, &box, counts, sumw2);
+}
+
+hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *counts,
+                        const double *sumw2, size_t n) {
+    if (n)
+        HK_TRY(hk_given(counts));
+    HK_TRY(hk_lock_to_change(h));
+    hist_status status = assign(h, ranges, counts, sumw2, n);
+    hk_unlock(h);
+    return status;
 }
 
 hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills) {

@@ -1,10 +1,29 @@
 /* Running sums. */
-#include "src/operations/box.h"
+#include "src/operations/checks.h"
 
 static void empty_flow_bins(hist_t *h) {
-    for (hk_box box = hk_box_of(h, HIST_FLOW); box.cell; hk_step(&box))
-        if (!hk_is_visible(h, box.index))
-            *box.cell = (hk_cell){0, 0};
+    size_t bytes = h->storage.kind->bytes;
+    hk_box box = hk_box_of(h, HIST_FLOW);
+    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
+        const hist_axis_t *along = h->axes[run.axis];
+        size_t last = hk_overflow(along) * bytes;
+        memset(run.cells, 0, (hk_run_in_flow(&run) ? run.n : hk_underflow(along)) * bytes);
+        memset((char *)run.cells + run.n * bytes - last, 0, last);
+    }
+}
+
+static void accumulate(hist_t *h, size_t axis, bool backward) {
+    const hk_cell_kind *kind = h->storage.kind;
+    size_t nbins = h->axes[axis]->nbins;
+    ptrdiff_t step = (ptrdiff_t)(h->storage.stride[axis] * kind->bytes) * (backward ? -1 : 1);
+    hk_box starts = hk_box_of(h, 0);
+    starts.first[axis] += backward ? nbins - 1 : 0;
+    starts.stop[axis] = starts.first[axis] + 1;
+    for (hk_run run = hk_runs(h, &starts); hk_next_run(&run);) {
+        char *cells = run.cells;
+        for (size_t i = 1; i < nbins; i++, cells += step)
+            kind->add(cells + step, 1, cells, run.n);
+    }
 }
 
 hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags) {
@@ -14,13 +33,6 @@ hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags) {
         return NULL;
     }
     empty_flow_bins(result);
-    size_t nbins = result->axes[axis]->nbins, start = flags & HIST_BACKWARD ? nbins : 1;
-    hk_box lines = hk_box_of(result, 0);
-    ptrdiff_t step = (ptrdiff_t)lines.stride[axis] * (flags & HIST_BACKWARD ? -1 : 1);
-    for (hk_box_limit(&lines, axis, start, start + 1); lines.cell; hk_step(&lines)) {
-        hk_cell *cell = lines.cell;
-        for (size_t i = 1; i < nbins; i++, cell += step)
-            hk_add(cell + step, *cell);
-    }
+    accumulate(result, axis, flags & HIST_BACKWARD);
     return result;
 }

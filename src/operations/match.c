@@ -15,7 +15,7 @@ static double narrower_bin(const hist_axis_t *axis, size_t edge) {
 
 /* The first edge that both have and that differs, or -1. */
 static ptrdiff_t first_difference(const hist_axis_t *a, const hist_axis_t *b, double tolerance) {
-    for (size_t i = 0; i <= a->nbins && i <= b->nbins; i++)
+    for (size_t i = 0; a->edges != b->edges && i <= a->nbins && i <= b->nbins; i++)
         if (a->edges[i] != b->edges[i] &&
             !(fabs(a->edges[i] - b->edges[i]) <= tolerance * narrower_bin(a, i)))
             return (ptrdiff_t)i;
@@ -27,7 +27,7 @@ static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, s
     if (a->kind != b->kind)
         return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %s against %s", hk_axis_tag(a, index).text,
                        KIND_NAMES[a->kind], KIND_NAMES[b->kind]);
-    if (a->kind != HIST_AXIS_EDGES)
+    if (hk_has_categories(a))
         return HIST_OK;
     ptrdiff_t edge = first_difference(a, b, tolerance);
     if (edge >= 0)
@@ -61,24 +61,20 @@ static hist_status check_order(const hist_t *a, const hist_t *b) {
 
 static size_t count_missing(const hist_axis_t *axis, const hist_axis_t *other) {
     size_t n = 0;
-    for (size_t i = 0; axis->kind != HIST_AXIS_EDGES && i < other->nbins; i++)
+    for (size_t i = 0; hk_has_categories(axis) && i < other->nbins; i++)
         n += hk_category_find(axis, hk_category_at(other, i)) < 0;
     return n;
 }
 
 static hist_status check_union(const hist_t *a, const hist_t *b) {
-    double cells = 1;
+    size_t extents[HIST_MAX_AXES];
     for (size_t i = 0; i < a->ndim; i++) {
-        size_t n = hk_axis_extent(a->axes[i]) + count_missing(a->axes[i], b->axes[i]);
-        if (a->axes[i]->kind != HIST_AXIS_EDGES && n > HIST_MAX_CATEGORIES)
+        extents[i] = hk_axis_extent(a->axes[i]) + count_missing(a->axes[i], b->axes[i]);
+        if (hk_has_categories(a->axes[i]) && extents[i] > HIST_MAX_CATEGORIES)
             return hk_fail(HIST_ERROR_VALUE, "%s would have %zu categories, past the limit of %d",
-                           hk_axis_tag(a->axes[i], i).text, n, HIST_MAX_CATEGORIES);
-        cells *= n ? (double)n : 1;
+                           hk_axis_tag(a->axes[i], i).text, extents[i], HIST_MAX_CATEGORIES);
     }
-    if (cells > HIST_MAX_BINS)
-        return hk_fail(HIST_ERROR_VALUE, "%s bins, flow included, are past the limit of %d",
-                       hk_digits(cells).text, HIST_MAX_BINS);
-    return HIST_OK;
+    return hk_check_extents(a->axes, a->ndim, extents);
 }
 
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance) {
@@ -98,6 +94,26 @@ hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double toleranc
 bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b) {
     return a->kind == b->kind && a->nbins == b->nbins && first_difference(a, b, 0) < 0 &&
            count_missing(a, b) == 0;
+}
+
+bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key *key) {
+    const hk_storage *s = &from->storage;
+    for (size_t k = 0; k < s->key_length; k++) {
+        hk_category category =
+            hk_category_at(from->axes[s->key_axes[k]], hk_block_key(s, block)[k]);
+        ptrdiff_t bin = hk_category_find(to->axes[s->key_axes[k]], category);
+        if (bin < 0)
+            return false;
+        key->bins[k] = (uint32_t)bin;
+    }
+    return true;
+}
+
+void *hk_partner_of(const hist_t *from, size_t block, const hist_t *to) {
+    hk_key key;
+    ptrdiff_t found =
+        hk_translate_key(from, block, to, &key) ? hk_find_block(&to->storage, &key) : -1;
+    return found < 0 ? NULL : hk_block_cells(&to->storage, (size_t)found);
 }
 
 hist_status hk_compare_names(const hist_t *into, const hist_t *from, hk_names *names) {

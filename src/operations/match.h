@@ -10,6 +10,11 @@ hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double toleranc
 /* The same edges, or the same categories in any order. */
 bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b);
 
+/* The key in `to` of a block of `from`. False if `to` lacks one of its categories. */
+bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key *key);
+/* The cells of the block of `to` with the same categories, or NULL. */
+void *hk_partner_of(const hist_t *from, size_t block, const hist_t *to);
+
 /* The names that `into` is to remember of `from`: see merged_names in histogram.h. They are copied
  * before the bins change, since that can fail. */
 typedef struct hk_names {

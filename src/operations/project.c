@@ -19,7 +19,7 @@ static hist_status check_kept(const hist_t *h, const size_t *axes, size_t n) {
 hist_t *hk_project(const hist_t *h, const size_t *axes, size_t n, unsigned flags) {
     if (check_kept(h, axes, n))
         return NULL;
-    hk_plan plan = {.box = hk_box_of(h, flags)};
+    hk_plan plan = {.h = h, .box = hk_box_of(h, flags)};
     for (size_t k = 0; k < n; k++)
         hk_keep(&plan, axes[k], hk_axis_copy(h->axes[axes[k]]));
     return hk_regroup(&plan);

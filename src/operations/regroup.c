@@ -1,86 +1,144 @@
 #include "src/operations/regroup.h"
 
-#include <stdlib.h>
-
 hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start, size_t n) {
-    hk_category *categories = hk_alloc(n, sizeof *categories);
-    if (!categories)
-        return NULL;
-    for (size_t i = 0; i < n; i++)
-        categories[i] = hk_category_at(axis, bins ? bins[i] : start + i);
-    hist_axis_t none = {.kind = axis->kind, .flags = axis->flags};
-    hist_axis_t *picked = hk_category_append(&none, categories, n);
-    free(categories);
+    hist_axis_t *picked = hk_no_categories_like(axis);
+    for (size_t i = 0; picked && i < n; i++)
+        if (hk_category_append(picked, hk_category_at(axis, bins ? bins[i] : start + i))) {
+            hist_axis_free(picked);
+            return NULL;
+        }
     return picked;
 }
 
 hist_axis_t *hk_grouped(const hist_axis_t *axis, size_t start, size_t stop, size_t factor) {
-    if (axis->kind != HIST_AXIS_EDGES)
+    if (hk_has_categories(axis))
         return hk_picked(axis, NULL, start, stop - start);
-    hist_axis_t *grouped = hk_axis_alloc(HIST_AXIS_EDGES, (stop - start) / factor);
+    if (stop - start == axis->nbins && factor == 1)
+        return hk_axis_copy(axis);
+    hist_axis_t *grouped = hk_axis_alloc((stop - start) / factor);
     for (size_t i = 0; grouped && i <= grouped->nbins; i++)
         grouped->edges[i] = axis->edges[start + i * factor];
     return grouped;
 }
 
+/* So that taking a few categories does not cost a pass over all. */
+static void narrow_to_categories(hk_plan *plan, size_t axis, const hist_axis_t *subset) {
+    size_t first = SIZE_MAX, stop = 0;
+    for (size_t i = 0; i < subset->nbins; i++) {
+        size_t bin = (size_t)hk_category_find(plan->h->axes[axis], hk_category_at(subset, i));
+        first = bin < first ? bin : first;
+        stop = bin >= stop ? bin + 1 : stop;
+    }
+    plan->box.first[axis] = stop ? first : 0;
+    plan->box.stop[axis] = stop;
+}
+
 void hk_keep(hk_plan *plan, size_t axis, hist_axis_t *subset) {
-    const hist_axis_t *original = plan->box.h->axes[axis];
-    hk_box_limit(&plan->box, axis, 0, hk_axis_extent(original));
+    const hist_axis_t *original = plan->h->axes[axis];
+    plan->box.first[axis] = 0;
+    plan->box.stop[axis] = hk_axis_extent(original);
+    if (subset && hk_has_categories(original) && subset->nbins < original->nbins)
+        narrow_to_categories(plan, axis, subset);
     plan->from[plan->n_kept] = axis;
     plan->axes[plan->n_kept++] = hk_axis_named_like(subset, original);
 }
 
-/* Writes where each index of the old axis goes on the new one, or -1. */
-static void map_axis(const hist_axis_t *old, const hist_axis_t *subset, ptrdiff_t *to) {
+/* ---- Moving the cells ---- */
+
+#define DROPPED UINT32_MAX
+
+/* For each index in the plan's box along one old axis, its index on the new one, or DROPPED. NULL
+ * stands for the same index. */
+typedef uint32_t *axis_map;
+
+static void map_edges(const hist_axis_t *old, const hist_axis_t *subset, axis_map to) {
     size_t passed = 0; /* new edges at or below the bin's lower edge */
     for (size_t i = 0; i < hk_axis_extent(old); i++) {
-        if (old->kind != HIST_AXIS_EDGES) {
-            to[i] = hk_category_find(subset, hk_category_at(old, i));
-            continue;
-        }
-        passed += i > 0 && passed <= subset->nbins && subset->edges[passed] == old->edges[i - 1];
-        to[i] = (ptrdiff_t)passed;
+        size_t bin = i - hk_underflow(old);
+        passed +=
+            bin != SIZE_MAX && passed <= subset->nbins && subset->edges[passed] == old->edges[bin];
+        size_t index = passed + hk_underflow(subset) - 1;
+        to[i] = index < hk_axis_extent(subset) ? (uint32_t)index : DROPPED;
     }
 }
 
-static hist_status move_cells(const hk_plan *plan, hist_t *result) {
-    const hist_t *h = plan->box.h;
-    size_t n = 0, start[HIST_MAX_AXES];
-    for (size_t k = 0; k < plan->n_kept; k++) {
-        start[k] = n;
-        n += hk_axis_extent(h->axes[plan->from[k]]);
-    }
-    ptrdiff_t *to = hk_alloc(n, sizeof *to);
-    if (!to)
+static hist_status map_axis(const hk_plan *plan, size_t k, axis_map *to) {
+    size_t a = plan->from[k], first = plan->box.first[a], n = plan->box.stop[a] - first;
+    const hist_axis_t *old = plan->h->axes[a], *subset = plan->axes[k];
+    if (old->edges && old->edges == subset->edges && old->flags == subset->flags)
+        return HIST_OK;
+    *to = hk_alloc(n, sizeof **to);
+    if (!*to)
         return HIST_ERROR_MEMORY;
-    for (size_t k = 0; k < plan->n_kept; k++)
-        map_axis(h->axes[plan->from[k]], result->axes[k], to + start[k]);
-
-    hk_box target = hk_box_of(result, HIST_FLOW);
-    for (hk_box box = plan->box; box.cell; hk_step(&box)) {
-        size_t at = 0;
-        bool kept = true;
-        for (size_t k = 0; k < plan->n_kept; k++) {
-            ptrdiff_t index = to[start[k] + box.index[plan->from[k]]];
-            kept &= index >= 0;
-            at += (size_t)index * target.stride[k];
-        }
-        if (kept)
-            hk_add(&result->cells[at], *box.cell);
-    }
-    free(to);
+    if (!hk_has_categories(old))
+        map_edges(old, subset, *to);
+    for (size_t i = 0; hk_has_categories(old) && i < n; i++)
+        (*to)[i] = (uint32_t)hk_category_find(subset, hk_category_at(old, first + i));
     return HIST_OK;
 }
 
+/* Adds a run along a kept axis to the line of cells that starts at `line`. Neighbours that go to
+ * one cell, or to neighbours, are added in one call. */
+static void add_mapped(const hk_run *run, const uint32_t *to, char *line, size_t stride) {
+    const hk_cell_kind *kind = run->h->storage.kind;
+    for (size_t i = 0, n; i < run->n; i += n) {
+        uint32_t step = i + 1 < run->n && to[i + 1] != to[i];
+        n = 1;
+        while (i + n < run->n && to[i + n] == to[i] + n * step && to[i + n] != DROPPED)
+            n++;
+        if (to[i] != DROPPED)
+            kind->add(line + to[i] * stride * kind->bytes, step * stride,
+                      (const char *)run->cells + i * kind->bytes, n);
+    }
+}
+
+static hist_status move_run(const hk_plan *plan, const axis_map *maps, const hk_run *run,
+                            hist_t *result) {
+    size_t index[HIST_MAX_AXES] = {0}, stride = 0;
+    const uint32_t *along = NULL;
+    for (size_t k = 0; k < plan->n_kept; k++) {
+        size_t a = plan->from[k];
+        if (a == run->axis && result->storage.stride[k]) {
+            stride = result->storage.stride[k];
+            along = maps[k];
+        } else {
+            index[k] = maps[k] ? maps[k][run->index[a] - plan->box.first[a]] : run->index[a];
+        }
+        if (index[k] == DROPPED)
+            return HIST_OK;
+    }
+    char *line = hk_make_cell(&result->storage, index);
+    if (!line)
+        return hist_last_status();
+    if (along)
+        add_mapped(run, along, line, stride);
+    else
+        result->storage.kind->add(line, stride, run->cells, run->n);
+    return HIST_OK;
+}
+
+static hist_status move_cells(const hk_plan *plan, hist_t *result) {
+    axis_map maps[HIST_MAX_AXES] = {0};
+    hist_status status = HIST_OK;
+    for (size_t k = 0; !status && k < plan->n_kept; k++)
+        status = map_axis(plan, k, &maps[k]);
+    for (hk_run run = hk_runs(plan->h, &plan->box); !status && hk_next_run(&run);)
+        status = move_run(plan, maps, &run, result);
+    for (size_t k = 0; k < plan->n_kept; k++)
+        free(maps[k]);
+    return status;
+}
+
 static bool cuts_bins_off(const hk_plan *plan) {
-    const hist_t *h = plan->box.h;
+    const hist_t *h = plan->h;
+    hk_box visible = hk_box_of(h, 0);
     for (size_t a = 0; a < h->ndim; a++)
-        if (hk_axis_flow(h->axes[a]) &&
-            (plan->box.first[a] > 1 || plan->box.stop[a] <= h->axes[a]->nbins))
+        if (!hk_has_categories(h->axes[a]) &&
+            (plan->box.first[a] > visible.first[a] || plan->box.stop[a] < visible.stop[a]))
             return true;
     for (size_t k = 0; k < plan->n_kept; k++) {
         const hist_axis_t *old = h->axes[plan->from[k]], *subset = plan->axes[k];
-        if (subset && hk_axis_flow(old) &&
+        if (subset && !hk_has_categories(old) &&
             (subset->edges[0] != old->edges[0] ||
              subset->edges[subset->nbins] != old->edges[old->nbins]))
             return true;
@@ -89,23 +147,19 @@ static bool cuts_bins_off(const hk_plan *plan) {
 }
 
 hist_t *hk_regroup(hk_plan *plan) {
-    const hist_t *h = plan->box.h;
+    const hist_t *h = plan->h;
     unsigned flags = cuts_bins_off(plan) ? h->flags & ~(unsigned)HIST_CLAMP : h->flags;
-    hist_t *result = hk_adopt(plan->axes, plan->n_kept, flags);
-    if (!result || (h->title && hk_set_text(&result->title, h->title)) ||
-        move_cells(plan, result)) {
-        hist_free(result);
-        return NULL;
-    }
-    result->nentries = h->nentries;
-    result->nfills = h->nfills;
-    return result;
+    hist_t *result = hk_adopt_like(h, plan->axes, plan->n_kept, flags);
+    if (result && !move_cells(plan, result))
+        return result;
+    hist_free(result);
+    return NULL;
 }
 
 hist_t *hk_with_axis(const hist_t *h, size_t axis, hist_axis_t *subset) {
     if (!subset)
         return NULL;
-    hk_plan plan = {.box = hk_box_of(h, HIST_FLOW)};
+    hk_plan plan = {.h = h};
     for (size_t a = 0; a < h->ndim; a++)
         hk_keep(&plan, a, a == axis ? subset : hk_axis_copy(h->axes[a]));
     return hk_regroup(&plan);

@@ -3,10 +3,11 @@
 #ifndef HK_REGROUP_H
 #define HK_REGROUP_H
 
-#include "src/operations/box.h"
+#include "src/operations/checks.h"
 
 typedef struct hk_plan {
-    hk_box box; /* the cells to take: all of them along an axis that is kept */
+    const hist_t *h;
+    hk_box box; /* the cells to take: all of them along an axis with edges that is kept */
     size_t n_kept;
     size_t from[HIST_MAX_AXES];       /* for each new axis, the one it comes from */
     hist_axis_t *axes[HIST_MAX_AXES]; /* subsets of those; NULL where making one failed */

@@ -17,7 +17,7 @@ static hist_status check_factor(const hist_t *h, size_t axis, hist_range range, 
         HK_TRY(hk_check_edges(h, axis, "rebin"));
     range = visible(range, h->axes[axis]);
     size_t n = range.stop > range.start ? (size_t)(range.stop - range.start) : 0;
-    if (hk_axis_flow(h->axes[axis]) && n < factor)
+    if (!hk_has_categories(h->axes[axis]) && n < factor)
         return hk_fail(HIST_ERROR_VALUE, "the slice of %s has %zu bins, and needs at least %zu",
                        hk_axis_tag(h->axes[axis], axis).text, n, factor);
     return HIST_OK;
@@ -42,7 +42,7 @@ static hist_status plan_slice(const hist_t *h, const hist_range *ranges, const s
 hist_t *hist_slice(const hist_t *h, const hist_range *ranges, const size_t *factors) {
     if (hk_given(ranges) || hk_given(factors) || hk_lock_current(h))
         return NULL;
-    hk_plan plan = {0};
+    hk_plan plan = {.h = h};
     hist_t *result = plan_slice(h, ranges, factors, &plan) ? NULL : hk_regroup(&plan);
     hk_unlock(h);
     return result;
@@ -51,7 +51,7 @@ hist_t *hist_slice(const hist_t *h, const hist_range *ranges, const size_t *fact
 static hist_status check_selection(const hist_t *h, size_t axis, const size_t *bins, size_t n) {
     HK_TRY(hk_check_axis(h, axis));
     hk_tag tag = hk_axis_tag(h->axes[axis], axis);
-    if (h->axes[axis]->kind == HIST_AXIS_EDGES)
+    if (!hk_has_categories(h->axes[axis]))
         return hk_fail(HIST_ERROR_TYPE, "only categories can be selected, but %s has edges",
                        tag.text);
     for (size_t i = 0; i < n; i++)

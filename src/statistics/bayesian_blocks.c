@@ -17,13 +17,14 @@ static void find_partitions(const hist_t *line, double p0, partition *best) {
     const hist_axis_t *axis = line->axes[0];
     double price = 4 - log(73.53 * p0 * pow((double)axis->nbins, -0.478));
     /* Counts become effective entries, so that scaling a histogram moves no edge. */
-    hk_cell total = hk_box_sum(hk_box_of(line, 0));
+    hk_cell total = hk_visible_sum(line);
+    const hk_cell *bins = hk_visible_line(line);
     double scale = total.sumw2 > 0 && isfinite(total.sumw2) ? total.count / total.sumw2 : 1;
     for (size_t stop = 1; stop <= axis->nbins; stop++) {
         best[stop] = (partition){-INFINITY, 0, 1};
         double n = 0;
         for (size_t start = stop; start-- > 0;) {
-            n += scale * line->cells[start + 1].count;
+            n += scale * bins[start].count;
             double width = axis->edges[stop] - axis->edges[start];
             double score = best[start].score + (n > 0 ? n * log(n / width) : 0) - price;
             if (score >= best[stop].score)
@@ -46,7 +47,7 @@ static hist_axis_t *blocks_of(const hist_t *line, double p0) {
         return NULL;
     find_partitions(line, p0, best);
     size_t edge = axis->nbins;
-    hist_axis_t *blocks = hk_axis_alloc(HIST_AXIS_EDGES, best[edge].n_blocks);
+    hist_axis_t *blocks = hk_axis_alloc(best[edge].n_blocks);
     for (size_t i = best[edge].n_blocks + 1; blocks && i-- > 0; edge = best[edge].previous)
         blocks->edges[i] = axis->edges[edge];
     free(best);

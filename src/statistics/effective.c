@@ -1,5 +1,5 @@
 /* How many unweighted entries would give the same relative error. */
-#include "src/operations/box.h"
+#include "src/operations/checks.h"
 
 static double effective(hk_cell cell) {
     return cell.sumw2 == 0 ? 0 : cell.count / cell.sumw2 * cell.count;
@@ -13,16 +13,28 @@ hist_status hist_effective_entries(const hist_t *h, double *entries) {
     return HIST_OK;
 }
 
+static hist_status write_effective(const hist_t *h, double *counts, size_t n, unsigned flags) {
+    hk_box box = hk_box_of(h, flags);
+    HK_TRY(hk_check_dense(h, &box));
+    if (n != hk_box_size(h, &box))
+        return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu bins, not %zu",
+                       hk_box_size(h, &box), n);
+    hk_dense dense = hk_dense_over(h, &box, false);
+    for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);) {
+        double *first = counts + hk_place_of(&dense, &run);
+        for (size_t i = 0; i < run.n; i++)
+            first[i * dense.stride[run.axis]] =
+                run.cells ? effective(((const hk_cell *)run.cells)[i]) : 0;
+    }
+    return HIST_OK;
+}
+
 hist_status hist_effective_counts(const hist_t *h, double *counts, size_t n, unsigned flags) {
     if (n)
         HK_TRY(hk_given(counts));
     HK_TRY(hk_check_flags(flags, HIST_FLOW));
     HK_TRY(hk_lock_current(h));
-    hk_box box = hk_box_of(h, flags);
-    size_t size = hk_box_size(&box);
-    for (size_t i = 0; n == size && i < n && box.cell; i++, hk_step(&box))
-        counts[i] = effective(*box.cell);
+    hist_status status = write_effective(h, counts, n, flags);
     hk_unlock(h);
-    return n == size ? HIST_OK
-                     : hk_fail(HIST_ERROR_VALUE, "the histogram has %zu bins, not %zu", size, n);
+    return status;
 }

@@ -1,15 +1,33 @@
 /* The integral, and dividing by it. */
-#include "src/operations/box.h"
+#include "src/operations/checks.h"
+
+/* Of cell i of a run. Flow bins and categories have width 1. */
+static double volume_of(const hk_run *run, size_t i) {
+    double volume = 1;
+    for (size_t a = 0; a < run->h->ndim; a++) {
+        const hist_axis_t *axis = run->h->axes[a];
+        size_t bin = run->index[a] + (a == run->axis ? i : 0) - hk_underflow(axis);
+        if (!hk_has_categories(axis) && bin < axis->nbins)
+            volume *= axis->edges[bin + 1] - axis->edges[bin];
+    }
+    return volume;
+}
+
+static double sum_by_volume(const hist_t *h, const hk_box *box) {
+    double sum = 0;
+    for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
+        for (size_t i = 0; i < run.n; i++)
+            sum += ((const hk_cell *)run.cells)[i].count * volume_of(&run, i);
+    return sum;
+}
 
 hist_status hist_integral(const hist_t *h, unsigned flags, double *integral) {
     HK_TRY(hk_given(integral));
     HK_TRY(hk_check_flags(flags, HIST_WIDTH | HIST_FLOW));
     HK_TRY(hk_lock_current(h));
-    double sum = 0;
-    for (hk_box box = hk_box_of(h, flags); box.cell; hk_step(&box))
-        sum += box.cell->count * (flags & HIST_WIDTH ? hk_box_volume(&box) : 1);
+    hk_box box = hk_box_of(h, flags);
+    *integral = flags & HIST_WIDTH ? sum_by_volume(h, &box) : hk_box_sum(h, &box).count;
     hk_unlock(h);
-    *integral = sum;
     return HIST_OK;
 }
 
@@ -17,14 +35,18 @@ hist_t *hist_normalize(const hist_t *h, unsigned flags) {
     hist_t *result = hk_check_flags(flags, HIST_WIDTH) ? NULL : hist_copy(h);
     if (!result)
         return NULL;
-    double total = hk_box_sum(hk_box_of(result, 0)).count;
+    double total = hk_visible_sum(result).count;
     if (hk_check_total(total, "normalizing")) {
         hist_free(result);
         return NULL;
     }
-    for (hk_box box = hk_box_of(result, HIST_FLOW); box.cell; hk_step(&box)) {
-        double by = total * (flags & HIST_WIDTH ? hk_box_volume(&box) : 1);
-        *box.cell = (hk_cell){box.cell->count / by, box.cell->sumw2 / by / by};
+    hk_box box = hk_box_of(result, HIST_FLOW);
+    for (hk_run run = hk_runs(result, &box); hk_next_run(&run);) {
+        hk_cell *cells = run.cells;
+        for (size_t i = 0; i < run.n; i++) {
+            double by = total * (flags & HIST_WIDTH ? volume_of(&run, i) : 1);
+            cells[i] = (hk_cell){cells[i].count / by, cells[i].sumw2 / by / by};
+        }
     }
     return result;
 }

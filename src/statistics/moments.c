@@ -32,7 +32,7 @@ static hist_status axis_moments(const hist_t *h, size_t axis, const char *what, 
     hist_t *line = hk_marginal(h, axis, what);
     if (!line)
         return hist_last_status();
-    *m = moments_of(line->axes[0], line->cells + 1, 1);
+    *m = moments_of(line->axes[0], hk_visible_line(line), 1);
     hist_free(line);
     return hk_check_total(m->total.count, what);
 }
@@ -67,22 +67,29 @@ static hist_status averaged_axis(const hist_t *h, const size_t *axes, size_t n, 
     return hk_check_edges(h, *averaged, "a profile's mean");
 }
 
+static hk_cell mean_with_error(moments m) {
+    double sum = m.total.count;
+    /* ROOT, too, takes the magnitude of a variance that negative weights have turned. */
+    return (hk_cell){m.mean, sum == 0 ? 0 : fabs(m.variance) * (m.total.sumw2 / sum / sum)};
+}
+
 static hist_status write_profile(const hist_t *h, const size_t *axes, hist_t *profile) {
     size_t averaged;
     HK_TRY(averaged_axis(h, axes, profile->ndim, &averaged));
-    hk_box source = hk_box_of(h, 0);
-    for (hk_box box = hk_box_of(profile, HIST_FLOW); box.cell; hk_step(&box)) {
-        size_t at = source.stride[averaged];
-        for (size_t k = 0; k < profile->ndim; k++)
-            at += box.index[k] * source.stride[axes[k]];
-        moments m = {0};
-        if (hk_is_visible(profile, box.index))
-            m = moments_of(h->axes[averaged], h->cells + at, source.stride[averaged]);
-        double sum = m.total.count;
-        /* ROOT, too, takes the magnitude of a variance that negative weights have turned. */
-        *box.cell =
-            (hk_cell){m.mean, sum == 0 ? 0 : fabs(m.variance) * (m.total.sumw2 / sum / sum)};
-    }
+    hk_clear_storage(&profile->storage);
+    hk_box starts = hk_box_of(h, 0);
+    starts.stop[averaged] = starts.first[averaged] + 1;
+    for (hk_run run = hk_runs(h, &starts); hk_next_run(&run);)
+        for (size_t i = 0; i < run.n; i++) {
+            size_t index[HIST_MAX_AXES] = {0};
+            for (size_t k = 0; k < profile->ndim; k++)
+                index[k] = run.index[axes[k]] + (axes[k] == run.axis ? i : 0);
+            hk_cell *cell = hk_make_cell(&profile->storage, index);
+            if (!cell)
+                return hist_last_status();
+            *cell = mean_with_error(moments_of(h->axes[averaged], (const hk_cell *)run.cells + i,
+                                               h->storage.stride[averaged]));
+        }
     return HIST_OK;
 }
 

@@ -5,8 +5,8 @@
 
 static double interpolate(const hist_t *line, double p) {
     const double *edges = line->axes[0]->edges;
-    const hk_cell *bins = line->cells + 1;
-    double target = p * hk_box_sum(hk_box_of(line, 0)).count, below = 0;
+    const hk_cell *bins = hk_visible_line(line);
+    double target = p * hk_visible_sum(line).count, below = 0;
     /* The same additions gave the total, so the last filled bin stops this at the latest. */
     size_t i = 0;
     for (; bins[i].count == 0 || below + bins[i].count < target; i++)

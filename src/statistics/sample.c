@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/lookup/lookup.h"
-#include "src/operations/box.h"
+#include "src/operations/checks.h"
 
 /* SplitMix64, in [0, 1). Our own generator gives a seed the same points on every platform. */
 static double next_uniform(uint64_t *state) {
@@ -31,12 +31,14 @@ static hist_status draw(const hist_t *h, uint64_t state, unsigned flags, double 
         HK_TRY(hk_check_edges(h, a, "sampling"));
     HK_TRY(hk_check_distribution(h, "sampling"));
     hk_box box = hk_box_of(h, 0);
-    size_t nbins = hk_box_size(&box);
+    size_t nbins = hk_box_size(h, &box);
     double *below = hk_alloc(nbins + 1, sizeof *below);
     if (!below)
         return HIST_ERROR_MEMORY;
-    for (size_t i = 0; box.cell; i++, hk_step(&box))
-        below[i + 1] = below[i] + box.cell->count;
+    hk_dense dense = hk_dense_over(h, &box, false);
+    hk_read_dense(h, &dense, HK_COUNTS, below + 1);
+    for (size_t i = 0; i < nbins; i++)
+        below[i + 1] += below[i];
     for (size_t i = 0; i < n; i++) {
         double target = between(0, below[nbins], next_uniform(&state));
         size_t bin = hk_search_edges(below, nbins, target) - 1;

@@ -254,10 +254,13 @@ class Category(Axis):
         """The bin of a category, or KeyError."""
         if np.ndim(value):
             raise TypeError(f"give one category at a time, not {value!r:.60}")
-        if value not in self._bins():
+        if "_positions" not in vars(self):
+            self._positions = {label: i for i, label in enumerate(self._bins())}
+        value = value.item() if isinstance(value, np.ndarray) else value
+        if value not in self._positions:
             where = f"the axis {self.name!r}" if self.name else "the axis"
             raise KeyError(f"{where} has no category {value!r}, only {_shortened(self._bins())}")
-        return self._bins().index(value)
+        return self._positions[value]
 
     def _read_bins(self) -> tuple[Any, ...]:
         n = len(self)

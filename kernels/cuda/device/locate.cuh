@@ -91,7 +91,7 @@ __device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared
 }
 
 __device__ inline bool is_flow(const hk_task_axis &axis, uint32_t index) {
-    return index - (axis.method != HK_BY_CATEGORY) >= axis.nbins;
+    return index - (axis.method < HK_BY_CATEGORY) >= axis.nbins;
 }
 
 template <typename Lookup>

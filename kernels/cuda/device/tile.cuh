@@ -89,7 +89,18 @@ struct Tile {
 };
 
 static __device__ __noinline__ uint32_t find_category(const hk_task_axis &axis, int64_t category) {
-    return hk_search_categories(axis.categories.sorted, axis.categories.bins, axis.nbins, category);
+    return hk_rank(&axis.categories.ranks, category);
+}
+
+/* As hk_joint_key, over this axis and those that follow it. */
+static __device__ __noinline__ uint32_t find_combination(const hk_task_axis *axes, uint32_t row,
+                                                         uint32_t event) {
+    int64_t key = 0;
+    for (const hk_task_axis *axis = axes; axis < axes + axes->categories.n_columns; axis++) {
+        int64_t category = hk_integer_at(&axis->column, axis->column.per_event ? event : row);
+        key = key * axis->categories.ranks.n + hk_rank(&axis->categories.ranks, category);
+    }
+    return hk_rank(&axes->categories.combinations, key);
 }
 
 template <bool JAGGED>
@@ -103,9 +114,14 @@ __device__ void load_and_locate(const hk_task_axis &axis, uint32_t shared, const
         double x[N];
         tile.load(axis.column, x);
         locate(axis, shared, x, index);
-    } else {
+    } else if (axis.method == HK_BY_CATEGORY) {
         int64_t categories[N];
         tile.load(axis.column, categories);
         EACH_ITEM index[u] = find_category(axis, categories[u]);
+    } else if (axis.method == HK_BY_COMBINATION) {
+        EACH_ITEM index[u] =
+            find_combination(&axis, tile.row(u), JAGGED ? tile.events[JAGGED ? u : 0] : 0);
+    } else {
+        EACH_ITEM index[u] = 0;
     }
 }

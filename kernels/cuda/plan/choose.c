@@ -11,14 +11,14 @@ enum {
     LARGEST_TABLES = 48 << 10,  /* of one axis, to be worth copying into every block */
 };
 
-static uint32_t extent_of(const hk_tables *tables) {
-    return tables->nbins + (tables->categories ? 0 : 2);
+static uint32_t extent_of(const hk_job *job, size_t a) {
+    return a >= job->n_labels ? job->axes[a].tables->nbins + 2 : a == 0 ? job->combinations.n : 1;
 }
 
 static size_t local_cells(const hk_job *job) {
     size_t cells = 1;
     for (size_t a = 0; a < job->n_axes; a++)
-        cells *= extent_of(job->axes[a].tables);
+        cells *= extent_of(job, a);
     return cells;
 }
 
@@ -33,20 +33,27 @@ hk_sink hk_choose_sink(const hk_context *context, const hk_job *job, size_t *tog
     return fitting ? sink : HK_GLOBAL;
 }
 
+static void describe_categories(hk_task_axis *out, const hk_job *job, size_t a) {
+    out->nbins = out->extent;
+    out->method = job->n_labels == 1 ? HK_BY_CATEGORY
+                  : a == 0           ? HK_BY_COMBINATION
+                                     : HK_IN_COMBINATION;
+    out->categories.ranks = job->axes[a].ranks;
+    out->categories.combinations = job->combinations;
+    out->categories.n_columns = (uint32_t)job->n_labels;
+}
+
 /* Returns the bytes of the axis's tables. */
-static size_t describe_axis(hk_task_axis *out, const hk_job_axis *axis) {
+static size_t describe_axis(hk_task_axis *out, const hk_job *job, size_t a) {
+    const hk_job_axis *axis = &job->axes[a];
     const hk_tables *tables = axis->tables;
-    *out = (hk_task_axis){.nbins = tables->nbins,
-                          .extent = extent_of(tables),
-                          .stride = axis->stride,
-                          .tables_at = -1,
-                          .quick_table = -1};
-    if (tables->categories) {
-        out->method = HK_BY_CATEGORY;
-        out->categories.sorted = tables->categories;
-        out->categories.bins = tables->category_bins;
+    *out = (hk_task_axis){
+        .extent = extent_of(job, a), .stride = axis->stride, .tables_at = -1, .quick_table = -1};
+    if (a < job->n_labels) {
+        describe_categories(out, job, a);
         return SIZE_MAX;
     }
+    out->nbins = tables->nbins;
     if (axis->column.type == HIST_F32 && tables->f32.edges) {
         out->method = HK_BY_F32;
         out->f32 = tables->f32;
@@ -70,7 +77,7 @@ static void place_at(hk_task_axis *axis, size_t at) {
 static size_t place_tables(hk_sink sink, const hk_job *job, hk_task_axis *axes, size_t room) {
     size_t used = 0;
     for (size_t a = job->n_axes, local_stride = 1; a-- > 0; local_stride *= axes[a].extent) {
-        size_t size = describe_axis(&axes[a], &job->axes[a]);
+        size_t size = describe_axis(&axes[a], job, a);
         axes[a].local_stride = sink == HK_GLOBAL ? axes[a].stride : (uint32_t)local_stride;
         if (size <= LARGEST_TABLES && used + size <= room) {
             place_at(&axes[a], used);

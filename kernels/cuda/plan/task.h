@@ -29,7 +29,8 @@ enum {
 /* Where a block adds. */
 typedef enum hk_sink { HK_SHARED_COUNTS, HK_SHARED_WEIGHTS, HK_GLOBAL, HK_SINKS } hk_sink;
 
-enum { HK_BY_F32, HK_BY_F64, HK_BY_CATEGORY };
+/* With several columns of categories, the first finds the combination and the rest have one bin. */
+enum { HK_BY_F32, HK_BY_F64, HK_BY_CATEGORY, HK_BY_COMBINATION, HK_IN_COMBINATION };
 
 typedef struct hk_task_axis {
     hk_column column;
@@ -37,8 +38,8 @@ typedef struct hk_task_axis {
         hk_lookup_f32 f32;
         hk_lookup_f64 f64;
         struct {
-            const int64_t *sorted;
-            const uint32_t *bins;
+            hk_ranks ranks, combinations;
+            uint32_t n_columns;
         } categories;
     };
     uint32_t nbins, extent;
@@ -77,13 +78,18 @@ typedef struct hk_batch {
 } hk_batch;
 static_assert(sizeof(hk_batch) <= 4096, "the limit on a kernel's parameters");
 
-/* A survey's state in device memory. It starts as zeros. */
+/* A survey's state in device memory. It starts as zeros. A hash set of 2^bits values follows it,
+ * and then the list of those values. */
 typedef struct hk_survey_state {
     unsigned long long count;
-    unsigned long long max, negated_min;        /* as bits that order like the numbers */
-    unsigned long long set[HK_SURVEY_SIZE + 1]; /* the last says whether 0 was seen */
-    int64_t categories[HK_SURVEY_SIZE];
+    unsigned long long max, negated_min; /* as bits that order like the numbers */
+    unsigned long long has_zero;         /* which the set cannot hold */
 } hk_survey_state;
+
+/* The length of that list. */
+HK_SHARED size_t hk_survey_room(unsigned bits) {
+    return (size_t)7 << (bits - 4);
+}
 
 typedef struct hk_shape {
     uint32_t ndim, nbins[HIST_MAX_AXES], flow[HIST_MAX_AXES];
@@ -99,7 +105,7 @@ const void *hk_dense_kernel(unsigned n_axes, unsigned x_size, unsigned w_size); 
  * up to HK_PRIVATE_WEIGHTS columns of floats. It runs a warp for each weight. */
 enum { HK_PRIVATE_WEIGHTS = 16 };
 const void *hk_private_kernel(unsigned x_size); /* hk_batch */
-const void *hk_survey_kernel(bool categories);  /* hk_job, hk_survey_state * */
+const void *hk_survey_kernel(bool distinct);    /* hk_job, hk_survey_state *, unsigned bits */
 const void *hk_fall_kernel(void);    /* hk_column, size_t n_events, unsigned long long *from_end */
 const void *hk_extract_kernel(void); /* hk_shape, const hk_cell *, double *counts, size_t n */
 

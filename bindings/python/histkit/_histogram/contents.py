@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from ctypes import (
     POINTER,
@@ -46,6 +47,8 @@ _unpack = maker("hist_unpack", c_void_p, c_size_t)
 _busy = declare("hist_gpu_busy", c_bool, c_void_p)
 _set_entries = action("hist_set_entries", c_void_p, c_uint64, c_uint64)
 
+HIST_MAX_BINS = 1 << 28
+
 # Asynchronous fills whose arrays one histogram keeps alive, before it waits to let go of them.
 _MOST_IN_FLIGHT = 64
 
@@ -81,8 +84,6 @@ class Contents:
     _handle: int
     # The handle again. Calls pass the object itself, so that it outlives them.
     _as_parameter_: int
-    _axis_names: tuple[str, ...]
-    _flow_bins: tuple[int, ...]  # at each end of each axis: 1, or 0 for categories
 
     # The arrays of queued GPU fills, by id. Threads share it, so it changes only in single steps.
     _in_flight: dict[int, object] | None = None
@@ -101,9 +102,16 @@ class Contents:
             _free(address)
             raise TypeError("a histogram cannot be initialised twice")
         self._handle = self._as_parameter_ = address
-        axes = [self._axis(i) for i in range(_ndim(self))]
-        self._axis_names = tuple(axis.name for axis in axes)
-        self._flow_bins = tuple(int(axis.traits.overflow) for axis in axes)
+
+    # Looked up on first use, since most results of an operation are never asked.
+    @functools.cached_property
+    def _axis_names(self) -> tuple[str, ...]:
+        return tuple(self._axis(i).name for i in range(self.ndim))
+
+    @functools.cached_property
+    def _flow_bins(self) -> tuple[int, ...]:
+        """At each end of each axis: 1, or 0 for categories."""
+        return tuple(int(self._axis(i).traits.overflow) for i in range(self.ndim))
 
     def _create(self, axes: Sequence[Axis], clamp: bool, title: str) -> None:
         addresses = (c_void_p * len(axes))(*(axis._as_parameter_ for axis in axes))
@@ -179,7 +187,7 @@ class Contents:
     @property
     def ndim(self) -> int:
         """The number of axes."""
-        return len(self._axis_names)
+        return int(_ndim(self))
 
     @property
     def axes(self) -> Axes:
@@ -215,7 +223,7 @@ class Contents:
             text if text is None else encode(text, "a name or label") for text in (name, label)
         )
         _rename_axis(self, number, *texts)
-        self._axis_names = tuple(self._axis(i).name for i in range(self.ndim))
+        vars(self).pop("_axis_names", None)
 
     @of_one_moment
     def _per_axis(self, function: Callable[[Any, int], Any]) -> Any:
@@ -245,7 +253,10 @@ class Contents:
     def _array(self, flow: bool, read: Callable[[int, int, int], None]) -> Doubles:
         """An array for the bins, written by read(address, size, flags)."""
         while True:
-            array = np.empty(self._shape(flow))
+            shape = self._shape(flow)
+            if math.prod(shape) > HIST_MAX_BINS:
+                _get_bins(self, None, None, 0, HIST_FLOW if flow else 0)  # which says why it cannot
+            array = np.empty(shape)
             try:
                 read(array.ctypes.data, array.size, HIST_FLOW if flow else 0)
                 if self._in_flight:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Mapping
-from ctypes import POINTER, c_double, c_size_t, c_ssize_t, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_ssize_t, c_void_p
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from .._arguments import doubles, sizes, whole
 from .._axes import Axis
-from .._lib import action, maker
+from .._lib import action, declare, maker
 from .._tags import loc
 from .contents import Contents, of_one_moment
 
@@ -25,6 +25,8 @@ _sum = action("hist_sum", c_void_p, c_void_p, POINTER(c_double), POINTER(c_doubl
 _assign = action("hist_assign", c_void_p, c_void_p, c_void_p, c_void_p, c_size_t)
 _slice = maker("hist_slice", c_void_p, c_void_p, c_void_p)
 _select = maker("hist_select", c_void_p, c_size_t, c_void_p, c_size_t)
+_find_string = declare("hist_find_string", c_int, c_void_p, c_size_t, c_char_p, POINTER(c_size_t))
+_find_integer = declare("hist_find_integer", c_int, c_void_p, c_size_t, c_int64, POINTER(c_size_t))
 
 HIST_SUM = -1  # ctypes wraps it to SIZE_MAX
 _ALL = slice(None)
@@ -88,13 +90,21 @@ class Indexing(Contents):
         return items
 
     def _searchable(self, number: int) -> Axis:
-        """An axis for locators. Edges never change, so one copy serves every later call."""
-        if not self._flow_bins[number]:
-            return self._axis(number)
-        copies: dict[int, Axis] = vars(self).setdefault("_edge_axes", {})
-        if number not in copies:
+        """An axis for locators. One copy serves every later call, until a category is added."""
+        copies: dict[int, Axis] = vars(self).setdefault("_axis_copies", {})
+        if number not in copies or len(copies[number]) != self._shape()[number]:
             copies[number] = self._axis(number)
         return copies[number]
+
+    def _category_bin(self, number: int, label: Any) -> int | None:
+        """The bin of a plain label, found with no copy of the axis. None leaves it to the axis."""
+        found = c_size_t()
+        if type(label) is str and label.isprintable():
+            failed = _find_string(self, number, label.encode(), found)
+        else:
+            fits = isinstance(label, int | np.integer) and -(2**63) <= label < 2**63
+            failed = not fits or _find_integer(self, number, int(label), found)
+        return None if failed else found.value
 
     def _located(self, number: int, item: Any) -> int | None:
         """The bin that a locator or a label stands for, or None for a plain index."""
@@ -104,6 +114,10 @@ class Indexing(Contents):
             if self._flow_bins[number]:
                 raise TypeError(f"{self._tag(number)} has edges, so no category {item!r}")
             item = loc(item)
+        if type(item) is loc and not self._flow_bins[number]:
+            found = self._category_bin(number, item.value)
+            if found is not None:
+                return whole(found + item.offset, "what a locator gives", -(2**63))
         if callable(item):
             return whole(item(self._searchable(number)), "what a locator gives", -(2**63))
         if isinstance(item, bool) or not hasattr(item, "__index__"):

@@ -1,0 +1,108 @@
+/* The bins of format 11: only the blocks that are filled, by rising key. There is no `weights`, so
+ * a reader that knows only dense arrays cannot take them for something else. */
+#include "io/layouts/layout.h"
+
+static const char *const MEMBERS[] = {[HK_COUNTS] = "block_weights", [HK_SUMW2] = "block_sumw2"};
+enum { N_MEMBERS = sizeof MEMBERS / sizeof *MEMBERS };
+
+/* Row i of each array is block blocks[i], or block i where that is NULL. */
+typedef struct transfer {
+    hist_t *h;
+    const uint32_t *blocks;
+    hk_member member;
+} transfer;
+
+static void *cells_of_row(const transfer *t, const hk_tile *tile, size_t row) {
+    const hk_storage *s = &t->h->storage;
+    size_t i = tile->start[0] + row;
+    return (char *)hk_block_cells(s, t->blocks ? t->blocks[i] : i) +
+           tile->start[1] * s->kind->bytes;
+}
+
+/* ---- Writing ---- */
+
+static hist_status make_keys(void *context, const hk_tile *tile) {
+    const transfer *t = context;
+    for (size_t i = 0; i < tile->n; i++) {
+        size_t block = t->blocks[tile->start[0] + i / tile->count[1]];
+        ((int64_t *)tile->numbers)[i] = hk_block_key(&t->h->storage, block)[i % tile->count[1]];
+    }
+    return HIST_OK;
+}
+
+static hist_status make_cells(void *context, const hk_tile *tile) {
+    const transfer *t = context;
+    for (size_t row = 0; row < tile->count[0]; row++)
+        t->h->storage.kind->read(cells_of_row(t, tile, row), tile->count[1], t->member,
+                                 (double *)tile->numbers + row * tile->count[1], 1);
+    return HIST_OK;
+}
+
+static hist_status write_listed(hid_t group, const hist_t *h, const uint32_t *blocks, size_t n) {
+    transfer t = {.h = (hist_t *)h, .blocks = blocks};
+    hk_tiling keys = hk_row_tiling(2, (hsize_t[]){n, h->storage.key_length});
+    keys.compressed = true;
+    HK_TRY(hk_write_tiles(group, "block_keys", H5T_NATIVE_INT64, &keys, make_keys, &t));
+    hk_tiling cells = hk_row_tiling(2, (hsize_t[]){n, h->storage.block_cells});
+    for (t.member = 0; (int)t.member < N_MEMBERS; t.member++)
+        HK_TRY(hk_write_tiles(group, MEMBERS[t.member], H5T_NATIVE_DOUBLE, &cells, make_cells, &t));
+    return HIST_OK;
+}
+
+hist_status hk_write_blocks(hid_t group, const hist_t *h) {
+    const hk_storage *s = &h->storage;
+    uint32_t *filled = hk_alloc(s->n_blocks, sizeof *filled);
+    if (!filled)
+        return HIST_ERROR_MEMORY;
+    const uint32_t *order = hk_sorted_blocks(s);
+    size_t n = 0;
+    for (size_t i = 0; i < s->n_blocks; i++)
+        if (!hk_is_empty_block(s, order[i]))
+            filled[n++] = order[i];
+    hist_status status = write_listed(group, h, filled, n);
+    free(filled);
+    return status;
+}
+
+/* ---- Reading ---- */
+
+static hist_status take_keys(void *context, const hk_tile *tile) {
+    hist_t *h = context;
+    if (tile->count[1] != h->storage.key_length)
+        return hk_fail(HIST_ERROR_FORMAT, "the chunks of block_keys must hold whole rows");
+    const int64_t *bins = tile->numbers;
+    for (size_t row = 0, block; row < tile->count[0]; row++) {
+        hk_key key = {0};
+        for (size_t k = 0; k < tile->count[1]; k++, bins++)
+            key.bins[k] = (uint64_t)*bins < UINT32_MAX ? (uint32_t)*bins : UINT32_MAX;
+        HK_TRY(hk_make_new_block(h, &key, tile->start[0] + row, &block));
+    }
+    return HIST_OK;
+}
+
+static hist_status take_cells(void *context, const hk_tile *tile) {
+    const transfer *t = context;
+    for (size_t row = 0; row < tile->count[0]; row++)
+        t->h->storage.kind->write(cells_of_row(t, tile, row), tile->count[1], t->member,
+                                  (const double *)tile->numbers + row * tile->count[1], 1);
+    return HIST_OK;
+}
+
+static hist_status read_member(hk_object group, hist_t *h, hk_member member, size_t n_blocks) {
+    HK_ARRAY(array);
+    HK_TRY(hk_open_dataset(group, MEMBERS[member], &array));
+    HK_TRY(hk_check_shape(&array, 2, (hsize_t[]){n_blocks, h->storage.block_cells}));
+    return hk_read_tiles(&array, H5T_NATIVE_DOUBLE, take_cells, &(transfer){h, .member = member});
+}
+
+hist_status hk_read_blocks(hk_object group, hist_t *h) {
+    HK_ARRAY(keys);
+    HK_TRY(hk_open_dataset(group, "block_keys", &keys));
+    HK_TRY(hk_check_shape(&keys, 2, (hsize_t[]){keys.shape[0], h->storage.key_length}));
+    HK_TRY(hk_read_tiles(&keys, H5T_NATIVE_INT64, take_keys, h));
+    if (keys.shape[0] > h->storage.n_blocks)
+        return hk_fail(HIST_ERROR_FORMAT, "there are several blocks, but no category axis");
+    for (int member = 0; member < N_MEMBERS; member++)
+        HK_TRY(read_member(group, h, (hk_member)member, keys.shape[0]));
+    return HIST_OK;
+}

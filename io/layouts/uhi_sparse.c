@@ -1,0 +1,127 @@
+/* UHI's sparse storage: a list of cells, and an `index` with a row for each axis. */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "io/layouts/layout.h"
+
+/* ---- Reading ---- */
+
+typedef struct reading {
+    hist_t *h;
+    const hk_cover *cover;
+    hk_member member;
+    const hk_array *index;
+    int64_t *at; /* the columns of the index for one tile of values */
+    uint64_t checksum;
+} reading;
+
+/* A cell that is listed twice gets the sum. */
+static hist_status add_listed(const reading *r, const int64_t *at, size_t stride, double number) {
+    size_t index[HIST_MAX_AXES] = {0};
+    const hk_box *box = &r->cover->box;
+    bool beyond = false;
+    for (size_t a = 0; a < r->h->ndim; a++, at += stride) {
+        if ((uint64_t)*at >= box->stop[a] - box->first[a])
+            return hk_fail(HIST_ERROR_FORMAT, "index has %" PRId64 ", outside axis %zu", *at, a);
+        index[a] = box->first[a] + (size_t)*at;
+        beyond |= index[a] >= hk_axis_extent(r->h->axes[a]);
+    }
+    if (beyond || hk_is_zeros(&number, sizeof number))
+        return number == 0 ? HIST_OK : hk_refuse_category_flow();
+    const hk_cell_kind *kind = r->h->storage.kind;
+    void *cell = hk_make_cell(&r->h->storage, index);
+    if (!cell)
+        return hist_last_status();
+    double before;
+    kind->read(cell, 1, r->member, &before, 1);
+    kind->write(cell, 1, r->member, &(double){before == 0 ? number : before + number}, 1);
+    return HIST_OK;
+}
+
+static hist_status take_values(void *context, const hk_tile *values) {
+    reading *r = context;
+    HK_TRY(hk_resize(&r->at, r->h->ndim * values->n, sizeof *r->at));
+    const hk_tile columns = {
+        2, {0, values->start[0]}, {r->h->ndim, values->n}, r->h->ndim * values->n, r->at};
+    HK_TRY(hk_read_tile(r->index, H5T_NATIVE_INT64, &columns, &r->checksum));
+    for (size_t i = 0; i < values->n; i++)
+        HK_TRY(add_listed(r, r->at + i, values->n, ((const double *)values->numbers)[i]));
+    return HIST_OK;
+}
+
+hist_status hk_read_sparse(hk_object storage, const hk_array *values, hist_t *h,
+                           const hk_cover *cover, hk_member member) {
+    HK_ARRAY(index);
+    HK_TRY(hk_open_dataset(storage, "index", &index));
+    HK_TRY(hk_check_list(values, MIN(hk_box_size(h, &cover->box), UINT32_MAX)));
+    HK_TRY(hk_check_shape(&index, 2, (hsize_t[]){h->ndim, values->n}));
+    reading r = {h, cover, member, .index = &index};
+    hist_status status = hk_read_tiles(values, H5T_NATIVE_DOUBLE, take_values, &r);
+    free(r.at);
+    return status ? status : hk_check_checksum(&index, r.checksum);
+}
+
+/* ---- Writing ---- */
+
+/* Goes through the cells that are not empty. Each array, and each row of the index, is one pass. */
+typedef struct cursor {
+    const hist_t *h;
+    hk_member member;
+    hk_run run;
+    size_t i; /* in the run */
+} cursor;
+
+static void rewind_cursor(cursor *c) {
+    hk_box all = hk_box_of(c->h, HIST_FLOW);
+    c->run = hk_runs(c->h, &all);
+    c->i = c->run.n;
+}
+
+/* NULL after the last. */
+static const void *next_cell(cursor *c) {
+    size_t bytes = c->h->storage.kind->bytes;
+    for (;;) {
+        if (++c->i >= c->run.n) {
+            c->i = 0;
+            if (!hk_next_run(&c->run))
+                return NULL;
+        }
+        const char *cell = (const char *)c->run.cells + c->i * bytes;
+        if (!hk_is_zeros(cell, bytes))
+            return cell;
+    }
+}
+
+static hist_status make_index(void *context, const hk_tile *tile) {
+    cursor *c = context;
+    int64_t *at = tile->numbers;
+    for (size_t a = tile->start[0]; a < tile->start[0] + tile->count[0]; a++) {
+        if (tile->start[1] == 0)
+            rewind_cursor(c);
+        for (size_t i = 0; i < tile->count[1] && next_cell(c); i++)
+            *at++ = (int64_t)(c->run.index[a] + (a == c->run.axis ? c->i : 0));
+    }
+    return HIST_OK;
+}
+
+static hist_status make_values(void *context, const hk_tile *tile) {
+    cursor *c = context;
+    if (tile->start[0] == 0)
+        rewind_cursor(c);
+    for (size_t i = 0; i < tile->n; i++)
+        c->h->storage.kind->read(next_cell(c), 1, c->member, (double *)tile->numbers + i, 1);
+    return HIST_OK;
+}
+
+hist_status hk_write_sparse(hid_t storage, const hist_t *h) {
+    cursor c = {.h = h};
+    hsize_t n = 0;
+    for (rewind_cursor(&c); next_cell(&c);)
+        n++;
+    hk_tiling values = hk_row_tiling(1, &n);
+    hk_tiling index = {2, {h->ndim, n}, {1, values.tile[0]}, .compressed = true};
+    HK_TRY(hk_write_tiles(storage, "index", H5T_NATIVE_INT64, &index, make_index, &c));
+    HK_TRY(hk_write_tiles(storage, "values", H5T_NATIVE_DOUBLE, &values, make_values, &c));
+    c.member = HK_SUMW2;
+    return hk_write_tiles(storage, "variances", H5T_NATIVE_DOUBLE, &values, make_values, &c);
+}

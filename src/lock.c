@@ -1,0 +1,46 @@
+/* A histogram's lock. */
+#include "src/device.h"
+#include "src/fork_gate.h"
+
+/* Locking and folding change nothing that a caller can see, so they take const histograms. */
+void hk_lock(const hist_t *h) {
+    hk_hold_forks();
+    pthread_mutex_lock(&((hist_t *)h)->lock);
+}
+
+void hk_unlock(const hist_t *h) {
+    pthread_mutex_unlock(&((hist_t *)h)->lock);
+    hk_allow_forks();
+}
+
+hist_status hk_lock_current(const hist_t *h) {
+    if (!h)
+        return hk_fail(HIST_ERROR_VALUE, "the histogram is NULL");
+    hk_lock(h);
+    hist_status status = hk_fold_gpus((hist_t *)h);
+    if (status)
+        hk_unlock(h);
+    return status;
+}
+
+hist_status hk_lock_to_change(hist_t *h) {
+    HK_TRY(hk_lock_current(h));
+    h->revision++;
+    return HIST_OK;
+}
+
+hist_status hk_lock_pair(const hist_t *a, const hist_t *b) {
+    /* Always in address order, or a += b beside b += a would deadlock. */
+    bool a_first = (uintptr_t)a < (uintptr_t)b;
+    HK_TRY(hk_lock_current(a_first ? a : b));
+    hist_status status = a == b ? HIST_OK : hk_lock_current(a_first ? b : a);
+    if (status)
+        hk_unlock(a_first ? a : b);
+    return status;
+}
+
+void hk_unlock_pair(const hist_t *a, const hist_t *b) {
+    hk_unlock(a);
+    if (a != b)
+        hk_unlock(b);
+}

@@ -1,0 +1,36 @@
+#include "src/operations/checks.h"
+
+#include <math.h>
+
+hist_status hk_check_edges(const hist_t *h, size_t axis, const char *what) {
+    HK_TRY(hk_check_axis(h, axis));
+    if (hk_has_categories(h->axes[axis]))
+        return hk_fail(HIST_ERROR_TYPE, "%s needs an axis with edges, but %s holds categories",
+                       what, hk_axis_tag(h->axes[axis], axis).text);
+    return HIST_OK;
+}
+
+hist_status hk_check_distribution(const hist_t *h, const char *what) {
+    double total = 0;
+    size_t bin = 0;
+    hk_box box = hk_box_of(h, 0);
+    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);)
+        for (size_t i = 0; i < run.n; i++, bin++) {
+            double count = ((const hk_cell *)run.cells)[i].count;
+            if (count < 0 || !isfinite(count))
+                return hk_fail(HIST_ERROR_VALUE,
+                               "%s needs finite counts and no negative ones, but bin %zu holds %s",
+                               what, bin, hk_digits(count).text);
+            total += count;
+        }
+    if (total == 0)
+        return hk_fail(HIST_ERROR_VALUE, "%s is impossible: the visible bins are empty", what);
+    return hk_check_total(total, what);
+}
+
+hist_status hk_check_total(double total, const char *what) {
+    if (total == 0 || !isfinite(total))
+        return hk_fail(HIST_ERROR_VALUE, "%s is impossible: the integral is %s", what,
+                       total == 0 ? "zero" : hk_digits(total).text);
+    return HIST_OK;
+}

@@ -1,0 +1,24 @@
+/* What operations and statistics ask of a histogram. `what` names the operation in messages. */
+#ifndef HK_CHECKS_H
+#define HK_CHECKS_H
+
+#include "src/storage/dense.h"
+
+/* Refuses an axis that is missing or holds categories. */
+hist_status hk_check_edges(const hist_t *h, size_t axis, const char *what);
+/* Refuses visible counts that are not a distribution: negative, not finite, or all zero. */
+hist_status hk_check_distribution(const hist_t *h, const char *what);
+/* Refuses a total that cannot be divided by. */
+hist_status hk_check_total(double total, const char *what);
+
+static inline hk_cell hk_visible_sum(const hist_t *h) {
+    hk_box box = hk_box_of(h, 0);
+    return hk_box_sum(h, &box);
+}
+
+/* The visible cells of a plain histogram whose one axis has edges. */
+static inline const hk_cell *hk_visible_line(const hist_t *line) {
+    return hk_find_cell(&line->storage, (size_t[HIST_MAX_AXES]){hk_underflow(line->axes[0])});
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* Cells to and from dense arrays of doubles, and their totals. These work for any kind of cell. */
+#ifndef HK_DENSE_H
+#define HK_DENSE_H
+
+#include "src/storage/runs.h"
+
+/* An array with a number for each cell of a box. */
+typedef struct hk_dense {
+    hk_box box;
+    size_t stride[HIST_MAX_AXES];
+} hk_dense;
+
+/* The first axis is the slowest, or with `reversed` the fastest. */
+hk_dense hk_dense_over(const hist_t *h, const hk_box *box, bool reversed);
+/* Refuses a box that is too large for one array. */
+hist_status hk_check_dense(const hist_t *h, const hk_box *box);
+/* Where the run's first cell is in the array. */
+size_t hk_place_of(const hk_dense *dense, const hk_run *run);
+
+void hk_read_dense(const hist_t *h, const hk_dense *dense, hk_member member, double *numbers);
+/* Makes the blocks where the numbers are not zero, so that writing them cannot fail. */
+hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, const double *numbers);
+void hk_write_dense(hist_t *h, const hk_dense *dense, hk_member member, const double *numbers);
+/* Sets sumw2 to |count|, which is right for entries of weight 1. */
+void hk_take_sumw2_from_counts(hist_t *h, const hk_box *box);
+
+/* The count and sumw2 that a cell shows; zeros for NULL. */
+hk_cell hk_shown(const hist_t *h, const void *cell);
+hk_cell hk_box_sum(const hist_t *h, const hk_box *box);
+
+#endif

@@ -1,0 +1,89 @@
+/* The owner of a histogram's cells.
+ *
+ * A block holds the cells of one combination of categories, densely over the axes with edges, flow
+ * included and the first of them slowest. Its key is its bin on each category axis. A block is made
+ * when it is first needed, and one that is missing is empty. With no category axis there is always
+ * exactly one.
+ *
+ * Blocks lie end to end in the order in which they were made, so making one may move them all.
+ * That order shows nowhere: runs.h goes through them by rising key. */
+#ifndef HK_STORAGE_H
+#define HK_STORAGE_H
+
+#include "kernels/cell.h"
+#include "src/axis/axis.h"
+#include "src/storage/cell_kind.h"
+
+typedef struct hk_storage {
+    const hk_cell_kind *kind;
+    char *cells;
+    size_t n_blocks, capacity;
+    uint32_t block_cells;
+    uint8_t key_length;
+    uint8_t key_axes[HIST_MAX_AXES]; /* the axis for each part of a key */
+    bool sorted;                     /* whether `order` is up to date */
+    uint32_t stride[HIST_MAX_AXES];  /* within a block, in cells; 0 for a category axis */
+    uint32_t *keys;
+    uint32_t *order; /* the blocks by rising key */
+    hk_hash_index index;
+} hk_storage;
+
+/* A key, in its first key_length parts. */
+typedef struct hk_key {
+    uint32_t bins[HIST_MAX_AXES];
+} hk_key;
+
+/* Whether axes of these extents are within the limits. */
+hist_status hk_check_extents(hist_axis_t *const *axes, size_t ndim, const size_t *extents);
+/* The same for the extents that they have. */
+hist_status hk_check_size(hist_axis_t *const *axes, size_t ndim);
+
+/* Both take a zeroed storage, which is to be freed even if they fail. */
+hist_status hk_init_storage(hk_storage *s, const hk_cell_kind *kind, hist_axis_t *const *axes,
+                            size_t ndim);
+hist_status hk_copy_storage(hk_storage *s, const hk_storage *from);
+void hk_free_storage(hk_storage *s);
+void hk_clear_storage(hk_storage *s);
+
+/* The key of the block that holds the cell with these indices, one for each axis. */
+hk_key hk_key_at(const hk_storage *s, const size_t *index);
+/* Its number, or -1. */
+ptrdiff_t hk_find_block(const hk_storage *s, const hk_key *key);
+/* Finds it, or makes it empty. */
+hist_status hk_make_block(hk_storage *s, const hk_key *key, size_t *block);
+/* Keeps the n that were made first. */
+void hk_truncate_blocks(hk_storage *s, size_t n);
+/* Brings `order` up to date. It changes nothing that a caller can see. */
+const uint32_t *hk_sorted_blocks(const hk_storage *s);
+/* Whether both have the same blocks in the same places. */
+bool hk_same_blocks(const hk_storage *a, const hk_storage *b);
+bool hk_is_empty_block(const hk_storage *s, size_t block);
+size_t hk_count_filled_blocks(const hk_storage *s);
+
+/* The cell with these indices, or NULL if its block is missing. */
+void *hk_find_cell(const hk_storage *s, const size_t *index);
+/* The same, but it makes the block; NULL on failure. */
+void *hk_make_cell(hk_storage *s, const size_t *index);
+
+static inline size_t hk_block_bytes(const hk_storage *s) {
+    return s->block_cells * s->kind->bytes;
+}
+
+static inline void *hk_block_cells(const hk_storage *s, size_t block) {
+    return s->cells + block * hk_block_bytes(s);
+}
+
+static inline const uint32_t *hk_block_key(const hk_storage *s, size_t block) {
+    return s->keys + block * s->key_length;
+}
+
+/* All cells follow each other from block 0 on, for work that does not ask where a cell is. */
+static inline size_t hk_count_stored(const hk_storage *s) {
+    return s->n_blocks * s->block_cells;
+}
+
+static inline bool hk_is_zeros(const void *bytes, size_t n) {
+    return n == 0 || (!*(const char *)bytes && memcmp(bytes, (const char *)bytes + 1, n - 1) == 0);
+}
+
+#endif
