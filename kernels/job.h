@@ -37,6 +37,7 @@ typedef struct hk_job {
     hk_weight *weights;
     size_t n_masks;
     hk_column masks[HIST_MAX_MASKS];
+    hk_column value; /* of a profile; one number for the call has stride 0 */
 
     hk_column offsets;
     size_t first_event, stop_event;
@@ -77,7 +78,7 @@ HK_SHARED int64_t hk_joint_key(const hk_job *job, size_t entry, size_t event) {
 
 /* All of a job's columns, in turn. Some may have no data. */
 static inline size_t hk_count_columns(const hk_job *job) {
-    return job->n_axes + job->n_masks + job->n_weights + 1;
+    return job->n_axes + job->n_masks + job->n_weights + 2;
 }
 
 static inline hk_column *hk_nth_column(hk_job *job, size_t i) {
@@ -87,7 +88,9 @@ static inline hk_column *hk_nth_column(hk_job *job, size_t i) {
     if (i < job->n_masks)
         return &job->masks[i];
     i -= job->n_masks;
-    return i < job->n_weights ? &job->weights[i].column : &job->offsets;
+    if (i < job->n_weights)
+        return &job->weights[i].column;
+    return i == job->n_weights ? &job->value : &job->offsets;
 }
 
 /* A pass over a job's unmasked entries, before anything is filled. It looks at their joint keys if

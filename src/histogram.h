@@ -29,6 +29,10 @@ struct hist {
     bool lost;                /* a device fault destroyed some sums */
 };
 
+static inline bool hk_is_profile(const hist_t *h) {
+    return h->flags & HIST_PROFILE;
+}
+
 /* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
  * constructor that failed, whose error then stands. */
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);

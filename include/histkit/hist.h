@@ -49,7 +49,8 @@ enum {
     HIST_UHI = 1 << 8,            /* write UHI's layout instead of FHist's */
     HIST_SKIP_BAD = 1 << 9,       /* leave out inputs that cannot be merged */
     HIST_ALLOW_REPEATS = 1 << 10, /* accept the same input twice */
-    HIST_ISOLATE = 1 << 11        /* read inputs in another process, even with one job */
+    HIST_ISOLATE = 1 << 11,       /* read inputs in another process, even with one job */
+    HIST_PROFILE = 1 << 12        /* each bin holds the mean of a value */
 };
 
 /* ---- Errors ---- */
@@ -237,6 +238,11 @@ typedef struct hist_input {
     /* For jagged data, else NULL. Event i has the next offsets[i + 1] - offsets[i] entries, and
      * together the events must have them all: the first entry is element 0, whatever offsets[0]. */
     const hist_column *offsets;
+    /* What a profile averages. NULL for any other histogram. */
+    const hist_column *value;
+    /* NULL, or one for each axis. One whose data is not NULL lists categories, in host memory, and
+     * the axis's coordinate then holds positions in that list. */
+    const hist_column *dictionaries;
 } hist_input;
 
 #define HIST_CPU 0

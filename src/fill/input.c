@@ -190,6 +190,20 @@ static hist_status read_masks(reading *r) {
     return HIST_OK;
 }
 
+static hist_status read_value(reading *r, const hist_t *h) {
+    const hist_column *column = r->input->value;
+    if (hk_is_profile(h) != (column != NULL))
+        return hk_fail(HIST_ERROR_TYPE, column ? "only a profile takes a value to average"
+                                               : "a profile needs a value to average");
+    if (!column)
+        return HIST_OK;
+    HK_TRY(check_numbers(r, column, (role){.noun = "value"}));
+    r->job->value = hk_column_of(column);
+    if (!hk_is_array(column))
+        r->job->value.stride = 0;
+    return HIST_OK;
+}
+
 static hist_status read_offsets(const hist_column *offsets, hk_job *job) {
     HK_TRY(check_column(offsets, (role){.noun = "offsets column"}));
     if (!offsets->length)
@@ -210,6 +224,7 @@ hist_status hk_read_input(const hist_t *h, const hist_input *input, hk_job *job)
     if (input->offsets)
         HK_TRY(read_offsets(input->offsets, job));
     HK_TRY(read_coords(&r, h));
+    HK_TRY(read_value(&r, h));
     HK_TRY(read_weights(&r));
     HK_TRY(read_masks(&r));
     if (input->offsets && !r.counted)

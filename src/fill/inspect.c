@@ -100,6 +100,7 @@ hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, h
     narrow.n_axes = axis == HK_JOINT_KEY ? job->n_labels : 1;
     narrow.axes[0] = job->axes[axis == HK_JOINT_KEY ? 0 : axis];
     narrow.combinations = (hk_ranks){0};
+    narrow.value = (hk_column){0};
     narrow.n_weights = 1;
     narrow.weights = &none;
     survey->min = INFINITY;

@@ -30,6 +30,8 @@ class hist_input(Structure):
         ("masks", c_char_p),
         ("n_masks", c_size_t),
         ("offsets", c_char_p),
+        ("value", c_char_p),
+        ("dictionaries", c_char_p),
     )
 
 
