@@ -13,6 +13,7 @@ from dask.delayed import Delayed, delayed
 from ._arguments import whole
 from ._columns.reader import is_list_of_columns
 from ._histogram import hist
+from ._histogram.fill import Fillable
 
 __all__ = ["fill", "merge"]
 
@@ -35,10 +36,10 @@ def merge(parts: Iterable[Any], split_every: int = 8) -> Delayed:
         level = sums
 
 
-def fill(h: hist.Hist, /, *coords: Any, **keywords: Any) -> Delayed:
+def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
     """A delayed copy of `h`, filled as by `h.fill` with one task for each chunk of the arrays."""
-    if not isinstance(h, hist.Hist):
-        raise TypeError(f"the first argument must be a Hist, not {type(h).__name__}")
+    if not isinstance(h, Fillable):
+        raise TypeError(f"the first argument must be a Hist or a Profile, not {type(h).__name__}")
     if keywords.get("offsets") is not None:
         raise ValueError("offsets cannot be cut into chunks: fill in delayed tasks, then merge")
     columns: list[Any] = []
@@ -119,7 +120,7 @@ def _chunks(columns: list[Any]) -> Iterable[list[Any]]:
     return map(list, zip(*pieces, strict=True))
 
 
-def _fill_chunk(empty: hist.Hist, arguments: list[Any], pieces: list[Any]) -> hist.Hist:
+def _fill_chunk(empty: Fillable, arguments: list[Any], pieces: list[Any]) -> Fillable:
     def piece(value: Any) -> Any:
         return pieces[value.number] if isinstance(value, _Column) else value
 

@@ -119,7 +119,11 @@ class Reader:
             self._columns[id(value)] = column
         return column
 
-    def input(self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any) -> c.hist_input:
+    def input(
+        self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any, value: Any = None
+    ) -> c.hist_input:
+        if value is not None:
+            return self._any_input(coords, weight, mask, offsets, value)
         # Most fills have only plain columns, and an analysis makes hundreds of them for each chunk.
         axes = [self._plain(value, f"axis {i}") for i, value in enumerate(coords)]
         weights = None if weight is None else self._plain(weight, "the weight")
@@ -131,9 +135,11 @@ class Reader:
         )
 
     def _any_input(
-        self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any
+        self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any, value: Any = None
     ) -> c.hist_input:
-        axes = [self.vector(value, f"axis {i}") for i, value in enumerate(coords)]
+        axes = [self.vector(given, f"axis {i}") for i, given in enumerate(coords)]
+        if value is not None:
+            axes.append(self.vector(value, "the value"))
         if offsets is not None:
             if any(own is not None for _, own in axes):
                 raise TypeError("offsets= is for flat coordinates, but these are jagged already")
@@ -146,7 +152,8 @@ class Reader:
 
         weight_columns = _columns(weights, flat)
         axis_columns = _columns(axes, flat)
-        for i in _per_weight(coords, axes, len(weight_columns)):
+        value_column = None if value is None else axis_columns.pop()
+        for i in _per_weight(coords, axes[: len(coords)], len(weight_columns)):
             axis_columns[i] = axes[i][0].column(c.HIST_PER_WEIGHT)
         mask_columns = _columns(masks, flat) + self.hidden(parts, flat)
         return c.hist_input(
@@ -158,6 +165,7 @@ class Reader:
             b"".join(mask_columns),
             len(mask_columns),
             offsets_column,
+            value_column,
         )
 
     def _weights(self, weight: Any) -> list[Part]:

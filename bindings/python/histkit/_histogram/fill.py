@@ -74,7 +74,9 @@ def _fill_plainly(handle: int, coords: Sequence[Any], weight: Any) -> bool:
 
 
 class Fillable(Contents):
-    """The fill methods of Hist."""
+    """The fill methods of Hist and Profile."""
+
+    _takes_value = False  # whether `value=` is a column to average, and not an axis's name
 
     def fill(
         self: Self,
@@ -93,13 +95,16 @@ class Fillable(Contents):
         Entries count where `mask` is true. With `offsets`, the coordinates hold the objects of
         all events, and `weight` and `mask` have a value per event.
         """
+        value = named.pop("value", None) if self._takes_value else None
         if named:
             coords = tuple(in_axis_order(self._axis_names, coords, named))
-        plain = mask is None and offsets is None and threads is None
+        plain = mask is None and offsets is None and threads is None and value is None
         if plain and _fill_plainly(self._handle, coords, weight):
             return self
         reader = Reader(LEGACY_STREAM)
-        entries = reader.input(in_axis_order(self._axis_names, coords, {}), weight, mask, offsets)
+        entries = reader.input(
+            in_axis_order(self._axis_names, coords, {}), weight, mask, offsets, value
+        )
         options = fill_options(reader, None, gpu=False, threads=threads)
         return _lib.fail() if _fill_columns(self._handle, entries, options) else self
 
@@ -121,8 +126,9 @@ class Fillable(Contents):
         With `wait=False` it returns once the work is queued on `stream`; reads still see it all.
         """
         reader = Reader(stream_handle(stream))
+        value = named.pop("value", None) if self._takes_value else None
         ordered = in_axis_order(self._axis_names, coords, named)
-        entries = reader.input(ordered, weight, mask, offsets)
+        entries = reader.input(ordered, weight, mask, offsets, value)
         options = fill_options(reader, device, gpu=True, threads=threads, wait=wait)
         if _fill_columns(self._handle, entries, options):
             _lib.fail()
@@ -140,7 +146,10 @@ def _read_fill(reader: Reader, fill: Any) -> tuple[Fillable, c.hist_input]:
     named = dict(coords.pop()) if is_mapping(fill[-1]) else {}
     weight, mask = named.pop("weight", None), named.pop("mask", None)
     offsets = named.pop("offsets", None)
-    return h, reader.input(in_axis_order(h._axis_names, coords, named), weight, mask, offsets)
+    value = named.pop("value", None) if h._takes_value else None
+    return h, reader.input(
+        in_axis_order(h._axis_names, coords, named), weight, mask, offsets, value
+    )
 
 
 def fill_many(
