@@ -6,6 +6,7 @@
 
 #include "io/file/replace.h"
 #include "io/file/tree.h"
+#include "io/hdf5/draft.h"
 
 struct hist_file {
     char *path;
@@ -15,7 +16,13 @@ struct hist_file {
     bool listed;
     hk_contents contents;
     hk_claim claim;
+    hk_parent parent;
 };
+
+static void close_parent(hist_file_t *file) {
+    hk_h5_close(&file->parent.id);
+    file->parent.id = 0;
+}
 
 static hist_status claim(hist_file_t *file, bool *busy) {
     if (file->mode == HIST_FILE_READ)
@@ -89,6 +96,7 @@ void hist_file_free(hist_file_t *file) {
         return;
     if (file->h5.disk || file->h5.owns_fd) {
         hk_h5_enter();
+        close_parent(file);
         hk_close_file(&file->h5);
         hk_h5_leave();
     }
@@ -156,18 +164,47 @@ hist_t *hist_file_read(hist_file_t *file, const char *name) {
     return h;
 }
 
+static hist_status write_layout(hid_t group, const hist_t *h, unsigned flags) {
+    return flags & HIST_UHI ? hk_write_uhi(group, h) : hk_write_fhist(group, h);
+}
+
+static bool is_small(const hist_t *h) {
+    hk_box visible = hk_box_of(h, 0);
+    return hk_box_size(h, &visible) <= HK_HEADER_BYTES / sizeof(double);
+}
+
+/* Sets *written unless the draft was declined. */
+static hist_status write_draft(hist_file_t *file, const hist_t *h, const char *name, unsigned flags,
+                               bool *written) {
+    hist_status status = write_layout(hk_start_draft(), h, flags);
+    *written = !status;
+    if (!status)
+        status = hk_place_draft(file->h5.disk, file->parent.id, name);
+    hk_drop_draft();
+    return *written || status == HIST_ERROR_MEMORY ? status : HIST_OK;
+}
+
+static hist_status write_group(hid_t parent, const hist_t *h, const char *name, unsigned flags) {
+    HK_ID group = H5Gcreate2(parent, name, hk_lists.link, hk_lists.roomy, H5P_DEFAULT);
+    HK_TRY(hk_write_ok(group, name));
+    return write_layout(group, h, flags);
+}
+
 static hist_status write_named(hist_file_t *file, const hist_t *h, const char *name,
                                unsigned flags) {
-    bool taken;
+    bool taken, written = false;
     HK_TRY(check_open(file, true));
     HK_TRY(hk_check_storable(h));
-    HK_TRY(hk_check_place(file->h5.id, name, flags & HIST_OVERWRITE, &taken));
+    HK_TRY(hk_check_place(file->h5.id, &file->parent, name, flags & HIST_OVERWRITE, &taken));
     HK_TRY(hk_check_headroom());
     file->listed = false;
     file->broken = true;
-    HK_ID group = 0;
-    HK_TRY(hk_make_place(file->h5.id, name, taken, &group));
-    HK_TRY(flags & HIST_UHI ? hk_write_uhi(group, h) : hk_write_fhist(group, h));
+    HK_TRY(hk_make_place(file->h5.id, &file->parent, name, taken));
+    /* Only libhdf5 can use the space that an old histogram leaves. */
+    if (!taken && file->h5.disk->takes_drafts && is_small(h))
+        HK_TRY(write_draft(file, h, basename(name), flags, &written));
+    if (!written)
+        HK_TRY(write_group(file->parent.id, h, basename(name), flags));
     HK_TRY(hk_check_written(&file->h5));
     file->broken = false;
     return HIST_OK;
@@ -177,14 +214,14 @@ hist_status hist_file_write(hist_file_t *file, const hist_t *h, const char *name
     HK_TRY(hk_given(file));
     HK_TRY(hk_check_flags(flags, HIST_OVERWRITE | HIST_UHI));
     HK_TRY(hk_at(file->path, hk_check_name(name)));
-    hist_status status = hk_lock_current(h);
-    if (!status) {
-        hk_h5_enter();
-        status = write_named(file, h, name, flags);
-        hk_h5_leave();
-        hk_unlock(h);
-    }
-    return hk_at(file->path, hk_at(name, status));
+    HK_TRY(hk_at(file->path, hk_at(name, hk_lock_current(h))));
+    hk_h5_enter();
+    hist_status status = write_named(file, h, name, flags);
+    /* A full disk is no fault of the histogram that happened to meet it. */
+    bool full = file->h5.disk && file->h5.disk->error;
+    hk_h5_leave();
+    hk_unlock(h);
+    return hk_at(file->path, full ? status : hk_at(name, status));
 }
 
 /* The last guard of the old file: the new one replaces it only if it opens. */
@@ -210,6 +247,7 @@ static hist_status finish(hist_file_t *file) {
 hist_status hist_file_commit(hist_file_t *file) {
     HK_TRY(hk_given(file));
     hk_h5_enter();
+    close_parent(file);
     hist_status status = finish(file);
     if (file->mode != HIST_FILE_READ)
         hk_close_file(&file->h5);

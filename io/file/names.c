@@ -81,7 +81,18 @@ hist_status hk_find(hid_t file, const char *name, hid_t *group, hk_layout *layou
                    *at.rest ? "there is no such histogram" : "it is not a histogram");
 }
 
-hist_status hk_check_place(hid_t file, const char *name, bool overwrite, bool *taken) {
+static bool is_parent_of(const hk_parent *parent, const char *name) {
+    size_t length = (size_t)(basename(name) - name);
+    return parent->id > 0 && strncmp(parent->path, name, length) == 0 && !parent->path[length];
+}
+
+hist_status hk_check_place(hid_t file, const hk_parent *parent, const char *name, bool overwrite,
+                           bool *taken) {
+    if (is_parent_of(parent, name)) {
+        HK_TRY(hk_has_link((hk_object){.id = parent->id}, basename(name), taken));
+        if (!*taken)
+            return HIST_OK;
+    }
     place at = {0};
     hist_status status = descend(file, name, &at);
     HK_ID object = at.object;
@@ -122,20 +133,22 @@ static hist_status remove_histogram(hid_t file, const char *name) {
     return hk_write_ok(H5Ldelete(file, name, hk_lists.access), "over the old histogram");
 }
 
-hist_status hk_make_place(hid_t file, const char *name, bool taken, hid_t *group) {
+hist_status hk_make_place(hid_t file, hk_parent *parent, const char *name, bool taken) {
     /* First, so that the new histogram reuses the space of the old. */
     if (taken)
         HK_TRY(remove_histogram(file, name));
+    if (!taken && is_parent_of(parent, name))
+        return HIST_OK;
+    hk_h5_close(&parent->id);
+    *(char *)mempcpy(parent->path, name, (size_t)(basename(name) - name)) = '\0';
     place at = {0};
     hist_status status = descend(file, name, &at);
-    *group = at.object;
-    while (!status && *at.rest) {
+    parent->id = at.object;
+    while (!status && strchr(at.rest, '/')) {
         step next;
         take_step(&at.rest, &next);
-        HK_ID parent = *group;
-        *group = H5Gcreate2(parent, next.name, hk_lists.link,
-                            *at.rest ? hk_lists.group : hk_lists.roomy, H5P_DEFAULT);
-        status = hk_write_ok(*group, next.name);
+        HK_ID above = parent->id;
+        status = hk_create_group(above, next.name, &parent->id);
     }
     return status;
 }

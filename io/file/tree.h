@@ -27,9 +27,17 @@ hist_status hk_walk(const hk_h5_file *file, const hk_receiver *receiver, hk_cont
 hist_status hk_check_name(const char *name);
 /* Opens the histogram of that name. */
 hist_status hk_find(hid_t file, const char *name, hid_t *group, hk_layout *layout);
+
+/* The group that was last written to. It stays open, since the next name is often in it too. */
+typedef struct hk_parent {
+    hid_t id;
+    char path[HK_NAME_BYTES + 1]; /* as the name had it, up to the last part */
+} hk_parent;
+
 /* Whether a histogram may be written there. Sets *taken if one must be removed first. */
-hist_status hk_check_place(hid_t file, const char *name, bool overwrite, bool *taken);
-/* Creates an empty group of that name, and those above it. */
-hist_status hk_make_place(hid_t file, const char *name, bool taken, hid_t *group);
+hist_status hk_check_place(hid_t file, const hk_parent *parent, const char *name, bool overwrite,
+                           bool *taken);
+/* Frees the name, and makes `parent` the group above it, which it creates if it must. */
+hist_status hk_make_place(hid_t file, hk_parent *parent, const char *name, bool taken);
 
 #endif

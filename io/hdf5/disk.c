@@ -142,6 +142,11 @@ void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data) {
     }
 }
 
+void hk_disk_append(hk_disk *disk, size_t n, const void *data) {
+    hk_disk_write(disk, disk->end, n, data);
+    disk->end += n;
+}
+
 void hk_disk_resize(hk_disk *disk, uint64_t size) {
     if (size != disk->size && may_write(disk) && ftruncate(disk->fd, (off_t)size) != 0)
         disk->error = errno;

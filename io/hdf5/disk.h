@@ -11,6 +11,18 @@
 
 #include "io/hdf5/h5.h"
 
+/* A short text. */
+typedef struct hk_word {
+    char text[24];
+} hk_word;
+
+/* A global heap that is full of copies of one word. */
+typedef struct hk_word_heap {
+    hk_word word;
+    uint64_t address;
+    uint32_t left; /* the copies that nothing refers to yet */
+} hk_word_heap;
+
 struct hk_disk {
     H5FD_t base; /* libhdf5's part, which must come first */
     int fd;
@@ -20,7 +32,9 @@ struct hk_disk {
     pid_t writer; /* the process that may write, or 0 */
     int error;    /* the errno of the first write that failed */
     struct hk_unwritten *unwritten;
-    bool manages_space; /* the file has its own rules for free space, such as pages */
+    bool manages_space;    /* the file has its own rules for free space, such as pages */
+    bool takes_drafts;     /* see draft.h */
+    hk_word_heap heaps[4]; /* more than UHI has storage types */
 
     uint8_t *buffer; /* only for reading */
     uint64_t buffer_at;
@@ -35,6 +49,8 @@ void hk_release_disk(hk_disk *disk);
 /* Reads past the end give zeros. False, with errno set, if the system refuses. */
 bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data);
 void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data);
+/* Allocates the space as libhdf5 would, by moving `end`. */
+void hk_disk_append(hk_disk *disk, size_t n, const void *data);
 void hk_disk_resize(hk_disk *disk, uint64_t size);
 
 /* For hk_check_disk. */
@@ -42,6 +58,9 @@ void hk_note_failed_write(int error);
 
 /* False if the bytes just read start a global heap that would make libhdf5 loop or crash. */
 bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data);
+
+/* Gives a draft a copy of the word: `id` gets a heap's address, and an index of 4 bytes. */
+void hk_take_heap_word(hk_disk *disk, hk_word word, uint8_t *id);
 
 /* The file driver that gives libhdf5 a disk. Register it once for each run of libhdf5. */
 hid_t hk_register_driver(void);

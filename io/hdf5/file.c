@@ -1,4 +1,5 @@
 /* Opening and closing HDF5 files. */
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -26,6 +27,15 @@ static hist_status learn_space_rules(hk_disk *disk) {
     return status;
 }
 
+/* Version 3, which libhdf5 always rewrites with the file's new end; addresses and lengths of 8
+ * bytes; no user block; and no extension, which is where a file's own rules would be. */
+static bool has_plain_superblock(hk_disk *disk) {
+    uint8_t bytes[28];
+    return hk_disk_read(disk, 0, sizeof bytes, bytes) &&
+           memcmp(bytes, "\211HDF\r\n\32\n\3\10\10", 11) == 0 &&
+           memcmp(bytes + 12, (uint64_t[]){0, UINT64_MAX}, 16) == 0;
+}
+
 hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file) {
     HK_TRY(hk_check_headroom());
     file->disk = hk_new_disk(fd, writable);
@@ -36,6 +46,8 @@ hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file) {
     /* The 1.8 format has no checksum on the index of a dataset's chunks. */
     if (writable)
         H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_LATEST);
+    file->disk->takes_drafts = writable && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ &&
+                               (file->disk->size == 0 || has_plain_superblock(file->disk));
     if (writable && file->disk->size == 0) {
         file->id = create(access);
         return hk_write_ok(file->id, "it");

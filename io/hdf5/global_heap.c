@@ -1,11 +1,13 @@
-/* A check on HDF5's global heaps, which hold variable-length text and have no checksum. libhdf5
- * trusts the sizes in one, so a single wrong bit there can make it loop for ever or crash. The
- * encoding is that of the HDF5 File Format Specification, version 3.0, section III.E. */
+/* HDF5's global heaps, which hold variable-length text and have no checksum. libhdf5 trusts the
+ * sizes in one, so a single wrong bit there can make it loop for ever or crash. The encoding is
+ * that of the HDF5 File Format Specification, version 3.0, section III.E. */
 #include <string.h>
 
 #include "io/hdf5/disk.h"
 
 enum { SMALLEST_HEAP = 4096 /* libhdf5 starts by reading this much */ };
+
+static const char SIGNATURE[8] = "GCOL\1";
 
 /* The heap starts with one of these, and so does each object in it. */
 typedef struct heading {
@@ -15,7 +17,7 @@ typedef struct heading {
 } heading;
 
 bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data) {
-    if (n != SMALLEST_HEAP || memcmp(data, "GCOL\1\0\0\0", 8) != 0)
+    if (n != SMALLEST_HEAP || memcmp(data, SIGNATURE, sizeof SIGNATURE) != 0)
         return true;
     heading heap, object;
     memcpy(&heap, data, sizeof heap);
@@ -30,4 +32,31 @@ bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data) {
         used += size;
     }
     return true;
+}
+
+/* Full from the start, so that it never changes under a copy that libhdf5 may have read. */
+static hk_word_heap append_heap(hk_disk *disk, hk_word word) {
+    enum { COPIES = 170 /* of the shortest words fill the smallest heap */ };
+    uint8_t bytes[sizeof(heading) + COPIES * (sizeof(heading) + sizeof word)];
+    uint8_t *end = bytes + sizeof(heading);
+    size_t length = strlen(word.text);
+    for (unsigned i = 1; i <= COPIES; i++) {
+        end = mempcpy(end, &(heading){.index = (uint16_t)i, .size = length}, sizeof(heading));
+        end = mempcpy(end, word.text, (length + 7) / 8 * 8);
+    }
+    uint64_t size = (uint64_t)(end - bytes), address = disk->end;
+    memcpy(mempcpy(bytes, SIGNATURE, sizeof SIGNATURE), &size, sizeof size);
+    hk_disk_append(disk, size, bytes);
+    return (hk_word_heap){word, address, COPIES};
+}
+
+/* No copy is shared: libhdf5 frees one when a program changes the attribute that has it. */
+void hk_take_heap_word(hk_disk *disk, hk_word word, uint8_t *id) {
+    hk_word_heap *heap = disk->heaps, *last = heap + sizeof disk->heaps / sizeof *heap - 1;
+    while (heap < last && heap->address && strcmp(heap->word.text, word.text) != 0)
+        heap++;
+    if (!heap->left || strcmp(heap->word.text, word.text) != 0)
+        *heap = append_heap(disk, word);
+    memcpy(mempcpy(id, &heap->address, sizeof heap->address), &heap->left, sizeof heap->left);
+    heap->left--;
 }

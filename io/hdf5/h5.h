@@ -11,6 +11,9 @@
 enum {
     /* An object header message holds 64 KiB, and only what is in a header shares its checksum. */
     HK_HEADER_BYTES = 65000,
+    /* More than a histogram's group has, so that all stay in its header. */
+    HK_COMPACT_LINKS = 32,
+    HK_COMPACT_ATTRIBUTES = 64,
     HK_NAME_BYTES = 4096, /* of a histogram's path in a file */
     HK_MAX_DEPTH = 64     /* groups within groups */
 };
@@ -140,9 +143,12 @@ hist_status hk_has_checksum(const hk_array *array, bool *has);
 /* Passes if the array has no checksum. */
 hist_status hk_check_checksum(const hk_array *array, uint64_t checksum);
 
-/* ---- Writing ---- */
+/* ---- Writing. An identifier may be a draft's, which only these functions take: see draft.h. ----
+ */
 
 hist_status hk_create_group(hid_t parent, const char *name, hid_t *group);
+/* For a dataset of type H5T_STD_REF_OBJ in the same histogram. */
+hist_status hk_make_reference(hid_t parent, const char *name, hobj_ref_t *reference);
 /* Chunks of whole rows, and of nearly equal size, since HDF5 pads the last one. */
 void hk_choose_chunk(size_t item_bytes, int rank, const hsize_t *shape, hsize_t *chunk);
 /* The creation list of a chunked dataset, and the last step in writing one. */

@@ -6,25 +6,9 @@
 
 #include "io/hdf5/disk.h"
 
-enum message_type {
-    NOTHING = 0x00,
-    DATASPACE = 0x01,
-    LINK_INFO = 0x02,
-    DATATYPE = 0x03,
-    FILL_VALUE = 0x05,
-    LINK = 0x06,
-    LAYOUT = 0x08,
-    GROUP_INFO = 0x0a,
-    ATTRIBUTE = 0x0c,
-    CONTINUATION = 0x10,
-    ATTRIBUTE_INFO = 0x15
-};
-
 enum {
     /* More than any header of ours has. */
     MAX_CHUNKS = 32,
-    MAX_LINKS = 16,
-    MAX_ATTRIBUTES = 40,
     MAX_CHUNK_BYTES = 1 << 20,
     FIRST_READ_BYTES = 1000, /* holds most headers whole, and is still a fast allocation */
     CHECKSUM_BYTES = 4
@@ -41,16 +25,8 @@ struct hk_header {
     size_t n_chunks, n_links, n_attributes;
     member dataset;
     uint8_t *chunks[MAX_CHUNKS];
-    member links[MAX_LINKS], attributes[MAX_ATTRIBUTES];
+    member links[HK_COMPACT_LINKS], attributes[HK_COMPACT_ATTRIBUTES];
 };
-
-hist_status hk_decline(void) {
-    return hk_fail(HIST_ERROR_FORMAT, "not a plain object header");
-}
-
-static hist_status require(bool condition) {
-    return condition ? HIST_OK : hk_decline();
-}
 
 bool hk_has_plain_headers(const hk_h5_file *file) {
     HK_ID creation = H5Fget_create_plist(file->id);
@@ -64,15 +40,15 @@ bool hk_has_plain_headers(const hk_h5_file *file) {
 
 /* Reads up to n bytes into memory that the header owns. */
 static hist_status read_chunk(hk_header *header, uint64_t address, size_t n, hk_bytes *chunk) {
-    HK_TRY(require(header->n_chunks < MAX_CHUNKS && n <= MAX_CHUNK_BYTES));
-    HK_TRY(require(address < header->disk->size && n > 0));
+    HK_TRY(hk_require(header->n_chunks < MAX_CHUNKS && n <= MAX_CHUNK_BYTES));
+    HK_TRY(hk_require(address < header->disk->size && n > 0));
     n = n < header->disk->size - address ? n : header->disk->size - address;
     uint8_t *bytes = malloc(n);
     if (!bytes)
         return hk_fail(HIST_ERROR_MEMORY, "out of memory for an object header");
     header->chunks[header->n_chunks++] = bytes;
     *chunk = (hk_bytes){bytes, n, false};
-    return require(hk_disk_read(header->disk, address, n, bytes));
+    return hk_require(hk_disk_read(header->disk, address, n, bytes));
 }
 
 static bool take_signature(hk_bytes *chunk, const char *signature) {
@@ -84,21 +60,21 @@ static hist_status add_link(hk_header *header, hk_bytes body) {
     enum { LENGTH_SIZE = 0x03, HAS_ENCODING = 0x10 };
     uint64_t version = hk_take_number(&body, 1), flags = hk_take_number(&body, 1);
     /* Other flags mean a soft or an external link, or a creation order. */
-    HK_TRY(require(version == 1 && !(flags & ~(LENGTH_SIZE | HAS_ENCODING)) &&
-                   header->n_links < MAX_LINKS));
+    HK_TRY(hk_require(version == 1 && !(flags & ~(LENGTH_SIZE | HAS_ENCODING)) &&
+                      header->n_links < HK_COMPACT_LINKS));
     hk_take_bytes(&body, flags & HAS_ENCODING ? 1 : 0);
     member *link = &header->links[header->n_links++];
     link->name = hk_take_bytes(&body, hk_take_number(&body, 1U << (flags & LENGTH_SIZE)));
     link->data = hk_take_bytes(&body, 8);
-    return require(!body.overrun);
+    return hk_require(!body.overrun);
 }
 
 static hist_status add_attribute(hk_header *header, hk_bytes body) {
     uint64_t version = hk_take_number(&body, 1), flags = hk_take_number(&body, 1);
     size_t name_bytes = hk_take_number(&body, 2), type_bytes = hk_take_number(&body, 2);
     size_t space_bytes = hk_take_number(&body, 2);
-    HK_TRY(require(version == 3 && flags == 0 && name_bytes > 0 &&
-                   header->n_attributes < MAX_ATTRIBUTES));
+    HK_TRY(hk_require(version == 3 && flags == 0 && name_bytes > 0 &&
+                      header->n_attributes < HK_COMPACT_ATTRIBUTES));
     hk_take_bytes(&body, 1); /* the name's encoding */
     member *attribute = &header->attributes[header->n_attributes++];
     attribute->name = hk_take_bytes(&body, name_bytes - 1);
@@ -106,18 +82,18 @@ static hist_status add_attribute(hk_header *header, hk_bytes body) {
     attribute->type = hk_take_bytes(&body, type_bytes);
     attribute->space = hk_take_bytes(&body, space_bytes);
     attribute->data = body;
-    return require(!body.overrun);
+    return hk_require(!body.overrun);
 }
 
 static hist_status add_layout(hk_header *header, hk_bytes body) {
     uint64_t version = hk_take_number(&body, 1), layout = hk_take_number(&body, 1);
     header->dataset.data = hk_take_bytes(&body, hk_take_number(&body, 2));
-    return require((version == 3 || version == 4) && layout == H5D_COMPACT && !body.overrun);
+    return hk_require((version == 3 || version == 4) && layout == H5D_COMPACT && !body.overrun);
 }
 
 /* Version 0, no creation order, and no heap: so all the links or attributes are in the header. */
 static hist_status check_compact(hk_bytes body) {
-    return require(hk_take_number(&body, 2) == 0 && hk_take_number(&body, 8) == UINT64_MAX);
+    return hk_require(hk_take_number(&body, 2) == 0 && hk_take_number(&body, 8) == UINT64_MAX);
 }
 
 static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start, size_t size);
@@ -127,49 +103,49 @@ static hist_status add_continuation(hk_header *header, hk_bytes body) {
     hk_bytes chunk;
     HK_TRY(read_chunk(header, address, size, &chunk));
     hk_bytes rest = chunk;
-    HK_TRY(require(take_signature(&rest, "OCHK")));
+    HK_TRY(hk_require(take_signature(&rest, "OCHK")));
     return add_messages(header, chunk, chunk.left - rest.left, size);
 }
 
 static hist_status add_message(hk_header *header, uint64_t type, hk_bytes body) {
     switch (type) {
-    case DATASPACE:
+    case HK_DATASPACE:
         header->dataset.space = body;
         return HIST_OK;
-    case DATATYPE:
+    case HK_DATATYPE:
         header->dataset.type = body;
         return HIST_OK;
-    case LAYOUT:
+    case HK_LAYOUT:
         return add_layout(header, body);
-    case LINK:
+    case HK_LINK:
         return add_link(header, body);
-    case ATTRIBUTE:
+    case HK_ATTRIBUTE:
         return add_attribute(header, body);
-    case LINK_INFO:
+    case HK_LINK_INFO:
         header->is_group = true;
         return check_compact(body);
-    case ATTRIBUTE_INFO:
+    case HK_ATTRIBUTE_INFO:
         return check_compact(body);
-    case CONTINUATION:
+    case HK_CONTINUATION:
         return add_continuation(header, body);
     default:
-        return require(type == NOTHING || type == FILL_VALUE || type == GROUP_INFO);
+        return hk_require(type == HK_NOTHING || type == HK_FILL_VALUE || type == HK_GROUP_INFO);
     }
 }
 
 /* Of the chunk's `size` bytes, the messages lie between `start` and the checksum. */
 static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start, size_t size) {
     enum { MESSAGE_PREFIX_BYTES = 4, SHARED = 0x02 };
-    HK_TRY(require(size >= start + CHECKSUM_BYTES && size <= chunk.left));
+    HK_TRY(hk_require(size >= start + CHECKSUM_BYTES && size <= chunk.left));
     hk_bytes messages = hk_take_bytes(&chunk, size - CHECKSUM_BYTES);
-    HK_TRY(require(hk_header_checksum(messages.at, messages.left) ==
-                   hk_take_number(&chunk, CHECKSUM_BYTES)));
+    HK_TRY(hk_require(hk_header_checksum(messages.at, messages.left) ==
+                      hk_take_number(&chunk, CHECKSUM_BYTES)));
     hk_take_bytes(&messages, start);
     while (messages.left >= MESSAGE_PREFIX_BYTES) {
         uint64_t type = hk_take_number(&messages, 1), body_bytes = hk_take_number(&messages, 2);
         uint64_t flags = hk_take_number(&messages, 1);
         hk_bytes body = hk_take_bytes(&messages, body_bytes);
-        HK_TRY(require(!body.overrun && !(flags & SHARED)));
+        HK_TRY(hk_require(!body.overrun && !(flags & SHARED)));
         HK_TRY(add_message(header, type, body));
     }
     return HIST_OK;
@@ -186,12 +162,12 @@ hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header) 
     hk_bytes chunk;
     HK_TRY(read_chunk(*header, address, FIRST_READ_BYTES, &chunk));
     hk_bytes rest = chunk;
-    HK_TRY(require(take_signature(&rest, "OHDR\2")));
+    HK_TRY(hk_require(take_signature(&rest, "OHDR\2")));
     uint64_t flags = hk_take_number(&rest, 1);
     hk_take_bytes(&rest, flags & HAS_PHASE_CHANGE ? 4 : 0);
     uint64_t message_bytes = hk_take_number(&rest, 1U << (flags & LENGTH_SIZE));
-    HK_TRY(require(!(flags & ~(LENGTH_SIZE | HAS_PHASE_CHANGE)) && !rest.overrun &&
-                   message_bytes <= MAX_CHUNK_BYTES));
+    HK_TRY(hk_require(!(flags & ~(LENGTH_SIZE | HAS_PHASE_CHANGE)) && !rest.overrun &&
+                      message_bytes <= MAX_CHUNK_BYTES));
     size_t start = chunk.left - rest.left, size = start + message_bytes + CHECKSUM_BYTES;
     if (size > chunk.left)
         HK_TRY(read_chunk(*header, address, size, &chunk));

@@ -30,9 +30,30 @@ bool hk_header_has_attribute(const hk_header *header, const char *name);
 hist_status hk_header_attribute(const hk_header *header, const char *name, hk_array *array);
 hist_status hk_header_dataset(const hk_header *header, hk_array *array);
 
-hist_status hk_decline(void);
+#define hk_decline() hk_fail(HIST_ERROR_FORMAT, "not a plain object header")
 
-/* ---- Between header.c and header_array.c ---- */
+static inline hist_status hk_require(bool condition) {
+    return condition ? HIST_OK : hk_decline();
+}
+
+/* ---- For the files that parse and encode headers ---- */
+
+typedef enum hk_message_type {
+    HK_NOTHING = 0x00,
+    HK_DATASPACE = 0x01,
+    HK_LINK_INFO = 0x02,
+    HK_DATATYPE = 0x03,
+    HK_FILL_VALUE = 0x05,
+    HK_LINK = 0x06,
+    HK_LAYOUT = 0x08,
+    HK_GROUP_INFO = 0x0a,
+    HK_ATTRIBUTE = 0x0c,
+    HK_CONTINUATION = 0x10,
+    HK_ATTRIBUTE_INFO = 0x15,
+    HK_REFERENCE_COUNT = 0x16
+} hk_message_type;
+
+#define HK_TWO_BYTES(number) (uint8_t)(number), (uint8_t)((number) >> 8)
 
 /* Bytes being parsed. A read past their end gives zeros and sets `overrun`. */
 typedef struct hk_bytes {

@@ -10,13 +10,11 @@
 #include "io/hdf5/disk.h"
 #include "src/fork_gate.h"
 
-#define LARGEST_NEED                                                                               \
-    ((size_t)8 << 30) /* of a sound file: a chunk of 4 GiB, packed and unpacked                    \
-                       */
+/* Of a sound file: a chunk of 4 GiB, packed and unpacked. */
+#define LARGEST_NEED ((size_t)8 << 30)
 
 enum {
     HEADROOM = 8 << 20,          /* for a few of our chunks, and some growth of libhdf5's caches */
-    COMPACT_ATTRIBUTES = 64,     /* more than a histogram has, so that all stay in its header */
     HISTOGRAM_HEADER_BYTES = 600 /* of a 1D one with a name and a label */
 };
 
@@ -70,7 +68,7 @@ static void make_lists(void) {
     H5Pset_elink_cb(hk_lists.access, refuse_link, NULL);
     H5Pset_char_encoding(hk_lists.link, H5T_CSET_UTF8);
     H5Pset_obj_track_times(hk_lists.group, false);
-    H5Pset_attr_phase_change(hk_lists.group, COMPACT_ATTRIBUTES, 0);
+    H5Pset_attr_phase_change(hk_lists.group, HK_COMPACT_ATTRIBUTES, 0);
     hk_lists.roomy = H5Pcopy(hk_lists.group);
     H5Pset_est_link_info(hk_lists.roomy, 1, HISTOGRAM_HEADER_BYTES);
     H5Pset_obj_track_times(hk_lists.compact, false);

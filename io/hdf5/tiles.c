@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "io/hdf5/draft.h"
+#include "io/hdf5/header.h"
 #include "src/storage/storage.h"
 
 enum { ITEM_BYTES = 8 };
@@ -110,6 +112,7 @@ hist_status hk_write_tiles(hid_t group, const char *name, hid_t type, const hk_t
         memcpy(whole.tile, whole.shape, sizeof whole.tile);
         return for_each_tile(&whole, write_whole, &w);
     }
+    HK_TRY(hk_require(!hk_is_draft(group)));
     HK_ID space = H5Screate_simple(tiling->rank, tiling->shape, NULL);
     HK_ID creation = hk_chunked(tiling->rank, tiling->tile, tiling->compressed);
     HK_ID dataset = H5Dcreate2(group, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);

@@ -2,14 +2,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/hdf5/h5.h"
+#include "io/hdf5/draft.h"
 
 /* HDF5's default chunk cache holds one of these. */
 enum { CHUNK_BYTES = 1 << 20 };
 
 hist_status hk_create_group(hid_t parent, const char *name, hid_t *group) {
+    if (hk_is_draft(parent))
+        return hk_draft_group(parent, name, group);
     *group = H5Gcreate2(parent, name, hk_lists.link, hk_lists.group, H5P_DEFAULT);
     return hk_write_ok(*group, name);
+}
+
+hist_status hk_make_reference(hid_t parent, const char *name, hobj_ref_t *reference) {
+    if (hk_is_draft(parent))
+        return hk_draft_reference(parent, name, reference);
+    return hk_write_ok(H5Rcreate(reference, parent, name, H5R_OBJECT, -1), name);
 }
 
 void hk_choose_chunk(size_t item_bytes, int rank, const hsize_t *shape, hsize_t *chunk) {
@@ -42,6 +50,8 @@ hist_status hk_finish_chunks(hid_t dataset, const char *name, uint64_t checksum)
 
 hist_status hk_write_dataset(hid_t group, const char *name, hid_t type, int rank,
                              const hsize_t *shape, const void *data) {
+    if (hk_is_draft(group))
+        return hk_draft_dataset(group, name, type, rank, shape, data);
     HK_ID space = H5Screate_simple(rank, shape, NULL);
     size_t item_bytes = H5Tget_size(type);
     size_t bytes = item_bytes * (size_t)H5Sget_simple_extent_npoints(space);
@@ -59,6 +69,8 @@ hist_status hk_write_dataset(hid_t group, const char *name, hid_t type, int rank
 
 hist_status hk_write_attribute(hid_t object, const char *name, hid_t type, int rank,
                                const hsize_t *shape, const void *data) {
+    if (hk_is_draft(object))
+        return hk_draft_attribute(object, name, type, rank, shape, data);
     HK_ID space = H5Screate_simple(rank, shape, NULL);
     HK_ID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     HK_TRY(hk_write_ok(attribute, name));
