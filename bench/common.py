@@ -1,13 +1,16 @@
-"""Timing, checking and tables for the fill benchmarks."""
+"""Timing, checking and tables for the benchmarks."""
 
 import argparse
 import importlib
 import os
 import re
 import statistics
+import subprocess
+import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
@@ -17,11 +20,27 @@ import histkit as hk
 BUILD = Path(os.environ.get("HISTKIT_BUILD", Path(__file__).resolve().parents[1] / "build"))
 
 
-def options(description):
+def new_parser(description, parts="rows"):
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--only", type=re.compile, default="", help="rows that match this pattern")
+    parser.add_argument(
+        "--only", type=re.compile, default="", help=f"those that match, of the {parts}"
+    )
+    return parser
+
+
+def options(description):
+    parser = new_parser(description)
     parser.add_argument("--quick", action="store_true", help="skip the checks and the slow peers")
     return parser.parse_args()
+
+
+def add_other(parser):
+    parser.add_argument(
+        "--other",
+        type=lambda text: Path(text).resolve(),
+        metavar="BUILD",
+        help="the build folder of another histkit, such as release 1.0, to measure beside this one",
+    )
 
 
 def peer(name):
@@ -52,6 +71,38 @@ def race(calls, rounds):
             call()
             times[name].append(time.perf_counter() - start)
     return {name: statistics.median(values[1:]) for name, values in times.items()}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mb: float
+
+
+def resident_mb(pid):
+    """Of a process and its descendants, without the libraries that they all map."""
+    with suppress(OSError):  # it has just ended
+        _, resident, mapped, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        own = (resident - mapped) * os.sysconf("SC_PAGESIZE") / 1e6
+        return own + sum(map(resident_mb, children))
+    return 0
+
+
+def measure(*command, sample=True):
+    """A command's wall time, and the most that its processes held at once. That is sampled every
+    few milliseconds, and is never less than the true peak of the largest, which GNU time tells."""
+    with tempfile.TemporaryFile("w+") as said:
+        start, mb = time.perf_counter(), 0
+        process = subprocess.Popen(["time", "-f", "%M", *command], stdout=said, stderr=said)
+        while sample and process.poll() is None:
+            mb = max(mb, resident_mb(process.pid))
+            time.sleep(0.005)
+        process.wait()
+        seconds = time.perf_counter() - start
+        said.seek(0)
+        if process.returncode:
+            raise SystemExit(f"{command[0]} failed: {said.read()}")
+        return Cost(seconds, max(mb, int(said.read().split()[-1]) * 1024 / 1e6))
 
 
 def repeated(call, times):
@@ -107,3 +158,32 @@ def row(*cells):
 
 def verdict(target, met):
     return target if met else f"{target}: **missed**"
+
+
+def sparse_hist(labels, nbins, seed=0):
+    """About 3% of the combinations of labels are filled, each all over its bins. Any seed fills the
+    same ones. Returns the histogram, and the MB of the bins of those combinations."""
+    h = hk.Hist(*(hk.Category(range(n)) for n in labels), *regular(*nbins))
+    n, cells = int(0.03 * np.prod(labels)), int(np.prod(np.add(nbins, 2)))
+    chosen = np.random.default_rng(0).choice(np.prod(labels), n, replace=False)
+    rng = np.random.default_rng(seed)
+    for part in np.array_split(chosen, min(n, 200)):  # so that the columns take little memory
+        keys = np.unravel_index(np.repeat(part, max(cells // 8, 2)), labels)
+        size = len(keys[0])
+        h.fill(*keys, *rng.uniform(-3.1, 3.1, (len(nbins), size)), weight=rng.uniform(size=size))
+    return h, n * cells * 16 / 1e6
+
+
+def dense_hist(*nbins):
+    """Every bin holds something."""
+    h = hk.Hist(*regular(*nbins))
+    *first, last = (axis.centers for axis in h.axes)
+    weight = np.random.default_rng(0).uniform(0.5, 1.5, len(last))
+    for index in np.ndindex(*nbins[:-1]):
+        rest = (np.full(len(last), centers[i]) for centers, i in zip(first, index, strict=True))
+        h.fill(*rest, last, weight=weight, threads=1)
+    return h
+
+
+def describe(labels, nbins):
+    return f"{' x '.join(f'{n:,}' for n in labels)} labels of {' x '.join(f'{n:,}' for n in nbins)}"
