@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 
-enum { AXIS = 256, WEIGHT, TITLE, CLAMP, PART, GPU, THREADS, FORMAT };
+enum { AXIS = 256, WEIGHT, TITLE, CLAMP, EXACT, PART, GPU, THREADS, FORMAT };
 
 typedef struct request {
     char *axes[HIST_MAX_AXES]; /* COLUMN:BINS, until make_axis cuts each at its colon */
@@ -92,7 +92,9 @@ static void take_option(request *r, int option) {
     else if (option == TITLE)
         r->title = optarg;
     else if (option == CLAMP)
-        r->histogram_flags = HIST_CLAMP;
+        r->histogram_flags |= HIST_CLAMP;
+    else if (option == EXACT)
+        r->histogram_flags |= HIST_EXACT;
     else if (option == PART)
         parse_part(optarg, &r->events);
     else if (option == GPU)
@@ -133,6 +135,7 @@ static int run_fill(int argc, char **argv) {
                                             {"weight", required_argument, NULL, WEIGHT},
                                             {"title", required_argument, NULL, TITLE},
                                             {"clamp", no_argument, NULL, CLAMP},
+                                            {"exact", no_argument, NULL, EXACT},
                                             {"part", required_argument, NULL, PART},
                                             {"gpu", no_argument, NULL, GPU},
                                             {"threads", required_argument, NULL, THREADS},
@@ -166,6 +169,8 @@ const command FILL = {
     "      --weight COLUMN              the weight of each entry\n"
     "      --title TEXT                 the histogram's title\n"
     "      --clamp                      entries outside an axis go to its first or last bin\n"
+    "      --exact                      exact sums: the same bits for any threads, parts and "
+    "device\n"
     "      --part K/N                   only part K, from 0, of N equal runs of rows\n"
     "      --gpu                        fill on the GPU; an error if there is none\n"
     "      --threads N                  use at most N CPU threads\n"

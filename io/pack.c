@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/histogram.h"
+#include "src/storage/exact.h"
 
 /* The last byte is the format's number, which is that of the files. */
 static const char SIGNATURE[8] = "histkit\13";
@@ -37,17 +38,49 @@ static hist_status put_axis(const hk_sink *sink, const hist_axis_t *axis) {
     return hk_put_text(sink, axis->label);
 }
 
+static hist_status put_attrs(const hk_sink *sink, const hist_attr *attrs) {
+    HK_TRY(hk_put_count(sink, hk_count_attrs(attrs)));
+    for (size_t i = 0; i < hk_count_attrs(attrs); i++) {
+        HK_TRY(hk_put_text(sink, attrs[i].name));
+        HK_TRY(hk_put_count(sink, attrs[i].type));
+        HK_TRY(attrs[i].type == HIST_STRING ? hk_put_text(sink, attrs[i].text)
+               : attrs[i].type == HIST_F64  ? put(sink, &attrs[i].real, sizeof attrs[i].real)
+                                            : hk_put_count(sink, (uint64_t)attrs[i].integer));
+    }
+    return HIST_OK;
+}
+
+/* Exact cells go in the narrowest window that holds them, whatever theirs has grown to. */
+static hist_status put_narrowed(const hk_sink *sink, const hk_storage *s, size_t block,
+                                const hk_cell_kind *narrow) {
+    for (size_t i = 0; i < s->block_cells; i++) {
+        uint32_t cell[HK_LARGEST_CELL / sizeof(uint32_t)];
+        memset(cell, 0, narrow->bytes);
+        hk_add_exact_cells(narrow, cell, &s->kind,
+                           (const char *)hk_block_cells(s, block) + i * s->kind.bytes, 1, false);
+        HK_TRY(put(sink, cell, narrow->bytes));
+    }
+    return HIST_OK;
+}
+
 /* Only the blocks that are not empty, by rising key, so that equal contents give equal bytes. */
 static hist_status put_bins(const hk_sink *sink, const hist_t *h) {
     const hk_storage *s = &h->storage;
     const uint32_t *order = hk_sorted_blocks(s);
+    hk_cell_kind narrow = {0};
+    if (hk_is_exact(h)) {
+        hk_exact_range range = hk_range_in_use(s);
+        HK_TRY(hk_exact_kind(&range, &narrow));
+        HK_TRY(put(sink, &narrow.layout, sizeof narrow.layout));
+    }
     HK_TRY(hk_put_count(sink, hk_count_filled_blocks(s)));
     for (size_t i = 0; i < s->n_blocks; i++) {
         if (hk_is_empty_block(s, order[i]))
             continue;
         if (s->key_length)
             HK_TRY(put(sink, hk_block_key(s, order[i]), s->key_length * sizeof *s->keys));
-        HK_TRY(put(sink, hk_block_cells(s, order[i]), hk_block_bytes(s)));
+        HK_TRY(hk_is_exact(h) ? put_narrowed(sink, s, order[i], &narrow)
+                              : put(sink, hk_block_cells(s, order[i]), hk_block_bytes(s)));
     }
     return HIST_OK;
 }
@@ -61,6 +94,7 @@ hist_status hk_pack(const hist_t *h, const hk_sink *sink) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(hk_put_text(sink, h->merged_names[a]));
     HK_TRY(hk_put_text(sink, h->title));
+    HK_TRY(put_attrs(sink, h->attrs));
     return put_bins(sink, h);
 }
 
@@ -100,16 +134,16 @@ static hist_axis_t *take_edges(hk_source *source, size_t nbins) {
     return NULL;
 }
 
-static hist_axis_t *take_integers(hk_source *source, size_t n, unsigned flags) {
+static hist_axis_t *take_integers(hk_source *source, size_t n) {
     int64_t *integers = hk_alloc(n, sizeof *integers);
     hist_axis_t *axis = integers && !take(source, integers, n * sizeof *integers)
-                            ? hist_axis_integers(integers, n, flags)
+                            ? hist_axis_integers(integers, n, 0)
                             : NULL;
     free(integers);
     return axis;
 }
 
-static hist_axis_t *take_strings(hk_source *source, size_t n, unsigned flags) {
+static hist_axis_t *take_strings(hk_source *source, size_t n) {
     char **strings = hk_alloc(n, sizeof *strings);
     hist_status status = strings ? HIST_OK : HIST_ERROR_MEMORY;
     for (size_t i = 0; !status && i < n; i++) {
@@ -117,7 +151,7 @@ static hist_axis_t *take_strings(hk_source *source, size_t n, unsigned flags) {
         if (!status && !strings[i] && !(strings[i] = hk_strdup("")))
             status = HIST_ERROR_MEMORY;
     }
-    hist_axis_t *axis = status ? NULL : hist_axis_strings((const char *const *)strings, n, flags);
+    hist_axis_t *axis = status ? NULL : hist_axis_strings((const char *const *)strings, n, 0);
     for (size_t i = 0; strings && i < n; i++)
         free(strings[i]);
     free(strings);
@@ -130,23 +164,73 @@ static hist_status take_axis(hk_source *source, hist_axis_t **axis) {
     } head;
     HK_TRY(take(source, &head, sizeof head));
     HK_TRY(check_left(source, head.nbins, sizeof(double)));
-    if (head.kind == HIST_AXIS_EDGES && head.nbins && !head.flags)
+    if (head.kind == HIST_AXIS_EDGES && head.nbins)
         *axis = take_edges(source, head.nbins);
     else if (head.kind == HIST_AXIS_INTEGERS)
-        *axis = take_integers(source, head.nbins, (unsigned)head.flags);
+        *axis = take_integers(source, head.nbins);
     else if (head.kind == HIST_AXIS_STRINGS)
-        *axis = take_strings(source, head.nbins, (unsigned)head.flags);
+        *axis = take_strings(source, head.nbins);
     else
         return hk_fail(HIST_ERROR_FORMAT, "the packed histogram has an axis of an unknown kind");
     if (!*axis)
         return hist_last_status();
+    HK_TRY(hk_restore_flags(*axis, (unsigned)head.flags));
     HK_TRY(hk_take_text(source, &(*axis)->name));
     return hk_take_text(source, &(*axis)->label);
+}
+
+static hist_status take_attr(hk_source *source, hist_t *h, char **name, char **text) {
+    uint64_t type, bits = 0;
+    HK_TRY(hk_take_text(source, name));
+    HK_TRY(hk_take_count(source, &type));
+    HK_TRY(type == HIST_STRING ? hk_take_text(source, text) : hk_take_count(source, &bits));
+    hist_attr attr = {*name, (uint32_t)type, *text ? *text : "", .integer = (int64_t)bits};
+    memcpy(&attr.real, &bits, sizeof bits);
+    return hk_set_attr(h, &attr);
+}
+
+static hist_status take_attrs(hk_source *source, hist_t *h) {
+    uint64_t n;
+    HK_TRY(hk_take_count(source, &n));
+    for (; n > 0; n--) {
+        char *name = NULL, *text = NULL;
+        hist_status status = take_attr(source, h, &name, &text);
+        free(name);
+        free(text);
+        HK_TRY(status);
+    }
+    return HIST_OK;
+}
+
+/* Widens the empty cells to the packed window, by a bound that just reaches its last digit. */
+static hist_status take_window(hk_source *source, hk_storage *s) {
+    hk_exact_layout layout;
+    HK_TRY(take(source, &layout, sizeof layout));
+    hk_exact_range range = {0};
+    for (int sum = 0; sum < 2; sum++) {
+        range.lowest[sum] = layout.first[sum];
+        if (layout.n[sum])
+            range.bound[sum] = ldexpl(1, 32 * (layout.first[sum] + layout.n[sum] - 1) - 1074);
+    }
+    return hk_widen(s, &range);
+}
+
+/* Replaces that bound with the true one. */
+static hist_status check_window(hk_storage *s) {
+    hk_exact_range range = hk_range_in_use(s);
+    hk_cell_kind narrow;
+    HK_TRY(hk_exact_kind(&range, &narrow));
+    if (memcmp(&narrow.layout, &s->kind.layout, sizeof narrow.layout) != 0)
+        return hk_fail(HIST_ERROR_FORMAT, "the packed exact sums do not fit their digits");
+    s->kind = narrow;
+    return HIST_OK;
 }
 
 static hist_status take_bins(hk_source *source, hist_t *h) {
     hk_storage *s = &h->storage;
     uint64_t n;
+    if (hk_is_exact(h))
+        HK_TRY(take_window(source, s));
     HK_TRY(hk_take_count(source, &n));
     HK_TRY(check_left(source, n, hk_block_bytes(s)));
     for (size_t i = 0, block; i < n; i++) {
@@ -155,7 +239,7 @@ static hist_status take_bins(hk_source *source, hist_t *h) {
         HK_TRY(hk_make_new_block(h, &key, i, &block));
         HK_TRY(take(source, hk_block_cells(s, block), hk_block_bytes(s)));
     }
-    return HIST_OK;
+    return hk_is_exact(h) ? check_window(s) : HIST_OK;
 }
 
 static hist_status take_histogram(hk_source *source, hist_t **h) {
@@ -182,6 +266,7 @@ static hist_status take_histogram(hk_source *source, hist_t **h) {
         HK_TRY(hk_take_text(source, &(*h)->merged_names[a]));
     HK_TRY(hk_take_text(source, &(*h)->title));
     HK_TRY(hk_set_entries(*h, head.nentries, head.nfills));
+    HK_TRY(take_attrs(source, *h));
     return take_bins(source, *h);
 }
 

@@ -7,8 +7,10 @@
 
 #include "kernels/cell.h"
 #include "kernels/column.h"
+#include "kernels/exact.h"
 #include "kernels/lookup/ranks.h"
 #include "kernels/lookup/tables.h"
+#include "kernels/profile.h"
 
 typedef struct hk_job_axis {
     hk_column column;
@@ -27,6 +29,9 @@ typedef struct hk_tally {
     uint64_t nentries, nfills;
 } hk_tally;
 
+/* What a job's cells really are: hk_cell, hk_profile_cell, or words in the job's exact layout. */
+typedef enum hk_cell_type { HK_SUMS_CELL, HK_PROFILE_CELL, HK_EXACT_CELL } hk_cell_type;
+
 typedef struct hk_job {
     size_t first, stop; /* entries */
     size_t n_axes;      /* those with a column */
@@ -44,16 +49,28 @@ typedef struct hk_job {
     int64_t first_offset; /* that of entry 0 */
 
     hk_cell *cells; /* on the side that runs the job, as are the axes' tables */
+    hk_cell_type cell_type;
+    hk_exact_layout exact; /* on the CPU, where it already has room for the job's weights */
+    /* On a GPU, this and the strides count both flow bins of every axis, even those that it lacks.
+     */
     uint32_t block_cells;
     /* The start of the block of weight k and combination j, at [k * combinations.n + j]. NULL if
      * each weight's blocks follow each other, as they always do on a GPU. */
     const uint32_t *starts;
     hk_tally *tally;
     bool in_flow; /* a coordinate with no column is outside its axis */
+    bool
+        dropped; /* on the CPU: and the axis lacks that flow bin, so entries only count in nfills */
 } hk_job;
 
 static inline bool hk_is_unweighted(const hk_job *job) {
     return job->n_weights == 1 && !job->weights->column.data && job->weights->constant == 1;
+}
+
+static inline size_t hk_cell_bytes(const hk_job *job) {
+    return job->cell_type == HK_SUMS_CELL      ? sizeof(hk_cell)
+           : job->cell_type == HK_PROFILE_CELL ? sizeof(hk_profile_cell)
+                                               : hk_exact_words(job->exact) * sizeof(uint32_t);
 }
 
 static inline size_t hk_cells_reached(const hk_job *job) {

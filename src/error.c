@@ -59,7 +59,8 @@ hist_status hk_copy_sized(void *ours, size_t size, size_t first_size, const void
     if (!theirs)
         return HIST_OK;
     size_t their_size = *(const size_t *)theirs;
-    if (their_size < first_size || their_size > LARGEST_STRUCT || their_size % sizeof(size_t))
+    bool released = their_size == first_size || their_size >= size;
+    if (!released || their_size > LARGEST_STRUCT || their_size % sizeof(size_t))
         return hk_fail(HIST_ERROR_VALUE, "%s.size is %zu: set it to sizeof(%s)", what, their_size,
                        what);
     for (size_t i = size; i < their_size; i++)

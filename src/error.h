@@ -27,8 +27,8 @@ void hk_warn(const char *text);
 hist_status hk_check_flags(unsigned flags, unsigned allowed);
 
 /* Copies a caller's sized struct into ours, and clears the members that its release did not have,
- * or all of them for NULL. `last` is the struct's last member in the release that introduced it: a
- * shorter struct is a mistake, such as the size of a pointer. */
+ * or all of them for NULL. `last` is the struct's last member in the release that introduced it. A
+ * size that no release had is a mistake, such as the size of a pointer. */
 #define hk_read_sized(type, last, ours, theirs)                                                    \
     hk_copy_sized((ours), sizeof(type), offsetof(type, last) + sizeof((ours)->last), (theirs),     \
                   #type)

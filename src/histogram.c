@@ -6,6 +6,7 @@
 
 #include "src/device.h"
 #include "src/fill/tables.h"
+#include "src/storage/exact.h"
 
 hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name) {
     for (size_t a = 0; *name && a < n; a++)
@@ -34,7 +35,9 @@ static hist_status check_parts(hist_axis_t *const *axes, size_t ndim, unsigned f
         HK_TRY(hk_check_axis_name(axes, a, a, hist_axis_name(axes[a])));
     }
     HK_TRY(check_ndim(ndim));
-    return hk_check_flags(flags, HIST_CLAMP);
+    if (flags & HIST_PROFILE && flags & HIST_EXACT)
+        return hk_fail(HIST_ERROR_VALUE, "a profile cannot be exact");
+    return hk_check_flags(flags, HIST_CLAMP | HIST_PROFILE | HIST_EXACT);
 }
 
 /* As hk_adopt, but with no storage yet. */
@@ -61,12 +64,16 @@ static hist_t *unless(hist_status status, hist_t *h) {
 
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     hist_t *h = assemble(axes, ndim, flags);
-    return h ? unless(hk_init_storage(&h->storage, &HK_SUMS, axes, ndim), h) : NULL;
+    const hk_cell_kind *kind = flags & HIST_PROFILE ? &HK_PROFILE
+                               : flags & HIST_EXACT ? &HK_EXACT
+                                                    : &HK_SUMS;
+    return h ? unless(hk_init_storage(&h->storage, kind, axes, ndim), h) : NULL;
 }
 
 static hist_status copy_description(hist_t *h, const hist_t *like) {
     h->nentries = like->nentries;
     h->nfills = like->nfills;
+    h->attrs = hk_share_attrs(like->attrs);
     return like->title ? hk_set_text(&h->title, like->title) : HIST_OK;
 }
 
@@ -74,7 +81,7 @@ hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim,
     hist_t *h = assemble(axes, ndim, flags);
     if (!h)
         return NULL;
-    hist_status status = hk_init_storage(&h->storage, like->storage.kind, axes, ndim);
+    hist_status status = hk_init_storage(&h->storage, &like->storage.kind, axes, ndim);
     return unless(status ? status : copy_description(h, like), h);
 }
 
@@ -122,18 +129,28 @@ static hist_status copy_contents(hist_t *copy, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++)
         if (h->merged_names[a])
             HK_TRY(hk_set_text(&copy->merged_names[a], h->merged_names[a]));
-    return hk_copy_storage(&copy->storage, &h->storage);
+    if (copy->flags == h->flags)
+        return hk_copy_storage(&copy->storage, &h->storage);
+    return hk_convert_storage(&copy->storage, &h->storage, hk_is_exact(copy));
+}
+
+static hist_t *copy_with(const hist_t *h, unsigned flags) {
+    hist_axis_t *axes[HIST_MAX_AXES] = {0};
+    copy_axes(h, axes);
+    hist_t *copy = assemble(axes, h->ndim, flags);
+    return copy ? unless(copy_contents(copy, h), copy) : NULL;
+}
+
+hist_t *hk_copy_as(const hist_t *h, bool exact) {
+    return copy_with(h, (h->flags & HIST_CLAMP) | (exact ? HIST_EXACT : 0));
 }
 
 hist_t *hist_copy(const hist_t *h) {
     if (hk_lock_current(h))
         return NULL;
-    hist_axis_t *axes[HIST_MAX_AXES] = {0};
-    copy_axes(h, axes);
-    hist_t *copy = assemble(axes, h->ndim, h->flags);
-    hist_status status = copy ? copy_contents(copy, h) : HIST_OK;
+    hist_t *copy = copy_with(h, h->flags);
     hk_unlock(h);
-    return unless(status, copy);
+    return copy;
 }
 
 static void forget_merged_names(hist_t *h) {
@@ -149,6 +166,7 @@ void hist_free(hist_t *h) {
     hk_free_axes(h->axes, h->ndim);
     pthread_mutex_destroy(&h->lock);
     hk_free_storage(&h->storage);
+    hist_attrs_free(h->attrs);
     free(h->title);
     for (size_t i = 0; i < h->n_old_titles; i++)
         free(h->old_titles[i]);

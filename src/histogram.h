@@ -18,13 +18,15 @@ struct hist {
     bool title_lent;   /* hist_title has returned it, so it must last as long as the histogram */
     char **old_titles; /* those that were lent */
     size_t n_old_titles;
+    const hist_attr *attrs; /* never changed, so copies share them; NULL for none */
     /* For an axis with no name, the one that it had in a histogram that was added to this one. */
     char *merged_names[HIST_MAX_AXES];
     pthread_mutex_t lock;
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
-    struct hk_tables *axis_tables;        /* one for each axis */
-    const struct hk_tables *only_regular; /* the only one, if that axis is regular */
+    struct hk_tables *axis_tables; /* one for each axis */
+    const struct hk_tables
+        *only_regular;        /* the only one, for plain sums on a regular axis with flow bins */
     struct hk_gpu_sums *gpus; /* a list: what each device holds that is not yet in storage */
     bool lost;                /* a device fault destroyed some sums */
 };
@@ -33,13 +35,39 @@ static inline bool hk_is_profile(const hist_t *h) {
     return h->flags & HIST_PROFILE;
 }
 
+static inline bool hk_is_exact(const hist_t *h) {
+    return h->flags & HIST_EXACT;
+}
+
+/* Whether its cells are hk_cell. */
+static inline bool hk_is_plain_sums(const hist_t *h) {
+    return !(h->flags & (HIST_PROFILE | HIST_EXACT));
+}
+
+/* Refuses a profile. `what` names the operation. */
+hist_status hk_check_counts(const hist_t *h, const char *what);
+
 /* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
  * constructor that failed, whose error then stands. */
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);
-/* The same, with the title, the entry counts and the kind of cell of `like`. */
+/* The same, with the title, the attributes, the entry counts and the kind of cell of `like`. */
 hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim, unsigned flags);
 /* An empty copy of a locked histogram, title included. */
 hist_t *hk_empty_like(const hist_t *h);
+
+/* hist_copy of a locked histogram, with plain or exact cells. A profile gives its weights. */
+hist_t *hk_copy_as(const hist_t *h, bool exact);
+/* Changes a new histogram, which no other thread knows, from plain to exact, or back. */
+hist_status hk_convert(hist_t *h, bool exact);
+/* Runs an operation that takes cells for hk_cell. An exact histogram is rounded for it, and made
+ * exact again. The operation may change only its cells and its categories. */
+typedef hist_status hk_plain_operation(hist_t *h, const void *argument);
+hist_status hk_on_rounded(hist_t *h, hk_plain_operation *operation, const void *argument);
+
+size_t hk_count_attrs(const hist_attr *attrs);
+const hist_attr *hk_share_attrs(const hist_attr *attrs);
+/* hist_set_attr without the lock. */
+hist_status hk_set_attr(hist_t *h, const hist_attr *attr);
 
 void hk_lock(const hist_t *h);
 void hk_unlock(const hist_t *h);

@@ -31,6 +31,7 @@ extern "C" {
 #define HIST_MAX_CATEGORIES 100000        /* on one axis */
 #define HIST_MAX_MASKS 4                  /* in one fill */
 #define HIST_MAX_WEIGHTS 4096             /* weight columns in one fill */
+#define HIST_MAX_ATTRS 1000               /* on one histogram */
 #define HIST_MAX_EVENTS 4000000000        /* in one jagged fill; entries have no limit */
 
 typedef struct hist hist_t;
@@ -50,7 +51,14 @@ enum {
     HIST_SKIP_BAD = 1 << 9,       /* leave out inputs that cannot be merged */
     HIST_ALLOW_REPEATS = 1 << 10, /* accept the same input twice */
     HIST_ISOLATE = 1 << 11,       /* read inputs in another process, even with one job */
-    HIST_PROFILE = 1 << 12        /* each bin holds the mean of a value */
+    HIST_PROFILE = 1 << 12,       /* each bin holds the mean of a value */
+    HIST_EXACT = 1 << 13,         /* sums are never rounded until they are read */
+    HIST_WILSON = 1 << 18,        /* Wilson's score interval */
+    /* What hist_axis_flags tells of an axis, beside HIST_GROW. */
+    HIST_NO_UNDERFLOW = 1 << 14,
+    HIST_NO_OVERFLOW = 1 << 15,
+    HIST_INTEGER = 1 << 16,
+    HIST_BOOLEAN = 1 << 17
 };
 
 /* ---- Errors ---- */
@@ -94,14 +102,23 @@ typedef enum hist_axis_kind {
 hist_axis_t *hist_axis_regular(size_t nbins, double lo, double hi);
 /* Bins of equal ratio; lo must be positive. Inner edges are rounded to 14 digits. */
 hist_axis_t *hist_axis_log(size_t nbins, double lo, double hi);
-/* At least two edges, finite and strictly rising. */
+/* At least two edges, strictly rising. The outer ones may be infinite; what needs the width or the
+ * centre of such a bin then fails. */
 hist_axis_t *hist_axis_variable(const double *edges, size_t n_edges);
+/* A bin for each integer from start up to, but without, stop. It has the edges of equal bins, and
+ * merges with those, but statistics use the integers instead of the centres. */
+hist_axis_t *hist_axis_integer_range(int64_t start, int64_t stop);
 /* Distinct categories; there may be none yet. Flags: HIST_GROW. */
 hist_axis_t *hist_axis_strings(const char *const *categories, size_t n, unsigned flags);
 hist_axis_t *hist_axis_integers(const int64_t *categories, size_t n, unsigned flags);
+/* The integer categories 0 and 1, to which not even a merge adds. */
+hist_axis_t *hist_axis_boolean(void);
 /* Like every hist_*free, it accepts NULL. */
 void hist_axis_free(hist_axis_t *axis);
 
+/* An axis with edges starts with both flow bins. Entries for one that it lacks count only in
+ * nfills. */
+hist_status hist_axis_set_flow(hist_axis_t *axis, bool underflow, bool overflow);
 /* A name identifies an axis, and a label is for plots. Both start as "". */
 hist_status hist_axis_set_name(hist_axis_t *axis, const char *name);
 hist_status hist_axis_set_label(hist_axis_t *axis, const char *label);
@@ -125,9 +142,19 @@ hist_status hist_axis_find(const hist_axis_t *axis, double x, ptrdiff_t *bin);
 hist_t *hist_new(const double *edges, size_t n_edges);
 hist_t *hist_new_2d(const double *x_edges, size_t n_x_edges, const double *y_edges,
                     size_t n_y_edges);
-/* Copies the axes, whose names must differ. Flags: HIST_CLAMP. */
+/* Copies the axes, whose names must differ. Flags: HIST_CLAMP, and HIST_PROFILE or HIST_EXACT.
+ *
+ * A profile gives the weighted mean where a count is read, and its squared error as sumw2. Merging
+ * and the functions under "Parts of a histogram" pool its entries. What needs counts refuses it
+ * with HIST_ERROR_TYPE.
+ *
+ * In an exact histogram a count is the sum of the weights, rounded once, and sumw2 likewise that of
+ * their rounded squares: the same bits on any device, in any order and for any split into parts.
+ * Functions that only add or subtract bins stay exact; the others start from the rounded values. */
 hist_t *hist_new_nd(hist_axis_t *const *axes, size_t n_axes, unsigned flags);
 hist_t *hist_copy(const hist_t *h);
+/* An exact copy with HIST_EXACT, and otherwise a plain one. Only histograms of one kind merge. */
+hist_t *hist_copy_as(const hist_t *h, unsigned flags);
 void hist_free(hist_t *h);
 /* Empties the bins and the entry counts. Categories stay. */
 hist_status hist_reset(hist_t *h);
@@ -156,11 +183,34 @@ const char *hist_title(const hist_t *h);
 size_t hist_copy_title(const hist_t *h, char *text, size_t size);
 hist_status hist_set_title(hist_t *h, const char *title);
 
+/* A named value that stays with a histogram through copies, operations and files. A merge keeps
+ * those of its first part. This struct will never change. */
+typedef struct hist_attr {
+    const char *name;
+    uint32_t type; /* HIST_STRING for `text`, HIST_I64 or HIST_BOOL for `integer`, or HIST_F64 */
+    const char *text;
+    int64_t integer;
+    double real;
+} hist_attr;
+/* Adds or replaces one. A name has 1 to 255 bytes. */
+hist_status hist_set_attr(hist_t *h, const hist_attr *attr);
+hist_status hist_remove_attr(hist_t *h, const char *name);
+/* All of them as they are now, sorted by name, for the caller to free. NULL if there are none. */
+const hist_attr *hist_copy_attrs(const hist_t *h, size_t *n);
+void hist_attrs_free(const hist_attr *attrs);
+
 /* Copy all bins out or in, first axis slowest; n must be hist_size(h, flags). Flags: HIST_FLOW.
  * Reading skips a NULL array. Writing with no sumw2 sets it to |counts|. */
 hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n, unsigned flags);
 hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, size_t n,
                           unsigned flags);
+/* The same for a profile: the sums of w and w^2, and the weighted mean and uncorrected variance,
+ * which are 0 where the weights add up to 0. Negative weights can make a variance negative. */
+hist_status hist_get_moments(const hist_t *h, double *sumw, double *sumw2, double *means,
+                             double *variances, size_t n, unsigned flags);
+hist_status hist_set_moments(hist_t *h, const double *sumw, const double *sumw2,
+                             const double *means, const double *variances, size_t n,
+                             unsigned flags);
 /* nentries counts the entries that landed in a visible bin, nfills all of them. Reading skips a
  * NULL pointer. */
 hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills);
@@ -176,8 +226,8 @@ hist_status hist_fill_2d(hist_t *h, const double *x, const double *y, const doub
 hist_status hist_fill_2d_gpu(hist_t *h, const double *x, const double *y, const double *w,
                              size_t n);
 
-/* One entry, with one coordinate per axis (none may hold strings). hist_push takes no lock, so no
- * other thread may use h meanwhile; hist_push_atomic does. */
+/* One entry, with one coordinate per axis (none may hold strings) and then a profile's value.
+ * hist_push takes no lock, so no other thread may use h meanwhile; hist_push_atomic does. */
 hist_status hist_push(hist_t *h, const double *x, double w);
 hist_status hist_push_atomic(hist_t *h, const double *x, double w);
 
@@ -316,9 +366,9 @@ hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
 /* ---- Parts of a histogram ----
  *
  * From here on, a function that returns a histogram leaves h as it is. The result has h's title,
- * axis names, labels and entry counts. What is cut off an axis goes to its flow bins, and makes a
- * clamped histogram unclamped; categories that are cut off are dropped. A function that needs
- * edges refuses a category axis with HIST_ERROR_TYPE. */
+ * attributes, axis names, labels and entry counts. What is cut off an axis goes to its flow bins,
+ * if it has them, and makes a clamped histogram unclamped; categories that are cut off are dropped.
+ * A function that needs edges refuses a category axis with HIST_ERROR_TYPE. */
 
 /* The bins from start up to, but without, stop. Both run from -1 to nbins + 1, or from 0 to nbins
  * on a category axis. This struct will never change. */
@@ -368,6 +418,8 @@ hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags);
 /* Keeps n axes, which must be all but one. Each bin holds the weighted mean of that one's centres,
  * or 0 if it is empty, and as sumw2 their variance over the effective entries. */
 hist_t *hist_profile(const hist_t *h, const size_t *axes, size_t n);
+/* The plain histogram of a profile's sums of w and w^2. */
+hist_t *hist_weights(const hist_t *profile);
 
 /* ---- Statistics, of the visible bins ---- */
 
@@ -388,6 +440,19 @@ hist_status hist_effective_counts(const hist_t *h, double *counts, size_t n, uns
  * `error`, which may be NULL, is propagated from both sumw2. */
 hist_status hist_significance(const hist_t *signal, const hist_t *background, double *z,
                               double *error);
+
+/* Confidence intervals for each bin, laid out as by hist_get_bins. They use the effective entries,
+ * and 0 as the level means that of one standard deviation. Flags: HIST_FLOW. */
+hist_status hist_poisson_interval(const hist_t *h, double level, double *low, double *high,
+                                  size_t n, unsigned flags);
+/* passed / total, in the order of total's categories, with Clopper and Pearson's interval or, with
+ * the further flag HIST_WILSON, Wilson's. With no entries it is NaN, between 0 and 1. */
+hist_status hist_efficiency(const hist_t *passed, const hist_t *total, double level, double *values,
+                            double *low, double *high, size_t n, unsigned flags);
+/* Whether two histograms have the same shape, as ROOT's Chi2Test with "WW". NULL results are
+ * skipped. */
+hist_status hist_chi2_test(const hist_t *a, const hist_t *b, double *chi2, size_t *ndf,
+                           double *p_value);
 
 /* Draws n points by bin content and lays them out as hist_lookup takes them. They are lower edges,
  * unless the flag HIST_UNIFORM is set. The counts must be as for hist_quantile. */

@@ -58,7 +58,7 @@ static hist_status take_tile(void *context, const hk_tile *tile) {
         return HIST_OK;
     hk_dense dense = dense_of(t, tile);
     HK_TRY(cut_to_axes(t->h, &dense, tile));
-    HK_TRY(hk_make_room_for(t->h, &dense, tile->numbers));
+    HK_TRY(hk_make_room_for(t->h, &dense, t->member, tile->numbers));
     hk_write_dense(t->h, &dense, t->member, tile->numbers);
     return HIST_OK;
 }

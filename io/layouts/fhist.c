@@ -22,37 +22,66 @@ static hk_cover visible_cover(const hist_t *h) {
     return (hk_cover){hk_box_of(h, 0), .reversed = true};
 }
 
+/* An axis's flags that are stored only if they are set. */
+static const struct {
+    unsigned flag;
+    const char *stem;
+} TRAITS[] = {{HIST_INTEGER, "integer"},
+              {HIST_BOOLEAN, "boolean"},
+              {HIST_NO_UNDERFLOW, "no_underflow"},
+              {HIST_NO_OVERFLOW, "no_overflow"}};
+enum { N_TRAITS = sizeof TRAITS / sizeof *TRAITS };
+
+static const char ATTR_PREFIX[] = "attr_";
+
 /* ---- Writing ---- */
 
 static hist_status write_axis(hid_t group, const hist_axis_t *axis, size_t a) {
     HK_TRY(hk_write_edges(group, key_of("edges", a).text, axis));
     HK_TRY(hk_write_text(group, key_of("name", a).text, axis->name));
     HK_TRY(hk_write_text(group, key_of("label", a).text, axis->label));
+    for (size_t i = 0; i < N_TRAITS; i++)
+        if (axis->flags & TRAITS[i].flag)
+            HK_TRY(hk_write_flag(group, key_of(TRAITS[i].stem, a).text, true));
     if (!hk_has_categories(axis))
         return HIST_OK;
     HK_TRY(hk_write_categories(group, key_of("categories", a).text, axis));
     return hk_write_flag(group, key_of("growth", a).text, hk_grows(axis));
 }
 
+static hist_status write_attrs(hid_t group, const hist_attr *attrs) {
+    if (attrs)
+        HK_TRY(hk_write_count(group, "n_attrs", hk_count_attrs(attrs)));
+    for (size_t i = 0; i < hk_count_attrs(attrs); i++)
+        HK_TRY(hk_write_attr(group, ATTR_PREFIX, &attrs[i]));
+    return HIST_OK;
+}
+
+static hist_status write_dense(hid_t group, const hist_t *h) {
+    hk_cover cover = visible_cover(h);
+    HK_TRY(hk_write_covered(group, "weights", h, &cover, HK_COUNTS));
+    return hk_write_covered(group, "sumw2", h, &cover, HK_SUMW2);
+}
+
 hist_status hk_write_fhist(hid_t group, const hist_t *h) {
-    bool dense = hk_fits_dense(h);
+    bool dense = hk_fits_dense(h) && !hk_is_profile(h);
     uint8_t clamp = (h->flags & HIST_CLAMP) != 0;
     HK_TRY(hk_write_text(group, "_h5hist_version", "1.0.0"));
     HK_TRY(hk_write_text(group, "_producer", "histkit " HIST_VERSION));
     HK_TRY(hk_write_attribute(group, "overflow", H5T_STD_B8LE, 0, NULL, &clamp));
     HK_TRY(hk_write_count(group, "nentries", h->nentries));
-    HK_TRY(hk_write_count(group, "histkit_format", dense ? HK_FORMAT_1 : HK_FORMAT_11));
+    HK_TRY(hk_write_count(group, "histkit_format", hk_format_of(h)));
     HK_TRY(hk_write_count(group, "nfills", h->nfills));
     HK_TRY(hk_write_text(group, "title", h->title));
+    HK_TRY(write_attrs(group, h->attrs));
+    if (!hk_is_plain_sums(h))
+        HK_TRY(hk_write_flag(group, hk_is_exact(h) ? "exact" : "profile", true));
     if (dense)
         HK_TRY(hk_write_flow(group, h));
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(write_axis(group, h->axes[a], a));
-    if (!dense)
-        return hk_write_blocks(group, h);
-    hk_cover cover = visible_cover(h);
-    HK_TRY(hk_write_covered(group, "weights", h, &cover, HK_COUNTS));
-    return hk_write_covered(group, "sumw2", h, &cover, HK_SUMW2);
+    HK_TRY((dense ? write_dense : hk_write_blocks)(group, h));
+    return hk_is_exact(h) ? hk_write_remainders(group, h) : HIST_OK;
 }
 
 /* ---- Reading ---- */
@@ -82,7 +111,7 @@ static hist_status check_extent(hk_object group, const hk_array *weights) {
     return HIST_OK;
 }
 
-/* `weights`, which is NULL in format 11, tells how many bins to expect. */
+/* `weights`, which is NULL for blocks, tells how many bins to expect. */
 static hist_status read_bins_of_axis(hk_object group, const hk_array *weights, size_t a, bool ours,
                                      hist_axis_t **axis) {
     bool categories = false, growth = false;
@@ -108,6 +137,13 @@ static hist_status read_axis(hk_object group, const hk_array *weights, size_t a,
     HK_TRY(read_bins_of_axis(group, weights, a, ours, axis));
     if (!ours)
         return HIST_OK;
+    unsigned flags = (*axis)->flags;
+    for (size_t i = 0; i < N_TRAITS; i++) {
+        bool set = false;
+        HK_TRY(hk_read_flag(group, key_of(TRAITS[i].stem, a).text, &set));
+        flags |= set ? TRAITS[i].flag : 0;
+    }
+    HK_TRY(hk_restore_flags(*axis, flags));
     HK_TRY(hk_read_text(group, key_of("name", a).text, &(*axis)->name));
     return hk_read_text(group, key_of("label", a).text, &(*axis)->label);
 }
@@ -115,13 +151,16 @@ static hist_status read_axis(hk_object group, const hk_array *weights, size_t a,
 /* Makes the empty histogram. */
 static hist_status read_axes(hk_object group, const hk_array *weights, size_t ndim, bool ours,
                              hist_t **h) {
-    bool clamp = false;
+    bool clamp = false, profile = false;
     HK_TRY(hk_read_flag(group, "overflow", &clamp));
+    if (!weights)
+        HK_TRY(hk_read_flag(group, "profile", &profile));
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
     for (size_t a = 0; !status && a < ndim; a++)
         status = read_axis(group, weights, a, ours, &axes[a]);
-    return hk_assemble(status, axes, ndim, clamp, h);
+    return hk_assemble(status, axes, ndim, (clamp ? HIST_CLAMP : 0) | (profile ? HIST_PROFILE : 0),
+                       h);
 }
 
 static hist_status read_dense(hk_object group, bool ours, hist_t **h) {
@@ -138,12 +177,29 @@ static hist_status read_dense(hk_object group, bool ours, hist_t **h) {
     return ours ? hk_read_flow(group, *h) : HIST_OK;
 }
 
-static hist_status read_format_11(hk_object group, hist_t **h) {
+static hist_status read_blocks(hk_object group, hist_t **h) {
     size_t ndim = 0;
     for (bool more = true; more && ndim < HIST_MAX_AXES; ndim += more)
         HK_TRY(hk_has_link(group, key_of("edges", ndim).text, &more));
     HK_TRY(read_axes(group, NULL, ndim, true, h));
     return hk_read_blocks(group, *h);
+}
+
+static hist_status read_format_11(hk_object group, hist_t **h) {
+    bool blocks, exact = false;
+    HK_TRY(hk_has_link(group, "block_keys", &blocks));
+    HK_TRY(blocks ? read_blocks(group, h) : read_dense(group, true, h));
+    if (!hk_is_profile(*h))
+        HK_TRY(hk_read_flag(group, "exact", &exact));
+    return exact ? hk_read_remainders(group, *h) : HIST_OK;
+}
+
+static hist_status read_extras(hk_object group, hist_t *h) {
+    bool has_attrs;
+    HK_TRY(hk_has_attribute(group, "n_attrs", &has_attrs));
+    if (has_attrs)
+        HK_TRY(hk_read_attrs(group, ATTR_PREFIX, NULL, h));
+    return hk_read_text(group, "title", &h->title);
 }
 
 hist_status hk_read_fhist(hk_object group, hist_t **h) {
@@ -154,5 +210,5 @@ hist_status hk_read_fhist(hk_object group, hist_t **h) {
         HK_TRY(check_fhist_version(group));
     HK_TRY(format == HK_FORMAT_11 ? read_format_11(group, h) : read_dense(group, ours, h));
     HK_TRY(hk_read_entries(group, ours, *h));
-    return ours ? hk_read_text(group, "title", &(*h)->title) : HIST_OK;
+    return ours ? read_extras(group, *h) : HIST_OK;
 }

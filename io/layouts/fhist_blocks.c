@@ -1,9 +1,21 @@
-/* The bins of format 11: only the blocks that are filled, by rising key. There is no `weights`, so
- * a reader that knows only dense arrays cannot take them for something else. */
+/* The bins of a profile, or of too many for dense arrays: only the blocks that are filled, by
+ * rising key. There is no `weights`, so a reader that knows only dense arrays cannot take them for
+ * something else. */
 #include "io/layouts/layout.h"
 
-static const char *const MEMBERS[] = {[HK_COUNTS] = "block_weights", [HK_SUMW2] = "block_sumw2"};
-enum { N_MEMBERS = sizeof MEMBERS / sizeof *MEMBERS };
+static const char *const MEMBERS[] = {
+    [HK_COUNTS] = "block_weights", [HK_SUMW2] = "block_sumw2",
+    [HK_WEIGHTS] = "profile_sumw", [HK_SQUARED_WEIGHTS] = "profile_sumw2",
+    [HK_PIVOT] = "profile_pivot",  [HK_SUMWD] = "profile_sumwd",
+    [HK_SUMWD2] = "profile_sumwd2"};
+
+static hk_member first_member(const hist_t *h) {
+    return hk_is_profile(h) ? HK_WEIGHTS : HK_COUNTS;
+}
+
+static hk_member last_member(const hist_t *h) {
+    return hk_is_profile(h) ? HK_SUMWD2 : HK_SUMW2;
+}
 
 /* Row i of each array is block blocks[i], or block i where that is NULL. */
 typedef struct transfer {
@@ -15,8 +27,7 @@ typedef struct transfer {
 static void *cells_of_row(const transfer *t, const hk_tile *tile, size_t row) {
     const hk_storage *s = &t->h->storage;
     size_t i = tile->start[0] + row;
-    return (char *)hk_block_cells(s, t->blocks ? t->blocks[i] : i) +
-           tile->start[1] * s->kind->bytes;
+    return (char *)hk_block_cells(s, t->blocks ? t->blocks[i] : i) + tile->start[1] * s->kind.bytes;
 }
 
 /* ---- Writing ---- */
@@ -33,8 +44,8 @@ static hist_status make_keys(void *context, const hk_tile *tile) {
 static hist_status make_cells(void *context, const hk_tile *tile) {
     const transfer *t = context;
     for (size_t row = 0; row < tile->count[0]; row++)
-        t->h->storage.kind->read(cells_of_row(t, tile, row), tile->count[1], t->member,
-                                 (double *)tile->numbers + row * tile->count[1], 1);
+        hk_read_cells(&t->h->storage, cells_of_row(t, tile, row), tile->count[1], t->member,
+                      (double *)tile->numbers + row * tile->count[1], 1);
     return HIST_OK;
 }
 
@@ -44,22 +55,15 @@ static hist_status write_listed(hid_t group, const hist_t *h, const uint32_t *bl
     keys.compressed = true;
     HK_TRY(hk_write_tiles(group, "block_keys", H5T_NATIVE_INT64, &keys, make_keys, &t));
     hk_tiling cells = hk_row_tiling(2, (hsize_t[]){n, h->storage.block_cells});
-    for (t.member = 0; (int)t.member < N_MEMBERS; t.member++)
+    for (t.member = first_member(h); t.member <= last_member(h); t.member++)
         HK_TRY(hk_write_tiles(group, MEMBERS[t.member], H5T_NATIVE_DOUBLE, &cells, make_cells, &t));
     return HIST_OK;
 }
 
 hist_status hk_write_blocks(hid_t group, const hist_t *h) {
-    const hk_storage *s = &h->storage;
-    uint32_t *filled = hk_alloc(s->n_blocks, sizeof *filled);
-    if (!filled)
-        return HIST_ERROR_MEMORY;
-    const uint32_t *order = hk_sorted_blocks(s);
-    size_t n = 0;
-    for (size_t i = 0; i < s->n_blocks; i++)
-        if (!hk_is_empty_block(s, order[i]))
-            filled[n++] = order[i];
-    hist_status status = write_listed(group, h, filled, n);
+    size_t n;
+    uint32_t *filled = hk_list_filled_blocks(&h->storage, &n);
+    hist_status status = filled ? write_listed(group, h, filled, n) : HIST_ERROR_MEMORY;
     free(filled);
     return status;
 }
@@ -83,8 +87,8 @@ static hist_status take_keys(void *context, const hk_tile *tile) {
 static hist_status take_cells(void *context, const hk_tile *tile) {
     const transfer *t = context;
     for (size_t row = 0; row < tile->count[0]; row++)
-        t->h->storage.kind->write(cells_of_row(t, tile, row), tile->count[1], t->member,
-                                  (const double *)tile->numbers + row * tile->count[1], 1);
+        hk_write_cells(&t->h->storage, cells_of_row(t, tile, row), tile->count[1], t->member,
+                       (const double *)tile->numbers + row * tile->count[1], 1);
     return HIST_OK;
 }
 
@@ -102,7 +106,7 @@ hist_status hk_read_blocks(hk_object group, hist_t *h) {
     HK_TRY(hk_read_tiles(&keys, H5T_NATIVE_INT64, take_keys, h));
     if (keys.shape[0] > h->storage.n_blocks)
         return hk_fail(HIST_ERROR_FORMAT, "there are several blocks, but no category axis");
-    for (int member = 0; member < N_MEMBERS; member++)
-        HK_TRY(read_member(group, h, (hk_member)member, keys.shape[0]));
+    for (hk_member member = first_member(h); member <= last_member(h); member++)
+        HK_TRY(read_member(group, h, member, keys.shape[0]));
     return HIST_OK;
 }

@@ -54,8 +54,8 @@ static hist_status copy_in(hist_t *h, const size_t *index, hk_cell *listed) {
     void *cell = hk_make_cell(&h->storage, index);
     if (!cell)
         return hist_last_status();
-    h->storage.kind->write(cell, 1, HK_COUNTS, &listed->count, 1);
-    h->storage.kind->write(cell, 1, HK_SUMW2, &listed->sumw2, 1);
+    hk_write_cells(&h->storage, cell, 1, HK_COUNTS, &listed->count, 1);
+    hk_write_cells(&h->storage, cell, 1, HK_SUMW2, &listed->sumw2, 1);
     return HIST_OK;
 }
 

@@ -57,6 +57,8 @@ hist_status hk_check_storable(const hist_t *h) {
         return hk_fail(HIST_ERROR_VALUE,
                        "%" PRIu64 " entries are past the limit of 2^63 - 1 in a file", h->nfills);
     HK_TRY(check_text(h->title, "a title"));
+    for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
+        HK_TRY(check_text(h->attrs[i].text, "an attribute"));
     for (size_t a = 0; a < h->ndim; a++) {
         const hist_axis_t *axis = h->axes[a];
         HK_TRY(check_text(axis->name, "an axis name"));
@@ -142,13 +144,13 @@ hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t
                             axis->integers);
 }
 
-hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, bool clamp,
+hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, unsigned flags,
                         hist_t **h) {
     if (status) {
         hk_free_axes(axes, ndim);
         return status;
     }
-    *h = hk_adopt(axes, ndim, clamp ? HIST_CLAMP : 0);
+    *h = hk_adopt(axes, ndim, flags);
     return *h ? HIST_OK : hist_last_status();
 }
 
@@ -176,4 +178,12 @@ bool hk_fits_dense(const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++) /* as release 1.0 counts them */
         n *= hk_axis_extent(h->axes[a]) ? hk_axis_extent(h->axes[a]) : 1;
     return n <= HIST_MAX_BINS;
+}
+
+uint64_t hk_format_of(const hist_t *h) {
+    bool old = hk_fits_dense(h) && hk_is_plain_sums(h);
+    for (size_t a = 0; a < h->ndim; a++)
+        old &= !(h->axes[a]->flags & (HIST_NO_UNDERFLOW | HIST_NO_OVERFLOW)) &&
+               !hk_is_unbounded(h->axes[a]);
+    return old ? HK_FORMAT_1 : HK_FORMAT_11;
 }

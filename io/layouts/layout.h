@@ -30,7 +30,7 @@ hist_status hk_read_categories(const hk_array *categories, hist_axis_kind kind, 
 hist_status hk_write_edges(hid_t group, const char *name, const hist_axis_t *axis);
 hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t *axis);
 /* Makes *h from the axes if `status` is HIST_OK. Either way it takes them over; any may be NULL. */
-hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, bool clamp,
+hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, unsigned flags,
                         hist_t **h);
 /* The attributes nentries and, if `with_fills`, nfills. */
 hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h);
@@ -39,6 +39,26 @@ hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h);
 hist_status hk_read_format(hk_object object, uint64_t *format);
 /* Whether dense arrays of its bins are within the limit. */
 bool hk_fits_dense(const hist_t *h);
+
+/* The lowest format that holds it. */
+uint64_t hk_format_of(const hist_t *h);
+
+/* ---- Attributes: attrs.c ---- */
+
+/* Writes one as the HDF5 attribute `prefix` + its name. */
+hist_status hk_write_attr(hid_t object, const char *prefix, const hist_attr *attr);
+/* Takes each single string, number or Boolean whose name has the prefix and passes `wanted`, which
+ * may be NULL. */
+hist_status hk_read_attrs(hk_object object, const char *prefix, bool (*wanted)(const char *name),
+                          hist_t *h);
+
+/* ---- What the rounded numbers of a cell leave out: remainders.c ---- */
+
+hist_status hk_write_remainders(hid_t group, const hist_t *h);
+/* Makes exact a histogram that was read as a plain one. */
+hist_status hk_read_remainders(hk_object group, hist_t *h);
+hist_status hk_write_pivots(hid_t group, const hist_t *h);
+hist_status hk_read_pivots(hk_object group, hist_t *h);
 
 /* ---- Dense arrays: arrays.c ---- */
 
@@ -63,10 +83,29 @@ hist_status hk_write_flow(hid_t group, const hist_t *h);
 hist_status hk_read_blocks(hk_object group, hist_t *h);
 hist_status hk_write_blocks(hid_t group, const hist_t *h);
 
-/* ---- UHI's sparse storage: uhi_sparse.c ---- */
+/* ---- UHI's storage: uhi_storage.c, uhi_sparse.c ---- */
+
+/* One of UHI's types of storage: the datasets that it has, in the order to read them in. */
+typedef struct hk_uhi_storage {
+    const char *type;
+    unsigned flags; /* HIST_PROFILE or 0 */
+    size_t n;
+    struct {
+        const char *name;
+        hk_member read_as, written_from;
+    } arrays[4];
+} hk_uhi_storage;
+
+hist_status hk_find_uhi_storage(hk_object storage, const hk_uhi_storage **type);
+hist_status hk_read_uhi_storage(hk_object storage, const hk_uhi_storage *type, hist_t *h,
+                                const hk_cover *cover);
+hist_status hk_write_uhi_storage(hid_t group, const hist_t *h);
+/* Whether an attribute of this name goes among UHI's metadata, where others are not taken. */
+bool hk_is_free_metadata(const char *name);
 
 hist_status hk_read_sparse(hk_object storage, const hk_array *values, hist_t *h,
                            const hk_cover *cover, hk_member member);
-hist_status hk_write_sparse(hid_t storage, const hist_t *h);
+hist_status hk_write_sparse_index(hid_t storage, const hist_t *h);
+hist_status hk_write_sparse(hid_t storage, const char *name, const hist_t *h, hk_member member);
 
 #endif

@@ -39,6 +39,7 @@ static hist_status read_metadata(hk_object group, const char *name, char **text)
 typedef struct stored_axis {
     hist_axis_t *axis;
     bool underflow, overflow;
+    bool own_flow; /* histkit wrote it, so it is to have only those */
     hk_object histogram;
 } stored_axis;
 
@@ -103,8 +104,16 @@ static hist_status read_axis_of_type(hk_object group, const char *type, stored_a
         return read_discrete(group, HIST_AXIS_INTEGERS, out);
     if (strcmp(type, "boolean") != 0)
         return hk_fail(HIST_ERROR_FORMAT, "the axis type \"%.40s\" is not known", type);
-    out->axis = hist_axis_integers((const int64_t[]){0, 1}, 2, 0);
+    out->axis = hist_axis_boolean();
     return out->axis ? HIST_OK : hist_last_status();
+}
+
+static hist_status read_traits(hk_object group, const stored_axis *stored) {
+    bool integer = false;
+    HK_TRY(read_info_flag(group, "histkit", "integer", &integer));
+    HK_TRY(hk_restore_flags(stored->axis, integer ? HIST_INTEGER : 0));
+    return stored->own_flow ? hist_axis_set_flow(stored->axis, stored->underflow, stored->overflow)
+                            : HIST_OK;
 }
 
 static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
@@ -116,12 +125,15 @@ static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
         status = read_axis_of_type(group, type ? type : "", out);
     free(type);
     HK_TRY(status);
+    if (!hk_has_categories(out->axis))
+        HK_TRY(read_traits(group, out));
     HK_TRY(read_metadata(group, "name", &out->axis->name));
     return read_metadata(group, "label", &out->axis->label);
 }
 
 /* Makes the empty histogram, and finds what the storage covers. */
-static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_cover *cover) {
+static hist_status read_axes(hk_object group, unsigned flags, bool own_flow, hist_t **h,
+                             hk_cover *cover) {
     HK_ARRAY(list);
     HK_TRY(hk_open_dataset(group, "axes", &list));
     HK_TRY(hk_check_list(&list, HIST_MAX_AXES));
@@ -130,7 +142,7 @@ static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_cover *
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
     for (size_t a = 0; !status && a < list.n; a++) {
-        stored_axis stored = {.histogram = group};
+        stored_axis stored = {.histogram = group, .own_flow = own_flow};
         status = read_axis(references[a], &stored);
         axes[a] = stored.axis;
         if (status) {
@@ -141,68 +153,59 @@ static hist_status read_axes(hk_object group, bool clamp, hist_t **h, hk_cover *
         cover->box.stop[a] = hk_underflow(stored.axis) + stored.axis->nbins + stored.overflow;
         status = hk_check_size(axes, a + 1);
     }
-    return hk_assemble(status, axes, list.n, clamp, h);
+    return hk_assemble(status, axes, list.n, flags, h);
 }
 
-/* ---- Storage ---- */
+/* ---- The histogram ---- */
 
-static hist_status read_member(hk_object storage, hist_t *h, const hk_cover *cover,
-                               hk_member member) {
-    bool sparse;
-    HK_TRY(hk_has_link(storage, "index", &sparse));
-    HK_ARRAY(array);
-    HK_TRY(hk_open_dataset(storage, member == HK_COUNTS ? "values" : "variances", &array));
-    return sparse ? hk_read_sparse(storage, &array, h, cover, member)
-                  : hk_read_covered(&array, h, cover, member);
-}
-
-static hist_status read_storage_type(hk_object storage, size_t n_datasets, bool *weighted) {
-    /* Weighted storage is told by its two datasets. Its type is a variable-length string, which
-     * has no checksum, and libhdf5 can crash on a damaged one. */
-    HK_TRY(hk_has_link(storage, "variances", weighted));
-    if (*weighted && n_datasets == 2)
+static hist_status read_attrs(hk_object group, hk_object info, hist_t *h) {
+    bool has_attrs = !hk_is_open(info); /* only we say so */
+    if (hk_is_open(info))
+        HK_TRY(hk_has_attribute(info, "n_attrs", &has_attrs));
+    if (!has_attrs)
         return HIST_OK;
-    char *type = NULL;
-    hist_status status = hk_read_text(storage, "type", &type);
-    const char *name = type ? type : "";
-    *weighted = strcmp(name, "weighted") == 0;
-    if (!status && !*weighted && strcmp(name, "int") != 0 && strcmp(name, "double") != 0)
-        status = hk_fail(HIST_ERROR_FORMAT,
-                         "histkit has no \"%.40s\" storage, only int, double and weighted", name);
-    free(type);
-    return status;
+    HK_OBJECT(metadata);
+    HK_TRY(open_optional(group, "metadata", &metadata));
+    if (hk_is_open(metadata))
+        HK_TRY(hk_read_attrs(metadata, "", hk_is_free_metadata, h));
+    return hk_is_open(info) ? hk_read_attrs(info, "attr_", NULL, h) : HIST_OK;
 }
 
-static hist_status read_storage(hk_object group, hist_t *h, const hk_cover *cover) {
+/* A program that rewrites a file keeps our attributes but not our datasets, so these decide. */
+static hist_status read_unrounded(hk_object info, hist_t *h) {
+    bool has;
+    HK_TRY(hk_has_link(info, hk_is_profile(h) ? "pivots" : "weights_remainders", &has));
+    if (!has)
+        return HIST_OK;
+    return hk_is_profile(h) ? hk_read_pivots(info, h) : hk_read_remainders(info, h);
+}
+
+static hist_status read_bins(hk_object group, bool clamp, bool own_flow, hist_t **h) {
     HK_OBJECT(storage);
     HK_TRY(hk_open_group(group, "storage", &storage));
-    size_t n_datasets;
-    HK_TRY(hk_count_links(storage, &n_datasets));
-    bool weighted;
-    HK_TRY(read_storage_type(storage, n_datasets, &weighted));
-    if (n_datasets == 0)
-        return HIST_OK;
-    HK_TRY(read_member(storage, h, cover, HK_COUNTS));
-    if (weighted)
-        return read_member(storage, h, cover, HK_SUMW2);
-    hk_box all = hk_box_of(h, HIST_FLOW);
-    hk_take_sumw2_from_counts(h, &all);
-    return HIST_OK;
+    const hk_uhi_storage *type;
+    HK_TRY(hk_find_uhi_storage(storage, &type));
+    hk_cover cover = {0};
+    HK_TRY(read_axes(group, type->flags | (clamp ? HIST_CLAMP : 0), own_flow, h, &cover));
+    return hk_read_uhi_storage(storage, type, *h, &cover);
 }
 
 hist_status hk_read_uhi(hk_object group, hist_t **h) {
-    uint64_t schema = 0;
+    uint64_t schema = 0, format = 0;
     HK_TRY(hk_read_count(group, "uhi_schema", &schema));
     if (schema != 1)
         return hk_fail(HIST_ERROR_FORMAT, "uhi_schema %" PRIu64 " is not known, only 1", schema);
     HK_OBJECT(info);
     HK_TRY(open_info(group, "histkit", &info));
     bool clamp = false;
-    if (hk_is_open(info))
+    if (hk_is_open(info)) {
+        HK_TRY(hk_read_format(info, &format));
         HK_TRY(hk_read_flag(info, "clamp", &clamp));
-    hk_cover cover = {0};
-    HK_TRY(read_axes(group, clamp, h, &cover));
-    HK_TRY(read_storage(group, *h, &cover));
+    }
+    HK_TRY(read_bins(group, clamp, format == HK_FORMAT_11, h));
+    if (format == HK_FORMAT_11)
+        HK_TRY(read_unrounded(info, *h));
     HK_TRY(read_metadata(group, "title", &(*h)->title));
+    HK_TRY(read_attrs(group, info, *h));
     return hk_is_open(info) ? hk_read_entries(info, true, *h) : HIST_OK;
 }

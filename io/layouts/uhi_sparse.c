@@ -28,13 +28,13 @@ static hist_status add_listed(const reading *r, const int64_t *at, size_t stride
     }
     if (beyond || hk_is_zeros(&number, sizeof number))
         return number == 0 ? HIST_OK : hk_refuse_category_flow();
-    const hk_cell_kind *kind = r->h->storage.kind;
     void *cell = hk_make_cell(&r->h->storage, index);
     if (!cell)
         return hist_last_status();
     double before;
-    kind->read(cell, 1, r->member, &before, 1);
-    kind->write(cell, 1, r->member, &(double){before == 0 ? number : before + number}, 1);
+    hk_read_cells(&r->h->storage, cell, 1, r->member, &before, 1);
+    hk_write_cells(&r->h->storage, cell, 1, r->member,
+                   &(double){before == 0 ? number : before + number}, 1);
     return HIST_OK;
 }
 
@@ -79,7 +79,7 @@ static void rewind_cursor(cursor *c) {
 
 /* NULL after the last. */
 static const void *next_cell(cursor *c) {
-    size_t bytes = c->h->storage.kind->bytes;
+    size_t bytes = c->h->storage.kind.bytes;
     for (;;) {
         if (++c->i >= c->run.n) {
             c->i = 0;
@@ -109,19 +109,26 @@ static hist_status make_values(void *context, const hk_tile *tile) {
     if (tile->start[0] == 0)
         rewind_cursor(c);
     for (size_t i = 0; i < tile->n; i++)
-        c->h->storage.kind->read(next_cell(c), 1, c->member, (double *)tile->numbers + i, 1);
+        hk_read_cells(&c->h->storage, next_cell(c), 1, c->member, (double *)tile->numbers + i, 1);
     return HIST_OK;
 }
 
-hist_status hk_write_sparse(hid_t storage, const hist_t *h) {
-    cursor c = {.h = h};
+static hk_tiling tiling_of_list(cursor *c) {
     hsize_t n = 0;
-    for (rewind_cursor(&c); next_cell(&c);)
+    for (rewind_cursor(c); next_cell(c);)
         n++;
-    hk_tiling values = hk_row_tiling(1, &n);
-    hk_tiling index = {2, {h->ndim, n}, {1, values.tile[0]}, .compressed = true};
-    HK_TRY(hk_write_tiles(storage, "index", H5T_NATIVE_INT64, &index, make_index, &c));
-    HK_TRY(hk_write_tiles(storage, "values", H5T_NATIVE_DOUBLE, &values, make_values, &c));
-    c.member = HK_SUMW2;
-    return hk_write_tiles(storage, "variances", H5T_NATIVE_DOUBLE, &values, make_values, &c);
+    return hk_row_tiling(1, &n);
+}
+
+hist_status hk_write_sparse_index(hid_t storage, const hist_t *h) {
+    cursor c = {.h = h};
+    hk_tiling list = tiling_of_list(&c);
+    hk_tiling index = {2, {h->ndim, list.shape[0]}, {1, list.tile[0]}, .compressed = true};
+    return hk_write_tiles(storage, "index", H5T_NATIVE_INT64, &index, make_index, &c);
+}
+
+hist_status hk_write_sparse(hid_t storage, const char *name, const hist_t *h, hk_member member) {
+    cursor c = {.h = h, .member = member};
+    hk_tiling list = tiling_of_list(&c);
+    return hk_write_tiles(storage, name, H5T_NATIVE_DOUBLE, &list, make_values, &c);
 }

@@ -18,18 +18,28 @@ static hist_status write_names(hid_t group, const hist_axis_t *axis) {
     return hk_write_text(metadata, "label", axis->label);
 }
 
+static hist_status write_edges(hid_t group, const hist_axis_t *axis) {
+    /* Never "regular": each reader would compute the edges in its own way. */
+    HK_TRY(hk_write_text(group, "type", "variable"));
+    HK_TRY(hk_write_flag(group, "underflow", hk_underflow(axis)));
+    HK_TRY(hk_write_flag(group, "overflow", hk_overflow(axis)));
+    HK_TRY(hk_write_flag(group, "circular", false));
+    HK_TRY(hk_write_edges(group, "edges", axis));
+    if (!hk_is_discrete(axis))
+        return HIST_OK;
+    HK_ID info = 0;
+    HK_TRY(create_our_info(group, &info));
+    return hk_write_flag(info, "integer", true);
+}
+
 static hist_status write_axis(hid_t parent, const char *name, const hist_axis_t *axis) {
     HK_ID group = 0;
     HK_TRY(hk_create_group(parent, name, &group));
     HK_TRY(write_names(group, axis));
-    if (!hk_has_categories(axis)) {
-        /* Never "regular": each reader would compute the edges in its own way. */
-        HK_TRY(hk_write_text(group, "type", "variable"));
-        HK_TRY(hk_write_flag(group, "underflow", hk_underflow(axis)));
-        HK_TRY(hk_write_flag(group, "overflow", hk_overflow(axis)));
-        HK_TRY(hk_write_flag(group, "circular", false));
-        return hk_write_edges(group, "edges", axis);
-    }
+    if (!hk_has_categories(axis))
+        return write_edges(group, axis);
+    if (axis->flags & HIST_BOOLEAN)
+        return hk_write_text(group, "type", "boolean");
     HK_TRY(hk_write_text(group, "type", hk_has_strings(axis) ? "category_str" : "category_int"));
     HK_TRY(hk_write_flag(group, "flow", false));
     HK_TRY(hk_write_categories(group, "categories", axis));
@@ -51,19 +61,22 @@ static hist_status write_axes(hid_t group, const hist_t *h) {
     return hk_write_dataset(group, "axes", H5T_STD_REF_OBJ, 1, &(hsize_t){h->ndim}, references);
 }
 
-static hist_status write_storage(hid_t group, const hist_t *h) {
-    HK_ID storage = 0;
-    HK_TRY(hk_create_group(group, "storage", &storage));
-    /* Some releases of uhi take only a variable-length string here. */
-    HK_ID type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, H5T_VARIABLE);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    HK_TRY(hk_write_attribute(storage, "type", type, 0, NULL, &(const char *){"weighted"}));
-    if (!hk_fits_dense(h))
-        return hk_write_sparse(storage, h);
-    hk_cover cover = {.box = hk_box_of(h, HIST_FLOW)};
-    HK_TRY(hk_write_covered(storage, "values", h, &cover, HK_COUNTS));
-    return hk_write_covered(storage, "variances", h, &cover, HK_SUMW2);
+bool hk_is_free_metadata(const char *name) {
+    return *name != '_' && *name != '@' && strcmp(name, "title") != 0 && strcmp(name, "label") != 0;
+}
+
+static hist_status write_metadata(hid_t group, hid_t info, const hist_t *h) {
+    if (!h->title && !h->attrs)
+        return HIST_OK;
+    HK_ID metadata = 0;
+    HK_TRY(hk_create_group(group, "metadata", &metadata));
+    HK_TRY(hk_write_text(metadata, "title", h->title));
+    if (h->attrs)
+        HK_TRY(hk_write_count(info, "n_attrs", hk_count_attrs(h->attrs)));
+    for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
+        HK_TRY(hk_is_free_metadata(h->attrs[i].name) ? hk_write_attr(metadata, "", &h->attrs[i])
+                                                     : hk_write_attr(info, "attr_", &h->attrs[i]));
+    return HIST_OK;
 }
 
 hist_status hk_write_uhi(hid_t group, const hist_t *h) {
@@ -74,11 +87,12 @@ hist_status hk_write_uhi(hid_t group, const hist_t *h) {
     HK_TRY(hk_write_count(info, "nentries", h->nentries));
     HK_TRY(hk_write_count(info, "nfills", h->nfills));
     HK_TRY(hk_write_flag(info, "clamp", h->flags & HIST_CLAMP));
-    if (h->title) {
-        HK_ID metadata = 0;
-        HK_TRY(hk_create_group(group, "metadata", &metadata));
-        HK_TRY(hk_write_text(metadata, "title", h->title));
-    }
+    if (hk_format_of(h) != HK_FORMAT_1)
+        HK_TRY(hk_write_count(info, "histkit_format", hk_format_of(h)));
+    HK_TRY(write_metadata(group, info, h));
     HK_TRY(write_axes(group, h));
-    return write_storage(group, h);
+    HK_TRY(hk_write_uhi_storage(group, h));
+    if (hk_is_plain_sums(h))
+        return HIST_OK;
+    return hk_is_exact(h) ? hk_write_remainders(info, h) : hk_write_pivots(info, h);
 }

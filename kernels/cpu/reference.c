@@ -12,14 +12,29 @@ static bool is_kept(const hk_job *job, size_t entry, size_t event) {
     return true;
 }
 
-static size_t index_on(const hk_job_axis *axis, const char *at, bool *visible) {
+/* The index in storage. */
+static size_t index_on(const hk_job_axis *axis, const char *at, bool *visible, bool *dropped) {
     const hk_tables *tables = axis->tables;
     size_t n = tables->nbins;
     size_t index = hk_search_edges(tables->f64.edges, n, hk_read_double(at, axis->column.type));
     if (tables->clamp)
-        return index < 1 ? 1 : index > n ? n : index;
+        index = index < 1 ? 1 : index > n ? n : index;
     *visible &= index >= 1 && index <= n;
-    return index;
+    *dropped |= (index < 1 && tables->no_underflow) || (index > n && tables->no_overflow);
+    return index - tables->no_underflow;
+}
+
+static double number_in(const hk_column *column, size_t entry, size_t event) {
+    return hk_read_double(element(column, entry, event), column->type);
+}
+
+static void add(const hk_job *job, void *cell, double w, size_t entry, size_t event) {
+    if (job->cell_type == HK_PROFILE_CELL)
+        hk_add_to_profile(cell, number_in(&job->value, entry, event), w);
+    else if (job->cell_type == HK_EXACT_CELL)
+        hk_add_exactly(cell, job->exact, w);
+    else
+        hk_add(cell, (hk_cell){w, w * w});
 }
 
 hk_tally hk_reference_fill(const hk_job *job, const hk_share *share) {
@@ -31,16 +46,17 @@ hk_tally hk_reference_fill(const hk_job *job, const hk_share *share) {
         if (!is_kept(job, entry, event))
             continue;
         size_t combination = hk_rank(&job->combinations, hk_joint_key(job, entry, event)), cell = 0;
-        bool visible = !job->in_flow;
+        bool visible = !job->in_flow, dropped = job->dropped;
         for (const hk_job_axis *axis = job->axes + job->n_labels; axis < job->axes + job->n_axes;
              axis++)
-            cell += axis->stride * index_on(axis, element(&axis->column, entry, event), &visible);
+            cell += axis->stride *
+                    index_on(axis, element(&axis->column, entry, event), &visible, &dropped);
         for (const hk_weight *k = job->weights; k < job->weights + job->n_weights; k++) {
-            double w = k->column.data
-                           ? hk_read_double(element(&k->column, entry, event), k->column.type)
-                           : k->constant;
+            double w = k->column.data ? number_in(&k->column, entry, event) : k->constant;
             size_t first = hk_first_cell(job, share, (size_t)(k - job->weights), combination);
-            hk_add(&share->cells[first + cell], (hk_cell){w, w * w});
+            if (!dropped)
+                add(job, (char *)share->cells + (first + cell) * hk_cell_bytes(job), w, entry,
+                    event);
             tally.nfills++;
             tally.nentries += visible;
         }

@@ -35,7 +35,7 @@ typedef struct hk_slots {
     /* For each slot, what to add to its keys; or, if they are crowded, the edges before it. */
     const uint32_t *table;
     uint32_t n_slots; /* 0 on a regular axis, which has no table */
-    uint32_t n_edges; /* with the infinities that pad them */
+    uint32_t n_edges; /* with the NaNs that pad them, which no x reaches */
     uint32_t shift;   /* from key to slot */
     uint32_t sure;    /* low key bits under this are below the next edge */
     uint32_t step;    /* a slot holds fewer than twice this many edges; a power of two */

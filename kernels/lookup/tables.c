@@ -6,9 +6,10 @@
 #include <stdlib.h>
 
 enum {
-    SMALL_TABLE = 4096,     /* slots that any axis may use: 16 KiB stays in L1 or shared memory */
-    SLOTS_PER_BIN = 8,      /* for axes with more bins than that serves */
-    LARGEST_TABLE = 1 << 22 /* beyond this, a longer search is cheaper than the cache misses */
+    SMALL_TABLE = 4096, /* slots that any axis may use: 16 KiB stays in L1 or shared memory */
+    SLOTS_PER_BIN = 8,  /* for axes with more bins than that serves */
+    UNBOUNDED_TABLE = 1 << 17, /* of which the data meets only a few cache lines */
+    LARGEST_TABLE = 1 << 22    /* beyond this, a longer search is cheaper than the cache misses */
 };
 
 /* A lookup under construction. For floats, `lookup` holds values that floats represent. */
@@ -128,6 +129,9 @@ static void write_table(const draft *d, uint32_t *table) {
 static bool make_table(draft *best) {
     uint32_t most = best->nbins * SLOTS_PER_BIN;
     most = most < SMALL_TABLE ? SMALL_TABLE : most > LARGEST_TABLE ? LARGEST_TABLE : most;
+    /* An infinite last edge leaves only slots of equal ratio, over a thousand binades. */
+    if (isinf(best->lookup.edges[best->nbins]) && most < UNBOUNDED_TABLE)
+        most = UNBOUNDED_TABLE;
     uint32_t n = most;
     while (n / 2 > best->nbins + 2)
         n /= 2;
@@ -168,18 +172,19 @@ bool hk_build_f64(hk_tables *tables, const double *edges) {
         return false;
     double *padded = calloc(d.lookup.slots.n_edges, sizeof *padded);
     for (uint32_t k = 0; padded && k < d.lookup.slots.n_edges; k++)
-        padded[k] = k <= d.nbins ? edges[k] : INFINITY;
+        padded[k] = k <= d.nbins ? edges[k] : NAN;
     tables->f64 = d.lookup;
     tables->f64.edges = padded;
     return padded != NULL;
 }
 
-/* Rounds the edges up to floats, and says whether they are still finite and distinct. */
+/* Rounds the edges up to floats, and says whether they are still distinct, and finite if they were.
+ */
 static bool round_up(double *out, const double *edges, uint32_t nbins) {
     for (uint32_t k = 0; k <= nbins; k++) {
         float nearest = (float)edges[k];
         out[k] = nearest < edges[k] ? nextafterf(nearest, INFINITY) : nearest;
-        if (fabs(edges[k]) > FLT_MAX || (k > 0 && out[k] <= out[k - 1]))
+        if ((isfinite(edges[k]) && fabs(edges[k]) > FLT_MAX) || (k > 0 && out[k] <= out[k - 1]))
             return false;
     }
     return true;
@@ -197,7 +202,7 @@ static bool build_rounded(hk_tables *tables, const double *edges) {
         return worse;
     }
     for (uint32_t k = 0; k < d.lookup.slots.n_edges; k++)
-        padded[k] = k <= d.nbins ? (float)edges[k] : INFINITY;
+        padded[k] = k <= d.nbins ? (float)edges[k] : NAN;
     tables->f32 = narrowed(&d.lookup);
     tables->f32.edges = padded;
     return true;

@@ -8,6 +8,9 @@
 typedef struct hk_tables {
     uint32_t nbins;
     bool clamp;
+    /* The lookup still gives 0 and nbins + 1 for these. Such entries are dropped, and with no
+     * underflow bin an index in storage is one less than the lookup's. */
+    bool no_underflow, no_overflow;
     hk_lookup_f64 f64; /* no edges on a category axis */
     hk_lookup_f32 f32; /* no edges until a GPU asks, or if floats cannot tell them apart */
 } hk_tables;

@@ -53,9 +53,11 @@ void hist_axis_free(hist_axis_t *axis) {
 
 static hist_status check_edges(const double *edges, size_t n) {
     for (size_t i = 0; i < n; i++) {
-        if (!isfinite(edges[i]))
-            return hk_fail(HIST_ERROR_VALUE, "edges must be finite, but edge %zu is %s", i,
-                           hk_digits(edges[i]).text);
+        if (!isfinite(edges[i]) && !(isinf(edges[i]) && i == (edges[i] < 0 ? 0 : n - 1)))
+            return hk_fail(HIST_ERROR_VALUE,
+                           "edges must be finite, but edge %zu is %s (only the first may be -inf, "
+                           "and the last inf)",
+                           i, hk_digits(edges[i]).text);
         if (i > 0 && edges[i] <= edges[i - 1])
             return hk_fail(HIST_ERROR_VALUE, "edges must rise, but edge %zu (%s) %s edge %zu (%s)",
                            i, hk_digits(edges[i]).text,
@@ -108,6 +110,8 @@ static hist_axis_t *with_same_categories(const hist_axis_t *axis) {
             hist_axis_free(copy);
             return NULL;
         }
+    if (copy)
+        copy->flags = axis->flags;
     return copy;
 }
 

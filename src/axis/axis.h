@@ -3,6 +3,8 @@
 #ifndef HK_AXIS_H
 #define HK_AXIS_H
 
+#include <math.h>
+
 #include "src/hash_index.h"
 
 struct hist_axis {
@@ -34,13 +36,22 @@ static inline bool hk_grows(const hist_axis_t *axis) {
     return axis->flags & HIST_GROW;
 }
 
+/* Whether each bin between its edges stands for one integer, its lower edge. */
+static inline bool hk_is_discrete(const hist_axis_t *axis) {
+    return axis->flags & HIST_INTEGER;
+}
+
+static inline bool hk_is_unbounded(const hist_axis_t *axis) {
+    return axis->edges && (isinf(axis->edges[0]) || isinf(axis->edges[axis->nbins]));
+}
+
 /* The flow bins at each end: 1 or 0. */
 static inline size_t hk_underflow(const hist_axis_t *axis) {
-    return !hk_has_categories(axis);
+    return !hk_has_categories(axis) && !(axis->flags & HIST_NO_UNDERFLOW);
 }
 
 static inline size_t hk_overflow(const hist_axis_t *axis) {
-    return !hk_has_categories(axis);
+    return !hk_has_categories(axis) && !(axis->flags & HIST_NO_OVERFLOW);
 }
 
 /* Its bins, flow included. An index counts these from 0, where a bin counts the visible ones. */
@@ -52,18 +63,26 @@ static inline bool hk_is_flow(const hist_axis_t *axis, size_t index) {
     return index - hk_underflow(axis) >= axis->nbins;
 }
 
+/* The number that stands for a bin. */
 static inline double hk_center(const hist_axis_t *axis, size_t bin) {
-    return axis->edges[bin] / 2 + axis->edges[bin + 1] / 2;
+    return hk_is_discrete(axis) ? axis->edges[bin]
+                                : axis->edges[bin] / 2 + axis->edges[bin + 1] / 2;
 }
 
 /* ---- Making and naming ---- */
 
 /* An axis with room for its edges, which the caller writes. */
 hist_axis_t *hk_axis_alloc(size_t nbins);
-/* Returns the axis if its edges are finite and rising. Otherwise frees it and returns NULL. */
+/* Returns the axis if its edges rise. Otherwise frees it and returns NULL. */
 hist_axis_t *hk_axis_checked(hist_axis_t *axis);
 /* Gives `axis`, which may be NULL, the name and label of `like`. On failure frees it. */
 hist_axis_t *hk_axis_named_like(hist_axis_t *axis, const hist_axis_t *like);
+/* Gives an axis with a subset of the edges of `like` its flow bins, and keeps it discrete if it
+ * can.
+ */
+void hk_inherit_traits(hist_axis_t *axis, const hist_axis_t *like);
+/* For readers: sets the flags of a stored axis, unless they do not fit its bins. */
+hist_status hk_restore_flags(hist_axis_t *axis, unsigned flags);
 hist_axis_t *hk_axis_copy(const hist_axis_t *axis);
 /* Replaces a string that its holder owns. */
 hist_status hk_set_text(char **slot, const char *text);

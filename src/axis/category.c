@@ -88,7 +88,7 @@ void hk_category_truncate(hist_axis_t *axis, size_t n) {
 hist_axis_t *hk_no_categories_like(const hist_axis_t *axis) {
     hist_axis_t *empty = hk_alloc(1, sizeof *empty);
     if (empty)
-        *empty = (hist_axis_t){.kind = axis->kind, .flags = axis->flags};
+        *empty = (hist_axis_t){.kind = axis->kind, .flags = axis->flags & HIST_GROW};
     return empty;
 }
 
@@ -108,6 +108,13 @@ hist_axis_t *hist_axis_strings(const char *const *categories, size_t n, unsigned
 hist_axis_t *hist_axis_integers(const int64_t *categories, size_t n, unsigned flags) {
     const hist_axis_t given = {HIST_AXIS_INTEGERS, flags, n, .integers = (int64_t *)categories};
     return with_categories(&given, categories);
+}
+
+hist_axis_t *hist_axis_boolean(void) {
+    hist_axis_t *axis = hist_axis_integers((const int64_t[]){0, 1}, 2, 0);
+    if (axis)
+        axis->flags = HIST_BOOLEAN;
+    return axis;
 }
 
 static hist_status check_copy(const hist_axis_t *axis, hist_axis_kind kind, const void *categories,

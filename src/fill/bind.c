@@ -12,25 +12,46 @@ hist_status hk_check_reach(size_t n_blocks, size_t block_cells) {
     return HIST_OK;
 }
 
-/* `tables` are those on the side that runs the job. */
-static void bind_axes(const hist_t *h, const hk_tables *tables, const hist_input *input,
+size_t hk_padded_strides(const hist_t *h, uint32_t *strides) {
+    size_t cells = 1;
+    for (size_t a = h->ndim; a-- > 0;) {
+        strides[a] = hk_has_categories(h->axes[a]) ? 0 : (uint32_t)cells;
+        cells *= hk_has_categories(h->axes[a]) ? 1 : h->axes[a]->nbins + 2;
+    }
+    return cells;
+}
+
+/* The index of a coordinate that is the same for every entry. */
+static uint32_t fixed_index(const hist_t *h, size_t a, const hist_column *column, bool padded,
+                            hk_job *job) {
+    const hk_tables *tables = &h->axis_tables[a];
+    uint32_t index = hk_index_f64(&tables->f64, hk_read_double(column->data, column->type));
+    job->in_flow |= index - 1 >= tables->nbins;
+    if (padded)
+        return index;
+    index -= tables->no_underflow;
+    job->dropped |= index >= hk_axis_extent(h->axes[a]);
+    return job->dropped ? 0 : index;
+}
+
+/* With `sums`, for a GPU. */
+static void bind_axes(const hist_t *h, const hk_gpu_sums *sums, const hist_input *input,
                       hk_job *job) {
-    uint32_t fixed = 0;
+    uint32_t fixed = 0, padded[HIST_MAX_AXES];
+    if (sums)
+        hk_padded_strides(h, padded);
+    const uint32_t *strides = sums ? padded : h->storage.stride;
     for (size_t c = 0; c < job->n_labels; c++)
         job->axes[c].stride = job->block_cells;
     for (size_t a = 0, c = job->n_labels; a < h->ndim; a++) {
-        const hist_column *column = &input->coords[a];
         if (hk_has_categories(h->axes[a]))
             continue;
-        if (hk_is_array(column)) {
-            job->axes[c].tables = &tables[a];
-            job->axes[c++].stride = h->storage.stride[a];
-            continue;
+        if (hk_is_array(&input->coords[a])) {
+            job->axes[c].tables = sums ? &sums->axis_tables[a] : &h->axis_tables[a];
+            job->axes[c++].stride = strides[a];
+        } else {
+            fixed += fixed_index(h, a, &input->coords[a], sums != NULL, job) * strides[a];
         }
-        double x = hk_read_double(column->data, column->type);
-        uint32_t index = hk_index_f64(&h->axis_tables[a].f64, x);
-        job->in_flow |= hk_is_flow(h->axes[a], index);
-        fixed += index * h->storage.stride[a];
     }
     for (size_t k = 0; k < job->n_weights; k++)
         job->weights[k].cell += fixed;
@@ -54,7 +75,8 @@ hist_status hk_bind_on_cpu(hist_t *h, const hist_input *input, hk_job *job, hk_r
         blocks[i] = (blocks[i] - lowest) * job->block_cells;
     for (size_t k = 0; n && k < job->n_weights; k++)
         job->weights[k].cell = blocks[k * each];
-    bind_axes(h, h->axis_tables, input, job);
+    job->exact = h->storage.kind.layout;
+    bind_axes(h, NULL, input, job);
     return HIST_OK;
 }
 
@@ -63,6 +85,6 @@ hist_status hk_bind_on_gpu(const hist_t *h, const hk_gpu_scope *scope, hk_gpu_su
     HK_TRY(hk_from_gpu(hk_sums_reserve(scope, sums)));
     job->cells = sums->cells;
     job->tally = sums->tally;
-    bind_axes(h, sums->axis_tables, input, job);
+    bind_axes(h, sums, input, job);
     return HIST_OK;
 }

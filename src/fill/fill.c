@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/weight_range.h"
 #include "src/fill/steps.h"
+#include "src/storage/exact.h"
 
 /* One of the distinct histograms in a call. */
 typedef struct target {
@@ -69,8 +71,12 @@ static hist_status read_request(request *r, hk_job *job, const hist_input *input
                                           : &r->only_weight;
     if (!job->weights)
         return HIST_ERROR_MEMORY;
-    HK_TRY(hk_check_whole(r->target->h));
-    return hk_read_input(r->target->h, &r->input, job);
+    const hist_t *h = r->target->h;
+    HK_TRY(hk_check_whole(h));
+    job->cell_type = hk_is_profile(h) ? HK_PROFILE_CELL
+                     : hk_is_exact(h) ? HK_EXACT_CELL
+                                      : HK_SUMS_CELL;
+    return hk_read_input(h, &r->input, job);
 }
 
 static hist_status inspect_request(batch *b, size_t i) {
@@ -99,6 +105,7 @@ static hist_status bind_on_gpu(batch *b) {
         HK_TRY(hk_start_slots(t->h, scope, &t->sums));
     for (size_t i = 0; i < b->n; i++) {
         const request *r = &b->requests[i];
+        b->jobs[i].block_cells = (uint32_t)r->target->sums->block_cells;
         HK_TRY(hk_plan_slots(r->target->h, r->target->sums, &b->jobs[i], &r->reach));
     }
     for (size_t i = 0; i < b->n; i++) {
@@ -106,6 +113,27 @@ static hist_status bind_on_gpu(batch *b) {
         HK_TRY(hk_bind_on_gpu(r->target->h, scope, r->target->sums, &r->input, &b->jobs[i]));
     }
     return HIST_OK;
+}
+
+/* Before any job is bound, since this may move a histogram's cells. */
+static hist_status widen_exact_cells(batch *b) {
+    for (size_t i = 0; i < b->n; i++) {
+        const hk_job *job = &b->jobs[i];
+        if (job->cell_type != HK_EXACT_CELL)
+            continue;
+        hk_weight_range weights = hk_cpu_weight_range(job, b->call.options.threads);
+        hk_exact_range range = {0};
+        hk_cover_weights(&range, weights.least, weights.most, job->stop * job->n_weights);
+        HK_TRY(hk_widen(&b->requests[i].target->h->storage, &range));
+    }
+    return HIST_OK;
+}
+
+static bool hk_needs_reference(const hk_job *job) {
+    bool needs = job->cell_type != HK_SUMS_CELL || job->dropped;
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        needs |= job->axes[a].tables->no_underflow || job->axes[a].tables->no_overflow;
+    return needs;
 }
 
 static hist_status run_on_cpu(batch *b) {
@@ -116,12 +144,15 @@ static hist_status run_on_cpu(batch *b) {
                        "HISTKIT_CPU is \"%s\", which is not a path that this CPU can run "
                        "(they are avx512, avx2, portable and reference)",
                        name);
+    HK_TRY(widen_exact_cells(b));
     size_t size = 0;
     for (size_t i = 0; i < b->n; i++) {
         request *r = &b->requests[i];
         HK_TRY(hk_bind_on_cpu(r->target->h, &r->input, &b->jobs[i], &r->reach));
         hk_cpu_plan *plan = &r->plan;
         *plan = hk_cpu_plan_for(&b->jobs[i], path, b->call.options.threads);
+        if (hk_needs_reference(&b->jobs[i]))
+            *plan = hk_cpu_plan_for(&b->jobs[i], hk_cpu_path("reference"), 1);
         size = plan->scratch_size > size ? plan->scratch_size : size;
     }
     /* Each thread clears its own part, which also puts the pages near it. */

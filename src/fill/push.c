@@ -17,7 +17,10 @@ __attribute__((noinline)) static hist_status push_slowly(hist_t *h, const double
     }
     hk_unlock(h);
     const hist_column weight = {&w, 1, 0, HIST_F64, HIST_PER_CALL};
-    const hist_input input = {sizeof input, coords, h->ndim, &weight, .n_weights = 1};
+    const hist_column value = {&x[h->ndim], 1, 0, HIST_F64, HIST_PER_CALL};
+    const hist_input input = {sizeof input,   coords,
+                              h->ndim,        &weight,
+                              .n_weights = 1, .value = hk_is_profile(h) ? &value : NULL};
     return hist_fill_columns(h, &input, NULL);
 }
 
@@ -31,19 +34,24 @@ static inline void add(hist_t *h, size_t cell, bool visible, double w) {
 
 /* False if the entry needs the general fill. */
 static bool push_quickly(hist_t *h, const double *x, double w) {
-    if (!h->axis_tables || h->lost)
+    if (!h->axis_tables || h->lost || !hk_is_plain_sums(h))
         return false;
     size_t cell = 0;
-    bool visible = true;
+    bool visible = true, dropped = false;
     for (size_t a = 0; a < h->ndim; a++) {
         const hk_tables *tables = &h->axis_tables[a];
         if (!tables->f64.edges)
             return false;
         uint32_t index = hk_index_f64(&tables->f64, x[a]);
-        cell = cell * (tables->nbins + 2) + index;
         visible &= index - 1 < tables->nbins;
+        dropped |=
+            (index == 0 && tables->no_underflow) | (index > tables->nbins && tables->no_overflow);
+        cell += (size_t)(index - tables->no_underflow) * h->storage.stride[a];
     }
-    add(h, cell, visible, w);
+    if (dropped)
+        h->nfills++;
+    else
+        add(h, cell, visible, w);
     return true;
 }
 

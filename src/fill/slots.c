@@ -5,6 +5,10 @@
 #include "src/fill/steps.h"
 
 hist_status hk_start_slots(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums) {
+    if (!hk_is_plain_sums(h) ||
+        hk_padded_strides(h, (uint32_t[HIST_MAX_AXES]){0}) != h->storage.block_cells)
+        return hk_fail(HIST_ERROR_TYPE, "profiles, exact sums and axes without flow bins are "
+                                        "filled on the CPU only");
     HK_TRY(hk_sums_on(h, scope, sums));
     size_t n = (*sums)->n_slots;
     if (n > 2 * h->storage.n_blocks || n * h->storage.block_cells > HK_MOST_REACHED / 2)

@@ -52,6 +52,10 @@ hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, const
 hist_status hk_bind_on_gpu(const hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums *sums,
                            const hist_input *input, hk_job *job);
 
+/* The strides within a block if every axis with edges had both flow bins, as on a GPU. Returns the
+ * cells of such a block. */
+size_t hk_padded_strides(const hist_t *h, uint32_t *strides);
+
 /* Kernels count cells, and their halves, in 32 bits. */
 #define HK_MOST_REACHED ((size_t)1 << 31)
 hist_status hk_check_reach(size_t n_blocks, size_t block_cells);

@@ -5,6 +5,8 @@
 static bool build(hk_tables *tables, const hist_axis_t *axis, bool clamp) {
     tables->nbins = (uint32_t)axis->nbins;
     tables->clamp = clamp;
+    tables->no_underflow = axis->flags & HIST_NO_UNDERFLOW;
+    tables->no_overflow = axis->flags & HIST_NO_OVERFLOW;
     return hk_has_categories(axis) || hk_build_f64(tables, axis->edges);
 }
 
@@ -17,7 +19,9 @@ hist_status hk_make_tables(hist_t *h) {
             hk_drop_tables(h);
     if (!h->axis_tables)
         return hk_fail(HIST_ERROR_MEMORY, "out of memory for the lookup tables");
-    if (h->ndim == 1 && h->axis_tables->f64.edges && !h->axis_tables->f64.slots.table)
+    const hk_tables *first = h->axis_tables;
+    if (h->ndim == 1 && hk_is_plain_sums(h) && first->f64.edges && !first->f64.slots.table &&
+        !first->no_underflow && !first->no_overflow)
         h->only_regular = h->axis_tables;
     return HIST_OK;
 }

@@ -1,6 +1,7 @@
 /* Bin-by-bin arithmetic of two histograms, with categories matched by value. */
 #include "src/operations/match.h"
 #include "src/storage/dense.h"
+#include "src/storage/exact.h"
 
 /* Gives `into` the categories that only `from` has. Sets *aligned if every category of `from` is
  * then in the same bin of both. */
@@ -17,17 +18,15 @@ static hist_status gain_categories(hist_t *into, const hist_t *from, bool *align
 
 /* ---- Adding and subtracting ---- */
 
-typedef void combiner(const hk_cell_kind *kind, void *to, const void *cells, size_t n);
-
-static void add_cells(const hk_cell_kind *kind, void *to, const void *cells, size_t n) {
-    kind->add(to, 1, cells, n);
-}
-
-static void subtract_cells(const hk_cell_kind *kind, void *to, const void *cells, size_t n) {
-    (void)kind;
-    for (size_t i = 0; i < n; i++) {
-        hk_cell cell = ((const hk_cell *)cells)[i];
-        hk_add((hk_cell *)to + i, (hk_cell){-cell.count, cell.sumw2});
+static void combine_cells(const hist_t *into, void *to, const hist_t *from, const void *cells,
+                          size_t n, bool subtract) {
+    if (hk_is_exact(into)) {
+        hk_add_exact_cells(&into->storage.kind, to, &from->storage.kind, cells, n, subtract);
+    } else if (subtract) {
+        for (const hk_cell *cell = cells; n--; cell++, to = (hk_cell *)to + 1)
+            hk_add(to, (hk_cell){-cell->count, cell->sumw2});
+    } else {
+        hk_add_cells(&into->storage, to, 1, cells, n);
     }
 }
 
@@ -45,23 +44,25 @@ static hist_status gain_blocks(hist_t *into, const hist_t *from, bool aligned, s
     return HIST_OK;
 }
 
-static hist_status combine_blocks(hist_t *into, const hist_t *from, bool aligned, combiner *with) {
+static hist_status combine_blocks(hist_t *into, const hist_t *from, bool aligned, bool subtract) {
     const hk_storage *s = &from->storage;
     if (aligned && hk_same_blocks(&into->storage, s)) {
-        with(s->kind, into->storage.cells, s->cells, hk_count_stored(s));
+        combine_cells(into, into->storage.cells, from, s->cells, hk_count_stored(s), subtract);
         return HIST_OK;
     }
     size_t *partners = hk_alloc(s->n_blocks, sizeof *partners);
     hist_status status = partners ? gain_blocks(into, from, aligned, partners) : HIST_ERROR_MEMORY;
     for (size_t block = 0; !status && block < s->n_blocks; block++)
-        with(s->kind, hk_block_cells(&into->storage, partners[block]), hk_block_cells(s, block),
-             s->block_cells);
+        combine_cells(into, hk_block_cells(&into->storage, partners[block]), from,
+                      hk_block_cells(s, block), s->block_cells, subtract);
     free(partners);
     return status;
 }
 
-static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, combiner *with) {
-    HK_TRY(combine_blocks(into, from, aligned, with));
+static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, bool subtract) {
+    if (hk_is_exact(into))
+        HK_TRY(hk_widen(&into->storage, &from->storage.kind.range));
+    HK_TRY(combine_blocks(into, from, aligned, subtract));
     into->nentries += from->nentries;
     into->nfills += from->nfills;
     return HIST_OK;
@@ -86,11 +87,12 @@ static hist_status make_every_block(hist_t *h) {
     return HIST_OK;
 }
 
-static hist_status divide(hist_t *into, const hist_t *by) {
+static hist_status divide(hist_t *into, const void *divisor) {
+    const hist_t *by = divisor;
     HK_TRY(make_every_block(into));
     const hk_storage *s = &into->storage;
     hk_box box = hk_box_of(into, HIST_FLOW);
-    const hk_cell *divisors = NULL;
+    const char *divisors = NULL;
     for (hk_run run = hk_runs(into, &box); hk_next_run(&run);) {
         if (run.starts_block) {
             hk_key key = hk_key_at(s, run.index);
@@ -98,10 +100,13 @@ static hist_status divide(hist_t *into, const hist_t *by) {
         }
         hk_cell *cells = run.cells;
         bool in_flow = hk_run_in_flow(&run);
-        for (size_t i = 0; i < run.n; i++)
+        for (size_t i = 0; i < run.n; i++) {
+            hk_cell b = hk_shown(by, divisors);
+            divisors = divisors ? divisors + by->storage.kind.bytes : NULL;
             cells[i] =
-                ratio(cells[i], divisors ? *divisors++ : (hk_cell){0, 0},
+                ratio(cells[i], b,
                       !in_flow && !hk_is_flow(into->axes[run.axis], run.index[run.axis] + i));
+        }
     }
     return HIST_OK;
 }
@@ -111,6 +116,7 @@ static hist_status divide(hist_t *into, const hist_t *by) {
 typedef enum operation { ADD, SUBTRACT, DIVIDE } operation;
 
 hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance) {
+    HK_TRY(hk_check_same_cells(into, from));
     HK_TRY(hk_check_same_axes(into, from, tolerance));
     if (into->nfills > UINT64_MAX - from->nfills)
         return hk_fail(HIST_ERROR_VALUE, "the entry counts add up to more than 64 bits hold");
@@ -119,13 +125,17 @@ hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolera
 
 static hist_status apply(hist_t *into, const hist_t *from, operation op, double tolerance,
                          hk_names *names) {
+    if (op != ADD) {
+        HK_TRY(hk_check_counts(into, op == DIVIDE ? "dividing" : "subtracting"));
+        HK_TRY(hk_check_counts(from, op == DIVIDE ? "dividing" : "subtracting"));
+    }
     HK_TRY((op == DIVIDE ? hk_check_same_axes : hk_check_merge)(into, from, tolerance));
     HK_TRY(hk_compare_names(into, from, names));
     bool aligned;
     HK_TRY(gain_categories(into, from, &aligned));
     if (op == DIVIDE)
-        return divide(into, from);
-    return accumulate(into, from, aligned, op == ADD ? add_cells : subtract_cells);
+        return hk_on_rounded(into, divide, from);
+    return accumulate(into, from, aligned, op == SUBTRACT);
 }
 
 static hist_status combine(hist_t *into, const hist_t *from, operation op, double tolerance) {

@@ -10,13 +10,24 @@ hist_status hk_check_edges(const hist_t *h, size_t axis, const char *what) {
     return HIST_OK;
 }
 
+hist_status hk_check_bounded(const hist_t *h, size_t axis, const char *what) {
+    HK_TRY(hk_check_edges(h, axis, what));
+    if (hk_is_unbounded(h->axes[axis]))
+        return hk_fail(HIST_ERROR_VALUE,
+                       "%s needs the width or centre of every bin, but %s has an "
+                       "infinite edge: slice that bin off first",
+                       what, hk_axis_tag(h->axes[axis], axis).text);
+    return HIST_OK;
+}
+
 hist_status hk_check_distribution(const hist_t *h, const char *what) {
+    HK_TRY(hk_check_counts(h, what));
     double total = 0;
     size_t bin = 0;
     hk_box box = hk_box_of(h, 0);
     for (hk_run run = hk_runs(h, &box); hk_next_run(&run);)
         for (size_t i = 0; i < run.n; i++, bin++) {
-            double count = ((const hk_cell *)run.cells)[i].count;
+            double count = hk_shown_in(&run, i).count;
             if (count < 0 || !isfinite(count))
                 return hk_fail(HIST_ERROR_VALUE,
                                "%s needs finite counts and no negative ones, but bin %zu holds %s",

@@ -12,22 +12,11 @@ size_t hist_size(const hist_t *h, unsigned flags) {
     return hk_box_size(h, &box);
 }
 
-/* All bins, or the visible ones, if an array of n fits them. */
-static hist_status whole_box(const hist_t *h, size_t n, unsigned flags, hk_box *box) {
-    HK_TRY(hk_check_flags(flags, HIST_FLOW));
-    *box = hk_box_of(h, flags);
-    HK_TRY(hk_check_dense(h, box));
-    if (n != hk_box_size(h, box))
-        return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu bins %s flow, not %zu",
-                       hk_box_size(h, box), flags & HIST_FLOW ? "with" : "without", n);
-    return HIST_OK;
-}
-
 hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n,
                           unsigned flags) {
     HK_TRY(hk_lock_current(h));
     hk_box box = {0};
-    hist_status status = whole_box(h, n, flags, &box);
+    hist_status status = hk_whole_box(h, n, flags, &box);
     hk_dense dense = hk_dense_over(h, &box, false);
     if (!status && counts)
         hk_read_dense(h, &dense, HK_COUNTS, counts);
@@ -39,9 +28,11 @@ hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t
 
 static hist_status write_box(hist_t *h, const hk_box *box, const double *counts,
                              const double *sumw2) {
+    HK_TRY(hk_check_counts(h, "setting bins"));
     hk_dense dense = hk_dense_over(h, box, false);
     hk_growth before = hk_growth_of(h);
-    if (hk_make_room_for(h, &dense, counts) || (sumw2 && hk_make_room_for(h, &dense, sumw2))) {
+    if (hk_make_room_for(h, &dense, HK_COUNTS, counts) ||
+        hk_make_room_for(h, &dense, HK_SUMW2, sumw2 ? sumw2 : counts)) {
         hk_shrink_to(h, &before);
         return hist_last_status();
     }
@@ -59,7 +50,7 @@ hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, 
         HK_TRY(hk_given(counts));
     HK_TRY(hk_lock_to_change(h));
     hk_box box;
-    hist_status status = whole_box(h, n, flags, &box);
+    hist_status status = hk_whole_box(h, n, flags, &box);
     if (!status)
         status = write_box(h, &box, counts, sumw2);
     hk_unlock(h);

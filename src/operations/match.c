@@ -9,8 +9,9 @@ static const char *const KIND_NAMES[] = {"edges", "string categories", "integer 
 
 static double narrower_bin(const hist_axis_t *axis, size_t edge) {
     const double *at = &axis->edges[edge];
-    return fmin(edge > 0 ? at[0] - at[-1] : INFINITY,
-                edge < axis->nbins ? at[1] - at[0] : INFINITY);
+    double width =
+        fmin(edge > 0 ? at[0] - at[-1] : INFINITY, edge < axis->nbins ? at[1] - at[0] : INFINITY);
+    return isfinite(width) ? width : 0;
 }
 
 /* The first edge that both have and that differs, or -1. */
@@ -22,6 +23,18 @@ static ptrdiff_t first_difference(const hist_axis_t *a, const hist_axis_t *b, do
     return -1;
 }
 
+static const char *flow_of(const hist_axis_t *axis) {
+    static const char *const NAMES[] = {"no flow bins", "only underflow", "only overflow",
+                                        "both flow bins"};
+    return NAMES[hk_underflow(axis) + 2 * hk_overflow(axis)];
+}
+
+static const char *cells_of(const hist_t *h) {
+    return hk_is_profile(h) ? "a profile"
+           : hk_is_exact(h) ? "an exact histogram"
+                            : "a plain histogram";
+}
+
 static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, size_t index,
                                    double tolerance) {
     if (a->kind != b->kind)
@@ -29,6 +42,9 @@ static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, s
                        KIND_NAMES[a->kind], KIND_NAMES[b->kind]);
     if (hk_has_categories(a))
         return HIST_OK;
+    if (flow_of(a) != flow_of(b))
+        return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %s against %s", hk_axis_tag(a, index).text,
+                       flow_of(a), flow_of(b));
     ptrdiff_t edge = first_difference(a, b, tolerance);
     if (edge >= 0)
         return hk_fail(HIST_ERROR_MISMATCH,
@@ -70,6 +86,9 @@ static hist_status check_union(const hist_t *a, const hist_t *b) {
     size_t extents[HIST_MAX_AXES];
     for (size_t i = 0; i < a->ndim; i++) {
         extents[i] = hk_axis_extent(a->axes[i]) + count_missing(a->axes[i], b->axes[i]);
+        if (a->axes[i]->flags & HIST_BOOLEAN && extents[i] > 2)
+            return hk_fail(HIST_ERROR_MISMATCH, "%s differs: Boolean against other integers",
+                           hk_axis_tag(a->axes[i], i).text);
         if (hk_has_categories(a->axes[i]) && extents[i] > HIST_MAX_CATEGORIES)
             return hk_fail(HIST_ERROR_VALUE, "%s would have %zu categories, past the limit of %d",
                            hk_axis_tag(a->axes[i], i).text, extents[i], HIST_MAX_CATEGORIES);
@@ -81,7 +100,7 @@ hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double toleranc
     if (a->ndim != b->ndim)
         return hk_fail(HIST_ERROR_MISMATCH, "the number of axes differs: %zu against %zu", a->ndim,
                        b->ndim);
-    if (a->flags != b->flags)
+    if ((a->flags ^ b->flags) & HIST_CLAMP)
         return hk_fail(HIST_ERROR_MISMATCH, "the overflow mode differs: %s",
                        a->flags & HIST_CLAMP ? "clamped against flow bins"
                                              : "flow bins against clamped");
@@ -91,9 +110,16 @@ hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double toleranc
     return check_union(a, b);
 }
 
+hist_status hk_check_same_cells(const hist_t *a, const hist_t *b) {
+    if (cells_of(a) == cells_of(b))
+        return HIST_OK;
+    return hk_fail(HIST_ERROR_MISMATCH, "%s does not add to %s%s", cells_of(b), cells_of(a),
+                   hk_is_profile(a) || hk_is_profile(b) ? "" : ": convert one of them first");
+}
+
 bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b) {
-    return a->kind == b->kind && a->nbins == b->nbins && first_difference(a, b, 0) < 0 &&
-           count_missing(a, b) == 0;
+    return a->kind == b->kind && a->nbins == b->nbins && flow_of(a) == flow_of(b) &&
+           first_difference(a, b, 0) < 0 && count_missing(a, b) == 0;
 }
 
 bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key *key) {

@@ -41,9 +41,12 @@ hist_t *hist_transpose(const hist_t *h, const size_t *axes) {
 }
 
 hist_t *hk_marginal(const hist_t *h, size_t axis, const char *what) {
-    if (hk_lock_current(h))
+    if (hk_check_counts(h, what) || hk_lock_current(h))
         return NULL;
-    hist_t *result = hk_check_edges(h, axis, what) ? NULL : hk_project(h, &axis, 1, 0);
+    hist_t *line = hk_check_edges(h, axis, what) ? NULL : hk_project(h, &axis, 1, 0);
     hk_unlock(h);
-    return result;
+    if (!line || !hk_is_exact(line) || !hk_convert(line, false))
+        return line;
+    hist_free(line);
+    return NULL;
 }

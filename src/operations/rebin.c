@@ -39,8 +39,11 @@ static hist_status snap(const hist_axis_t *axis, size_t index, double *edge) {
     size_t above = hk_search_edges(axis->edges, axis->nbins, *edge);
     above = above < 1 ? 1 : above > axis->nbins ? axis->nbins : above;
     double lo = axis->edges[above - 1], hi = axis->edges[above];
-    double nearest = *edge - lo < hi - *edge ? lo : hi;
-    if (fabs(*edge - nearest) > EDGE_TOLERANCE * hi - EDGE_TOLERANCE * lo)
+    double nearest = *edge == lo || *edge - lo < hi - *edge ? lo : hi;
+    /* Beside an infinite bin, rounding is measured by the edge itself. */
+    double reach = isinf(lo) || isinf(hi) ? EDGE_TOLERANCE * fabs(nearest)
+                                          : EDGE_TOLERANCE * hi - EDGE_TOLERANCE * lo;
+    if (*edge != nearest && (isinf(nearest) || fabs(*edge - nearest) > reach))
         return hk_fail(HIST_ERROR_VALUE,
                        "the new edges must be a subset of those of %s, but %s is not an edge; "
                        "the nearest is %s",

@@ -11,10 +11,10 @@ hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start
 }
 
 hist_axis_t *hk_grouped(const hist_axis_t *axis, size_t start, size_t stop, size_t factor) {
-    if (hk_has_categories(axis))
-        return hk_picked(axis, NULL, start, stop - start);
     if (stop - start == axis->nbins && factor == 1)
         return hk_axis_copy(axis);
+    if (hk_has_categories(axis))
+        return hk_picked(axis, NULL, start, stop - start);
     hist_axis_t *grouped = hk_axis_alloc((stop - start) / factor);
     for (size_t i = 0; grouped && i <= grouped->nbins; i++)
         grouped->edges[i] = axis->edges[start + i * factor];
@@ -39,6 +39,8 @@ void hk_keep(hk_plan *plan, size_t axis, hist_axis_t *subset) {
     plan->box.stop[axis] = hk_axis_extent(original);
     if (subset && hk_has_categories(original) && subset->nbins < original->nbins)
         narrow_to_categories(plan, axis, subset);
+    if (subset && !hk_has_categories(original) && subset->edges != original->edges)
+        hk_inherit_traits(subset, original);
     plan->from[plan->n_kept] = axis;
     plan->axes[plan->n_kept++] = hk_axis_named_like(subset, original);
 }
@@ -80,15 +82,15 @@ static hist_status map_axis(const hk_plan *plan, size_t k, axis_map *to) {
 /* Adds a run along a kept axis to the line of cells that starts at `line`. Neighbours that go to
  * one cell, or to neighbours, are added in one call. */
 static void add_mapped(const hk_run *run, const uint32_t *to, char *line, size_t stride) {
-    const hk_cell_kind *kind = run->h->storage.kind;
+    const hk_storage *s = &run->h->storage;
     for (size_t i = 0, n; i < run->n; i += n) {
         uint32_t step = i + 1 < run->n && to[i + 1] != to[i];
         n = 1;
         while (i + n < run->n && to[i + n] == to[i] + n * step && to[i + n] != DROPPED)
             n++;
         if (to[i] != DROPPED)
-            kind->add(line + to[i] * stride * kind->bytes, step * stride,
-                      (const char *)run->cells + i * kind->bytes, n);
+            hk_add_cells(s, line + to[i] * stride * s->kind.bytes, step * stride,
+                         (const char *)run->cells + i * s->kind.bytes, n);
     }
 }
 
@@ -113,7 +115,7 @@ static hist_status move_run(const hk_plan *plan, const axis_map *maps, const hk_
     if (along)
         add_mapped(run, along, line, stride);
     else
-        result->storage.kind->add(line, stride, run->cells, run->n);
+        hk_add_cells(&result->storage, line, stride, run->cells, run->n);
     return HIST_OK;
 }
 

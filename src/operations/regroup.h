@@ -28,7 +28,7 @@ hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start
 
 /* hist_project of a locked histogram. */
 hist_t *hk_project(const hist_t *h, const size_t *axes, size_t n, unsigned flags);
-/* The projection on one axis with edges, of a histogram that is not locked. */
+/* The plain projection on one axis with edges, of a histogram that is not locked. */
 hist_t *hk_marginal(const hist_t *h, size_t axis, const char *what);
 
 #endif

@@ -2,7 +2,7 @@
 #include "src/operations/regroup.h"
 
 static hist_axis_t *centred_in(const hist_t *h, size_t index, double lo, double hi) {
-    if (hk_check_edges(h, index, "restrict"))
+    if (hk_check_bounded(h, index, "restrict"))
         return NULL;
     const hist_axis_t *axis = h->axes[index];
     size_t start = 0;

@@ -40,7 +40,8 @@ static hist_axis_t *blocks_of(const hist_t *line, double p0) {
                   axis->nbins, HIST_MAX_BLOCKS_BINS);
         return NULL;
     }
-    if (hk_check_distribution(line, "finding Bayesian blocks"))
+    if (hk_check_bounded(line, 0, "finding Bayesian blocks") ||
+        hk_check_distribution(line, "finding Bayesian blocks"))
         return NULL;
     partition *best = hk_alloc(axis->nbins + 1, sizeof *best);
     if (!best)

@@ -1,4 +1,5 @@
 /* How many unweighted entries would give the same relative error. */
+#include "kernels/profile.h"
 #include "src/operations/checks.h"
 
 static double effective(hk_cell cell) {
@@ -8,9 +9,17 @@ static double effective(hk_cell cell) {
 hist_status hist_effective_entries(const hist_t *h, double *entries) {
     hk_cell sum;
     HK_TRY(hk_given(entries));
+    HK_TRY(hk_check_counts(h, "the number of effective entries"));
     HK_TRY(hist_sum(h, NULL, &sum.count, &sum.sumw2));
     *entries = effective(sum);
     return HIST_OK;
+}
+
+static hk_cell weights_in(const hk_run *run, size_t i) {
+    if (!hk_is_profile(run->h) || !run->cells)
+        return hk_shown_in(run, i);
+    const hk_profile_cell *cell = (const hk_profile_cell *)run->cells + i;
+    return (hk_cell){cell->sumw, cell->sumw2};
 }
 
 static hist_status write_effective(const hist_t *h, double *counts, size_t n, unsigned flags) {
@@ -23,8 +32,7 @@ static hist_status write_effective(const hist_t *h, double *counts, size_t n, un
     for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);) {
         double *first = counts + hk_place_of(&dense, &run);
         for (size_t i = 0; i < run.n; i++)
-            first[i * dense.stride[run.axis]] =
-                run.cells ? effective(((const hk_cell *)run.cells)[i]) : 0;
+            first[i * dense.stride[run.axis]] = effective(weights_in(&run, i));
     }
     return HIST_OK;
 }

@@ -17,36 +17,60 @@ static double sum_by_volume(const hist_t *h, const hk_box *box) {
     double sum = 0;
     for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
         for (size_t i = 0; i < run.n; i++)
-            sum += ((const hk_cell *)run.cells)[i].count * volume_of(&run, i);
+            sum += hk_shown_in(&run, i).count * volume_of(&run, i);
     return sum;
+}
+
+static hist_status check_volumes(const hist_t *h, unsigned flags, const char *what) {
+    for (size_t a = 0; flags & HIST_WIDTH && a < h->ndim; a++)
+        if (!hk_has_categories(h->axes[a]))
+            HK_TRY(hk_check_bounded(h, a, what));
+    return HIST_OK;
 }
 
 hist_status hist_integral(const hist_t *h, unsigned flags, double *integral) {
     HK_TRY(hk_given(integral));
     HK_TRY(hk_check_flags(flags, HIST_WIDTH | HIST_FLOW));
+    HK_TRY(hk_check_counts(h, "an integral"));
     HK_TRY(hk_lock_current(h));
     hk_box box = hk_box_of(h, flags);
-    *integral = flags & HIST_WIDTH ? sum_by_volume(h, &box) : hk_box_sum(h, &box).count;
+    hist_status status = check_volumes(h, flags, "an integral by width");
+    if (!status)
+        *integral = flags & HIST_WIDTH ? sum_by_volume(h, &box) : hk_box_sum(h, &box).count;
     hk_unlock(h);
+    return status;
+}
+
+typedef struct norm {
+    double total;
+    bool by_volume;
+} norm;
+
+static hist_status divide(hist_t *h, const void *argument) {
+    const norm *n = argument;
+    hk_box box = hk_box_of(h, HIST_FLOW);
+    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
+        hk_cell *cells = run.cells;
+        for (size_t i = 0; i < run.n; i++) {
+            double by = n->total * (n->by_volume ? volume_of(&run, i) : 1);
+            cells[i] = (hk_cell){cells[i].count / by, cells[i].sumw2 / by / by};
+        }
+    }
     return HIST_OK;
+}
+
+static hist_status normalize(hist_t *h, unsigned flags) {
+    HK_TRY(hk_check_counts(h, "normalizing"));
+    HK_TRY(check_volumes(h, flags, "normalizing by width"));
+    const norm n = {hk_visible_sum(h).count, flags & HIST_WIDTH};
+    HK_TRY(hk_check_total(n.total, "normalizing"));
+    return hk_on_rounded(h, divide, &n);
 }
 
 hist_t *hist_normalize(const hist_t *h, unsigned flags) {
     hist_t *result = hk_check_flags(flags, HIST_WIDTH) ? NULL : hist_copy(h);
-    if (!result)
-        return NULL;
-    double total = hk_visible_sum(result).count;
-    if (hk_check_total(total, "normalizing")) {
-        hist_free(result);
-        return NULL;
-    }
-    hk_box box = hk_box_of(result, HIST_FLOW);
-    for (hk_run run = hk_runs(result, &box); hk_next_run(&run);) {
-        hk_cell *cells = run.cells;
-        for (size_t i = 0; i < run.n; i++) {
-            double by = total * (flags & HIST_WIDTH ? volume_of(&run, i) : 1);
-            cells[i] = (hk_cell){cells[i].count / by, cells[i].sumw2 / by / by};
-        }
-    }
-    return result;
+    if (result && !normalize(result, flags))
+        return result;
+    hist_free(result);
+    return NULL;
 }

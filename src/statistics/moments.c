@@ -33,8 +33,9 @@ static hist_status axis_moments(const hist_t *h, size_t axis, const char *what, 
     if (!line)
         return hist_last_status();
     *m = moments_of(line->axes[0], hk_visible_line(line), 1);
+    hist_status status = hk_check_bounded(line, 0, what);
     hist_free(line);
-    return hk_check_total(m->total.count, what);
+    return status ? status : hk_check_total(m->total.count, what);
 }
 
 hist_status hist_mean(const hist_t *h, size_t axis, double *mean) {
@@ -64,7 +65,7 @@ static hist_status averaged_axis(const hist_t *h, const size_t *axes, size_t n, 
     *averaged = n * (n + 1) / 2;
     for (size_t k = 0; k < n; k++)
         *averaged -= axes[k];
-    return hk_check_edges(h, *averaged, "a profile's mean");
+    return hk_check_bounded(h, *averaged, "a profile's mean");
 }
 
 static hk_cell mean_with_error(moments m) {
@@ -93,18 +94,23 @@ static hist_status write_profile(const hist_t *h, const size_t *axes, hist_t *pr
     return HIST_OK;
 }
 
+static hist_t *profile_of(const hist_t *h, const size_t *axes, size_t n, bool exact) {
+    hist_t *profile = hk_project(h, axes, n, 0);
+    if (profile && !write_profile(h, axes, profile) && !(exact && hk_convert(profile, true)))
+        return profile;
+    hist_free(profile);
+    return NULL;
+}
+
 hist_t *hist_profile(const hist_t *h, const size_t *axes, size_t n) {
-    if (hk_lock_current(h))
+    if (hk_check_counts(h, "averaging an axis") || hk_lock_current(h))
         return NULL;
-    hist_t *profile = NULL;
+    hist_t *profile = NULL, *rounded = hk_is_exact(h) ? hk_copy_as(h, false) : NULL;
     if (h->ndim == 1)
         hk_record(HIST_ERROR_VALUE, "a profile needs at least 2 axes, and the histogram has 1");
-    else
-        profile = hk_project(h, axes, n, 0);
-    if (profile && write_profile(h, axes, profile)) {
-        hist_free(profile);
-        profile = NULL;
-    }
+    else if (rounded || !hk_is_exact(h))
+        profile = profile_of(rounded ? rounded : h, axes, n, hk_is_exact(h));
+    hist_free(rounded);
     hk_unlock(h);
     return profile;
 }

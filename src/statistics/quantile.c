@@ -3,6 +3,7 @@
 
 #include "src/operations/regroup.h"
 
+/* NaN inside an infinite bin. */
 static double interpolate(const hist_t *line, double p) {
     const double *edges = line->axes[0]->edges;
     const hk_cell *bins = hk_visible_line(line);
@@ -11,6 +12,10 @@ static double interpolate(const hist_t *line, double p) {
     size_t i = 0;
     for (; bins[i].count == 0 || below + bins[i].count < target; i++)
         below += bins[i].count;
+    if (hk_is_discrete(line->axes[0]))
+        return edges[i];
+    if (isinf(edges[i]) || isinf(edges[i + 1]))
+        return NAN;
     if (below + bins[i].count == target)
         return edges[i + 1];
     double fraction = (target - below) / bins[i].count;
@@ -26,8 +31,12 @@ hist_status hist_quantile(const hist_t *h, size_t axis, double p, double *quanti
     if (!line)
         return hist_last_status();
     hist_status status = hk_check_distribution(line, "a quantile");
+    double found = status ? 0 : interpolate(line, p);
+    if (isnan(found))
+        status = hk_fail(HIST_ERROR_VALUE, "the quantile at %s lies in a bin with an infinite edge",
+                         hk_digits(p).text);
     if (!status)
-        *quantile = interpolate(line, p);
+        *quantile = found;
     hist_free(line);
     return status;
 }

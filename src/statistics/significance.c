@@ -1,7 +1,7 @@
 /* The median significance of a counting experiment. */
 #include <math.h>
 
-#include "src/error.h"
+#include "src/histogram.h"
 
 /* Below this S / B the formula cancels, and its series converges in SERIES_TERMS. */
 #define SMALL_RATIO 0.1
@@ -21,6 +21,8 @@ hist_status hist_significance(const hist_t *signal, const hist_t *background, do
                               double *error) {
     double s, s_sumw2, b, b_sumw2;
     HK_TRY(hk_given(z));
+    HK_TRY(hk_check_counts(signal, "a significance"));
+    HK_TRY(hk_check_counts(background, "a significance"));
     HK_TRY(hist_sum(signal, NULL, &s, &s_sumw2));
     HK_TRY(hist_sum(background, NULL, &b, &b_sumw2));
     if (!(b > 0 && s + b > 0 && isfinite(s + b)))

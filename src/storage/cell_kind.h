@@ -8,20 +8,53 @@
 
 #include <stddef.h>
 
-/* The numbers that a cell shows. */
-typedef enum hk_member { HK_COUNTS, HK_SUMW2 } hk_member;
+#include "kernels/exact.h"
+
+/* The numbers that can be read from a cell. */
+typedef enum hk_member {
+    /* Every kind shows these. A profile shows its mean and the squared error of that. */
+    HK_COUNTS,
+    HK_SUMW2,
+    /* Only a profile has the rest: first the members of hk_profile_cell, in order. */
+    HK_WEIGHTS,
+    HK_SQUARED_WEIGHTS,
+    HK_PIVOT,
+    HK_SUMWD,
+    HK_SUMWD2,
+    /* Writing these sets sumwd2, and must follow the weights and the mean as the pivot. */
+    HK_VARIANCE,
+    HK_SAMPLE_VARIANCE /* corrected for the effective entries, as UHI stores it */
+} hk_member;
+
+/* What the cells of an exact histogram can hold, for w and for w^2. */
+typedef struct hk_exact_range {
+    int lowest[2];        /* no digit below this is set */
+    long double bound[2]; /* on the magnitudes of all cells together; 0 if there is nothing */
+} hk_exact_range;
 
 /* Each function takes n cells that follow each other. */
-typedef struct hk_cell_kind {
-    size_t bytes;
+typedef struct hk_cell_kind hk_cell_kind;
+typedef struct hk_cell_methods {
     /* Adds them to cells that are `step` cells apart: with 0, all to one. */
-    void (*add)(void *to, size_t step, const void *cells, size_t n);
+    void (*add)(const hk_cell_kind *kind, void *to, size_t step, const void *cells, size_t n);
     /* Copy one member out or in. The numbers are `stride` doubles apart. */
-    void (*read)(const void *cells, size_t n, hk_member member, double *numbers, size_t stride);
-    void (*write)(void *cells, size_t n, hk_member member, const double *numbers, size_t stride);
-} hk_cell_kind;
+    void (*read)(const hk_cell_kind *kind, const void *cells, size_t n, hk_member member,
+                 double *numbers, size_t stride);
+    void (*write)(const hk_cell_kind *kind, void *cells, size_t n, hk_member member,
+                  const double *numbers, size_t stride);
+} hk_cell_methods;
 
-/* An hk_cell: the sums of w and of w^2, as doubles. */
-extern const hk_cell_kind HK_SUMS;
+struct hk_cell_kind {
+    const hk_cell_methods *methods;
+    uint32_t bytes;
+    /* Exact cells grow with the range of their sums: see exact.h. */
+    hk_exact_layout layout;
+    hk_exact_range range;
+};
+
+enum { HK_LARGEST_CELL = 4 * (1 + 2 * HK_ALL_DIGITS) /* bytes */ };
+
+/* hk_cell, hk_profile_cell, and exact cells that hold nothing yet. */
+extern const hk_cell_kind HK_SUMS, HK_PROFILE, HK_EXACT;
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "src/storage/exact.h"
+
 hk_dense hk_dense_over(const hist_t *h, const hk_box *box, bool reversed) {
     hk_dense dense = {.box = *box};
     for (size_t d = 0, stride = 1; d < h->ndim; d++) {
@@ -21,6 +23,16 @@ hist_status hk_check_dense(const hist_t *h, const hk_box *box) {
     return HIST_OK;
 }
 
+hist_status hk_whole_box(const hist_t *h, size_t n, unsigned flags, hk_box *box) {
+    HK_TRY(hk_check_flags(flags, HIST_FLOW));
+    *box = hk_box_of(h, flags);
+    HK_TRY(hk_check_dense(h, box));
+    if (n != hk_box_size(h, box))
+        return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu bins %s flow, not %zu",
+                       hk_box_size(h, box), flags & HIST_FLOW ? "with" : "without", n);
+    return HIST_OK;
+}
+
 size_t hk_place_of(const hk_dense *dense, const hk_run *run) {
     size_t at = 0;
     for (size_t a = 0; a < run->h->ndim; a++)
@@ -32,11 +44,17 @@ void hk_read_dense(const hist_t *h, const hk_dense *dense, hk_member member, dou
     if (h->storage.key_length)
         memset(numbers, 0, hk_box_size(h, &dense->box) * sizeof *numbers);
     for (hk_run run = hk_runs(h, &dense->box); hk_next_run(&run);)
-        h->storage.kind->read(run.cells, run.n, member, numbers + hk_place_of(dense, &run),
-                              dense->stride[run.axis]);
+        hk_read_cells(&h->storage, run.cells, run.n, member, numbers + hk_place_of(dense, &run),
+                      dense->stride[run.axis]);
 }
 
-hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, const double *numbers) {
+hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, hk_member member,
+                             const double *numbers) {
+    if (hk_is_exact(h)) {
+        hk_exact_range range = {0};
+        hk_cover_numbers(&range, (int)member, numbers, hk_box_size(h, &dense->box), 1);
+        HK_TRY(hk_widen(&h->storage, &range));
+    }
     if (!h->storage.key_length)
         return HIST_OK;
     for (hk_run run = hk_all_runs(h, &dense->box); hk_next_run(&run);) {
@@ -52,28 +70,30 @@ hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, const double *num
 
 void hk_write_dense(hist_t *h, const hk_dense *dense, hk_member member, const double *numbers) {
     for (hk_run run = hk_runs(h, &dense->box); hk_next_run(&run);)
-        h->storage.kind->write(run.cells, run.n, member, numbers + hk_place_of(dense, &run),
-                               dense->stride[run.axis]);
+        hk_write_cells(&h->storage, run.cells, run.n, member, numbers + hk_place_of(dense, &run),
+                       dense->stride[run.axis]);
 }
 
 void hk_take_sumw2_from_counts(hist_t *h, const hk_box *box) {
     for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
-        for (hk_cell *cell = run.cells; cell < (hk_cell *)run.cells + run.n; cell++)
-            cell->sumw2 = fabs(cell->count);
+        for (size_t i = 0; i < run.n; i++)
+            hk_write_cells(&h->storage, (char *)run.cells + i * h->storage.kind.bytes, 1, HK_SUMW2,
+                           &(double){fabs(hk_shown_in(&run, i).count)}, 1);
 }
 
 hk_cell hk_shown(const hist_t *h, const void *cell) {
     hk_cell shown = {0, 0};
     if (cell) {
-        h->storage.kind->read(cell, 1, HK_COUNTS, &shown.count, 1);
-        h->storage.kind->read(cell, 1, HK_SUMW2, &shown.sumw2, 1);
+        hk_read_cells(&h->storage, cell, 1, HK_COUNTS, &shown.count, 1);
+        hk_read_cells(&h->storage, cell, 1, HK_SUMW2, &shown.sumw2, 1);
     }
     return shown;
 }
 
 hk_cell hk_box_sum(const hist_t *h, const hk_box *box) {
-    hk_cell sum = {0, 0};
+    _Alignas(double) char sum[HK_LARGEST_CELL];
+    memset(sum, 0, h->storage.kind.bytes);
     for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
-        h->storage.kind->add(&sum, 0, run.cells, run.n);
-    return hk_shown(h, &sum);
+        hk_add_cells(&h->storage, sum, 0, run.cells, run.n);
+    return hk_shown(h, sum);
 }

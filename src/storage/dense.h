@@ -14,18 +14,30 @@ typedef struct hk_dense {
 hk_dense hk_dense_over(const hist_t *h, const hk_box *box, bool reversed);
 /* Refuses a box that is too large for one array. */
 hist_status hk_check_dense(const hist_t *h, const hk_box *box);
+/* All bins with HIST_FLOW, or the visible ones, if an array of n fits them. */
+hist_status hk_whole_box(const hist_t *h, size_t n, unsigned flags, hk_box *box);
 /* Where the run's first cell is in the array. */
 size_t hk_place_of(const hk_dense *dense, const hk_run *run);
 
 void hk_read_dense(const hist_t *h, const hk_dense *dense, hk_member member, double *numbers);
-/* Makes the blocks where the numbers are not zero, so that writing them cannot fail. */
-hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, const double *numbers);
+/* Makes the blocks where the numbers are not zero, and widens exact cells, so that writing them
+ * cannot fail. */
+hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, hk_member member,
+                             const double *numbers);
 void hk_write_dense(hist_t *h, const hk_dense *dense, hk_member member, const double *numbers);
-/* Sets sumw2 to |count|, which is right for entries of weight 1. */
+/* Sets sumw2 to |count|, which is right for entries of weight 1. There must be room for it. */
 void hk_take_sumw2_from_counts(hist_t *h, const hk_box *box);
 
 /* The count and sumw2 that a cell shows; zeros for NULL. */
 hk_cell hk_shown(const hist_t *h, const void *cell);
+static inline hk_cell hk_shown_in(const hk_run *run, size_t i) {
+    if (hk_is_plain_sums(run->h) && run->cells)
+        return ((const hk_cell *)run->cells)[i];
+    return hk_shown(run->h,
+                    run->cells ? (const char *)run->cells + i * run->h->storage.kind.bytes : NULL);
+}
+
+/* What the cells show once they are added: for a profile, the mean of all their entries. */
 hk_cell hk_box_sum(const hist_t *h, const hk_box *box);
 
 #endif

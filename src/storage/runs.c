@@ -109,7 +109,7 @@ bool hk_next_run(hk_run *run) {
     size_t at = 0;
     for (size_t a = 0; a <= run->axis; a++)
         at += run->index[a] * s->stride[a];
-    run->cells = run->block ? run->block + at * s->kind->bytes : NULL;
+    run->cells = run->block ? run->block + at * s->kind.bytes : NULL;
     return !run->done;
 }
 

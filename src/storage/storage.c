@@ -43,7 +43,7 @@ static void ask_for_huge_pages(const hk_storage *s) {
 hist_status hk_init_storage(hk_storage *s, const hk_cell_kind *kind, hist_axis_t *const *axes,
                             size_t ndim) {
     HK_TRY(hk_check_size(axes, ndim));
-    *s = (hk_storage){.kind = kind, .block_cells = 1, .sorted = true};
+    *s = (hk_storage){.kind = *kind, .block_cells = 1, .sorted = true};
     for (size_t a = 0; a < ndim; a++)
         if (hk_has_categories(axes[a]))
             s->key_axes[s->key_length++] = (uint8_t)a;
@@ -70,9 +70,10 @@ static hist_status duplicate(void *pointer, const void *array, size_t n, size_t 
     return HIST_OK;
 }
 
-hist_status hk_copy_storage(hk_storage *s, const hk_storage *from) {
+hist_status hk_copy_blocks(hk_storage *s, const hk_storage *from, const hk_cell_kind *kind) {
     size_t n = from->n_blocks;
     *s = *from;
+    s->kind = *kind;
     s->cells = NULL;
     s->keys = s->order = s->index.slots = NULL;
     s->capacity = n;
@@ -83,7 +84,13 @@ hist_status hk_copy_storage(hk_storage *s, const hk_storage *from) {
         return HIST_OK;
     HK_TRY(hk_resize(&s->cells, n, hk_block_bytes(s)));
     ask_for_huge_pages(s);
-    memcpy(s->cells, from->cells, n * hk_block_bytes(s));
+    return HIST_OK;
+}
+
+hist_status hk_copy_storage(hk_storage *s, const hk_storage *from) {
+    HK_TRY(hk_copy_blocks(s, from, &from->kind));
+    if (s->n_blocks)
+        memcpy(s->cells, from->cells, s->n_blocks * hk_block_bytes(s));
     return HIST_OK;
 }
 
@@ -220,13 +227,23 @@ size_t hk_count_filled_blocks(const hk_storage *s) {
     return n;
 }
 
+uint32_t *hk_list_filled_blocks(const hk_storage *s, size_t *n) {
+    uint32_t *filled = hk_alloc(s->n_blocks, sizeof *filled);
+    const uint32_t *order = hk_sorted_blocks(s);
+    *n = 0;
+    for (size_t i = 0; filled && i < s->n_blocks; i++)
+        if (!hk_is_empty_block(s, order[i]))
+            filled[(*n)++] = order[i];
+    return filled;
+}
+
 /* ---- Single cells ---- */
 
 static void *cell_in(const hk_storage *s, size_t block, const size_t *index) {
     size_t at = 0;
     for (size_t a = 0; a < HIST_MAX_AXES; a++)
         at += s->stride[a] ? index[a] * s->stride[a] : 0;
-    return (char *)hk_block_cells(s, block) + at * s->kind->bytes;
+    return (char *)hk_block_cells(s, block) + at * s->kind.bytes;
 }
 
 void *hk_find_cell(const hk_storage *s, const size_t *index) {

@@ -15,7 +15,7 @@
 #include "src/storage/cell_kind.h"
 
 typedef struct hk_storage {
-    const hk_cell_kind *kind;
+    hk_cell_kind kind;
     char *cells;
     size_t n_blocks, capacity;
     uint32_t block_cells;
@@ -38,10 +38,12 @@ hist_status hk_check_extents(hist_axis_t *const *axes, size_t ndim, const size_t
 /* The same for the extents that they have. */
 hist_status hk_check_size(hist_axis_t *const *axes, size_t ndim);
 
-/* Both take a zeroed storage, which is to be freed even if they fail. */
+/* These three take a zeroed storage, which is to be freed even if they fail. */
 hist_status hk_init_storage(hk_storage *s, const hk_cell_kind *kind, hist_axis_t *const *axes,
                             size_t ndim);
 hist_status hk_copy_storage(hk_storage *s, const hk_storage *from);
+/* The same blocks, with cells of another kind that the caller is to write. */
+hist_status hk_copy_blocks(hk_storage *s, const hk_storage *from, const hk_cell_kind *kind);
 void hk_free_storage(hk_storage *s);
 void hk_clear_storage(hk_storage *s);
 
@@ -59,14 +61,32 @@ const uint32_t *hk_sorted_blocks(const hk_storage *s);
 bool hk_same_blocks(const hk_storage *a, const hk_storage *b);
 bool hk_is_empty_block(const hk_storage *s, size_t block);
 size_t hk_count_filled_blocks(const hk_storage *s);
+/* The blocks that are not empty, by rising key, for the caller to free. NULL on failure. */
+uint32_t *hk_list_filled_blocks(const hk_storage *s, size_t *n);
 
 /* The cell with these indices, or NULL if its block is missing. */
 void *hk_find_cell(const hk_storage *s, const size_t *index);
 /* The same, but it makes the block; NULL on failure. */
 void *hk_make_cell(hk_storage *s, const size_t *index);
 
+/* The methods of its kind of cell. */
+static inline void hk_add_cells(const hk_storage *s, void *to, size_t step, const void *cells,
+                                size_t n) {
+    s->kind.methods->add(&s->kind, to, step, cells, n);
+}
+
+static inline void hk_read_cells(const hk_storage *s, const void *cells, size_t n, hk_member member,
+                                 double *numbers, size_t stride) {
+    s->kind.methods->read(&s->kind, cells, n, member, numbers, stride);
+}
+
+static inline void hk_write_cells(const hk_storage *s, void *cells, size_t n, hk_member member,
+                                  const double *numbers, size_t stride) {
+    s->kind.methods->write(&s->kind, cells, n, member, numbers, stride);
+}
+
 static inline size_t hk_block_bytes(const hk_storage *s) {
-    return s->block_cells * s->kind->bytes;
+    return s->block_cells * s->kind.bytes;
 }
 
 static inline void *hk_block_cells(const hk_storage *s, size_t block) {

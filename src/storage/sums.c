@@ -2,7 +2,8 @@
 #include "kernels/cell.h"
 #include "src/storage/cell_kind.h"
 
-static void add(void *to, size_t step, const void *cells, size_t n) {
+static void add(const hk_cell_kind *kind, void *to, size_t step, const void *cells, size_t n) {
+    (void)kind;
     hk_cell *sums = to;
     const hk_cell *from = cells;
     if (step == 0) {
@@ -19,14 +20,19 @@ static void add(void *to, size_t step, const void *cells, size_t n) {
     }
 }
 
-static void read(const void *cells, size_t n, hk_member member, double *numbers, size_t stride) {
+static void read(const hk_cell_kind *kind, const void *cells, size_t n, hk_member member,
+                 double *numbers, size_t stride) {
+    (void)kind;
     for (size_t i = 0; i < n; i++)
         numbers[i * stride] = ((const double *)cells)[2 * i + member];
 }
 
-static void write(void *cells, size_t n, hk_member member, const double *numbers, size_t stride) {
+static void write(const hk_cell_kind *kind, void *cells, size_t n, hk_member member,
+                  const double *numbers, size_t stride) {
+    (void)kind;
     for (size_t i = 0; i < n; i++)
         ((double *)cells)[2 * i + member] = numbers[i * stride];
 }
 
-const hk_cell_kind HK_SUMS = {sizeof(hk_cell), add, read, write};
+static const hk_cell_methods METHODS = {add, read, write};
+const hk_cell_kind HK_SUMS = {.methods = &METHODS, .bytes = sizeof(hk_cell)};

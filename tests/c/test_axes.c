@@ -29,7 +29,7 @@ TEST(bad_edges_are_named) {
     assert_not_made(hist_axis_variable(DOUBLES(0, 2, 1), 3), value, "edge 2 (1) is below edge 1");
     assert_not_made(hist_axis_variable(DOUBLES(-0.0, 0), 2), value, "repeats");
     assert_not_made(hist_axis_variable(DOUBLES(0, NAN), 2), value, "edge 1 is nan");
-    assert_not_made(hist_axis_variable(DOUBLES(-INFINITY, 0), 2), value, "edge 0 is -inf");
+    assert_not_made(hist_axis_variable(DOUBLES(0, -INFINITY), 2), value, "edge 1 is -inf");
     assert_not_made(hist_axis_variable(DOUBLES(0), 1), value, "at least 2 edges, not 1");
     assert_not_made(hist_axis_variable(DOUBLES(0.1 + 0.2, 0.3), 2), value, "0.30000000000000004");
     assert_not_made(hist_axis_regular(0, 0, 1), value, "at least 1 bin");

@@ -82,7 +82,6 @@ def test_what_cannot_be_represented_is_refused_by_name(bh):
         (bh.Histogram(axis, storage=bh.storage.Mean()), "'mean'"),
         (bh.Histogram(axis, bh.axis.Regular(2, 0, 1, circular=True)), "axis 1 is circular"),
         (bh.Histogram(bh.axis.StrCategory(["a"])).fill(["b"]), "entries in a flow bin"),
-        (bh.Histogram(bh.axis.Variable([0, np.inf])), "finite"),
         ({"uhi_schema": 2}, "uhi_schema 1, not 2"),
     ]:
         with pytest.raises(ValueError, match=message):

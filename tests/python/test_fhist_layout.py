@@ -162,7 +162,7 @@ FAULTS = {
     "edges_1 has 1099511627776 elements": replace("edges_1", shape=2**40, dtype="f8", chunks=9),
     "edges_1 was never written": replace("edges_1", shape=3, dtype="f8"),
     "edges_2: edges must rise": replace("edges_2", data=[0, 2, 1, 3]),
-    "edges must be finite": replace("edges_1", data=[0, 1, np.inf]),
+    "edges must be finite": replace("edges_1", data=[0, np.inf, 1]),
     "in reverse": replace("edges_1", data=[0, 1, 2, 3]),
     "sumw2 has the shape (2, 3)": replace("sumw2", data=np.ones((2, 3))),
     "there is edges_2": replace("weights", data=np.ones(2)),

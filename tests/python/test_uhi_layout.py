@@ -101,8 +101,7 @@ def test_what_we_cannot_represent_is_named():
     bad_index = {"type": "double", "index": [[4]], "values": [1.0]}
     cases = {
         "axis 0: histkit has no circular": bh.Histogram(bh.axis.Regular(2, 0, 1, circular=True)),
-        '"mean" storage': bh.Histogram(plain, storage=bh.storage.Mean()),
-        '"weighted_mean" storage': bh.Histogram(plain, storage=bh.storage.WeightedMean()),
+        '"other" storage': {**bh.Histogram(plain)._to_uhi_(), "storage": {"type": "other"}},
         "flow bin": bh.Histogram(bh.axis.IntCategory([1]), plain).fill([2], [0]),
         "limit of 8": bh.Histogram(*[bh.axis.Boolean()] * 9),
         "1 to 8 axes": bh.Histogram(),

@@ -1,12 +1,13 @@
 """Histograms with exact binning, filled on the CPU or a CUDA GPU."""
 
 from . import _lib
-from ._axes import Category, Log, Regular, Variable
+from ._axes import Axis, Boolean, Category, Integer, Log, Regular, Variable
 from ._columns.jagged import Jagged
 from ._gpu import DeviceCounts, cuda_available, gpu_bincounts, gpu_count, gpu_name
 from ._histogram.fhist import Hist1D, Hist2D, Hist3D
 from ._histogram.fill import fill_many
 from ._histogram.hist import Hist, merge
+from ._histogram.profile import Profile
 from ._histogram.statistics import significance
 from ._io.files import load, save
 from ._io.merge import MergeReport, merge_files
@@ -14,15 +15,19 @@ from ._tags import loc, overflow, rebin, underflow
 
 __version__: str = _lib.version().decode()
 __all__ = [
+    "Axis",
+    "Boolean",
     "Category",
     "DeviceCounts",
     "Hist",
     "Hist1D",
     "Hist2D",
     "Hist3D",
+    "Integer",
     "Jagged",
     "Log",
     "MergeReport",
+    "Profile",
     "Regular",
     "Variable",
     "cuda_available",
@@ -42,5 +47,18 @@ __all__ = [
 ]
 
 # Pickles name their class, and must not depend on which private module defines it.
-for _class in (Category, DeviceCounts, Hist, Jagged, Log, MergeReport, Regular, Variable):
+for _class in (
+    Axis,
+    Boolean,
+    Category,
+    DeviceCounts,
+    Hist,
+    Integer,
+    Jagged,
+    Log,
+    MergeReport,
+    Profile,
+    Regular,
+    Variable,
+):
     _class.__module__ = "histkit"

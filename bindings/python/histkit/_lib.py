@@ -24,6 +24,13 @@ HIST_UHI = 1 << 8
 HIST_SKIP_BAD = 1 << 9
 HIST_ALLOW_REPEATS = 1 << 10
 HIST_ISOLATE = 1 << 11
+HIST_PROFILE = 1 << 12
+HIST_EXACT = 1 << 13
+HIST_NO_UNDERFLOW = 1 << 14
+HIST_NO_OVERFLOW = 1 << 15
+HIST_INTEGER = 1 << 16
+HIST_BOOLEAN = 1 << 17
+HIST_WILSON = 1 << 18
 
 _EXCEPTIONS: dict[int, type[Exception]] = {
     1: ValueError,

@@ -29,7 +29,11 @@ def _axis_to_uhi(axis: Axis) -> dict[str, Any]:
             "writer_info": {"histkit": {"growth": growth}, "boost-histogram": {"growth": growth}},
         }
     # Never "regular": a reader would work out edges that differ from ours in the last bits.
-    flags = {"underflow": True, "overflow": True, "circular": False}
+    flags = {
+        "underflow": axis.traits.underflow,
+        "overflow": axis.traits.overflow,
+        "circular": False,
+    }
     return {"type": "variable", "edges": axis.edges, **flags, "metadata": metadata}
 
 
@@ -94,7 +98,7 @@ def _dense(storage: Mapping[str, Any], key: str, shape: tuple[int, ...]) -> Doub
 def _with_our_flow(h: Contents, array: Doubles, theirs: list[tuple[int, int]]) -> Doubles:
     for number, (under, over) in enumerate(theirs):
         along = np.moveaxis(array, number, 0)
-        if h._flow_bins[number]:
+        if h._has_edges(number):
             along = np.pad(along, [(1 - under, 1 - over)] + [(0, 0)] * (h.ndim - 1))
         elif along[:under].any() or along[len(along) - over :].any():
             raise ValueError(

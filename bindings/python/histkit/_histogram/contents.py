@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from ctypes import (
     POINTER,
     c_bool,
@@ -22,7 +22,8 @@ from numpy.typing import ArrayLike
 
 from .._arguments import Doubles, doubles, whole
 from .._axes import Axes, Axis, adopt_axis, axis_number, classified
-from .._lib import HIST_CLAMP, HIST_FLOW, action, declare, encode, maker
+from .._lib import HIST_CLAMP, HIST_EXACT, HIST_FLOW, HIST_PROFILE, action, declare, encode, maker
+from .attrs import Attrs, Value
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -53,6 +54,11 @@ HIST_MAX_BINS = 1 << 28
 _MOST_IN_FLIGHT = 64
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def is_profile(address: int) -> bool:
+    """Whether a hist_t is a profile."""
+    return bool(_flags(address) & HIST_PROFILE)
 
 
 def of_one_moment(method: Method) -> Method:
@@ -109,13 +115,23 @@ class Contents:
         return tuple(self._axis(i).name for i in range(self.ndim))
 
     @functools.cached_property
-    def _flow_bins(self) -> tuple[int, ...]:
-        """At each end of each axis: 1, or 0 for categories."""
-        return tuple(int(self._axis(i).traits.overflow) for i in range(self.ndim))
+    def _flow_bins(self) -> tuple[tuple[int, int] | None, ...]:
+        """How many each axis has before and after its visible bins, or None for categories."""
+        axes = map(self._axis, range(self.ndim))
+        return tuple(
+            (int(a.traits.underflow), int(a.traits.overflow)) if a._has_edges else None
+            for a in axes
+        )
 
-    def _create(self, axes: Sequence[Axis], clamp: bool, title: str) -> None:
+    def _has_edges(self, number: int) -> bool:
+        return self._flow_bins[number] is not None
+
+    def _flow(self, number: int) -> tuple[int, int]:
+        return self._flow_bins[number] or (0, 0)
+
+    def _create(self, axes: Sequence[Axis], clamp: bool, title: str, flags: int = 0) -> None:
         addresses = (c_void_p * len(axes))(*(axis._as_parameter_ for axis in axes))
-        self._own(_new(addresses, len(axes), HIST_CLAMP if clamp else 0))
+        self._own(_new(addresses, len(axes), flags | (HIST_CLAMP if clamp else 0)))
         self.title = title
 
     def __del__(self, free: Callable[..., Any] = _free) -> None:
@@ -185,6 +201,16 @@ class Contents:
         return bool(_flags(self) & HIST_CLAMP)
 
     @property
+    def exact(self) -> bool:
+        """Whether its sums are never rounded until they are read."""
+        return bool(_flags(self) & HIST_EXACT)
+
+    @property
+    def attrs(self) -> MutableMapping[str, Value]:
+        """Strings, numbers and Booleans that stay with it through operations, pickles and files."""
+        return Attrs(self)
+
+    @property
     def ndim(self) -> int:
         """The number of axes."""
         return int(_ndim(self))
@@ -247,8 +273,14 @@ class Contents:
         return self._per_axis(lambda h, i: h._axis(i).centers)
 
     def _shape(self, flow: bool = False) -> tuple[int, ...]:
-        ends = 2 if flow else 0
-        return tuple(_nbins(self, i) + ends * n for i, n in enumerate(self._flow_bins))
+        return tuple(
+            _nbins(self, i) + (sum(self._flow(i)) if flow else 0) for i in range(self.ndim)
+        )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of visible bins on each axis."""
+        return self._shape()
 
     def _array(self, flow: bool, read: Callable[[int, int, int], None]) -> Doubles:
         """An array for the bins, written by read(address, size, flags)."""

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from .._arguments import whole
 from .._columns.auto_edges import auto_edges
-from .hist import Hist, as_axis
+from .base import as_axis
+from .hist import Hist
 
 
 def _one_each(given: Any, ndim: int, what: str) -> list[Any]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import doubles, sizes, whole
-from .._axes import Axis
+from .._axes import Axis, Boolean
 from .._lib import action, declare, maker
 from .._tags import loc
 from .contents import Contents, of_one_moment
@@ -110,11 +110,13 @@ class Indexing(Contents):
         """The bin that a locator or a label stands for, or None for a plain index."""
         if isinstance(item, complex) and not item.real:
             item = loc(item.imag)
+        elif isinstance(item, bool | np.bool_) and isinstance(self._searchable(number), Boolean):
+            item = loc(int(item))
         elif isinstance(item, str):
-            if self._flow_bins[number]:
+            if self._has_edges(number):
                 raise TypeError(f"{self._tag(number)} has edges, so no category {item!r}")
             item = loc(item)
-        if type(item) is loc and not self._flow_bins[number]:
+        if type(item) is loc and not self._has_edges(number):
             found = self._category_bin(number, item.value)
             if found is not None:
                 return whole(found + item.offset, "what a locator gives", -(2**63))
@@ -125,18 +127,18 @@ class Indexing(Contents):
         return None
 
     def _bin(self, number: int, item: Any, nbins: int) -> int:
-        found, flow = self._located(number, item), self._flow_bins[number]
+        found, (under, over) = self._located(number, item), self._flow(number)
         if found is None and -nbins <= item < nbins:
             return int(item) % nbins
-        if found is not None and -flow <= found < nbins + flow:
+        if found is not None and -under <= found < nbins + over:
             return found
         raise IndexError(f"{self._tag(number)} has {nbins} bins, so no bin {item!r}")
 
     def _end(self, number: int, item: Any, nbins: int) -> int:
-        found, flow = self._located(number, item), self._flow_bins[number]
+        found, (under, over) = self._located(number, item), self._flow(number)
         if found is None:
             return slice(item, None).indices(nbins)[0]
-        return min(max(found, -flow), nbins + flow)
+        return min(max(found, -under), nbins + over)
 
     def _span(self, number: int, item: Any, nbins: int) -> _Span:
         if _is_step(item):
@@ -144,9 +146,9 @@ class Indexing(Contents):
         if not isinstance(item, slice):
             found = self._bin(number, item, nbins)
             return _Span(found, found + 1, HIST_SUM)
-        flow = self._flow_bins[number]
-        start = -flow if item.start is None else self._end(number, item.start, nbins)
-        stop = nbins + flow if item.stop is None else self._end(number, item.stop, nbins)
+        under, over = self._flow(number)
+        start = -under if item.start is None else self._end(number, item.start, nbins)
+        stop = nbins + over if item.stop is None else self._end(number, item.stop, nbins)
         return _Span(start, max(start, stop), _factor(item.step))
 
     def _spans(self, items: list[Any]) -> list[_Span]:

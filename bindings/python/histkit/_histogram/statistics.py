@@ -94,7 +94,7 @@ class Statistics(Indexing):
         """
         if len(coordinates) != self.ndim:
             raise TypeError(f"lookup takes {self.ndim} coordinates, not {len(coordinates)}")
-        labels = {i: loc(x) for i, x in enumerate(coordinates) if not self._flow_bins[i]}
+        labels = {i: loc(x) for i, x in enumerate(coordinates) if not self._has_edges(i)}
         numbers = [doubles(x, "a coordinate") for i, x in enumerate(coordinates) if i not in labels]
         columns = np.broadcast_arrays(*numbers)
         counts = np.full(columns[0].shape if columns else (), np.nan)

@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
-from typing import overload
+from typing import Any, overload
 
 from .. import _lib
-from .._histogram.hist import Hist
+from .._histogram.base import Histogram
+from .._histogram.profile import adopt
 
 FilePath = str | os.PathLike[str]
 
@@ -57,38 +58,48 @@ def _opened(path: FilePath, mode: int) -> Iterator[c_void_p]:
         _free(file)
 
 
+def _flattened(hists: Mapping[str, Any], folder: str = "") -> Iterator[tuple[str, Any]]:
+    for name, item in hists.items():
+        path = folder + _lib.encode(name, "a histogram's name").decode()
+        if isinstance(item, Mapping) and "uhi_schema" not in item:
+            yield from _flattened(item, f"{path}/")
+        else:
+            yield path, item
+
+
 def save(
-    path: FilePath, hists: Mapping[str, Hist], *, overwrite: bool = False, format: str = "fhist"
+    path: FilePath, hists: Mapping[str, Any], *, overwrite: bool = False, format: str = "fhist"
 ) -> None:
     """Adds histograms by name to an HDF5 file, which is created if need be: all of them or none.
 
-    A name that is taken is an error, unless `overwrite`. `format` is "fhist" or "uhi".
+    Nested dicts are paths. A name that is taken is an error, unless `overwrite`.
+    `format` is "fhist" or "uhi".
     """
     flags = write_flags(overwrite, format)
     if not isinstance(hists, Mapping):
         raise TypeError(f"save takes a dict of names and histograms, not {type(hists).__name__}")
     # Taken out first, so that a lazy mapping does not run while other writers wait.
-    items = list(hists.items())
+    items = list(_flattened(hists))
     with _opened(path, HIST_FILE_ADD) as file:
         for name, h in items:
-            if not isinstance(h, Hist):
+            if not isinstance(h, Histogram):
                 raise TypeError(f"{name!r} must be a Hist, not {type(h).__name__}")
             _write(file, h._handle, _lib.encode(name, "a histogram's name"), flags)
         _commit(file)
 
 
 @overload
-def load(path: FilePath, name: str) -> Hist: ...
+def load(path: FilePath, name: str) -> Any: ...
 @overload
-def load(path: FilePath, name: None = None) -> dict[str, Hist]: ...
-def load(path: FilePath, name: str | None = None) -> Hist | dict[str, Hist]:
+def load(path: FilePath, name: None = None) -> dict[str, Any]: ...
+def load(path: FilePath, name: str | None = None) -> Any:
     """The histogram of that name in an HDF5 file, or a dict of all its histograms."""
     with _opened(path, HIST_FILE_READ) as file:
         if name is not None:
-            return Hist._adopt(_read(file, _lib.encode(name, "a histogram's name")))
+            return adopt(_read(file, _lib.encode(name, "a histogram's name")))
         names, n = POINTER(c_char_p)(), c_size_t()
         _list(file, byref(names), byref(n))
         return {
-            found.decode(errors="backslashreplace"): Hist._adopt(_read(file, found))
+            found.decode(errors="backslashreplace"): adopt(_read(file, found))
             for found in names[: n.value]
         }

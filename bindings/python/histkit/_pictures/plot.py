@@ -24,15 +24,16 @@ def plot(h: Hist, ax: Any, options: dict[str, Any]) -> Any:
     except ImportError as error:
         raise ImportError("plot needs mplhep: pip install 'histkit[plot]'") from error
     ax = ax or importlib.import_module("matplotlib.pyplot").gca()
-    if sorted(h._flow_bins) == [0, 1]:
-        number = h._flow_bins.index(0)
+    has_edges = list(map(h._has_edges, range(h.ndim)))
+    if sorted(has_edges) == [False, True]:
+        number = has_edges.index(False)
         parts = [h[{number: loc(label)}] for label in axes[number]]
         options = {"label": [str(label) for label in axes[number]], **options}
         artists, shown = mplhep.histplot(parts, ax=ax, **options), [axes[1 - number]]
         ax.legend()
     else:
         draw = mplhep.histplot if h.ndim == 1 else mplhep.hist2dplot
-        if not all(h._flow_bins):
+        if not all(has_edges):
             options = {"flow": "none", **options}
         artists, shown = draw(h, ax=ax, **options), list(axes)
     for axis, set_label in zip(shown, (ax.set_xlabel, ax.set_ylabel), strict=False):

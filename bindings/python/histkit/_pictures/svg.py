@@ -36,7 +36,7 @@ def _pixels(values: Doubles, start: float, end: float) -> Doubles:
 
 
 def _ticks(axis: Axis, start: float, end: float) -> list[tuple[float, str]]:
-    if not axis.traits.discrete:
+    if axis._has_edges:
         edges = axis.edges
         return [(start, f"{edges[0]:.7g}"), (end, f"{edges[-1]:.7g}")]
     step = -(-len(axis) // MOST_LABELS)
@@ -84,7 +84,7 @@ def svg(h: Hist) -> str | None:
     h = h.copy()
     for number, axis in enumerate(h.axes):
         factor = -(-len(axis) // MOST_BINS[h.ndim])
-        if axis.traits.discrete and factor != 1:
+        if not axis._has_edges and factor != 1:
             return None
         if factor > 1:
             h = h.rebin(np.append(axis.edges[:-1:factor], axis.edges[-1]), axis=number)

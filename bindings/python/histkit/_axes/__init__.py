@@ -1,0 +1,21 @@
+"""The axis classes."""
+
+from .axis import Axis, check_version
+from .categories import Boolean, Category
+from .collection import Axes, adopt_axis, axis_number, classified
+from .numeric import Integer, Log, Regular, Variable
+
+__all__ = [
+    "Axes",
+    "Axis",
+    "Boolean",
+    "Category",
+    "Integer",
+    "Log",
+    "Regular",
+    "Variable",
+    "adopt_axis",
+    "axis_number",
+    "check_version",
+    "classified",
+]

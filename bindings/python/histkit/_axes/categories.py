@@ -1,0 +1,90 @@
+"""Axes of labels."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable
+from ctypes import c_char_p, c_size_t, c_void_p
+from typing import Any
+
+import numpy as np
+
+from .._lib import action
+from .axis import STRINGS, Axis, from_labels, kind_of, make_boolean, shortened
+
+_get_strings = action("hist_axis_get_strings", c_void_p, c_void_p, c_size_t)
+_get_integers = action("hist_axis_get_integers", c_void_p, c_void_p, c_size_t)
+
+
+class Category(Axis):
+    """One bin for each string or integer. With `growth`, a fill adds those that are new.
+
+    An axis with no labels holds strings, unless `dtype` is int. Only the combinations of labels
+    that are filled take memory.
+    """
+
+    def __init__(
+        self,
+        labels: Iterable[str] | Iterable[int] = (),
+        *,
+        name: str = "",
+        label: str = "",
+        growth: bool = True,
+        dtype: type[str] | type[int] | None = None,
+    ):
+        if isinstance(labels, str | bytes | set | frozenset):  # a set's order changes between runs
+            raise TypeError(f"labels must be a list of categories, not {labels!r:.60}")
+        given = list(labels)
+        if dtype is None:
+            dtype = int if given and not isinstance(given[0], str) else str
+        if dtype not in (str, int):
+            raise TypeError(f"dtype must be str or int, not {dtype!r}")
+        self._own(from_labels(given, dtype, growth), name, label)
+
+    @property
+    def dtype(self) -> type[str] | type[int]:
+        """Whether it holds strings or integers."""
+        return str if kind_of(self) == STRINGS else int
+
+    def index(self, value: Any) -> int:
+        """The bin of a category, or KeyError."""
+        if np.ndim(value):
+            raise TypeError(f"give one category at a time, not {value!r:.60}")
+        if "_positions" not in vars(self):
+            self._positions = {label: i for i, label in enumerate(self._bins())}
+        value = value.item() if isinstance(value, np.ndarray) else value
+        if value not in self._positions:
+            where = f"the axis {self.name!r}" if self.name else "the axis"
+            raise KeyError(f"{where} has no category {value!r}, only {shortened(self._bins())}")
+        return self._positions[value]
+
+    def _read_bins(self) -> tuple[Any, ...]:
+        n = len(self)
+        if self.dtype is int:
+            numbers = (ctypes.c_int64 * n)()
+            _get_integers(self, numbers, n)
+            return tuple(numbers)
+        texts: Any = (c_char_p * n)()
+        _get_strings(self, texts, n)
+        return tuple(text.decode(errors="replace") for text in texts)
+
+    def _arguments(self) -> list[str]:
+        arguments = [shortened(self._bins())]
+        if not self.traits.growth:
+            arguments.append("growth=False")
+        if not len(self) and self.dtype is int:
+            arguments.append("dtype=int")
+        return arguments
+
+
+class Boolean(Category):
+    """The two bins False and True, for a column of Booleans."""
+
+    def __init__(self, *, name: str = "", label: str = ""):
+        self._own(make_boolean(), name, label)
+
+    def _read_bins(self) -> tuple[bool, ...]:
+        return False, True
+
+    def _arguments(self) -> list[str]:
+        return []

@@ -1,0 +1,106 @@
+"""What Hist and Profile share, put together from its parts."""
+
+from __future__ import annotations
+
+import ctypes
+import importlib
+import os
+import shutil
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._axes import Axis, Variable, check_version
+from .._convert import foreign, uhi
+from .._lib import action
+from .._pictures import plot, svg
+from .arithmetic import Arithmetic
+from .contents import of_one_moment
+from .fill import Fillable
+from .operations import Operations
+from .statistics import Statistics
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_draw = action("hist_draw", ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t)
+HIST_DRAW_SIZE = 65536
+_NARROWEST_DRAWING = 48
+PACKED_VERSION = 11  # of a pickle; version 1 holds the parts one by one
+
+
+def as_axis(given: Any, number: int) -> Axis:
+    """One of ours, from an axis of any library or from edges."""
+    if isinstance(given, Axis):
+        return given
+    if hasattr(given, "traits"):
+        return uhi.axis_from_uhi(foreign.describe_axis(given), number)
+    return Variable(given)
+
+
+class Histogram(Fillable, Arithmetic, Operations, Statistics):
+    """The base of Hist and Profile. C refuses by name what has no meaning for one of them."""
+
+    def _to_uhi_(self) -> dict[str, Any]:
+        return uhi.to_uhi(self)
+
+    def _to_boost_histogram_(self) -> Any:
+        return importlib.import_module("boost_histogram").Histogram(self._to_uhi_())
+
+    @of_one_moment
+    def to_numpy(self, flow: bool = False, *, dd: bool = False) -> tuple[Any, ...]:
+        """The counts, then each axis's edges, as from np.histogram; with `dd`, np.histogramdd."""
+        ends = [self._flow(i) if flow else (0, 0) for i in range(self.ndim)]
+        edges = [
+            np.concatenate([[-np.inf] * under, self._axis(i).edges, [np.inf] * over])
+            for i, (under, over) in enumerate(ends)
+        ]
+        return (self.values(flow), edges) if dd else (self.values(flow), *edges)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draws one or two axes through mplhep, which takes the options. Returns its artists."""
+        return plot.plot(self.copy(), ax, options)
+
+    @of_one_moment
+    def _repr_svg_(self) -> str | None:
+        return svg.svg(self)
+
+    def __str__(self) -> str:
+        text = ctypes.create_string_buffer(HIST_DRAW_SIZE)
+        _draw(self, max(shutil.get_terminal_size().columns, _NARROWEST_DRAWING), text, len(text))
+        return text.value.decode(errors="replace").rstrip("\n")
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        name: str,
+        *,
+        overwrite: bool = False,
+        format: str = "fhist",
+    ) -> None:
+        """Adds the histogram to an HDF5 file, which is created if need be."""
+        from .._io.files import save
+
+        save(path, {name: self}, overwrite=overwrite, format=format)
+
+    @of_one_moment
+    def __repr__(self) -> str:
+        arguments = [repr(axis) for axis in self.axes]
+        if self.overflow:
+            arguments.append("overflow=True")
+        if self.exact:
+            arguments.append("exact=True")
+        if self.title:
+            arguments.append(f"title={self.title!r}")
+        return f"{type(self).__name__}({', '.join(arguments)})  # {self.nentries} entries"
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Pickles are stored data: only plain values, and what is here must stay readable.
+        return {"version": PACKED_VERSION, "packed": self._packed()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state)
+        self._unpack(state["packed"])

@@ -1,0 +1,79 @@
+"""The histogram of means."""
+
+from __future__ import annotations
+
+import math
+from ctypes import c_size_t, c_uint, c_void_p
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arguments import Doubles, doubles
+from .._lib import HIST_FLOW, HIST_PROFILE, action, maker
+from .base import Histogram, as_axis
+from .contents import is_profile
+from .hist import Hist
+
+_MOMENTS = (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
+_get_moments = action("hist_get_moments", *_MOMENTS)
+_set_moments = action("hist_set_moments", *_MOMENTS)
+_weights = maker("hist_weights", c_void_p)
+
+
+class Profile(Histogram):
+    """The weighted mean of a value in each bin, as in ROOT's TProfile. An empty bin has mean 0.
+
+    Merging, slicing, rebinning, projecting and grouping pool the entries. Other arithmetic is
+    refused.
+
+    >>> p = Profile(Regular(2, 0, 1)).fill([0.1, 0.2, 0.7], value=[10, 20, 5])
+    >>> p.values().tolist(), p.spread().tolist()
+    ([15.0, 5.0], [5.0, 0.0])
+    """
+
+    kind = "MEAN"
+    _takes_value = True
+
+    def __init__(self, *axes: Any, overflow: bool = False, title: str = ""):
+        converted = [as_axis(axis, i) for i, axis in enumerate(axes)]
+        self._create(converted, overflow, title, HIST_PROFILE)
+
+    def values(self, flow: bool = False) -> Doubles:
+        """The weighted mean in each bin."""
+        return super().values(flow)
+
+    def variances(self, flow: bool = False) -> Doubles:
+        """The squared error of each mean: the variance over the effective entries."""
+        return super().variances(flow)
+
+    def spread(self, flow: bool = False) -> Doubles:
+        """The uncorrected standard deviation of the values in each bin."""
+        return np.sqrt(np.abs(self._variance(flow)))
+
+    def weights(self) -> Hist:
+        """The sums of w and w² in each bin."""
+        return Hist._adopt(_weights(self))
+
+    def _variance(self, flow: bool) -> Doubles:
+        """Uncorrected, and negative where negative weights make it so."""
+        return self._array(flow, lambda *array: _get_moments(self, None, None, None, *array))
+
+    def _write_moments(
+        self, sumw: ArrayLike, sumw2: ArrayLike, means: ArrayLike, variances: ArrayLike
+    ) -> None:
+        """Sets every bin, flow included. The variances are uncorrected."""
+        shape = self._shape(flow=True)
+        arrays = [
+            doubles(array, "a profile's moments") for array in (sumw, sumw2, means, variances)
+        ]
+        if any(array.shape != shape for array in arrays):
+            raise ValueError(
+                f"the bins have shape {shape}, not {[array.shape for array in arrays]}"
+            )
+        _set_moments(self, *(array.ctypes.data for array in arrays), math.prod(shape), HIST_FLOW)
+
+
+def adopt(address: int) -> Hist | Profile:
+    """Wraps and owns a hist_t of either kind."""
+    return Profile._adopt(address) if is_profile(address) else Hist._adopt(address)

@@ -1,0 +1,59 @@
+/* Between plain histograms, exact ones and profiles. */
+#include "src/fill/tables.h"
+#include "src/storage/exact.h"
+
+hist_status hk_check_counts(const hist_t *h, const char *what) {
+    if (h && hk_is_profile(h))
+        return hk_fail(HIST_ERROR_TYPE, "%s needs counts, but a profile holds means", what);
+    return HIST_OK;
+}
+
+hist_t *hist_copy_as(const hist_t *h, unsigned flags) {
+    if (hk_check_flags(flags, HIST_EXACT) || hk_check_counts(h, "a plain or exact copy") ||
+        hk_lock_current(h))
+        return NULL;
+    hist_t *copy = hk_copy_as(h, flags & HIST_EXACT);
+    hk_unlock(h);
+    return copy;
+}
+
+hist_t *hist_weights(const hist_t *profile) {
+    if (hk_lock_current(profile))
+        return NULL;
+    hist_t *weights = hk_is_profile(profile) ? hk_copy_as(profile, false) : NULL;
+    if (!hk_is_profile(profile))
+        hk_record(HIST_ERROR_TYPE, "the histogram is not a profile");
+    hk_unlock(profile);
+    return weights;
+}
+
+hist_status hk_convert(hist_t *h, bool exact) {
+    hk_storage converted = {0};
+    hist_status status = hk_convert_storage(&converted, &h->storage, exact);
+    hk_free_storage(status ? &converted : &h->storage);
+    HK_TRY(status);
+    h->storage = converted;
+    h->flags ^= HIST_EXACT;
+    hk_drop_tables(h);
+    return HIST_OK;
+}
+
+/* On a twin, since other threads read h's flags without its lock. The axes are h's own, so that
+ * the operation may add categories. */
+hist_status hk_on_rounded(hist_t *h, hk_plain_operation *operation, const void *argument) {
+    if (!hk_is_exact(h))
+        return operation(h, argument);
+    hist_t twin = {.ndim = h->ndim, .flags = h->flags & ~(unsigned)HIST_EXACT};
+    memcpy(twin.axes, h->axes, sizeof twin.axes);
+    hk_storage exact = {0};
+    hist_status status = hk_convert_storage(&twin.storage, &h->storage, false);
+    if (!status)
+        status = operation(&twin, argument);
+    if (!status)
+        status = hk_convert_storage(&exact, &twin.storage, true);
+    hk_free_storage(&twin.storage);
+    hk_free_storage(status ? &exact : &h->storage);
+    if (!status)
+        h->storage = exact;
+    return status;
+}

@@ -1,0 +1,43 @@
+/* Exact cells in storage. kernels/exact.h has their arithmetic.
+ *
+ * All cells of a histogram share one window of digits. It is widened before anything is added that
+ * might not fit, which is the only step that can fail, and changes nothing that a caller sees. */
+#ifndef HK_STORAGE_EXACT_H
+#define HK_STORAGE_EXACT_H
+
+#include "src/storage/storage.h"
+
+/* ---- One sum of one cell: exact_cell.c. `sum` is 0 for w and 1 for w^2. ---- */
+
+/* Writes its layout.n[sum] digits, all with the sum's sign; zeros if it is not finite. */
+void hk_signed_digits(const uint32_t *cell, hk_exact_layout layout, int sum, int64_t *digits);
+double hk_round_exact(const uint32_t *cell, hk_exact_layout layout, int sum);
+/* Adds n cells to as many of another layout. With `subtract`, the sums of w are subtracted. */
+void hk_add_exact_cells(const hk_cell_kind *kind, void *to, const hk_cell_kind *from_kind,
+                        const void *cells, size_t n, bool subtract);
+
+/* ---- Ranges: exact_range.c. They start zeroed. ---- */
+
+/* Takes in n terms whose finite magnitudes, 0 aside, lie from `least` to `most`. */
+void hk_cover_terms(hk_exact_range *range, int sum, double least, double most, size_t n);
+/* The same for weights, and their squares. */
+void hk_cover_weights(hk_exact_range *range, double least, double most, size_t n);
+/* Takes in one number, given as hk_add_digits takes it. */
+void hk_cover_digits(hk_exact_range *range, int sum, int first, const int64_t *digits, int n);
+/* The kind of cell for a range, unless that is past the limit. */
+hist_status hk_exact_kind(const hk_exact_range *range, hk_cell_kind *kind);
+/* Makes room to add what `more` covers to the cells, which may move and change their size. */
+hist_status hk_widen(hk_storage *s, const hk_exact_range *more);
+/* The least range that holds the cells. It depends only on their values. */
+hk_exact_range hk_range_in_use(const hk_storage *s);
+
+/* ---- Between plain and exact: convert.c ---- */
+
+/* Takes n numbers that are `stride` apart into the range. */
+void hk_cover_numbers(hk_exact_range *range, int sum, const double *numbers, size_t n,
+                      size_t stride);
+/* Plain cells to exact ones, or any to plain ones: a profile gives its weights. It fills a zeroed
+ * storage, which is to be freed even on failure. */
+hist_status hk_convert_storage(hk_storage *s, const hk_storage *from, bool exact);
+
+#endif
