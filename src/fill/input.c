@@ -1,7 +1,7 @@
 /* Checks a caller's options and columns, without reading any array. */
 #include <stdio.h>
 
-#include "src/fill/steps.h"
+#include "src/fill/dictionary.h"
 
 hist_status hk_read_options(hk_call *call, const hist_fill_options *options) {
     call->on_gpu = false;
@@ -73,8 +73,7 @@ static hist_status check_length(reading *r, const hist_column *column, role who)
     if (column->per == HIST_PER_WEIGHT && (n != n_weights || !n))
         return hk_fail(
             HIST_ERROR_VALUE,
-            "%s is given %zu categories for %zu weight columns: a list names one for each, "
-            "and a category for each entry needs an axis of integers",
+            "%s is given %zu categories for %zu weight columns: a list names one for each",
             named(who).text, n, n_weights);
     return HIST_OK;
 }
@@ -106,21 +105,42 @@ static hist_status check_numbers(reading *r, const hist_column *column, role who
     return check_length(r, column, who);
 }
 
-static hist_status check_categories(reading *r, const hist_column *column, role who) {
-    HK_TRY(check_column(column, who));
-    if (!hk_has_strings(who.axis) && !hk_is_integer(column->type) && column->length)
+/* `column` is the one that holds the categories: the coordinate or its dictionary. */
+static hist_status check_category_type(const hist_column *column, role who) {
+    if (!column->length)
+        return HIST_OK;
+    if (!hk_has_strings(who.axis) && !hk_is_integer(column->type))
         return hk_fail(HIST_ERROR_TYPE, "%s has integer categories, but is given %s",
                        named(who).text, column->type == HIST_STRING ? "strings" : "floats");
-    if (hk_has_strings(who.axis) && (column->type != HIST_STRING || hk_is_array(column)))
-        return hk_fail(HIST_ERROR_TYPE,
-                       "%s has string categories: give one string for the call or for each weight "
-                       "column, or use integer categories for a value per entry",
+    if (hk_has_strings(who.axis) && column->type != HIST_STRING)
+        return hk_fail(HIST_ERROR_TYPE, "%s has string categories, but is given numbers",
                        named(who).text);
+    return HIST_OK;
+}
+
+static hist_status check_categories(reading *r, const hist_column *column, role who) {
+    HK_TRY(check_column(column, who));
+    HK_TRY(check_category_type(column, who));
     HK_TRY(check_length(r, column, who));
-    for (size_t i = 0; column->type == HIST_STRING && i < column->length; i++)
+    for (size_t i = 0; column->type == HIST_STRING && !hk_is_array(column) && i < column->length;
+         i++)
         if (!hk_category_in(column, i).string)
             return hk_fail(HIST_ERROR_VALUE, "category %zu for %s is NULL", i, named(who).text);
     return HIST_OK;
+}
+
+static hist_status check_codes(reading *r, const hist_column *column, const hist_column *dictionary,
+                               role who) {
+    HK_TRY(check_column(column, who));
+    HK_TRY(check_column(dictionary, (role){.noun = "dictionary", .index = who.index}));
+    if (!hk_has_categories(who.axis))
+        return hk_fail(HIST_ERROR_TYPE, "%s takes numbers, not %s", named(who).text,
+                       dictionary->type == HIST_STRING ? "strings" : "a dictionary");
+    if (!hk_is_integer(column->type) && column->length)
+        return hk_fail(HIST_ERROR_TYPE, "%s has a dictionary, so its codes must be integers",
+                       named(who).text);
+    HK_TRY(check_category_type(dictionary, who));
+    return check_length(r, column, who);
 }
 
 /* Those of the category axes, or those of the rest. */
@@ -140,8 +160,10 @@ static hist_status read_coords(reading *r, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++) {
         const hist_column *column = &input->coords[a];
         role who = {.index = a, .axis = h->axes[a]};
-        HK_TRY(!hk_has_categories(who.axis) ? check_numbers(r, column, who)
-                                            : check_categories(r, column, who));
+        const hist_column *dictionary = hk_dictionary_of(input, a);
+        HK_TRY(dictionary                    ? check_codes(r, column, dictionary, who)
+               : hk_has_categories(who.axis) ? check_categories(r, column, who)
+                                             : check_numbers(r, column, who));
         per_weight |= column->per == HIST_PER_WEIGHT;
     }
     take_columns(r, h, true);
