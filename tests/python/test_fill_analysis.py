@@ -134,7 +134,6 @@ def test_awkward_arrays(fill):
     assert_filled(fill(hk.Hist(X), ak.firsts(jets)), [x[offsets[:-1][np.diff(offsets) > 0]]])
     assert_filled(fill(hk.Hist(X), ak.pad_none(jets, 3)), [x])
     for bad, cause in [
-        (ak.mask(jets, w > 0), "missing lists"),
         (ak.zip({"pt": jets}), "records"),
         (ak.unflatten(jets, [150, 50]), "lists within lists"),
         (ak.pad_none(jets, 2, clip=True), "ak.from_regular"),
@@ -172,7 +171,7 @@ def test_roots_jets_and_scale_variations(fill, data):
         ({"id": np.ones(3)}, TypeError, "is given floats"),
         ({"id": "one"}, TypeError, "is given strings"),
         ({"sample": np.arange(3)}, TypeError, "has string categories"),
-        ({"sample": ["a", "b", "c"]}, ValueError, "3 categories for 0 weight columns"),
+        ({"sample": ["a", "b"]}, ValueError, r"has 3 values, but axis 1 \(sample\) has 2"),
         ({"sample": ["a", "b"], "weight": np.ones((2, 3))}, ValueError, "2 categories for 3"),
         ({"sample": ["a", "b"], "weight": np.ones((4, 2))}, ValueError, "the weight has 4"),
         ({"sample": "a\0b"}, ValueError, "NUL"),

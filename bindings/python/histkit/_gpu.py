@@ -14,22 +14,16 @@ import numpy as np
 from . import _lib
 from . import _structs as c
 from ._columns import dlpack
+from ._columns.device import stream_handle
 from ._columns.reader import Reader
-from ._histogram.fill import cuda_device, fill_options, stream_handle
+from ._histogram.fill import cuda_device, fill_options
 from ._histogram.hist import Hist
 
 _count = _lib.declare("hist_gpu_count", c_int, POINTER(c_int))
 _name = _lib.action("hist_gpu_name", c_int, c_char_p, c_size_t)
 _alloc = _lib.maker("hist_gpu_alloc", c_size_t, POINTER(c_int))
 _free = _lib.declare("hist_gpu_free", None, c_void_p)
-_bincounts = _lib.action(
-    "hist_gpu_bincounts",
-    c_void_p,
-    POINTER(c.hist_input),
-    c_void_p,
-    c_size_t,
-    POINTER(c.hist_fill_options),
-)
+_bincounts = _lib.action("hist_gpu_bincounts", c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
 
 
 def gpu_count() -> int:
@@ -119,6 +113,7 @@ def gpu_bincounts(
     if device is None and reader.device >= 0:
         device = reader.device
     options = fill_options(reader, device, gpu=True)
-    counts = DeviceCounts(tuple(len(axis) for axis in like.axes), options.device)
+    where = c.HIST_GPU if device is None else cuda_device(device)
+    counts = DeviceCounts(tuple(len(axis) for axis in like.axes), where)
     _bincounts(like, entries, counts._address, math.prod(counts.shape), options)
     return counts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 import sys
-from ctypes import Structure, c_char_p, c_int, c_size_t, c_uint, c_void_p, sizeof
+from ctypes import Structure, c_int, c_size_t, c_uint, c_void_p, sizeof
 
 HIST_F64, HIST_F32, HIST_F16, HIST_BF16 = range(4)
 HIST_I8, HIST_I16, HIST_I32, HIST_I64, HIST_U8, HIST_U16, HIST_U32, HIST_U64 = range(4, 12)
@@ -19,19 +19,17 @@ COLUMN = struct.Struct("PNnII")
 
 
 class hist_input(Structure):
-    """Its arrays of columns are given as bytes, which it keeps alive."""
-
     _fields_ = (
         ("size", c_size_t),
-        ("coords", c_char_p),
+        ("coords", c_void_p),
         ("n_coords", c_size_t),
-        ("weights", c_char_p),
+        ("weights", c_void_p),
         ("n_weights", c_size_t),
-        ("masks", c_char_p),
+        ("masks", c_void_p),
         ("n_masks", c_size_t),
-        ("offsets", c_char_p),
-        ("value", c_char_p),
-        ("dictionaries", c_char_p),
+        ("offsets", c_void_p),
+        ("value", c_void_p),
+        ("dictionaries", c_void_p),
     )
 
 
@@ -47,3 +45,9 @@ class hist_fill_options(Structure):
 
 INPUT_SIZE = sizeof(hist_input)
 OPTIONS_SIZE = sizeof(hist_fill_options)
+INPUT, OPTIONS = (
+    struct.Struct("".join(field[1]._type_ for field in kind._fields_))
+    for kind in (hist_input, hist_fill_options)
+)
+# One packed struct points at another as id(packed) + START_OF_BYTES.
+START_OF_BYTES = bytes.__basicsize__ - 1

@@ -11,7 +11,7 @@ import numpy as np
 from dask.delayed import Delayed, delayed
 
 from ._arguments import whole
-from ._columns.reader import is_list_of_columns
+from ._columns.arguments import is_list_of_columns
 from ._histogram import hist
 from ._histogram.fill import Fillable
 

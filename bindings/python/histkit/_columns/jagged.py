@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from .column import Array, Column, Unreadable, unpacked
+
+if TYPE_CHECKING:
+    from .reader import Reader
 
 
 class Jagged:
@@ -17,46 +24,86 @@ class Jagged:
         self.offsets = offsets
 
 
-def is_awkward(value: Any) -> bool:
-    """Without importing Awkward."""
-    return type(value).__module__.startswith("awkward.")
+class WithGaps(Jagged):
+    """One in which some events are missing. They have no objects."""
+
+    __slots__ = ("missing",)
+
+    def __init__(self, contents: Any, offsets: Any, missing: Array):
+        super().__init__(contents, offsets)
+        self.missing = missing
 
 
-def _without_indirection(layout: Any, what: str) -> Any:
-    while layout.is_indexed or layout.is_option:
-        inner = layout.project()
-        if inner.length != layout.length:
-            raise ValueError(
-                f"{what} has missing lists: replace them by ak.fill_none(array, [], axis=0)"
-            )
-        layout = inner
-    return layout
+def from_counts(contents: Any, counts: Any, missing: Array | None = None) -> Jagged:
+    """`counts` has the number of objects in each event."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, dtype=np.int64, out=offsets[1:])
+    if missing is None or not missing.any():
+        return Jagged(contents, offsets)
+    return WithGaps(contents, offsets, missing)
 
 
-def from_awkward(array: Any, what: str) -> Any:
-    """A Jagged or a plain array over the same buffers, where the layout allows."""
-    layout = array.layout
-    if layout.fields:
-        raise TypeError(f"{what} holds records: pick one of the fields {layout.fields}")
-    if layout.purelist_depth < 1:
-        raise TypeError(f"{what} mixes numbers and lists: its type is {array.type}")
-    if layout.parameter("__array__") == "string":
-        return layout.to_list()
-    if layout.purelist_depth == 1 or layout.purelist_isregular:
-        return layout.to_backend_array()
-    if layout.purelist_depth > 2:
-        raise ValueError(f"{what} has lists within lists: flatten the inner ones first")
-    layout = _without_indirection(layout, what)
-    if type(layout).__name__ != "ListOffsetArray":
-        layout = layout.to_ListOffsetArray64(True)
-    offsets = layout.offsets.data
-    contents = layout.content[int(offsets[0]) : int(offsets[-1])]
-    return Jagged(contents.to_backend_array(), offsets)
+def holds_lists(array: Array) -> bool:
+    """Whether it is an array of objects that are lists, as pandas and uproot make them."""
+    first = next((item for item in array.flat if item is not None), None)
+    listed = isinstance(first, list | tuple) or getattr(first, "ndim", 0) > 0
+    return listed and array.ndim == 1
 
 
-def same_events(a: Any, b: Any) -> bool:
-    """Whether two arrays of offsets give each event the same number of objects."""
-    if a is b:
+def join_lists(array: Array) -> Any:
+    """Lists that each hold one value are a flat column."""
+    missing = np.array([item is None for item in array])
+    try:
+        counts = np.array([0 if item is None else len(item) for item in array])
+        filled = array[counts > 0]
+        contents = np.concatenate(filled) if len(filled) else np.empty(0)
+    except (TypeError, ValueError) as error:
+        raise Unreadable(TypeError, f"mixes lists with other things: {error}") from None
+    return contents if (counts == 1).all() else from_counts(contents, counts, missing)
+
+
+def read_jagged(jagged: Jagged, reader: Reader) -> Column:
+    """Its offsets are read once it is known whether the fill needs them."""
+    column = unpacked(reader.read(jagged.contents))
+    if column.jagged is not None or not column.shape:
+        raise Unreadable(
+            ValueError, "must have a flat array as its contents, not lists within lists"
+        )
+    column.jagged = jagged
+    return column
+
+
+def counts_of(offsets: Any) -> Any:
+    """The number of objects in each event, in the array library of the offsets."""
+    offsets = (
+        offsets
+        if hasattr(offsets, "__dlpack__") and hasattr(offsets, "ndim")
+        else np.asarray(offsets)
+    )
+    return offsets[1:] - offsets[:-1]
+
+
+def same_events(a: Jagged, b: Jagged) -> bool:
+    """Whether each event has the same number of objects in both."""
+    if a.offsets is b.offsets:
         return True
-    a, b = (x if hasattr(x, "__dlpack__") else np.asarray(x) for x in (a, b))
-    return len(a) == len(b) and bool((a[1:] - a[:-1] == b[1:] - b[:-1]).all())
+    if len(a.offsets) != len(b.offsets):
+        return False
+    return bool((counts_of(a.offsets) == counts_of(b.offsets)).all())
+
+
+def without_gaps(columns: Sequence[Jagged]) -> Sequence[Jagged]:
+    """Empties, in all of them, the events that are missing in any."""
+    gaps = [jagged.missing for jagged in columns if isinstance(jagged, WithGaps)]
+    if not gaps or len({len(jagged.offsets) for jagged in columns}) > 1:
+        return columns
+    present = ~reduce(np.logical_or, gaps)
+    return [_only(jagged, present) for jagged in columns]
+
+
+def _only(jagged: Jagged, present: Array) -> Jagged:
+    counts, contents = counts_of(jagged.offsets), jagged.contents
+    if not counts[~present].any():
+        return jagged
+    contents = np.asarray(contents) if isinstance(contents, Sequence) else contents
+    return from_counts(contents[present.repeat(counts.astype(np.intp))], counts * present)

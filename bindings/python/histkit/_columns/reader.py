@@ -1,235 +1,161 @@
-"""Turns the arguments of a fill into a hist_input."""
+"""Turns the arguments of a fill into a hist_input.
+
+Each argument is read once, by the function for its type. That either finds its memory, or has the
+array's own library turn it into something simpler, which is read in turn. No library is imported.
+"""
 
 from __future__ import annotations
 
-import ctypes
-from collections.abc import Mapping, Sequence
-from functools import reduce
+import sys
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from .. import _lib
 from .. import _structs as c
-from .arrays import ON_HOST, View, view_of
-from .jagged import Jagged, from_awkward, is_awkward, same_events
+from . import awkward, device, host, jagged, labels, tables
+from .arguments import SEQUENCES, is_list_of_columns
+from .arrange import Arrangement, check_vector
+from .column import Column, Read, Unreadable, unpacked
+from .device import ON_HOST
 
-# What an argument is, once read: its memory and, if it is jagged, its offsets.
-Part = tuple[View, Any]
-_SEQUENCES = (list, tuple)
+Reading = Callable[[Any, "Reader"], Read]
 
-
-def is_mapping(value: Any) -> bool:
-    """isinstance(value, Mapping), without its cost for an array."""
-    return type(value) is dict or (hasattr(value, "keys") and isinstance(value, Mapping))
-
-
-def in_axis_order(
-    names: tuple[str, ...], given: Sequence[Any], named: Mapping[str, Any]
-) -> Sequence[Any]:
-    """One value for each axis, from those given by position, by name or in one mapping."""
-    if len(given) == 1 and is_mapping(given[0]):
-        given, named = [], dict(**given[0], **named)
-    if not named:
-        return given
-    rest = names[len(given) :]
-    if len(named) == len(rest) and all([name in named for name in rest]):
-        return [*given, *[named[name] for name in rest]]
-    for name in named:
-        if name in names and name not in rest:
-            raise TypeError(f"the axis {name!r} is given twice")
-        if name not in names:
-            known = [name for name in names if name]
-            raise TypeError(f"no axis or option is named {name!r}; the axis names are {known}")
-    missing = [name or i for i, name in enumerate(names) if i >= len(given) and name not in named]
-    raise TypeError(f"no values are given for the axes {missing}")
+_BY_CLASS: dict[type, Reading] = {
+    np.ma.MaskedArray: host.read_masked,
+    str: labels.read_string,
+    bytes: labels.read_bytes,
+    labels.Coded: labels.read_coded,
+    jagged.Jagged: jagged.read_jagged,
+    **dict.fromkeys((float, int, np.number, np.bool_), host.read_number),
+    **dict.fromkeys((list, tuple, range), host.read_sequence),
+}
+_BY_PACKAGE: dict[str, Reading] = {
+    "awkward": awkward.read_awkward,
+    "dask_awkward": awkward.refuse_lazy,
+    "pyarrow": tables.read_arrow,
+    "polars": tables.read_polars,
+    "pandas": tables.read_pandas,
+    "jax": device.read_jax,
+    "jaxlib": device.read_jax,
+}
+_MOST_TYPES = 256  # that are remembered, in case a program makes classes without end
 
 
-def _is_text(value: Any) -> bool:
-    if getattr(getattr(value, "dtype", None), "kind", None) in ("U", "T", "O"):
-        array = np.asarray(value)  # of NumPy or pandas
-        return array.ndim < 2 and array.size > 0 and isinstance(array.flat[0], str)
-    if isinstance(value, _SEQUENCES):
-        return len(value) > 0 and isinstance(value[0], str)
-    return isinstance(value, str)
+class _Readings(dict[type, Reading]):
+    """The function for each type met so far."""
+
+    def __missing__(self, kind: type) -> Reading:
+        reading = next(filter(None, map(_reading_for, kind.__mro__)), device.read_by_protocol)
+        if len(self) < _MOST_TYPES:
+            self[kind] = reading
+        return reading
 
 
-def _text_view(value: Any, what: str) -> View:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    single = isinstance(value, str)
-    texts = [_lib.encode(text, f"a category for {what}") for text in ([value] if single else value)]
-    array = (ctypes.c_char_p * len(texts))(*texts)
-    return View(
-        ctypes.addressof(array), () if single else (len(texts),), (8,), c.HIST_STRING, array
-    )
+def _reading_for(base: type) -> Reading | None:
+    if base is np.ndarray:  # its subclasses may be on a GPU too, as Numba's managed arrays are
+        return None
+    package = base.__module__.partition(".")[0]
+    if (package, base.__name__) == ("cupy", "ndarray"):
+        return None if sys.modules[package].cuda.runtime.is_hip else device.read_cupy
+    if (package, base.__name__) == ("torch", "Tensor"):
+        return device.read_torch
+    return _BY_CLASS.get(base) or _BY_PACKAGE.get(package)
 
 
-def is_list_of_columns(weight: Any) -> bool:
-    """A list of numbers can be long, so its ends decide."""
-    return isinstance(weight, _SEQUENCES) and any(
-        isinstance(item, Jagged | list | tuple | range) or getattr(item, "ndim", 0)
-        for item in (*weight[:8], *weight[-8:])
-    )
+_READINGS = _Readings({np.ndarray: host.read_numpy})
+_pack_input, _SIZE, _BYTES = c.INPUT.pack, c.COLUMN.size, c.START_OF_BYTES
 
 
 class Reader:
-    """Reads the arguments of one call, each object once, and keeps their memory alive."""
+    """Reads the arguments of one call, and keeps their memory alive."""
+
+    __slots__ = ("_known", "device", "kept", "stream")
 
     def __init__(self, stream: int):
         self.stream = stream
         self.device = ON_HOST  # or that of some device array
-        self._parts: dict[int, tuple[Any, Part]] = {}
-        self._columns: dict[int, bytes] = {}
+        self.kept: list[object] = []
+        self._known: dict[int, Read] = {}  # by the id of something kept
 
-    def part(self, value: Any, what: str) -> Part:
-        known = self._parts.get(id(value))
-        if known is None:
-            known = self._parts[id(value)] = value, self._read(value, what)
-        return known[1]
+    def read(self, value: Any) -> Read:
+        """Anything that stands for a column. It raises Unreadable."""
+        self.kept.append(value)
+        return _READINGS[type(value)](value, self)
 
-    def _read(self, value: Any, what: str) -> Part:
-        if is_awkward(value):
-            value = from_awkward(value, what)
-        if isinstance(value, Jagged):
-            contents, nested = self.part(value.contents, what)
-            if nested is not None or len(contents.shape) == 0:
-                raise ValueError(f"the contents of {what} must be a flat array")
-            return contents, value.offsets
-        view = _text_view(value, what) if _is_text(value) else view_of(value, what, self.stream)
-        self.device = max(self.device, view.device)
-        return view, None
-
-    def vector(self, value: Any, what: str) -> Part:
-        part = self.part(value, what)
-        if part[0].shape[1:] not in ((), (1,)):
-            hint = ": for lists, use ak.from_regular(array)" if is_awkward(value) else ""
-            raise ValueError(f"{what} must have one dimension, not the shape {part[0].shape}{hint}")
-        return part
-
-    def _plain(self, value: Any, what: str) -> bytes:
-        """The column of a flat, unmasked vector or scalar, else nothing."""
-        column = self._columns.get(id(value))
-        if column is None:
-            if isinstance(value, _SEQUENCES):
-                return b""
-            view, offsets = self.part(value, what)
-            plain = offsets is None and view.hidden is None and len(view.shape) < 2
-            listed = view.type == c.HIST_STRING and view.shape
-            column = view.column(c.HIST_PER_ENTRY) if plain and not listed else b""
-            self._columns[id(value)] = column
+    def vector(self, value: Any, what: str) -> Column:
+        """A scalar, a flat column or a jagged one."""
+        try:
+            column = unpacked(self.read(value))
+        except Unreadable as error:
+            raise error.about(what) from None
+        check_vector(column, value, what)
         return column
 
     def input(
-        self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any, value: Any = None
-    ) -> c.hist_input:
+        self,
+        coords: Sequence[Any],
+        weight: Any,
+        mask: Any,
+        offsets: Any,
+        value: Any = None,
+        h: Any = None,
+    ) -> bytes:
+        """The packed hist_input, valid while the reader lives. The axes of `h` settle doubts."""
+        given, n_weights = [*coords], 0
         if value is not None:
-            return self._any_input(coords, weight, mask, offsets, value)
-        # Most fills have only plain columns, and an analysis makes hundreds of them for each chunk.
-        axes = [self._plain(value, f"axis {i}") for i, value in enumerate(coords)]
-        weights = None if weight is None else self._plain(weight, "the weight")
-        masks = None if mask is None else self._plain(mask, "the mask")
-        if offsets is not None or b"" in axes or b"" in (weights, masks):
-            return self._any_input(coords, weight, mask, offsets)
-        return c.hist_input(
-            c.INPUT_SIZE, b"".join(axes), len(axes), weights, bool(weights), masks, bool(masks)
-        )
+            given.append(value)
+        n_values = len(given)
+        if weight is not None:
+            several = isinstance(weight, SEQUENCES) and is_list_of_columns(weight)
+            given += weight if several else (weight,)
+            n_weights = len(given) - n_values
+        if mask is not None:
+            given.append(mask)
 
-    def _any_input(
-        self, coords: Sequence[Any], weight: Any, mask: Any, offsets: Any, value: Any = None
-    ) -> c.hist_input:
-        axes = [self.vector(given, f"axis {i}") for i, given in enumerate(coords)]
-        if value is not None:
-            axes.append(self.vector(value, "the value"))
-        if offsets is not None:
-            if any(own is not None for _, own in axes):
-                raise TypeError("offsets= is for flat coordinates, but these are jagged already")
-            axes = [(view, offsets) for view, _ in axes]
-        weights = [] if weight is None else self._weights(weight)
-        masks = [] if mask is None else [self.vector(mask, "the mask")]
-        parts = axes + weights + masks
-        offsets_column = self._offsets(parts)
-        flat = c.HIST_PER_ENTRY if offsets_column is None else c.HIST_PER_EVENT
+        known, plain = self._known, offsets is None
+        columns: list[Any] = []
+        for item in given:
+            column = known.get(id(item))
+            if column is None:
+                try:
+                    column = known[id(item)] = _READINGS[type(item)](item, self)
+                except Unreadable as error:
+                    role = _role(len(columns), len(coords), n_values, n_weights)
+                    raise error.about(role) from None
+            if type(column) is not bytes:
+                plain = False
+            columns.append(column)
 
-        weight_columns = _columns(weights, flat)
-        axis_columns = _columns(axes, flat)
-        value_column = None if value is None else axis_columns.pop()
-        for i in _per_weight(coords, axes[: len(coords)], len(weight_columns)):
-            axis_columns[i] = axes[i][0].column(c.HIST_PER_WEIGHT)
-        mask_columns = _columns(masks, flat) + self.hidden(parts, flat)
-        return c.hist_input(
+        n_coords, n_masks = len(coords), 0 if mask is None else 1
+        at_offsets = at_dictionaries = 0
+        if not plain:
+            roles = [_role(i, n_coords, n_values, n_weights) for i in range(len(given))]
+            places = range(n_coords), range(n_values, n_values + n_weights)
+            fill = Arrangement(self, h, given, [*map(unpacked, columns)], roles, *places, offsets)
+            columns, n_weights, n_masks, at_offsets, at_dictionaries = fill.packed()
+        packed = b"".join(columns)
+        self.kept += given, packed
+        start = id(packed) + _BYTES
+        weights = start + n_values * _SIZE
+        return _pack_input(
             c.INPUT_SIZE,
-            b"".join(axis_columns),
-            len(axis_columns),
-            b"".join(weight_columns),
-            len(weight_columns),
-            b"".join(mask_columns),
-            len(mask_columns),
-            offsets_column,
-            value_column,
+            start,
+            n_coords,
+            weights,
+            n_weights,
+            weights + n_weights * _SIZE,
+            n_masks,
+            at_offsets and start + at_offsets * _SIZE,
+            0 if value is None else weights - _SIZE,
+            at_dictionaries and start + at_dictionaries * _SIZE,
         )
 
-    def _weights(self, weight: Any) -> list[Part]:
-        if is_list_of_columns(weight):
-            return [self.vector(item, f"weight {k}") for k, item in enumerate(weight)]
-        part = self.part(weight, "the weight")
-        if len(part[0].shape) > 2 or part[0].shape[1:] == (0,):
-            raise ValueError(
-                f"the weight must have the shape (entries,) or (entries, k), not {part[0].shape}"
-            )
-        return [part]
 
-    def _offsets(self, parts: list[Part]) -> bytes | None:
-        found = [offsets for _, offsets in parts if offsets is not None]
-        if not found:
-            return None
-        view = self.vector(found[0], "the offsets")[0]
-        if view.hidden is not None and view.hidden.any():
-            raise ValueError("the offsets have masked values")
-        if not all(same_events(found[0], other) for other in found[1:]):
-            raise ValueError("the jagged columns differ in the number of objects per event")
-        return view.column(c.HIST_PER_ENTRY)
-
-    def hidden(self, parts: list[Part], flat: int) -> list[bytes]:
-        """The masks of masked arrays, as columns."""
-        found: dict[tuple[int, int], list[Any]] = {}
-        for view, offsets in parts:
-            if view.hidden is not None and view.hidden.any():
-                if view.shape[1:] > (1,):
-                    raise ValueError("a matrix of weights cannot have masked values")
-                per = flat if offsets is None else c.HIST_PER_ENTRY
-                found.setdefault((per, view.hidden.size), []).append(view.hidden.reshape(-1))
-        columns = []
-        for (per, _), masks in found.items():
-            view = self.part(reduce(np.logical_or, masks), "a mask")[0]
-            stride = view.strides[0] or c.HIST_REPEAT
-            per = c.HIST_PER_CALL if view.shape == (1,) else per
-            columns.append(c.COLUMN.pack(view.address, view.shape[0], stride, c.HIST_NOT_BOOL, per))
-        return columns
-
-
-def _columns(parts: list[Part], flat: int) -> list[bytes]:
-    return [
-        view.column(flat if offsets is None else c.HIST_PER_ENTRY, k)
-        for view, offsets in parts
-        for k in range(view.shape[1] if len(view.shape) == 2 else 1)
-    ]
-
-
-def _per_weight(coords: Sequence[Any], axes: list[Part], n_weights: int) -> list[int]:
-    """The axes that are given a category for each weight column."""
-    found = [i for i, (view, _) in enumerate(axes) if view.type == c.HIST_STRING]
-    if n_weights < 2 or any(axes[i][0].shape for i in found):
-        return found
-    found = [
-        i
-        for i, (view, _) in enumerate(axes)
-        if isinstance(coords[i], list | tuple | range)
-        and view.shape == (n_weights,)
-        and view.type == c.HIST_I64
-    ]
-    if len(found) > 1:
-        raise ValueError(
-            f"axes {found} are all given a list of {n_weights} integers, so it is unclear which "
-            "names the weight columns: pass the per-entry ones as arrays"
-        )
-    return found
+def _role(i: int, n_coords: int, n_values: int, n_weights: int) -> str:
+    """Argument i as messages name it."""
+    if i < n_values:
+        return f"axis {i}" if i < n_coords else "the value"
+    if i == n_values + n_weights:
+        return "the mask"
+    return "the weight" if n_weights == 1 else f"weight {i - n_values}"

@@ -1,0 +1,55 @@
+"""Which argument of a fill is which."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .jagged import Jagged
+
+SEQUENCES = (list, tuple)
+
+
+def is_mapping(value: Any) -> bool:
+    """isinstance(value, Mapping), without its cost for an array."""
+    return type(value) is dict or (hasattr(value, "keys") and isinstance(value, Mapping))
+
+
+def in_axis_order(
+    names: tuple[str, ...], given: Sequence[Any], named: Mapping[str, Any]
+) -> Sequence[Any]:
+    """One value for each axis, from those given by position, by name or in one mapping."""
+    if len(given) == 1 and is_mapping(given[0]):
+        given, named = [], dict(**given[0], **named)
+    if not named:
+        return given
+    rest = names[len(given) :]
+    if len(named) == len(rest):
+        ordered = [*given]
+        for name in rest:
+            if name not in named:
+                break
+            ordered.append(named[name])
+        else:
+            return ordered
+    for name in named:
+        if name in names and name not in rest:
+            raise TypeError(f"the axis {name!r} is given twice")
+        if name not in names:
+            known = [name for name in names if name]
+            raise TypeError(f"no axis or option is named {name!r}; the axis names are {known}")
+    missing = [name or i for i, name in enumerate(names) if i >= len(given) and name not in named]
+    raise TypeError(f"no values are given for the axes {missing}")
+
+
+def is_list_of_columns(weight: Any) -> bool:
+    """A list of numbers can be long, so its ends decide."""
+    return isinstance(weight, SEQUENCES) and any(map(_is_column, (*weight[:8], *weight[-8:])))
+
+
+def _is_column(item: Any) -> bool:
+    if hasattr(item, "ndim"):
+        return bool(item.ndim)
+    return isinstance(item, Jagged) or (
+        hasattr(item, "__len__") and not isinstance(item, str | bytes)
+    )

@@ -1,0 +1,102 @@
+"""Strings: one for the call, or a column of them."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from ctypes import addressof, c_char_p
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _structs as c
+from .column import Column, Unreadable, unpacked
+
+if TYPE_CHECKING:
+    from .reader import Reader
+
+
+class Coded:
+    """A column of labels, as positions in a list of them. Masked codes are missing labels."""
+
+    def __init__(self, codes: Any, labels: Sequence[Any]):
+        self.codes = codes
+        self.labels = labels
+
+    def __getitem__(self, rows: Any) -> Coded:
+        return Coded(self.codes[rows], self.labels)
+
+
+def _is_missing(item: Any) -> bool:
+    """None, or what pandas has in its place."""
+    if isinstance(item, float):
+        return math.isnan(item)
+    return item is None or type(item).__name__ == "NAType"
+
+
+def holds_text(items: Iterable[Any]) -> bool:
+    """The first item that is not missing decides."""
+    for item in items:
+        if not _is_missing(item):
+            return isinstance(item, str | bytes)
+    return False
+
+
+def encode(items: Sequence[Any]) -> Coded:
+    """Numbers the distinct items."""
+    try:
+        positions = {label: i for i, label in enumerate(dict.fromkeys(items))}
+    except TypeError as error:
+        raise Unreadable(TypeError, f"mixes strings with other things: {error}") from None
+    codes = np.fromiter(map(positions.__getitem__, items), np.int32, len(items))
+    return Coded(codes, list(positions))
+
+
+def _utf8(label: Any) -> bytes:
+    if not isinstance(label, str | bytes):
+        raise Unreadable(TypeError, f"has the category {label!r}, which must be a string")
+    try:
+        text = label if isinstance(label, str) else label.decode()
+        encoded = text.encode()
+    except UnicodeError:
+        raise Unreadable(ValueError, f"has the category {label!r}, which is not UTF-8") from None
+    if "\0" in text:
+        raise Unreadable(ValueError, f"has the category {label!r}, which holds a NUL character")
+    return encoded
+
+
+@functools.lru_cache(1024)
+def _one_label(label: str | bytes) -> tuple[bytes, object]:
+    pointer = c_char_p(_utf8(label))
+    return c.COLUMN.pack(addressof(pointer), 1, 0, c.HIST_STRING, c.HIST_PER_CALL), pointer
+
+
+def read_string(label: str, reader: Reader) -> bytes:
+    """One label for the whole call."""
+    column, pointer = _one_label(label)
+    reader.kept.append(pointer)
+    return column
+
+
+def read_bytes(label: bytes, reader: Reader) -> Column:
+    """As HDF5 gives its strings."""
+    column = unpacked(read_string(label, reader))  # type: ignore[arg-type]
+    column.of_bytes = True
+    return column
+
+
+def read_coded(coded: Coded, reader: Reader) -> Column:
+    """The codes are read in place."""
+    labels = [None if _is_missing(label) else _utf8(label) for label in coded.labels]
+    pointers = (c_char_p * (len(labels) + 1))(*labels)  # never empty, so it has an address
+    reader.kept.append(pointers)
+    column = unpacked(reader.read(coded.codes))
+    column.dictionary = c.COLUMN.pack(addressof(pointers), len(labels), 0, c.HIST_STRING, 0)
+    column.of_bytes = any(isinstance(label, bytes) for label in coded.labels)
+    if column.type == c.HIST_I8:  # no code in use is negative, and kernels read these faster
+        column.type = c.HIST_U8
+    if None in labels:
+        missing = np.array([label is None for label in labels])[np.ma.filled(coded.codes, 0)]
+        column.hide(missing)
+    return column

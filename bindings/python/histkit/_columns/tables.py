@@ -1,0 +1,154 @@
+"""Columns of Arrow, Polars and pandas. Each library decodes its own."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .column import Read, Unreadable
+from .host import read_array_like
+from .jagged import from_counts
+from .labels import Coded, holds_text
+
+if TYPE_CHECKING:
+    from .reader import Reader
+
+_NESTED = "has lists within lists: flatten the inner ones first"
+_ARROW_LISTS = ("List", "LargeList", "FixedSizeList", "ListView", "LargeListView")
+_ARROW_TEXT = ("string", "large_string", "string_view", "binary", "large_binary", "binary_view")
+
+
+def _refuse_records(fields: Any) -> None:
+    raise Unreadable(TypeError, f"holds records: pick one of the fields {[f.name for f in fields]}")
+
+
+def read_arrow(array: Any, reader: Reader) -> Read:
+    """An Array or a ChunkedArray."""
+    if not hasattr(array, "null_count"):  # a table or a scalar
+        return (
+            reader.read(array.as_py())
+            if hasattr(array, "as_py")
+            else read_array_like(array, reader)
+        )
+    if not _is_arrow_list(array.type):
+        return reader.read(_arrow_values(array, in_list=False))
+    if _is_arrow_list(array.type.value_type):
+        raise Unreadable(ValueError, _NESTED)
+    lists = _in_one_piece(array)
+    counts = np.asarray(lists.value_lengths().fill_null(0))
+    contents = _arrow_values(lists.flatten(), in_list=True)
+    return reader.read(from_counts(contents, counts, _arrow_nulls(lists)))
+
+
+def _is_arrow_list(kind: Any) -> bool:
+    return type(kind).__name__.removesuffix("Type") in _ARROW_LISTS
+
+
+def _is_arrow_text(kind: Any) -> bool:
+    return str(kind) in _ARROW_TEXT or sys.modules["pyarrow"].types.is_fixed_size_binary(kind)
+
+
+def _in_one_piece(array: Any) -> Any:
+    if not hasattr(array, "chunks"):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+def _arrow_nulls(array: Any) -> Any:
+    return np.asarray(array.is_null()) if array.null_count else None
+
+
+def _arrow_values(array: Any, in_list: bool) -> Any:
+    types, kind = sys.modules["pyarrow"].types, array.type
+    if types.is_struct(kind):
+        _refuse_records(kind)
+    if _is_arrow_text(kind):
+        return _arrow_labels([_in_one_piece(array.dictionary_encode())])
+    if types.is_dictionary(kind) and _is_arrow_text(kind.value_type):
+        return _arrow_labels(getattr(array, "chunks", [array]))
+    if types.is_dictionary(kind):
+        array = array.cast(kind.value_type)
+    if types.is_null(array.type) and in_list:
+        array = array.cast("float64")
+    return _arrow_masked(array) if in_list else np.asarray(array)
+
+
+def _arrow_masked(array: Any) -> Any:
+    if not array.null_count:
+        return np.asarray(array)
+    zero = sys.modules["pyarrow"].scalar(0).cast(array.type)
+    return np.ma.masked_array(np.asarray(array.fill_null(zero)), _arrow_nulls(array))
+
+
+def _arrow_labels(chunks: list[Any]) -> Coded:
+    """Each chunk has its own dictionary. Joined, they repeat labels, which a fill allows."""
+    if len(chunks) == 1:
+        return Coded(_arrow_masked(chunks[0].indices), chunks[0].dictionary.to_pylist())
+    labels: list[Any] = []
+    codes, latest, first = [np.empty(0, np.int32)], None, 0
+    for chunk in chunks:
+        if latest is None or not chunk.dictionary.equals(latest):
+            latest, first = chunk.dictionary, len(labels)
+            labels += latest.to_pylist()
+        codes.append(_arrow_masked(chunk.indices).astype(np.int32) + first)
+    return Coded(np.ma.concatenate(codes), labels)  # type: ignore[no-untyped-call]
+
+
+def read_polars(series: Any, reader: Reader) -> Read:
+    """A Series. It does without Arrow, which Polars does not require."""
+    pl = sys.modules["polars"]
+    if not isinstance(series, pl.Series):
+        return read_array_like(series, reader)
+    if series.dtype not in (pl.List, pl.Array):
+        return reader.read(_polars_values(series, in_list=False))
+    if series.dtype.inner in (pl.List, pl.Array):
+        raise Unreadable(ValueError, _NESTED)
+    lists = series.arr.to_list() if series.dtype == pl.Array else series
+    counts = lists.list.len().fill_null(0)
+    contents = _polars_values(lists.filter(counts > 0).explode(), in_list=True)
+    return reader.read(from_counts(contents, counts.to_numpy(), lists.is_null().to_numpy()))
+
+
+def _polars_values(series: Any, in_list: bool) -> Any:
+    pl = sys.modules["polars"]
+    if series.dtype == pl.Struct:
+        _refuse_records(series.dtype.fields)
+    if series.dtype in (pl.String, pl.Binary):
+        series = series.cast(pl.String)
+        series = series.cast(pl.Enum(series.drop_nulls().unique()))
+    if series.dtype == pl.Enum:
+        return Coded(_polars_masked(series.to_physical()), series.dtype.categories.to_list())
+    if series.dtype == pl.Categorical:  # its codes are shared with other columns
+        used = series.unique().drop_nulls()
+        known = dict(zip(used.to_physical(), used, strict=True))
+        labels = [known.get(code, "") for code in range(max(known, default=-1) + 1)]
+        return Coded(_polars_masked(series.to_physical()), labels)
+    if series.dtype == pl.Null and in_list:
+        series = series.cast(pl.Float64)
+    return _polars_masked(series) if in_list else np.asarray(series)
+
+
+def _polars_masked(series: Any) -> Any:
+    if not series.null_count():
+        return series.to_numpy()
+    values = series.fill_null(strategy="zero").to_numpy()
+    return np.ma.masked_array(values, series.is_null().to_numpy())
+
+
+def read_pandas(column: Any, reader: Reader) -> Read:
+    """A Series, an Index or the array of one."""
+    kind = getattr(column, "dtype", None)
+    if kind is None or isinstance(kind, np.dtype):
+        return read_array_like(column, reader)
+    array = getattr(column, "array", column)
+    if hasattr(kind, "pyarrow_dtype") and kind.kind not in "biuf":
+        return reader.read(array.__arrow_array__())
+    if hasattr(array, "categories") and holds_text(array.categories):
+        codes, labels = array.codes, array.categories
+    elif kind.type is str:
+        codes, labels = array.factorize()
+    else:
+        return read_array_like(column, reader)
+    return reader.read(Coded(np.ma.masked_array(codes, codes < 0), labels.tolist()))

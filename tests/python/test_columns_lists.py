@@ -1,0 +1,167 @@
+"""Columns of lists, as uproot, Awkward, Arrow, Polars and pandas deliver them."""
+
+import numpy as np
+import pytest
+from filling import assert_filled
+
+import histkit as hk
+
+EDGES = [0, 1, 2, 3, 4]
+ak = pytest.importorskip("awkward")
+
+
+def library(name):
+    return pytest.importorskip(name)
+
+
+def arrow(kind):
+    def make(lists):
+        pa = library("pyarrow")
+        return pa.array([[9.0], *lists], getattr(pa, kind)(pa.float32()))[1:]
+
+    return make
+
+
+def arrow_chunks(lists):
+    return library("pyarrow").chunked_array(
+        [arrow("list_")(part) for part in (lists[:1], lists[1:])]
+    )
+
+
+def arrow_over_values(lists):
+    """Missing lists that still span some values."""
+    pa, full = library("pyarrow"), arrow("list_")([[7.0] if x is None else x for x in lists])
+    offsets = np.asarray(full.offsets).copy()
+    return pa.ListArray.from_arrays(
+        offsets, full.values, mask=pa.array([x is None for x in lists], "bool")
+    )
+
+
+def polars(lists):
+    pl = library("polars")
+    parts = [
+        pl.Series(part, dtype=pl.List(pl.Float64)) for part in ([[9.0], *lists[:1]], lists[1:])
+    ]
+    return pl.concat(parts, rechunk=False)[1:]
+
+
+def masked(lists):
+    full = ak.Array([[9.0], *([7.0] if x is None else x for x in lists)])[1:]
+    return ak.mask(full, np.array([x is not None for x in lists], bool))
+
+
+def lazy(lists):
+    form, length, buffers = ak.to_buffers(ak.Array([[9.0], *lists])[1:])
+    return ak.from_buffers(form, length, {key: (lambda b=b: b) for key, b in buffers.items()})
+
+
+MAKERS = {
+    "awkward": lambda lists: ak.Array([[9.0], *lists])[1:],
+    "ak.mask": masked,
+    "lazy": lazy,
+    **{kind: arrow(kind) for kind in ("list_", "large_list", "list_view")},
+    "arrow chunks": arrow_chunks,
+    "arrow over values": arrow_over_values,
+    "polars": polars,
+    "pandas over Arrow": lambda lists: library("pandas").Series(
+        library("pandas").arrays.ArrowExtensionArray(arrow("list_")(lists))
+    ),
+}
+OBJECTS = {"pandas objects": lambda lists: library("pandas").Series(lists, dtype=object)}
+
+
+@pytest.fixture(params=MAKERS | OBJECTS)
+def make(request):
+    return (MAKERS | OBJECTS)[request.param]
+
+
+def test_lists_with_a_weight_for_each_event(make):
+    x = make([[0.5, 1.5], [], [3.5], [2.5, 0.5]])
+    h = hk.Hist(EDGES).fill(x, weight=[1, 2, 4, 8])
+    assert_filled(h, [[0.5, 1.5, 3.5, 2.5, 0.5]], np.array([1, 1, 4, 8, 8]))
+    assert hk.Hist(EDGES).fill(make([]), weight=[]).nfills == 0
+    assert hk.Hist(EDGES).fill(make([[], []]), weight=[1, 2]).nfills == 0
+
+
+def test_a_missing_event_counts_nowhere(make):
+    x = make([[0.5, 1.5], None, [3.5], [2.5, 0.5]])
+    assert hk.Hist(EDGES).fill(x, weight=[1, 2, 4, 8]).values().tolist() == [9, 1, 8, 4]
+    whole = ak.Array([[1, 2], [3, 3, 3], [4], [8, 16]])
+    assert hk.Hist(EDGES).fill(x, weight=whole).values().tolist() == [17, 2, 8, 4]
+    other = make([None, [3, 3, 3], [4], [8, 16]])
+    assert hk.Hist(EDGES).fill(x, weight=other, mask=whole < 9).values().tolist() == [0, 0, 8, 4]
+    with pytest.raises(ValueError, match="differ in the number of objects"):
+        hk.Hist(EDGES).fill(x, weight=make([[1], None, [4, 5], [8, 16]]))
+
+
+@pytest.mark.parametrize("source", MAKERS)
+def test_a_missing_object_counts_nowhere(source):
+    assert_filled(hk.Hist(EDGES).fill(MAKERS[source]([[None, 1.5], [3.5]])), [[1.5, 3.5]])
+
+
+@pytest.mark.parametrize("labels", [list("abcdefghi"), range(9), list(range(9))])
+@pytest.mark.parametrize("n", [1, 4, 9])
+def test_nine_weights_in_each_event_are_a_matrix(make, labels, n):
+    matrix, x = np.arange(9.0 * n).reshape(n, 9), np.arange(n) % 4
+    jets = ak.unflatten(np.arange(2 * n) % 4, 2)[:, :]
+    for coordinate in (x, 1.5, ak.from_regular(jets)):
+        found, expected = (hk.Hist(EDGES, hk.Category(labels)) for _ in range(2))
+        found.fill(coordinate, labels, weight=make(matrix.tolist()))
+        assert found == expected.fill(coordinate, labels, weight=matrix)
+    assert found.values().sum(0).tolist() == (2 * matrix.sum(0)).tolist()
+
+
+def test_a_matrix_with_missing_or_short_rows(make):
+    h = hk.Hist(EDGES, hk.Category())
+    h.fill([0, 1, 1], ["up", "down"], weight=make([[1, 2], None, [4, 8]]))
+    assert (h.values()[:2].tolist(), h.nfills) == ([[1, 2], [4, 8]], 4)
+    with pytest.raises(ValueError, match="lists of 1 to 2 values, but 2 categories"):
+        h.fill([0, 1, 1], ["up", "down"], weight=make([[1, 2], [3], [4, 8]]))
+    assert h.nfills == 4
+
+
+def test_lists_that_are_not_named_weigh_their_objects():
+    weights = ak.Array([[1, 2], [4, 8]])
+    assert hk.Hist(EDGES).fill([0, 1], weight=weights).values().tolist() == [3, 12, 0, 0]
+    h = hk.Hist(EDGES, hk.Category(dtype=int)).fill(weights % 3, [7, 8], weight=weights)
+    assert h.values().T.tolist() == [[0, 1, 2, 0], [0, 4, 8, 0]]
+
+
+def test_lists_of_a_fixed_size():
+    pa, pl = library("pyarrow"), library("polars")
+    lists = [[9, 9], [0, 1], None, [3, 1]]
+    for x in (pa.array(lists, pa.list_(pa.int16(), 2)), pl.Series(lists, dtype=pl.Array(int, 2))):
+        assert hk.Hist(EDGES).fill(x[1:], weight=[1, 2, 4]).values().tolist() == [1, 5, 0, 4]
+        assert hk.Hist(hk.Category()).fill(["a", "b"], weight=x[1:]).values().tolist() == [3, 2]
+    regular = ak.mask(np.array([[0, 1], [9, 9], [3, 1]]), [True, False, True])
+    assert hk.Hist(hk.Category()).fill(["a", "b"], weight=regular).values().tolist() == [3, 2]
+
+
+@pytest.mark.parametrize("name", ["pyarrow.array", "polars.Series"])
+def test_flat_columns_masks_and_what_cannot_be_read(name):
+    module, maker = name.split(".")
+    make = getattr(library(module), maker)
+    assert_filled(hk.Hist(EDGES).fill(make([0.5, None])), [[0.5, np.nan]])
+    h = hk.Hist(EDGES).fill(make([[0, 1], [2]]), mask=make([[True, None], [False]]))
+    assert_filled(h, [[0]])
+    h = hk.Hist(hk.Category()).fill(["a", "b"], weight=[make([1, 2]), make([3, 4])])
+    assert h.values().tolist() == [3, 7]
+    with pytest.raises(ValueError, match="the mask has missing values"):
+        hk.Hist(EDGES).fill([1, 2], mask=make([True, None]))
+    for bad, cause in [([[[1]]], "lists within lists"), ([[{"pt": 1}]], r"fields \['pt'\]")]:
+        with pytest.raises((ValueError, TypeError), match=cause):
+            hk.Hist(EDGES).fill(make(bad))
+
+
+def test_only_the_filled_branches_of_a_lazy_tree_are_read(tmp_path):
+    uproot = library("uproot")
+    pt, met = ak.Array([[0.5, 1.5], [], [3.5]]), np.array([1.0, 2, 4])
+    with uproot.recreate(tmp_path / "events.root") as file:
+        file.mktree("Events", {"pt": "var * float64", "eta": "var * float64", "met": "f8"})
+        file["Events"].extend({"pt": pt, "eta": pt, "met": met})
+    with uproot.open(tmp_path / "events.root") as file:
+        events = file["Events"].arrays(virtual=True)
+        assert hk.Hist(EDGES).fill(events.pt, weight=events.met).values().tolist() == [1, 1, 0, 4]
+        assert not events.eta.layout.is_any_materialized
+        events = file["Events"].arrays(virtual=True)
+        assert_filled(hk.Hist(EDGES).fill(events[events.met > 1].pt), [[3.5]])
