@@ -93,6 +93,11 @@ def test_on_a_cluster_of_processes():
         result = hkd.fill(h, lazy(X, 50), lazy(RUN), weight=lazy(W[:, 0])).compute()
         assert result == h.copy().fill(X, RUN, weight=W[:, 0])
 
+        x = (lazy(X, 50) + 0).persist()
+        result = hkd.fill(h, x, lazy(RUN, 70).persist(), weight=x.max().persist() > 0).compute()
+        assert result == h.copy().fill(X, RUN)
+        assert hkd.merge([hkd.fill(h, x, 3).persist()] * 2).compute().nfills == 2000
+
         def job(labels):
             return hk.Hist(hk.Category()).fill(labels[0]).fill(labels[1], weight=2)
 
@@ -109,3 +114,44 @@ def test_a_list_of_weight_columns_may_start_with_a_number():
         [4, 6, 6]
     ]
     assert h.fill(range(4), ["a", "b"], weight=[1, range(4)]).values().tolist() == [[4, 6]]
+
+
+def test_work_that_columns_share_is_done_once():
+    calls = []
+    x = lazy(X).map_blocks(lambda block: calls.append(1) or block, meta=X[:0])
+    result = hkd.fill(plane(), x + 0, x * 1).compute(scheduler="sync")
+    assert (result, len(calls)) == (plane().fill(X, X), 10)
+
+
+@pytest.mark.parametrize("wrap", [lazy, list, np.asarray])
+def test_a_string_for_each_entry(wrap):
+    h, labels = hk.Hist(hk.Regular(5, -1, 1), hk.Category()), np.where(Y > 0, "e", "mu")
+    assert hkd.fill(h, lazy(X), wrap(labels)).compute() == h.fill(X, labels)
+
+
+def analysis():
+    """Jagged columns, and three weights in each event."""
+    ak = pytest.importorskip("awkward")
+    jets, weights = ak.unflatten(X, [0, 3, 1, 4, 2] * 100), ak.from_regular(W[:500])
+    h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(dtype=int))
+    return h, jets, weights, h.copy().fill(jets, range(3), weight=W[:500], mask=Y[:500] > 0)
+
+
+def test_awkward_arrays_beside_dask_arrays():
+    h, jets, weights, expected = analysis()
+    assert hkd.fill(h, jets, range(3), weight=weights, mask=lazy(Y[:500]) > 0).compute() == expected
+
+
+def test_dask_awkward_arrays():
+    dak = pytest.importorskip("dask_awkward")
+    h, jets, weights, expected = analysis()
+    columns = {"jets": jets, "weights": weights, "y": Y[:500]}
+    events = dak.from_awkward(importlib.import_module("awkward").Array(columns), 4)
+    result = hkd.fill(h, events.jets, range(3), weight=events.weights, mask=events.y > 0)
+    assert result.compute() == expected
+    with pytest.raises(TypeError, match=r"use histkit\.dask\.fill"):
+        h.fill(events.jets, 0)
+    with pytest.raises(TypeError, match="mix with no others"):
+        hkd.fill(h, events.jets, 0, weight=Y[:500])
+    with pytest.raises(ValueError, match="number of partitions"):
+        hkd.fill(h, events.jets, 0, weight=dak.from_awkward(weights[:, 0], 3))

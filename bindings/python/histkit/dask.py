@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate, pairwise
 from typing import Any
 
+import dask
 import dask.array as da
 import numpy as np
 from dask.delayed import Delayed, delayed
@@ -27,17 +29,25 @@ def merge(parts: Iterable[Any], split_every: int = 8) -> Delayed:
     level = list(parts)
     if not level:
         raise ValueError("there are no histograms to merge")
+    add = delayed(_add)
     while True:
-        sums: list[Delayed] = [
-            delayed(hist.merge)(level[i : i + width]) for i in range(0, len(level), width)
-        ]
+        sums: list[Delayed] = [add(*level[i : i + width]) for i in range(0, len(level), width)]
         if len(sums) == 1:
             return sums[0]
         level = sums
 
 
+def _add(*parts: Any) -> Any:
+    # Lazy values go to a task as arguments of their own. In a list, each has its graph optimised
+    # apart, which is slow, and loses persisted chunks.
+    return hist.merge(parts)
+
+
 def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
-    """A delayed copy of `h`, filled as by `h.fill` with one task for each chunk of the arrays."""
+    """A delayed copy of `h`, filled as by `h.fill` with one task for each chunk of the arrays.
+
+    Arrays of dask-awkward may be jagged, and must all have the same partitions.
+    """
     if not isinstance(h, Fillable):
         raise TypeError(f"the first argument must be a Hist or a Profile, not {type(h).__name__}")
     if keywords.get("offsets") is not None:
@@ -50,14 +60,14 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
             return value
         if isinstance(value, Delayed) or not hasattr(value, "__len__"):
             raise TypeError(f"a {type(value).__name__} cannot be cut into chunks: give an array")
-        columns.append(da.asanyarray(value))  # type: ignore[no-untyped-call]
+        columns.append(value)
         return _Column(len(columns) - 1)
 
     arguments = [[_replace(value, set_aside) for value in coords], _replace(keywords, set_aside)]
     start = h.copy()
-    empty = delayed(start.copy().reset(), traverse=False)
-    parts = [delayed(_fill_chunk)(empty, arguments, chunk) for chunk in _chunks(columns)]
-    return merge([start, *parts])
+    # Dask searches each task's arguments for lazy values, so these get one task of their own.
+    empty, shared, task = _as_it_is(start.copy().reset()), delayed(arguments), delayed(_fill_chunk)
+    return merge([start, *(task(empty, shared, *pieces) for pieces in _chunks(columns))])
 
 
 class _Column:
@@ -69,21 +79,42 @@ class _Column:
         self.number = number
 
 
-def _count_weights(weight: Any) -> int:
+def _as_it_is(value: Any) -> Delayed:
+    wrapped: Delayed = delayed(value, traverse=False)
+    return wrapped
+
+
+def _comes_from(value: Any, *packages: str) -> bool:
+    return any(base.__module__.partition(".")[0] in packages for base in type(value).__mro__)
+
+
+def _is_sliced(value: Any) -> bool:
+    """Whether its own library cuts it, since a Dask array cannot hold lists or missing values."""
+    return _comes_from(value, "awkward", "pyarrow", "polars")
+
+
+def _count_weights(weight: Any) -> int | None:
+    """None if only its values can tell."""
     if isinstance(weight, list | tuple):
         return len(weight) if is_list_of_columns(weight) else 1
-    shape: tuple[int, ...] = getattr(weight, "shape", ())
-    return int(shape[1]) if len(shape) == 2 else 1
+    if _comes_from(weight, "dask_awkward"):
+        return None if weight.ndim > 1 else 1
+    shape: tuple[int, ...] = () if _comes_from(weight, "awkward") else getattr(weight, "shape", ())
+    if len(shape) == 2:
+        return int(shape[1])
+    return None if _is_sliced(weight) and is_list_of_columns(list(weight[:8])) else 1
 
 
-def _same_for_every_chunk(value: Any, n_weights: int) -> bool:
+def _same_for_every_chunk(value: Any, n_weights: int | None) -> bool:
     """Whether it is a single value, or the categories of the weight columns."""
     if isinstance(value, Delayed):
         return False
     if value is None or np.isscalar(value) or getattr(value, "ndim", None) == 0:
         return True
-    if not isinstance(value, list | tuple | range | np.ndarray):
+    if not isinstance(value, list | tuple | range | np.ndarray) or not len(value):
         return False
+    if n_weights is None:
+        return not isinstance(value, np.ndarray) and not isinstance(value[0], float)
     return len(value) == n_weights and (
         isinstance(value[0], str) or (n_weights > 1 and not isinstance(value, np.ndarray))
     )
@@ -98,29 +129,56 @@ def _replace(value: Any, function: Callable[[Any], Any]) -> Any:
     return function(value)
 
 
-def _chunks(columns: list[Any]) -> Iterable[list[Any]]:
+def _chunks(columns: list[Any]) -> Iterable[tuple[Any, ...]]:
     """For each run of rows, a delayed piece of every column."""
     if not columns:
         raise TypeError("there is no array to fill from")
-    # A row of several weights stays in one piece.
-    arrays = [array.rechunk(dict.fromkeys(range(1, array.ndim), -1)) for array in columns]
-    lengths = [array.shape[0] for array in arrays]
+    if any(_comes_from(column, "dask_awkward") for column in columns):
+        return zip(*_partitions(columns), strict=True)
+    arrays = [column if _is_sliced(column) else _in_whole_rows(column) for column in columns]
+    lazy = [array for array in arrays if isinstance(array, da.Array)]
+    lengths = [array.shape[0] if isinstance(array, da.Array) else len(array) for array in arrays]
     if any(map(math.isnan, lengths)):
-        if len({array.npartitions for array in arrays}) > 1:
+        if len(lazy) < len(arrays) or len({array.npartitions for array in lazy}) > 1:
             raise ValueError(
                 "arrays of unknown length must be chunked alike: call compute_chunk_sizes() on them"
             )
-    elif len(set(lengths)) > 1:
+        return zip(*map(_pieces, lazy), strict=True)
+    if len(set(lengths)) > 1:
         raise ValueError(f"the arrays differ in length: {lengths}")
-    else:
-        finest = max(arrays, key=lambda array: array.npartitions).chunks[0]
-        arrays = [array.rechunk({0: finest}) for array in arrays]
+    finest = max((array.chunks[0] for array in lazy), key=len, default=(lengths[0],))
+    return zip(*(_cut(array, finest) for array in arrays), strict=True)
+
+
+def _in_whole_rows(column: Any) -> Any:
+    """A row of several weights stays in one piece."""
+    array = da.asanyarray(column)  # type: ignore[no-untyped-call]
+    return array.rechunk(dict.fromkeys(range(1, array.ndim), -1))
+
+
+def _pieces(array: Any) -> Any:
     # Optimised one by one, the arrays would each repeat the work that they share.
-    pieces = [array.to_delayed(optimize_graph=False).ravel() for array in arrays]
-    return map(list, zip(*pieces, strict=True))
+    return array.to_delayed(optimize_graph=False).ravel()
 
 
-def _fill_chunk(empty: Fillable, arguments: list[Any], pieces: list[Any]) -> Fillable:
+def _cut(array: Any, sizes: tuple[int, ...]) -> Any:
+    if isinstance(array, da.Array):
+        return _pieces(array.rechunk({0: sizes}))  # type: ignore[no-untyped-call]
+    return [_as_it_is(array[a:b]) for a, b in pairwise(accumulate(sizes, initial=0))]
+
+
+def _partitions(columns: list[Any]) -> list[Any]:
+    if not all(_comes_from(column, "dask_awkward") for column in columns):
+        raise TypeError("dask-awkward arrays mix with no others: use dask_awkward.from_dask_array")
+    counts = [column.npartitions for column in columns]
+    if len(set(counts)) > 1:
+        raise ValueError(f"the arrays differ in their number of partitions: {counts}")
+    # Optimised together, they read just the branches that they need, and each once.
+    optimised = dask.optimize(*columns)  # type: ignore[attr-defined, no-untyped-call]
+    return [column.to_delayed(optimize_graph=False) for column in optimised]
+
+
+def _fill_chunk(empty: Fillable, arguments: list[Any], *pieces: Any) -> Fillable:
     def piece(value: Any) -> Any:
         return pieces[value.number] if isinstance(value, _Column) else value
 

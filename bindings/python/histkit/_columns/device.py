@@ -89,7 +89,8 @@ def read_cupy(array: Any, reader: Reader) -> Read:
     if code is None or not shape or producer != reader.stream:
         return read_by_protocol(array, reader)
     memory = array.data
-    reader.device = max(reader.device, memory.device_id)
+    if reader.device < 0:
+        reader.device = memory.device_id
     return describe(memory.ptr, shape, array.strides, code)
 
 

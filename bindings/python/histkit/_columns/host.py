@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from ctypes import c_size_t
+from ctypes import addressof, c_double, c_size_t
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._structs import COLUMN, HIST_F64, HIST_PER_CALL, HIST_PER_ENTRY, HIST_REPEAT
 from .column import NUMPY_TYPES, Array, Column, Read, Unreadable, describe, unpacked
 from .jagged import holds_lists, join_lists
 from .labels import encode, holds_text
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 # NumPy's ABI has the data pointer right after the object's header. `array.ctypes.data` gives the
 # same in the time that 1,000 entries take to fill.
 _DATA_POINTER = object.__basicsize__
-_word_at = c_size_t.from_address
+_word_at, _pack = c_size_t.from_address, COLUMN.pack
 
 
 def read_numpy(array: Array, reader: Reader) -> Read:
@@ -26,7 +27,10 @@ def read_numpy(array: Array, reader: Reader) -> Read:
     code = NUMPY_TYPES.get(array.dtype)
     if code is None:
         return _read_converted(array, reader)
-    return describe(_word_at(id(array) + _DATA_POINTER).value, array.shape, array.strides, code)
+    address, strides = _word_at(id(array) + _DATA_POINTER).value, array.strides
+    if len(strides) == 1:  # as describe() would, but sooner
+        return _pack(address, len(array), strides[0] or HIST_REPEAT, code, HIST_PER_ENTRY)
+    return describe(address, array.shape, strides, code)
 
 
 def read_masked(array: np.ma.MaskedArray[Any, Any], reader: Reader) -> Read:
@@ -42,6 +46,13 @@ def read_masked(array: np.ma.MaskedArray[Any, Any], reader: Reader) -> Read:
 def read_number(number: Any, reader: Reader) -> Read:
     """One value for the whole call."""
     return reader.read(np.array(number))
+
+
+def read_float(number: float, reader: Reader) -> bytes:
+    """The usual constant weight."""
+    held = c_double(number)
+    reader.kept.append(held)
+    return _pack(addressof(held), 1, 0, HIST_F64, HIST_PER_CALL)
 
 
 def read_sequence(items: Any, reader: Reader) -> Column:

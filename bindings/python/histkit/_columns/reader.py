@@ -23,11 +23,12 @@ Reading = Callable[[Any, "Reader"], Read]
 
 _BY_CLASS: dict[type, Reading] = {
     np.ma.MaskedArray: host.read_masked,
+    float: host.read_float,
     str: labels.read_string,
     bytes: labels.read_bytes,
     labels.Coded: labels.read_coded,
     jagged.Jagged: jagged.read_jagged,
-    **dict.fromkeys((float, int, np.number, np.bool_), host.read_number),
+    **dict.fromkeys((int, np.number, np.bool_), host.read_number),
     **dict.fromkeys((list, tuple, range), host.read_sequence),
 }
 _BY_PACKAGE: dict[str, Reading] = {
@@ -39,17 +40,15 @@ _BY_PACKAGE: dict[str, Reading] = {
     "jax": device.read_jax,
     "jaxlib": device.read_jax,
 }
+_READINGS: dict[type, Reading] = {np.ndarray: host.read_numpy}  # of each type met so far
 _MOST_TYPES = 256  # that are remembered, in case a program makes classes without end
 
 
-class _Readings(dict[type, Reading]):
-    """The function for each type met so far."""
-
-    def __missing__(self, kind: type) -> Reading:
-        reading = next(filter(None, map(_reading_for, kind.__mro__)), device.read_by_protocol)
-        if len(self) < _MOST_TYPES:
-            self[kind] = reading
-        return reading
+def _find_reading(kind: type) -> Reading:
+    reading = next(filter(None, map(_reading_for, kind.__mro__)), device.read_by_protocol)
+    if len(_READINGS) < _MOST_TYPES:
+        _READINGS[kind] = reading
+    return reading
 
 
 def _reading_for(base: type) -> Reading | None:
@@ -63,25 +62,29 @@ def _reading_for(base: type) -> Reading | None:
     return _BY_CLASS.get(base) or _BY_PACKAGE.get(package)
 
 
-_READINGS = _Readings({np.ndarray: host.read_numpy})
-_pack_input, _SIZE, _BYTES = c.INPUT.pack, c.COLUMN.size, c.START_OF_BYTES
+_pack_input, _INPUT_SIZE, _SIZE, _BYTES = (
+    c.INPUT.pack,
+    c.INPUT_SIZE,
+    c.COLUMN.size,
+    c.START_OF_BYTES,
+)
 
 
 class Reader:
     """Reads the arguments of one call, and keeps their memory alive."""
 
-    __slots__ = ("_known", "device", "kept", "stream")
+    __slots__ = ("device", "kept", "known", "stream")
 
     def __init__(self, stream: int):
         self.stream = stream
         self.device = ON_HOST  # or that of some device array
         self.kept: list[object] = []
-        self._known: dict[int, Read] = {}  # by the id of something kept
+        self.known: dict[int, Read] | None = None  # for many fills: what was read, by its id
 
     def read(self, value: Any) -> Read:
         """Anything that stands for a column. It raises Unreadable."""
         self.kept.append(value)
-        return _READINGS[type(value)](value, self)
+        return (_READINGS.get(type(value)) or _find_reading(type(value)))(value, self)
 
     def vector(self, value: Any, what: str) -> Column:
         """A scalar, a flat column or a jagged one."""
@@ -102,44 +105,47 @@ class Reader:
         h: Any = None,
     ) -> bytes:
         """The packed hist_input, valid while the reader lives. The axes of `h` settle doubts."""
-        given, n_weights = [*coords], 0
+        given = [*coords]
+        n_coords = n_values = len(given)
+        n_weights = n_masks = at_offsets = at_dictionaries = 0
         if value is not None:
             given.append(value)
-        n_values = len(given)
-        if weight is not None:
-            several = isinstance(weight, SEQUENCES) and is_list_of_columns(weight)
-            given += weight if several else (weight,)
-            n_weights = len(given) - n_values
+            n_values += 1
+        if isinstance(weight, SEQUENCES) and is_list_of_columns(weight):
+            given += weight
+            n_weights = len(weight)
+        elif weight is not None:
+            given.append(weight)
+            n_weights = 1
         if mask is not None:
             given.append(mask)
+            n_masks = 1
 
-        known, plain = self._known, offsets is None
+        # An analysis makes hundreds of small fills for each chunk, so this avoids even calls.
+        known, plain = self.known, offsets is None
         columns: list[Any] = []
         for item in given:
-            column = known.get(id(item))
-            if column is None:
+            if known is None or (column := known.get(id(item))) is None:
                 try:
-                    column = known[id(item)] = _READINGS[type(item)](item, self)
+                    column = (_READINGS.get(type(item)) or _find_reading(type(item)))(item, self)
                 except Unreadable as error:
-                    role = _role(len(columns), len(coords), n_values, n_weights)
-                    raise error.about(role) from None
+                    raise error.about(_role(len(columns), n_coords, n_values, n_weights)) from None
+                if known is not None:
+                    known[id(item)] = column
             if type(column) is not bytes:
                 plain = False
             columns.append(column)
 
-        n_coords, n_masks = len(coords), 0 if mask is None else 1
-        at_offsets = at_dictionaries = 0
         if not plain:
-            roles = [_role(i, n_coords, n_values, n_weights) for i in range(len(given))]
-            places = range(n_coords), range(n_values, n_values + n_weights)
-            fill = Arrangement(self, h, given, [*map(unpacked, columns)], roles, *places, offsets)
-            columns, n_weights, n_masks, at_offsets, at_dictionaries = fill.packed()
+            columns, n_weights, n_masks, at_offsets, at_dictionaries = self._arrange(
+                h, given, columns, n_coords, range(n_values, n_values + n_weights), offsets
+            )
         packed = b"".join(columns)
-        self.kept += given, packed
+        self.kept.append((given, packed))
         start = id(packed) + _BYTES
         weights = start + n_values * _SIZE
         return _pack_input(
-            c.INPUT_SIZE,
+            _INPUT_SIZE,
             start,
             n_coords,
             weights,
@@ -150,6 +156,21 @@ class Reader:
             0 if value is None else weights - _SIZE,
             at_dictionaries and start + at_dictionaries * _SIZE,
         )
+
+    def _arrange(
+        self,
+        h: Any,
+        given: list[Any],
+        reads: list[Read],
+        n_coords: int,
+        weights: range,
+        offsets: Any,
+    ) -> tuple[list[bytes], int, int, int, int]:
+        roles = [_role(i, n_coords, weights.start, len(weights)) for i in range(len(given))]
+        columns = list(map(unpacked, reads))
+        return Arrangement(
+            self, h, given, columns, roles, range(n_coords), weights, offsets
+        ).packed()
 
 
 def _role(i: int, n_coords: int, n_values: int, n_weights: int) -> str:

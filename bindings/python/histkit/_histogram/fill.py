@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 import struct
 from collections.abc import Iterable, Sequence
@@ -32,14 +33,18 @@ def fill_options(
     reader: Reader, device: int | None, *, gpu: bool, threads: int | None = None, wait: bool = True
 ) -> bytes:
     """Packed. On the GPU if `gpu` or `device` says so, or if the reader has met device data."""
+    return _options(reader.stream, device, gpu or reader.device != ON_HOST, threads, wait)
+
+
+@functools.lru_cache(64, typed=True)
+def _options(stream: int, device: int | None, gpu: bool, threads: int | None, wait: bool) -> bytes:
     if threads is not None and not 1 <= operator.index(threads) < 2**31:
         raise ValueError(f"threads must be at least 1, or None for the default, not {threads}")
-    if device is None:
-        where = c.HIST_GPU if gpu or reader.device != ON_HOST else c.HIST_CPU
-    else:
-        where = cuda_device(device)
-    flags = 0 if wait else _lib.HIST_ASYNC
-    return c.OPTIONS.pack(c.OPTIONS_SIZE, flags, where, reader.stream, threads or 0)
+    where = c.HIST_GPU if gpu else c.HIST_CPU
+    where = where if device is None else cuda_device(device)
+    return c.OPTIONS.pack(
+        c.OPTIONS_SIZE, 0 if wait else _lib.HIST_ASYNC, where, stream, threads or 0
+    )
 
 
 class Fillable(Contents):
@@ -66,11 +71,13 @@ class Fillable(Contents):
         """
         value = named.pop("value", None) if self._takes_value else None
         reader = Reader(LEGACY_STREAM)
-        ordered = in_axis_order(self._axis_names, coords, named)
+        ordered: Sequence[Any] = coords
+        if named or (coords and hasattr(coords[0], "keys")):
+            ordered = in_axis_order(self._axis_names, coords, named)
         entries = reader.input(ordered, weight, mask, offsets, value, self)
         options = None
         if threads is not None or reader.device != ON_HOST:
-            options = fill_options(reader, None, gpu=False, threads=threads)
+            options = _options(LEGACY_STREAM, None, reader.device != ON_HOST, threads, True)
         return _lib.fail() if _fill_columns(self._handle, entries, options) else self
 
     def fill_gpu(
@@ -107,14 +114,16 @@ class Fillable(Contents):
 def _read_fill(reader: Reader, fill: Any) -> bytes:
     if not isinstance(fill, (tuple, list)) or not fill or not isinstance(fill[0], Fillable):
         raise TypeError("it must be a tuple that starts with a Hist")
-    h, *coords = fill
-    named = {**coords.pop()} if is_mapping(fill[-1]) else {}
+    h, last = fill[0], fill[-1]
+    if type(last) is not dict and not is_mapping(last):
+        return reader.input(fill[1:], None, None, None, None, h)
+    coords, named = fill[1:-1], {**last}
     weight, mask = named.pop("weight", None), named.pop("mask", None)
     offsets = named.pop("offsets", None)
     value = named.pop("value", None) if h._takes_value else None
-    return reader.input(
-        in_axis_order(h._axis_names, coords, named), weight, mask, offsets, value, h
-    )
+    if named or (coords and hasattr(coords[0], "keys")):
+        coords = list(in_axis_order(h._axis_names, coords, named))
+    return reader.input(coords, weight, mask, offsets, value, h)
 
 
 def fill_many(
@@ -132,6 +141,7 @@ def fill_many(
     `device` names one.
     """
     reader = Reader(stream_handle(stream))
+    reader.known = {}
     hists, inputs = [], []
     for i, fill in enumerate(fills):
         try:
