@@ -14,10 +14,11 @@ typedef struct hk_contents {
 } hk_contents;
 void hk_free_contents(hk_contents *contents);
 
-/* Is given each histogram of a file in turn, and takes it over. The HDF5 lock is not held. */
+/* Is given each histogram of a file in turn, and takes it over. */
 typedef struct hk_receiver {
     hist_status (*receive)(void *context, const char *name, hist_t *h);
     void *context;
+    bool keeps_lock; /* HDF5's, which saves time where the process has no other thread */
 } hk_receiver;
 
 /* Lists the file. With a receiver, the histograms go to it instead of being listed. Free the

@@ -1,6 +1,5 @@
 /* Listing everything in a file. Only hard links are followed, and no group is entered twice. */
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +47,8 @@ static hist_status hand_over(walk *w, const char *name, hist_t *h) {
     w->n_histograms++;
     if (!w->receiver)
         return hk_append(&w->contents->histograms, name, NULL);
+    if (w->receiver->keeps_lock)
+        return w->receiver->receive(w->receiver->context, name, h);
     hk_h5_leave();
     hist_status status = w->receiver->receive(w->receiver->context, name, h);
     hk_h5_enter();
@@ -62,10 +63,11 @@ static hist_status add_histogram(walk *w, hid_t group, hk_layout layout, const c
 }
 
 static hist_status extend_path(walk *w, const char *separator, const char *name) {
-    size_t length = strlen(w->path), room = sizeof w->path - length;
-    if ((size_t)snprintf(w->path + length, room, "%s%s", separator, name) >= room)
+    size_t length = strlen(w->path);
+    if (length + strlen(separator) + strlen(name) > HK_NAME_BYTES)
         return hk_fail(HIST_ERROR_FORMAT, "the name %.60s... is past the limit of %d bytes",
-                       w->path, HK_NAME_BYTES);
+                       length ? w->path : name, HK_NAME_BYTES);
+    memcpy(stpcpy(w->path + length, separator), name, strlen(name) + 1);
     return HIST_OK;
 }
 
@@ -82,21 +84,23 @@ static herr_t on_attribute(HK_UNUSED hid_t group, const char *name,
 
 static hist_status open_link(walk *w, hid_t parent, const char *name);
 
-static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
-    if (!w->disk)
-        return open_link(w, parent, name);
+/* Leaves *h NULL if there is no histogram, or the shortcut declines it. */
+static hist_status read_from_header(hk_disk *disk, haddr_t address, hist_t **h) {
     HK_OBJECT(object);
     hk_layout layout = HK_NO_HISTOGRAM;
-    hist_status status = hk_read_header(w->disk, address, &object.header);
+    hist_status status = hk_read_header(disk, address, &object.header);
     if (!status)
         status = hk_detect_layout(object, &layout);
-    if (layout) {
-        hist_t *h = hk_read_histogram(object, layout);
-        if (h)
-            return hand_over(w, w->path, h);
+    if (layout && !(*h = hk_read_histogram(object, layout)))
         status = hist_last_status();
-    }
-    return status == HIST_ERROR_MEMORY ? status : open_link(w, parent, name);
+    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
+}
+
+static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
+    hist_t *h = NULL;
+    if (w->disk)
+        HK_TRY(read_from_header(w->disk, address, &h));
+    return h ? hand_over(w, w->path, h) : open_link(w, parent, name);
 }
 
 typedef struct link {

@@ -119,6 +119,10 @@ bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data) {
     return true;
 }
 
+const uint8_t *hk_disk_view(const hk_disk *disk, uint64_t at) {
+    return disk->buffered == disk->size && at < disk->size ? disk->buffer + at : NULL;
+}
+
 /* A forked child shares the descriptor, and libhdf5 flushes every open file as it exits. */
 static bool may_write(hk_disk *disk) {
     if (!disk->error && disk->writer != getpid())

@@ -48,6 +48,8 @@ void hk_release_disk(hk_disk *disk);
 
 /* Reads past the end give zeros. False, with errno set, if the system refuses. */
 bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data);
+/* The bytes from there to the end, if the whole file is in the buffer to stay; or NULL. */
+const uint8_t *hk_disk_view(const hk_disk *disk, uint64_t at);
 void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data);
 /* Allocates the space as libhdf5 would, by moving `end`. */
 void hk_disk_append(hk_disk *disk, size_t n, const void *data);

@@ -6,6 +6,10 @@
 #define H5_USE_110_API
 #include <hdf5.h>
 
+/* Each H5T_NATIVE_DOUBLE and its like would call H5open, which hk_h5_enter has done. */
+#undef H5OPEN
+#define H5OPEN
+
 #include "src/axis/axis.h"
 
 enum {
@@ -47,12 +51,13 @@ bool hk_has_headroom(void);
 
 /* Identifiers that are made once. */
 typedef struct hk_h5_lists {
-    hid_t driver;  /* see disk.h */
-    hid_t access;  /* for links and datasets: follows no link to another file */
-    hid_t link;    /* UTF-8 names */
-    hid_t group;   /* no time stamps, so that equal contents give equal bytes */
-    hid_t roomy;   /* the same, with a header that holds a histogram's attributes in one piece */
-    hid_t compact; /* a dataset inside its header */
+    hid_t driver;   /* see disk.h */
+    hid_t access;   /* for links and datasets: follows no link to another file */
+    hid_t link;     /* UTF-8 names */
+    hid_t group;    /* no time stamps, so that equal contents give equal bytes */
+    hid_t roomy;    /* the same, with a header that holds a histogram's attributes in one piece */
+    hid_t trusting; /* for reads: leaves out the checksums of chunks */
+    hid_t compact;  /* a dataset inside its header */
 } hk_h5_lists;
 extern hk_h5_lists hk_lists;
 

@@ -11,7 +11,8 @@ enum {
     MAX_CHUNKS = 32,
     MAX_CHUNK_BYTES = 1 << 20,
     FIRST_READ_BYTES = 1000, /* holds most headers whole, and is still a fast allocation */
-    CHECKSUM_BYTES = 4
+    CHECKSUM_BYTES = 4,
+    POOL_HEADERS = 16 /* more than a reader has open at once */
 };
 
 /* A link, with its address as the data, or an attribute. */
@@ -20,13 +21,16 @@ typedef struct member {
 } member;
 
 struct hk_header {
-    hk_disk *disk;
+    hk_disk *disk; /* NULL while it is free */
     bool is_group;
     size_t n_chunks, n_links, n_attributes;
     member dataset;
-    uint8_t *chunks[MAX_CHUNKS];
+    uint8_t *chunks[MAX_CHUNKS]; /* NULL for one that is in the disk's buffer */
     member links[HK_COMPACT_LINKS], attributes[HK_COMPACT_ATTRIBUTES];
 };
+
+/* Under the HDF5 lock. They are too large for malloc to be fast. */
+static hk_header pool[POOL_HEADERS];
 
 bool hk_has_plain_headers(const hk_h5_file *file) {
     HK_ID creation = H5Fget_create_plist(file->id);
@@ -38,11 +42,16 @@ bool hk_has_plain_headers(const hk_h5_file *file) {
            length_bytes == 8;
 }
 
-/* Reads up to n bytes into memory that the header owns. */
+/* Up to n bytes, which last as long as the header. */
 static hist_status read_chunk(hk_header *header, uint64_t address, size_t n, hk_bytes *chunk) {
     HK_TRY(hk_require(header->n_chunks < MAX_CHUNKS && n <= MAX_CHUNK_BYTES));
     HK_TRY(hk_require(address < header->disk->size && n > 0));
     n = n < header->disk->size - address ? n : header->disk->size - address;
+    *chunk = (hk_bytes){hk_disk_view(header->disk, address), n, false};
+    if (chunk->at) {
+        header->chunks[header->n_chunks++] = NULL;
+        return HIST_OK;
+    }
     uint8_t *bytes = malloc(n);
     if (!bytes)
         return hk_fail(HIST_ERROR_MEMORY, "out of memory for an object header");
@@ -153,11 +162,13 @@ static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start,
 
 hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header) {
     enum { LENGTH_SIZE = 0x03, HAS_PHASE_CHANGE = 0x10 };
-    /* Not zeroed: it is large, and most of it is never used. */
-    *header = malloc(sizeof **header);
-    if (!*header)
-        return hk_fail(HIST_ERROR_MEMORY, "out of memory for an object header");
-    memset(*header, 0, offsetof(hk_header, chunks));
+    for (*header = pool; (*header)->disk && *header < pool + POOL_HEADERS - 1;)
+        ++*header;
+    if ((*header)->disk) {
+        *header = NULL;
+        return hk_decline();
+    }
+    memset(*header, 0, offsetof(hk_header, chunks)); /* the rest is large, and seldom used */
     (*header)->disk = disk;
     hk_bytes chunk;
     HK_TRY(read_chunk(*header, address, FIRST_READ_BYTES, &chunk));
@@ -177,7 +188,8 @@ hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header) 
 void hk_free_header(hk_header *header) {
     for (size_t i = 0; header && i < header->n_chunks; i++)
         free(header->chunks[i]);
-    free(header);
+    if (header)
+        header->disk = NULL;
 }
 
 static const member *find(const member *members, size_t n, const char *name) {

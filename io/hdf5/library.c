@@ -64,8 +64,10 @@ static void make_lists(void) {
                              .access = H5Pcreate(H5P_DATASET_ACCESS),
                              .link = H5Pcreate(H5P_LINK_CREATE),
                              .group = H5Pcreate(H5P_GROUP_CREATE),
+                             .trusting = H5Pcreate(H5P_DATASET_XFER),
                              .compact = H5Pcreate(H5P_DATASET_CREATE)};
     H5Pset_elink_cb(hk_lists.access, refuse_link, NULL);
+    H5Pset_edc_check(hk_lists.trusting, H5Z_DISABLE_EDC);
     H5Pset_char_encoding(hk_lists.link, H5T_CSET_UTF8);
     H5Pset_obj_track_times(hk_lists.group, false);
     H5Pset_attr_phase_change(hk_lists.group, HK_COMPACT_ATTRIBUTES, 0);
@@ -84,6 +86,7 @@ void hk_h5_enter(void) {
     pthread_mutex_lock(&mutex);
     refusal = NULL;
     errno = write_error = 0;
+    H5open();
     H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data);
     silence();
     /* Also true once the program has called H5close, which ends every identifier. */

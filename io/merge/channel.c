@@ -10,7 +10,7 @@
 
 enum {
     PIECE_BYTES = 256 << 10, /* are worth a call to the system */
-    MOST_AHEAD = 128 << 20   /* bytes that a reader gathers while the merge is at another input */
+    MOST_AHEAD = 32 << 20    /* bytes that a reader gathers while the merge is at another input */
 };
 
 static hist_status lost(hk_channel *c) {
@@ -58,12 +58,17 @@ hist_status hk_channel_flush(hk_channel *channel) {
 hist_status hk_channel_write(void *channel, const void *bytes, size_t n) {
     hk_channel *c = channel;
     /* With no room to gather more, it waits for the merge instead. */
-    if (n >= PIECE_BYTES || c->stop + n > MOST_AHEAD || reserve(c, c->stop + n)) {
+    if (c->stop + n > MOST_AHEAD || reserve(c, c->stop + n)) {
         HK_TRY(hk_channel_flush(c));
         return send_from(c, bytes, &(size_t){0}, n, true);
     }
-    memcpy(c->buffer + c->stop, bytes, n);
-    c->stop += n;
+    size_t sent = 0;
+    if (n >= PIECE_BYTES) {
+        HK_TRY(send_buffer(c, false));
+        HK_TRY(c->stop ? HIST_OK : send_from(c, bytes, &sent, n, false));
+    }
+    memcpy(c->buffer + c->stop, (const char *)bytes + sent, n - sent);
+    c->stop += n - sent;
     return c->stop % PIECE_BYTES < n ? send_buffer(c, false) : HIST_OK;
 }
 

@@ -76,10 +76,7 @@ static hist_status receive(void *context, const char *name, hist_t *h) {
         HK_TRY(hk_append(&in->held, name, h));
         return hk_ask_if_due(&in->merge->watch);
     }
-    if (!hk_check_addend(&in->merge->sum, name, h))
-        return add(in, name, h);
-    hist_free(h);
-    return hist_last_status();
+    return add(in, name, h);
 }
 
 static void empty(input *in) {
@@ -95,7 +92,7 @@ static hist_status start_worker(merge *m, size_t first) {
 
 static hist_status read_input(input *in) {
     merge *m = in->merge;
-    const hk_receiver receiver = {receive, in};
+    const hk_receiver receiver = {.receive = receive, .context = in};
     if (!m->n_workers)
         return hk_read_input_file(m->inputs[in->number], &receiver, &in->others, &in->blame);
     hk_worker *worker = &m->workers[in->number % m->n_workers];

@@ -7,12 +7,13 @@
 #include "io/failure.h"
 #include "src/histogram.h"
 
-typedef struct node {
+typedef struct hk_sum_node {
     const char *name; /* `length` bytes of it */
     size_t length;
     hist_t *h;          /* NULL for a group */
     const char *source; /* the first file that had it */
     bool warned;
+    struct hk_sum_node *next; /* what was asked for after it, the last time */
 } node;
 
 static int compare(const void *left, const void *right) {
@@ -25,6 +26,17 @@ static int compare(const void *left, const void *right) {
 static node *find(void *const *tree, const char *name, size_t length) {
     node *const *found = tfind(&(node){.name = name, .length = length}, tree, compare);
     return found ? *found : NULL;
+}
+
+/* Inputs mostly list the same names in the same order, so the last input's order is tried first. */
+static node *find_next(hk_sum *sum, const char *name) {
+    node wanted = {.name = name, .length = strlen(name)};
+    node *found = sum->recent ? sum->recent->next : NULL;
+    if (!found || compare(found, &wanted) != 0)
+        found = find(&sum->index, name, wanted.length);
+    if (sum->recent)
+        sum->recent->next = found;
+    return sum->recent = found;
 }
 
 /* The tree keeps its own copy of the name. */
@@ -50,22 +62,38 @@ static hist_status check_new_name(const hk_sum *sum, const char *name) {
     return HIST_OK;
 }
 
-static hist_status check_one(const hk_sum *sum, const char *name, const hist_t *h) {
-    const node *known = find(&sum->index, name, strlen(name));
+/* All but the check of the axes. */
+static hist_status check_place(const hk_sum *sum, const node *known, const char *name) {
     if (!known)
         return check_new_name(sum, name);
     if (!known->h)
         return hk_fail(HIST_ERROR_MISMATCH, "it is a histogram here, but a group in %s",
                        known->source);
-    hist_status status = hk_check_merge(known->h, h, sum->tolerance);
-    if (!status && known->h->nfills + h->nfills > INT64_MAX)
-        status = hk_fail(HIST_ERROR_VALUE, "the entries would pass a file's limit of 2^63 - 1");
+    return HIST_OK;
+}
+
+static hist_status check_entries(const hist_t *a, const hist_t *b) {
+    if (a->nfills + b->nfills > INT64_MAX)
+        return hk_fail(HIST_ERROR_VALUE, "the entries would pass a file's limit of 2^63 - 1");
+    return HIST_OK;
+}
+
+static hist_status merging(const node *known, hist_status status) {
     if (status)
         return hk_fail(status, "merging %s with this file: %s", known->source, hist_last_error());
     return HIST_OK;
 }
 
-hist_status hk_check_addend(const hk_sum *sum, const char *name, const hist_t *h) {
+static hist_status check_one(hk_sum *sum, const char *name, const hist_t *h) {
+    const node *known = find_next(sum, name);
+    HK_TRY(check_place(sum, known, name));
+    if (!known)
+        return HIST_OK;
+    HK_TRY(merging(known, check_entries(known->h, h)));
+    return merging(known, hk_check_merge(known->h, h, sum->tolerance));
+}
+
+hist_status hk_check_addend(hk_sum *sum, const char *name, const hist_t *h) {
     return hk_at(name, check_one(sum, name, h));
 }
 
@@ -77,17 +105,25 @@ static hist_status add_new(hk_sum *sum, const char *name, hist_t *h, const char 
     return insert(&sum->index, (node){name, strlen(name), h, .source = source});
 }
 
+static hist_status add_known(node *known, const hist_t *h, double tolerance, const char **warning) {
+    HK_TRY(check_entries(known->h, h));
+    HK_TRY(hk_merge_within(known->h, h, tolerance));
+    if (!known->warned)
+        *warning = hist_last_warning();
+    known->warned |= *warning != NULL;
+    return HIST_OK;
+}
+
 hist_status hk_add_to_sum(hk_sum *sum, const char *name, hist_t *h, const char *source,
                           const char **warning) {
     *warning = NULL;
-    node *known = find(&sum->index, name, strlen(name));
-    if (!known)
+    node *known = find_next(sum, name);
+    hist_status status = check_place(sum, known, name);
+    if (!status && !known)
         return hk_at(name, add_new(sum, name, h, source));
-    hist_status status = hk_merge_within(known->h, h, sum->tolerance);
+    if (!status)
+        status = merging(known, add_known(known, h, sum->tolerance, warning));
     hist_free(h);
-    if (!status && !known->warned)
-        *warning = hist_last_warning();
-    known->warned |= *warning != NULL;
     return hk_at(name, status);
 }
 

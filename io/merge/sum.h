@@ -10,11 +10,12 @@ typedef struct hk_sum {
     hk_list histograms; /* in the order in which they first came */
     void *index;        /* a search tree of their names, and of the groups above them */
     void *others;       /* one of the names that were left out */
+    struct hk_sum_node *recent;
 } hk_sum;
 
-/* Whether the histogram can be added. It changes nothing. */
-hist_status hk_check_addend(const hk_sum *sum, const char *name, const hist_t *h);
-/* After that check. It takes over h. If it fails, the sum can only be freed. `source`, for
+/* Whether the histogram can be added. It changes no histogram. */
+hist_status hk_check_addend(hk_sum *sum, const char *name, const hist_t *h);
+/* It checks too, and takes over h. If it fails, the sum can only be freed. `source`, for
  * messages, must outlive the sum. *warning is the first warning about this name, or NULL. */
 hist_status hk_add_to_sum(hk_sum *sum, const char *name, hist_t *h, const char *source,
                           const char **warning);

@@ -1,5 +1,6 @@
 #include "io/merge/worker.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 #include <unistd.h>
 
 #include "io/failure.h"
-#include "io/pack.h"
+#include "io/merge/give_back.h"
 
 /* Lets a worker go on to its next file while the last waits for its turn. Linux may give less. */
 enum { SOCKET_BYTES = 4 << 20 };
@@ -52,6 +53,13 @@ static void catch_crashes(void) {
         sigaction(*s, &action, NULL);
 }
 
+/* Or the buffers of each file and chunk would go back to the system, and be faulted in again. */
+static void keep_freed_memory(void) {
+    enum { LARGEST_BUFFER = 8 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_BUFFER);
+    mallopt(M_TRIM_THRESHOLD, 4 * LARGEST_BUFFER);
+}
+
 /* A message that is cut short cannot be taken back, so the worker ends. */
 static void check_sent(hist_status status) {
     if (status)
@@ -65,8 +73,7 @@ static void send_heading(const hk_sink *sink, enum tag tag, const char *text) {
 
 static hist_status send_histogram(void *sink, const char *name, hist_t *h) {
     send_heading(sink, HISTOGRAM, name);
-    check_sent(hk_pack(h, sink));
-    hist_free(h);
+    check_sent(hk_pack_and_free(h, sink));
     return HIST_OK;
 }
 
@@ -74,8 +81,8 @@ static void send_input(hk_channel *channel, const char *path) {
     hk_sink sink = {hk_channel_write, channel};
     hk_list others = {0};
     hk_blame blame;
-    hist_status status =
-        hk_read_input_file(path, &(hk_receiver){send_histogram, &sink}, &others, &blame);
+    hist_status status = hk_read_input_file(
+        path, &(hk_receiver){send_histogram, &sink, .keeps_lock = true}, &others, &blame);
     char message[2048];
     snprintf(message, sizeof message, "%s", status ? hist_last_error() : "");
     for (size_t i = 0; i < others.n; i++)
@@ -98,6 +105,7 @@ hist_status hk_start_worker(hk_worker *worker, const char *const *paths, size_t 
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(ends[0]);
         catch_crashes();
+        keep_freed_memory();
         hk_channel channel = {.socket = ends[1]};
         for (size_t i = first; i < n && getppid() == parent; i += step)
             send_input(&channel, paths[i]);

@@ -293,3 +293,24 @@ def test_ctrl_c_cancels_a_merge_in_python():
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
     assert os.listdir() == ["in.h5"]
+
+
+@pytest.mark.parametrize("axes", [[[0, 1]], [hk.Category(range(3)), hk.Category(range(2))]])
+def test_histograms_so_large_that_a_worker_frees_them_as_it_sends(axes):
+    h = random_hist(*axes, hk.Regular(640, 0, 1), hk.Regular(1280 // len(axes), 0, 1))
+    assert h.values(flow=True).size * 16 > 32 << 20
+    hk.save("a.h5", {"large": h, "small": random_hist()})
+    histkit("merge", "--allow-repeats", "out.h5", "a.h5", "a.h5")
+    assert_holds("out.h5", {"large": h + h, "small": random_hist() + random_hist()})
+
+
+@any_jobs
+def test_inputs_that_each_have_some_of_the_names(jobs):
+    rng = np.random.default_rng(3)
+    sums = {}
+    for i in range(20):
+        part = {f"h{k}": random_hist(seed=20 * i + k) for k in range(12) if rng.random() < 0.7}
+        hk.save(f"{i}.h5", part)
+        sums |= {name: sums[name] + h if name in sums else h for name, h in part.items()}
+    hk.merge_files("out.h5", [f"{i}.h5" for i in range(20)], jobs=jobs)
+    assert_holds("out.h5", sums)
