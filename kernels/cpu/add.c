@@ -1,24 +1,15 @@
 #include "kernels/cpu/add.h"
 
-#include "kernels/cpu/run.h"
-
-HK_INLINE void fetch(hk_stream *ahead) {
-    for (size_t s = 0; s < HK_STREAMS; s++) {
-        __builtin_prefetch(ahead[s].at);
-        ahead[s].at += ahead[s].step * HK_RUN;
-    }
-}
-
 void hk_add_ones(const hk_adds *given, uint64_t *counters) {
     hk_adds adds = *given;
     size_t i = 0;
     if (adds.one_cell) {
         for (; i < adds.n; i += HK_RUN)
-            fetch(adds.ahead);
+            hk_fetch(adds.ahead, i, 1);
         counters[adds.places[0]] += adds.n;
     }
     for (; i + HK_RUN <= adds.n; i += HK_RUN) {
-        fetch(adds.ahead);
+        hk_fetch(adds.ahead, i, 1);
         hk_count_run(counters, adds.places + i);
     }
     for (; i < adds.n; i++)
@@ -28,8 +19,8 @@ void hk_add_ones(const hk_adds *given, uint64_t *counters) {
 /* These two take the whole runs, and leave the cursor after them. */
 HK_INLINE void add_to_one_cell(hk_adds adds, double *bins, hk_cursor *weights) {
     hk_pair sums = {0}, squares = {0};
-    for (size_t runs = adds.n / HK_RUN; runs; runs--) {
-        fetch(adds.ahead);
+    for (size_t i = 0; i + HK_RUN <= adds.n; i += HK_RUN) {
+        hk_fetch(adds.ahead, i, 1);
         hk_pair a = hk_next_two(weights), b = hk_next_two(weights);
         hk_pair c = hk_next_two(weights), d = hk_next_two(weights);
         sums += (a + b) + (c + d);
@@ -39,9 +30,9 @@ HK_INLINE void add_to_one_cell(hk_adds adds, double *bins, hk_cursor *weights) {
 }
 
 HK_INLINE void add_to_each_cell(hk_adds adds, double *bins, hk_cursor *weights) {
-    for (size_t runs = adds.n / HK_RUN; runs; runs--, adds.places += HK_RUN) {
-        fetch(adds.ahead);
-        hk_add_run(bins, adds.places, weights);
+    for (size_t i = 0; i + HK_RUN <= adds.n; i += HK_RUN) {
+        hk_fetch(adds.ahead, i, 1);
+        hk_add_run(bins, adds.places + i, weights);
     }
 }
 

@@ -3,21 +3,13 @@
 #define HK_ADD_H
 
 #include "kernels/cell.h"
-#include "kernels/column.h"
-
-/* Memory that later chunks will read. Adding takes longer than finding cells, so it is while adding
- * that the fetches must be under way. */
-enum { HK_STREAMS = 3 };
-typedef struct hk_stream {
-    const char *at;
-    ptrdiff_t step; /* bytes for each entry added */
-} hk_stream;
+#include "kernels/cpu/run.h"
 
 typedef struct hk_adds {
     const uint32_t *places; /* of the cells, in words of 8 bytes */
     size_t n;
     bool one_cell; /* they are all the same, so sum first: each add would wait for the last */
-    hk_stream ahead[HK_STREAMS];
+    const hk_streams *ahead;
 } hk_adds;
 
 void hk_add_ones(const hk_adds *adds, uint64_t *counters);

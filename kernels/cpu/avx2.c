@@ -1,10 +1,10 @@
-/* The AVX2 primitives for locate_vector.h. */
+/* The AVX2 path: the primitives for locate_vector.h, and the loops that need its shuffles. */
 #include <immintrin.h>
 
 #include "kernels/cpu/path.h"
 
 #define LANES 8
-#define LOCATE hk_locate_avx2
+#define LOOP static
 
 typedef uint8_t lane_bits;
 typedef __m256d reals;
@@ -12,6 +12,10 @@ typedef int ints __attribute__((vector_size(32)));
 
 static inline reals loaded(const void *at, bool single) {
     return single ? _mm256_cvtps_pd(_mm_loadu_ps(at)) : _mm256_loadu_pd(at);
+}
+
+static inline reals rounded_down(reals x) {
+    return _mm256_floor_pd(x);
 }
 
 /* The minimum gives its second operand for NaN. */
@@ -49,3 +53,27 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
 }
 
 #include "kernels/cpu/locate_vector.h"
+#include "kernels/cpu/read_loops.h"
+
+static inline __m256i shuffled(__m256i values, ints from) {
+    return _mm256_permutevar8x32_epi32(values, (__m256i)from);
+}
+
+static void running_max(uint32_t *values, size_t n) {
+    __m256i before = _mm256_setzero_si256();
+    for (__m256i *at = (__m256i *)values; at < (__m256i *)(values + n); at++) {
+        __m256i most = _mm256_loadu_si256(at);
+        most = _mm256_max_epu32(most, _mm256_slli_si256(most, 4));
+        most = _mm256_max_epu32(most, _mm256_slli_si256(most, 8));
+        most = _mm256_max_epu32(most, shuffled(most, (ints){0, 1, 2, 3, 3, 3, 3, 3}));
+        _mm256_storeu_si256(at, _mm256_max_epu32(most, before));
+        before = _mm256_max_epu32(before, shuffled(most, (ints){0} + 7));
+    }
+}
+
+const hk_path HK_AVX2 = {"avx2",
+                         locate,
+                         HK_READ_LOOPS,
+                         .running_max = running_max,
+                         .select_words = hk_select_words,
+                         .select_doubles = hk_select_doubles};

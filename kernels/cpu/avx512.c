@@ -1,10 +1,10 @@
-/* The AVX-512 primitives for locate_vector.h. They need only the foundation instructions. */
+/* The AVX-512 path: the primitives for locate_vector.h, and the loops that need its shuffles. */
 #include <immintrin.h>
 
 #include "kernels/cpu/path.h"
 
 #define LANES 16
-#define LOCATE hk_locate_avx512
+#define LOOP __attribute__((target("avx512dq,avx512bw,avx512vl"))) static
 
 typedef uint16_t lane_bits __attribute__((may_alias));
 typedef __m512d reals;
@@ -12,6 +12,10 @@ typedef int ints __attribute__((vector_size(64)));
 
 static inline reals loaded(const void *at, bool single) {
     return single ? _mm512_cvtps_pd(_mm256_loadu_ps(at)) : _mm512_loadu_pd(at);
+}
+
+static inline reals rounded_down(reals x) {
+    return _mm512_floor_pd(x);
 }
 
 /* The minimum gives its second operand for NaN. */
@@ -48,3 +52,58 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
 }
 
 #include "kernels/cpu/locate_vector.h"
+#include "kernels/cpu/read_loops.h"
+
+static void running_max(uint32_t *values, size_t n) {
+    const __m512i zero = _mm512_setzero_si512(), last = _mm512_set1_epi32(LANES - 1);
+    __m512i before = zero;
+    for (size_t i = 0; i < n; i += LANES) {
+        __m512i most = _mm512_loadu_si512(values + i);
+        most = _mm512_max_epu32(most, _mm512_alignr_epi32(most, zero, LANES - 1));
+        most = _mm512_max_epu32(most, _mm512_alignr_epi32(most, zero, LANES - 2));
+        most = _mm512_max_epu32(most, _mm512_alignr_epi32(most, zero, LANES - 4));
+        most = _mm512_max_epu32(most, _mm512_alignr_epi32(most, zero, LANES - 8));
+        _mm512_storeu_si512(values + i, _mm512_max_epu32(most, before));
+        before = _mm512_max_epu32(before, _mm512_permutexvar_epi32(last, most));
+    }
+}
+
+/* Eight entries nearly always lie within sixteen events, so one shuffle serves them. */
+static void spread(const double *values, const uint32_t *rows, size_t n, double *out) {
+    for (size_t i = 0; i < n; i += HK_RUN) {
+        const double *near = values + rows[i];
+        __m512i at = _mm512_cvtepu32_epi64(_mm256_sub_epi32(
+            _mm256_loadu_si256((const __m256i *)(rows + i)), _mm256_set1_epi32((int)rows[i])));
+        reals found = __builtin_expect(rows[i + HK_RUN - 1] - rows[i] < LANES, 1)
+                          ? _mm512_permutex2var_pd(loaded(near, false), at, loaded(near + 8, false))
+                          : _mm512_i64gather_pd(at, near, sizeof *near);
+        _mm512_storeu_pd(out + i, found);
+    }
+}
+
+/* These compress in a register: straight to memory is far slower on some processors. */
+static void select_words(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out) {
+    for (size_t i = 0; i < n; i += LANES) {
+        __mmask16 chosen = ((const lane_bits *)bits)[i / LANES];
+        __m512i all = _mm512_loadu_si512(values + i);
+        _mm512_storeu_si512(out, _mm512_mask_compress_epi32(all, chosen, all));
+        out += __builtin_popcount(chosen);
+    }
+}
+
+static void select_doubles(const double *values, const uint64_t *bits, size_t n, double *out) {
+    for (size_t i = 0; i < n; i += HK_RUN) {
+        __mmask8 chosen = ((const uint8_t *)bits)[i / HK_RUN];
+        reals all = _mm512_loadu_pd(values + i);
+        _mm512_storeu_pd(out, _mm512_mask_compress_pd(all, chosen, all));
+        out += __builtin_popcount(chosen);
+    }
+}
+
+const hk_path HK_AVX512 = {"avx512",
+                           locate,
+                           HK_READ_LOOPS,
+                           .running_max = running_max,
+                           .spread = spread,
+                           .select_words = select_words,
+                           .select_doubles = select_doubles};

@@ -1,89 +1,104 @@
 #include "kernels/cpu/chunk.h"
 
-void hk_chunk_start(hk_chunk *chunk, const hk_job *job, size_t first) {
+#include <sys/param.h>
+
+#include "kernels/cpu/path.h"
+
+/* Offsets are read this many at a time, which bounds the work wasted past the end of a chunk. */
+enum { OFFSETS_AT_ONCE = 128 };
+
+static bool has_event_column(const hk_job *job) {
+    for (size_t i = 0; job->offsets.data && i + 1 < hk_count_columns(job); i++)
+        if (hk_nth_column((hk_job *)job, i)->per_event)
+            return true;
+    return false;
+}
+
+void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const hk_path *path, size_t first) {
     chunk->first = first;
     chunk->n = 0;
-    chunk->event = job->offsets.data ? hk_find_event(&job->offsets, 0, job->stop_event,
-                                                     job->first_offset + (int64_t)first)
-                                     : 0;
+    chunk->path = path;
+    chunk->by_event = has_event_column(job);
+    chunk->first_event = chunk->by_event ? hk_find_event(&job->offsets, 0, job->stop_event,
+                                                         job->first_offset + (int64_t)first)
+                                         : 0;
+    chunk->n_events = 1;
+}
+
+/* Writes each event's number at its first entry, where the last to come is the one that is not
+ * empty. A running maximum spreads it over the rest, so no branch depends on an event's length. */
+static void mark_events(hk_chunk *chunk, const hk_job *job, int64_t start) {
+    int64_t room[OFFSETS_AT_ONCE];
+    for (size_t event = 1, n = chunk->n;;) {
+        size_t row = chunk->first_event + event;
+        hk_slice slice =
+            hk_rows_of(&job->offsets, row, MIN(OFFSETS_AT_ONCE, job->stop_event + 1 - row));
+        const int64_t *offsets = hk_integers(chunk->path, &slice, room);
+        if (event > UINT32_MAX - OFFSETS_AT_ONCE) { /* events are counted in 32 bits */
+            chunk->n = MIN(n, (size_t)(offsets[0] - start));
+            return;
+        }
+        if ((size_t)(offsets[slice.n - 1] - start) >= n) {
+            for (; (size_t)(*offsets - start) < n; offsets++)
+                chunk->events[*offsets - start] = (uint32_t)event++;
+            return;
+        }
+#pragma GCC unroll 4
+        for (size_t i = 0; i < slice.n; i++)
+            chunk->events[offsets[i] - start] = (uint32_t)event++;
+    }
 }
 
 static void find_events(hk_chunk *chunk, const hk_job *job) {
     int64_t start = job->first_offset + (int64_t)chunk->first;
-    int64_t end = hk_integer_at(&job->offsets, chunk->event + 1) - start;
-    for (size_t i = 0; i < chunk->n; i++) {
-        while (end <= (int64_t)i)
-            end = hk_integer_at(&job->offsets, ++chunk->event + 1) - start;
-        chunk->events[i] = chunk->event;
-    }
+    chunk->first_event += chunk->n_events - 1;
+    while (hk_integer_at(&job->offsets, chunk->first_event + 1) <= start)
+        chunk->first_event++;
+    memset(chunk->events, 0, sizeof chunk->events);
+    mark_events(chunk, job, start);
+    chunk->path->running_max(chunk->events, chunk->n);
+    chunk->n_events = (size_t)chunk->events[chunk->n - 1] + 1;
 }
 
 bool hk_chunk_next(hk_chunk *chunk, const hk_job *job, size_t stop) {
     chunk->first += chunk->n;
-    chunk->n = stop - chunk->first < HK_CHUNK ? stop - chunk->first : HK_CHUNK;
-    if (chunk->n && job->offsets.data)
+    chunk->n = MIN(stop - chunk->first, HK_CHUNK);
+    if (chunk->n && chunk->by_event)
         find_events(chunk, job);
     return chunk->n > 0;
 }
 
-static const char *element(const hk_chunk *chunk, const hk_column *column, size_t i) {
-    return hk_element(column, column->per_event ? chunk->events[i] : chunk->first + i);
+const int64_t *hk_integers(const hk_path *path, const hk_slice *slice, int64_t *room) {
+    if (hk_is_array_of(slice, HIST_I64))
+        return (const int64_t *)slice->data;
+    path->read_integers(slice, room);
+    return room;
 }
 
-/* A loop of its own for each common type, and for contiguous data, which compilers vectorise. */
-#define READ_AS(tag, type, into)                                                                   \
-    case tag: {                                                                                    \
-        type value;                                                                                \
-        if (from.stride == sizeof value && !from.per_event)                                        \
-            for (size_t i = 0; i < n; i++)                                                         \
-                out[i] = (into) * (type *)memcpy(&value, start + i * sizeof value, sizeof value);  \
-        else                                                                                       \
-            for (size_t i = 0; i < n; i++)                                                         \
-                out[i] = (into) * (type *)memcpy(&value, element(chunk, &from, i), sizeof value);  \
-        return;                                                                                    \
+const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room) {
+    hk_slice slice = hk_slice_of(chunk, column);
+    if (hk_is_array_of(&slice, HIST_F64))
+        return (const double *)slice.data;
+    if (slice.rows && chunk->n_events <= HK_CHUNK && chunk->path->spread) {
+        _Alignas(64) double of_events[HK_ROOM];
+        slice = hk_rows_of(column, chunk->first_event, chunk->n_events);
+        chunk->path->read_doubles(&slice, of_events);
+        chunk->path->spread(of_events, chunk->events, chunk->n, room);
+    } else {
+        chunk->path->read_doubles(&slice, room);
     }
-
-#define READ_INTEGERS(into)                                                                        \
-    READ_AS(HIST_I64, int64_t, into)                                                               \
-    READ_AS(HIST_I32, int32_t, into)                                                               \
-    READ_AS(HIST_U32, uint32_t, into)                                                              \
-    READ_AS(HIST_I16, int16_t, into)                                                               \
-    READ_AS(HIST_U16, uint16_t, into)                                                              \
-    READ_AS(HIST_U8, uint8_t, into)
-
-void hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *restrict out) {
-    const hk_column from = *column;
-    const char *start = element(chunk, column, 0);
-    size_t n = chunk->n;
-    switch (from.type) {
-        READ_AS(HIST_F64, double, double)
-        READ_AS(HIST_F32, float, double)
-        READ_INTEGERS(double)
-    default:
-        for (size_t i = 0; i < n; i++)
-            out[i] = hk_read_double(element(chunk, column, i), from.type);
-    }
+    return room;
 }
 
-void hk_chunk_integers(const hk_chunk *chunk, const hk_column *column, int64_t *restrict out) {
-    const hk_column from = *column;
-    const char *start = element(chunk, column, 0);
-    size_t n = chunk->n;
-    switch (from.type) {
-        READ_INTEGERS(int64_t)
-    default:
-        for (size_t i = 0; i < n; i++)
-            out[i] = hk_read_integer(element(chunk, column, i), from.type);
-    }
-}
-
-void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *restrict values,
-                         int64_t *restrict keys) {
-    for (size_t a = 0; a < job->n_labels; a++) {
-        const hk_ranks ranks = job->axes[a].ranks;
-        hk_chunk_integers(chunk, &job->axes[a].column, values);
-        for (size_t i = 0; i < chunk->n; i++)
-            keys[i] = (a ? keys[i] * ranks.n : 0) + hk_rank(&ranks, values[i]);
+void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *restrict keys) {
+    int64_t room[HK_CHUNK];
+    uint32_t ranks[HK_CHUNK];
+    for (size_t a = 0, n = chunk->n; a < job->n_labels; a++) {
+        const hk_job_axis *axis = &job->axes[a];
+        hk_slice slice = hk_slice_of(chunk, &axis->column);
+        chunk->path->rank(&axis->ranks, hk_integers(chunk->path, &slice, room), n, ranks);
+        for (size_t i = 0, base = axis->ranks.n; i < n; i++)
+            keys[i] = (a ? keys[i] * (int64_t)base : 0) + ranks[i];
     }
 }
 
@@ -91,14 +106,15 @@ void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *restrict k
     size_t n = chunk->n;
     memset(kept, 1, n);
     for (size_t m = 0; m < job->n_masks; m++) {
-        const hk_column mask = job->masks[m];
+        const hk_slice mask = hk_slice_of(chunk, &job->masks[m]);
         bool inverted = hk_plain_type(mask.type) == HIST_NOT_BOOL;
-        const char *start = element(chunk, &mask, 0);
-        if (mask.stride == 1 && !mask.per_event)
-            for (size_t i = 0; i < n; i++)
-                kept[i] &= (start[i] != 0) != inverted;
-        else
-            for (size_t i = 0; i < n; i++)
-                kept[i] &= (*element(chunk, &mask, i) != 0) != inverted;
+        uint8_t room[HK_CHUNK];
+        const uint8_t *bytes = (const uint8_t *)mask.data;
+        if (mask.stride != 1 || mask.rows) {
+            chunk->path->read_bytes(&mask, room);
+            bytes = room;
+        }
+        for (size_t i = 0; i < n; i++)
+            kept[i] &= (bytes[i] != 0) != inverted;
     }
 }

@@ -1,28 +1,64 @@
-/* Reads columns a chunk at a time, so that any type, stride or nesting reaches the hot loops as a
- * short plain array, with no temporary that grows with the input. */
+/* Columns are read a chunk at a time, so that any type, stride or nesting reaches the hot loops as
+ * a short plain array, with no temporary that grows with the input. */
 #ifndef HK_CHUNK_H
 #define HK_CHUNK_H
 
 #include "kernels/job.h"
 
-/* Long enough to hide the calls, short enough that all of a chunk's arrays stay in L1. */
-enum { HK_CHUNK = 512 };
+enum {
+    /* Long enough to hide the calls, short enough that all of a chunk's arrays stay in L1. */
+    HK_CHUNK = 512,
+    /* Vector loops may run past n by up to this, and every array has room for that. */
+    HK_LANES = 16,
+    HK_ROOM = HK_CHUNK + HK_LANES
+};
 
 typedef struct hk_chunk {
     size_t first, n; /* entries */
-    size_t event;    /* of the latest entry */
-    size_t events[HK_CHUNK];
+    const struct hk_path *path;
+    bool by_event;      /* some column is per event; if none is, the rest is not kept up */
+    size_t first_event; /* that of its first entry */
+    size_t n_events;    /* from that one to that of its last entry */
+    _Alignas(64) uint32_t events[HK_ROOM]; /* of each entry, counted from first_event */
 } hk_chunk;
 
 /* Start before `first`, then step until there is nothing left before `stop`. */
-void hk_chunk_start(hk_chunk *chunk, const hk_job *job, size_t first);
+void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const struct hk_path *path, size_t first);
 bool hk_chunk_next(hk_chunk *chunk, const hk_job *job, size_t stop);
 
-/* Each writes the chunk's n values. */
-void hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *out);
-void hk_chunk_integers(const hk_chunk *chunk, const hk_column *column, int64_t *out);
-/* hk_joint_key of each entry. It overwrites `values`. */
-void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *values, int64_t *keys);
+/* Rows of a column: the first n, or the n that `rows` names. */
+typedef struct hk_slice {
+    const char *data;
+    ptrdiff_t stride;
+    unsigned type;
+    size_t n;
+    const uint32_t *rows;
+} hk_slice;
+
+static inline hk_slice hk_rows_of(const hk_column *column, size_t first, size_t n) {
+    return (hk_slice){hk_element(column, first), column->stride, column->type, n, NULL};
+}
+
+static inline hk_slice hk_slice_of(const hk_chunk *chunk, const hk_column *column) {
+    hk_slice slice =
+        hk_rows_of(column, column->per_event ? chunk->first_event : chunk->first, chunk->n);
+    slice.rows = column->per_event ? chunk->events : NULL;
+    return slice;
+}
+
+/* Whether the slice can be used in place, as an array of this type. */
+static inline bool hk_is_array_of(const hk_slice *slice, unsigned type) {
+    size_t size = hk_type_size(type);
+    return slice->type == type && !slice->rows && (size_t)slice->stride == size &&
+           ((uintptr_t)slice->data & (size - 1)) == 0;
+}
+
+/* The slice's values, in place or in `room`. */
+const int64_t *hk_integers(const struct hk_path *path, const hk_slice *slice, int64_t *room);
+/* Likewise for a column's values in the chunk. */
+const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room);
+/* hk_joint_key of each entry. */
+void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *keys);
 /* 1 where all the job's masks are true, else 0. */
 void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *kept);
 

@@ -13,6 +13,8 @@ typedef struct hk_cpu_plan {
     size_t threads;
     size_t parts;        /* which the threads take in turn */
     size_t copies;       /* for each part; with 0, they add straight to the histogram */
+    size_t value_bytes;  /* for each part, if it counts the values before it looks them up */
+    uint32_t whole_axes; /* as in hk_share */
     size_t scratch_size; /* in bytes */
 } hk_cpu_plan;
 

@@ -33,6 +33,22 @@ static size_t useful_threads(size_t adds, size_t asked) {
     return MIN(threads, most);
 }
 
+static bool has_whole_edges(const hk_tables *tables) {
+    const double *edges = tables->f64.edges;
+    for (size_t k = 0; k <= tables->nbins; k++)
+        if (!(fabs(edges[k]) < 0x1p51 && edges[k] == (double)(int64_t)edges[k]))
+            return false;
+    return true;
+}
+
+static uint32_t whole_axes(const hk_job *job) {
+    uint32_t bits = 0;
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        if (job->axes[a].tables->nbins < (job->stop - job->first) / ADDS_PER_CELL)
+            bits |= (uint32_t)has_whole_edges(job->axes[a].tables) << a;
+    return bits;
+}
+
 hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threads) {
     size_t adds = (job->stop - job->first) * job->n_weights;
     hk_cpu_plan plan = {.path = path, .threads = useful_threads(adds, threads)};
@@ -53,9 +69,13 @@ hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threa
     }
     size_t parts = plan.threads * PARTS_PER_THREAD, copies = parts * plan.copies;
     bool cheap = plan.threads > 1 && copies && copies <= MIN(repaid / ADDS_PER_CELL, fitting);
-    plan.parts = cheap ? parts : plan.threads;
+    if (counters && plan.copies)
+        plan.value_bytes = hk_value_table_bytes(job, adds / plan.threads);
+    plan.parts = cheap && !plan.value_bytes ? parts : plan.threads;
     if (plan.copies)
-        plan.scratch_size = (bytes * plan.copies + (plan.threads > 1 ? PAGE : 0)) * plan.parts;
+        plan.scratch_size =
+            (bytes * plan.copies + plan.value_bytes + (plan.threads > 1 ? PAGE : 0)) * plan.parts;
+    plan.whole_axes = whole_axes(job);
     return plan;
 }
 
@@ -79,24 +99,36 @@ static size_t part_start(size_t n, size_t part, size_t parts) {
 static hk_share share_of(const team *t, size_t part) {
     const hk_job *job = t->job;
     size_t parts = t->plan->parts, n = job->stop - job->first;
-    if (!t->plan->copies)
-        return (hk_share){job->first,  job->stop,     job->cells,
-                          .copies = 1, .owner = part, .n_owners = parts};
-    void *bins = memset(private_bins(t, part), 0, t->plan->scratch_size / parts);
-    return (hk_share){.first = job->first + part_start(n, part, parts),
-                      .stop = job->first + part_start(n, part + 1, parts),
-                      .cells = bins,
-                      .is_private = true,
-                      .counters = uses_counters(job, t->plan->path),
-                      .copies = t->plan->copies};
+    hk_share share = {job->first,  job->stop,  job->cells,
+                      .copies = 1, .words = 2, .whole_axes = t->plan->whole_axes};
+    if (!t->plan->copies) {
+        share.owner = part;
+        share.n_owners = parts;
+        return share;
+    }
+    size_t bytes = t->plan->scratch_size / parts - t->plan->value_bytes;
+    share.first = job->first + part_start(n, part, parts);
+    share.stop = job->first + part_start(n, part + 1, parts);
+    share.cells = memset(private_bins(t, part), 0, bytes);
+    share.value_counts = (uint32_t *)((char *)share.cells + bytes);
+    share.is_private = true;
+    share.counters = uses_counters(job, t->plan->path);
+    share.words = share.counters ? 1 : 2;
+    share.copies = t->plan->copies;
+    return share;
+}
+
+static hk_tally fill_share(const hk_job *job, const hk_cpu_plan *plan, const hk_share *share) {
+    if (!plan->path->locate)
+        return hk_reference_fill(job, share);
+    return (plan->value_bytes ? hk_fill_by_value : hk_fill_share)(job, plan->path, share);
 }
 
 static void fill_parts(void *context, size_t thread) {
     team *t = context;
     for (size_t part = thread; part < t->plan->parts; part = t->next_part++) {
         hk_share share = share_of(t, part);
-        hk_tally tally = t->plan->path->locate ? hk_fill_share(t->job, t->plan->path, &share)
-                                               : hk_reference_fill(t->job, &share);
+        hk_tally tally = fill_share(t->job, t->plan, &share);
         t->nentries += tally.nentries;
         t->nfills += tally.nfills;
     }

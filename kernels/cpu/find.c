@@ -1,50 +1,122 @@
 #include "kernels/cpu/find.h"
 
-enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
+enum {
+    OWNED_BITS = 9,     /* cells are owned a page at a time, so owners rarely share a cache line */
+    SLOTS_PER_LABEL = 8 /* at least, in a sparse table */
+};
 
-static void locate_combinations(hk_workspace *w, const hk_job *job) {
-    int64_t values[HK_CHUNK], keys[HK_CHUNK];
-    hk_chunk_joint_keys(&w->chunk, job, values, keys);
-    uint32_t step = job->block_cells * w->words;
-    for (size_t i = 0; i < w->chunk.n; i++) {
-        w->combinations[i] = hk_rank(&job->combinations, keys[i]);
-        w->places[i] = w->copy_start[i] + w->combinations[i] * step;
+/* The job's hash table is up to half full, so its probes are often mispredicted. */
+static void make_ranks_sparse(hk_workspace *w) {
+    const hk_ranks dense = w->ranks;
+    w->ranks.size = HK_SPARSE_SLOTS;
+    w->ranks.ranks = memset(w->sparse_ranks, 0xff, sizeof w->sparse_ranks);
+    w->ranks.keys = w->sparse_keys;
+    for (uint32_t i = 0; i < dense.size; i++) {
+        if (dense.ranks[i] == HK_NO_RANK)
+            continue;
+        uint32_t at = hk_home_slot(dense.keys[i], HK_SPARSE_SLOTS);
+        while (w->sparse_ranks[at] != HK_NO_RANK)
+            at = (at + 1) % HK_SPARSE_SLOTS;
+        w->sparse_ranks[at] = dense.ranks[i];
+        w->sparse_keys[at] = dense.keys[i];
     }
 }
 
-static void locate_numbers(hk_workspace *w, const hk_job *job, const hk_job_axis *axis,
-                           const uint32_t *before, void *bins) {
-    size_t first = w->chunk.first;
-    const hk_column *weights = &job->weights->column, *earlier = &job->axes->column;
-    hk_pass pass = {.x = w->values,
-                    .n = w->chunk.n,
-                    .stride = axis->stride * w->words,
-                    .before = before,
-                    .cells = w->places,
-                    .outside = (uint8_t *)w->outside,
-                    .bins = bins,
-                    .weights = bins && weights->data ? hk_element(weights, first) : NULL,
-                    .earlier = earlier->per_event ? earlier->data : hk_element(earlier, first)};
-    if (pass.n % HK_LANES == 0 && hk_is_plain(&axis->column)) {
-        pass.x = hk_element(&axis->column, first);
-        pass.single = axis->column.type == HIST_F32;
+void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_path *path,
+                        const hk_share *share) {
+    w->job = job;
+    w->path = path;
+    w->share = share;
+    uint32_t step = (uint32_t)hk_cells_reached(job) * share->words;
+    for (uint32_t i = 0; i < HK_LANES; i++)
+        w->copy_start[i] = (i & (uint32_t)(share->copies - 1)) * step;
+    for (size_t i = HK_LANES; i < HK_ROOM; i += HK_LANES)
+        memcpy(w->copy_start + i, w->copy_start, HK_LANES * sizeof *w->copy_start);
+    memcpy(w->places, w->copy_start, sizeof w->places);
+    w->ranks = job->axes->ranks;
+    if (job->n_labels == 1 && w->ranks.keys && w->ranks.n <= HK_SPARSE_SLOTS / SLOTS_PER_LABEL)
+        make_ranks_sparse(w);
+    hk_chunk_start(&w->chunk, job, path, share->first);
+}
+
+static void find_combinations(hk_workspace *w) {
+    const hk_job *job = w->job;
+    _Alignas(64) int64_t room[HK_CHUNK];
+    if (job->n_labels == 1) {
+        hk_slice slice = hk_slice_of(&w->chunk, &job->axes->column);
+        w->path->rank(&w->ranks, hk_integers(w->path, &slice, room), slice.n, w->combinations);
     } else {
-        hk_chunk_doubles(&w->chunk, &axis->column, w->values);
-        for (size_t i = pass.n; i % HK_LANES; i++)
-            w->values[i] = 0;
+        hk_chunk_joint_keys(&w->chunk, job, room);
+        w->path->rank(&job->combinations, room, w->chunk.n, w->combinations);
+    }
+}
+
+static bool looks_up_starts(const hk_workspace *w) {
+    return w->job->starts && !w->share->is_private;
+}
+
+static void locate_blocks(hk_workspace *w) {
+    find_combinations(w);
+    const uint32_t *blocks = w->combinations;
+    uint32_t step = w->job->block_cells * w->share->words;
+    if (looks_up_starts(w) && !hk_is_scattered(w)) {
+        hk_look_up(w->job->starts, w->combinations, w->chunk.n, w->scattered);
+        blocks = w->scattered;
+        step = w->share->words;
+    }
+    w->path->scale_and_add(blocks, step, w->copy_start, w->chunk.n, w->places);
+}
+
+static void locate_numbers(hk_workspace *w, size_t a, const uint32_t *before, hk_pass pass) {
+    const hk_job_axis *axis = &w->job->axes[a];
+    hk_slice slice = hk_slice_of(&w->chunk, &axis->column);
+    pass.n = slice.n;
+    pass.whole = w->share->whole_axes >> a & 1;
+    pass.stride = axis->stride * w->share->words;
+    pass.before = before;
+    pass.cells = w->places;
+    pass.outside = (uint8_t *)w->outside;
+    if (pass.n % HK_LANES) {
+        w->path->read_doubles(&slice, w->values);
+        memset(w->values + pass.n, 0, HK_LANES * sizeof *w->values);
+        pass.x = w->values;
+    } else if (hk_is_array_of(&slice, HIST_F32)) {
+        pass.x = slice.data;
+        pass.single = true;
+    } else {
+        pass.x = hk_chunk_doubles(&w->chunk, &axis->column, w->values);
     }
     w->path->locate(axis->tables, &pass);
 }
 
-void hk_find_places(hk_workspace *w, const hk_job *job, void *bins) {
+void hk_find_places(hk_workspace *w, const hk_pass *sink) {
+    const hk_job *job = w->job;
     memset(w->outside, job->in_flow ? 0xff : 0, sizeof w->outside);
     const uint32_t *before = w->copy_start;
     if (job->n_labels) {
-        locate_combinations(w, job);
+        locate_blocks(w);
         before = w->places;
     }
     for (size_t a = job->n_labels; a < job->n_axes; a++, before = w->places)
-        locate_numbers(w, job, &job->axes[a], before, a + 1 == job->n_axes ? bins : NULL);
+        locate_numbers(w, a, before, sink && a + 1 == job->n_axes ? *sink : (hk_pass){0});
+}
+
+void *hk_bins_for(const hk_workspace *w, size_t k) {
+    const hk_job *job = w->job;
+    size_t cell = looks_up_starts(w) ? job->weights[k].cell % job->block_cells
+                                     : hk_first_cell(job, w->share, k, 0);
+    return (uint64_t *)w->share->cells + cell * w->share->words;
+}
+
+const uint32_t *hk_places_for(hk_workspace *w, size_t k, size_t n) {
+    if (!hk_is_scattered(w))
+        return w->places;
+    const uint32_t *starts = w->job->starts + k * w->job->combinations.n;
+    for (uint32_t i = 0, cells = w->job->block_cells, words = w->share->words; i < n; i++) {
+        uint32_t j = w->combinations[i];
+        w->scattered[i] = w->places[i] + (starts[j] - j * cells) * words;
+    }
+    return w->scattered;
 }
 
 /* Where the instruction is not assured, the built-in is a slow call. */
@@ -64,29 +136,39 @@ void hk_tally_all(const hk_workspace *w, hk_tally *tally) {
     }
 }
 
-size_t hk_choose_entries(hk_workspace *w, const hk_job *job, const hk_share *share,
-                         hk_tally *tally) {
-    uint8_t kept[HK_CHUNK] = {0};
-    hk_chunk_kept(&w->chunk, job, kept);
-    for (size_t i = 0; share->n_owners > 1 && i < w->chunk.n; i++)
+size_t hk_choose_entries(hk_workspace *w, hk_tally *tally) {
+    const hk_share *share = w->share;
+    size_t all = w->chunk.n, n = 0;
+    _Alignas(64) uint8_t kept[HK_CHUNK];
+    memset(kept + all, 0, HK_CHUNK - all);
+    hk_chunk_kept(&w->chunk, w->job, kept);
+    for (size_t i = 0; share->n_owners > 1 && i < all; i++)
         kept[i] &= hk_hash(w->places[i] >> OWNED_BITS, 16) * share->n_owners >> 16 == share->owner;
-    size_t n = 0, outside = 0;
-    for (size_t i = 0, stop = w->chunk.n; i < stop; i += 8) {
-        /* Gathers the low bit of eight bytes. */
+    for (size_t i = 0; i < HK_CHUNK / 8; i++) {
         uint64_t bytes;
-        memcpy(&bytes, kept + i, sizeof bytes);
-        unsigned bits = (unsigned)(bytes * 0x0102040810204080 >> 56);
-        unsigned in_flow = bits & ((const uint8_t *)w->outside)[i / 8];
-        outside += in_flow ? count_bits(in_flow) : 0;
-        uint32_t cells[8];
-        memcpy(cells, w->places + i, sizeof cells);
-        for (size_t j = 0; j < 8; j++) {
-            w->places[n] = cells[j];
-            w->chosen[n] = (uint16_t)(i + j);
-            n += bits >> j & 1;
-        }
+        memcpy(&bytes, kept + 8 * i, sizeof bytes);
+        /* Gathers the low bit of eight bytes. */
+        ((uint8_t *)w->chosen)[i] = (uint8_t)(bytes * 0x0102040810204080 >> 56);
+    }
+    for (size_t i = 0; i < HK_CHUNK / 64; i++) {
+        n += count_bits(w->chosen[i]);
+        tally->nentries += count_bits(w->chosen[i] & ~w->outside[i]);
     }
     tally->nfills += n;
-    tally->nentries += n - outside;
+    if (n < all && w->job->n_axes)
+        w->path->select_words(w->places, w->chosen, all, w->places);
+    if (n < all && hk_is_scattered(w))
+        w->path->select_words(w->combinations, w->chosen, all, w->combinations);
     return n;
+}
+
+const double *hk_chosen_doubles(hk_workspace *w, const hk_column *column, size_t n, double *room) {
+    size_t all = w->chunk.n;
+    const double *values = hk_chunk_doubles(&w->chunk, column, room);
+    if (all % HK_LANES && values != room) /* vectors would read past the column's end */
+        values = memcpy(room, values, all * sizeof *values);
+    if (n == all)
+        return values;
+    w->path->select_doubles(values, w->chosen, all, room);
+    return room;
 }

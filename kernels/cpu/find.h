@@ -2,39 +2,51 @@
 #ifndef HK_FIND_H
 #define HK_FIND_H
 
-#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/share.h"
+
+enum { HK_SPARSE_SLOTS = 1024 };
 
 /* A thread's arrays for one chunk. Places count words of 8 bytes from the start of its bins. */
 typedef struct hk_workspace {
-    _Alignas(64) double values[HK_CHUNK];
-    uint32_t copy_start[HK_CHUNK];
-    uint32_t places[HK_CHUNK];
-    uint32_t combinations[HK_CHUNK];
-    uint32_t scattered[HK_CHUNK]; /* the places for one weight, where its blocks lie apart */
+    _Alignas(64) double values[HK_ROOM];
+    double weights[HK_ROOM];
+    uint32_t copy_start[HK_ROOM];
+    uint32_t places[HK_ROOM];
+    uint32_t combinations[HK_ROOM];
+    uint32_t scattered[HK_ROOM]; /* the places for one weight, where its blocks lie apart */
     uint64_t outside[HK_CHUNK / 64];
-    uint16_t chosen[HK_CHUNK]; /* the entries to add, when not all are */
-    uint32_t words;            /* in a cell */
-    const hk_path *path;
+    uint64_t chosen[HK_CHUNK / 64]; /* the entries to add, when not all are */
     hk_chunk chunk;
+
+    const hk_job *job;
+    const hk_share *share;
+    const hk_path *path;
+    hk_ranks ranks; /* of the only column of categories, perhaps in the table below */
+    uint32_t sparse_ranks[HK_SPARSE_SLOTS];
+    int64_t sparse_keys[HK_SPARSE_SLOTS];
 } hk_workspace;
 
-/* With `bins`, the last axis also adds the entries to them, as hk_pass describes. */
-void hk_find_places(hk_workspace *w, const hk_job *job, void *bins);
+/* Makes it ready for the first hk_chunk_next. */
+void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_path *path,
+                        const hk_share *share);
+/* With a sink, whose last members are set, the last axis also adds the entries. */
+void hk_find_places(hk_workspace *w, const hk_pass *sink);
 void hk_tally_all(const hk_workspace *w, hk_tally *tally);
 /* Instead: moves the places of the unmasked entries that this share owns to the front, and tallies
  * those. Returns their number. */
-size_t hk_choose_entries(hk_workspace *w, const hk_job *job, const hk_share *share,
-                         hk_tally *tally);
+size_t hk_choose_entries(hk_workspace *w, hk_tally *tally);
 
-static inline bool hk_is_aligned_float(const hk_column *column) {
-    size_t size = column->type == HIST_F32 ? sizeof(float) : sizeof(double);
-    return column->type <= HIST_F32 && !column->per_event &&
-           (((uintptr_t)column->data | (size_t)column->stride) & (size - 1)) == 0;
+/* A column's values for those n entries, in place or in `room`. */
+const double *hk_chosen_doubles(hk_workspace *w, const hk_column *column, size_t n, double *room);
+
+/* Whether places are found as if each weight's blocks followed each other, though they do not. */
+static inline bool hk_is_scattered(const hk_workspace *w) {
+    return w->job->starts && !w->share->is_private && w->job->n_weights > 1;
 }
 
-static inline bool hk_is_plain(const hk_column *column) {
-    return hk_is_aligned_float(column) && (size_t)column->stride == hk_type_size(column->type);
-}
+/* What the places of weight k count from. */
+void *hk_bins_for(const hk_workspace *w, size_t k);
+/* The first n places, for weight k. */
+const uint32_t *hk_places_for(hk_workspace *w, size_t k, size_t n);
 
 #endif

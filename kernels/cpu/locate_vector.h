@@ -1,6 +1,6 @@
 /* The stages of lookup.h on a vector of values, written once for every vector width.
  *
- * The including file defines LANES, LOCATE (the function's name), `reals` (half a vector of
+ * The including file defines LANES, `reals` (half a vector of
  * doubles), `lane_bits` and the primitives used below. Integer arithmetic is the compiler's vector
  * extension. */
 
@@ -11,7 +11,6 @@ enum {
     LAG = 32 /* entries by which adding trails, so that it need not wait for the vector units */
 };
 
-typedef enum sink { NO_SINK, ONES, WEIGHTS } sink;
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
 
@@ -43,8 +42,8 @@ HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, rea
     return __builtin_expect(doubtful, 0) ? advanced(lookup->edges, index, 1, low, high) : index;
 }
 
-HK_INLINE void locate(const hk_tables *tables, const hk_pass *pass, spacing kind, bool single,
-                      sink to) {
+HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, spacing kind, bool single,
+                         hk_sink to) {
     /* Copies, because the stores below could otherwise alias them. */
     const hk_lookup_f64 lookup = tables->f64;
     const hk_pass p = *pass;
@@ -56,32 +55,42 @@ HK_INLINE void locate(const hk_tables *tables, const hk_pass *pass, spacing kind
         const char *at = (const char *)p.x + i * size;
         if (!to && i % FETCH_EVERY == 0)
             __builtin_prefetch(at + HK_AHEAD * size);
-        reals low = limited(loaded(at, single), lookup.bottom, lookup.top);
-        reals high = limited(loaded(at + LANES / 2 * size, single), lookup.bottom, lookup.top);
+        reals low = loaded(at, single), high = loaded(at + LANES / 2 * size, single);
+        if (p.whole) { /* integers lie on such edges, where the lookup is slow */
+            low = rounded_down(low) + 0.5;
+            high = rounded_down(high) + 0.5;
+        }
+        low = limited(low, lookup.bottom, lookup.top);
+        high = limited(high, lookup.bottom, lookup.top);
         ints index = indices(&lookup, kind, low, high), cells;
         memcpy(&cells, p.before + i, sizeof cells);
         cells += index * (int)p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
         *outside++ |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
+        if (to)
+            hk_fetch(p.ahead, i, LANES / HK_RUN);
         if (to && i >= LAG) {
-            hk_add_in_pass(&p, i - LAG, single, to == WEIGHTS);
+            hk_add_in_pass(&p, i - LAG, single, to);
             if (LANES > HK_RUN)
-                hk_add_in_pass(&p, i - LAG + HK_RUN, single, to == WEIGHTS);
+                hk_add_in_pass(&p, i - LAG + HK_RUN, single, to);
         }
     }
     for (size_t i = p.n < LAG ? 0 : p.n - LAG; to && i < p.n; i += HK_RUN)
-        hk_add_in_pass(&p, i, single, to == WEIGHTS);
+        hk_add_in_pass(&p, i, single, to);
 }
 
 /* Each choice is made here, once, so that every loop is compiled with constants. */
 HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, spacing kind,
                            bool single) {
-    if (!pass->bins)
-        locate(tables, pass, kind, single, NO_SINK);
-    else if (pass->weights)
-        locate(tables, pass, kind, single, WEIGHTS);
+    hk_sink sink = hk_sink_of(pass);
+    if (sink == HK_NO_SINK)
+        locate_as(tables, pass, kind, single, HK_NO_SINK);
+    else if (sink == HK_ONES)
+        locate_as(tables, pass, kind, single, HK_ONES);
+    else if (sink == HK_DOUBLE_WEIGHTS)
+        locate_as(tables, pass, kind, single, HK_DOUBLE_WEIGHTS);
     else
-        locate(tables, pass, kind, single, ONES);
+        locate_as(tables, pass, kind, single, HK_SINGLE_WEIGHTS);
 }
 
 HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, spacing kind) {
@@ -91,7 +100,7 @@ HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, spacing
         choose_sink(tables, pass, kind, false);
 }
 
-void LOCATE(const hk_tables *tables, const hk_pass *pass) {
+static void locate(const hk_tables *tables, const hk_pass *pass) {
     if (!tables->f64.slots.table)
         choose_type(tables, pass, REGULAR);
     else if (tables->f64.slots.log_base < 0)

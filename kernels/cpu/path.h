@@ -1,19 +1,15 @@
-/* The loops that are written once for each instruction set. */
+/* The loops that are compiled once for each instruction set. All give the same bits. */
 #ifndef HK_PATH_H
 #define HK_PATH_H
 
+#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/run.h"
-#include "kernels/job.h"
-
-/* Vector loops may run past n to a multiple of this, and every array has room for that. */
-enum { HK_LANES = 16 };
-/* Entries by which fetching from memory leads reading. */
-enum { HK_AHEAD = 512 };
 
 /* One axis's share in finding the cells of a chunk. */
 typedef struct hk_pass {
     const void *x; /* contiguous */
     bool single;   /* floats rather than doubles */
+    bool whole;    /* the edges are whole numbers, so x may be rounded down */
     size_t n;
     uint32_t stride;
     const uint32_t *before; /* cells[i] = before[i] + stride * the index of x[i] */
@@ -23,29 +19,71 @@ typedef struct hk_pass {
     /* The last axis may add as it goes, which keeps the vector units, the stores and memory busy at
      * once. n is then a multiple of HK_LANES. */
     void *bins;          /* counters, or cells if there are weights; NULL to add nothing */
-    const void *weights; /* like x */
-    const void *earlier; /* another axis's x, or this one's, to fetch ahead of */
+    const void *weights; /* contiguous */
+    bool single_weights;
+    const hk_streams *ahead; /* what to fetch meanwhile, besides x and the weights */
 } hk_pass;
 
-HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, bool weighted) {
-    size_t size = single ? sizeof(float) : sizeof(double), ahead = (i + HK_AHEAD) * size;
-    __builtin_prefetch((const char *)pass->x + ahead);
-    __builtin_prefetch((const char *)pass->earlier + ahead);
-    if (!weighted) {
+typedef enum hk_sink { HK_NO_SINK, HK_ONES, HK_DOUBLE_WEIGHTS, HK_SINGLE_WEIGHTS } hk_sink;
+
+static inline hk_sink hk_sink_of(const hk_pass *pass) {
+    if (!pass->bins)
+        return HK_NO_SINK;
+    return !pass->weights ? HK_ONES : pass->single_weights ? HK_SINGLE_WEIGHTS : HK_DOUBLE_WEIGHTS;
+}
+
+/* Adds the run of entries that starts at i. */
+HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, hk_sink sink) {
+    __builtin_prefetch((const char *)pass->x + (i + HK_AHEAD) * (single ? 4 : 8));
+    if (sink == HK_ONES) {
         hk_count_run(pass->bins, pass->cells + i);
         return;
     }
-    __builtin_prefetch((const char *)pass->weights + ahead);
-    hk_cursor weights = {(const char *)pass->weights + i * size, (ptrdiff_t)size, single};
+    size_t size = sink == HK_SINGLE_WEIGHTS ? sizeof(float) : sizeof(double);
+    __builtin_prefetch((const char *)pass->weights + (i + HK_AHEAD) * size);
+    hk_cursor weights = {(const char *)pass->weights + i * size, (ptrdiff_t)size,
+                         sink == HK_SINGLE_WEIGHTS};
     hk_add_run(pass->bins, pass->cells + i, &weights);
 }
 
 typedef struct hk_path {
     const char *name;
     void (*locate)(const hk_tables *tables, const hk_pass *pass); /* NULL for the reference */
+
+    void (*read_doubles)(const hk_slice *slice, double *out);
+    void (*read_integers)(const hk_slice *slice, int64_t *out);
+    void (*read_bytes)(const hk_slice *slice, uint8_t *out);
+    /* Whether any value is less than the one before it. */
+    bool (*falls)(const int64_t *values, size_t n);
+    /* Whether each value, or each that is kept, is `first` plus the number of a bit that is set. */
+    bool (*are_among)(uint64_t bits, int64_t first, const int64_t *values, const uint8_t *kept,
+                      size_t n);
+    void (*rank)(const hk_ranks *ranks, const int64_t *values, size_t n, uint32_t *out);
+    /* out[i] = values[i] * factor + terms[i] */
+    void (*scale_and_add)(const uint32_t *values, uint32_t factor, const uint32_t *terms, size_t n,
+                          uint32_t *out);
+
+    /* Raises each value to the largest before it. */
+    void (*running_max)(uint32_t *values, size_t n);
+    /* out[i] = values[rows[i]], for rows that never fall. NULL where that is no faster than reading
+     * them one by one. */
+    void (*spread)(const double *values, const uint32_t *rows, size_t n, double *out);
+    /* Copy those whose bit is set, in order. `out` may be `values`. */
+    void (*select_words)(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out);
+    void (*select_doubles)(const double *values, const uint64_t *bits, size_t n, double *out);
 } hk_path;
 
-void hk_locate_avx2(const hk_tables *tables, const hk_pass *pass);
-void hk_locate_avx512(const hk_tables *tables, const hk_pass *pass);
+/* The members that read_loops.h defines. */
+#define HK_READ_LOOPS                                                                              \
+    .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
+    .falls = falls, .are_among = are_among, .rank = rank, .scale_and_add = scale_and_add
+
+extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
+
+/* The portable loops, for paths that have no better. */
+void hk_select_words(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out);
+void hk_select_doubles(const double *values, const uint64_t *bits, size_t n, double *out);
+/* out[i] = table[at[i]]. Plain loads, because gather instructions are often slower. */
+void hk_look_up(const uint32_t *table, const uint32_t *at, size_t n, uint32_t *out);
 
 #endif

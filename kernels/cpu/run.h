@@ -14,6 +14,28 @@
 
 enum { HK_RUN = 8 }; /* entries: a cache line of doubles */
 
+/* Entries by which fetching from memory leads reading. */
+enum { HK_AHEAD = 512 };
+
+/* Memory to fetch during a loop. */
+enum { HK_STREAMS = 6 };
+typedef struct hk_stream {
+    const char *at;
+    ptrdiff_t step; /* bytes for each run */
+} hk_stream;
+
+typedef struct hk_streams {
+    size_t n;
+    hk_stream streams[HK_STREAMS];
+} hk_streams;
+
+/* The share of so many runs, from entry i on. */
+HK_INLINE void hk_fetch(const hk_streams *ahead, size_t i, size_t runs) {
+    for (const hk_stream *s = ahead->streams; s < ahead->streams + ahead->n; s++)
+        for (size_t run = 0; run < runs; run++)
+            __builtin_prefetch(s->at + s->step * (ptrdiff_t)(i / HK_RUN + run));
+}
+
 /* An hk_cell. Those that the library allocates are aligned. */
 typedef double hk_pair __attribute__((vector_size(16), may_alias));
 

@@ -11,6 +11,9 @@ typedef struct hk_share {
     hk_cell *cells;
     bool is_private, counters;
     size_t copies;
+    uint32_t words;         /* of 8 bytes, in one of those cells */
+    uint32_t whole_axes;    /* a bit for each of the job's axes whose edges are whole numbers */
+    uint32_t *value_counts; /* for hk_fill_by_value */
     /* Threads that add to the same cells each read all entries, and own some of the cells. */
     size_t owner, n_owners;
 } hk_share;
@@ -26,5 +29,10 @@ static inline size_t hk_first_cell(const hk_job *job, const hk_share *share, siz
 /* The plain loop that every other path is tested against. */
 hk_tally hk_reference_fill(const hk_job *job, const hk_share *share);
 hk_tally hk_fill_share(const hk_job *job, const hk_path *path, const hk_share *share);
+
+/* The room that counting an unweighted job's values takes; 0 if so many entries are better filled
+ * one by one. */
+size_t hk_value_table_bytes(const hk_job *job, size_t entries);
+hk_tally hk_fill_by_value(const hk_job *job, const hk_path *path, const hk_share *share);
 
 #endif

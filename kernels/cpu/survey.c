@@ -1,78 +1,131 @@
 /* Looks at the input before a fill: its range, its categories, its offsets. */
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/path.h"
+
+static const hk_path *path_for_reading(void) {
+    const hk_path *path = hk_cpu_path(getenv("HISTKIT_CPU"));
+    return path ? path : &HK_PORTABLE; /* the fill reports a wrong name */
+}
 
 static void widen_range(hk_survey *survey, const hk_chunk *chunk, const hk_column *column,
                         const uint8_t *kept) {
-    double x[HK_CHUNK];
-    hk_chunk_doubles(chunk, column, x);
+    _Alignas(64) double room[HK_ROOM];
+    const double *x = hk_chunk_doubles(chunk, column, room);
     for (size_t i = 0; i < chunk->n; i++)
-        if (kept[i] && isfinite(x[i])) {
+        if ((!kept || kept[i]) && isfinite(x[i])) {
             survey->min = x[i] < survey->min ? x[i] : survey->min;
             survey->max = x[i] > survey->max ? x[i] : survey->max;
             survey->count++;
         }
 }
 
-/* A hash set of the survey's values. A slot holds a position among them, counted from 1. */
+/* A hash set of the survey's values. The first of them also marks the empty slots. */
 typedef struct value_set {
-    uint32_t *slots;
+    int64_t *slots;
     uint32_t size;
+    /* While they span less than 64, also a bit for each, which vectors can test. */
+    int64_t lowest, highest;
+    uint64_t bits;
 } value_set;
 
-static uint32_t *slot_for(value_set set, const int64_t *values, int64_t value) {
-    uint32_t at = hk_home_slot(value, set.size);
-    while (set.slots[at] && values[set.slots[at] - 1] != value)
-        at = (at + 1) & (set.size - 1);
-    return &set.slots[at];
+HK_INLINE int64_t *slot_for(int64_t *slots, uint32_t size, int64_t empty, int64_t value) {
+    uint32_t at = hk_home_slot(value, size);
+    while (__builtin_expect(slots[at] != value, 0) && slots[at] != empty)
+        at = (at + 1) & (size - 1);
+    return &slots[at];
 }
 
-/* Keeps the set at most half full, even if a whole chunk is new. */
-static bool make_room(value_set *set, hk_survey *survey) {
-    if (survey->count + HK_CHUNK <= set->size / 2)
-        return true;
+static bool grow(value_set *set, hk_survey *survey, int64_t empty) {
     free(set->slots);
-    set->size = set->size ? 2 * set->size : 4 * HK_CHUNK;
-    set->slots = calloc(set->size, sizeof *set->slots);
+    set->size = set->size ? 2 * set->size : 1024;
+    set->slots = malloc(set->size * sizeof *set->slots);
     int64_t *values = set->slots ? realloc(survey->values, set->size / 2 * sizeof *values) : NULL;
     if (!values)
         return false;
     survey->values = values;
+    for (uint32_t i = 0; i < set->size; i++)
+        set->slots[i] = empty;
     for (uint32_t i = 0; i < survey->count; i++)
-        *slot_for(*set, values, values[i]) = i + 1;
+        *slot_for(set->slots, set->size, empty, values[i]) = values[i];
     return true;
+}
+
+static void note_bit(value_set *set, int64_t value) {
+    int64_t lowest = MIN(set->lowest, value);
+    set->highest = MAX(set->highest, value);
+    if ((uint64_t)set->highest - (uint64_t)lowest < 64)
+        set->bits = set->bits << (set->lowest - lowest) | (uint64_t)1 << (value - lowest);
+    else
+        set->bits = 0;
+    set->lowest = lowest;
+}
+
+/* A small set is kept sparse, so that its probes are predictable; a large one, half empty. */
+static bool insert(value_set *set, hk_survey *survey, int64_t value) {
+    int64_t empty = survey->count ? survey->values[0] : value;
+    if (!survey->count)
+        set->lowest = set->highest = value;
+    if (survey->count >= set->size / (set->size < 1 << 16 ? 16 : 2) && !grow(set, survey, empty))
+        return false;
+    *slot_for(set->slots, set->size, empty, value) = survey->values[survey->count++] = value;
+    note_bit(set, value);
+    return true;
+}
+
+/* The first value from i on that is kept and not in the set, or n. */
+static size_t find_new(const value_set *set, const hk_survey *survey, const int64_t *values,
+                       const uint8_t *kept, size_t i, size_t n) {
+    if (!survey->count) {
+        while (i < n && kept && !kept[i])
+            i++;
+        return i;
+    }
+    int64_t *slots = set->slots, empty = survey->values[0];
+    for (uint32_t size = set->size; i < n; i++) {
+        __builtin_prefetch(values + i + HK_AHEAD);
+        if (__builtin_expect(*slot_for(slots, size, empty, values[i]) != values[i], 0) &&
+            values[i] != empty && (!kept || kept[i]))
+            break;
+    }
+    return i;
 }
 
 static bool collect(hk_survey *survey, value_set *set, const hk_chunk *chunk, const hk_job *job,
                     const uint8_t *kept) {
-    if (!make_room(set, survey))
-        return false;
-    int64_t values[HK_CHUNK], spare[HK_CHUNK];
-    if (job->n_labels)
-        hk_chunk_joint_keys(chunk, job, spare, values);
-    else
-        hk_chunk_integers(chunk, &job->axes[0].column, values);
-    for (size_t i = 0; i < chunk->n; i++) {
-        uint32_t *slot = slot_for(*set, survey->values, values[i]);
-        if (!*slot && kept[i]) {
-            survey->values[survey->count++] = values[i];
-            *slot = (uint32_t)survey->count;
-        }
+    _Alignas(64) int64_t room[HK_CHUNK];
+    const int64_t *values = room;
+    size_t n = chunk->n;
+    if (job->n_labels) {
+        hk_chunk_joint_keys(chunk, job, room);
+    } else {
+        hk_slice slice = hk_slice_of(chunk, &job->axes->column);
+        values = hk_integers(chunk->path, &slice, room);
     }
+    if (set->bits && chunk->path->are_among(set->bits, set->lowest, values, kept, n))
+        return true;
+    for (size_t i = 0; (i = find_new(set, survey, values, kept, i, n)) < n; i++)
+        if (!insert(set, survey, values[i]))
+            return false;
     return true;
+}
+
+static bool has_seen_enough(const hk_survey *survey, const hk_job *job) {
+    bool is_boolean = !job->n_labels && job->axes->column.type == HIST_BOOL;
+    return survey->limit && (survey->count > survey->limit || (is_boolean && survey->count == 2));
 }
 
 bool hk_cpu_survey(const hk_job *job, hk_survey *survey) {
     value_set set = {0};
     bool fits = true;
+    uint8_t room[HK_CHUNK], *kept = job->n_masks ? room : NULL;
     hk_chunk chunk;
-    hk_chunk_start(&chunk, job, job->first);
-    while (fits && hk_chunk_next(&chunk, job, job->stop) &&
-           !(survey->limit && survey->count > survey->limit)) {
-        uint8_t kept[HK_CHUNK];
-        hk_chunk_kept(&chunk, job, kept);
+    hk_chunk_start(&chunk, job, path_for_reading(), job->first);
+    while (fits && !has_seen_enough(survey, job) && hk_chunk_next(&chunk, job, job->stop)) {
+        if (kept)
+            hk_chunk_kept(&chunk, job, kept);
         if (survey->limit)
             fits = collect(survey, &set, &chunk, job, kept);
         else
@@ -83,8 +136,14 @@ bool hk_cpu_survey(const hk_job *job, hk_survey *survey) {
 }
 
 size_t hk_cpu_first_fall(const hk_column *offsets, size_t n_events) {
+    const hk_path *path = path_for_reading();
     size_t i = 0;
+    for (int64_t room[HK_CHUNK + 1]; i < n_events; i += HK_CHUNK) {
+        hk_slice slice = hk_rows_of(offsets, i, MIN(HK_CHUNK, n_events - i) + 1);
+        if (path->falls(hk_integers(path, &slice, room), slice.n))
+            break;
+    }
     while (i < n_events && hk_integer_at(offsets, i) <= hk_integer_at(offsets, i + 1))
         i++;
-    return i;
+    return MIN(i, n_events);
 }

@@ -1,0 +1,66 @@
+#include "kernels/cpu/ahead.h"
+
+static void follow(hk_streams *ahead, hk_stream stream) {
+    if (stream.step && ahead->n < HK_STREAMS)
+        ahead->streams[ahead->n++] = stream;
+}
+
+/* The next chunk is taken to have as many events as this one. */
+static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event) {
+    if (!column->data || (per_event && !chunk->by_event))
+        return (hk_stream){0};
+    if (!per_event)
+        return (hk_stream){hk_element(column, chunk->first + HK_AHEAD), column->stride * HK_RUN};
+    size_t n = chunk->n_events;
+    return (hk_stream){hk_element(column, chunk->first_event + n + HK_RUN),
+                       column->stride * (ptrdiff_t)(n + HK_CHUNK / HK_RUN) / (HK_CHUNK / HK_RUN)};
+}
+
+static void follow_column(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
+    follow(ahead, stream_of(chunk, column, column->per_event));
+}
+
+static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job,
+                          size_t n_axes) {
+    for (size_t a = 0; a < n_axes; a++)
+        follow_column(ahead, chunk, &job->axes[a].column);
+    follow_column(ahead, chunk, &job->value);
+    follow(ahead, stream_of(chunk, &job->offsets, true));
+    for (size_t m = 0; m < job->n_masks; m++)
+        follow_column(ahead, chunk, &job->masks[m]);
+}
+
+/* The columns of a row-major matrix share their cache lines, so each fetches a part of the rows. */
+static hk_stream weights_ahead(const hk_chunk *chunk, const hk_job *job, size_t k) {
+    const hk_column *column = &job->weights[k].column;
+    hk_stream stream = stream_of(chunk, column, column->per_event);
+    size_t size = hk_type_size(column->type), rows = column->per_event ? chunk->n_events : HK_CHUNK;
+    if (stream.at && (size_t)column->stride == size * job->n_weights)
+        return (hk_stream){stream.at + k * (rows - 1) * size,
+                           stream.step / (ptrdiff_t)job->n_weights};
+    return stream;
+}
+
+void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k,
+                   size_t n) {
+    ahead->n = 0;
+    follow(ahead, weights_ahead(chunk, job, k));
+    if (k == 0)
+        follow_others(ahead, chunk, job, job->n_axes);
+    /* Fewer adds must cover the same memory. */
+    for (size_t s = 0; n && n < chunk->n && s < ahead->n; s++)
+        ahead->streams[s].step = ahead->streams[s].step * HK_CHUNK / (ptrdiff_t)n;
+}
+
+static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
+    if (column->type > HIST_F32 || column->per_event ||
+        (size_t)column->stride != hk_type_size(column->type))
+        follow_column(ahead, chunk, column);
+}
+
+void hk_look_ahead_of_pass(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job) {
+    ahead->n = 0;
+    follow_if_copied(ahead, chunk, &job->weights->column);
+    follow_if_copied(ahead, chunk, &job->axes[job->n_axes - 1].column);
+    follow_others(ahead, chunk, job, job->n_axes - 1);
+}

@@ -1,0 +1,69 @@
+/* The path for any processor. */
+#include "kernels/cpu/path.h"
+
+#define LOOP static
+#include "kernels/cpu/read_loops.h"
+
+HK_INLINE void locate_into(const hk_tables *tables, const hk_pass *pass, hk_sink sink) {
+    const hk_lookup_f64 lookup = tables->f64;
+    const hk_pass p = *pass;
+    for (size_t i = 0; i < p.n; i += HK_RUN) {
+        unsigned outside = 0;
+        for (size_t j = i; j < i + HK_RUN; j++) {
+            double x = p.single ? ((const float *)p.x)[j] : ((const double *)p.x)[j];
+            uint32_t index = hk_index_f64(&lookup, x);
+            p.cells[j] = p.before[j] + index * p.stride;
+            outside |= (unsigned)(index - 1 >= tables->nbins) << (j - i);
+        }
+        p.outside[i / HK_RUN] |= (uint8_t)outside;
+        if (sink) {
+            hk_fetch(p.ahead, i, 1);
+            hk_add_in_pass(&p, i, p.single, sink);
+        }
+    }
+}
+
+static void locate(const hk_tables *tables, const hk_pass *pass) {
+    locate_into(tables, pass, hk_sink_of(pass));
+}
+
+static void running_max(uint32_t *values, size_t n) {
+    for (uint32_t *at = values, most = 0; at < values + n; at++)
+        *at = most = *at > most ? *at : most;
+}
+
+/* Each value is stored, and the next overwrites it unless its bit is set. */
+#define SELECT(name, type)                                                                         \
+    void name(const type values[], const uint64_t *bits, size_t n, type out[]) {                   \
+        for (size_t i = 0; i < n; i += HK_RUN) {                                                   \
+            type run[HK_RUN];                                                                      \
+            memcpy(run, values + i, sizeof run);                                                   \
+            for (size_t j = 0, byte = ((const uint8_t *)bits)[i / HK_RUN]; j < HK_RUN; j++) {      \
+                *out = run[j];                                                                     \
+                out += byte >> j & 1;                                                              \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+SELECT(hk_select_words, uint32_t)
+SELECT(hk_select_doubles, double)
+
+void hk_look_up(const uint32_t *table, const uint32_t *at, size_t n, uint32_t *out) {
+    size_t i = 0;
+    for (size_t four[4]; i + 4 <= n; i += 4) {
+        hk_read_four(four, at + i);
+        for (size_t j = 0; j < 4; j++)
+            out[i + j] = table[four[j]];
+    }
+    for (; i < n; i++)
+        out[i] = table[at[i]];
+}
+
+const hk_path HK_PORTABLE = {"portable",
+                             locate,
+                             HK_READ_LOOPS,
+                             .running_max = running_max,
+                             .select_words = hk_select_words,
+                             .select_doubles = hk_select_doubles};
+/* Surveys read columns on this path too. */
+const hk_path HK_REFERENCE = {"reference", HK_READ_LOOPS, .running_max = running_max};

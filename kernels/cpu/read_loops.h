@@ -1,0 +1,103 @@
+/* The loops that read columns and rank categories. They are plain C, which each path compiles for
+ * its own instructions; the including file defines LOOP, which starts each definition. */
+
+#define ELEMENT(type, at) (*(type *)memcpy(&(type){0}, at, sizeof(type)))
+
+/* A loop of its own for each common type, and for contiguous data, which compilers vectorise. */
+#define READ_AS(tag, type, convert)                                                                \
+    case tag:                                                                                      \
+        if (s.rows && s.stride == sizeof(type))                                                    \
+            _Pragma("GCC unroll 8") for (size_t i = 0; i < s.n; i++) out[i] =                      \
+                convert ELEMENT(type, s.data + s.rows[i] * sizeof(type));                          \
+        else if (s.stride == sizeof(type))                                                         \
+            for (size_t i = 0; i < s.n; i++)                                                       \
+                out[i] = convert ELEMENT(type, s.data + i * sizeof(type));                         \
+        else                                                                                       \
+            for (size_t i = 0; i < s.n; i++)                                                       \
+                out[i] = convert ELEMENT(type, row_in(&s, i));                                     \
+        return;
+
+#define READ_INTEGERS(into)                                                                        \
+    READ_AS(HIST_I64, int64_t, (into))                                                             \
+    READ_AS(HIST_U64, uint64_t, (into))                                                            \
+    READ_AS(HIST_I32, int32_t, (into))                                                             \
+    READ_AS(HIST_U32, uint32_t, (into))                                                            \
+    READ_AS(HIST_I16, int16_t, (into))                                                             \
+    READ_AS(HIST_U16, uint16_t, (into))                                                            \
+    READ_AS(HIST_I8, int8_t, (into))                                                               \
+    READ_AS(HIST_U8, uint8_t, (into))                                                              \
+    READ_AS(HIST_BOOL, uint8_t, (into) !!)
+
+HK_INLINE const char *row_in(const hk_slice *slice, size_t i) {
+    return slice->data + (ptrdiff_t)(slice->rows ? slice->rows[i] : i) * slice->stride;
+}
+
+LOOP void read_doubles(const hk_slice *slice, double *restrict out) {
+    const hk_slice s = *slice;
+    switch (s.type) {
+        READ_AS(HIST_F64, double, (double))
+        READ_AS(HIST_F32, float, (double))
+        READ_INTEGERS(double)
+    default:
+        for (size_t i = 0; i < s.n; i++)
+            out[i] = hk_read_double(row_in(&s, i), s.type);
+    }
+}
+
+LOOP void read_integers(const hk_slice *slice, int64_t *restrict out) {
+    const hk_slice s = *slice;
+    switch (s.type) {
+        READ_INTEGERS(int64_t)
+    default:
+        for (size_t i = 0; i < s.n; i++)
+            out[i] = hk_read_integer(row_in(&s, i), s.type);
+    }
+}
+
+LOOP void read_bytes(const hk_slice *slice, uint8_t *restrict out) {
+    const hk_slice s = *slice;
+    switch (HIST_U8) { READ_AS(HIST_U8, uint8_t, (uint8_t)) }
+}
+
+LOOP bool falls(const int64_t *values, size_t n) {
+    int64_t fell = 0;
+    for (size_t i = 0; i < n; i += HK_RUN)
+        __builtin_prefetch(values + i + 2 * HK_AHEAD);
+    for (size_t i = 0; i + 1 < n; i++)
+        fell |= values[i + 1] < values[i];
+    return fell;
+}
+
+LOOP bool are_among(uint64_t bits, int64_t first, const int64_t *values, const uint8_t *kept,
+                    size_t n) {
+    uint64_t strays = 0;
+    for (size_t i = 0; i < n; i += HK_RUN)
+        __builtin_prefetch(values + i + 2 * HK_AHEAD);
+    for (size_t i = 0; i < n; i++) {
+        uint64_t at = (uint64_t)values[i] - (uint64_t)first;
+        uint64_t stray = (at >> 6) | (~bits >> (at & 63) & 1);
+        strays |= kept ? stray & -(uint64_t)kept[i] : stray;
+    }
+    return !strays;
+}
+
+/* hk_rank, in steps that compilers vectorise. The first value always has rank 0. */
+LOOP void rank(const hk_ranks *ranks, const int64_t *values, size_t n, uint32_t *out) {
+    const hk_ranks r = *ranks;
+    if (r.keys) {
+        for (size_t i = 0; i < n; i++)
+            out[i] = hk_rank(&r, values[i]);
+        return;
+    }
+    const hk_ranks consecutive = {.first = r.first, .size = r.size};
+    for (size_t i = 0; i < n; i++)
+        out[i] = hk_rank(&consecutive, values[i]);
+    if (r.ranks)
+        hk_look_up(r.ranks, out, n, out);
+}
+
+LOOP void scale_and_add(const uint32_t *values, uint32_t factor, const uint32_t *terms, size_t n,
+                        uint32_t *restrict out) {
+    for (size_t i = 0; i < n; i++)
+        out[i] = values[i] * factor + terms[i];
+}
