@@ -60,8 +60,13 @@ static bool read_directly(const hk_disk *disk, uint64_t at, size_t n, uint8_t *d
         ssize_t got = pread(disk->fd, data + done, n - done, (off_t)(at + done));
         if (got < 0 && errno != EINTR)
             return false;
-        if (got == 0)
+        /* A writer's size includes what it failed to write. */
+        if (got == 0 && disk->writer)
             break;
+        if (got == 0) {
+            errno = ENODATA;
+            return false;
+        }
         done += got > 0 ? (size_t)got : 0;
     }
     memset(data + done, 0, n - done);

@@ -46,7 +46,8 @@ hk_disk *hk_new_disk(int fd, bool writable);
 /* Ends the owner's use, or libhdf5's. The last one frees it. */
 void hk_release_disk(hk_disk *disk);
 
-/* Reads past the end give zeros. False, with errno set, if the system refuses. */
+/* Reads past the end give zeros. False, with errno set, if the system refuses, and with ENODATA if
+ * the file has shrunk since it was opened. */
 bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data);
 /* The bytes from there to the end, if the whole file is in the buffer to stay; or NULL. */
 const uint8_t *hk_disk_view(const hk_disk *disk, uint64_t at);

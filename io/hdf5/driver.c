@@ -53,7 +53,7 @@ static haddr_t get_size(const H5FD_t *file, HK_UNUSED H5FD_mem_t type) {
 static herr_t read_bytes(H5FD_t *file, HK_UNUSED H5FD_mem_t type, HK_UNUSED hid_t transfer,
                          haddr_t at, size_t n, void *data) {
     if (!hk_disk_read((hk_disk *)file, at, n, data))
-        return hk_h5_refuse(strerror(errno));
+        return hk_h5_refuse(errno == ENODATA ? "it shrank while it was read" : strerror(errno));
     if (!hk_is_sound_heap((hk_disk *)file, at, n, data))
         return hk_h5_refuse("the file's heap of variable-length text is damaged");
     return 0;

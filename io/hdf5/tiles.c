@@ -128,6 +128,8 @@ hist_status hk_read_tile(const hk_array *array, hid_t type, const hk_tile *tile,
                          uint64_t *checksum) {
     if (array->bytes) /* small, so the tile is all of it */
         return hk_read_array(array, type, tile->numbers);
+    /* libhdf5 leaves it as it is where a chunk is missing and the dataset has no fill value. */
+    memset(tile->numbers, 0, tile->n * ITEM_BYTES);
     /* Ours sees all that Fletcher-32 does, in a fraction of its time. */
     bool ours;
     HK_TRY(hk_has_checksum(array, &ours));

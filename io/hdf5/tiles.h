@@ -34,7 +34,8 @@ hist_status hk_write_tiles(hid_t group, const char *name, hid_t type, const hk_t
 /* The array's rank is at most HIST_MAX_AXES. Its checksum is checked after the last tile. */
 hist_status hk_read_tiles(const hk_array *array, hid_t type, hk_tile_handler *take, void *context);
 
-/* For reading several arrays side by side: reads one tile, and adds it to a running checksum. */
+/* For reading several arrays side by side: reads one tile, and adds it to a running checksum. The
+ * caller must end with hk_check_checksum, which stands in for the checksums of the chunks. */
 hist_status hk_read_tile(const hk_array *array, hid_t type, const hk_tile *tile,
                          uint64_t *checksum);
 

@@ -1,5 +1,6 @@
 """Damaged files are refused or read intact, and never harm the program that reads them."""
 
+import ctypes
 import multiprocessing
 import os
 import shutil
@@ -10,6 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from file_helpers import (
+    COMMAND,
     assert_holds,
     both_layouts,
     histkit,
@@ -17,6 +19,7 @@ from file_helpers import (
     random_hist,
     refused,
     with_faults,
+    write_by_hand,
 )
 
 import histkit as hk
@@ -166,3 +169,43 @@ def test_the_other_commands_name_a_file_that_crashes_them():
         rest = ["out.h5", "h"] if command[0] == "fill" else []
         assert "crash.h5: crashed" in refused(*command, "crash.h5", *rest, env=with_faults())
         assert os.listdir() == ["crash.h5"]
+
+
+def without_filling(group, name, shape, chunks):
+    """As writers do for speed: libhdf5 then reads nothing at all for a chunk that is missing."""
+    creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    creation.set_chunk(chunks)
+    creation.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+    space = h5py.h5s.create_simple(shape)
+    h5py.h5d.create(group.id, name.encode(), h5py.h5t.NATIVE_DOUBLE, space, creation)
+    return group[name]
+
+
+def test_missing_chunks_do_not_repeat_the_bins_before_them():
+    with h5py.File("f.h5", "w") as file:
+        file["h/edges_1"] = np.arange(400_001)
+        for name in ("weights", "sumw2"):
+            without_filling(file["h"], name, (400_000,), (1000,))[:1000] = 1
+    assert hk.load("f.h5", "h").values().sum() == 1000
+
+
+def test_missing_chunks_do_not_repeat_the_rows_before_them():
+    with h5py.File("events.h5", "w") as file:
+        without_filling(file, "x", (3 << 20,), (1000,))[:1000] = 1.5
+    histkit("fill", "--axis=x:0,1,2", "events.h5", "out.h5", "h")
+    assert hk.load("out.h5", "h").values()[1] == 1000
+
+
+def test_a_file_that_is_cut_while_it_is_open():
+    with h5py.File("f.h5", "w") as file:  # nothing in it has a checksum
+        write_by_hand(file.create_group("h"), np.ones((800, 800)), *[np.arange(801)] * 2)
+        del file["h/sumw2"]
+        file["h/sumw2"] = np.ones((800, 800), np.longdouble)  # so that it comes last
+    library = ctypes.CDLL(COMMAND.parent / "libhistkit.so")
+    library.hist_file_open.restype = library.hist_file_read.restype = ctypes.c_void_p
+    library.hist_last_error.restype = ctypes.c_char_p
+    handle = ctypes.c_void_p(library.hist_file_open(b"f.h5", 0))
+    os.truncate("f.h5", os.path.getsize("f.h5") - 1_000_000)
+    assert not library.hist_file_read(handle, b"h")
+    assert b"it shrank while it was read" in library.hist_last_error()
+    library.hist_file_free(handle)
