@@ -4,11 +4,11 @@ from . import _lib
 from ._axes import Axis, Boolean, Category, Integer, Log, Regular, Variable
 from ._columns.jagged import Jagged
 from ._gpu import DeviceCounts, cuda_available, gpu_bincounts, gpu_count, gpu_name
+from ._histogram.comparisons import chi2_test, efficiency, significance
 from ._histogram.fhist import Hist1D, Hist2D, Hist3D
 from ._histogram.fill import fill_many
 from ._histogram.hist import Hist, merge
 from ._histogram.profile import Profile
-from ._histogram.statistics import significance
 from ._io.files import load, save
 from ._io.merge import MergeReport, merge_files
 from ._tags import loc, overflow, rebin, underflow
@@ -30,7 +30,9 @@ __all__ = [
     "Profile",
     "Regular",
     "Variable",
+    "chi2_test",
     "cuda_available",
+    "efficiency",
     "fill_many",
     "gpu_bincounts",
     "gpu_count",

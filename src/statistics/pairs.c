@@ -1,0 +1,71 @@
+#include "src/statistics/pairs.h"
+
+#include <stdio.h>
+
+hk_bin hk_bin_in(const hk_run *run, size_t i) {
+    hk_bin bin = {.h = run->h};
+    memcpy(bin.index, run->index, sizeof bin.index);
+    bin.index[run->axis] += i;
+    return bin;
+}
+
+static hk_tag name_on_axis(const hist_axis_t *axis, size_t index) {
+    if (hk_has_categories(axis))
+        return hk_category_tag(hk_category_at(axis, index));
+    hk_tag tag;
+    size_t bin = index - hk_underflow(axis);
+    if (hk_is_flow(axis, index))
+        snprintf(tag.text, sizeof tag.text, "%s", index ? "overflow" : "underflow");
+    else if (hk_is_discrete(axis))
+        snprintf(tag.text, sizeof tag.text, "bin %zu (%.0f)", bin, axis->edges[bin]);
+    else
+        snprintf(tag.text, sizeof tag.text, "bin %zu [%s, %s)", bin,
+                 hk_digits(axis->edges[bin]).text, hk_digits(axis->edges[bin + 1]).text);
+    return tag;
+}
+
+hk_bin_name hk_name_bin(const hk_bin *bin) {
+    hk_bin_name name = {""};
+    for (size_t a = 0, used = 0; a < bin->h->ndim && used < sizeof name.text; a++) {
+        const hist_axis_t *axis = bin->h->axes[a];
+        used += (size_t)snprintf(name.text + used, sizeof name.text - used, "%s%.64s%s%s",
+                                 a ? ", " : "", hist_axis_name(axis), axis->name ? " " : "",
+                                 name_on_axis(axis, bin->index[a]).text);
+    }
+    return name;
+}
+
+const void *hk_partner_run(const hk_run *run, const hist_t *other) {
+    hk_bin bin = hk_bin_in(run, 0);
+    for (size_t a = 0; a < other->ndim; a++) {
+        if (!hk_has_categories(other->axes[a]))
+            continue;
+        hk_category category = hk_category_at(run->h->axes[a], run->index[a]);
+        ptrdiff_t found = hk_category_find(other->axes[a], category);
+        if (found < 0)
+            return NULL;
+        bin.index[a] = (size_t)found;
+    }
+    return hk_find_cell(&other->storage, bin.index);
+}
+
+hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_pair_visitor *visit,
+                           void *context) {
+    hk_box box = hk_box_of(a, flags);
+    for (hk_run run = hk_runs(a, &box); hk_next_run(&run);) {
+        const void *partner = hk_partner_run(&run, b);
+        hk_bin bin = hk_bin_in(&run, 0);
+        for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
+            HK_TRY(
+                visit(context, &bin, hk_cell_after(a, run.cells, i), hk_cell_after(b, partner, i)));
+    }
+    box = hk_box_of(b, flags);
+    for (hk_run run = hk_runs(b, &box); hk_next_run(&run);) {
+        if (hk_partner_run(&run, a))
+            continue;
+        hk_bin bin = hk_bin_in(&run, 0);
+        for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
+            HK_TRY(visit(context, &bin, NULL, hk_cell_after(b, run.cells, i)));
+    }
+    return HIST_OK;
+}

@@ -1,0 +1,37 @@
+/* Two locked histograms with the same axes, bin beside bin. Categories match by value, and one that
+ * a histogram lacks is empty there. The cost follows the blocks that exist. */
+#ifndef HK_PAIRS_H
+#define HK_PAIRS_H
+
+#include "src/operations/checks.h"
+
+/* One bin, by its indices on the axes of h. */
+typedef struct hk_bin {
+    const hist_t *h;
+    size_t index[HIST_MAX_AXES];
+} hk_bin;
+
+hk_bin hk_bin_in(const hk_run *run, size_t i);
+
+/* For messages, such as: sample "top", pt bin 2 [20, 30). Use it in place, like hk_tag. */
+typedef struct hk_bin_name {
+    char text[384];
+} hk_bin_name;
+hk_bin_name hk_name_bin(const hk_bin *bin);
+
+/* The cells of `other` for the same bins as the run, or NULL. */
+const void *hk_partner_run(const hk_run *run, const hist_t *other);
+
+/* Cell i from `cells` on, which may be NULL. */
+static inline const void *hk_cell_after(const hist_t *h, const void *cells, size_t i) {
+    return cells ? (const char *)cells + i * h->storage.kind.bytes : NULL;
+}
+
+/* A cell that is NULL is empty. A failure ends the walk. */
+typedef hist_status hk_pair_visitor(void *context, const hk_bin *bin, const void *in_a,
+                                    const void *in_b);
+/* Visits once each bin that either has a block for. Flags: HIST_FLOW. */
+hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_pair_visitor *visit,
+                           void *context);
+
+#endif
