@@ -81,8 +81,8 @@ typedef enum hist_status {
 /* The message and the kind of this thread's latest failure. Valid until its next one. */
 const char *hist_last_error(void);
 hist_status hist_last_status(void);
-/* What this thread's latest merge, subtraction or division accepted but found suspect, or NULL.
- * Valid until its next one. */
+/* What this thread's latest hist_assign, or arithmetic on two histograms, accepted but found
+ * suspect, or NULL. Valid until its next one. */
 const char *hist_last_warning(void);
 /* For libraries built on this one: sets this thread's latest failure, and returns `status`. */
 hist_status hist_set_last_error(hist_status status, const char *message);
@@ -355,10 +355,17 @@ hist_status hist_merge(hist_t *into, const hist_t *from);
 hist_status hist_subtract(hist_t *into, const hist_t *from);
 /* a / b, with sumw2 = sa / b^2 + sb a^2 / b^4. Empty flow bins stay empty. */
 hist_status hist_divide(hist_t *into, const hist_t *by);
+/* a b, with sumw2 = sa b^2 + sb a^2. */
+hist_status hist_multiply(hist_t *into, const hist_t *by);
 /* Counts times factor, sumw2 times its square. */
 hist_status hist_scale(hist_t *h, double factor);
 /* Counts over the divisor, sumw2 over its square. Unlike scaling by 1 / divisor, it rounds once. */
 hist_status hist_divide_by(hist_t *h, double divisor);
+/* The same with an array of numbers, first axis slowest. Its length along each axis is in `shape`:
+ * 1, which serves every bin; that of the visible bins, which leaves the flow bins alone; or that
+ * with flow. */
+hist_status hist_scale_bins(hist_t *h, const double *factors, const size_t *shape);
+hist_status hist_divide_bins(hist_t *h, const double *divisors, const size_t *shape);
 /* Compares edges, categories (in any order), overflow mode, nentries, counts and sumw2. As in C,
  * NaN equals nothing. */
 hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
@@ -381,14 +388,34 @@ typedef struct hist_range {
 hist_status hist_get_bin(const hist_t *h, const ptrdiff_t *bin, double *count, double *sumw2);
 /* The total over one range for each axis, or over the visible bins for NULL. */
 hist_status hist_sum(const hist_t *h, const hist_range *ranges, double *count, double *sumw2);
-/* hist_set_bins, for the n bins in one range for each axis. */
+/* hist_set_bins, for the n bins in one range for each axis. With no sumw2 it sets hist_last_warning
+ * if that replaces the errors of weighted bins. */
 hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *counts,
                         const double *sumw2, size_t n);
+
+/* Where a part lies on one axis. This struct will never change. */
+typedef struct hist_place {
+    hist_range range;
+    bool single; /* the part lacks this axis, and lies in the bin range.start */
+    /* If either is not NULL, the part lacks this axis, and lies in that category. */
+    const char *string;
+    const int64_t *integer;
+} hist_place;
+/* Replaces the bins in one place for each axis by those of `part`, which holds the same kind of
+ * bins. Its other axes have the edges of their ranges, and its flow bins count where a range takes
+ * in h's. Categories are matched by value: those that it lacks are emptied, and an axis that grows
+ * gains new ones, unless only some of it is replaced. The entry counts stay. */
+hist_status hist_assign_part(hist_t *h, const hist_place *places, const hist_t *part);
 
 /* The counts at n points, which follow each other with a coordinate for each axis, as in hist_push.
  * Outside the visible bins the count is NaN, and `inside`, which may be NULL, is false. */
 hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double *counts,
                         bool *inside);
+/* The same from a column in host memory for each axis: HIST_PER_ENTRY of length n, or
+ * HIST_PER_CALL, as a string must be. With the flag HIST_CLAMP, a number outside the edges takes
+ * the nearest visible bin; a category that is not there is still outside. */
+hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, unsigned flags,
+                                double *counts, bool *inside, size_t n);
 
 /* Takes a range and a factor for each axis. The factor HIST_SUM adds up the range and removes the
  * axis. Any other keeps the range's visible bins and joins that many into one; those left over are
@@ -397,6 +424,16 @@ hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double 
 hist_t *hist_slice(const hist_t *h, const hist_range *ranges, const size_t *factors);
 /* Keeps n bins of a category axis, in the order given. */
 hist_t *hist_select(const hist_t *h, size_t axis, const size_t *bins, size_t n);
+/* Adds up categories: number i of the axis's n goes to bin bins[i] of `groups`, a category axis
+ * that takes its place, name and label. */
+hist_t *hist_group(const hist_t *h, size_t axis, const hist_axis_t *groups, const size_t *bins,
+                   size_t n);
+/* Puts the categories of an axis in rising order; strings, in that of strcmp. */
+hist_t *hist_sort(const hist_t *h, size_t axis);
+/* Makes a histogram of the other axes for each of the axis's n categories, or on failure none. */
+hist_status hist_split(const hist_t *h, size_t axis, hist_t **parts, size_t n);
+/* Moves the flow bins of an axis into its first and last visible bins. */
+hist_t *hist_fold_flow(const hist_t *h, size_t axis);
 /* Joins `factor` bins into one. It must divide their number. */
 hist_t *hist_rebin(const hist_t *h, size_t axis, size_t factor);
 /* Keeps only these edges. Each stands for the existing edge within 1e-9 of a bin's width. */

@@ -111,9 +111,51 @@ static hist_status divide(hist_t *into, const void *divisor) {
     return HIST_OK;
 }
 
+/* ---- Multiplying ---- */
+
+static hk_cell product(hk_cell a, hk_cell b) {
+    return (hk_cell){a.count * b.count, a.sumw2 * b.count * b.count + b.sumw2 * a.count * a.count};
+}
+
+static bool is_finite_block(const hist_t *h, size_t block) {
+    const char *cell = hk_block_cells(&h->storage, block);
+    for (size_t i = 0; i < h->storage.block_cells; i++, cell += h->storage.kind.bytes) {
+        hk_cell shown = hk_shown(h, cell);
+        if (!isfinite(shown.count) || !isfinite(shown.sumw2))
+            return false;
+    }
+    return true;
+}
+
+/* A missing block stays missing, unless it meets a number that times 0 is NaN. */
+static hist_status make_spoiled_blocks(hist_t *into, const hist_t *by) {
+    for (size_t block = 0; block < by->storage.n_blocks; block++) {
+        hk_key key;
+        size_t made;
+        hk_translate_key(by, block, into, &key);
+        if (hk_find_block(&into->storage, &key) < 0 && !is_finite_block(by, block))
+            HK_TRY(hk_make_block(&into->storage, &key, &made));
+    }
+    return HIST_OK;
+}
+
+static hist_status multiply(hist_t *into, const void *factor) {
+    const hist_t *by = factor;
+    HK_TRY(make_spoiled_blocks(into, by));
+    const hk_storage *s = &into->storage;
+    for (size_t block = 0; block < s->n_blocks; block++) {
+        hk_cell *cells = hk_block_cells(s, block);
+        const hk_run factors = {.h = by, .cells = hk_partner_of(into, block, by)};
+        for (size_t i = 0; i < s->block_cells; i++)
+            cells[i] = product(cells[i], hk_shown_in(&factors, i));
+    }
+    return HIST_OK;
+}
+
 /* ---- The steps that they share ---- */
 
-typedef enum operation { ADD, SUBTRACT, DIVIDE } operation;
+typedef enum operation { ADD, SUBTRACT, MULTIPLY, DIVIDE } operation;
+static const char *const VERBS[] = {"adding", "subtracting", "multiplying", "dividing"};
 
 hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance) {
     HK_TRY(hk_check_same_cells(into, from));
@@ -126,15 +168,16 @@ hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolera
 static hist_status apply(hist_t *into, const hist_t *from, operation op, double tolerance,
                          hk_names *names) {
     if (op != ADD) {
-        HK_TRY(hk_check_counts(into, op == DIVIDE ? "dividing" : "subtracting"));
-        HK_TRY(hk_check_counts(from, op == DIVIDE ? "dividing" : "subtracting"));
+        HK_TRY(hk_check_counts(into, VERBS[op]));
+        HK_TRY(hk_check_counts(from, VERBS[op]));
     }
-    HK_TRY((op == DIVIDE ? hk_check_same_axes : hk_check_merge)(into, from, tolerance));
+    bool adds = op == ADD || op == SUBTRACT;
+    HK_TRY((adds ? hk_check_merge : hk_check_same_axes)(into, from, tolerance));
     HK_TRY(hk_compare_names(into, from, names));
     bool aligned;
     HK_TRY(gain_categories(into, from, &aligned));
-    if (op == DIVIDE)
-        return hk_on_rounded(into, divide, from);
+    if (!adds)
+        return hk_on_rounded(into, op == DIVIDE ? divide : multiply, from);
     return accumulate(into, from, aligned, op == SUBTRACT);
 }
 
@@ -162,6 +205,10 @@ hist_status hist_merge(hist_t *into, const hist_t *from) {
 
 hist_status hist_subtract(hist_t *into, const hist_t *from) {
     return combine(into, from, SUBTRACT, 0);
+}
+
+hist_status hist_multiply(hist_t *into, const hist_t *by) {
+    return combine(into, by, MULTIPLY, 0);
 }
 
 hist_status hist_divide(hist_t *into, const hist_t *by) {

@@ -20,6 +20,14 @@ hist_status hk_check_bounded(const hist_t *h, size_t axis, const char *what) {
     return HIST_OK;
 }
 
+hist_status hk_check_categories(const hist_t *h, size_t axis, const char *what) {
+    HK_TRY(hk_check_axis(h, axis));
+    if (!hk_has_categories(h->axes[axis]))
+        return hk_fail(HIST_ERROR_TYPE, "%s needs categories, but %s has edges", what,
+                       hk_axis_tag(h->axes[axis], axis).text);
+    return HIST_OK;
+}
+
 hist_status hk_check_distribution(const hist_t *h, const char *what) {
     HK_TRY(hk_check_counts(h, what));
     double total = 0;

@@ -8,6 +8,8 @@
 hist_status hk_check_edges(const hist_t *h, size_t axis, const char *what);
 /* Also refuses one with an infinite edge, whose bin has no width or centre. */
 hist_status hk_check_bounded(const hist_t *h, size_t axis, const char *what);
+/* Refuses an axis that is missing or has edges. */
+hist_status hk_check_categories(const hist_t *h, size_t axis, const char *what);
 /* Refuses visible counts that are not a distribution: negative, not finite, or all zero. */
 hist_status hk_check_distribution(const hist_t *h, const char *what);
 /* Refuses a total that cannot be divided by. */

@@ -57,6 +57,16 @@ hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, 
     return status;
 }
 
+static bool is_weighted(const hist_t *h, const hk_box *box) {
+    for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
+        for (size_t i = 0; i < run.n; i++) {
+            hk_cell cell = hk_shown_in(&run, i);
+            if (cell.sumw2 != fabs(cell.count) && !(isnan(cell.sumw2) && isnan(cell.count)))
+                return true;
+        }
+    return false;
+}
+
 static hist_status assign(hist_t *h, const hist_range *ranges, const double *counts,
                           const double *sumw2, size_t n) {
     hk_box box;
@@ -64,11 +74,16 @@ static hist_status assign(hist_t *h, const hist_range *ranges, const double *cou
     if (n != hk_box_size(h, &box))
         return hk_fail(HIST_ERROR_VALUE, "the ranges hold %zu bins, not %zu", hk_box_size(h, &box),
                        n);
-    return write_box(h, &box, counts, sumw2);
+    bool loses_errors = !sumw2 && is_weighted(h, &box);
+    HK_TRY(write_box(h, &box, counts, sumw2));
+    if (loses_errors)
+        hk_warn("the sumw2 of weighted bins was replaced by their new counts");
+    return HIST_OK;
 }
 
 hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *counts,
                         const double *sumw2, size_t n) {
+    hk_warn(NULL);
     if (n)
         HK_TRY(hk_given(counts));
     HK_TRY(hk_lock_to_change(h));

@@ -1,53 +1,216 @@
-/* The content at given coordinates. */
-#include <math.h>
-
-#include "kernels/lookup/lookup.h"
+/* The content at given coordinates. Points go in chunks, one axis at a time, through the tables
+ * that fills use. Columns of categories repeat a few values, so small caches spare most of the
+ * hashing.
+ */
+#include "kernels/column.h"
+#include "src/fill/tables.h"
 #include "src/storage/dense.h"
 
-/* The index of x in storage, or -1 outside the visible bins. */
-static ptrdiff_t visible_index(const hist_axis_t *axis, double x) {
-    if (!hk_has_categories(axis)) {
-        size_t index = hk_search_edges(axis->edges, axis->nbins, x);
-        return index - 1 < axis->nbins ? (ptrdiff_t)(index - 1 + hk_underflow(axis)) : -1;
+enum { CHUNK = 256 /* points; their arrays stay in the first-level cache */, CACHE_BITS = 6 };
+
+/* Remembers the latest answer for each hash of a question. */
+typedef struct memo {
+    uint64_t question;
+    ptrdiff_t answer;
+    bool known;
+} memo;
+
+typedef struct search {
+    const hist_t *h;
+    bool clamp;
+    size_t n;                    /* points in this chunk */
+    uint32_t cell[CHUNK];        /* within the block */
+    uint64_t combination[CHUNK]; /* of categories, the first axis slowest */
+    bool outside[CHUNK];
+    memo bins[HIST_MAX_AXES][1 << CACHE_BITS], blocks[1 << CACHE_BITS];
+} search;
+
+static memo *memo_for(memo *cache, uint64_t question) {
+    memo *slot = &cache[question * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS)];
+    slot->known &= slot->question == question;
+    slot->question = question;
+    return slot;
+}
+
+/* ---- Reading columns ---- */
+
+static hk_column from_row(const hist_column *given, size_t row) {
+    hk_column column = {.data = given->data, .type = (uint16_t)given->type};
+    if (given->per == HIST_PER_ENTRY && given->stride != HIST_REPEAT)
+        column.stride = given->stride ? given->stride : (ptrdiff_t)hk_type_size(given->type);
+    column.data = hk_element(&column, row);
+    return column;
+}
+
+static double number_at(const hk_column *column, size_t row) {
+    const char *at = hk_element(column, row);
+    double wide;
+    float narrow;
+    if (column->type == HIST_F64)
+        return *(double *)memcpy(&wide, at, sizeof wide);
+    if (column->type == HIST_F32)
+        return *(float *)memcpy(&narrow, at, sizeof narrow);
+    return hk_read_double(at, column->type);
+}
+
+/* False for a number that no integer category equals. */
+static bool integer_at(const hk_column *column, size_t row, int64_t *integer) {
+    if (column->type == HIST_I32) {
+        int32_t narrow;
+        *integer = *(int32_t *)memcpy(&narrow, hk_element(column, row), sizeof narrow);
+        return true;
     }
-    if (x != floor(x) || x < -0x1p63 || x >= 0x1p63)
+    if (hk_is_integer(column->type)) {
+        *integer = hk_integer_at(column, row);
+        return *integer >= 0 || hk_plain_type(column->type) != HIST_U64;
+    }
+    double x = number_at(column, row);
+    bool whole = x == floor(x) && x >= -0x1p63 && x < 0x1p63;
+    *integer = whole ? (int64_t)x : 0;
+    return whole;
+}
+
+/* ---- One axis of a chunk ---- */
+
+static void locate_numbers(search *s, size_t a, hk_column column) {
+    const hist_axis_t *axis = s->h->axes[a];
+    const hk_lookup_f64 lookup = s->h->axis_tables[a].f64;
+    const double lo = axis->edges[0], hi = axis->edges[axis->nbins];
+    const uint32_t nbins = (uint32_t)axis->nbins, stride = s->h->storage.stride[a];
+    const uint32_t missing = !hk_underflow(axis);
+    const bool strict = !s->clamp;
+    for (size_t i = 0, n = s->n; i < n; i++) {
+        double x = number_at(&column, i);
+        uint32_t index = hk_index_f64(&lookup, x);
+        index = index < 1 ? 1 : index;
+        index = index > nbins ? nbins : index;
+        s->cell[i] += (index - missing) * stride;
+        s->outside[i] |= strict & !((x >= lo) & (x < hi));
+    }
+}
+
+static ptrdiff_t bin_of_integer(search *s, size_t a, const hk_column *column, size_t row) {
+    int64_t integer;
+    if (!integer_at(column, row, &integer))
         return -1;
-    return hk_category_find(axis, (hk_category){.integer = (int64_t)x});
+    memo *bin = memo_for(s->bins[a], (uint64_t)integer);
+    if (!bin->known)
+        bin->answer = hk_category_find(s->h->axes[a], (hk_category){.integer = integer});
+    bin->known = true;
+    return bin->answer;
 }
 
-/* False outside the visible bins. */
-static bool find_indices(const hist_t *h, const double *point, size_t *index) {
-    for (size_t a = 0; a < h->ndim; a++) {
-        ptrdiff_t found = visible_index(h->axes[a], point[a]);
-        if (found < 0)
-            return false;
-        index[a] = (size_t)found;
+static void locate_categories(search *s, size_t a, hk_column column) {
+    const hist_axis_t *axis = s->h->axes[a];
+    ptrdiff_t bin = -1;
+    if (column.type == HIST_STRING)
+        bin = hk_category_find(axis, (hk_category){.string = *(const char *const *)column.data});
+    for (size_t i = 0, n = s->n; i < n; i++) {
+        if (column.type != HIST_STRING)
+            bin = bin_of_integer(s, a, &column, i);
+        s->combination[i] = s->combination[i] * axis->nbins + (uint64_t)bin;
+        s->outside[i] |= bin < 0;
     }
-    return true;
 }
 
-static hist_status look_up(const hist_t *h, const double *points, size_t n, double *counts,
-                           bool *inside) {
-    for (size_t a = 0; a < h->ndim; a++)
-        if (hk_has_strings(h->axes[a]))
-            return hk_fail(HIST_ERROR_TYPE, "lookup takes numbers, but %s holds strings",
-                           hk_axis_tag(h->axes[a], a).text);
-    for (size_t i = 0; i < n; i++) {
-        size_t index[HIST_MAX_AXES];
-        bool visible = find_indices(h, points + i * h->ndim, index);
-        counts[i] = visible ? hk_shown(h, hk_find_cell(&h->storage, index)).count : NAN;
-        if (inside)
-            inside[i] = visible;
+/* ---- The cells of a chunk ---- */
+
+static ptrdiff_t block_of(search *s, uint64_t combination) {
+    const hk_storage *storage = &s->h->storage;
+    memo *block = memo_for(s->blocks, combination);
+    if (!block->known) {
+        hk_key key = {0};
+        for (size_t k = storage->key_length; k-- > 0;) {
+            size_t nbins = s->h->axes[storage->key_axes[k]]->nbins;
+            key.bins[k] = (uint32_t)(combination % nbins);
+            combination /= nbins;
+        }
+        block->answer = hk_find_block(storage, &key);
     }
+    block->known = true;
+    return block->answer;
+}
+
+static void read_counts(search *s, double *counts) {
+    const hk_storage *storage = &s->h->storage;
+    const bool plain = hk_is_plain_sums(s->h), keyed = storage->key_length;
+    for (size_t i = 0, n = s->n; i < n; i++) {
+        ptrdiff_t block = s->outside[i] ? -1 : keyed ? block_of(s, s->combination[i]) : 0;
+        size_t at = (size_t)block * storage->block_cells + s->cell[i];
+        if (block < 0)
+            counts[i] = s->outside[i] ? NAN : 0;
+        else if (plain)
+            counts[i] = ((const hk_cell *)storage->cells)[at].count;
+        else
+            hk_read_cells(storage, storage->cells + at * storage->kind.bytes, 1, HK_COUNTS,
+                          &counts[i], 1);
+    }
+}
+
+static void look_up(search *s, const hist_column *coords, size_t row, double *counts) {
+    memset(s->cell, 0, sizeof s->cell);
+    memset(s->combination, 0, sizeof s->combination);
+    memset(s->outside, 0, sizeof s->outside);
+    for (size_t a = 0; a < s->h->ndim; a++)
+        if (hk_has_categories(s->h->axes[a]))
+            locate_categories(s, a, from_row(&coords[a], row));
+        else
+            locate_numbers(s, a, from_row(&coords[a], row));
+    read_counts(s, counts);
+}
+
+/* ---- The calls ---- */
+
+static hist_status check_column(const hist_t *h, size_t a, const hist_column *column, size_t n) {
+    const hist_axis_t *axis = h->axes[a];
+    bool string = column->type == HIST_STRING, single = column->per == HIST_PER_CALL;
+    if (!string && (hk_plain_type(column->type) > HIST_LONG_DOUBLE ||
+                    hk_plain_type(column->type) == HIST_STRING))
+        return hk_fail(HIST_ERROR_TYPE, "there is no element type %u", column->type);
+    if (string != hk_has_strings(axis))
+        return hk_fail(HIST_ERROR_TYPE, "the lookup has %s, but %s holds %s",
+                       string ? "a string" : "numbers", hk_axis_tag(axis, a).text,
+                       string ? "numbers" : "strings");
+    if (!single && (string || column->per != HIST_PER_ENTRY))
+        return hk_fail(HIST_ERROR_VALUE, "the column for %s must be HIST_PER_CALL%s",
+                       hk_axis_tag(axis, a).text, string ? "" : " or HIST_PER_ENTRY");
+    if (column->length != (single ? 1 : n))
+        return hk_fail(HIST_ERROR_VALUE, "the column for %s has %zu elements, not %zu",
+                       hk_axis_tag(axis, a).text, column->length, single ? 1 : n);
+    if (n && (!column->data || (string && !*(const char *const *)column->data)))
+        return hk_fail(HIST_ERROR_VALUE, "the column for %s is NULL", hk_axis_tag(axis, a).text);
     return HIST_OK;
+}
+
+static hist_status prepare(const hist_t *h, const hist_column *coords, size_t n) {
+    for (size_t a = 0; a < h->ndim; a++)
+        HK_TRY(check_column(h, a, &coords[a], n));
+    return hk_make_tables((hist_t *)h); /* which no caller can see */
+}
+
+hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, unsigned flags,
+                                double *counts, bool *inside, size_t n) {
+    if (hk_check_flags(flags, HIST_CLAMP) || hk_given(coords) || (n && hk_given(counts)))
+        return HIST_ERROR_VALUE;
+    HK_TRY(hk_lock_current(h));
+    hist_status status = prepare(h, coords, n);
+    search s = {.h = h, .clamp = flags & HIST_CLAMP};
+    for (size_t row = 0; !status && row < n; row += CHUNK) {
+        s.n = n - row < CHUNK ? n - row : CHUNK;
+        look_up(&s, coords, row, counts + row);
+        for (size_t i = 0; inside && i < s.n; i++)
+            inside[row + i] = !s.outside[i];
+    }
+    hk_unlock(h);
+    return status;
 }
 
 hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double *counts,
                         bool *inside) {
     if (n && (hk_given(points) || hk_given(counts)))
         return HIST_ERROR_VALUE;
-    HK_TRY(hk_lock_current(h));
-    hist_status status = look_up(h, points, n, counts, inside);
-    hk_unlock(h);
-    return status;
+    hist_column coords[HIST_MAX_AXES] = {0};
+    for (size_t a = 0, ndim = hist_ndim(h); n && a < ndim; a++)
+        coords[a] = (hist_column){points + a, n, .stride = (ptrdiff_t)(ndim * sizeof *points)};
+    return hist_lookup_columns(h, coords, 0, counts, inside, n);
 }

@@ -29,7 +29,7 @@ static const char *flow_of(const hist_axis_t *axis) {
     return NAMES[hk_underflow(axis) + 2 * hk_overflow(axis)];
 }
 
-static const char *cells_of(const hist_t *h) {
+const char *hk_cells_of(const hist_t *h) {
     return hk_is_profile(h) ? "a profile"
            : hk_is_exact(h) ? "an exact histogram"
                             : "a plain histogram";
@@ -111,9 +111,9 @@ hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double toleranc
 }
 
 hist_status hk_check_same_cells(const hist_t *a, const hist_t *b) {
-    if (cells_of(a) == cells_of(b))
+    if (hk_cells_of(a) == hk_cells_of(b))
         return HIST_OK;
-    return hk_fail(HIST_ERROR_MISMATCH, "%s does not add to %s%s", cells_of(b), cells_of(a),
+    return hk_fail(HIST_ERROR_MISMATCH, "%s does not add to %s%s", hk_cells_of(b), hk_cells_of(a),
                    hk_is_profile(a) || hk_is_profile(b) ? "" : ": convert one of them first");
 }
 

@@ -7,6 +7,8 @@
 /* Edges may differ by `tolerance` times the narrower bin beside them. Categories may differ, if
  * their union is within the limits. */
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+/* "a profile", "an exact histogram" or "a plain histogram": always the same three pointers. */
+const char *hk_cells_of(const hist_t *h);
 hist_status hk_check_same_cells(const hist_t *a, const hist_t *b);
 /* The same edges and flow bins, or the same categories in any order. */
 bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b);

@@ -51,7 +51,8 @@ def test_assignment_sets_sumw2_and_leaves_the_entry_counts():
     h[2:] = [[5, 6], [7, 8]]
     assert h.values(flow=True).tolist() == [0, -4, 2, 5, 7]
     assert h.variances(flow=True).tolist() == [0, 4, 9, 6, 8]
-    h[:] = 0
+    with pytest.warns(UserWarning, match="h.edit"):
+        h[:] = 0
     assert (h.integral(flow=True), h.nentries) == (7, 3)
 
 
@@ -101,7 +102,7 @@ def test_bad_indices(key, error, message):
         (np.s_[:, :], range(6), "shape"),
         (np.s_[0, ::sum], 1, "plain slices"),
         (np.s_[0, 0], "1", "numeric"),
-        (np.s_[0, :], with_counts([1] * 6), "numeric"),
+        (np.s_[0, :], with_counts([1] * 6), "edge 1 is 0.5 against 1"),
     ],
 )
 def test_bad_assignments_change_nothing(key, value, message):

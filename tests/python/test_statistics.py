@@ -52,9 +52,9 @@ def test_lookup_by_category():
     assert (h.lookup("wjets", 0.5), h.lookup("zjets", 0.5)) == (h[1, 1], None)
     runs = scattered(hk.Category([2**60, 2**60 + 1]))
     assert (runs.lookup(2**60 + 1), runs.lookup(0)) == (runs[1], None)
-    for labels in ([2**60], np.array([2**60, 0])):
-        with pytest.raises(TypeError, match="one category at a time"):
-            runs.lookup(labels)
+    np.testing.assert_array_equal(runs.lookup([2**60 + 1, 0]), [runs[1], np.nan])
+    with pytest.raises(TypeError, match="one category at a time"):
+        h.lookup(["wjets"], 0.5)
 
 
 @pytest.mark.parametrize("signal", [1e-9, 1e-3, 9.9, 10.1, 500, -5, -60])

@@ -59,6 +59,7 @@ def declare(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
 
 _last_error = declare("hist_last_error", ctypes.c_char_p)
 _last_status = declare("hist_last_status", ctypes.c_int)
+last_warning = declare("hist_last_warning", ctypes.c_char_p)
 version = declare("hist_version", ctypes.c_char_p)
 
 

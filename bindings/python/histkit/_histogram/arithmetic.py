@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_void_p
+from ctypes import POINTER, c_bool, c_double, c_void_p
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from .._arguments import real
-from .._lib import action, declare, warn
+from numpy.typing import ArrayLike
+
+from .._arguments import doubles, real, sizes
+from .._lib import action, last_warning, warn
 from .contents import Contents
 
 if TYPE_CHECKING:
@@ -18,22 +20,44 @@ _subtract = action("hist_subtract", c_void_p, c_void_p)
 _divide = action("hist_divide", c_void_p, c_void_p)
 _scale = action("hist_scale", c_void_p, c_double)
 _divide_by = action("hist_divide_by", c_void_p, c_double)
-_last_warning = declare("hist_last_warning", c_char_p)
+_multiply = action("hist_multiply", c_void_p, c_void_p)
+_scale_bins = action("hist_scale_bins", c_void_p, c_void_p, c_void_p)
+_divide_bins = action("hist_divide_bins", c_void_p, c_void_p, c_void_p)
 _equal = action("hist_equal", c_void_p, c_void_p, POINTER(c_bool))
 
 
 def _is_number(value: Any) -> bool:
     """Arrays of no dimensions count too."""
-    return isinstance(value, Real) or (getattr(value, "shape", None) == ())
+    return isinstance(value, float | int | Real) or (getattr(value, "shape", None) == ())
+
+
+def _is_array(value: Any) -> bool:
+    """Another library's histogram is none: its errors would be lost."""
+    return isinstance(value, list | tuple | range) or (
+        hasattr(value, "__array__") and not hasattr(value, "variances")
+    )
+
+
+def scale_bins(h: Contents, numbers: Any, divide: bool = False) -> None:
+    """In place, by an array whose last dimensions are the last axes, as in NumPy."""
+    array = doubles(numbers, "the divisors" if divide else "the scale factors")
+    if array.ndim > h.ndim:
+        raise ValueError(f"the histogram has {h.ndim} axes, but the array has shape {array.shape}")
+    shape = sizes((1,) * (h.ndim - array.ndim) + array.shape)
+    (_divide_bins if divide else _scale_bins)(h, array.ctypes.data, shape)
 
 
 def _pass_on_warning() -> None:
-    if text := _last_warning():
+    if text := last_warning():
         warn(text.decode(errors="replace"))
 
 
 class Arithmetic(Contents):
-    """+, -, * and /, each also in place, and ==."""
+    """+, -, * and /, each also in place, and ==.
+
+    An array of factors or divisors broadcasts as in NumPy. Along each axis its length is 1, which
+    covers the flow bins too, the visible length, which leaves them alone, or the length with flow.
+    """
 
     __array_ufunc__ = None  # so that a NumPy number times a histogram comes here
 
@@ -58,21 +82,29 @@ class Arithmetic(Contents):
         _pass_on_warning()
         return self
 
-    def __imul__(self, factor: float) -> Self:
-        if not _is_number(factor):
+    def __imul__(self, other: Self | ArrayLike) -> Self:
+        if isinstance(other, Contents):
+            _multiply(self, other)
+            _pass_on_warning()
+        elif _is_number(other):
+            _scale(self, other if type(other) is float else real(other, "the scale factor"))
+        elif _is_array(other):
+            scale_bins(self, other)
+        else:
             return NotImplemented
-        _scale(self, real(factor, "the scale factor"))
         return self
 
-    def __itruediv__(self, other: Self | float) -> Self:
+    def __itruediv__(self, other: Self | ArrayLike) -> Self:
         if isinstance(other, Contents):
             _divide(self, other)
             _pass_on_warning()
-            return self
-        if _is_number(other):
+        elif _is_number(other):
             _divide_by(self, real(other, "the divisor"))
-            return self
-        return NotImplemented
+        elif _is_array(other):
+            scale_bins(self, other, divide=True)
+        else:
+            return NotImplemented
+        return self
 
     def __add__(self, other: Self) -> Self:
         return self.copy().__iadd__(other)
@@ -86,10 +118,11 @@ class Arithmetic(Contents):
     def __sub__(self, other: Self) -> Self:
         return self.copy().__isub__(other)
 
-    def __mul__(self, factor: float) -> Self:
-        return self.copy().__imul__(factor)
+    def __mul__(self, other: Self | ArrayLike) -> Self:
+        return self.copy().__imul__(other)
 
-    __rmul__ = __mul__
+    def __rmul__(self, other: ArrayLike) -> Self:
+        return self.copy().__imul__(other)
 
-    def __truediv__(self, other: Self | float) -> Self:
+    def __truediv__(self, other: Self | ArrayLike) -> Self:
         return self.copy().__itruediv__(other)

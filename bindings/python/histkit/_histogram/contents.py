@@ -37,7 +37,7 @@ _nbins = declare("hist_nbins", c_size_t, c_void_p, c_size_t)
 _flags = declare("hist_flags", c_uint, c_void_p)
 _copy_axis = maker("hist_copy_axis", c_void_p, c_size_t)
 _rename_axis = action("hist_rename_axis", c_void_p, c_size_t, c_char_p, c_char_p)
-_revision = declare("hist_revision", c_uint64, c_void_p)
+revision = declare("hist_revision", c_uint64, c_void_p)
 _copy_title = declare("hist_copy_title", c_size_t, c_void_p, c_char_p, c_size_t)
 _set_title = action("hist_set_title", c_void_p, c_char_p)
 _get_bins = action("hist_get_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
@@ -69,15 +69,15 @@ def of_one_moment(method: Method) -> Method:
 
     @functools.wraps(method)
     def read(self: Contents, /, *arguments: Any, **keywords: Any) -> Any:
-        before = _revision(self)
+        before = revision(self)
         try:
             result = method(self, *arguments, **keywords)
             if self._in_flight:
                 self._let_go()
-            if _revision(self) == before:
+            if revision(self) == before:
                 return result
         except (ValueError, LookupError):
-            if _revision(self) == before:
+            if revision(self) == before:
                 raise
         return method(self.copy(), *arguments, **keywords)
 
@@ -229,6 +229,13 @@ class Contents:
 
     def _axis(self, number: int) -> Axis:
         return adopt_axis(_copy_axis(self, number))
+
+    def _searchable(self, number: int) -> Axis:
+        """An axis for locators. One copy serves every later call, until a category is added."""
+        copies: dict[int, Axis] = vars(self).setdefault("_axis_copies", {})
+        if number not in copies or len(copies[number]) != self._shape()[number]:
+            copies[number] = self._axis(number)
+        return copies[number]
 
     def _number(self, axis: int | str) -> int:
         return axis_number(self._axis_names, axis)

@@ -3,25 +3,43 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping
-from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_ssize_t, c_void_p
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import doubles, sizes, whole
-from .._axes import Axis, Boolean
-from .._lib import action, declare, maker
-from .._tags import loc
+from .._arguments import Doubles, doubles, sizes, whole
+from .._axes import Boolean
+from .._lib import action, declare, encode, last_warning, maker, warn
+from .._tags import loc, rebin
 from .contents import Contents, of_one_moment
+from .operations import rebin_edges
+from .total import add_up, hist_range
+
+if TYPE_CHECKING:
+    from types import EllipsisType
+
+    from typing_extensions import Self
+
+    # What removes an axis, and what keeps it. Locators and `sum` are the callables.
+    Removed = (
+        complex | str | np.integer[Any] | Callable[..., Any] | slice[Any, Any, Callable[..., Any]]
+    )
+    Kept = slice[Any, Any, rebin | complex | None] | rebin | list[Any] | NDArray[Any] | EllipsisType
 
 
-class hist_range(ctypes.Structure):
-    _fields_ = (("start", c_ssize_t), ("stop", c_ssize_t))
+class hist_place(ctypes.Structure):
+    _fields_ = (
+        ("range", hist_range),
+        ("single", c_bool),
+        ("string", c_char_p),
+        ("integer", POINTER(c_int64)),
+    )
 
 
-_sum = action("hist_sum", c_void_p, c_void_p, POINTER(c_double), POINTER(c_double))
+_assign_part = action("hist_assign_part", c_void_p, c_void_p, c_void_p)
 _assign = action("hist_assign", c_void_p, c_void_p, c_void_p, c_void_p, c_size_t)
 _slice = maker("hist_slice", c_void_p, c_void_p, c_void_p)
 _select = maker("hist_select", c_void_p, c_size_t, c_void_p, c_size_t)
@@ -59,12 +77,33 @@ def _factor(step: Any) -> int:
         return HIST_SUM
     if isinstance(step, complex) and not step.real and step.imag.is_integer():
         return whole(int(step.imag), "a rebinning factor", 1, 63)
-    if getattr(step, "factor", None) is None:
-        raise TypeError(
-            f"the step of a slice must be sum or rebin(factor), not {step!r}; "
-            "h.rebin(edges) takes edges"
-        )
-    return whole(step.factor, "a rebinning factor", 1, 63)
+    if not hasattr(step, "factor"):
+        raise TypeError(f"the step of a slice must be sum or rebin(...), not {step!r}")
+    return 1 if step.factor is None else whole(step.factor, "a rebinning factor", 1, 63)
+
+
+def _uneven_step(item: Any) -> Any:
+    """The item's rebin, of any library, if it has groups or edges for a factor."""
+    step = item.step if isinstance(item, slice) else item
+    return step if getattr(step, "factor", 1) is None else None
+
+
+def _new_edges(step: Any, old: Doubles, tag: str) -> Doubles:
+    groups, edges, axis = (getattr(step, key, None) for key in ("groups", "edges", "axis"))
+    if groups is None:
+        new = doubles(getattr(axis, "edges", None) if edges is None else edges, "edges")
+        if new.ndim != 1:
+            raise ValueError(f"the edges of one axis must be flat, not of shape {new.shape}")
+    else:
+        counts = [whole(n, "the number of bins in a group", 1) for n in groups]
+        if sum(counts) != len(old) - 1:
+            raise ValueError(
+                f"the groups hold {sum(counts)} bins, but the slice of {tag} has {len(old) - 1}"
+            )
+        new = old[np.cumsum([0, *counts])]
+    if axis is not None and not (len(axis) + 1 == len(new) and np.allclose(axis.edges, new)):
+        raise ValueError(f"rebinning keeps edges of {tag}, so it cannot move them to {axis!r}")
+    return new
 
 
 class Indexing(Contents):
@@ -88,13 +127,6 @@ class Indexing(Contents):
         if len(items) != self.ndim:
             raise IndexError(f"the histogram has {self.ndim} axes, but the index has {len(items)}")
         return items
-
-    def _searchable(self, number: int) -> Axis:
-        """An axis for locators. One copy serves every later call, until a category is added."""
-        copies: dict[int, Axis] = vars(self).setdefault("_axis_copies", {})
-        if number not in copies or len(copies[number]) != self._shape()[number]:
-            copies[number] = self._axis(number)
-        return copies[number]
 
     def _category_bin(self, number: int, label: Any) -> int | None:
         """The bin of a plain label, found with no copy of the axis. None leaves it to the axis."""
@@ -154,6 +186,14 @@ class Indexing(Contents):
     def _spans(self, items: list[Any]) -> list[_Span]:
         return list(map(self._span, range(self.ndim), items, self._shape()))
 
+    @overload
+    def __getitem__(  # type: ignore[overload-overlap]
+        self, key: Removed | tuple[Removed, ...]
+    ) -> float: ...
+    @overload
+    def __getitem__(self, key: Kept | tuple[Removed | Kept, ...] | Mapping[Any, Any]) -> Self: ...
+    @overload
+    def __getitem__(self, key: object) -> Any: ...
     @of_one_moment
     def __getitem__(self, key: Any) -> Any:
         """A count if no axis remains, else a new histogram."""
@@ -164,20 +204,52 @@ class Indexing(Contents):
                 bins = sizes([h._bin(number, one, nbins) % 2**64 for one in item])
                 h, items[number] = self._adopt(_select(h, number, bins, len(bins))), _ALL
         spans = h._spans(items)
-        if any(span.factor != HIST_SUM for span in spans):
-            return self._adopt(_slice(h, _ranges(spans), sizes([span.factor for span in spans])))
+        kept = [i for i, span in enumerate(spans) if span.factor != HIST_SUM]
+        if kept:
+            h = self._adopt(_slice(h, _ranges(spans), sizes([span.factor for span in spans])))
+            for position, number in enumerate(kept):
+                if (step := _uneven_step(items[number])) is not None:
+                    if not self._has_edges(number):
+                        raise TypeError(
+                            f"rebin needs an axis with edges, but {self._tag(number)} holds "
+                            "categories: h.group adds those up"
+                        )
+                    edges = _new_edges(step, h._axis(position).edges, self._tag(number))
+                    h = self._adopt(rebin_edges(h, position, edges.ctypes.data, edges.size))
+            return h
         count = c_double()
-        _sum(h, _ranges(spans), count, None)
+        add_up(h, _ranges(spans), count, None)
         return count.value
 
-    def __setitem__(self, key: Any, value: ArrayLike) -> None:
-        """Sets counts, and sumw2 to their magnitude; a last dimension of 2 more gives both.
+    def __setitem__(self, key: object, value: Self | ArrayLike) -> None:
+        """Sets bins from a histogram, which may add a label, or from an array.
 
-        An open end of a slice takes in its flow bin if the array is that much longer.
+        An array gives counts, and sumw2 becomes their magnitude; a last dimension of 2 more gives
+        both. An open end of a slice takes in its flow bin if the array is that much longer.
         """
         items = self._items(key)
         if any(_is_list(i) or _is_step(i) or getattr(i, "step", None) is not None for i in items):
             raise TypeError("only single bins and plain slices can be assigned")
+        if isinstance(value, Contents):
+            places = map(self._place, range(self.ndim), items, self._shape())
+            _assign_part(self, (hist_place * self.ndim)(*places), value)
+        else:
+            self._assign_array(items, value)
+
+    def _place(self, number: int, item: Any, nbins: int) -> hist_place:
+        """Labels are left to C, which adds a new one only if all else is right."""
+        located = (
+            callable(item) and getattr(item, "offset", 1) == 0 and type(item).__name__ == "loc"
+        )
+        label = item.value if located else item
+        if isinstance(label, str):
+            return hist_place(string=encode(label, "a label"))
+        if located and not self._has_edges(number) and isinstance(label, int | np.integer):
+            integer = c_int64(whole(label, "a label", -(2**63), 63))
+            return hist_place(integer=ctypes.pointer(integer))
+        return hist_place(self._span(number, item, nbins)[:2], not isinstance(item, slice))
+
+    def _assign_array(self, items: list[Any], value: ArrayLike) -> None:
         spans, array = self._spans(items), doubles(value, "what is assigned to bins")
         sliced = [i for i, item in enumerate(items) if isinstance(item, slice)]
         paired = array.shape[len(sliced) :] == (2,)
@@ -193,6 +265,11 @@ class Indexing(Contents):
         counts, *sumw2 = (doubles(np.broadcast_to(part, shape), "bins") for part in parts)
         sumw2_address = sumw2[0].ctypes.data if paired else None
         _assign(self, _ranges(spans), counts.ctypes.data, sumw2_address, counts.size)
+        if text := last_warning():
+            warn(
+                f"{text.decode()}: to keep the errors, use `with h.edit() as bins:`, "
+                "or assign a histogram"
+            )
 
     def _fitted(self, number: int, span: _Span, item: slice, nbins: int, length: int) -> _Span:
         """The span with or without the flow bins at its open ends, whichever `length` fits."""

@@ -12,22 +12,26 @@ import numpy as np
 from .._arguments import doubles, real, sizes, whole
 from .._axes import Axis
 from .._lib import HIST_BACKWARD, HIST_FLOW, HIST_WIDTH, maker
-from .contents import Contents
+from .editing import Editing
+from .labels import Labels
+from .lookup import LookingUp
+from .total import Totals
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _rebin = maker("hist_rebin", c_void_p, c_size_t, c_size_t)
-_rebin_edges = maker("hist_rebin_edges", c_void_p, c_size_t, c_void_p, c_size_t)
+rebin_edges = maker("hist_rebin_edges", c_void_p, c_size_t, c_void_p, c_size_t)
 _restrict = maker("hist_restrict", c_void_p, c_size_t, c_double, c_double)
 _project = maker("hist_project", c_void_p, c_void_p, c_size_t, c_uint)
 _transpose = maker("hist_transpose", c_void_p, c_void_p)
+_fold_flow = maker("hist_fold_flow", c_void_p, c_size_t)
 _normalize = maker("hist_normalize", c_void_p, c_uint)
 _cumulative = maker("hist_cumulative", c_void_p, c_size_t, c_uint)
 _profile = maker("hist_profile", c_void_p, c_void_p, c_size_t)
 
 
-class Operations(Contents):
+class Operations(Labels, Editing, LookingUp, Totals):
     """An axis is given by its number or its name. The histogram itself is left as it is."""
 
     def _numbers(self, axes: Sequence[Any]) -> list[int]:
@@ -70,7 +74,7 @@ class Operations(Contents):
         edges = doubles(how, "edges")
         if edges.ndim > 1:
             raise ValueError(f"the edges of one axis must be flat, not of shape {edges.shape}")
-        return self._derive(_rebin_edges(self, number, edges.ctypes.data, edges.size))
+        return self._derive(rebin_edges(self, number, edges.ctypes.data, edges.size))
 
     def restrict(
         self,
@@ -93,6 +97,13 @@ class Operations(Contents):
                 high = math.inf if high is None else real(high, "hi")
                 h = self._derive(_restrict(h, number, low, high))
         return self.copy() if h is self else h
+
+    def fold_flow(self, axis: int | str | None = None) -> Self:
+        """Moves the flow bins into the first and last visible bins, of one axis or of all."""
+        h = self
+        for number in self._chosen(axis):
+            h = self._derive(_fold_flow(h, number))
+        return h
 
     def project(self, *axes: int | str, flow: bool = False) -> Self:
         """Keeps these axes, and adds up the visible bins of the rest, or their flow bins too."""

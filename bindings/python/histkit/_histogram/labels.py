@@ -1,0 +1,130 @@
+"""The methods that work on the labels of a category axis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from ctypes import c_size_t, c_void_p
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from .._arguments import real, sizes
+from .._axes import Axis, Category
+from .._lib import action, maker
+from .arithmetic import scale_bins
+from .contents import Contents, of_one_moment
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_group = maker("hist_group", c_void_p, c_size_t, c_void_p, c_void_p, c_size_t)
+_sort = maker("hist_sort", c_void_p, c_size_t)
+_split = action("hist_split", c_void_p, c_size_t, c_void_p, c_size_t)
+
+Label = TypeVar("Label", bound=str | int)
+
+
+def _check_mapping(given: object, what: str) -> None:
+    if not hasattr(given, "items"):
+        raise TypeError(f"give a dictionary of {what}, not {given!r:.60}")
+
+
+def _memberships(groups: Mapping[Any, Any], axis: Axis) -> dict[int, int]:
+    """For each bin that the groups name, the number of its group."""
+    names, found = list(groups), dict[int, int]()
+    for number, members in enumerate(groups.values()):
+        single = isinstance(members, str) or not isinstance(members, Iterable)
+        for label in [members] if single else members:
+            index = axis.index(label)
+            if index in found:
+                raise ValueError(
+                    f"the label {label!r} would count twice: "
+                    f"it is in {names[found[index]]!r} and in {names[number]!r}"
+                )
+            found[index] = number
+    return found
+
+
+def _check_names(groups: Mapping[Any, Any], rest: list[Any]) -> None:
+    for label in rest:
+        if label in groups:
+            raise ValueError(f"the group {label!r} has the name of a label that is in no group")
+    if len({isinstance(label, str) for label in [*groups, *rest]}) > 1:
+        raise TypeError(
+            "an axis cannot mix strings and integers: "
+            f"the groups are {list(groups)!r:.80}, and the labels in no group {rest!r:.80}"
+        )
+
+
+class Labels(Contents):
+    """`axis` may be left out where only one holds categories."""
+
+    def _category_axis(self, axis: int | str | None, what: str) -> int:
+        if axis is not None:
+            number = self._number(axis)
+            if self._has_edges(number):
+                raise TypeError(f"{what} needs categories, but {self._tag(number)} has edges")
+            return number
+        found = [i for i in range(self.ndim) if not self._has_edges(i)]
+        if not found:
+            raise TypeError(f"{what} needs categories, but every axis has edges")
+        if len(found) > 1:
+            raise TypeError(f"{what} needs axis=: it could be {' or '.join(map(self._tag, found))}")
+        return found[0]
+
+    def scale(self, factors: Mapping[Label, float], axis: int | str | None = None) -> Self:
+        """Multiplies the bins of each label by its factor. The other labels keep 1.
+
+        >>> h = Hist(Category(["data", "ttbar"])).fill("data").fill("ttbar")
+        >>> h.scale({"ttbar": 0.25}).values().tolist()
+        [1.0, 0.25]
+        """
+        _check_mapping(factors, "labels and factors (h * x scales by one number)")
+        number, h = self._category_axis(axis, "scaling by label"), self.copy()
+        labels = h._axis(number)
+        array = np.ones(len(labels))
+        for label, factor in factors.items():
+            what = f"the factor for {label!r}"
+            array[labels.index(label)] = value = real(factor, what)
+            if not np.isfinite(value):
+                raise ValueError(f"{what} must be finite, not {value}")
+        scale_bins(h, array.reshape([-1] + [1] * (h.ndim - 1 - number)))
+        return h
+
+    @of_one_moment
+    def group(
+        self, groups: Mapping[Label, Iterable[str | int] | int], axis: int | str | None = None
+    ) -> Self:
+        """Adds up labels under new ones. The groups come first, then the labels not named.
+
+        >>> h = Hist(Category(["data", "ttbar", "tW"]))
+        >>> list(h.group({"top": ["ttbar", "tW"]}).axes[0])
+        ['top', 'data']
+        """
+        _check_mapping(groups, "new labels and their members")
+        number = self._category_axis(axis, "grouping")
+        if not groups:
+            return self.copy()
+        old = self._axis(number)
+        bins = _memberships(groups, old)
+        rest = [i for i in range(len(old)) if i not in bins]
+        bins.update((index, len(groups) + i) for i, index in enumerate(rest))
+        labels = [old[i] for i in rest]
+        _check_names(groups, labels)
+        labels[:0] = groups
+        new = Category(labels, growth=old.traits.growth)
+        targets = sizes([bins[i] for i in range(len(old))])
+        return self._derive(_group(self, number, new, targets, len(targets)))
+
+    def sort(self, axis: int | str | None = None) -> Self:
+        """Puts the labels in the order that `sorted` gives."""
+        return self._derive(_sort(self, self._category_axis(axis, "sorting")))
+
+    @of_one_moment
+    def split(self, axis: int | str | None = None) -> dict[Any, Self]:
+        """For each label, the histogram of the other axes."""
+        number = self._category_axis(axis, "splitting")
+        labels = self._axis(number)
+        parts = (c_void_p * len(labels))()
+        _split(self, number, parts, len(parts))
+        return dict(zip(labels, map(self._derive, parts), strict=True))

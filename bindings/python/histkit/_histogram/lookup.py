@@ -1,0 +1,197 @@
+"""The content at given coordinates, as for scale factors."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from ctypes import addressof, c_char_p, c_size_t, c_uint, c_void_p
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _structs as c
+from .._arguments import Doubles, doubles
+from .._columns.jagged import Jagged
+from .._lib import HIST_CLAMP, action, encode
+from .contents import Contents
+
+_lookup = action("hist_lookup_columns", c_void_p, c_char_p, c_uint, c_void_p, c_void_p, c_size_t)
+
+# What C reads in place. Anything else becomes doubles.
+_TYPES = {
+    np.dtype(name): tag
+    for name, tag in {
+        "f8": c.HIST_F64,
+        "f4": c.HIST_F32,
+        "i1": c.HIST_I8,
+        "i2": c.HIST_I16,
+        "i4": c.HIST_I32,
+        "i8": c.HIST_I64,
+        "u1": c.HIST_U8,
+        "u2": c.HIST_U16,
+        "u4": c.HIST_U32,
+        "u8": c.HIST_U64,
+        "?": c.HIST_BOOL,
+    }.items()
+}
+
+Single = float | str | np.integer[Any] | np.floating[Any]
+Flat = Single | NDArray[Any] | Sequence[Any]
+Lookup = Callable[[list[Any]], Any]
+
+
+def _numbers(values: Any, what: str) -> NDArray[Any]:
+    array = np.asarray(values)
+    if array.dtype.kind in "iu" and not array.dtype.isnative:  # doubles would round large labels
+        array = array.astype(array.dtype.newbyteorder())
+    return array if array.dtype in _TYPES and not np.ma.is_masked(values) else doubles(values, what)
+
+
+def _is_awkward(value: Any) -> bool:
+    return any(kind.__module__.startswith("awkward.") for kind in type(value).__mro__)
+
+
+def _has_lists_or_gaps(array: Any) -> bool:
+    """The other Awkward arrays are read as NumPy's."""
+    kind = array.type.content
+    while type(kind).__name__ == "RegularType":
+        kind = kind.content
+    return type(kind).__name__ != "NumpyType"
+
+
+def _over_awkward(coordinates: list[Any], look_up: Lookup) -> Any:
+    """Awkward broadcasts the lists, to any depth, and puts the results back in them."""
+    ak = importlib.import_module("awkward")
+    arrays = {i: x for i, x in enumerate(coordinates) if _is_awkward(x) or np.ndim(x)}
+
+    def at_numbers(layouts: Any, **_: Any) -> Any:
+        layouts = layouts if isinstance(layouts, Sequence) else [layouts]
+        for layout in layouts:
+            if layout.is_record or layout.parameter("__array__") in ("string", "bytestring"):
+                raise TypeError(f"a column for lookup must hold numbers, not {layout.form.type}")
+        if not all(layout.is_numpy or layout.is_unknown for layout in layouts):
+            return None
+        flat = dict(zip(arrays, map(ak.to_numpy, layouts), strict=True))
+        return ak.contents.NumpyArray(look_up([flat.get(i, x) for i, x in enumerate(coordinates)]))
+
+    return ak.transform(at_numbers, *map(ak.Array, arrays.values()))
+
+
+def _over_jagged(coordinates: list[Any], look_up: Lookup) -> Jagged:
+    offsets = next(x.offsets for x in coordinates if isinstance(x, Jagged))
+    lengths = np.diff(offsets)
+    if lengths.dtype.kind not in "iu" or (lengths < 0).any():
+        raise ValueError("the offsets must be integers that never fall")
+
+    def flat(x: Any) -> Any:
+        if isinstance(x, Jagged):
+            if x.offsets is not offsets and not np.array_equal(np.diff(x.offsets), lengths):
+                raise ValueError("the jagged columns differ in the lengths of their lists")
+            if np.shape(x.contents) != (total := int(lengths.sum()),):
+                raise ValueError(
+                    f"the offsets cover {total} entries, "
+                    f"but the contents have shape {np.shape(x.contents)}"
+                )
+            return x.contents
+        if np.shape(x) not in ((), lengths.shape):
+            raise ValueError(
+                f"there are {len(lengths)} events, but a column has shape {np.shape(x)}"
+            )
+        return np.repeat(x, lengths.astype(np.intp)) if np.ndim(x) else x
+
+    return Jagged(look_up([flat(x) for x in coordinates]), offsets)
+
+
+class LookingUp(Contents):
+    """h.lookup."""
+
+    @overload
+    def lookup(  # type: ignore[overload-overlap]
+        self, /, *coordinates: Single, clamp: bool = False, **named: Single
+    ) -> float | None: ...
+    @overload
+    def lookup(  # type: ignore[overload-overlap]
+        self, /, *coordinates: Flat, clamp: bool = False, **named: Flat
+    ) -> Doubles: ...
+    @overload
+    def lookup(
+        self, /, *coordinates: Flat | Jagged, clamp: bool = False, **named: Flat | Jagged
+    ) -> Jagged: ...
+    @overload
+    def lookup(self, /, *coordinates: object, clamp: bool = False, **named: object) -> Any: ...
+    def lookup(self, /, *coordinates: Any, clamp: bool = False, **named: Any) -> Any:
+        """The count at a point, given by position or by name, or None outside the visible bins.
+
+        Arrays give an array, with NaN outside, and jagged columns a jagged one. Integer labels may
+        be a column too. With `clamp`, a number outside the edges takes the nearest visible bin.
+
+        >>> h = Hist(Variable([20, 50, 200], name="pt")).fill([30, 90], weight=[0.5, 0.75])
+        >>> h.lookup(pt=[25, 900], clamp=True).tolist()
+        [0.5, 0.75]
+        """
+        ordered = self._in_axis_order(coordinates, named)
+
+        def look_up(flat: list[Any]) -> Any:
+            return self._look_up(flat, clamp)
+
+        if any(isinstance(x, Jagged) for x in ordered):
+            return _over_jagged(ordered, look_up)
+        if any(_is_awkward(x) and _has_lists_or_gaps(x) for x in ordered):
+            return _over_awkward(ordered, look_up)
+        return look_up(ordered)
+
+    def _in_axis_order(self, coordinates: Sequence[Any], named: dict[str, Any]) -> list[Any]:
+        given = dict(enumerate(coordinates))
+        for name, value in named.items():
+            if name not in self._axis_names:
+                raise TypeError(
+                    f"there is no axis named {name!r}: the names are {list(self._axis_names)}"
+                )
+            if (number := self._number(name)) in given:
+                raise TypeError(f"{self._tag(number)} is given twice")
+            given[number] = value
+        if len(given) != self.ndim or len(coordinates) > self.ndim:
+            missing = [f": {self._tag(i)} has none" for i in range(self.ndim) if i not in given]
+            raise TypeError(
+                f"lookup takes {self.ndim} coordinates, not {len(given)}{''.join(missing[:1])}"
+            )
+        return [given[i] for i in range(self.ndim)]
+
+    def _coordinate(self, number: int, given: Any) -> NDArray[Any] | c_char_p | None:
+        """Numbers or one string. None is a label that the axis does not have."""
+        what = f"the coordinate for {self._tag(number)}"
+        if self._has_edges(number):
+            return _numbers(given, what)
+        axis = self._searchable(number)
+        if np.ndim(given) and getattr(axis, "dtype", None) is int:
+            return _numbers(given, what)
+        try:
+            label = axis[axis.index(given)]
+        except KeyError:
+            return None
+        return c_char_p(encode(label, what)) if isinstance(label, str) else np.array(label)
+
+    def _look_up(self, coordinates: list[Any], clamp: bool) -> Doubles | float | None:
+        given = [self._coordinate(i, x) for i, x in enumerate(coordinates)]
+        shapes = [x.shape for x in given if isinstance(x, np.ndarray)]
+        try:
+            shape = np.broadcast_shapes(*shapes)
+        except ValueError:
+            raise ValueError(f"the shapes of the coordinates do not fit: {shapes}") from None
+        columns = []
+        for i, x in enumerate(given):
+            if x is None:
+                return np.full(shape, np.nan) if shape else None
+            if isinstance(x, c_char_p):
+                columns.append(c.COLUMN.pack(addressof(x), 1, 0, c.HIST_STRING, c.HIST_PER_CALL))
+                continue
+            given[i] = x = np.broadcast_to(x, shape).reshape(-1)  # kept alive until C has read it
+            stride = x.strides[0] or c.HIST_REPEAT
+            columns.append(
+                c.COLUMN.pack(x.ctypes.data, x.size, stride, _TYPES[x.dtype], c.HIST_PER_ENTRY)
+            )
+        counts, inside = np.empty(shape), np.empty((), bool)
+        flags, report = HIST_CLAMP if clamp else 0, None if shape else inside.ctypes.data
+        _lookup(self, b"".join(columns), flags, counts.ctypes.data, report, counts.size)
+        return counts if shape else float(counts) if inside else None

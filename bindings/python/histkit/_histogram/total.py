@@ -1,0 +1,51 @@
+"""A yield with its error."""
+
+from __future__ import annotations
+
+import math
+from ctypes import POINTER, Structure, c_double, c_ssize_t, c_void_p
+from typing import NamedTuple
+
+from .._lib import action
+from .contents import Contents, of_one_moment
+
+
+class hist_range(Structure):
+    _fields_ = (("start", c_ssize_t), ("stop", c_ssize_t))
+
+
+add_up = action("hist_sum", c_void_p, c_void_p, POINTER(c_double), POINTER(c_double))
+
+
+class Sum(NamedTuple):
+    """The sum of the weights in some bins, and that of their squares."""
+
+    value: float
+    variance: float
+
+    @property
+    def error(self) -> float:
+        """The square root of the variance."""
+        return math.sqrt(self.variance) if self.variance >= 0 else math.nan
+
+
+class Totals(Contents):
+    """h.sum."""
+
+    @of_one_moment
+    def sum(self, flow: bool = False) -> Sum:
+        """The total of the visible bins, or of all. For a profile, the mean of their entries.
+
+        >>> s = Hist(Regular(2, 0, 1)).fill([0.2, 0.7], weight=[3, 4]).sum()
+        >>> s.value, s.error
+        (7.0, 5.0)
+        """
+        ranges = None
+        if flow:
+            ends = zip(self._shape(), map(self._flow, range(self.ndim)), strict=True)
+            ranges = (hist_range * self.ndim)(
+                *(hist_range(-under, n + over) for n, (under, over) in ends)
+            )
+        value, variance = c_double(), c_double()
+        add_up(self, ranges, value, variance)
+        return Sum(value.value, variance.value)

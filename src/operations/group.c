@@ -1,0 +1,90 @@
+/* Grouping and sorting categories. Both move whole blocks. */
+#include "src/operations/regroup.h"
+
+static hist_status move_blocks(const hist_t *h, size_t axis, const size_t *bins, hist_t *result) {
+    const hk_storage *s = &h->storage;
+    const uint32_t *order = hk_sorted_blocks(s);
+    for (size_t i = 0; i < s->n_blocks; i++) {
+        const uint32_t *old = hk_block_key(s, order[i]);
+        hk_key key = {0};
+        for (size_t k = 0; k < s->key_length; k++)
+            key.bins[k] = s->key_axes[k] == axis ? (uint32_t)bins[old[k]] : old[k];
+        size_t block;
+        HK_TRY(hk_make_block(&result->storage, &key, &block));
+        hk_add_cells(s, hk_block_cells(&result->storage, block), 1, hk_block_cells(s, order[i]),
+                     s->block_cells);
+    }
+    return HIST_OK;
+}
+
+/* Takes over `groups`, which is NULL after a failure. */
+static hist_t *regrouped(const hist_t *h, size_t axis, hist_axis_t *groups, const size_t *bins) {
+    hist_axis_t *axes[HIST_MAX_AXES] = {0};
+    for (size_t a = 0; a < h->ndim; a++)
+        axes[a] = a == axis ? hk_axis_named_like(groups, h->axes[a]) : hk_axis_copy(h->axes[a]);
+    hist_t *result = hk_adopt_like(h, axes, h->ndim, h->flags);
+    if (result && !move_blocks(h, axis, bins, result))
+        return result;
+    hist_free(result);
+    return NULL;
+}
+
+static hist_status check_groups(const hist_t *h, size_t axis, const hist_axis_t *groups,
+                                const size_t *bins, size_t n) {
+    HK_TRY(hk_check_categories(h, axis, "grouping"));
+    if (!hk_has_categories(groups))
+        return hk_fail(HIST_ERROR_TYPE, "the groups must be categories, not edges");
+    if (n != h->axes[axis]->nbins)
+        return hk_fail(HIST_ERROR_VALUE, "%s has %zu categories, not %zu",
+                       hk_axis_tag(h->axes[axis], axis).text, h->axes[axis]->nbins, n);
+    for (size_t i = 0; i < n; i++)
+        if (bins[i] >= groups->nbins)
+            return hk_fail(HIST_ERROR_VALUE, "there is no group %zu: there are %zu", bins[i],
+                           groups->nbins);
+    return HIST_OK;
+}
+
+hist_t *hist_group(const hist_t *h, size_t axis, const hist_axis_t *groups, const size_t *bins,
+                   size_t n) {
+    if (hk_given(groups) || (n && hk_given(bins)) || hk_lock_current(h))
+        return NULL;
+    hist_t *result = check_groups(h, axis, groups, bins, n)
+                         ? NULL
+                         : regrouped(h, axis, hk_axis_copy(groups), bins);
+    hk_unlock(h);
+    return result;
+}
+
+static int compare_categories(const void *first, const void *second, void *axis) {
+    hk_category a = hk_category_at(axis, *(const size_t *)first);
+    hk_category b = hk_category_at(axis, *(const size_t *)second);
+    return a.string ? strcmp(a.string, b.string)
+                    : (a.integer > b.integer) - (a.integer < b.integer);
+}
+
+static hist_t *sorted(const hist_t *h, size_t axis) {
+    hist_axis_t *old = h->axes[axis];
+    size_t n = old->nbins, *order = hk_alloc(2 * n, sizeof *order);
+    if (!order)
+        return NULL;
+    size_t *bins = order + n;
+    for (size_t i = 0; i < n; i++)
+        order[i] = i;
+    qsort_r(order, n, sizeof *order, compare_categories, old);
+    for (size_t i = 0; i < n; i++)
+        bins[order[i]] = i;
+    hist_axis_t *rising = hk_picked(old, order, 0, n);
+    if (rising)
+        rising->flags = old->flags;
+    hist_t *result = regrouped(h, axis, rising, bins);
+    free(order);
+    return result;
+}
+
+hist_t *hist_sort(const hist_t *h, size_t axis) {
+    if (hk_lock_current(h))
+        return NULL;
+    hist_t *result = hk_check_categories(h, axis, "sorting") ? NULL : sorted(h, axis);
+    hk_unlock(h);
+    return result;
+}

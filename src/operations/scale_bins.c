@@ -1,0 +1,80 @@
+/* Multiplying or dividing the bins by an array that broadcasts over them. */
+#include "src/storage/dense.h"
+
+typedef struct scaling {
+    const double *numbers;
+    hk_dense dense; /* the bins that they cover; the stride is 0 where one serves a whole axis */
+    bool divide;
+} scaling;
+
+static hist_status fit_axis(const hist_t *h, size_t a, size_t length, hk_box *box) {
+    const hist_axis_t *axis = h->axes[a];
+    size_t extent = hk_axis_extent(axis);
+    if (length == 1 || length == extent)
+        return HIST_OK;
+    if (length != axis->nbins)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "the array's shape does not fit: %s has %zu bins (%zu with flow), not %zu",
+                       hk_axis_tag(axis, a).text, axis->nbins, extent, length);
+    box->first[a] = hk_underflow(axis);
+    box->stop[a] = box->first[a] + length;
+    return HIST_OK;
+}
+
+/* As for one number. The others would turn every empty bin into NaN, filled or not. */
+static hist_status check_numbers(const scaling *by, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        double x = by->numbers[i];
+        if (by->divide ? x == 0 || isnan(x) : !isfinite(x))
+            return hk_fail(HIST_ERROR_VALUE, "%s, but element %zu of the array is %s",
+                           by->divide ? "a divisor cannot be 0 or NaN"
+                                      : "a scale factor must be finite",
+                           i, hk_digits(x).text);
+    }
+    return HIST_OK;
+}
+
+static hist_status apply(hist_t *h, const void *argument) {
+    const scaling *by = argument;
+    for (hk_run run = hk_runs(h, &by->dense.box); hk_next_run(&run);) {
+        const double *numbers = by->numbers + hk_place_of(&by->dense, &run);
+        size_t stride = by->dense.stride[run.axis];
+        hk_cell *cells = run.cells;
+        for (size_t i = 0; i < run.n; i++) {
+            double x = numbers[i * stride];
+            cells[i] = by->divide ? (hk_cell){cells[i].count / x, cells[i].sumw2 / x / x}
+                                  : (hk_cell){cells[i].count * x, cells[i].sumw2 * x * x};
+        }
+    }
+    return HIST_OK;
+}
+
+static hist_status fit_and_apply(hist_t *h, scaling *by, const size_t *shape) {
+    by->dense.box = hk_box_of(h, HIST_FLOW);
+    size_t n = 1;
+    for (size_t a = h->ndim; a-- > 0; n *= shape[a]) {
+        HK_TRY(fit_axis(h, a, shape[a], &by->dense.box));
+        by->dense.stride[a] = shape[a] == 1 ? 0 : n;
+    }
+    if (n && !by->numbers)
+        return hk_fail(HIST_ERROR_VALUE, "the array is NULL");
+    HK_TRY(check_numbers(by, n));
+    return n ? hk_on_rounded(h, apply, by) : HIST_OK;
+}
+
+static hist_status scale(hist_t *h, scaling by, const size_t *shape) {
+    HK_TRY(hk_given(shape));
+    HK_TRY(hk_check_counts(h, "scaling"));
+    HK_TRY(hk_lock_to_change(h));
+    hist_status status = fit_and_apply(h, &by, shape);
+    hk_unlock(h);
+    return status;
+}
+
+hist_status hist_scale_bins(hist_t *h, const double *factors, const size_t *shape) {
+    return scale(h, (scaling){.numbers = factors}, shape);
+}
+
+hist_status hist_divide_bins(hist_t *h, const double *divisors, const size_t *shape) {
+    return scale(h, (scaling){.numbers = divisors, .divide = true}, shape);
+}
