@@ -2,11 +2,11 @@
 #ifndef HK_ADD_H
 #define HK_ADD_H
 
-#include "kernels/cell.h"
 #include "kernels/cpu/run.h"
+#include "kernels/job.h"
 
 typedef struct hk_adds {
-    const uint32_t *places; /* of the cells, in words of 8 bytes */
+    const uint32_t *places; /* of the cells: for an hk_cell, twice its number */
     size_t n;
     bool one_cell; /* they are all the same, so sum first: each add would wait for the last */
     const hk_streams *ahead;
@@ -15,5 +15,7 @@ typedef struct hk_adds {
 void hk_add_ones(const hk_adds *adds, uint64_t *counters);
 /* The weights are aligned floats or doubles, at any stride. */
 void hk_add_weights(const hk_adds *adds, hk_cell *into, const hk_column *weights);
+void hk_add_to_profiles(const hk_adds *adds, hk_profile_cell *cells, const double *values,
+                        const double *weights);
 
 #endif

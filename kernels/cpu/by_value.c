@@ -120,9 +120,7 @@ static void add_counts(hk_workspace *w, uint16_t *patterns, size_t first, const 
     tally->nentries += all - outside;
 }
 
-static void add_tables(const hk_job *job, const hk_path *path, const hk_share *share,
-                       hk_tally *tally) {
-    uint32_t *counts = share->value_counts;
+static void add_tables(const hk_job *job, const hk_share *share, uint32_t *counts, hk_tally *tally) {
     size_t size = table_size(width_of(job)), n = size - PADDING;
     for (size_t t = 1; t < count_tables(job); t++)
         for (size_t i = 0; i < n; i++)
@@ -133,21 +131,22 @@ static void add_tables(const hk_job *job, const hk_path *path, const hk_share *s
     lookups.axes->column.data = (const char *)patterns;
     lookups.axes->column.stride = sizeof *patterns;
     hk_workspace w;
-    hk_start_workspace(&w, &lookups, path, share);
+    hk_start_workspace(&w, &lookups, share);
     w.chunk.first = 0;
     w.chunk.n = MIN(n, HK_CHUNK);
     for (size_t first = 0; first < n; first += HK_CHUNK)
         add_counts(&w, patterns, first, counts + first, tally);
 }
 
-hk_tally hk_fill_by_value(const hk_job *job, const hk_path *path, const hk_share *share) {
+hk_tally hk_fill_by_value(const hk_job *job, const hk_share *share) {
     hk_tally tally = {0};
+    uint32_t *counts = (uint32_t *)((char *)share->cells + share->plan->bins_bytes);
     for (size_t first = share->first; first < share->stop; first += MOST_AT_ONCE) {
         hk_chunk chunk;
-        hk_chunk_start(&chunk, job, path, first);
-        memset(share->value_counts, 0, hk_value_table_bytes(job, SIZE_MAX));
-        count_values(share->value_counts, &chunk, job, MIN(first + MOST_AT_ONCE, share->stop));
-        add_tables(job, path, share, &tally);
+        hk_chunk_start(&chunk, job, share->plan->path, first);
+        memset(counts, 0, share->plan->value_bytes);
+        count_values(counts, &chunk, job, MIN(first + MOST_AT_ONCE, share->stop));
+        add_tables(job, share, counts, &tally);
     }
     return tally;
 }

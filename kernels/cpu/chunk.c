@@ -75,18 +75,21 @@ const int64_t *hk_integers(const hk_path *path, const hk_slice *slice, int64_t *
     return room;
 }
 
+const double *hk_doubles(const hk_path *path, const hk_slice *slice, double *room) {
+    if (hk_is_array_of(slice, HIST_F64))
+        return (const double *)slice->data;
+    path->read_doubles(slice, room);
+    return room;
+}
+
 const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room) {
     hk_slice slice = hk_slice_of(chunk, column);
-    if (hk_is_array_of(&slice, HIST_F64))
-        return (const double *)slice.data;
-    if (slice.rows && chunk->n_events <= HK_CHUNK && chunk->path->spread) {
-        _Alignas(64) double of_events[HK_ROOM];
-        slice = hk_rows_of(column, chunk->first_event, chunk->n_events);
-        chunk->path->read_doubles(&slice, of_events);
-        chunk->path->spread(of_events, chunk->events, chunk->n, room);
-    } else {
-        chunk->path->read_doubles(&slice, room);
-    }
+    if (!slice.rows || chunk->n_events > HK_CHUNK || !chunk->path->spread)
+        return hk_doubles(chunk->path, &slice, room);
+    _Alignas(64) double of_events[HK_ROOM];
+    slice = hk_rows_of(column, chunk->first_event, chunk->n_events);
+    chunk->path->read_doubles(&slice, of_events);
+    chunk->path->spread(of_events, chunk->events, chunk->n, room);
     return room;
 }
 

@@ -55,6 +55,7 @@ static inline bool hk_is_array_of(const hk_slice *slice, unsigned type) {
 
 /* The slice's values, in place or in `room`. */
 const int64_t *hk_integers(const struct hk_path *path, const hk_slice *slice, int64_t *room);
+const double *hk_doubles(const struct hk_path *path, const hk_slice *slice, double *room);
 /* Likewise for a column's values in the chunk. */
 const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room);
 /* hk_joint_key of each entry. */

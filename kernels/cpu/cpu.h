@@ -7,14 +7,25 @@
 /* The code path that HISTKIT_CPU asks for, or else the fastest. NULL if this CPU cannot run it. */
 const struct hk_path *hk_cpu_path(const char *name);
 
+/* What threads add to. Counters and exact slots are only ever private. */
+typedef enum hk_bins_type {
+    HK_SUMS_BINS,
+    HK_PROFILE_BINS,
+    HK_EXACT_BINS,
+    HK_COUNTERS,
+    HK_EXACT_SLOTS
+} hk_bins_type;
+
 /* How a job is spread over threads and private copies of the bins. */
 typedef struct hk_cpu_plan {
     const struct hk_path *path;
     size_t threads;
-    size_t parts;        /* which the threads take in turn */
-    size_t copies;       /* for each part; with 0, they add straight to the histogram */
+    size_t parts;  /* which the threads take in turn */
+    size_t copies; /* for each part; with 0, they add straight to the histogram */
+    hk_bins_type type;
+    bool drops;          /* an axis with a column lacks a flow bin */
+    size_t bins_bytes;   /* for each part */
     size_t value_bytes;  /* for each part, if it counts the values before it looks them up */
-    uint32_t whole_axes; /* as in hk_share */
     size_t scratch_size; /* in bytes */
 } hk_cpu_plan;
 

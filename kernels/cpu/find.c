@@ -5,6 +5,8 @@ enum {
     SLOTS_PER_LABEL = 8 /* at least, in a sparse table */
 };
 
+#define NOWHERE UINT32_MAX /* the place of a dropped entry that is to be sorted out */
+
 /* The job's hash table is up to half full, so its probes are often mispredicted. */
 static void make_ranks_sparse(hk_workspace *w) {
     const hk_ranks dense = w->ranks;
@@ -22,21 +24,24 @@ static void make_ranks_sparse(hk_workspace *w) {
     }
 }
 
-void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_path *path,
-                        const hk_share *share) {
+void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *share) {
     w->job = job;
-    w->path = path;
+    w->path = share->plan->path;
     w->share = share;
-    uint32_t step = (uint32_t)hk_cells_reached(job) * share->words;
-    for (uint32_t i = 0; i < HK_LANES; i++)
-        w->copy_start[i] = (i & (uint32_t)(share->copies - 1)) * step;
+    w->words = share->plan->type == HK_SUMS_BINS ? 2 : 1;
+    uint32_t cells = (uint32_t)hk_cells_reached(job), copies = (uint32_t)share->copies;
+    uint32_t spare = copies * cells - job->weights->cell % job->block_cells;
+    for (uint32_t i = 0; i < HK_LANES; i++) {
+        w->copy_start[i] = (i & (copies - 1)) * cells * w->words;
+        w->dropped[i] = hk_sorts_out_dropped(w) ? NOWHERE : (spare + i) * w->words;
+    }
     for (size_t i = HK_LANES; i < HK_ROOM; i += HK_LANES)
         memcpy(w->copy_start + i, w->copy_start, HK_LANES * sizeof *w->copy_start);
     memcpy(w->places, w->copy_start, sizeof w->places);
     w->ranks = job->axes->ranks;
     if (job->n_labels == 1 && w->ranks.keys && w->ranks.n <= HK_SPARSE_SLOTS / SLOTS_PER_LABEL)
         make_ranks_sparse(w);
-    hk_chunk_start(&w->chunk, job, path, share->first);
+    hk_chunk_start(&w->chunk, job, w->path, share->first);
 }
 
 static void find_combinations(hk_workspace *w) {
@@ -58,11 +63,11 @@ static bool looks_up_starts(const hk_workspace *w) {
 static void locate_blocks(hk_workspace *w) {
     find_combinations(w);
     const uint32_t *blocks = w->combinations;
-    uint32_t step = w->job->block_cells * w->share->words;
+    uint32_t step = w->job->block_cells * w->words;
     if (looks_up_starts(w) && !hk_is_scattered(w)) {
         hk_look_up(w->job->starts, w->combinations, w->chunk.n, w->scattered);
         blocks = w->scattered;
-        step = w->share->words;
+        step = w->words;
     }
     w->path->scale_and_add(blocks, step, w->copy_start, w->chunk.n, w->places);
 }
@@ -71,8 +76,9 @@ static void locate_numbers(hk_workspace *w, size_t a, const uint32_t *before, hk
     const hk_job_axis *axis = &w->job->axes[a];
     hk_slice slice = hk_slice_of(&w->chunk, &axis->column);
     pass.n = slice.n;
-    pass.whole = w->share->whole_axes >> a & 1;
-    pass.stride = axis->stride * w->share->words;
+    pass.axis = w->share->axes[a];
+    pass.dropped = w->share->plan->drops ? w->dropped : NULL;
+    pass.stride = axis->stride * w->words;
     pass.before = before;
     pass.cells = w->places;
     pass.outside = (uint8_t *)w->outside;
@@ -105,14 +111,14 @@ void *hk_bins_for(const hk_workspace *w, size_t k) {
     const hk_job *job = w->job;
     size_t cell = looks_up_starts(w) ? job->weights[k].cell % job->block_cells
                                      : hk_first_cell(job, w->share, k, 0);
-    return (uint64_t *)w->share->cells + cell * w->share->words;
+    return (char *)w->share->cells + cell * hk_bin_bytes(job, w->share->plan->type);
 }
 
 const uint32_t *hk_places_for(hk_workspace *w, size_t k, size_t n) {
     if (!hk_is_scattered(w))
         return w->places;
     const uint32_t *starts = w->job->starts + k * w->job->combinations.n;
-    for (uint32_t i = 0, cells = w->job->block_cells, words = w->share->words; i < n; i++) {
+    for (uint32_t i = 0, cells = w->job->block_cells, words = w->words; i < n; i++) {
         uint32_t j = w->combinations[i];
         w->scattered[i] = w->places[i] + (starts[j] - j * cells) * words;
     }
@@ -136,25 +142,39 @@ void hk_tally_all(const hk_workspace *w, hk_tally *tally) {
     }
 }
 
-size_t hk_choose_entries(hk_workspace *w, hk_tally *tally) {
-    const hk_share *share = w->share;
-    size_t all = w->chunk.n, n = 0;
-    _Alignas(64) uint8_t kept[HK_CHUNK];
-    memset(kept + all, 0, HK_CHUNK - all);
-    hk_chunk_kept(&w->chunk, w->job, kept);
-    for (size_t i = 0; share->n_owners > 1 && i < all; i++)
-        kept[i] &= hk_hash(w->places[i] >> OWNED_BITS, 16) * share->n_owners >> 16 == share->owner;
+/* Makes them the chosen entries, and counts them. */
+static size_t choose(hk_workspace *w, const uint8_t *kept) {
     for (size_t i = 0; i < HK_CHUNK / 8; i++) {
         uint64_t bytes;
         memcpy(&bytes, kept + 8 * i, sizeof bytes);
         /* Gathers the low bit of eight bytes. */
         ((uint8_t *)w->chosen)[i] = (uint8_t)(bytes * 0x0102040810204080 >> 56);
     }
-    for (size_t i = 0; i < HK_CHUNK / 64; i++) {
+    size_t n = 0;
+    for (size_t i = 0; i < HK_CHUNK / 64; i++)
         n += count_bits(w->chosen[i]);
-        tally->nentries += count_bits(w->chosen[i] & ~w->outside[i]);
-    }
+    return n;
+}
+
+size_t hk_choose_entries(hk_workspace *w, hk_tally *tally) {
+    const hk_share *share = w->share;
+    size_t all = w->chunk.n;
+    _Alignas(64) uint8_t kept[HK_CHUNK];
+    memset(kept + all, 0, HK_CHUNK - all);
+    hk_chunk_kept(&w->chunk, w->job, kept);
+    for (size_t i = 0; share->n_owners > 1 && i < all; i++)
+        kept[i] &= hk_hash(w->places[i] >> OWNED_BITS, 16) * share->n_owners >> 16 == share->owner;
+    size_t n = choose(w, kept);
     tally->nfills += n;
+    for (size_t i = 0; i < HK_CHUNK / 64; i++)
+        tally->nentries += count_bits(w->chosen[i] & ~w->outside[i]);
+    if (w->job->dropped)
+        return 0;
+    if (hk_sorts_out_dropped(w)) {
+        for (size_t i = 0; i < all; i++)
+            kept[i] &= w->places[i] != NOWHERE;
+        n = choose(w, kept);
+    }
     if (n < all && w->job->n_axes)
         w->path->select_words(w->places, w->chosen, all, w->places);
     if (n < all && hk_is_scattered(w))

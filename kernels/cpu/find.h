@@ -6,10 +6,11 @@
 
 enum { HK_SPARSE_SLOTS = 1024 };
 
-/* A thread's arrays for one chunk. Places count words of 8 bytes from the start of its bins. */
+/* A thread's arrays for one chunk. Places count from the start of its bins. */
 typedef struct hk_workspace {
     _Alignas(64) double values[HK_ROOM];
     double weights[HK_ROOM];
+    uint32_t dropped[HK_LANES]; /* the places of dropped entries */
     uint32_t copy_start[HK_ROOM];
     uint32_t places[HK_ROOM];
     uint32_t combinations[HK_ROOM];
@@ -21,23 +22,29 @@ typedef struct hk_workspace {
     const hk_job *job;
     const hk_share *share;
     const hk_path *path;
+    uint32_t words; /* places for each cell: addressing scales by 8 bytes for free, but not by 16 */
     hk_ranks ranks; /* of the only column of categories, perhaps in the table below */
     uint32_t sparse_ranks[HK_SPARSE_SLOTS];
     int64_t sparse_keys[HK_SPARSE_SLOTS];
 } hk_workspace;
 
 /* Makes it ready for the first hk_chunk_next. */
-void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_path *path,
-                        const hk_share *share);
+void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *share);
 /* With a sink, whose last members are set, the last axis also adds the entries. */
 void hk_find_places(hk_workspace *w, const hk_pass *sink);
 void hk_tally_all(const hk_workspace *w, hk_tally *tally);
-/* Instead: moves the places of the unmasked entries that this share owns to the front, and tallies
- * those. Returns their number. */
+/* Instead: finds the unmasked entries that this share owns, and tallies them. Those that
+ * are to be added move to the front, and it returns their number. */
 size_t hk_choose_entries(hk_workspace *w, hk_tally *tally);
 
 /* A column's values for those n entries, in place or in `room`. */
 const double *hk_chosen_doubles(hk_workspace *w, const hk_column *column, size_t n, double *room);
+
+/* Whether dropped entries must be sorted out, for want of spare cells. */
+static inline bool hk_sorts_out_dropped(const hk_workspace *w) {
+    return w->job->dropped ||
+           (w->share->plan->drops && (!w->share->is_private || w->job->n_weights > 1));
+}
 
 /* Whether places are found as if each weight's blocks followed each other, though they do not. */
 static inline bool hk_is_scattered(const hk_workspace *w) {

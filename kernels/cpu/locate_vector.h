@@ -42,10 +42,36 @@ HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, rea
     return __builtin_expect(doubtful, 0) ? advanced(lookup->edges, index, 1, low, high) : index;
 }
 
-HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, spacing kind, bool single,
-                         hk_sink to) {
+HK_INLINE ints chosen(ints which, ints yes, ints no) {
+    return (yes & which) | (no & ~which);
+}
+
+/* From the index among the finite edges to that among all. */
+HK_INLINE ints with_infinities(ints index, const hk_cpu_axis *axis, reals low, reals high) {
+    if (axis->open_above)
+        index += 1 + high_words((reals)(low < INFINITY), (reals)(high < INFINITY));
+    return index + (int)axis->open_below;
+}
+
+HK_INLINE ints cells_or_dropped(const hk_tables *tables, const hk_pass *p, size_t i, ints index) {
+    ints before, spare;
+    memcpy(&before, p->before + i, sizeof before);
+    memcpy(&spare, p->dropped + i % HK_LANES, sizeof spare);
+    words stored = (words)index - (unsigned)tables->no_underflow;
+    ints dropped = stored >= tables->nbins + 2 - tables->no_underflow - tables->no_overflow;
+    return chosen(dropped | (before == spare), spare, (ints)((words)before + stored * p->stride));
+}
+
+HK_INLINE const hk_lookup_f64 *lookup_of(const hk_tables *tables, const hk_pass *pass) {
+    return &(pass->axis.finite ? pass->axis.finite : tables)->f64;
+}
+
+/* `usual` is for an axis with both flow bins and no shortcut, whose loop then tests for neither. */
+HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual, spacing kind,
+                         bool single, hk_sink to) {
     /* Copies, because the stores below could otherwise alias them. */
-    const hk_lookup_f64 lookup = tables->f64;
+    const hk_tables copy = *given, *tables = &copy;
+    const hk_lookup_f64 lookup = *lookup_of(given, pass);
     const hk_pass p = *pass;
     const size_t size = single ? sizeof(float) : sizeof(double);
     /* Shifted so that one signed comparison finds both flow bins. */
@@ -56,15 +82,18 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, spacing k
         if (!to && i % FETCH_EVERY == 0)
             __builtin_prefetch(at + HK_AHEAD * size);
         reals low = loaded(at, single), high = loaded(at + LANES / 2 * size, single);
-        if (p.whole) { /* integers lie on such edges, where the lookup is slow */
+        if (!usual && p.axis.whole) {
             low = rounded_down(low) + 0.5;
             high = rounded_down(high) + 0.5;
         }
-        low = limited(low, lookup.bottom, lookup.top);
-        high = limited(high, lookup.bottom, lookup.top);
-        ints index = indices(&lookup, kind, low, high), cells;
+        ints index = indices(&lookup, kind, limited(low, lookup.bottom, lookup.top),
+                             limited(high, lookup.bottom, lookup.top));
+        if (!usual && p.axis.finite)
+            index = with_infinities(index, &p.axis, low, high);
+        words cells;
         memcpy(&cells, p.before + i, sizeof cells);
-        cells += index * (int)p.stride;
+        cells = !usual && p.dropped ? (words)cells_or_dropped(tables, &p, i, index)
+                                    : cells + (words)index * p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
         *outside++ |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
         if (to)
@@ -80,31 +109,39 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, spacing k
 }
 
 /* Each choice is made here, once, so that every loop is compiled with constants. */
-HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, spacing kind,
+HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind,
                            bool single) {
     hk_sink sink = hk_sink_of(pass);
     if (sink == HK_NO_SINK)
-        locate_as(tables, pass, kind, single, HK_NO_SINK);
+        locate_as(tables, pass, usual, kind, single, HK_NO_SINK);
     else if (sink == HK_ONES)
-        locate_as(tables, pass, kind, single, HK_ONES);
+        locate_as(tables, pass, usual, kind, single, HK_ONES);
     else if (sink == HK_DOUBLE_WEIGHTS)
-        locate_as(tables, pass, kind, single, HK_DOUBLE_WEIGHTS);
+        locate_as(tables, pass, usual, kind, single, HK_DOUBLE_WEIGHTS);
     else
-        locate_as(tables, pass, kind, single, HK_SINGLE_WEIGHTS);
+        locate_as(tables, pass, usual, kind, single, HK_SINGLE_WEIGHTS);
 }
 
-HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, spacing kind) {
+HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind) {
     if (pass->single)
-        choose_sink(tables, pass, kind, true);
+        choose_sink(tables, pass, usual, kind, true);
     else
-        choose_sink(tables, pass, kind, false);
+        choose_sink(tables, pass, usual, kind, false);
+}
+
+HK_INLINE void choose_spacing(const hk_tables *tables, const hk_pass *pass, bool usual) {
+    const hk_slots *slots = &lookup_of(tables, pass)->slots;
+    if (!slots->table)
+        choose_type(tables, pass, usual, REGULAR);
+    else if (slots->log_base < 0)
+        choose_type(tables, pass, usual, LINEAR_TABLE);
+    else
+        choose_type(tables, pass, usual, LOG_TABLE);
 }
 
 static void locate(const hk_tables *tables, const hk_pass *pass) {
-    if (!tables->f64.slots.table)
-        choose_type(tables, pass, REGULAR);
-    else if (tables->f64.slots.log_base < 0)
-        choose_type(tables, pass, LINEAR_TABLE);
+    if (pass->dropped || pass->axis.whole || pass->axis.finite)
+        choose_spacing(tables, pass, false);
     else
-        choose_type(tables, pass, LOG_TABLE);
+        choose_spacing(tables, pass, true);
 }

@@ -1,6 +1,8 @@
 /* The choice among instruction sets. */
 #include "kernels/cpu/path.h"
 
+#include <stdlib.h>
+
 #include "kernels/cpu/cpu.h"
 
 static bool wanted(const hk_path *path, const char *name) {
@@ -18,4 +20,9 @@ const hk_path *hk_cpu_path(const char *name) {
     if (wanted(&HK_PORTABLE, name))
         return &HK_PORTABLE;
     return wanted(&HK_REFERENCE, name) ? &HK_REFERENCE : NULL;
+}
+
+const hk_path *hk_path_for_reading(void) {
+    const hk_path *path = hk_cpu_path(getenv("HISTKIT_CPU"));
+    return path ? path : &HK_PORTABLE; /* the fill reports a wrong name */
 }

@@ -2,19 +2,23 @@
 #ifndef HK_PATH_H
 #define HK_PATH_H
 
+#include "kernels/cpu/axes.h"
 #include "kernels/cpu/chunk.h"
-#include "kernels/cpu/run.h"
+#include "kernels/cpu/slot.h"
 
 /* One axis's share in finding the cells of a chunk. */
 typedef struct hk_pass {
     const void *x; /* contiguous */
     bool single;   /* floats rather than doubles */
-    bool whole;    /* the edges are whole numbers, so x may be rounded down */
+    hk_cpu_axis axis;
     size_t n;
     uint32_t stride;
     const uint32_t *before; /* cells[i] = before[i] + stride * the index of x[i] */
     uint32_t *cells;
     uint8_t *outside; /* bit i is set if x[i] is in a flow bin */
+    /* Where an entry goes, by i % HK_LANES, if it is dropped here or `before` is there already.
+     * NULL if the job drops none. */
+    const uint32_t *dropped;
 
     /* The last axis may add as it goes, which keeps the vector units, the stores and memory busy at
      * once. n is then a multiple of HK_LANES. */
@@ -63,6 +67,10 @@ typedef struct hk_path {
     void (*scale_and_add)(const uint32_t *values, uint32_t factor, const uint32_t *terms, size_t n,
                           uint32_t *out);
 
+    /* Widens the range to hold the magnitudes that are finite and not 0. */
+    void (*widen)(const double *values, size_t n, double *least, double *most);
+    size_t (*add_to_slots)(const hk_slot_adds *adds, size_t i); /* hk_add_batches */
+
     /* Raises each value to the largest before it. */
     void (*running_max)(uint32_t *values, size_t n);
     /* out[i] = values[rows[i]], for rows that never fall. NULL where that is no faster than reading
@@ -76,9 +84,12 @@ typedef struct hk_path {
 /* The members that read_loops.h defines. */
 #define HK_READ_LOOPS                                                                              \
     .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
-    .falls = falls, .are_among = are_among, .rank = rank, .scale_and_add = scale_and_add
+    .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among, .rank = rank, .scale_and_add = scale_and_add
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
+
+/* For the passes before a fill. */
+const hk_path *hk_path_for_reading(void);
 
 /* The portable loops, for paths that have no better. */
 void hk_select_words(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out);

@@ -4,16 +4,24 @@
 #define LOOP static
 #include "kernels/cpu/read_loops.h"
 
-HK_INLINE void locate_into(const hk_tables *tables, const hk_pass *pass, hk_sink sink) {
+HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drops) {
     const hk_lookup_f64 lookup = tables->f64;
     const hk_pass p = *pass;
+    const hk_sink sink = hk_sink_of(pass);
+    const uint32_t nbins = tables->nbins, first = drops && tables->no_underflow;
+    const uint32_t extent = nbins + 2 - first - tables->no_overflow;
     for (size_t i = 0; i < p.n; i += HK_RUN) {
         unsigned outside = 0;
         for (size_t j = i; j < i + HK_RUN; j++) {
             double x = p.single ? ((const float *)p.x)[j] : ((const double *)p.x)[j];
-            uint32_t index = hk_index_f64(&lookup, x);
-            p.cells[j] = p.before[j] + index * p.stride;
-            outside |= (unsigned)(index - 1 >= tables->nbins) << (j - i);
+            uint32_t index = hk_index_f64(&lookup, x), before = p.before[j];
+            uint32_t cell = before + (index - first) * p.stride;
+            if (drops) {
+                uint32_t spare = p.dropped[j % HK_LANES];
+                cell += (spare - cell) & -(uint32_t)((index - first >= extent) | (before == spare));
+            }
+            p.cells[j] = cell;
+            outside |= (unsigned)(index - 1 >= nbins) << (j - i);
         }
         p.outside[i / HK_RUN] |= (uint8_t)outside;
         if (sink) {
@@ -24,7 +32,10 @@ HK_INLINE void locate_into(const hk_tables *tables, const hk_pass *pass, hk_sink
 }
 
 static void locate(const hk_tables *tables, const hk_pass *pass) {
-    locate_into(tables, pass, hk_sink_of(pass));
+    if (pass->dropped)
+        locate_as(tables, pass, true);
+    else
+        locate_as(tables, pass, false);
 }
 
 static void running_max(uint32_t *values, size_t n) {

@@ -1,4 +1,4 @@
-/* The loops that read columns and rank categories. They are plain C, which each path compiles for
+/* The loops that read columns, rank categories and cut weights. They are plain C, which each path compiles for
  * its own instructions; the including file defines LOOP, which starts each definition. */
 
 #define ELEMENT(type, at) (*(type *)memcpy(&(type){0}, at, sizeof(type)))
@@ -100,4 +100,24 @@ LOOP void scale_and_add(const uint32_t *values, uint32_t factor, const uint32_t 
                         uint32_t *restrict out) {
     for (size_t i = 0; i < n; i++)
         out[i] = values[i] * factor + terms[i];
+}
+
+/* Magnitudes rise with their bits. Those that are left out wrap round to the far end. */
+LOOP void widen(const double *values, size_t n, double *least, double *most) {
+    const uint64_t sign = UINT64_C(1) << 63, past = sign - hk_bits_of(INFINITY);
+    uint64_t low = hk_bits_of(*least) - 1;
+    int64_t high = (int64_t)(hk_bits_of(*most) + past);
+    for (size_t i = 0; i < n; i += HK_RUN)
+        __builtin_prefetch(values + i + 2 * HK_AHEAD);
+    for (size_t i = 0; i < n; i++) {
+        uint64_t size = hk_bits_of(values[i]) & ~sign;
+        low = size - 1 < low ? size - 1 : low;
+        high = (int64_t)(size + past) > high ? (int64_t)(size + past) : high;
+    }
+    *least = hk_double_of(low + 1);
+    *most = hk_double_of((uint64_t)high - past);
+}
+
+LOOP size_t add_to_slots(const hk_slot_adds *adds, size_t i) {
+    return hk_add_batches(adds, i);
 }

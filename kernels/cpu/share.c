@@ -7,12 +7,15 @@
 
 #include "kernels/cpu/add.h"
 #include "kernels/cpu/ahead.h"
+#include "kernels/cpu/exact_slots.h"
 #include "kernels/cpu/find.h"
 
-enum { CACHED_BYTES = 1 << 20 }; /* the cells of larger histograms are fetched before the adds */
+static hk_bins_type type_of(const hk_workspace *w) {
+    return w->share->plan->type;
+}
 
 static bool is_cached(const hk_workspace *w) {
-    return hk_cells_reached(w->job) * w->share->words * sizeof(uint64_t) <= CACHED_BYTES;
+    return hk_cells_reached(w->job) * hk_bin_bytes(w->job, type_of(w)) <= HK_CACHED_BYTES;
 }
 
 static bool is_aligned_float(const hk_column *column) {
@@ -34,27 +37,64 @@ static hk_column read_weights(hk_workspace *w, const hk_weight *weight, size_t n
     return (hk_column){.data = (const char *)weights, .stride = sizeof(double), .type = HIST_F64};
 }
 
-static void fetch_cells(const uint32_t *cells, size_t n, const uint64_t *bins) {
+/* The same, as an array. */
+static const double *list_weights(hk_workspace *w, const hk_weight *weight, size_t n) {
+    if (weight->column.data)
+        return hk_chosen_doubles(w, &weight->column, n, w->weights);
+    const double constant = weight->constant;
     for (size_t i = 0; i < n; i++)
-        __builtin_prefetch(bins + cells[i], 1, 2);
+        w->weights[i] = constant;
+    return w->weights;
+}
+
+static void fetch_cells(const hk_workspace *w, const hk_adds *adds, const char *bins) {
+    size_t bytes = hk_bin_bytes(w->job, type_of(w)), step = bytes / w->words;
+    for (size_t i = 0; i < adds->n; i++)
+        __builtin_prefetch(bins + adds->places[i] * step, 1, 2);
+    for (size_t i = 0; bytes > sizeof(hk_cell) && i < adds->n; i++) /* these straddle lines */
+        __builtin_prefetch(bins + (adds->places[i] + 1) * step - 1, 1, 2);
+}
+
+static void add_exactly(const hk_adds *adds, uint32_t *cells, hk_exact_layout layout,
+                        const double *weights) {
+    for (size_t i = 0; i < adds->n; i++)
+        hk_add_exactly(cells + adds->places[i] * hk_exact_words(layout), layout, weights[i]);
+}
+
+static void add_weight(hk_workspace *w, const hk_adds *adds, void *bins, const hk_weight *weight,
+                       const double *values) {
+    if (type_of(w) == HK_COUNTERS) {
+        hk_add_ones(adds, bins);
+        return;
+    }
+    if (type_of(w) == HK_SUMS_BINS) {
+        hk_column column = read_weights(w, weight, adds->n);
+        hk_add_weights(adds, bins, &column);
+        return;
+    }
+    const double *weights = list_weights(w, weight, adds->n);
+    if (type_of(w) == HK_PROFILE_BINS)
+        hk_add_to_profiles(adds, bins, values, weights);
+    else if (type_of(w) == HK_EXACT_BINS)
+        add_exactly(adds, bins, w->job->exact, weights);
+    else
+        hk_add_to_slots(w->job, w->share,
+                        (hk_slot_adds){bins, .places = adds->places, weights, adds->n, adds->ahead});
 }
 
 static void add(hk_workspace *w, size_t n, bool one_cell) {
     const hk_job *job = w->job;
+    const double *values =
+        type_of(w) == HK_PROFILE_BINS ? hk_chosen_doubles(w, &job->value, n, w->values) : NULL;
     hk_streams ahead;
     hk_adds adds = {.n = n, .one_cell = one_cell, .ahead = &ahead};
     for (size_t k = 0; k < job->n_weights; k++) {
         void *bins = hk_bins_for(w, k);
         adds.places = hk_places_for(w, k, n);
         hk_look_ahead(&ahead, &w->chunk, job, k, n);
-        if (!is_cached(w))
-            fetch_cells(adds.places, n, bins);
-        if (w->share->counters) {
-            hk_add_ones(&adds, bins);
-        } else {
-            hk_column weights = read_weights(w, &job->weights[k], n);
-            hk_add_weights(&adds, bins, &weights);
-        }
+        if (!is_cached(w) && type_of(w) != HK_EXACT_SLOTS)
+            fetch_cells(w, &adds, bins);
+        add_weight(w, &adds, bins, &job->weights[k], values);
     }
 }
 
@@ -62,14 +102,14 @@ static void add(hk_workspace *w, size_t n, bool one_cell) {
 static bool can_add_in_pass(const hk_workspace *w) {
     const hk_job *job = w->job;
     return job->n_axes > job->n_labels && job->n_weights == 1 && is_cached(w) &&
-           (w->share->counters || job->weights->column.data);
+           (type_of(w) == HK_COUNTERS || (type_of(w) == HK_SUMS_BINS && job->weights->column.data));
 }
 
 static void find_and_add(hk_workspace *w) {
     hk_streams ahead;
     hk_look_ahead_of_pass(&ahead, &w->chunk, w->job);
     hk_pass sink = {.bins = hk_bins_for(w, 0), .ahead = &ahead};
-    if (!w->share->counters) {
+    if (type_of(w) == HK_SUMS_BINS) {
         const hk_column *column = &w->job->weights->column;
         hk_slice slice = hk_slice_of(&w->chunk, column);
         sink.single_weights = hk_is_array_of(&slice, HIST_F32);
@@ -86,27 +126,38 @@ static bool are_all_equal(const uint32_t *places, size_t n) {
            memcmp(places, places + 1, (n - 1) * sizeof *places) == 0;
 }
 
-hk_tally hk_fill_share(const hk_job *job, const hk_path *path, const hk_share *share) {
-    hk_workspace w;
-    hk_start_workspace(&w, job, path, share);
-    bool all = !job->n_masks && share->n_owners <= 1, plain = all && can_add_in_pass(&w);
-    hk_tally tally = {0};
+static void fill_until(hk_workspace *w, size_t stop, hk_tally *tally) {
+    bool all = !w->job->n_masks && w->share->n_owners <= 1 && !hk_sorts_out_dropped(w);
+    bool plain = all && can_add_in_pass(w);
     /* A chunk's entries are expected to share one cell if those of the last did. */
-    for (bool expected = false; hk_chunk_next(&w.chunk, job, share->stop);) {
-        size_t n = w.chunk.n;
+    for (bool expected = false; hk_chunk_next(&w->chunk, w->job, stop);) {
+        size_t n = w->chunk.n;
         bool in_pass = plain && n % HK_LANES == 0 && !expected;
         if (in_pass)
-            find_and_add(&w);
+            find_and_add(w);
         else
-            hk_find_places(&w, NULL);
+            hk_find_places(w, NULL);
         if (all)
-            hk_tally_all(&w, &tally);
+            hk_tally_all(w, tally);
         else
-            n = hk_choose_entries(&w, &tally);
-        bool one_cell = are_all_equal(w.places, n);
-        if (!in_pass)
-            add(&w, n, expected && one_cell);
+            n = hk_choose_entries(w, tally);
+        bool one_cell = are_all_equal(w->places, n);
+        if (!in_pass && n)
+            add(w, n, expected && one_cell);
         expected = one_cell;
+    }
+}
+
+hk_tally hk_fill_share(const hk_job *job, const hk_share *share) {
+    hk_workspace w;
+    hk_start_workspace(&w, job, share);
+    hk_tally tally = {0};
+    bool slots = type_of(&w) == HK_EXACT_SLOTS;
+    for (size_t stop = share->first; stop < share->stop;) {
+        stop = slots && share->stop - stop > HK_SLOT_ADDS ? stop + HK_SLOT_ADDS : share->stop;
+        fill_until(&w, stop, &tally);
+        if (slots)
+            hk_empty_slots(job, share, stop == share->stop);
     }
     return (hk_tally){tally.nentries * job->n_weights, tally.nfills * job->n_weights};
 }

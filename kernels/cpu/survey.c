@@ -5,11 +5,6 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/path.h"
 
-static const hk_path *path_for_reading(void) {
-    const hk_path *path = hk_cpu_path(getenv("HISTKIT_CPU"));
-    return path ? path : &HK_PORTABLE; /* the fill reports a wrong name */
-}
-
 static void widen_range(hk_survey *survey, const hk_chunk *chunk, const hk_column *column,
                         const uint8_t *kept) {
     _Alignas(64) double room[HK_ROOM];
@@ -122,7 +117,7 @@ bool hk_cpu_survey(const hk_job *job, hk_survey *survey) {
     bool fits = true;
     uint8_t room[HK_CHUNK], *kept = job->n_masks ? room : NULL;
     hk_chunk chunk;
-    hk_chunk_start(&chunk, job, path_for_reading(), job->first);
+    hk_chunk_start(&chunk, job, hk_path_for_reading(), job->first);
     while (fits && !has_seen_enough(survey, job) && hk_chunk_next(&chunk, job, job->stop)) {
         if (kept)
             hk_chunk_kept(&chunk, job, kept);
@@ -136,7 +131,7 @@ bool hk_cpu_survey(const hk_job *job, hk_survey *survey) {
 }
 
 size_t hk_cpu_first_fall(const hk_column *offsets, size_t n_events) {
-    const hk_path *path = path_for_reading();
+    const hk_path *path = hk_path_for_reading();
     size_t i = 0;
     for (int64_t room[HK_CHUNK + 1]; i < n_events; i += HK_CHUNK) {
         hk_slice slice = hk_rows_of(offsets, i, MIN(HK_CHUNK, n_events - i) + 1);

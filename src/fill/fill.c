@@ -129,13 +129,6 @@ static hist_status widen_exact_cells(batch *b) {
     return HIST_OK;
 }
 
-static bool hk_needs_reference(const hk_job *job) {
-    bool needs = job->cell_type != HK_SUMS_CELL || job->dropped;
-    for (size_t a = job->n_labels; a < job->n_axes; a++)
-        needs |= job->axes[a].tables->no_underflow || job->axes[a].tables->no_overflow;
-    return needs;
-}
-
 static hist_status run_on_cpu(batch *b) {
     const char *name = getenv("HISTKIT_CPU");
     const struct hk_path *path = hk_cpu_path(name);
@@ -151,8 +144,6 @@ static hist_status run_on_cpu(batch *b) {
         HK_TRY(hk_bind_on_cpu(r->target->h, &r->input, &b->jobs[i], &r->reach));
         hk_cpu_plan *plan = &r->plan;
         *plan = hk_cpu_plan_for(&b->jobs[i], path, b->call.options.threads);
-        if (hk_needs_reference(&b->jobs[i]))
-            *plan = hk_cpu_plan_for(&b->jobs[i], hk_cpu_path("reference"), 1);
         size = plan->scratch_size > size ? plan->scratch_size : size;
     }
     /* Each thread clears its own part, which also puts the pages near it. */

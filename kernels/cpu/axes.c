@@ -1,0 +1,55 @@
+#include "kernels/cpu/axes.h"
+
+#include <stdlib.h>
+
+enum {
+    ENTRIES_PER_EDGE = 8,      /* repay reading the edges */
+    ENTRIES_PER_SLOT = 64,     /* for each edge, repay building a table */
+    ENTRIES_PER_TABLE = 1 << 15 /* besides those */
+};
+
+static bool has_whole_edges(const hk_tables *tables) {
+    const double *edges = tables->f64.edges;
+    for (size_t k = 0; k <= tables->nbins; k++)
+        if (!(fabs(edges[k]) < 0x1p51 && edges[k] == (double)(int64_t)edges[k]))
+            return false;
+    return true;
+}
+
+static void free_tables(hk_tables *tables) {
+    if (tables)
+        hk_free_tables(tables);
+    free(tables);
+}
+
+/* With no memory for it, the axis's own lookup serves. */
+static void leave_out_infinities(hk_cpu_axis *axis, const hk_tables *tables) {
+    const double *edges = tables->f64.edges;
+    bool below = isinf(edges[0]), above = isinf(edges[tables->nbins]);
+    if (!(below || above) || tables->clamp || tables->nbins <= (uint32_t)below + above)
+        return;
+    hk_tables *finite = calloc(1, sizeof *finite);
+    if (!finite)
+        return;
+    finite->nbins = tables->nbins - below - above;
+    if (hk_build_f64(finite, edges + below))
+        *axis = (hk_cpu_axis){.finite = finite, .open_below = below, .open_above = above};
+    else
+        free_tables(finite);
+}
+
+void hk_study_axes(hk_cpu_axis *axes, const hk_job *job) {
+    size_t entries = job->stop - job->first;
+    for (size_t a = job->n_labels; a < job->n_axes; a++) {
+        const hk_tables *tables = job->axes[a].tables;
+        if (entries >= ENTRIES_PER_TABLE + (size_t)ENTRIES_PER_SLOT * tables->nbins)
+            leave_out_infinities(&axes[a], tables);
+        if (entries >= (size_t)ENTRIES_PER_EDGE * tables->nbins)
+            axes[a].whole = has_whole_edges(axes[a].finite ? axes[a].finite : tables);
+    }
+}
+
+void hk_forget_axes(const hk_cpu_axis *axes, const hk_job *job) {
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        free_tables(axes[a].finite);
+}

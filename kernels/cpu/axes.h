@@ -1,0 +1,22 @@
+/* Shortcuts for the lookup on some axes, which a long fill has time to look for. They never change
+ * an index. */
+#ifndef HK_CPU_AXES_H
+#define HK_CPU_AXES_H
+
+#include "kernels/job.h"
+
+typedef struct hk_cpu_axis {
+    /* The edges are whole numbers. Integers lie on such edges, where the lookup is slow, so x is
+     * moved to the middle between two whole numbers. */
+    bool whole;
+    /* Infinite edges stretch an axis's slots over all doubles. If there are some, this is the
+     * lookup among the finite edges alone, which are often regular. */
+    hk_tables *finite;
+    bool open_below, open_above;
+} hk_cpu_axis;
+
+/* One for each of the job's axes. They start zeroed. */
+void hk_study_axes(hk_cpu_axis *axes, const hk_job *job);
+void hk_forget_axes(const hk_cpu_axis *axes, const hk_job *job);
+
+#endif

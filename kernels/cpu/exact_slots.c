@@ -1,0 +1,101 @@
+#include "kernels/cpu/exact_slots.h"
+
+#include <sys/param.h>
+
+/* From 2^-479 up to 2^481, where neither w^2 nor its cutting leaves the normal doubles. */
+enum { LOWEST_CLASS = 34, HIGHEST_CLASS = 93 };
+
+hk_classes hk_classes_of(const hk_job *job) {
+    /* A weight's last bit is number e - 1, for the biased exponent e, and its first 52 higher. */
+    int low = 32 * job->exact.first[0], high = low + 32 * job->exact.n[0] - 52;
+    int first = MAX(low / HK_CLASS_BINADES, LOWEST_CLASS);
+    int last = MIN(high / HK_CLASS_BINADES, HIGHEST_CLASS);
+    return first <= last ? (hk_classes){(uint32_t)first, (uint32_t)(last - first + 1)}
+                         : (hk_classes){LOWEST_CLASS, 1};
+}
+
+static size_t span_of(const hk_job *job, const hk_share *share) {
+    return share->copies * hk_cells_reached(job) + (share->plan->drops ? HK_LANES : 0);
+}
+
+/* For a slot of the first class; NULL for a spare one. */
+static uint32_t *cell_of(const hk_job *job, const hk_share *share, size_t slot) {
+    size_t cells = hk_cells_reached(job), each = job->combinations.n;
+    if (slot >= share->copies * cells)
+        return NULL;
+    size_t block = slot % cells / job->block_cells;
+    return hk_stored_cell(job, hk_block_start(job, block / each, block % each) +
+                                   slot % job->block_cells);
+}
+
+/* Returns the end of the batch that starts at `first`. */
+static size_t add_with_strays(const hk_job *job, const hk_share *share, hk_slot_adds adds,
+                              size_t first) {
+    double weights[HK_SLOT_BATCH];
+    adds.n = MIN(adds.n - first, HK_SLOT_BATCH);
+    adds.weights = memcpy(weights, adds.weights + first, adds.n * sizeof *weights);
+    adds.places += first;
+    size_t start = (size_t)(adds.slots - (hk_slot *)share->cells);
+    pthread_mutex_lock(share->lock);
+    for (size_t i = 0; i < adds.n; i++) {
+        if (hk_class_of(weights[i], adds.classes) - adds.classes.first < adds.classes.n)
+            continue;
+        uint32_t *cell = cell_of(job, share, start + adds.places[i]);
+        if (cell)
+            hk_add_exactly(cell, job->exact, weights[i]);
+        weights[i] = 0;
+    }
+    pthread_mutex_unlock(share->lock);
+    return first + share->plan->path->add_to_slots(&adds, 0);
+}
+
+void hk_add_to_slots(const hk_job *job, const hk_share *share, hk_slot_adds adds) {
+    adds.classes = hk_classes_of(job);
+    adds.span = (uint32_t)span_of(job, share);
+    for (size_t i = 0; (i = share->plan->path->add_to_slots(&adds, i)) < adds.n;)
+        i = add_with_strays(job, share, adds, i);
+}
+
+/* Adds x times 2^bit to three digits of 32 bits. */
+static void spread(int64_t *digits, int64_t x, int bit) {
+    int64_t *at = digits + bit / 32, upper = x >> (32 - bit % 32);
+    at[0] += (uint32_t)((uint64_t)x << bit % 32);
+    at[1] += (uint32_t)upper;
+    at[2] += upper >> 32;
+}
+
+/* Both digits go together, since only their total is sure to fit the cell's window. */
+static void add_slot(uint32_t *cell, hk_exact_layout layout, const hk_slot *slot, int class) {
+    for (int sum = 0; sum < 2; sum++) {
+        int exponent = class * HK_CLASS_BINADES, bit = (sum ? 2 * exponent - 1023 : exponent) - 1;
+        int64_t digits[5] = {0};
+        spread(digits, (int64_t)(*slot)[2 * sum], bit % 32);
+        spread(digits, (int64_t)(*slot)[2 * sum + 1], bit % 32 + HK_LOW_BITS);
+        hk_add_digits(cell, layout, sum, bit / 32, digits, 5);
+    }
+}
+
+static bool must_empty(const hk_slot *slot, bool all) {
+    hk_slot s = *slot;
+    if (!all)
+        s = (s + (UINT64_C(1) << 62)) >> 63;
+    return s[0] | s[1] | s[2] | s[3];
+}
+
+void hk_empty_slots(const hk_job *job, const hk_share *share, bool all) {
+    hk_classes classes = hk_classes_of(job);
+    hk_slot *slot = (hk_slot *)share->cells;
+    for (size_t layer = 0, span = span_of(job, share); layer < classes.n; layer++) {
+        bool locked = false;
+        for (size_t i = 0; i < span; i++, slot++) {
+            uint32_t *cell = must_empty(slot, all) ? cell_of(job, share, i) : NULL;
+            if (!cell)
+                continue;
+            locked = locked || pthread_mutex_lock(share->lock) == 0;
+            add_slot(cell, job->exact, slot, (int)(classes.first + layer));
+            *slot = (hk_slot){0};
+        }
+        if (locked)
+            pthread_mutex_unlock(share->lock);
+    }
+}

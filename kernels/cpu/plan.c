@@ -1,0 +1,114 @@
+/* Decides how a job is spread over threads and private bins. What could change a rounded sum
+ * depends only on the input and the number of threads, never on the instruction set. */
+#include <sys/param.h>
+
+#include "kernels/cpu/exact_slots.h"
+#include "kernels/cpu/threads.h"
+
+enum {
+    COPIES = 4,             /* as many adds to one bin as can be under way at once */
+    SMALL_BYTES = 32 << 10, /* all the copies of a small histogram fit in L1 */
+    ADDS_PER_CELL = 8,      /* fewer do not repay clearing and summing a private cell */
+    ADDS_PER_SLOT = 2,      /* the same for exact sums, whose direct adds are slow */
+    BUSY_CLASSES = 2,       /* most exact weights fall in so many, and only those need the cache */
+    PARTS_PER_THREAD = 16,  /* so that a slow or late thread does not hold up the rest */
+    FEWEST_PRIVATE = 3,     /* threads with private bins that outrun any number sharing them */
+    MOST_SCRATCH = 256 << 20,
+    PAGE = 4096 /* keeps threads apart, and their prefetchers too */
+};
+
+size_t hk_useful_threads(size_t adds, size_t asked) {
+    size_t most = MIN(adds / HK_ADDS_PER_THREAD, HK_MAX_THREADS);
+    if (most < 2)
+        return 1;
+    size_t threads = asked ? asked : hk_allowed_threads();
+    return MIN(threads, most);
+}
+
+static bool lacks_flow_bins(const hk_job *job) {
+    bool lacks = false;
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        lacks |= job->axes[a].tables->no_underflow || job->axes[a].tables->no_overflow;
+    return lacks;
+}
+
+static hk_bins_type stored_type(const hk_job *job) {
+    return job->cell_type == HK_SUMS_CELL      ? HK_SUMS_BINS
+           : job->cell_type == HK_PROFILE_CELL ? HK_PROFILE_BINS
+                                               : HK_EXACT_BINS;
+}
+
+static hk_bins_type private_type(const hk_job *job, const hk_path *path) {
+    if (!path->locate || job->cell_type == HK_PROFILE_CELL)
+        return stored_type(job);
+    return hk_is_unweighted(job)             ? HK_COUNTERS
+           : job->cell_type == HK_EXACT_CELL ? HK_EXACT_SLOTS
+                                             : HK_SUMS_BINS;
+}
+
+/* What one private copy of the bins costs. */
+typedef struct cost {
+    size_t layers; /* sets of cells: the classes of exact slots */
+    size_t bytes, busy_bytes;
+    size_t repaid, fitting; /* how many copies would repay it, and how many would fit */
+} cost;
+
+static cost cost_of(const hk_job *job, hk_bins_type type, size_t adds) {
+    bool slots = type == HK_EXACT_SLOTS;
+    size_t cells = hk_cells_reached(job), bytes = cells * hk_bin_bytes(job, type);
+    cost c = {.layers = slots ? hk_classes_of(job).n : 1};
+    c.bytes = bytes * c.layers;
+    c.busy_bytes = bytes * (slots ? BUSY_CLASSES : 1);
+    c.repaid = c.bytes ? adds / (slots ? ADDS_PER_SLOT : ADDS_PER_CELL) / cells / c.layers : 0;
+    c.fitting = MOST_SCRATCH / (c.bytes + PAGE);
+    return c;
+}
+
+static bool repays_one_thread(const hk_cpu_plan *plan, const cost *c) {
+    /* Private bins have a place for dropped entries, which spares sorting those out. */
+    return plan->type == HK_COUNTERS || plan->type == HK_EXACT_SLOTS ||
+           (plan->drops && c->repaid >= ADDS_PER_CELL && c->bytes <= HK_CACHED_BYTES);
+}
+
+static void choose_copies(hk_cpu_plan *plan, const cost *c) {
+    size_t usable = MIN(plan->threads, MIN(c->repaid, c->fitting));
+    bool fast = plan->path->locate;
+    if (fast && c->repaid >= COPIES * plan->threads && c->busy_bytes * COPIES <= SMALL_BYTES) {
+        plan->copies = COPIES;
+    } else if (usable >= MIN(plan->threads, FEWEST_PRIVATE) && (fast || plan->type != HK_EXACT_BINS) &&
+               (usable > 1 || repays_one_thread(plan, c))) {
+        plan->copies = 1;
+        plan->threads = usable;
+    } else if (!fast) {
+        plan->threads = 1;
+    }
+}
+
+static void choose_parts(hk_cpu_plan *plan, const hk_job *job, const cost *c, size_t adds) {
+    if (plan->type == HK_COUNTERS)
+        plan->value_bytes = hk_value_table_bytes(job, adds / plan->threads);
+    size_t parts = plan->threads * PARTS_PER_THREAD;
+    bool cheap = parts * plan->copies <= MIN(c->repaid / ADDS_PER_CELL, c->fitting);
+    plan->parts = plan->threads > 1 && cheap && !plan->value_bytes ? parts : plan->threads;
+    size_t spare = plan->drops ? HK_LANES * c->layers * hk_bin_bytes(job, plan->type) : 0;
+    plan->bins_bytes = c->bytes * plan->copies + spare;
+    size_t gap = plan->threads > 1 ? PAGE : HK_LINE;
+    plan->scratch_size = (plan->bins_bytes + plan->value_bytes + gap) * plan->parts;
+}
+
+hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const hk_path *path, size_t threads) {
+    size_t adds = job->dropped ? 0 : (job->stop - job->first) * job->n_weights;
+    hk_cpu_plan plan = {.path = path,
+                        .threads = hk_useful_threads(adds, threads),
+                        .type = private_type(job, path),
+                        .drops = lacks_flow_bins(job)};
+    cost c = cost_of(job, plan.type, adds);
+    choose_copies(&plan, &c);
+    if (plan.copies) {
+        choose_parts(&plan, job, &c, adds);
+    } else {
+        plan.type = stored_type(job);
+        plan.parts = plan.threads;
+    }
+    return plan;
+}
