@@ -57,9 +57,18 @@ class Histogram(Fillable, Arithmetic, Operations, Statistics):
         ]
         return (self.values(flow), edges) if dd else (self.values(flow), *edges)
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
-        """Draws one or two axes through mplhep, which takes the options. Returns its artists."""
-        return plot.plot(self.copy(), ax, options)
+    def plot(self, ax: Any = None, *, stack: bool | str = False, **options: Any) -> Any:
+        """Draws one or two axes through mplhep, which takes the options. Returns its artists.
+
+        A category axis beside another gives a curve for each label. `stack` piles those up, and
+        may name the axis. A profile is drawn as points with errors.
+        """
+        return plot.plot(self.copy(), ax, stack, options)
+
+    def _summary(self) -> str:
+        """From the bins alone: a slice keeps its parent's entry counts, and others have none."""
+        total = self.sum()
+        return f"{'mean' if self.kind == 'MEAN' else 'sum'} {total.value:g} ± {total.error:.4g}"
 
     @of_one_moment
     def _repr_svg_(self) -> str | None:
@@ -92,7 +101,7 @@ class Histogram(Fillable, Arithmetic, Operations, Statistics):
             arguments.append("exact=True")
         if self.title:
             arguments.append(f"title={self.title!r}")
-        return f"{type(self).__name__}({', '.join(arguments)})  # {self.nentries} entries"
+        return f"{type(self).__name__}({', '.join(arguments)})  # {self._summary()}"
 
     def __copy__(self) -> Self:
         return self.copy()

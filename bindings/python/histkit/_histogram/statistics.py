@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 from .._arguments import Doubles, doubles, real, whole
 from .._axes import adopt_axis
 from .._lib import HIST_FLOW, HIST_UNIFORM, HIST_WIDTH, action, maker
-from .._tags import loc
 from .contents import Contents, of_one_moment
 from .indexing import Indexing
 
@@ -27,7 +26,6 @@ _effective_counts = action("hist_effective_counts", c_void_p, c_void_p, c_size_t
 _poisson_interval = action(
     "hist_poisson_interval", c_void_p, c_double, c_void_p, c_void_p, c_size_t, c_uint
 )
-_lookup = action("hist_lookup", c_void_p, c_void_p, c_size_t, c_void_p, c_void_p)
 _sample = action("hist_sample", c_void_p, c_uint64, c_uint, c_void_p, c_size_t)
 _bayesian_blocks = maker("hist_bayesian_blocks", c_void_p, c_size_t, c_double)
 
@@ -158,29 +156,6 @@ class Statistics(Indexing):
         """
         low, high = arrays_for(self, 2, flow, _poisson_interval, (self, confidence_level(level)))
         return low, high
-
-    def lookup(self, *coordinates: Any) -> Any:
-        """The count at a point, or None outside the visible bins.
-
-        Arrays of coordinates give an array, with NaN outside. A category axis takes one label.
-        """
-        if len(coordinates) != self.ndim:
-            raise TypeError(f"lookup takes {self.ndim} coordinates, not {len(coordinates)}")
-        labels = {i: loc(x) for i, x in enumerate(coordinates) if not self._has_edges(i)}
-        numbers = [doubles(x, "a coordinate") for i, x in enumerate(coordinates) if i not in labels]
-        columns = np.broadcast_arrays(*numbers)
-        counts = np.full(columns[0].shape if columns else (), np.nan)
-        try:
-            h = self[labels] if labels else self
-        except KeyError:
-            return counts if counts.ndim else None
-        if not columns:
-            return h
-        points, inside = doubles(np.stack(columns, -1), "points"), np.empty(counts.shape, bool)
-        _lookup(h, points.ctypes.data, counts.size, counts.ctypes.data, inside.ctypes.data)
-        if counts.ndim:
-            return counts
-        return float(counts) if inside else None
 
     def sample(
         self, n: int = 1, *, seed: int | None = None, uniform: bool = False

@@ -5,22 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from .._arguments import Doubles
 from .._axes import Axis
+from .layout import drawn_edges, drawn_values, holds_integers
 
 if TYPE_CHECKING:
-    from .._histogram.hist import Hist
+    from .._histogram.base import Histogram
 
 WIDTH, HEIGHT = 480, 300
 LEFT, RIGHT, TOP, BOTTOM = 76, 460, 28, 254
 COLOUR, NEGATIVE_COLOUR = "#3f90da", "#bd1f01"
-MOST_BINS = {1: 1000, 2: 64}  # on each axis; more would only make the notebook large
-MOST_LABELS = 12
+# On each axis. More would only make the notebook large.
+MOST_STEPS, MOST_POINTS, MOST_SQUARES = 1000, 200, 64
+MOST_LABELS, CHARACTERS_ACROSS = 12, 58
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
+
+Ticks = list[tuple[float, str]]
+
+
+class Side(NamedTuple):
+    """An axis on the page: its edges and ticks in pixels, and its label."""
+
+    edges: Doubles
+    ticks: Ticks
+    label: str
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle", extra: str = "") -> str:
@@ -35,63 +47,120 @@ def _pixels(values: Doubles, start: float, end: float) -> Doubles:
     return pixels
 
 
-def _ticks(axis: Axis, start: float, end: float) -> list[tuple[float, str]]:
-    if axis._has_edges:
-        edges = axis.edges
-        return [(start, f"{edges[0]:.7g}"), (end, f"{edges[-1]:.7g}")]
-    step = -(-len(axis) // MOST_LABELS)
-    places = start + axis.centers / len(axis) * (end - start)
-    return [(places[i], f"{axis[i]!s:.12}") for i in range(0, len(axis), step)]
+def _ticks(axis: Axis, pixels: Doubles) -> Ticks:
+    edges = axis.edges
+    if not axis.traits.discrete:
+        # An infinite bin is drawn with a width, so the edge where it starts is named too.
+        ends = {0, int(np.isinf(edges[0])), len(axis) - int(np.isinf(edges[-1])), len(axis)}
+        return [(pixels[i], f"{edges[i]:.7g}".replace("inf", "∞")) for i in sorted(ends)]
+    bins = range(0, len(axis), -(-len(axis) // MOST_LABELS))
+    room = max(CHARACTERS_ACROSS // len(bins), 5)
+    labels = (f"{edges[i]:.0f}" if holds_integers(axis) else str(axis[i]) for i in bins)
+    texts = (text if len(text) <= room else text[: room - 1] + "…" for text in labels)
+    return [((pixels[i] + pixels[i + 1]) / 2, text) for i, text in zip(bins, texts, strict=True)]
 
 
-def _frame(h: Hist, y_ticks: list[tuple[float, str]], y_label: str) -> Iterator[str]:
-    x = h.axes[0]
+def _fitted(h: Histogram, most: int) -> tuple[Histogram, list[Side]]:
+    """With bins joined, and categories cut off, until no axis has more than `most`."""
+    sides = []
+    for number, (axis, ends) in enumerate(
+        zip(h.axes, ((LEFT, RIGHT), (BOTTOM, TOP)), strict=False)
+    ):
+        label, factor = axis.label or axis.name, -(-len(axis) // most)
+        if factor > 1 and axis._has_edges:
+            h = h.rebin(np.append(axis.edges[:-1:factor], axis.edges[-1]), axis=number)
+        elif factor > 1:
+            h = h[{number: slice(most)}]
+            label += f" (the first {most} of {len(axis)})"
+        fitted = h.axes[number]
+        pixels = _pixels(drawn_edges(fitted), *ends)
+        sides.append(Side(pixels, _ticks(fitted, pixels), label))
+    return h, sides
+
+
+def _frame(x: Side, y_ticks: Ticks, y_label: str) -> Iterator[str]:
     yield f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" fill="none" stroke="currentColor"/>'
-    yield from (_text(at, BOTTOM + 16, text) for at, text in _ticks(x, LEFT, RIGHT))
+    yield from (_text(at, BOTTOM + 16, text) for at, text in x.ticks)
     yield from (_text(LEFT - 5, at + 4, text, "end") for at, text in y_ticks)
-    yield _text((LEFT + RIGHT) / 2, HEIGHT - 10, x.label or x.name)
+    yield _text((LEFT + RIGHT) / 2, HEIGHT - 10, x.label)
     yield _text(-(TOP + BOTTOM) / 2, 14, y_label, extra=' transform="rotate(-90)"')
-    yield _text(LEFT, TOP - 10, h.title, "start")
-    yield _text(RIGHT, TOP - 10, f"{h.nentries} entries", "end")
 
 
-def _steps(h: Hist, counts: Doubles) -> Iterator[str]:
-    xs = _pixels(h.binedges, LEFT, RIGHT)
+def _steps(h: Histogram) -> Iterator[str]:
+    h, (x,) = _fitted(h, MOST_STEPS)
+    counts = np.nan_to_num(h.values(), posinf=0, neginf=0)
     zero, *ys = _pixels(np.append(0, counts), BOTTOM, TOP)
-    outline = "".join(f"V{y:.1f}H{x:.1f}" for x, y in zip(xs[1:], ys, strict=True))
+    outline = "".join(f"V{y:.1f}H{edge:.1f}" for edge, y in zip(x.edges[1:], ys, strict=True))
     yield f'<path d="M{LEFT} {zero:.1f}{outline}V{zero:.1f}Z" fill="{COLOUR}"/>'
     ticks = [(BOTTOM, min(counts.min(), 0)), (TOP, max(counts.max(), 0))]
-    yield from _frame(h, [(at, f"{count:.5g}") for at, count in ticks], "")
+    yield from _frame(x, [(at, f"{count:.5g}") for at, count in ticks], "")
 
 
-def _map(h: Hist, counts: Doubles) -> Iterator[str]:
-    x, y = h.axes
-    xs, ys = _pixels(x.edges, LEFT, RIGHT), _pixels(y.edges, BOTTOM, TOP)
-    peak = np.abs(counts).max()
-    for i, j in np.argwhere(counts):
+def _points(h: Histogram) -> Iterator[str]:
+    h, (x,) = _fitted(h, MOST_POINTS)
+    means = drawn_values(h)
+    bins = np.flatnonzero(np.isfinite(means))
+    if not len(bins):
+        yield from _frame(x, [], "mean")
+        return
+    reach = means[bins, None] + np.outer(np.nan_to_num(h.binerrors[bins], posinf=0), [-1, 0, 1])
+    flat = reach.min() == reach.max()
+    ys = _pixels(reach, (TOP + BOTTOM) / 2 if flat else BOTTOM - 6, TOP)
+    bars, dots = "", ""
+    for i, (low, y, high) in zip(bins, ys, strict=True):
+        left, right = x.edges[i : i + 2]
+        bars += f"M{left:.1f} {y:.1f}H{right:.1f}M{(left + right) / 2:.1f} {low:.1f}V{high:.1f}"
+        dots += f"M{(left + right) / 2:.1f} {y:.1f}h0"
+    yield f'<path d="{bars}" stroke="{COLOUR}"/>'
+    yield f'<path d="{dots}" stroke="{COLOUR}" stroke-width="6" stroke-linecap="round"/>'
+    ticks = {ys.max(): f"{reach.min():.5g}", ys.min(): f"{reach.max():.5g}"}
+    yield from _frame(x, list(ticks.items()), "mean")
+
+
+def _map(h: Histogram) -> Iterator[str]:
+    h, (x, y) = _fitted(h, MOST_SQUARES)
+    values, means = drawn_values(h), h.kind == "MEAN"
+    filled = np.isfinite(values) & (means | (values != 0))
+    shown = values[filled]
+    # Counts are shaded from 0, and means from the lowest.
+    scale = np.append(shown, shown[:1]) if means else np.append(np.abs(shown), 0)
+    shades = _pixels(scale, 0.15 if means else 0.05, 1) if len(shown) else shown
+    for (i, j), shade in zip(np.argwhere(filled), shades, strict=False):
+        left, right, low, high = *x.edges[i : i + 2], *y.edges[j : j + 2]
         yield (
-            f'<path d="M{xs[i]:.1f} {ys[j]:.1f}H{xs[i + 1]:.1f}V{ys[j + 1]:.1f}H{xs[i]:.1f}Z" '
-            f'fill="{COLOUR if counts[i, j] > 0 else NEGATIVE_COLOUR}" '
-            f'opacity="{0.05 + 0.95 * (abs(counts[i, j]) / peak):.2f}"/>'
+            f'<path d="M{left:.1f} {low:.1f}H{right:.1f}V{high:.1f}H{left:.1f}Z" '
+            f'fill="{COLOUR if means or values[i, j] > 0 else NEGATIVE_COLOUR}" '
+            f'opacity="{shade:.2f}"/>'
         )
-    yield from _frame(h, _ticks(y, BOTTOM, TOP), y.label or y.name)
+    yield from _frame(x, y.ticks, y.label)
+    if means and len(shown):
+        yield _text(RIGHT, HEIGHT - 10, f"{shown.min():.4g} to {shown.max():.4g}", "end")
 
 
-def svg(h: Hist) -> str | None:
-    """Steps for one axis and a map for two. None where there is no sensible picture."""
-    if h.ndim not in MOST_BINS:
+def _line(h: Histogram) -> Iterator[str]:
+    return _points(h) if h.kind == "MEAN" else _steps(h)
+
+
+def _projections(h: Histogram) -> Iterator[str]:
+    """A panel for each axis, two in a row."""
+    for number in range(h.ndim):
+        line, (row, column) = h.project(number), divmod(number, 2)
+        axis = line.axes[0]
+        axis.label = f"projection on {axis.label or axis.name or f'axis {number}'}"
+        yield f'<svg x="{column * WIDTH}" y="{row * HEIGHT}">{"".join(_line(line))}</svg>'
+
+
+def svg(h: Histogram) -> str | None:
+    """Steps or points for one axis, a map for two, and projections for more. None with no bins."""
+    if 0 in h.shape:
         return None
-    h = h.copy()
-    for number, axis in enumerate(h.axes):
-        factor = -(-len(axis) // MOST_BINS[h.ndim])
-        if not axis._has_edges and factor != 1:
-            return None
-        if factor > 1:
-            h = h.rebin(np.append(axis.edges[:-1:factor], axis.edges[-1]), axis=number)
-    counts = np.nan_to_num(h.values(), posinf=0, neginf=0)
-    shapes = "".join((_steps if h.ndim == 1 else _map)(h, counts))
+    columns, rows = (1, 1) if h.ndim <= 2 else (2, -(-h.ndim // 2))
+    width, height = columns * WIDTH, rows * HEIGHT
+    shapes = "".join({1: _line, 2: _map}.get(h.ndim, _projections)(h))
+    heading = _text(LEFT, TOP - 10, h.title, "start")
+    heading += _text(width - WIDTH + RIGHT, TOP - 10, h._summary().replace("nan", "NaN"), "end")
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" '
-        f'viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="12" '
-        f'fill="currentColor">{shapes}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" style="max-width:100%;height:auto" '
+        f'font-family="sans-serif" font-size="12" fill="currentColor">{shapes}{heading}</svg>'
     )
