@@ -21,7 +21,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
     if (option == 'h') {
         printf("usage: histkit %s %s\n\n%s.\n\n%s", running->name, running->usage, running->summary,
                running->details);
-        exit(EXIT_SUCCESS);
+        exit(finish_output(EXIT_SUCCESS));
     }
     if (option == ':')
         misuse("%s needs a value", argv[optind - 1]);

@@ -4,10 +4,11 @@
 
 #include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "histkit/hist.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_TROUBLE = 2 };
 
 typedef struct command {
     const char *name;
@@ -17,8 +18,13 @@ typedef struct command {
     int (*run)(int argc, char **argv); /* returns the exit status */
 } command;
 
-extern const command MERGE, CONVERT, FILL, LS, SHOW;
+extern const command MERGE, CONVERT, FILL, LS, SHOW, DIFF;
 extern const command *running;
+
+/* The exit status of a failure. diff keeps 1 for a difference. */
+static inline int failure_status(void) {
+    return running == &DIFF ? EXIT_TROUBLE : EXIT_FAILURE;
+}
 
 /* ---- Output ---- */
 
@@ -26,12 +32,32 @@ extern const command *running;
 void print_text(FILE *stream, const char *text);
 /* One line on stderr. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Notes the library's latest failure, and returns EXIT_FAILURE. */
+/* Notes the library's latest failure, and returns failure_status(). */
 int failure(void);
 /* Notes a mistake in the arguments, and exits. */
 _Noreturn void misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Exits if an allocation gave NULL. */
 void *needed(void *memory);
+/* Flushes stdout. Returns `status`, or that of a failure if anything could not be written. */
+int finish_output(int status);
+
+/* One element of the array that ls --json prints. */
+void print_json(const char *name, const hist_t *h);
+
+/* ---- Axes. The caller frees the arrays. ---- */
+
+double *edges_of(const hist_axis_t *axis);
+
+/* `strings` are the axis's own, or NULL where it holds integers. */
+typedef struct categories {
+    size_t n;
+    const char **strings;
+    int64_t *integers;
+} categories;
+
+/* None, for an axis with edges. */
+categories categories_of(const hist_axis_t *axis);
+void free_categories(categories list);
 
 /* ---- Signals ---- */
 

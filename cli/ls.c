@@ -1,7 +1,6 @@
 /* histkit ls. */
 #include <inttypes.h>
 #include <locale.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,117 +8,76 @@
 
 enum { JSON = 256, WIDEST_NAME_COLUMN = 60 };
 
-/* The shortest digits that read back as x. JSON has no NaN or infinity. */
-static void json_number(double x) {
-    char text[32] = "null";
-    for (int digits = 15; isfinite(x) && digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, x);
-        if (strtod(text, NULL) == x)
-            break;
-    }
-    fputs(text, stdout);
-}
+/* Beyond the rounding of any sum of weights. */
+#define SURELY_MORE 1.000001
 
-static void json_string(const char *before, const char *text) {
-    printf("%s\"", before);
-    for (int length; *text; text += length > 0 ? length : 1) {
-        length = mblen(text, MB_CUR_MAX);
-        if (length < 0)
-            fputs("\\ufffd", stdout);
-        else if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\')
-            printf("\\u%04x", (unsigned)*text);
-        else
-            printf("%.*s", length, text);
-    }
-    putchar('"');
-}
-
-static double *edges_of(const hist_axis_t *axis) {
-    size_t n = hist_axis_nbins(axis) + 1;
-    double *edges = needed(calloc(n, sizeof *edges));
-    hist_axis_get_edges(axis, edges, n);
-    return edges;
-}
-
-static void json_edges(const hist_axis_t *axis) {
+static void print_edges(const hist_axis_t *axis) {
+    static const char *const FLOW[] = {"", ", no underflow", ", no overflow", ", no flow"};
+    size_t n = hist_axis_nbins(axis);
+    unsigned flags = hist_axis_flags(axis);
     double *edges = edges_of(axis);
-    for (size_t i = 0; i <= hist_axis_nbins(axis); i++) {
-        fputs(i ? ", " : "", stdout);
-        json_number(edges[i]);
-    }
+    if (flags & HIST_INTEGER)
+        printf("integers %.0f to %.0f", edges[0], edges[n - 1]);
+    else
+        printf("%zu %s in [%g, %g)", n, n == 1 ? "bin" : "bins", edges[0], edges[n]);
+    fputs(FLOW[!!(flags & HIST_NO_UNDERFLOW) + 2 * !!(flags & HIST_NO_OVERFLOW)], stdout);
     free(edges);
 }
 
-static void json_categories(const hist_axis_t *axis) {
-    size_t n = hist_axis_nbins(axis);
-    const char **strings = needed(calloc(n + 1, sizeof *strings));
-    int64_t *integers = needed(calloc(n + 1, sizeof *integers));
-    if (hist_axis_get_strings(axis, strings, n) != HIST_OK)
-        hist_axis_get_integers(axis, integers, n);
-    for (size_t i = 0; i < n; i++) {
-        if (strings[i])
-            json_string(i ? ", " : "", strings[i]);
-        else
-            printf("%s%" PRId64, i ? ", " : "", integers[i]);
-    }
-    free(strings);
-    free(integers);
-}
-
-static void json_axis(const hist_axis_t *axis) {
-    bool has_edges = hist_axis_kind_of(axis) == HIST_AXIS_EDGES;
-    json_string("{\"name\": ", hist_axis_name(axis));
-    json_string(", \"label\": ", hist_axis_label(axis));
-    printf(", \"nbins\": %zu, \"%s\": [", hist_axis_nbins(axis),
-           has_edges ? "edges" : "categories");
-    (has_edges ? json_edges : json_categories)(axis);
-    fputs("]}", stdout);
-}
-
-static void plain_axis(const hist_axis_t *axis) {
+static void print_axis(const hist_axis_t *axis) {
     size_t n = hist_axis_nbins(axis);
     print_text(stdout, hist_axis_name(axis));
     fputs(*hist_axis_name(axis) ? ": " : "", stdout);
-    if (hist_axis_kind_of(axis) != HIST_AXIS_EDGES) {
+    if (hist_axis_kind_of(axis) == HIST_AXIS_EDGES)
+        print_edges(axis);
+    else if (hist_axis_flags(axis) & HIST_BOOLEAN)
+        fputs("Boolean", stdout);
+    else
         printf("%zu %s", n, n == 1 ? "category" : "categories");
-        return;
-    }
-    double *edges = edges_of(axis);
-    printf("%zu %s in [%g, %g)", n, n == 1 ? "bin" : "bins", edges[0], edges[n]);
-    free(edges);
 }
 
-static void print_axes(const hist_t *h, void (*print)(const hist_axis_t *), const char *between) {
-    for (size_t a = 0; a < hist_ndim(h); a++) {
-        hist_axis_t *axis = needed(hist_copy_axis(h, a));
-        fputs(a ? between : "", stdout);
-        print(axis);
-        hist_axis_free(axis);
-    }
+/* A slice keeps its parent's count, and a converted histogram may have none. Where the bins show
+ * that, their sum is printed instead. */
+static void print_entries(const hist_t *h) {
+    uint64_t nentries = 0;
+    double sum = 0, sumw2 = 0;
+    hist_t *weights = hist_flags(h) & HIST_PROFILE ? needed(hist_weights(h)) : NULL;
+    hist_get_entries(h, &nentries, NULL);
+    hist_sum(weights ? weights : h, NULL, &sum, &sumw2);
+    bool too_few = sum * sum > (double)nentries * sumw2 * SURELY_MORE;
+    char text[32];
+    if (too_few || (sum == sumw2 && sum != (double)nentries))
+        snprintf(text, sizeof text, "%s %g", weights ? "weights" : "sum", sum);
+    else
+        snprintf(text, sizeof text, "%" PRIu64 " entries", nentries);
+    printf(" %20s  ", text);
+    hist_free(weights);
 }
 
-static void print_json(const char *name, const hist_t *h) {
-    uint64_t nentries = 0, nfills = 0;
-    double integral = NAN;
-    hist_get_entries(h, &nentries, &nfills);
-    hist_integral(h, 0, &integral);
-    json_string("  {\"name\": ", name);
-    json_string(", \"title\": ", hist_title(h));
-    printf(", \"nentries\": %" PRIu64 ", \"nfills\": %" PRIu64 ", \"clamp\": %s, \"integral\": ",
-           nentries, nfills, hist_flags(h) & HIST_CLAMP ? "true" : "false");
-    json_number(integral);
-    fputs(", \"axes\": [", stdout);
-    print_axes(h, json_axis, ", ");
-    fputs("]}", stdout);
+static void print_attr_names(const hist_t *h) {
+    size_t n = 0;
+    const hist_attr *attrs = hist_copy_attrs(h, &n);
+    for (size_t i = 0; i < n; i++) {
+        fputs(i ? ", " : "  (attrs: ", stdout);
+        print_text(stdout, attrs[i].name);
+    }
+    fputs(n ? ")" : "", stdout);
+    hist_attrs_free(attrs);
 }
 
 static void print_plain(const char *name, const hist_t *h, size_t width) {
-    uint64_t nentries = 0;
-    hist_get_entries(h, &nentries, NULL);
     print_text(stdout, name);
-    printf("%*s %12" PRIu64 " entries  ", width > strlen(name) ? (int)(width - strlen(name)) : 0,
-           "", nentries);
-    print_axes(h, plain_axis, "; ");
+    printf("%*s", width > strlen(name) ? (int)(width - strlen(name)) : 0, "");
+    print_entries(h);
+    for (size_t a = 0; a < hist_ndim(h); a++) {
+        hist_axis_t *axis = needed(hist_copy_axis(h, a));
+        fputs(a ? "; " : "", stdout);
+        print_axis(axis);
+        hist_axis_free(axis);
+    }
+    fputs(hist_flags(h) & HIST_PROFILE ? "  (profile)" : "", stdout);
+    fputs(hist_flags(h) & HIST_EXACT ? "  (exact)" : "", stdout);
+    print_attr_names(h);
     putchar('\n');
 }
 
@@ -169,5 +127,5 @@ static int run_ls(int argc, char **argv) {
 
 const command LS = {"ls", "[--json] FILE", "Lists a file's histograms",
                     "It reads every one, so it also checks the file.\n\n"
-                    "      --json  print a JSON array, with all edges and categories\n",
+                    "      --json  print a JSON array, with all edges, categories and attributes\n",
                     run_ls};

@@ -1,17 +1,16 @@
 /* The histkit command: choosing a subcommand. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
 
-static const command *const COMMANDS[] = {&MERGE, &FILL, &LS, &SHOW, &CONVERT, NULL};
+static const command *const COMMANDS[] = {&MERGE, &FILL, &LS, &SHOW, &DIFF, &CONVERT, NULL};
 
 const command *running;
 
 static void print_help(FILE *stream) {
     fputs("usage: histkit COMMAND [ARGUMENT...]\n\n"
-          "Fills, merges and shows histograms in HDF5 files.\n\n",
+          "Fills, merges, shows and compares histograms in HDF5 files.\n\n",
           stream);
     for (const command *const *c = COMMANDS; *c; c++)
         fprintf(stream, "  %-8s %s\n", (*c)->name, (*c)->summary);
@@ -44,9 +43,5 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     handle_signals();
     setvbuf(stderr, NULL, _IOLBF, 0);
-    int status = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    note("cannot write the output: %s", strerror(errno));
-    return EXIT_FAILURE;
+    return finish_output(dispatch(argc, argv));
 }

@@ -1,6 +1,8 @@
 /* What the command says. */
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/cli.h"
 
@@ -34,7 +36,7 @@ void note(const char *format, ...) {
 
 int failure(void) {
     note("%s", hist_last_error());
-    return EXIT_FAILURE;
+    return failure_status();
 }
 
 void misuse(const char *format, ...) {
@@ -51,5 +53,12 @@ void *needed(void *memory) {
     if (memory)
         return memory;
     note("out of memory");
-    exit(EXIT_FAILURE);
+    exit(failure_status());
+}
+
+int finish_output(int status) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    note("cannot write the output: %s", strerror(errno));
+    return failure_status();
 }

@@ -19,7 +19,7 @@ static void crash(int signal_number) {
     if (!*crash_message)
         raise(signal_number);
     (void)!write(STDERR_FILENO, crash_message, strlen(crash_message));
-    _exit(EXIT_FAILURE);
+    _exit(failure_status());
 }
 
 static void handle(const int *signals, void (*handler)(int)) {

@@ -36,7 +36,7 @@ def fill(*options):
 def test_help_and_version():
     assert histkit("--version").stdout == f"histkit {hk._lib.version().decode()}\n"
     manual = (ROOT / "docs" / "command.md").read_text()
-    for command in ("merge", "fill", "ls", "show", "convert"):
+    for command in ("merge", "fill", "ls", "show", "diff", "convert"):
         assert command in histkit("--help").stdout
         text = histkit(command, "--help").stdout
         assert text.startswith(f"usage: histkit {command} ")
@@ -165,6 +165,30 @@ def test_ls():
         ],
     }
     assert (second["integral"], second["clamp"]) == (None, True)
+
+
+def test_ls_tells_of_new_kinds():
+    axes = hk.Integer(2, 5, underflow=False), hk.Boolean(), hk.Variable([0, np.inf], flow=False)
+    exact = hk.Hist(*axes, exact=True).fill([2], [True], [1])
+    exact.attrs.update({'"era"': "B\n", "blind": False, "lumi": 0.1, "nan": np.nan, "run": 2**62})
+    profile = hk.Profile([0, 1]).fill([0, 0], value=[40, 60])
+    hk.save("f.h5", {"e": exact, "p": profile, "s": hk.Hist([0, 1, 2]).fill([0, 1, 1])[1:]})
+    assert [" ".join(line.split()) for line in histkit("ls", "f.h5").stdout.splitlines()] == [
+        "e 1 entries integers 2 to 4, no underflow; Boolean; 1 bin in [0, inf), no flow (exact) "
+        '(attrs: "era", blind, lumi, nan, run)',
+        "p 2 entries 1 bin in [0, 1) (profile)",
+        "s sum 2 1 bin in [1, 2)",
+    ]
+    e, p, _ = json.loads(histkit("ls", "--json", "f.h5").stdout, parse_constant=pytest.fail)
+    assert (e["exact"], e["attrs"]) == (True, {**exact.attrs, "nan": None})
+    assert (p["profile"], p["integral"], "exact" in p) == (True, None, False)
+    unnamed = {"name": "", "label": ""}
+    assert e["axes"] == [
+        {**unnamed, "nbins": 3, "edges": [2, 3, 4, 5], "integer": True, "underflow": False},
+        {**unnamed, "nbins": 2, "categories": [0, 1], "boolean": True},
+        {**unnamed, "nbins": 1, "edges": [0, None], "underflow": False, "overflow": False},
+    ]
+    assert histkit("show", "f.h5", "e", "p").stdout == f"e\n{exact}\n\np\n{profile}\n"
 
 
 def test_ls_goes_on_past_a_bad_histogram():

@@ -1,0 +1,182 @@
+/* histkit diff. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "histkit/compare.h"
+
+enum { RTOL = 256, DIFFERENT = 1, LINE_BYTES = 8192 };
+
+/* One of the two files, and how far its sorted names have been gone through. */
+typedef struct side {
+    const char *path;
+    hist_file_t *file;
+    const char *const *names;
+    size_t n, next;
+} side;
+
+/* What is compared now, and what has been found of all. */
+typedef struct findings {
+    const char *name;
+    double rtol;
+    bool different, trouble;
+} findings;
+
+__attribute__((format(printf, 2, 3))) static void report(findings *f, const char *format, ...) {
+    char line[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    print_text(stdout, f->name);
+    fputs(": ", stdout);
+    print_text(stdout, line);
+    putchar('\n');
+    f->different = true;
+}
+
+static void report_bins(findings *f, const hist_t *a, const hist_t *b, uint64_t n,
+                        const char *worst) {
+    report(f, "%" PRIu64 " %s %s", n, n == 1 ? "bin differs, at" : "bins differ, the worst at",
+           worst);
+    double chi2, p_value;
+    size_t ndf;
+    if (hist_chi2_test(a, b, &chi2, &ndf, &p_value))
+        report(f, "no chi-square: %s", hist_last_error());
+    else if (ndf == 0)
+        report(f, "no chi-square: only one bin is filled");
+    else
+        report(f, "chi-square of the shapes %g, ndf %zu, p = %.3g", chi2, ndf, p_value);
+}
+
+/* Names the first category of h's axis that `other` lacks, and counts the rest. */
+static void report_categories(findings *f, const hist_t *h, const hist_t *other, size_t a,
+                              const char *path) {
+    hist_axis_t *axis = needed(hist_copy_axis(h, a));
+    categories list = categories_of(axis);
+    size_t n = 0, first = 0, bin;
+    for (size_t i = 0; i < list.n; i++)
+        if ((list.strings ? hist_find_string(other, a, list.strings[i], &bin)
+                          : hist_find_integer(other, a, list.integers[i], &bin)) &&
+            n++ == 0)
+            first = i;
+    char more[48] = "";
+    if (n > 1)
+        snprintf(more, sizeof more, " and %zu more", n - 1);
+    if (n && list.strings)
+        report(f, "axis %zu has \"%s\"%s only in %s", a, list.strings[first], more, path);
+    else if (n)
+        report(f, "axis %zu has %" PRId64 "%s only in %s", a, list.integers[first], more, path);
+    free_categories(list);
+    hist_axis_free(axis);
+}
+
+/* A histogram from another library may have no counts, which is no difference. */
+static void report_entries(findings *f, const hist_t *a, const hist_t *b) {
+    uint64_t of_a = 0, of_b = 0;
+    hist_get_entries(a, &of_a, NULL);
+    hist_get_entries(b, &of_b, NULL);
+    uint64_t larger = of_a > of_b ? of_a : of_b, smaller = of_a > of_b ? of_b : of_a;
+    if (smaller && (double)(larger - smaller) > f->rtol * (double)larger)
+        report(f, "%" PRIu64 " entries against %" PRIu64, of_a, of_b);
+}
+
+static void compare(findings *f, const hist_t *a, const hist_t *b, const side sides[2]) {
+    char worst[1024];
+    uint64_t n;
+    hist_status status = hist_compare(a, b, f->rtol, &n, worst, sizeof worst);
+    /* The second stands for categories so different that together they pass a limit. */
+    if (status == HIST_ERROR_MISMATCH || status == HIST_ERROR_VALUE) {
+        report(f, "%s", hist_last_error());
+        return;
+    }
+    if (status) {
+        note("%s: %s", f->name, hist_last_error());
+        f->trouble = true;
+        return;
+    }
+    if (n)
+        report_bins(f, a, b, n, worst);
+    for (size_t axis = 0; axis < hist_ndim(a); axis++) {
+        report_categories(f, a, b, axis, sides[0].path);
+        report_categories(f, b, a, axis, sides[1].path);
+    }
+    report_entries(f, a, b);
+    if (f->rtol == 0 && (hist_flags(a) ^ hist_flags(b)) & HIST_EXACT)
+        report(f, "exact only in %s", sides[!(hist_flags(a) & HIST_EXACT)].path);
+}
+
+/* Also reads a histogram that has no partner, so that damage is never taken for a difference. */
+static hist_t *read_next(findings *f, side *s) {
+    name_in_crashes(s->path);
+    f->name = s->names[s->next++];
+    hist_t *h = hist_file_read(s->file, f->name);
+    if (!h) {
+        failure();
+        f->trouble = true;
+    }
+    return h;
+}
+
+static void compare_next(findings *f, side sides[2]) {
+    side *first = &sides[0], *second = &sides[1];
+    int order = first->next == first->n ? 1
+                : second->next == second->n
+                    ? -1
+                    : strcmp(first->names[first->next], second->names[second->next]);
+    hist_t *a = order <= 0 ? read_next(f, first) : NULL;
+    hist_t *b = order >= 0 ? read_next(f, second) : NULL;
+    if (a && b)
+        compare(f, a, b, sides);
+    else if (order)
+        report(f, "only in %s", sides[order > 0].path);
+    hist_free(a);
+    hist_free(b);
+    fflush(stdout); /* so that a crash on the next pair loses nothing */
+}
+
+static bool open_side(side *s) {
+    name_in_crashes(s->path);
+    s->file = hist_file_open(s->path, HIST_FILE_READ);
+    if (s->file && !hist_file_list(s->file, &s->names, &s->n))
+        return true;
+    failure();
+    return false;
+}
+
+static int compare_files(const char *a, const char *b, double rtol) {
+    side sides[2] = {{.path = a}, {.path = b}};
+    findings f = {.rtol = rtol, .trouble = !open_side(&sides[0]) || !open_side(&sides[1])};
+    if (!f.trouble && !sides[0].n && !sides[1].n) {
+        note("neither file holds a histogram");
+        f.trouble = true;
+    }
+    for (bool opened = !f.trouble;
+         opened && (sides[0].next < sides[0].n || sides[1].next < sides[1].n);)
+        compare_next(&f, sides);
+    hist_file_free(sides[0].file);
+    hist_file_free(sides[1].file);
+    return f.trouble ? EXIT_TROUBLE : f.different ? DIFFERENT : EXIT_SUCCESS;
+}
+
+static int run_diff(int argc, char **argv) {
+    static const struct option OPTIONS[] = {
+        {"help", no_argument, NULL, 'h'}, {"rtol", required_argument, NULL, RTOL}, {0}};
+    double rtol = 0;
+    while (next_option(argc, argv, ":h", OPTIONS) == RTOL) {
+        rtol = parse_real(optarg, "--rtol");
+        if (!(rtol >= 0 && isfinite(rtol)))
+            misuse("--rtol must be finite and at least 0, not %s", optarg);
+    }
+    expect_arguments(argc, 2, 2);
+    return compare_files(argv[optind], argv[optind + 1], rtol);
+}
+
+const command DIFF = {
+    "diff", "[--rtol R] A B", "Compares the histograms of two files",
+    "It names each that only one file has or that differs, with its worst bin and the\n"
+    "chi-square. The exit status is 0 if all agree, 1 if not, and 2 for trouble.\n\n"
+    "      --rtol R  let two numbers differ by R times the larger; the default is 0\n",
+    run_diff};
