@@ -6,7 +6,6 @@ Usage: python stacked_plot.py [picture.png]
 import sys
 
 import matplotlib.pyplot as plt
-import mplhep
 import numpy as np
 
 import histkit as hk
@@ -39,7 +38,7 @@ top.set(xlabel="", ylabel="Events / 2 GeV", ylim=(0, None))
 top.legend(frameon=False)
 
 bottom.axhline(1, color="grey", linewidth=1)
-mplhep.histplot(ratio, ax=bottom, yerr=ratio.binerrors, **points)
+ratio.plot(bottom, yerr=ratio.binerrors, **points)
 bottom.set(ylabel="Data / simulation", xlim=(60, 120), ylim=(0.6, 1.4))
 
 figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "stacked.png", dpi=100)

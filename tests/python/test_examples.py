@@ -66,7 +66,7 @@ def test_the_main_job_in_python():
 
 def test_the_analysis(tmp_path):
     pytest.importorskip("mplhep")
-    run(sys.executable, EXAMPLES / "analysis.py", tmp_path)
+    output = run(sys.executable, EXAMPLES / "analysis.py", tmp_path)
     hists = hk.load(tmp_path / "all.h5")
     met = hists["control/met"] + hists["signal/met"]
     assert met.nfills == 200_000 * 3
@@ -76,6 +76,19 @@ def test_the_analysis(tmp_path):
     jets = hists["control/jet_pt"] + hists["signal/jet_pt"]
     assert jets.values(flow=True)[:, 0].sum(axis=1) == pytest.approx([18000, 18000], rel=0.01)
     assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
+    assert sum(map(float, re.findall(r"Top +(\S+) ±", output))) == pytest.approx(4000, abs=0.1)
+    mass, error = map(float, re.search(r"Fitted mass (\S+) ± (\S+)", output).groups())
+    assert abs(mass - 172.5) < 3 * error < 2
+    value, _, _ = hk.efficiency(hists["trigger/passed"], hists["trigger/total"])
+    assert value[6] < 0.5 < value[7]
+
+
+def test_exact_sums_merge_to_equal_files():
+    output = run(sys.executable, EXAMPLES / "exact.py")
+    assert ("GPU" in output) == (DEVICE == "GPU")
+    digests = re.findall(r"exact, .* SHA-256 (\w+)", output)
+    assert (len(digests), len(set(digests))) == (3, 1)
+    assert "The plain files differ" in output
 
 
 def test_the_stacked_plot(tmp_path):
