@@ -21,7 +21,7 @@
 extern "C" {
 #endif
 
-#define HIST_VERSION "1.0.0"
+#define HIST_VERSION "1.1.0"
 
 /* Limits. Later releases may raise them. */
 #define HIST_MAX_AXES 8

@@ -1,4 +1,5 @@
 import subprocess
+import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -11,3 +12,9 @@ def run(*command, status=0):
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert done.returncode == status, done.stdout
     return done.stdout
+
+
+def python_with(folder, *packages):
+    venv.create(folder, with_pip=True, symlinks=True)
+    run(folder / "bin/pip", "install", "--no-compile", *packages)
+    return folder / "bin/python"

@@ -2,18 +2,11 @@
 
 import os
 import re
-import venv
 import zipfile
 from pathlib import Path
 
 import pytest
-from commands import HERE, NO_HDF5, ROOT, run
-
-
-def python_with(folder, *packages):
-    venv.create(folder, with_pip=True, symlinks=True)
-    run(folder / "bin/pip", "install", "--no-compile", *packages)
-    return folder / "bin/python"
+from commands import HERE, NO_HDF5, ROOT, python_with, run
 
 
 def only(folder, pattern):
@@ -23,7 +16,7 @@ def only(folder, pattern):
 
 @pytest.fixture(scope="module")
 def tools(tmp_path_factory):
-    return python_with(tmp_path_factory.mktemp("tools"), "auditwheel", "build", "patchelf")
+    return python_with(tmp_path_factory.mktemp("tools"), "auditwheel", "build", "patchelf", "wheel")
 
 
 @pytest.fixture(scope="module")
@@ -46,11 +39,16 @@ def from_git(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def repaired(tools, dist, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("repaired")
+def repaired_wheel(tools, dist, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheelhouse")
     path = f"PATH={tools.parent}:{os.environ['PATH']}"
-    run("env", path, "auditwheel", "repair", "--wheel-dir", folder, only(dist, "*.whl"))
-    return python_with(folder / "venv", only(folder, "*manylinux*.whl"), "h5py")
+    run("env", path, tools, ROOT / "cmake/repair_wheel.py", only(dist, "*.whl"), folder)
+    return only(folder, "*manylinux*.whl")
+
+
+@pytest.fixture(scope="module")
+def repaired(repaired_wheel, tmp_path_factory):
+    return python_with(tmp_path_factory.mktemp("repaired"), repaired_wheel, "h5py")
 
 
 @pytest.mark.parametrize("order", ["histkit h5py", "h5py histkit"])
@@ -68,6 +66,30 @@ def test_a_repaired_wheel_uses_only_its_own_hdf5(repaired):
         paths = [Path(word) for word in listing.split() if "/libhdf5" in word]
         assert paths
         assert all(path.is_relative_to(environment) for path in paths), paths
+
+
+def test_a_repaired_wheel_has_the_licence_of_each_library(repaired_wheel):
+    with zipfile.ZipFile(repaired_wheel) as archive:
+        files = {Path(name): archive.read(name) for name in archive.namelist() if name[-1] != "/"}
+    bundled = [path.name for path in files if path.parent.name == "histkit.libs"]
+    licences = {path: text for path, text in files.items() if "bundled" in path.parts}
+    assert {re.sub(r"-\w{8}\.", ".", name) for name in bundled} == {p.parent.name for p in licences}
+    hdf5 = b"".join(text for path, text in licences.items() if "libhdf5" in path.parent.name)
+    assert b"Redistribution and use in source and binary forms" in hdf5
+
+
+USES = {
+    "plot": "h.plot()",
+    "root": "h.save('h.root', 'h', format='root'); assert hk.load('h.root', 'h') == h",
+    "dask": "import histkit.dask; assert histkit.dask.fill(h, [0.5]).compute().nentries == 2",
+}
+
+
+@pytest.mark.parametrize("extra", USES)
+def test_an_extra_works_and_is_named_when_missing(extra, repaired, repaired_wheel, tmp_path):
+    code = f"import histkit as hk; h = hk.Hist([0, 1]).fill([0.5]); {USES[extra]}"
+    assert f"histkit[{extra}]" in run(repaired, "-c", code, status=1)
+    run(python_with(tmp_path, f"{repaired_wheel}[{extra}]"), "-c", code)
 
 
 def test_the_wheel_holds_the_typed_package_and_nothing_else(dist):

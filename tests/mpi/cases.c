@@ -21,6 +21,24 @@ static hist_t *part(double last_edge) {
     return h;
 }
 
+/* One weight for each rank, which only exact sums add up to 3; and a label for each among 2^29
+ * bins. */
+static hist_t *part_of_kind(unsigned flags) {
+    int64_t labels[1 << 15];
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
+        labels[i] = (int64_t)i;
+    hist_axis_t *axes[] = {hist_axis_integers(labels, 1 << 15, 0),
+                           hist_axis_integers(labels, 1 << 14, 0), hist_axis_integer_range(0, 1)};
+    hist_axis_set_flow(axes[2], false, false);
+    hist_t *h = hist_new_nd(axes, 3, flags);
+    for (size_t a = 0; a < 3; a++)
+        hist_axis_free(axes[a]);
+    const double weights[] = {1e30, 1, -1e30, 1, 1};
+    hist_push(h, (double[]){0, 0, 0, rank}, flags == HIST_EXACT ? weights[rank % 5] : 1);
+    hist_push(h, (double[]){rank + 1, 7, 0, rank}, 2);
+    return h;
+}
+
 static void run(const char *name, hist_t *h, bool give_null, int root) {
     char title[1100], path[32];
     hist_status status = hist_mpi_reduce(give_null ? NULL : h, root, MPI_COMM_WORLD);
@@ -43,6 +61,10 @@ int main(int argc, char **argv) {
     run("no_such_root", part(1), false, 99);
     run("root_0", part(1), false, 0);
     run("root_3", part(1), false, 3);
+    run("plain", part_of_kind(0), false, 0);
+    run("exact", part_of_kind(HIST_EXACT), false, 0);
+    run("profile", part_of_kind(HIST_PROFILE), false, 0);
+    run("mixed", part_of_kind(rank == 1 ? HIST_EXACT : 0), false, 0);
     MPI_Finalize();
     return 0;
 }

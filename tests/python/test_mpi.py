@@ -73,6 +73,22 @@ def test_every_rank_gets_the_error_and_keeps_its_part(results, case, outcome):
         assert_unchanged(cases[case], rank)
 
 
+@pytest.mark.parametrize(
+    ("kind", "shared", "own"), [("plain", 5, 2), ("exact", 3, 2), ("profile", 2, 4)]
+)
+def test_each_kind_of_cell_in_sparse_blocks(results, kind, shared, own):
+    total = results[0][kind]
+    assert (total.title, total.nentries) == ("0 ", 2 * RANKS)
+    assert total[0, 0, :].values(flow=True).tolist() == [shared]
+    assert total[RANKS, 7, :].values(flow=True).tolist() == [own]
+
+
+def test_kinds_do_not_mix(results):
+    for cases in results:
+        assert "exact" in cases["mixed"].title
+        assert cases["mixed"].nentries == 2
+
+
 def test_the_example(build, tmp_path):
     mass = np.random.default_rng(1).normal(91, 20, 1001)
     with h5py.File(tmp_path / "events.h5", "w") as file:
