@@ -121,6 +121,14 @@ def test_labels_of_entries_beside_those_of_weights(fill, names, n):
     assert h.values().tolist() == [[n - 1, 10 * (n - 1)], [1, 10]]
 
 
+@pytest.mark.parametrize("kind", ["U", ">U9", "S"])
+def test_a_long_array_of_many_strings(kind):
+    numbers = np.random.default_rng(0).integers(3000, size=20_000)
+    labels = numbers.astype("U").astype(kind)[::2]
+    expected = sorted(Counter(map(str, numbers[::2])).items())
+    assert contents(hk.Hist(hk.Category()).fill(labels)) == expected
+
+
 def test_labels_of_events_and_of_objects(fill):
     offsets, x = np.array([0, 2, 2, 3]), np.array([0.5, 0.5, 0.5])
     h = fill(hk.Hist(hk.Category(), [0, 1]), ["b", "empty", "a"], hk.Jagged(x, offsets))

@@ -127,6 +127,20 @@ def test_lists_that_are_not_named_weigh_their_objects():
     assert h.values().T.tolist() == [[0, 1, 2, 0], [0, 4, 8, 0]]
 
 
+def test_as_many_objects_and_events_as_weights(make):
+    jets, weight = ak.Array([[0, 1], [2, 2]]), make([[1, 2], [4, 8]])
+    h = hk.Hist(EDGES, hk.Category()).fill(jets, ["up", "down"], weight=weight)
+    assert h.values().T.tolist() == [[1, 1, 8, 0], [2, 2, 16, 0]]
+    h = hk.Hist(EDGES, hk.Category()).fill(jets, np.array(["e", "mu"]), weight=weight)
+    assert h.values().T.tolist() == [[1, 2, 0, 0], [0, 0, 12, 0]]
+
+
+@pytest.mark.parametrize("source", ["list_", "polars", "pandas objects"])
+def test_a_tables_lists_of_one_are_a_flat_column(source):
+    weight = (MAKERS | OBJECTS)[source]([[2], [4]])
+    assert hk.Hist(EDGES).fill(ak.Array([[0, 1], [2]]), weight=weight).values()[1] == 2
+
+
 def test_lists_of_a_fixed_size():
     pa, pl = library("pyarrow"), library("polars")
     lists = [[9, 9], [0, 1], None, [3, 1]]

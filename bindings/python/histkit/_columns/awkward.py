@@ -9,7 +9,7 @@ import numpy as np
 
 from .column import Read, Unreadable
 from .jagged import Jagged, WithGaps
-from .labels import Coded, encode
+from .labels import Coded
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -47,13 +47,12 @@ def _holds_text(layout: Any) -> bool:
 
 
 def _flat(layout: Any) -> Any:
-    if not _holds_text(layout):
-        return layout.to_backend_array()
-    if layout.is_indexed and layout.content.length <= layout.length:  # as categoricals are
+    encoded = layout.is_indexed and layout.content.length <= layout.length  # as categoricals are
+    if encoded and _holds_text(layout):
         codes = layout.index.data
         codes = np.ma.masked_array(codes, codes < 0) if layout.is_option else codes
         return Coded(codes, layout.content.to_list())
-    return encode(layout.to_list())
+    return layout.to_backend_array()
 
 
 def _lists(layout: Any) -> Jagged:

@@ -11,7 +11,7 @@ import numpy as np
 from .._structs import COLUMN, HIST_F64, HIST_PER_CALL, HIST_PER_ENTRY, HIST_REPEAT
 from .column import NUMPY_TYPES, Array, Column, Read, Unreadable, describe, unpacked
 from .jagged import holds_lists, join_lists
-from .labels import encode, holds_text
+from .labels import encode, encode_array, holds_text
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -90,7 +90,7 @@ def _converted(array: Array) -> Any:
     if array.dtype.kind in "UST" or (array.dtype == object and holds_text(array.flat)):
         if array.shape[1:] not in ((), (1,)):
             raise Unreadable(TypeError, f"is a matrix of text, with the shape {array.shape}")
-        return encode(array.ravel().tolist()) if array.ndim else array.item()
+        return encode_array(array.ravel()) if array.ndim else array.item()
     if array.dtype != object:
         raise Unreadable(TypeError, f"must hold real numbers, not {array.dtype}")
     return join_lists(array) if holds_lists(array) else _as_numbers(array)

@@ -43,6 +43,12 @@ def from_counts(contents: Any, counts: Any, missing: Array | None = None) -> Jag
     return WithGaps(contents, offsets, missing)
 
 
+def as_lists(contents: Any, counts: Array, missing: Array | None) -> Any:
+    """For a table's column, in which lists of one value each are a flat column."""
+    flat = len(counts) and (counts == 1).all()
+    return contents if flat else from_counts(contents, counts, missing)
+
+
 def holds_lists(array: Array) -> bool:
     """Whether it is an array of objects that are lists, as pandas and uproot make them."""
     first = next((item for item in array.flat if item is not None), None)
@@ -51,7 +57,7 @@ def holds_lists(array: Array) -> bool:
 
 
 def join_lists(array: Array) -> Any:
-    """Lists that each hold one value are a flat column."""
+    """Copies them end to end. None is a missing event."""
     missing = np.array([item is None for item in array])
     try:
         counts = np.array([0 if item is None else len(item) for item in array])
@@ -59,7 +65,7 @@ def join_lists(array: Array) -> Any:
         contents = np.concatenate(filled) if len(filled) else np.empty(0)
     except (TypeError, ValueError) as error:
         raise Unreadable(TypeError, f"mixes lists with other things: {error}") from None
-    return contents if (counts == 1).all() else from_counts(contents, counts, missing)
+    return as_lists(contents, counts, missing)
 
 
 def read_jagged(jagged: Jagged, reader: Reader) -> Column:

@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _structs as c
-from .column import Column, Unreadable, unpacked
+from .column import Array, Column, Unreadable, unpacked
 
 if TYPE_CHECKING:
     from .reader import Reader
+
+_FEW = 2000  # entries, for which a dict is quicker than clearing the hash table
+_HASH_BITS, _HASH_FACTOR = 16, 0x9E3779B1
 
 
 class Coded:
@@ -51,6 +54,25 @@ def encode(items: Sequence[Any]) -> Coded:
         raise Unreadable(TypeError, f"mixes strings with other things: {error}") from None
     codes = np.fromiter(map(positions.__getitem__, items), np.int32, len(items))
     return Coded(codes, list(positions))
+
+
+def encode_array(array: Array) -> Coded:
+    """As `encode`, without making an object of every entry where the strings have a fixed width."""
+    if array.dtype.kind not in "US" or len(array) < _FEW or not array.itemsize:
+        return encode(array.tolist())
+    array = np.ascontiguousarray(array)
+    units = array.view(np.uint32 if array.dtype.kind == "U" else np.uint8).reshape(len(array), -1)
+    factors = np.cumprod(np.full(units.shape[1], _HASH_FACTOR, np.uint32), dtype=np.uint32)
+    slots = np.einsum("ij,j->i", units, factors) >> (32 - _HASH_BITS)
+    # Each slot's label is that of some entry with its hash. Few entries differ from it.
+    examples = np.full(1 << _HASH_BITS, -1)
+    examples[slots] = np.arange(len(array))
+    used = examples >= 0
+    labels, codes = array[examples[used]], (np.cumsum(used, dtype=np.int32) - 1).take(slots)
+    collided = np.flatnonzero(labels.take(codes) != array)
+    rest = encode(array[collided].tolist())
+    codes[collided] = rest.codes + len(labels)
+    return Coded(codes, [*labels.tolist(), *rest.labels])
 
 
 def _utf8(label: Any) -> bytes:

@@ -111,7 +111,7 @@ class Reader:
         if value is not None:
             given.append(value)
             n_values += 1
-        if isinstance(weight, SEQUENCES) and is_list_of_columns(weight):
+        if issubclass(type(weight), SEQUENCES) and is_list_of_columns(weight):
             given += weight
             n_weights = len(weight)
         elif weight is not None:

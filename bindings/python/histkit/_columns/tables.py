@@ -9,7 +9,7 @@ import numpy as np
 
 from .column import Read, Unreadable
 from .host import read_array_like
-from .jagged import from_counts
+from .jagged import as_lists
 from .labels import Coded, holds_text
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def read_arrow(array: Any, reader: Reader) -> Read:
     lists = _in_one_piece(array)
     counts = np.asarray(lists.value_lengths().fill_null(0))
     contents = _arrow_values(lists.flatten(), in_list=True)
-    return reader.read(from_counts(contents, counts, _arrow_nulls(lists)))
+    return reader.read(as_lists(contents, counts, _arrow_nulls(lists)))
 
 
 def _is_arrow_list(kind: Any) -> bool:
@@ -108,7 +108,7 @@ def read_polars(series: Any, reader: Reader) -> Read:
     lists = series.arr.to_list() if series.dtype == pl.Array else series
     counts = lists.list.len().fill_null(0)
     contents = _polars_values(lists.filter(counts > 0).explode(), in_list=True)
-    return reader.read(from_counts(contents, counts.to_numpy(), lists.is_null().to_numpy()))
+    return reader.read(as_lists(contents, counts.to_numpy(), lists.is_null().to_numpy()))
 
 
 def _polars_values(series: Any, in_list: bool) -> Any:
@@ -139,10 +139,9 @@ def _polars_masked(series: Any) -> Any:
 
 def read_pandas(column: Any, reader: Reader) -> Read:
     """A Series, an Index or the array of one."""
-    kind = getattr(column, "dtype", None)
-    if kind is None or isinstance(kind, np.dtype):
+    if getattr(column, "ndim", 0) != 1 or isinstance(column.dtype, np.dtype) or not len(column):
         return read_array_like(column, reader)
-    array = getattr(column, "array", column)
+    kind, array = column.dtype, getattr(column, "array", column)
     if hasattr(kind, "pyarrow_dtype") and kind.kind not in "biuf":
         return reader.read(array.__arrow_array__())
     if hasattr(array, "categories") and holds_text(array.categories):

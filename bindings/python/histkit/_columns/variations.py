@@ -94,7 +94,10 @@ def _weighs_objects(fill: Arrangement, weight: Column, n_events: int, k: int) ->
     other = next((i for i in fill.jagged() if i not in fill.weights), None)
     if other is None or not same_events(*without_gaps([weight.jagged, fill.columns[other].jagged])):
         return False
-    return other >= fill.weights.start or k in (1, n_events, weight.shape[0])
+    if other >= fill.weights.start or k == 1:
+        return True
+    listed = any(column.listed and column.dictionary for column in fill.columns)
+    return k in (n_events, weight.shape[0]) and not listed
 
 
 def _matrix(fill: Arrangement, weight: Column, n_events: int, k: int) -> Column:

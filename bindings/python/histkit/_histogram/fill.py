@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 import struct
 from collections.abc import Iterable, Sequence
@@ -33,17 +32,13 @@ def fill_options(
     reader: Reader, device: int | None, *, gpu: bool, threads: int | None = None, wait: bool = True
 ) -> bytes:
     """Packed. On the GPU if `gpu` or `device` says so, or if the reader has met device data."""
-    return _options(reader.stream, device, gpu or reader.device != ON_HOST, threads, wait)
-
-
-@functools.lru_cache(64, typed=True)
-def _options(stream: int, device: int | None, gpu: bool, threads: int | None, wait: bool) -> bytes:
     if threads is not None and not 1 <= operator.index(threads) < 2**31:
         raise ValueError(f"threads must be at least 1, or None for the default, not {threads}")
-    where = c.HIST_GPU if gpu else c.HIST_CPU
-    where = where if device is None else cuda_device(device)
+    where = c.HIST_GPU if gpu or reader.device != ON_HOST else c.HIST_CPU
+    if device is not None:
+        where = cuda_device(device)
     return c.OPTIONS.pack(
-        c.OPTIONS_SIZE, 0 if wait else _lib.HIST_ASYNC, where, stream, threads or 0
+        c.OPTIONS_SIZE, 0 if wait else _lib.HIST_ASYNC, where, reader.stream, threads or 0
     )
 
 
@@ -67,7 +62,9 @@ class Fillable(Contents):
         Coordinates go by position, by axis name or in one mapping, and scalars are broadcast.
         `weight` may be a matrix or a list of columns, with a list of categories to name them.
         Entries count where `mask` is true. With `offsets`, the coordinates hold the objects of
-        all events, and `weight` and `mask` have a value per event.
+        all events, and `weight` and `mask` have a value per event. A profile also takes `value`.
+
+            h.fill(pt=jets.pt, sample="ttbar", weight=events.genWeight, mask=jets.pt > 30)
         """
         value = named.pop("value", None) if self._takes_value else None
         reader = Reader(LEGACY_STREAM)
@@ -77,7 +74,7 @@ class Fillable(Contents):
         entries = reader.input(ordered, weight, mask, offsets, value, self)
         options = None
         if threads is not None or reader.device != ON_HOST:
-            options = _options(LEGACY_STREAM, None, reader.device != ON_HOST, threads, True)
+            options = fill_options(reader, None, gpu=False, threads=threads)
         return _lib.fail() if _fill_columns(self._handle, entries, options) else self
 
     def fill_gpu(
