@@ -81,8 +81,9 @@ hist_status hk_encode_strings(const hist_column *column, uint32_t **codes,
 }
 
 hist_status hk_merge_ranks(hk_ranks *ranks, const uint32_t *merged, size_t n) {
-    uint32_t *table = (uint32_t *)ranks->ranks;
-    if (!table && !(table = hk_alloc(ranks->size, sizeof *table)))
+    uint32_t *table =
+        ranks->ranks ? (uint32_t *)ranks->ranks : hk_alloc(ranks->size, sizeof *table);
+    if (!table)
         return HIST_ERROR_MEMORY;
     for (uint32_t at = 0; at < ranks->size; at++) {
         uint32_t old = ranks->ranks ? table[at] : at;

@@ -179,3 +179,13 @@ def test_only_the_filled_branches_of_a_lazy_tree_are_read(tmp_path):
         assert not events.eta.layout.is_any_materialized
         events = file["Events"].arrays(virtual=True)
         assert_filled(hk.Hist(EDGES).fill(events[events.met > 1].pt), [[3.5]])
+
+
+def test_a_profiles_value_is_read_as_a_coordinate_is():
+    jets, weight = ak.Array([[0, 1], None, [1]]), [1, 2, 3]
+    for value, means in [(ak.Array([[2, 4], [9], [8]]), [2, 7]), ([2, 9, 6], [2, 5]), (3, [3, 3])]:
+        one, many = hk.Profile([0, 1, 2]), hk.Profile([0, 1, 2])
+        hk.fill_many([(many, jets, {"value": value, "weight": weight})])
+        assert one.fill(jets, value=value, weight=weight).values().tolist() == means
+        assert many.values().tolist() == means
+    assert hk.Hist(hk.Variable(EDGES, name="value")).fill(value=jets).nfills == 3

@@ -155,3 +155,9 @@ def test_dask_awkward_arrays():
         hkd.fill(h, events.jets, 0, weight=Y[:500])
     with pytest.raises(ValueError, match="number of partitions"):
         hkd.fill(h, events.jets, 0, weight=dak.from_awkward(weights[:, 0], 3))
+
+
+def test_a_profile():
+    p = hk.Profile(hk.Regular(5, -1, 1))
+    found = hkd.fill(p, lazy(X), value=lazy(Y, 300)).compute()
+    np.testing.assert_allclose(found.values(), p.fill(X, value=Y).values())

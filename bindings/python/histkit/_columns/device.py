@@ -41,7 +41,7 @@ def stream_handle(stream: Any) -> int:
 def read_by_protocol(value: Any, reader: Reader) -> Read:
     """An array of any library: by DLPack, by the CUDA array interface, or on the host."""
     if _exports_cuda(value):
-        return _exported(value, reader.stream, reader)
+        return _exported(value, reader)
     interface = getattr(value, "__cuda_array_interface__", None)
     if interface is None:
         return read_array_like(value, reader)
@@ -64,7 +64,9 @@ def _exports_cuda(value: Any) -> bool:
         return False
 
 
-def _exported(value: Any, stream: int, reader: Reader) -> Read:
+def _exported(value: Any, reader: Reader) -> Read:
+    # Not every library exports to the per-thread stream, which waits for the legacy one by itself.
+    stream = LEGACY_STREAM if reader.stream == PER_THREAD_STREAM else reader.stream
     capsule = value.__dlpack__(stream=stream)
     reader.kept.append(capsule)
     return _described(value, dlpack.read(capsule), reader)
@@ -113,11 +115,8 @@ def read_torch(tensor: Any, reader: Reader) -> Read:
     code, device = _torch_types().get(tensor.dtype), tensor.get_device()
     producer = torch.cuda.current_stream(device).cuda_stream or LEGACY_STREAM
     if code is None or not tensor.ndim or producer != reader.stream:
-        # PyTorch exports only from the current GPU, and not to the per-thread stream. That one
-        # waits for the legacy stream by itself.
-        stream = LEGACY_STREAM if reader.stream == PER_THREAD_STREAM else reader.stream
-        with torch.cuda.device(device):
-            return _exported(tensor, stream, reader)
+        with torch.cuda.device(device):  # PyTorch exports only from the current GPU
+            return _exported(tensor, reader)
     reader.device, size = max(reader.device, device), tensor.element_size()
     return describe(tensor.data_ptr(), tensor.shape, [n * size for n in tensor.stride()], code)
 

@@ -61,7 +61,9 @@ def encode_array(array: Array) -> Coded:
     if array.dtype.kind not in "US" or len(array) < _FEW or not array.itemsize:
         return encode(array.tolist())
     array = np.ascontiguousarray(array)
-    units = array.view(np.uint32 if array.dtype.kind == "U" else np.uint8).reshape(len(array), -1)
+    units: Any = array.view(np.uint32 if array.dtype.kind == "U" else np.uint8).reshape(
+        len(array), -1
+    )
     factors = np.cumprod(np.full(units.shape[1], _HASH_FACTOR, np.uint32), dtype=np.uint32)
     slots = np.einsum("ij,j->i", units, factors) >> (32 - _HASH_BITS)
     # Each slot's label is that of some entry with its hash. Few entries differ from it.

@@ -7,14 +7,14 @@ array's own library turn it into something simpler, which is read in turn. No li
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from .. import _structs as c
 from . import awkward, device, host, jagged, labels, tables
-from .arguments import SEQUENCES, is_list_of_columns
+from .arguments import is_list_of_columns
 from .arrange import Arrangement, check_vector
 from .column import Column, Read, Unreadable, unpacked
 from .device import ON_HOST
@@ -62,6 +62,7 @@ def _reading_for(base: type) -> Reading | None:
     return _BY_CLASS.get(base) or _BY_PACKAGE.get(package)
 
 
+_NDARRAY = np.ndarray
 _pack_input, _INPUT_SIZE, _SIZE, _BYTES = (
     c.INPUT.pack,
     c.INPUT_SIZE,
@@ -97,7 +98,7 @@ class Reader:
 
     def input(
         self,
-        coords: Sequence[Any],
+        coords: Iterable[Any],
         weight: Any,
         mask: Any,
         offsets: Any,
@@ -111,12 +112,13 @@ class Reader:
         if value is not None:
             given.append(value)
             n_values += 1
-        if issubclass(type(weight), SEQUENCES) and is_list_of_columns(weight):
-            given += weight
-            n_weights = len(weight)
-        elif weight is not None:
-            given.append(weight)
-            n_weights = 1
+        if weight is not None:
+            if type(weight) is not _NDARRAY and is_list_of_columns(weight):
+                given += weight
+                n_weights = len(weight)
+            else:
+                given.append(weight)
+                n_weights = 1
         if mask is not None:
             given.append(mask)
             n_masks = 1

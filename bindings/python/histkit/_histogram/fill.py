@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import operator
+import functools
 import struct
 from collections.abc import Iterable, Sequence
 from ctypes import c_int, c_size_t, c_void_p
+from operator import index
 from typing import Any, TypeVar
 
 from .. import _lib
@@ -23,7 +24,7 @@ Self = TypeVar("Self", bound="Fillable")
 
 def cuda_device(number: int) -> int:
     """HIST_CUDA(number)."""
-    if not 0 <= operator.index(number) < 2**30:
+    if not 0 <= index(number) < 2**30:
         raise ValueError(f"device must be a CUDA device number, not {number}")
     return number + 1
 
@@ -32,7 +33,7 @@ def fill_options(
     reader: Reader, device: int | None, *, gpu: bool, threads: int | None = None, wait: bool = True
 ) -> bytes:
     """Packed. On the GPU if `gpu` or `device` says so, or if the reader has met device data."""
-    if threads is not None and not 1 <= operator.index(threads) < 2**31:
+    if threads is not None and not 1 <= index(threads) < 2**31:
         raise ValueError(f"threads must be at least 1, or None for the default, not {threads}")
     where = c.HIST_GPU if gpu or reader.device != ON_HOST else c.HIST_CPU
     if device is not None:
@@ -40,6 +41,11 @@ def fill_options(
     return c.OPTIONS.pack(
         c.OPTIONS_SIZE, 0 if wait else _lib.HIST_ASYNC, where, reader.stream, threads or 0
     )
+
+
+@functools.lru_cache(64)
+def _usual_options(data_device: int, threads: int | None) -> bytes:
+    return fill_options(Reader(LEGACY_STREAM), None, gpu=data_device != ON_HOST, threads=threads)
 
 
 class Fillable(Contents):
@@ -68,13 +74,15 @@ class Fillable(Contents):
         """
         value = named.pop("value", None) if self._takes_value else None
         reader = Reader(LEGACY_STREAM)
-        ordered: Sequence[Any] = coords
-        if named or (coords and hasattr(coords[0], "keys")):
+        ordered: Iterable[Any] = coords
+        if not coords and tuple(named) == self._axis_names:
+            ordered = named.values()
+        elif named or (coords and hasattr(coords[0], "keys")):
             ordered = in_axis_order(self._axis_names, coords, named)
         entries = reader.input(ordered, weight, mask, offsets, value, self)
         options = None
         if threads is not None or reader.device != ON_HOST:
-            options = fill_options(reader, None, gpu=False, threads=threads)
+            options = _usual_options(reader.device, threads if threads is None else index(threads))
         return _lib.fail() if _fill_columns(self._handle, entries, options) else self
 
     def fill_gpu(
@@ -115,11 +123,12 @@ def _read_fill(reader: Reader, fill: Any) -> bytes:
     if type(last) is not dict and not is_mapping(last):
         return reader.input(fill[1:], None, None, None, None, h)
     coords, named = fill[1:-1], {**last}
-    weight, mask = named.pop("weight", None), named.pop("mask", None)
-    offsets = named.pop("offsets", None)
-    value = named.pop("value", None) if h._takes_value else None
+    weight, mask, offsets, value = named.pop("weight", None), None, None, None
+    if named:
+        mask, offsets = named.pop("mask", None), named.pop("offsets", None)
+        value = named.pop("value", None) if h._takes_value else None
     if named or (coords and hasattr(coords[0], "keys")):
-        coords = list(in_axis_order(h._axis_names, coords, named))
+        coords = [*in_axis_order(h._axis_names, coords, named)]
     return reader.input(coords, weight, mask, offsets, value, h)
 
 
