@@ -1,10 +1,11 @@
 /* Reading UHI's layout, whoever wrote it. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/layouts/layout.h"
+#include "io/layouts/uhi_entries.h"
 
 /* Leaves *child unopened if it is absent, or if its parent is. */
 static hist_status open_optional(hk_object parent, const char *name, hk_object *child) {
@@ -35,12 +36,19 @@ static hist_status read_metadata(hk_object group, const char *name, char **text)
 
 /* ---- Axes ---- */
 
+/* What the reading of an axis depends on. */
+typedef struct source {
+    hk_object histogram;
+    unsigned flags; /* of the histogram */
+    bool ours;      /* histkit wrote it */
+    bool own_flow;  /* its axes are to have only the flow bins that are stored */
+} source;
+
 /* An axis, and the flow bins that the file's arrays have along it. */
 typedef struct stored_axis {
     hist_axis_t *axis;
     bool underflow, overflow;
-    bool own_flow; /* histkit wrote it, so it is to have only those */
-    hk_object histogram;
+    const source *from;
 } stored_axis;
 
 /* One attribute can ask for gigabytes of edges, so first see that there are so many values. */
@@ -60,14 +68,36 @@ static hist_status check_claim(hk_object histogram, uint64_t bins) {
     return hk_fail(HIST_ERROR_FORMAT, "its %" PRIu64 " bins do not fit the shape of values", bins);
 }
 
+/* In counts, another library's integers stay equal bins, whose centres hist_mean has always used.
+ */
+static hist_status is_integer(hk_object group, const source *from, bool *integer) {
+    HK_OBJECT(metadata);
+    HK_TRY(open_optional(group, "metadata", &metadata));
+    if (hk_is_open(metadata))
+        HK_TRY(hk_read_flag(metadata, HK_INTEGER_MARK, integer));
+    if (*integer || !(from->flags & HIST_PROFILE))
+        return HIST_OK;
+    HK_OBJECT(info);
+    HK_TRY(open_info(group, "boost-histogram", &info));
+    char *type = NULL;
+    hist_status status = hk_is_open(info) ? hk_read_text(info, "orig_type", &type) : HIST_OK;
+    *integer = type && strcmp(type, "Integer") == 0;
+    free(type);
+    return status;
+}
+
 static hist_status read_regular(hk_object group, stored_axis *out) {
     long double lower = NAN, upper = NAN;
     uint64_t bins = 0;
     HK_TRY(hk_read_number(group, "lower", &lower));
     HK_TRY(hk_read_number(group, "upper", &upper));
     HK_TRY(hk_read_count(group, "bins", &bins));
-    HK_TRY(check_claim(out->histogram, bins));
-    out->axis = hist_axis_regular(bins, (double)lower, (double)upper);
+    HK_TRY(check_claim(out->from->histogram, bins));
+    bool integer = false;
+    HK_TRY(is_integer(group, out->from, &integer));
+    integer &= lower == floorl(lower) && upper - lower == bins && fmaxl(-lower, upper) <= 0x1p53;
+    out->axis = integer ? hist_axis_integer_range((int64_t)lower, (int64_t)upper)
+                        : hist_axis_regular(bins, (double)lower, (double)upper);
     return out->axis ? HIST_OK : hist_last_status();
 }
 
@@ -108,52 +138,55 @@ static hist_status read_axis_of_type(hk_object group, const char *type, stored_a
     return out->axis ? HIST_OK : hist_last_status();
 }
 
-static hist_status read_traits(hk_object group, const stored_axis *stored) {
-    bool integer = false;
-    HK_TRY(read_info_flag(group, "histkit", "integer", &integer));
-    HK_TRY(hk_restore_flags(stored->axis, integer ? HIST_INTEGER : 0));
-    return stored->own_flow ? hist_axis_set_flow(stored->axis, stored->underflow, stored->overflow)
-                            : HIST_OK;
-}
-
 static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
     HK_OBJECT(group);
-    HK_TRY(hk_follow_reference(out->histogram, reference, &group));
+    HK_TRY(hk_follow_reference(out->from->histogram, reference, &group));
     char *type = NULL;
     hist_status status = hk_read_text(group, "type", &type);
     if (!status)
         status = read_axis_of_type(group, type ? type : "", out);
     free(type);
     HK_TRY(status);
-    if (!hk_has_categories(out->axis))
-        HK_TRY(read_traits(group, out));
+    if (out->from->own_flow && !hk_has_categories(out->axis))
+        HK_TRY(hist_axis_set_flow(out->axis, out->underflow, out->overflow));
     HK_TRY(read_metadata(group, "name", &out->axis->name));
     return read_metadata(group, "label", &out->axis->label);
 }
 
+/* hist calls an axis with no label "Axis 0", and so on. */
+static void drop_default_label(hist_axis_t *axis, size_t number) {
+    char label[32];
+    snprintf(label, sizeof label, "Axis %zu", number);
+    if (axis->label && strcmp(axis->label, label) == 0) {
+        free(axis->label);
+        axis->label = NULL;
+    }
+}
+
 /* Makes the empty histogram, and finds what the storage covers. */
-static hist_status read_axes(hk_object group, unsigned flags, bool own_flow, hist_t **h,
-                             hk_cover *cover) {
+static hist_status read_axes(const source *from, hist_t **h, hk_cover *cover) {
     HK_ARRAY(list);
-    HK_TRY(hk_open_dataset(group, "axes", &list));
+    HK_TRY(hk_open_dataset(from->histogram, "axes", &list));
     HK_TRY(hk_check_list(&list, HIST_MAX_AXES));
     hobj_ref_t references[HIST_MAX_AXES];
     HK_TRY(hk_read_array(&list, H5T_STD_REF_OBJ, references));
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
     for (size_t a = 0; !status && a < list.n; a++) {
-        stored_axis stored = {.histogram = group, .own_flow = own_flow};
+        stored_axis stored = {.from = from};
         status = read_axis(references[a], &stored);
         axes[a] = stored.axis;
         if (status) {
             hk_record(status, "axis %zu: %s", a, hist_last_error());
             break;
         }
+        if (!from->ours)
+            drop_default_label(stored.axis, a);
         cover->box.first[a] = hk_underflow(stored.axis) - stored.underflow;
         cover->box.stop[a] = hk_underflow(stored.axis) + stored.axis->nbins + stored.overflow;
         status = hk_check_size(axes, a + 1);
     }
-    return hk_assemble(status, axes, list.n, flags, h);
+    return hk_assemble(status, axes, list.n, from->flags, h);
 }
 
 /* ---- The histogram ---- */
@@ -180,14 +213,27 @@ static hist_status read_unrounded(hk_object info, hist_t *h) {
     return hk_is_profile(h) ? hk_read_pivots(info, h) : hk_read_remainders(info, h);
 }
 
-static hist_status read_bins(hk_object group, bool clamp, bool own_flow, hist_t **h) {
+static hist_status read_bins(source from, hist_t **h) {
     HK_OBJECT(storage);
-    HK_TRY(hk_open_group(group, "storage", &storage));
+    HK_TRY(hk_open_group(from.histogram, "storage", &storage));
     const hk_uhi_storage *type;
     HK_TRY(hk_find_uhi_storage(storage, &type));
+    from.flags |= type->flags;
     hk_cover cover = {0};
-    HK_TRY(read_axes(group, type->flags | (clamp ? HIST_CLAMP : 0), own_flow, h, &cover));
+    HK_TRY(read_axes(&from, h, &cover));
     return hk_read_uhi_storage(storage, type, *h, &cover);
+}
+
+/* hist's word for a title. Beside another title, it becomes an attribute. */
+static hist_status read_label(hk_object group, hist_t *h) {
+    if (!h->title)
+        return read_metadata(group, "label", &h->title);
+    char *label = NULL;
+    hist_status status = read_metadata(group, "label", &label);
+    if (label && strcmp(label, h->title) != 0 && hk_count_attrs(h->attrs) < HIST_MAX_ATTRS)
+        status = hk_set_attr(h, &(hist_attr){.name = "label", .type = HIST_STRING, .text = label});
+    free(label);
+    return status;
 }
 
 hist_status hk_read_uhi(hk_object group, hist_t **h) {
@@ -202,10 +248,11 @@ hist_status hk_read_uhi(hk_object group, hist_t **h) {
         HK_TRY(hk_read_format(info, &format));
         HK_TRY(hk_read_flag(info, "clamp", &clamp));
     }
-    HK_TRY(read_bins(group, clamp, format == HK_FORMAT_11, h));
+    HK_TRY(read_bins(
+        (source){group, clamp ? HIST_CLAMP : 0, hk_is_open(info), format == HK_FORMAT_11}, h));
     if (format == HK_FORMAT_11)
         HK_TRY(read_unrounded(info, *h));
     HK_TRY(read_metadata(group, "title", &(*h)->title));
     HK_TRY(read_attrs(group, info, *h));
-    return hk_is_open(info) ? hk_read_entries(info, true, *h) : HIST_OK;
+    return hk_is_open(info) ? hk_read_uhi_entries(info, *h) : read_label(group, *h);
 }

@@ -1,5 +1,6 @@
 /* UHI's sparse storage: a list of cells, and an `index` with a row for each axis. */
 #include <inttypes.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "io/layouts/layout.h"
@@ -15,7 +16,7 @@ typedef struct reading {
     uint64_t checksum;
 } reading;
 
-/* A cell that is listed twice gets the sum. */
+/* A count that is listed twice gets the sum. */
 static hist_status add_listed(const reading *r, const int64_t *at, size_t stride, double number) {
     size_t index[HIST_MAX_AXES] = {0};
     const hk_box *box = &r->cover->box;
@@ -26,6 +27,12 @@ static hist_status add_listed(const reading *r, const int64_t *at, size_t stride
         index[a] = box->first[a] + (size_t)*at;
         beyond |= index[a] >= hk_axis_extent(r->h->axes[a]);
     }
+    if (r->member >= HK_PIVOT) { /* others write NaN where there are no weights */
+        void *weighted = beyond ? NULL : hk_find_cell(&r->h->storage, index);
+        if (weighted)
+            hk_write_cells(&r->h->storage, weighted, 1, r->member, &number, 1);
+        return HIST_OK;
+    }
     if (beyond || hk_is_zeros(&number, sizeof number))
         return number == 0 ? HIST_OK : hk_refuse_category_flow();
     void *cell = hk_make_cell(&r->h->storage, index);
@@ -33,6 +40,8 @@ static hist_status add_listed(const reading *r, const int64_t *at, size_t stride
         return hist_last_status();
     double before;
     hk_read_cells(&r->h->storage, cell, 1, r->member, &before, 1);
+    if (before != 0 && hk_is_profile(r->h))
+        return hk_fail(HIST_ERROR_FORMAT, "index lists a cell twice, and means do not add");
     hk_write_cells(&r->h->storage, cell, 1, r->member,
                    &(double){before == 0 ? number : before + number}, 1);
     return HIST_OK;
@@ -49,12 +58,22 @@ static hist_status take_values(void *context, const hk_tile *values) {
     return HIST_OK;
 }
 
+/* Reading it as integers would cut fractions off. */
+static hist_status check_whole(HK_UNUSED void *context, const hk_tile *index) {
+    for (const double *at = index->numbers, *end = at + index->n; at < end; at++)
+        if (*at != floor(*at))
+            return hk_fail(HIST_ERROR_FORMAT, "index has %s, which is no bin", hk_digits(*at).text);
+    return HIST_OK;
+}
+
 hist_status hk_read_sparse(hk_object storage, const hk_array *values, hist_t *h,
                            const hk_cover *cover, hk_member member) {
     HK_ARRAY(index);
     HK_TRY(hk_open_dataset(storage, "index", &index));
     HK_TRY(hk_check_list(values, MIN(hk_box_size(h, &cover->box), UINT32_MAX)));
     HK_TRY(hk_check_shape(&index, 2, (hsize_t[]){h->ndim, values->n}));
+    if (index.kind == H5T_FLOAT)
+        HK_TRY(hk_read_tiles(&index, H5T_NATIVE_DOUBLE, check_whole, NULL));
     reading r = {h, cover, member, .index = &index};
     hist_status status = hk_read_tiles(values, H5T_NATIVE_DOUBLE, take_values, &r);
     free(r.at);

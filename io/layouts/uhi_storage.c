@@ -51,14 +51,48 @@ hist_status hk_find_uhi_storage(hk_object storage, const hk_uhi_storage **type) 
     return status;
 }
 
+typedef struct moments {
+    hist_t *h;
+    const hk_cover *cover;
+    hk_member member;
+} moments;
+
+/* Means and variances count only where there are weights: others write NaN elsewhere. */
+static hist_status take_moments(void *context, const hk_tile *tile) {
+    const moments *m = context;
+    for (size_t i = 0; i < tile->n; i++) {
+        size_t index[HIST_MAX_AXES] = {0};
+        bool beyond = false;
+        for (size_t a = m->h->ndim, rest = i; a--; rest /= tile->count[a]) {
+            index[a] = m->cover->box.first[a] + tile->start[a] + rest % tile->count[a];
+            beyond |= index[a] >= hk_axis_extent(m->h->axes[a]);
+        }
+        void *cell = beyond ? NULL : hk_find_cell(&m->h->storage, index);
+        if (cell)
+            hk_write_cells(&m->h->storage, cell, 1, m->member, (double *)tile->numbers + i, 1);
+    }
+    return HIST_OK;
+}
+
+/* The weights have been read, so their shape is known to be within the limits. */
+static hist_status read_moments(const hk_array *array, moments m) {
+    hsize_t shape[HIST_MAX_AXES];
+    for (size_t a = 0; a < m.h->ndim; a++)
+        shape[a] = m.cover->box.stop[a] - m.cover->box.first[a];
+    HK_TRY(hk_check_shape(array, (int)m.h->ndim, shape));
+    return hk_read_tiles(array, H5T_NATIVE_DOUBLE, take_moments, &m);
+}
+
 static hist_status read_member(hk_object storage, const char *name, hist_t *h,
                                const hk_cover *cover, hk_member member) {
     bool sparse;
     HK_TRY(hk_has_link(storage, "index", &sparse));
     HK_ARRAY(array);
     HK_TRY(hk_open_dataset(storage, name, &array));
-    return sparse ? hk_read_sparse(storage, &array, h, cover, member)
-                  : hk_read_covered(&array, h, cover, member);
+    if (sparse)
+        return hk_read_sparse(storage, &array, h, cover, member);
+    return member >= HK_PIVOT ? read_moments(&array, (moments){h, cover, member})
+                              : hk_read_covered(&array, h, cover, member);
 }
 
 hist_status hk_read_uhi_storage(hk_object storage, const hk_uhi_storage *type, hist_t *h,

@@ -1,35 +1,78 @@
 /* Writing UHI's layout, as the uhi package's io.hdf5 reads it. */
+#include <math.h>
 #include <stdio.h>
 
-#include "io/layouts/layout.h"
+#include "io/layouts/uhi_entries.h"
 
-static hist_status create_our_info(hid_t group, hid_t *info) {
+static hist_status create_info(hid_t group, const char *writer, hid_t *info) {
     HK_ID all = 0;
     HK_TRY(hk_create_group(group, "writer_info", &all));
-    return hk_create_group(all, "histkit", info);
+    return hk_create_group(all, writer, info);
+}
+
+static bool is_integer(const hist_axis_t *axis) {
+    return axis->flags & HIST_INTEGER;
 }
 
 static hist_status write_names(hid_t group, const hist_axis_t *axis) {
-    if (!axis->name && !axis->label)
+    if (!axis->name && !axis->label && !is_integer(axis))
         return HIST_OK;
     HK_ID metadata = 0;
     HK_TRY(hk_create_group(group, "metadata", &metadata));
     HK_TRY(hk_write_text(metadata, "name", axis->name));
-    return hk_write_text(metadata, "label", axis->label);
+    HK_TRY(hk_write_text(metadata, "label", axis->label));
+    return is_integer(axis) ? hk_write_flag(metadata, HK_INTEGER_MARK, true) : HIST_OK;
+}
+
+/* Whether boost-histogram, and then we, would work out these very edges from their ends. */
+static hist_status is_regular(const hist_axis_t *axis, bool *regular) {
+    size_t n = axis->nbins;
+    double lo = axis->edges[0], hi = axis->edges[n];
+    *regular = isfinite(hi - lo);
+    for (size_t i = 0; *regular && i <= n; i++) {
+        double z = (double)i / (double)n;
+        *regular = axis->edges[i] == (1 - z) * lo + z * (lo + (hi - lo));
+    }
+    if (!*regular)
+        return HIST_OK;
+    hist_axis_t *ours = hist_axis_regular(n, lo, hi);
+    *regular = ours;
+    for (size_t i = 0; *regular && i <= n; i++)
+        *regular = axis->edges[i] == ours->edges[i];
+    hist_axis_free(ours);
+    return !ours && hist_last_status() == HIST_ERROR_MEMORY ? HIST_ERROR_MEMORY : HIST_OK;
+}
+
+static hist_status write_end(hid_t group, const char *name, const hist_axis_t *axis, size_t edge) {
+    if (is_integer(axis))
+        return hk_write_count(group, name, (uint64_t)(int64_t)axis->edges[edge]);
+    return hk_write_attribute(group, name, H5T_NATIVE_DOUBLE, 0, NULL, &axis->edges[edge]);
 }
 
 static hist_status write_edges(hid_t group, const hist_axis_t *axis) {
-    /* Never "regular": each reader would compute the edges in its own way. */
-    HK_TRY(hk_write_text(group, "type", "variable"));
+    bool regular = true;
+    if (!is_integer(axis))
+        HK_TRY(is_regular(axis, &regular));
+    HK_TRY(hk_write_text(group, "type", regular ? "regular" : "variable"));
     HK_TRY(hk_write_flag(group, "underflow", hk_underflow(axis)));
     HK_TRY(hk_write_flag(group, "overflow", hk_overflow(axis)));
     HK_TRY(hk_write_flag(group, "circular", false));
-    HK_TRY(hk_write_edges(group, "edges", axis));
-    if (!hk_is_discrete(axis))
+    if (!regular)
+        return hk_write_edges(group, "edges", axis);
+    HK_TRY(hk_write_count(group, "bins", axis->nbins));
+    HK_TRY(write_end(group, "lower", axis, 0));
+    HK_TRY(write_end(group, "upper", axis, axis->nbins));
+    if (!is_integer(axis))
         return HIST_OK;
     HK_ID info = 0;
-    HK_TRY(create_our_info(group, &info));
-    return hk_write_flag(info, "integer", true);
+    HK_TRY(create_info(group, "boost-histogram", &info));
+    return hk_write_text(info, "orig_type", "Integer");
+}
+
+static hist_status write_growth(hid_t writer_info, const char *writer, const hist_axis_t *axis) {
+    HK_ID info = 0;
+    HK_TRY(hk_create_group(writer_info, writer, &info));
+    return hk_write_flag(info, "growth", hk_grows(axis));
 }
 
 static hist_status write_axis(hid_t parent, const char *name, const hist_axis_t *axis) {
@@ -43,9 +86,10 @@ static hist_status write_axis(hid_t parent, const char *name, const hist_axis_t 
     HK_TRY(hk_write_text(group, "type", hk_has_strings(axis) ? "category_str" : "category_int"));
     HK_TRY(hk_write_flag(group, "flow", false));
     HK_TRY(hk_write_categories(group, "categories", axis));
-    HK_ID info = 0;
-    HK_TRY(create_our_info(group, &info));
-    return hk_write_flag(info, "growth", hk_grows(axis));
+    HK_ID all = 0;
+    HK_TRY(hk_create_group(group, "writer_info", &all));
+    HK_TRY(write_growth(all, "boost-histogram", axis));
+    return write_growth(all, "histkit", axis);
 }
 
 static hist_status write_axes(hid_t group, const hist_t *h) {
@@ -65,12 +109,21 @@ bool hk_is_free_metadata(const char *name) {
     return *name != '_' && *name != '@' && strcmp(name, "title") != 0 && strcmp(name, "label") != 0;
 }
 
+/* uproot reads a title, and hist a label. */
+static const char *label_of(const hist_t *h) {
+    for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
+        if (strcmp(h->attrs[i].name, "label") == 0 && h->attrs[i].type == HIST_STRING)
+            return *h->attrs[i].text ? h->attrs[i].text : NULL;
+    return h->title;
+}
+
 static hist_status write_metadata(hid_t group, hid_t info, const hist_t *h) {
     if (!h->title && !h->attrs)
         return HIST_OK;
     HK_ID metadata = 0;
     HK_TRY(hk_create_group(group, "metadata", &metadata));
     HK_TRY(hk_write_text(metadata, "title", h->title));
+    HK_TRY(hk_write_text(metadata, "label", label_of(h)));
     if (h->attrs)
         HK_TRY(hk_write_count(info, "n_attrs", hk_count_attrs(h->attrs)));
     for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
@@ -82,10 +135,9 @@ static hist_status write_metadata(hid_t group, hid_t info, const hist_t *h) {
 hist_status hk_write_uhi(hid_t group, const hist_t *h) {
     HK_TRY(hk_write_count(group, "uhi_schema", 1));
     HK_ID info = 0;
-    HK_TRY(create_our_info(group, &info));
+    HK_TRY(create_info(group, "histkit", &info));
     HK_TRY(hk_write_text(info, "version", HIST_VERSION));
-    HK_TRY(hk_write_count(info, "nentries", h->nentries));
-    HK_TRY(hk_write_count(info, "nfills", h->nfills));
+    HK_TRY(hk_write_uhi_entries(info, h));
     HK_TRY(hk_write_flag(info, "clamp", h->flags & HIST_CLAMP));
     if (hk_format_of(h) != HK_FORMAT_1)
         HK_TRY(hk_write_count(info, "histkit_format", hk_format_of(h)));

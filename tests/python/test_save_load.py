@@ -155,8 +155,8 @@ def test_missing_things_are_named():
 
 def test_bad_arguments():
     h = random_hist()
-    with pytest.raises(ValueError, match="'root'"):
-        h.save("f.h5", "h", format="root")
+    with pytest.raises(ValueError, match="'yoda'"):
+        h.save("f.h5", "h", format="yoda")
     with pytest.raises(TypeError, match="dict"):
         hk.save("f.h5", h)
     with pytest.raises(TypeError, match="'h' must be a Hist"):

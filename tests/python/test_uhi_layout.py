@@ -39,7 +39,7 @@ def test_they_read_ours():
     assert [list(axis) for axis in theirs.axes[1:]] == [["tt", "", "Z→μμ"], [5, -2]]
     assert np.array_equal(theirs.values(flow=True), h.values(flow=True))
     assert np.array_equal(theirs.variances(flow=True), h.variances(flow=True))
-    assert read["metadata"] == {"title": "A title"}
+    assert read["metadata"] == {"title": "A title", "label": "A title"}
     assert read["axes"][0]["metadata"] == {"name": "eta", "label": "η"}
     assert_identical(through_file(read), h)
 

@@ -1,12 +1,19 @@
-"""Describes other libraries' histograms as UHI dictionaries, without importing those libraries."""
+"""Takes other libraries' histograms and axes, without importing those libraries."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+
+from .._axes import Category
+from .._histogram.contents import Contents
+from .._lib import warn
+from .blocks import holds_means
+from .from_root import convert_axis, from_root
+from .root_objects import is_root_object, pyroot_axis, uproot_axis
+from .uhi import from_uhi
 
 
 def is_histogram(source: Any) -> bool:
@@ -14,34 +21,35 @@ def is_histogram(source: Any) -> bool:
     return (
         isinstance(source, Mapping)
         or hasattr(source, "_to_uhi_")
-        or hasattr(source, "InheritsFrom")
+        or is_root_object(source)
         or all(hasattr(source, name) for name in ("axes", "kind", "variances"))
     )
 
 
-def _root_axis(axis: Any) -> tuple[str, bool, float, float] | None:
-    """The title, whether the bins are equal, and the limits, of an axis of uproot or PyROOT."""
-    if hasattr(axis, "member"):
-        title, edges, lo, hi = map(axis.member, ("fTitle", "fXbins", "fXmin", "fXmax"))
-        return str(title), len(edges) == 0, lo, hi
-    if hasattr(axis, "tAx"):
-        root = axis.tAx
-        return root.GetTitle(), root.GetXbins().GetSize() == 0, root.GetXmin(), root.GetXmax()
-    return None
+def _describe_root_axis(axis: Any) -> dict[str, Any]:
+    theirs = uproot_axis(axis) if hasattr(axis, "member") else pyroot_axis(axis.tAx)
+    ours = convert_axis(theirs, 0, filled=[])
+    described = {
+        "metadata": {"label": ours.label},
+        "writer_info": {"histkit": {"growth": ours.traits.growth}},
+    }
+    if isinstance(ours, Category):
+        return {**described, "type": "category_str", "categories": list(ours)}
+    return {**described, "type": "variable", "edges": ours.edges}
 
 
 def describe_axis(axis: Any) -> dict[str, Any]:
-    """An axis of the plotting protocol, without its flow bins."""
-    texts = {key: getattr(axis, key, "") for key in ("name", "label")}
-    if root := _root_axis(axis):
-        texts = {"label": root[0]}  # ROOT's axis names are only xaxis, yaxis and zaxis
-    growth = getattr(axis.traits, "growth", False)
+    """An axis of the plotting protocol in UHI's form, without its flow bins."""
+    if hasattr(axis, "member") or hasattr(axis, "tAx"):
+        return _describe_root_axis(axis)
     described = {
-        "metadata": texts,
+        "metadata": {key: getattr(axis, key, "") for key in ("name", "label")},
         "circular": axis.traits.circular,
-        "writer_info": {"histkit": {"growth": growth}},
+        "writer_info": {"histkit": {"growth": getattr(axis.traits, "growth", False)}},
     }
     classes = {cls.__name__ for cls in type(axis).__mro__}
+    if "Boolean" in classes:
+        return {**described, "type": "boolean"}
     if axis.traits.discrete and "Integer" not in classes:
         labels = list(axis)
         strings = "StrCategory" in classes or any(isinstance(label, str) for label in labels)
@@ -50,19 +58,19 @@ def describe_axis(axis: Any) -> dict[str, Any]:
             "type": f"category_{'str' if strings else 'int'}",
             "categories": labels,
         }
-    if root and root[1]:
-        lo, hi = root[2:]
-    elif classes & {"Regular", "Integer"} and getattr(axis, "transform", None) is None:
+    if classes & {"Regular", "Integer"} and getattr(axis, "transform", None) is None:
         lo, hi = axis.edges[0], axis.edges[-1]
-    else:
-        pairs = list(axis)
-        return {**described, "type": "variable", "edges": [pairs[0][0], *(p[1] for p in pairs)]}
-    return {**described, "type": "regular", "bins": len(axis), "lower": lo, "upper": hi}
+        return {**described, "type": "regular", "bins": len(axis), "lower": lo, "upper": hi}
+    pairs = list(axis)
+    return {**described, "type": "variable", "edges": [pairs[0][0], *(p[1] for p in pairs)]}
 
 
 def _describe_plottable(h: Any) -> dict[str, Any]:
     if h.kind != "COUNT":
-        raise ValueError(f"histkit cannot represent {type(h).__name__}, which holds means")
+        raise ValueError(
+            f"cannot convert {type(h).__name__}, which holds means: "
+            "it has no _to_uhi_ to give their weights"
+        )
     try:
         values, variances = h.values(flow=True), h.variances(flow=True)
     except TypeError:  # flow bins are an optional part of the protocol
@@ -72,40 +80,39 @@ def _describe_plottable(h: Any) -> dict[str, Any]:
         spare = extent - len(axis)
         described["underflow"] = spare == 2 or (spare == 1 and axis.traits.underflow)
         described["overflow"] = spare > described["underflow"]
-    # With no sumw2, PyROOT gives the counts, even negative ones.
     sumw2 = np.abs(values if variances is None else variances)
-    title, fills = getattr(h, "title", getattr(h, "label", "")), 0.0
-    if hasattr(h, "GetEntries"):
-        title, fills = h.GetTitle(), h.GetEntries()
-    elif hasattr(h, "member"):
-        fills = h.member("fEntries")
-    # ROOT keeps this in a double, and uproot writes the sum of the weights there.
-    nfills = int(fills) if float(fills).is_integer() and 0 <= fills < 2**64 else 0
     return {
         "uhi_schema": 1,
-        "writer_info": {"histkit": {"nfills": nfills}},
         "axes": axes,
         "storage": {"type": "weighted", "values": values, "variances": sumw2},
-        "metadata": {"title": title},
+        "metadata": {"title": getattr(h, "title", getattr(h, "label", ""))},
     }
 
 
-def describe(source: Any) -> Mapping[str, Any]:
+def _describe(source: Any, means: bool) -> Mapping[str, Any]:
     """The UHI dictionary of a histogram."""
     if isinstance(source, Mapping):
         return source
-    is_root = hasattr(source, "InheritsFrom")
-    if is_root and not hasattr(source, "variances"):
-        raise ValueError(f"cannot convert a {source.ClassName()}: PyROOT gives it no UHI interface")
-    if is_root:
-        source.BufferEmpty()  # buffered entries are not in the bins yet
-    if getattr(source, "kind", None) == "COUNT" and source.variances() is None:
-        warnings.warn(
+    kind, better = ("MEAN", "WeightedMean") if means else ("COUNT", "Weight")
+    if getattr(source, "kind", None) == kind and source.variances() is None:
+        warn(
             "this histogram has lost its sumw2, which becomes |count|: "
-            "fill or scale it with Weight storage to keep its errors",
-            stacklevel=3,
+            f"fill or scale it with {better} storage to keep its errors"
         )
-    # PyROOT's own dictionary calls every axis regular, and has no sumw2 for the flow bins.
-    if hasattr(source, "_to_uhi_") and not is_root:
-        return dict(source._to_uhi_())
-    return _describe_plottable(source)
+    return dict(source._to_uhi_()) if hasattr(source, "_to_uhi_") else _describe_plottable(source)
+
+
+def convert(source: Any, means: bool) -> Contents:
+    """Any histogram as ours, which it may be already. `means` says which kind it must be."""
+    if isinstance(source, Contents):
+        h, what = source, "a profile" if holds_means(source) else "a Hist"
+    elif is_root_object(source):
+        h, what = from_root(source), "this ROOT histogram"
+    else:
+        described = _describe(source, means)
+        h = from_uhi(described)
+        what = f"storage of type {described['storage']['type']!r}"
+    if holds_means(h) != means:
+        held, remedy = ("counts", "Hist") if means else ("means", "Profile")
+        raise ValueError(f"{what} holds {held}: convert it with histkit.{remedy}")
+    return h

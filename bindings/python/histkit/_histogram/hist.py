@@ -2,20 +2,33 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
-from ctypes import c_uint, c_void_p
 from typing import Any, TypeVar
 
 import numpy as np
 
 from .._axes import Axis
-from .._convert import foreign, uhi
-from .._lib import HIST_EXACT, maker
+from .._convert import foreign
+from .._convert.blocks import copy_as
+from .._lib import HIST_EXACT
 from .base import Histogram, as_axis
 
-_copy_as = maker("hist_copy_as", c_void_p, c_uint)
-
 H = TypeVar("H", bound=Histogram)
+
+
+def save_one(
+    self: Histogram,
+    path: str | os.PathLike[str],
+    name: str,
+    *,
+    overwrite: bool = False,
+    format: str | None = None,
+) -> None:
+    """Adds it to an HDF5 or ROOT file, which is created if need be. See `histkit.save`."""
+    from .._io.files import save
+
+    save(path, {name: self}, overwrite=overwrite, format=format)
 
 
 class Hist(Histogram):
@@ -40,12 +53,11 @@ class Hist(Histogram):
             return
         if overflow:
             raise TypeError("a converted histogram keeps its overflow mode")
-        source = axes[0]
-        if not isinstance(source, Histogram):
-            source = Hist.__new__(Hist)
-            uhi.from_uhi(source, foreign.describe(axes[0]))
-        self._own(_copy_as(source, HIST_EXACT if (source.exact if exact is None else exact) else 0))
+        source = foreign.convert(axes[0], means=False)
+        self._own(copy_as(source, HIST_EXACT if (source.exact if exact is None else exact) else 0))
         self.title = title or self.title
+
+    save = save_one
 
     @classmethod
     def _from_uhi_(cls, source: Mapping[str, Any]) -> Hist:

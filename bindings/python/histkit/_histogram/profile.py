@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from ctypes import c_size_t, c_uint, c_void_p
 from typing import Any
 
@@ -10,14 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Doubles, doubles
+from .._convert import foreign
 from .._lib import HIST_FLOW, HIST_PROFILE, action, maker
 from .base import Histogram, as_axis
-from .contents import is_profile
-from .hist import Hist
+from .contents import Contents, is_profile
+from .hist import Hist, save_one
 
 _MOMENTS = (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
 _get_moments = action("hist_get_moments", *_MOMENTS)
 _set_moments = action("hist_set_moments", *_MOMENTS)
+_copy = maker("hist_copy", c_void_p)
 _weights = maker("hist_weights", c_void_p)
 
 
@@ -25,7 +28,8 @@ class Profile(Histogram):
     """The weighted mean of a value in each bin, as in ROOT's TProfile. An empty bin has mean 0.
 
     Merging, slicing, rebinning, projecting and grouping pool the entries. Other arithmetic is
-    refused.
+    refused. Given a Profile, a TProfile of uproot or PyROOT, or a histogram of boost-histogram or
+    hist or a UHI dictionary with a mean storage, it is a copy.
 
     >>> p = Profile(Regular(2, 0, 1)).fill([0.1, 0.2, 0.7], value=[10, 20, 5])
     >>> p.values().tolist(), p.spread().tolist()
@@ -36,8 +40,20 @@ class Profile(Histogram):
     _takes_value = True
 
     def __init__(self, *axes: Any, overflow: bool = False, title: str = ""):
-        converted = [as_axis(axis, i) for i, axis in enumerate(axes)]
-        self._create(converted, overflow, title, HIST_PROFILE)
+        if len(axes) != 1 or not foreign.is_histogram(axes[0]):
+            converted = [as_axis(axis, i) for i, axis in enumerate(axes)]
+            self._create(converted, overflow, title, HIST_PROFILE)
+            return
+        if overflow:
+            raise TypeError("a converted profile keeps its overflow mode")
+        self._own(_copy(foreign.convert(axes[0], means=True)))
+        self.title = title or self.title
+
+    save = save_one
+
+    @classmethod
+    def _from_uhi_(cls, source: Mapping[str, Any]) -> Profile:
+        return cls(source)
 
     def values(self, flow: bool = False) -> Doubles:
         """The weighted mean in each bin."""
@@ -77,3 +93,8 @@ class Profile(Histogram):
 def adopt(address: int) -> Hist | Profile:
     """Wraps and owns a hist_t of either kind."""
     return Profile._adopt(address) if is_profile(address) else Hist._adopt(address)
+
+
+def classified(h: Contents) -> Hist | Profile:
+    """A copy of a converted histogram, as the class of its kind."""
+    return adopt(_copy(h))

@@ -11,12 +11,15 @@ from typing import Any, overload
 
 from .. import _lib
 from .._histogram.base import Histogram
-from .._histogram.profile import adopt
+from .._histogram.hist import Hist
+from .._histogram.profile import adopt, classified
+from . import root
 
 FilePath = str | os.PathLike[str]
 
 HIST_FILE_READ = 0
 HIST_FILE_ADD = 1
+HIST_FILE_REPLACE = 3
 
 _LONGEST_PAUSE = 0.05  # seconds between tries for a file that another writer has
 
@@ -36,10 +39,15 @@ def encode_path(path: FilePath) -> bytes:
     return encoded
 
 
-def write_flags(overwrite: bool, format: str) -> int:
-    """The C flags for these two keywords."""
-    if format not in ("fhist", "uhi"):
-        raise ValueError(f'format must be "fhist" or "uhi", not {format!r}')
+def write_flags(path: FilePath, overwrite: bool, format: str | None) -> int:
+    """The C flags for writing an HDF5 file with these two keywords."""
+    if format not in (None, "fhist", "uhi"):
+        raise ValueError(f'format must be "fhist" or "uhi", or in save "root", not {format!r}')
+    if format is None and os.fsdecode(path).lower().endswith(".root"):
+        _lib.warn(
+            f"{os.fsdecode(path)} is written as HDF5, which ROOT cannot read: "
+            'save with format="root" for a ROOT file, or give format="fhist" if HDF5 is meant'
+        )
     return (_lib.HIST_OVERWRITE if overwrite else 0) | (_lib.HIST_UHI if format == "uhi" else 0)
 
 
@@ -68,32 +76,32 @@ def _flattened(hists: Mapping[str, Any], folder: str = "") -> Iterator[tuple[str
 
 
 def save(
-    path: FilePath, hists: Mapping[str, Any], *, overwrite: bool = False, format: str = "fhist"
+    path: FilePath, hists: Mapping[str, Any], *, overwrite: bool = False, format: str | None = None
 ) -> None:
-    """Adds histograms by name to an HDF5 file, which is created if need be: all of them or none.
+    """Adds histograms by name to a file, which is created if need be: all of them or none.
 
     Nested dicts are paths. A name that is taken is an error, unless `overwrite`.
-    `format` is "fhist" or "uhi".
+    `format` is "fhist" (the default) or "uhi", both HDF5, or "root", which needs uproot.
     """
-    flags = write_flags(overwrite, format)
+    flags = 0 if format == "root" else write_flags(path, overwrite, format)
     if not isinstance(hists, Mapping):
         raise TypeError(f"save takes a dict of names and histograms, not {type(hists).__name__}")
     # Taken out first, so that a lazy mapping does not run while other writers wait.
     items = list(_flattened(hists))
+    for name, h in items:
+        if not isinstance(h, Histogram):
+            raise TypeError(f"{name!r} must be a Hist, not {type(h).__name__}")
+    if format == "root":
+        with _opened(path, HIST_FILE_REPLACE):  # never committed: it holds the writers' lock
+            root.save(encode_path(path), items, overwrite)
+        return
     with _opened(path, HIST_FILE_ADD) as file:
         for name, h in items:
-            if not isinstance(h, Histogram):
-                raise TypeError(f"{name!r} must be a Hist, not {type(h).__name__}")
             _write(file, h._handle, _lib.encode(name, "a histogram's name"), flags)
         _commit(file)
 
 
-@overload
-def load(path: FilePath, name: str) -> Any: ...
-@overload
-def load(path: FilePath, name: None = None) -> dict[str, Any]: ...
-def load(path: FilePath, name: str | None = None) -> Any:
-    """The histogram of that name in an HDF5 file, or a dict of all its histograms."""
+def _load_hdf5(path: FilePath, name: str | None) -> Any:
     with _opened(path, HIST_FILE_READ) as file:
         if name is not None:
             return adopt(_read(file, _lib.encode(name, "a histogram's name")))
@@ -103,3 +111,22 @@ def load(path: FilePath, name: str | None = None) -> Any:
             found.decode(errors="backslashreplace"): adopt(_read(file, found))
             for found in names[: n.value]
         }
+
+
+# `Hist | Any` is checked as a Hist, and isinstance narrows it to a Profile. With `Hist | Profile`,
+# every program that loads only counts would need that test.
+@overload
+def load(path: FilePath, name: str) -> Hist | Any: ...
+@overload
+def load(path: FilePath, name: None = None) -> dict[str, Hist | Any]: ...
+def load(path: FilePath, name: str | None = None) -> Any:
+    """The Hist or Profile of that name in an HDF5 or ROOT file, or a dict of all that it has."""
+    try:
+        return _load_hdf5(path, name)
+    except OSError:
+        if not root.is_root_file(encode_path(path)):
+            raise
+    if name is not None:
+        _lib.encode(name, "a histogram's name")
+    found = {key: classified(h) for key, h in root.load(encode_path(path), name).items()}
+    return found if name is None else found[name]

@@ -58,7 +58,7 @@ def merge_files(
     inputs: Iterable[FilePath],
     *,
     overwrite: bool = False,
-    format: str = "fhist",
+    format: str | None = None,
     jobs: int = 1,
     skip_bad: bool = False,
     allow_repeats: bool = False,
@@ -88,7 +88,7 @@ def merge_files(
 
     options = hist_merge_options(
         size=ctypes.sizeof(hist_merge_options),
-        flags=write_flags(overwrite, format)
+        flags=write_flags(output, overwrite, format)
         | (_lib.HIST_SKIP_BAD if skip_bad else 0)
         | (_lib.HIST_ALLOW_REPEATS if allow_repeats else 0)
         | (_lib.HIST_ISOLATE if isolate else 0),

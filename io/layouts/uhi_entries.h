@@ -1,0 +1,14 @@
+/* Entry counts in UHI's layout, and what its reader and writer must name alike. */
+#ifndef HK_UHI_ENTRIES_H
+#define HK_UHI_ENTRIES_H
+
+#include "io/layouts/layout.h"
+
+/* Among an axis's metadata, which hist hands back where it drops writer_info. */
+#define HK_INTEGER_MARK "histkit_integer"
+
+/* `info` is our group in writer_info. Counts that no longer go with the bins are read as 0. */
+hist_status hk_write_uhi_entries(hid_t info, const hist_t *h);
+hist_status hk_read_uhi_entries(hk_object info, hist_t *h);
+
+#endif
