@@ -1,0 +1,24 @@
+/* Finds the bins of the categories that one coordinate names, and adds those that are new. */
+#ifndef HK_ADMIT_H
+#define HK_ADMIT_H
+
+#include "src/fill/dictionary.h"
+
+/* The coordinate of a category axis. */
+typedef struct hk_source {
+    hist_t *h;
+    size_t axis;
+    const hist_column *column, *dictionary;
+} hk_source;
+
+/* For the job's column c, which gets its ranks. *bins is the bin of each rank, and *table is memory
+ * that the job now uses. The caller frees both, even on failure. */
+hist_status hk_admit_column(const hk_call *call, const hk_source *s, hk_job *job, size_t c,
+                            const void **table, uint32_t **bins);
+/* For element k of a coordinate that is per call or per weight. */
+hist_status hk_admit_listed(const hk_source *s, size_t k, uint32_t *bin);
+
+/* Sorts the survey's values and ranks them. The caller frees *table. */
+hist_status hk_rank_surveyed(hk_survey *survey, hk_ranks *ranks, const void **table);
+
+#endif
