@@ -105,6 +105,18 @@ hist_status hk_channel_read(void *channel, void *bytes, size_t n) {
     return HIST_OK;
 }
 
+hist_status hk_channel_await_reply(hk_channel *channel) {
+    HK_TRY(hk_channel_flush(channel));
+    char reply;
+    return TEMP_FAILURE_RETRY(recv(channel->socket, &reply, 1, 0)) == 1 ? HIST_OK : lost(channel);
+}
+
+/* If the other end is gone, the next read says so. If it is not, it must not wait for ever. */
+void hk_channel_reply(hk_channel *channel) {
+    if (TEMP_FAILURE_RETRY(send(channel->socket, "", 1, MSG_NOSIGNAL)) != 1)
+        shutdown(channel->socket, SHUT_WR);
+}
+
 void hk_close_channel(hk_channel *channel) {
     close(channel->socket);
     free(channel->buffer);

@@ -18,6 +18,9 @@ hist_status hk_channel_write(void *channel, const void *bytes, size_t n);
 hist_status hk_channel_read(void *channel, void *bytes, size_t n);
 /* Waits until all that was written has been sent. */
 hist_status hk_channel_flush(hk_channel *channel);
+/* Flushes, and waits until the receiving end replies. */
+hist_status hk_channel_await_reply(hk_channel *channel);
+void hk_channel_reply(hk_channel *channel);
 void hk_close_channel(hk_channel *channel);
 
 #endif

@@ -35,10 +35,18 @@ static hist_status send_and_give_back(void *context, const void *bytes, size_t n
     return HIST_OK;
 }
 
-static hist_status pack_large(const hist_t *h, size_t bytes, const hk_sink *sink) {
+static size_t bytes_of(const hist_t *h) {
+    return h->storage.n_blocks * hk_block_bytes(&h->storage);
+}
+
+bool hk_is_large(const hist_t *h) {
+    return bytes_of(h) >= LEAST_BYTES;
+}
+
+static hist_status pack_large(const hist_t *h, const hk_sink *sink) {
     char *cells = hk_block_cells(&h->storage, 0);
     size_t before = -(uintptr_t)cells % REGION_BYTES;
-    regions r = {sink, cells + before, .n = (bytes - before) / REGION_BYTES};
+    regions r = {sink, cells + before, .n = (bytes_of(h) - before) / REGION_BYTES};
     r.sent = hk_alloc(r.n, sizeof *r.sent);
     hist_status status =
         r.sent ? hk_pack(h, &(hk_sink){send_and_give_back, &r}) : HIST_ERROR_MEMORY;
@@ -48,8 +56,7 @@ static hist_status pack_large(const hist_t *h, size_t bytes, const hk_sink *sink
 }
 
 hist_status hk_pack_and_free(hist_t *h, const hk_sink *sink) {
-    size_t bytes = h->storage.n_blocks * hk_block_bytes(&h->storage);
-    hist_status status = bytes < LEAST_BYTES ? hk_pack(h, sink) : pack_large(h, bytes, sink);
+    hist_status status = hk_is_large(h) ? pack_large(h, sink) : hk_pack(h, sink);
     hist_free(h);
     return status;
 }

@@ -5,6 +5,7 @@
 
 #include "io/pack.h"
 
+bool hk_is_large(const hist_t *h);
 /* Packs h, which must be known to one thread, and frees it. */
 hist_status hk_pack_and_free(hist_t *h, const hk_sink *sink);
 

@@ -17,8 +17,9 @@ enum { SOCKET_BYTES = 4 << 20 };
 enum { EXIT_CRASHED = 3, EXIT_NO_MEMORY = 4 };
 
 /* What a worker sends for an input: a tag and a name for each thing in it, a histogram being
- * followed by its packed form; then END, the error message, the status and the blame. */
-enum tag { HISTOGRAM, OTHER, END };
+ * followed by its packed form; then END, the error message, the status and the blame. After a large
+ * histogram it waits for a byte, so that it reads no other while the merge still holds that one. */
+enum tag { HISTOGRAM, LARGE_HISTOGRAM, OTHER, END };
 
 hist_status hk_read_input_file(const char *path, const hk_receiver *receiver, hk_list *others,
                                hk_blame *blame) {
@@ -71,9 +72,13 @@ static void send_heading(const hk_sink *sink, enum tag tag, const char *text) {
     check_sent(hk_put_text(sink, text));
 }
 
-static hist_status send_histogram(void *sink, const char *name, hist_t *h) {
-    send_heading(sink, HISTOGRAM, name);
+static hist_status send_histogram(void *context, const char *name, hist_t *h) {
+    const hk_sink *sink = context;
+    bool large = hk_is_large(h);
+    send_heading(sink, large ? LARGE_HISTOGRAM : HISTOGRAM, name);
     check_sent(hk_pack_and_free(h, sink));
+    if (large)
+        check_sent(hk_channel_await_reply(sink->context));
     return HIST_OK;
 }
 
@@ -171,13 +176,15 @@ hist_status hk_receive_input(hk_worker *worker, const hk_receiver *receiver, hk_
         char *taken = NULL;
         if (hk_take_count(&source, &tag) || hk_take_text(&source, &taken))
             status = hist_last_status();
-        else if (tag == HISTOGRAM)
+        else if (tag == HISTOGRAM || tag == LARGE_HISTOGRAM)
             status = receive_histogram(&source, receiver, taken ? taken : "");
         else if (tag == OTHER)
             status = hk_append(others, taken ? taken : "", NULL);
         else
             status = receive_end(&source, taken ? taken : "", blame);
         free(taken);
+        if (!status && tag == LARGE_HISTOGRAM)
+            hk_channel_reply(&worker->channel);
     }
     return worker->channel.closed ? explain_death(worker, blame) : status;
 }

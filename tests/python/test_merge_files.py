@@ -295,12 +295,15 @@ def test_ctrl_c_cancels_a_merge_in_python():
     assert os.listdir() == ["in.h5"]
 
 
-@pytest.mark.parametrize("axes", [[[0, 1]], [hk.Category(range(3)), hk.Category(range(2))]])
-def test_histograms_so_large_that_a_worker_frees_them_as_it_sends(axes):
+@pytest.mark.parametrize(
+    ("axes", "flags"),
+    [([[0, 1]], []), ([hk.Category(range(3)), hk.Category(range(2))], ["-k", "-j2"])],
+)
+def test_histograms_so_large_that_a_worker_frees_them_as_it_sends(axes, flags):
     h = random_hist(*axes, hk.Regular(640, 0, 1), hk.Regular(1280 // len(axes), 0, 1))
     assert h.values(flow=True).size * 16 > 32 << 20
     hk.save("a.h5", {"large": h, "small": random_hist()})
-    histkit("merge", "--allow-repeats", "out.h5", "a.h5", "a.h5")
+    histkit("merge", "--allow-repeats", *flags, "out.h5", "a.h5", "a.h5")
     assert_holds("out.h5", {"large": h + h, "small": random_hist() + random_hist()})
 
 
