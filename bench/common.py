@@ -75,6 +75,7 @@ def race(calls, rounds):
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     mb: float
 
 
@@ -89,11 +90,11 @@ def resident_mb(pid):
 
 
 def measure(*command, sample=True):
-    """A command's wall time, and the most that its processes held at once. That is sampled every
+    """A command's times, and the most that its processes held at once. That is sampled every
     few milliseconds, and is never less than the true peak of the largest, which GNU time tells."""
     with tempfile.TemporaryFile("w+") as said:
         start, mb = time.perf_counter(), 0
-        process = subprocess.Popen(["time", "-f", "%M", *command], stdout=said, stderr=said)
+        process = subprocess.Popen(["time", "-f", "%U %S %M", *command], stdout=said, stderr=said)
         while sample and process.poll() is None:
             mb = max(mb, resident_mb(process.pid))
             time.sleep(0.005)
@@ -102,7 +103,8 @@ def measure(*command, sample=True):
         said.seek(0)
         if process.returncode:
             raise SystemExit(f"{command[0]} failed: {said.read()}")
-        return Cost(seconds, max(mb, int(said.read().split()[-1]) * 1024 / 1e6))
+        user, system, largest_kb = map(float, said.read().split()[-3:])
+        return Cost(seconds, user + system, max(mb, largest_kb * 1024e-6))
 
 
 def repeated(call, times):

@@ -7,7 +7,6 @@ boost-histogram. Memory is that of all of a command's processes together.
 import filecmp
 import os
 import shutil
-import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -42,9 +41,9 @@ def race(commands, rounds):
     watched = {name: measure(*command) for name, command in commands.items()}
     if rounds == 1:
         return watched
-    times = [[measure(*c, sample=False).seconds for c in commands.values()] for _ in range(rounds)]
-    medians = map(statistics.median, zip(*times, strict=True))
-    return {name: Cost(s, watched[name].mb) for name, s in zip(commands, medians, strict=True)}
+    runs = [[measure(*c, sample=False) for c in commands.values()] for _ in range(rounds)]
+    medians = zip(commands, np.median(runs, axis=0), strict=True)
+    return {name: Cost(*median)._replace(mb=watched[name].mb) for name, median in medians}
 
 
 def merge(program, flags, output, *inputs):
@@ -52,7 +51,7 @@ def merge(program, flags, output, *inputs):
 
 
 def shown(cost):
-    return f"{cost.seconds:.2f} s, {cost.mb:,.0f} MB"
+    return f"{cost.seconds:.2f} s ({cost.cpu_seconds:.2f} of CPU), {cost.mb:,.0f} MB"
 
 
 def contents(seed):
@@ -141,10 +140,10 @@ def start_table(options, title, *more):
     table(title, "histkit", *(["Other", "Time over other's"] if options.other else []), *more)
 
 
-def beside_other(options, flags, *inputs, rounds=1):
+def beside_other(options, flags, *inputs):
     """Our cost, our time over the other build's or None, and the cells for both."""
     programs = {"out": options.histkit} | ({"other": options.other} if options.other else {})
-    costs = race({name: merge(p, flags, name, *inputs) for name, p in programs.items()}, rounds)
+    costs = race({name: merge(p, flags, name, *inputs) for name, p in programs.items()}, 1)
     cells = [shown(cost) for cost in costs.values()]
     if not options.other:
         return costs["out"], None, cells
@@ -180,8 +179,8 @@ def many_histograms(options):
 def large_histograms(options):
     start_table(options, "Large histograms", "Memory over one input's bins")
     for nbins, n_histograms, n_files, all_flags in [
-        ((5000, 5000), 1, 3, ["-j 1", "-j 1 -k", "-j 2"]),
-        ((300, 300), 20, 20, ["-j 1", "-j 2"]),
+        ((4000, 4000), 1, 3, ["-j 1", "-j 1 -k", "-j 2"]),
+        ((300, 300), 20, 10, ["-j 1", "-j 2"]),
     ]:
         h = dense_hist(*nbins)
         hk.save(f"a{n_files}", {f"h{i}": h for i in range(n_histograms)})

@@ -82,11 +82,10 @@ def sparse_costs(labels, nbins):
     h, filled = step("fill", lambda: sparse_hist(labels, nbins))
     total = h.integral()
     assert np.isclose(step("+", lambda: h + h).integral(), 2 * total)
-    first = step("select", lambda: h[(list(range(labels[0])), ...)])
-    assert first == h
-    del first
+    assert step("select", lambda: h[list(range(labels[0])), ...]) == h
     packed = step("pickle", lambda: pickle.dumps(h, pickle.HIGHEST_PROTOCOL))
     assert step("unpickle", partial(pickle.loads, packed)) == h
+    costs["the pickle's size"] = None, len(packed) / 1e6
     del packed
     for layout in LAYOUTS:
         step(f"save, {layout}", partial(h.save, "f.h5", "h", format=layout))
@@ -119,22 +118,32 @@ def grown(n, n_axes, nbins):
 
 
 def label_seconds(n, n_axes, nbins):
+    grown(2, n_axes, nbins)["label 0", ...]  # the first call of each is slow
+    start = time.process_time()
     h = grown(n, n_axes, nbins)
-    labels = list(h.axes[0])
-    assert sum(h[label, ...].integral() for label in labels) == h.integral() > 0
-    calls = [partial(grown, n, n_axes, nbins), lambda: [h[label, ...].ndim for label in labels]]
-    rounds = 1 if timeit.timeit(calls[0], number=1) > 1 else 5
-    return [min(timeit.repeat(call, number=1, repeat=rounds)) for call in calls]
+    filled = time.process_time()
+    total = sum(h[label, ...].integral() for label in h.axes[0])
+    assert total == h.integral() > 0
+    return filled - start, time.process_time() - filled
+
+
+def best_label_seconds(n, *shape, rounds, build=None):
+    """For n labels and ten times as many. Each round has a new process, or only the smaller would
+    find its memory waiting in the allocator."""
+    runs = [
+        [apart(label_seconds, m, *shape, build=build) for m in (n, 10 * n)] for _ in range(rounds)
+    ]
+    return np.min(runs, axis=0)
 
 
 def labels(options):
-    table("Ten times the labels", "ms", "Ratio", *(["Other"] if options.other else []), "Target")
+    table(
+        "Ten times the labels", "CPU ms", "Ratio", *(["Other"] if options.other else []), "Target"
+    )
     for n, n_axes, nbins in [(50, 1, (100, 100)), (1000, 1, (25,)), (500, 2, (25,))]:
-        few, many = (apart(label_seconds, m, n_axes, nbins) for m in (n, 10 * n))
+        few, many = best_label_seconds(n, n_axes, nbins, rounds=3)
         if options.other:
-            others = [
-                apart(label_seconds, m, n_axes, nbins, build=options.other) for m in (n, 10 * n)
-            ]
+            others = best_label_seconds(n, n_axes, nbins, rounds=1, build=options.other)
         for i, how in enumerate(("a fill for each", "selecting each")):
             ratio = many[i] / few[i]
             row(
