@@ -44,7 +44,8 @@ static void print_entries(const hist_t *h) {
     hist_t *weights = hist_flags(h) & HIST_PROFILE ? needed(hist_weights(h)) : NULL;
     hist_get_entries(h, &nentries, NULL);
     hist_sum(weights ? weights : h, NULL, &sum, &sumw2);
-    bool too_few = sum * sum > (double)nentries * sumw2 * SURELY_MORE;
+    /* The effective entries cannot exceed the entries. */
+    bool too_few = nentries ? sum * sum > (double)nentries * sumw2 * SURELY_MORE : sum != 0;
     char text[32];
     if (too_few || (sum == sumw2 && sum != (double)nentries))
         snprintf(text, sizeof text, "%s %g", weights ? "weights" : "sum", sum);
