@@ -40,6 +40,33 @@ def test_a_stream_of_numbas_own_cuda_target():
             hk.Hist(AXIS).fill_gpu([0], stream=bad)
 
 
+@pytest.mark.parametrize(
+    ("producer", "stream", "exports"),
+    [(0, 1, []), (77, 77, []), (77, 1, [1]), (0, PER_THREAD, [1])],
+)
+def test_cupy_is_asked_to_order_only_what_is_on_another_stream(
+    monkeypatch, producer, stream, exports
+):
+    values, asked = np.arange(6.0)[::-2], []
+
+    def export(_, stream):
+        asked.append(stream)
+        capsule = values.__dlpack__()
+        device.dlpack.mark_as_cuda(capsule, 1)
+        return capsule
+
+    methods = {"__dlpack__": export, "__dlpack_device__": lambda _: (device.dlpack.CUDA, 1)}
+    array = type("ndarray", (), {"__module__": "cupy", **methods})()
+    array.dtype, array.shape, array.strides = values.dtype, values.shape, values.strides
+    array.data = SimpleNamespace(ptr=values.ctypes.data, device_id=1)
+    current, runtime = SimpleNamespace(ptr=producer), SimpleNamespace(is_hip=False)
+    cuda = SimpleNamespace(get_current_stream=lambda: current, runtime=runtime)
+    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(cuda=cuda))
+    reader = Reader(stream)
+    assert reader.read(array) == reader.read(values)
+    assert (reader.device, asked) == (1, exports)
+
+
 @pytest.mark.parametrize("producer", [0, 77], ids=["same stream", "another"])
 def test_a_tensor_on_another_gpu_than_the_current_one(monkeypatch, producer):
     """A stand-in for PyTorch, since few machines have two GPUs."""
