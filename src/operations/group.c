@@ -4,6 +4,8 @@
 static hist_status move_blocks(const hist_t *h, size_t axis, const size_t *bins, hist_t *result) {
     const hk_storage *s = &h->storage;
     const uint32_t *order = hk_sorted_blocks(s);
+    if (result->axes[axis]->nbins == h->axes[axis]->nbins) /* as when sorting: no fewer blocks */
+        HK_TRY(hk_reserve_blocks(&result->storage, s->n_blocks));
     for (size_t i = 0; i < s->n_blocks; i++) {
         const uint32_t *old = hk_block_key(s, order[i]);
         hk_key key = {0};

@@ -53,6 +53,8 @@ hk_key hk_key_at(const hk_storage *s, const size_t *index);
 ptrdiff_t hk_find_block(const hk_storage *s, const hk_key *key);
 /* Finds it, or makes it empty. */
 hist_status hk_make_block(hk_storage *s, const hk_key *key, size_t *block);
+/* Makes room for n blocks in all, which is faster than growing to them. */
+hist_status hk_reserve_blocks(hk_storage *s, size_t n);
 /* Keeps the n that were made first. */
 void hk_truncate_blocks(hk_storage *s, size_t n);
 /* Brings `order` up to date. It changes nothing that a caller can see. */

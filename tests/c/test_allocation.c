@@ -8,6 +8,8 @@
 
 /* What the calls work on. `mixed` has growing strings, growing integers and uneven edges. */
 static hist_t *line, *plane, *mixed, *wider;
+/* With the axes of `mixed`, and the last two with those of `wider`. */
+static hist_t *exact, *profile, *other_exact, *other_profile;
 static hist_axis_t *axis;
 /* What they make. */
 static hist_t *made;
@@ -29,11 +31,35 @@ static hist_t *with_categories(const char *string, int64_t integer) {
                         hist_axis_variable(DOUBLES(0, 1, 7, 7.5), 4)));
 }
 
+/* Two entries. A weight far from 1 widens exact cells. */
+static hist_status fill_kind(hist_t *h, const char *string, int64_t integer, double weight) {
+    hist_input input = INPUT(LABELS(HIST_PER_CALL, string),
+                             COLUMN(HIST_PER_CALL, HIST_I64, int64_t, integer), VALUES(0, 9));
+    const hist_column weights = VALUES(1, weight), value = VALUES(3, 4);
+    input.weights = &weights;
+    input.n_weights = 1;
+    input.value = hist_flags(h) & HIST_PROFILE ? &value : NULL;
+    return hist_fill_columns(h, &input, NULL);
+}
+
+static hist_t *of_kind(unsigned flags, const char *string, int64_t integer, double weight) {
+    hist_t *h = HIST(flags, hist_axis_strings(STRINGS("a", string), 2, HIST_GROW),
+                     hist_axis_integers(&integer, 1, HIST_GROW),
+                     hist_axis_variable(DOUBLES(0, 1, 7, 7.5), 4));
+    assert_ok(fill_kind(h, string, integer, weight));
+    assert_ok(hist_set_attr(h, &(hist_attr){"year", HIST_STRING, .text = "2018"}));
+    return h;
+}
+
 static void make_objects(void) {
     line = dressed(HIST(0, unit_bins(4)));
     plane = dressed(HIST(0, unit_bins(2), hist_axis_log(4, 1, 1e4)));
     mixed = with_categories("b", 1);
     wider = with_categories("c", 2);
+    exact = of_kind(HIST_EXACT, "b", 1, 0.1);
+    profile = of_kind(HIST_PROFILE, "b", 1, 2);
+    other_exact = of_kind(HIST_EXACT, "c", 2, 1e40);
+    other_profile = of_kind(HIST_PROFILE, "c", 2, 3);
     axis = hist_copy_axis(mixed, 0);
     made = NULL;
     made_axis = NULL;
@@ -41,7 +67,7 @@ static void make_objects(void) {
 }
 
 static void free_objects(void) {
-    hist_t *hists[] = {line, plane, mixed, wider, made};
+    hist_t *hists[] = {line, plane, mixed, wider, exact, profile, other_exact, other_profile, made};
     for (size_t i = 0; i < LENGTH(hists); i++)
         hist_free(hists[i]);
     hist_axis_free(axis);
@@ -85,6 +111,14 @@ static void mix_hist(const hist_t *h) {
     mix(bins, sizeof bins);
     mix(entries, sizeof entries);
     mix_text(hist_title(h));
+    size_t n_attrs = 0;
+    const hist_attr *attrs = h ? hist_copy_attrs(h, &n_attrs) : NULL;
+    for (size_t i = 0; i < n_attrs; i++) {
+        mix_text(attrs[i].name);
+        mix_text(attrs[i].type == HIST_STRING ? attrs[i].text : "");
+    }
+    hist_attrs_free(attrs);
+    mix(&(unsigned){hist_flags(h)}, sizeof(unsigned));
     for (size_t a = 0; a < hist_ndim(h); a++) {
         hist_axis_t *copy = hist_copy_axis(h, a);
         mix_axis(copy);
@@ -108,7 +142,8 @@ static void mix_folder(void) {
 }
 
 static uint64_t visible_state(void) {
-    const hist_t *hists[] = {line, plane, mixed, wider, made};
+    const hist_t *hists[] = {line,    plane,       mixed,         wider, exact,
+                             profile, other_exact, other_profile, made};
     digest = 0;
     for (size_t i = 0; i < LENGTH(hists); i++)
         mix_hist(hists[i]);
@@ -137,6 +172,15 @@ static hist_status write_two(const char *path, hist_file_mode mode, unsigned fla
     return failed ? hist_last_status() : HIST_OK;
 }
 
+static hist_status write_kinds(const char *path, const hist_t *sums, const hist_t *means,
+                               unsigned flags) {
+    hist_file_t *file = hist_file_open(path, HIST_FILE_CREATE);
+    bool failed = !file || hist_file_write(file, sums, "exact", flags) ||
+                  hist_file_write(file, means, "profile", flags) || hist_file_commit(file);
+    hist_file_free(file);
+    return failed ? hist_last_status() : HIST_OK;
+}
+
 /* Calls write only to these two. The second is always there before. */
 static void restore_outputs(void) {
     unlink("new.h5");
@@ -150,7 +194,9 @@ static int write_inputs(void **state) {
     make_objects();
     bool failed = write_two("fhist.h5", HIST_FILE_CREATE, 0) ||
                   write_two("uhi.h5", HIST_FILE_CREATE, HIST_UHI) ||
-                  hist_save(wider, "wider.h5", "a/mixed") || hist_save(line, "wider.h5", "line");
+                  hist_save(wider, "wider.h5", "a/mixed") || hist_save(line, "wider.h5", "line") ||
+                  write_kinds("kinds.h5", exact, profile, 0) ||
+                  write_kinds("other_kinds.h5", other_exact, other_profile, HIST_UHI);
     free_objects();
     return failed;
 }
@@ -291,6 +337,80 @@ TEST(operations) {
     SWEEP(draw(mixed));
 }
 
+static hist_status split_off_last(const hist_t *h) {
+    hist_t *parts[2];
+    hist_status status = hist_split(h, 0, parts, 2);
+    if (!status) {
+        hist_free(parts[0]);
+        made = parts[1];
+    }
+    return status;
+}
+
+TEST(analysis) {
+    const hist_place places[] = {{.range = {0, 2}}, {.range = {0, 1}}, {.range = {-1, 4}}};
+    const hist_column point[] = {LABELS(HIST_PER_CALL, "b"), VALUES(1), VALUES(-5)};
+    hist_t **pairs[][2] = {{&mixed, &wider}, {&exact, &other_exact}, {&profile, &other_profile}};
+    for (size_t i = 0; i < LENGTH(pairs); i++) {
+        hist_t **h = pairs[i][0], **other = pairs[i][1];
+        SWEEP_HIST(hist_group(*h, 0, axis, (size_t[]){1, 1}, 2));
+        SWEEP_HIST(hist_sort(*h, 0));
+        SWEEP_HIST(hist_fold_flow(*h, 2));
+        SWEEP(split_off_last(*h));
+        SWEEP(hist_assign_part(*h, places, *other));
+        SWEEP(hist_lookup_columns(*h, point, HIST_CLAMP, numbers, NULL, 1));
+        if (h == &profile)
+            continue;
+        SWEEP(hist_multiply(*h, *other));
+        SWEEP(hist_scale_bins(*h, DOUBLES(2, 1e30), (size_t[]){2, 1, 1}));
+        SWEEP(hist_divide_bins(*h, DOUBLES(2, 3, 4), (size_t[]){1, 1, 3}));
+    }
+}
+
+static hist_t *through_bytes(const hist_t *h) {
+    static char bytes[4096];
+    size_t size;
+    return hist_pack(h, bytes, sizeof bytes, &size) ? NULL : hist_unpack(bytes, size);
+}
+
+TEST(attributes_and_bytes) {
+    SWEEP_AXIS(hist_axis_integer_range(0, 3));
+    SWEEP_AXIS(hist_axis_boolean());
+    SWEEP(hist_set_attr(line, &(hist_attr){"first", HIST_I64, .integer = 1}));
+    SWEEP(hist_set_attr(exact, &(hist_attr){"year", HIST_STRING, .text = "2024"}));
+    SWEEP(hist_set_attr(exact, &(hist_attr){"lumi", HIST_F64, .real = 59.8}));
+    SWEEP(hist_remove_attr(exact, "year"));
+    SWEEP_HIST(through_bytes(mixed));
+    SWEEP_HIST(through_bytes(exact));
+    SWEEP_HIST(through_bytes(profile));
+}
+
+TEST(exact_sums) {
+    SWEEP_HIST(hist_copy(exact));
+    SWEEP_HIST(hist_copy_as(exact, 0));
+    SWEEP_HIST(hist_copy_as(mixed, HIST_EXACT));
+    SWEEP(fill_kind(exact, "z", 7, 1e-60));
+    SWEEP(hist_merge(exact, other_exact));
+    SWEEP(hist_subtract(exact, other_exact));
+    SWEEP(hist_divide(exact, other_exact));
+    SWEEP(hist_scale(exact, 1e50));
+    SWEEP(hist_set_bins(exact, DOUBLES(1, 2, 3, 4, 5, 1e70), NULL, 6, 0));
+    SWEEP_HIST(hist_project(exact, (size_t[]){2}, 1, 0));
+    SWEEP_HIST(hist_normalize(exact, 0));
+    SWEEP_HIST(hist_cumulative(exact, 2, 0));
+    SWEEP(hist_mean(exact, 2, numbers));
+}
+
+TEST(profiles) {
+    const double *some = DOUBLES(1, 2, 3, 4, 5, 6);
+    SWEEP(fill_kind(profile, "z", 7, 2));
+    SWEEP(hist_merge(profile, other_profile));
+    SWEEP(hist_set_moments(profile, some, some, some, some, 6, 0));
+    SWEEP(hist_get_moments(profile, numbers, NULL, numbers + 6, NULL, 6, 0));
+    SWEEP_HIST(hist_weights(profile));
+    SWEEP_HIST(hist_project(profile, (size_t[]){0}, 1, 0));
+}
+
 static hist_status read_first(const char *path) {
     hist_file_t *file = hist_file_open(path, HIST_FILE_READ);
     const char *const *names;
@@ -311,6 +431,12 @@ TEST(files) {
     SWEEP_HIST(hist_load("fhist.h5", "a/mixed"));
     SWEEP(read_first("fhist.h5"));
     SWEEP(read_first("uhi.h5"));
+    SWEEP(write_kinds("new.h5", exact, profile, 0));
+    SWEEP(write_kinds("new.h5", exact, profile, HIST_UHI));
+    SWEEP_HIST(hist_load("kinds.h5", "exact"));
+    SWEEP_HIST(hist_load("kinds.h5", "profile"));
+    SWEEP_HIST(hist_load("other_kinds.h5", "exact"));
+    SWEEP_HIST(hist_load("other_kinds.h5", "profile"));
     SWEEP(hist_fill_file(line, "wider.h5", &events, NULL));
 }
 
@@ -318,13 +444,22 @@ TEST(files) {
 TEST(merges) {
     hist_merge_options options = {.size = sizeof options, .flags = HIST_SKIP_BAD | HIST_OVERWRITE};
     SWEEP(hist_merge_files("old.h5", STRINGS("uhi.h5", "wider.h5"), 2, &options));
+    SWEEP(hist_merge_files("new.h5", STRINGS("kinds.h5", "other_kinds.h5"), 2, &options));
     options.jobs = 2;
     SWEEP(hist_merge_files("new.h5", STRINGS("wider.h5", "fhist.h5"), 2, &options));
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(axes_and_objects), cmocka_unit_test(fills),
-                                       cmocka_unit_test(operations), cmocka_unit_test(files),
-                                       cmocka_unit_test(merges)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(axes_and_objects),
+        cmocka_unit_test(fills),
+        cmocka_unit_test(operations),
+        cmocka_unit_test(analysis),
+        cmocka_unit_test(attributes_and_bytes),
+        cmocka_unit_test(exact_sums),
+        cmocka_unit_test(profiles),
+        cmocka_unit_test(files),
+        cmocka_unit_test(merges),
+    };
     return cmocka_run_group_tests(tests, write_inputs, leave_scratch);
 }

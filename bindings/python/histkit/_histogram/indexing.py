@@ -3,31 +3,25 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .._arguments import Doubles, doubles, sizes, whole
 from .._axes import Boolean
 from .._lib import action, declare, encode, last_warning, maker, warn
-from .._tags import loc, rebin
+from .._tags import loc
 from .contents import Contents, of_one_moment
 from .operations import rebin_edges
 from .total import add_up, hist_range
 
 if TYPE_CHECKING:
-    from types import EllipsisType
-
     from typing_extensions import Self
 
-    # What removes an axis, and what keeps it. Locators and `sum` are the callables.
-    Removed = (
-        complex | str | np.integer[Any] | Callable[..., Any] | slice[Any, Any, Callable[..., Any]]
-    )
-    Kept = slice[Any, Any, rebin | complex | None] | rebin | list[Any] | NDArray[Any] | EllipsisType
+    from .index_types import ForHistogram, ForNumber, Undecided
 
 
 class hist_place(ctypes.Structure):
@@ -187,13 +181,11 @@ class Indexing(Contents):
         return list(map(self._span, range(self.ndim), items, self._shape()))
 
     @overload
-    def __getitem__(  # type: ignore[overload-overlap]
-        self, key: Removed | tuple[Removed, ...]
-    ) -> float: ...
+    def __getitem__(self, key: ForNumber) -> float: ...
     @overload
-    def __getitem__(self, key: Kept | tuple[Removed | Kept, ...] | Mapping[Any, Any]) -> Self: ...
+    def __getitem__(self, key: ForHistogram) -> Self: ...
     @overload
-    def __getitem__(self, key: object) -> Any: ...
+    def __getitem__(self, key: Undecided) -> Any: ...
     @of_one_moment
     def __getitem__(self, key: Any) -> Any:
         """A count if no axis remains, else a new histogram."""

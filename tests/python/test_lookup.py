@@ -1,0 +1,108 @@
+"""Looking up scale factors."""
+
+import numpy as np
+import pytest
+from histograms import scattered
+
+import histkit as hk
+
+
+def table(**options):
+    return scattered(
+        hk.Variable([20, 30, 50, 200], name="pt"),
+        hk.Category([5, 0, 4], name="flavour"),
+        hk.Regular(4, -2, 2, name="eta", underflow=False),
+        **options,
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"exact": True}, {"overflow": True}])
+@pytest.mark.parametrize("clamp", [False, True])
+@pytest.mark.parametrize(
+    ("real", "integer"), [("f8", "i8"), ("f4", "i4"), ("f2", "u1"), (">f8", ">i2"), ("i4", "f4")]
+)
+def test_against_numpy(options, clamp, real, integer):
+    h, rng = table(**options), np.random.default_rng(1)
+    pt, eta = rng.integers(0, 25, 700) * 10.0, rng.integers(-6, 7, 1400) / 2
+    pt, eta = pt.astype(real), eta.astype(real)[::-2]
+    flavour = rng.choice([0, 4, 5, 1], 700).astype(integer)
+    i, k = (np.searchsorted(h.axes[a].edges, x, "right") - 1 for a, x in ((0, pt), (2, eta)))
+    expected = h.values()[
+        i.clip(0, 2), np.take([1, 0, 0, 0, 2, 0], flavour.astype(int)), k.clip(0, 3)
+    ]
+    expected[flavour == 1] = np.nan
+    if not clamp:
+        expected[(i < 0) | (i > 2) | (k < 0) | (k > 3)] = np.nan
+    np.testing.assert_array_equal(h.lookup(pt, eta=eta, flavour=flavour, clamp=clamp), expected)
+
+
+def test_many_labels():
+    labels = np.random.default_rng(2).permutation(500) * 2**40 + 1
+    h = scattered(hk.Category(labels), hk.Boolean())
+    found = h.lookup(np.tile(labels, 2)[:, None], [False, True])
+    np.testing.assert_array_equal(found, np.tile(h.values(), (2, 1)))
+    assert h.lookup(labels[3], True) == h[3, 1]
+    assert np.isnan(scattered(hk.Category([-1])).lookup(np.array([2**64 - 1], "u8"))).all()
+
+
+def test_single_points_and_infinite_edges():
+    h = scattered(hk.Variable([-np.inf, 0, np.inf], name="x"), hk.Category(["a"], name="s"))
+    assert [h.lookup(x=x, s="a") for x in (-np.inf, 1e300, np.inf)] == [h[0, 0], h[1, 0], None]
+    assert h.lookup(x=np.nan, s="a", clamp=True) == h[1, 0]
+    assert h.lookup(x=0, s="b", clamp=True) is None
+    assert h.lookup([], "a").shape == (0,)
+
+
+def test_jagged():
+    h, pt = table(), hk.Jagged(np.array([25.0, 40, 900]), np.array([4, 6, 6, 7]))
+    found = h.lookup(pt=pt, flavour=[5, 4, 0], eta=0.5, clamp=True)
+    assert found.offsets is pt.offsets
+    assert found.contents.tolist() == [h[0, 0, 2], h[1, 0, 2], h[2, 1, 2]]
+    for eta, message in [
+        (hk.Jagged([0, 0, 0], [0, 1, 2, 3]), "lengths of their lists"),
+        (hk.Jagged([0, 0], [0, 2, 2, 3]), "cover 3 entries"),
+        ([0, 0], "3 events"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            h.lookup(pt, 5, eta)
+
+
+def test_awkward():
+    ak, h = pytest.importorskip("awkward"), table()
+    jets = ak.zip({"pt": [[25.0, 40], [], [900]], "flavour": [[5, 0], [], [4]]})
+    right = ak.Array([[h[0, 0, 2], h[1, 1, 2]], [], [h[2, 2, 2]]])
+    for view in (
+        lambda x: x,
+        lambda x: x[1:],
+        lambda x: x[::-1, :1],
+        lambda x: x[:0],
+        lambda x: x[:, :, None],
+        lambda x: ak.mask(x, [False, True, True]),
+        ak.firsts,
+    ):
+        some = view(jets)
+        for eta in (0.5, np.full(len(some), 0.5)):
+            found = h.lookup(pt=some.pt, flavour=some.flavour, eta=eta, clamp=True)
+            assert found.tolist() == view(right).tolist()
+    assert h.lookup(jets.pt, 5, 0.5)[0].tolist() == [h[0, 0, 2], h[1, 0, 2]]
+    assert h.lookup(ak.Array([[], []]), 5, 0.5).tolist() == [[], []]
+    assert isinstance(h.lookup(ak.Array([25]), 5, 0.5), np.ndarray)
+    for wrong in (jets, ak.Array([["25"]])):
+        with pytest.raises(TypeError, match="must hold numbers"):
+            h.lookup(wrong, 5, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("ask", "error", "message"),
+    [
+        (lambda h: h.lookup(pt=1, eta=1), TypeError, r"\(flavour\) has none"),
+        (lambda h: h.lookup(1, 5, phi=1), TypeError, "no axis named 'phi'"),
+        (lambda h: h.lookup(1, 5, pt=1), TypeError, "twice"),
+        (lambda h: h.lookup([1, 2], 5, [1, 2, 3]), ValueError, "shapes"),
+        (lambda h: h.lookup("1", 5, 1), TypeError, "numeric"),
+        (lambda h: h.lookup(np.ma.array([1], mask=[True]), 5, 1), ValueError, "masked"),
+    ],
+)
+def test_mistakes(ask, error, message):
+    with pytest.raises(error, match=message):
+        ask(table())
