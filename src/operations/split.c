@@ -9,9 +9,11 @@ static hist_t *without_axis(const hist_t *h, size_t axis) {
 }
 
 static hist_status deal_blocks(const hist_t *h, size_t axis, hist_t **parts, size_t n) {
-    for (size_t i = 0; i < n; i++)
-        if (!(parts[i] = without_axis(h, axis)))
+    for (size_t i = 0; i < n; i++) {
+        parts[i] = without_axis(h, axis);
+        if (!parts[i])
             return hist_last_status();
+    }
     const hk_storage *s = &h->storage;
     for (size_t block = 0; block < s->n_blocks; block++) {
         size_t part = 0, length = 0, made;

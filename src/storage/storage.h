@@ -88,7 +88,7 @@ static inline void hk_write_cells(const hk_storage *s, void *cells, size_t n, hk
 }
 
 static inline size_t hk_block_bytes(const hk_storage *s) {
-    return s->block_cells * s->kind.bytes;
+    return (size_t)s->block_cells * s->kind.bytes;
 }
 
 static inline void *hk_block_cells(const hk_storage *s, size_t block) {
