@@ -15,7 +15,6 @@ typedef struct walk {
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
-    hist_status status; /* of on_attribute */
 } walk;
 
 void hk_free_contents(hk_contents *contents) {
@@ -71,15 +70,13 @@ static hist_status extend_path(walk *w, const char *separator, const char *name)
     return HIST_OK;
 }
 
-static herr_t on_attribute(HK_UNUSED hid_t group, const char *name,
-                           HK_UNUSED const H5A_info_t *about, void *data) {
-    walk *w = data;
+static hist_status note_attribute(void *context, const char *name) {
+    walk *w = context;
     size_t length = strlen(w->path);
-    w->status = extend_path(w, length ? "@" : "/@", name);
-    if (!w->status)
-        w->status = hk_append(&w->contents->others, w->path, NULL);
+    HK_TRY(extend_path(w, length ? "@" : "/@", name));
+    hist_status status = hk_append(&w->contents->others, w->path, NULL);
     w->path[length] = '\0';
-    return w->status != HIST_OK;
+    return status;
 }
 
 static hist_status open_link(walk *w, hid_t parent, const char *name);
@@ -91,7 +88,8 @@ static hist_status read_from_header(hk_disk *disk, haddr_t address, hist_t **h) 
     hist_status status = hk_read_header(disk, address, &object.header);
     if (!status)
         status = hk_detect_layout(object, &layout);
-    if (layout && !(*h = hk_read_histogram(object, layout)))
+    *h = layout ? hk_read_histogram(object, layout) : NULL;
+    if (layout && !*h)
         status = hist_last_status();
     return status == HIST_ERROR_MEMORY ? status : HIST_OK;
 }
@@ -171,8 +169,7 @@ static hist_status enter(walk *w, hid_t group) {
     w->depth--;
     free(found.items);
     HK_TRY(status);
-    herr_t result = H5Aiterate2(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, on_attribute, w);
-    return w->status ? w->status : hk_read_ok(result, what);
+    return hk_for_each_attribute((hk_object){.id = group}, what, note_attribute, w);
 }
 
 static hist_status open_link(walk *w, hid_t parent, const char *name) {

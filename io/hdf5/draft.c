@@ -114,7 +114,7 @@ hist_status hk_draft_reference(hid_t parent, const char *name, hobj_ref_t *refer
 /* ---- Arrays ---- */
 
 typedef struct array {
-    uint8_t encoded[128], dimensions[4 + 8 * HIST_MAX_AXES];
+    uint8_t encoded[128], dimensions[4 + 8 * HIST_MAX_AXES], heap_id[HEAP_ID_BYTES];
     piece type, space, data;
     H5T_class_t kind;
 } array;
@@ -195,11 +195,12 @@ static hist_status add_heap_text(size_t object, const char *name, array *a) {
     size_t length = text ? strlen(text) : 0;
     HK_TRY(hk_require(length > 0 && length < sizeof word.text));
     memcpy(word.text, text, length);
-    const uint8_t id[HEAP_ID_BYTES] = {(uint8_t)length};
-    a->encoded[6] = sizeof id; /* the type's size, which was a pointer's */
-    a->data = PIECE(id);
+    memset(a->heap_id, 0, sizeof a->heap_id);
+    a->heap_id[0] = (uint8_t)length;
+    a->encoded[6] = sizeof a->heap_id; /* the type's size, which was a pointer's */
+    a->data = PIECE(a->heap_id);
     HK_TRY(add_attribute(object, name, a));
-    return add_gap(object, sizeof id - sizeof(uint32_t), 0, word);
+    return add_gap(object, sizeof a->heap_id - sizeof(uint32_t), 0, word);
 }
 
 hist_status hk_draft_attribute(hid_t object, const char *name, hid_t type, int rank,

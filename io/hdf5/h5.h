@@ -104,6 +104,10 @@ hist_status hk_count_links(hk_object group, size_t *n);
 /* `name` is one step, not a path. */
 hist_status hk_has_link(hk_object group, const char *name, bool *has);
 hist_status hk_has_attribute(hk_object object, const char *name, bool *has);
+/* In the order in which they are stored, up to the first failure. `what` is for messages. */
+typedef hist_status hk_name_handler(void *context, const char *name);
+hist_status hk_for_each_attribute(hk_object object, const char *what, hk_name_handler *handle,
+                                  void *context);
 
 /* An open dataset or attribute. */
 typedef struct hk_array {

@@ -87,7 +87,7 @@ static hist_status add_attribute(hk_header *header, hk_bytes body) {
     hk_take_bytes(&body, 1); /* the name's encoding */
     member *attribute = &header->attributes[header->n_attributes++];
     attribute->name = hk_take_bytes(&body, name_bytes - 1);
-    hk_take_bytes(&body, 1); /* its NUL */
+    HK_TRY(hk_require(hk_take_number(&body, 1) == 0)); /* its NUL */
     attribute->type = hk_take_bytes(&body, type_bytes);
     attribute->space = hk_take_bytes(&body, space_bytes);
     attribute->data = body;
@@ -226,6 +226,10 @@ bool hk_header_has_link(const hk_header *header, const char *name) {
 
 bool hk_header_has_attribute(const hk_header *header, const char *name) {
     return find(header->attributes, header->n_attributes, name);
+}
+
+const char *hk_header_attribute_name(const hk_header *header, size_t i) {
+    return i < header->n_attributes ? (const char *)header->attributes[i].name.at : NULL;
 }
 
 hist_status hk_header_attribute(const hk_header *header, const char *name, hk_array *array) {

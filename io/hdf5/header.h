@@ -26,6 +26,8 @@ bool hk_header_is_group(const hk_header *header);
 size_t hk_header_n_links(const hk_header *header);
 bool hk_header_has_link(const hk_header *header, const char *name);
 bool hk_header_has_attribute(const hk_header *header, const char *name);
+/* NULL after the last. */
+const char *hk_header_attribute_name(const hk_header *header, size_t i);
 /* These describe an array whose bytes stay in the header. */
 hist_status hk_header_attribute(const hk_header *header, const char *name, hk_array *array);
 hist_status hk_header_dataset(const hk_header *header, hk_array *array);

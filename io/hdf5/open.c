@@ -55,6 +55,31 @@ hist_status hk_has_attribute(hk_object object, const char *name, bool *has) {
     return hk_read_ok(found, name);
 }
 
+typedef struct visit {
+    hk_name_handler *handle;
+    void *context;
+    hist_status status;
+} visit;
+
+static herr_t on_attribute(HK_UNUSED hid_t object, const char *name,
+                           HK_UNUSED const H5A_info_t *about, void *data) {
+    visit *v = data;
+    v->status = v->handle(v->context, name);
+    return v->status != HIST_OK;
+}
+
+hist_status hk_for_each_attribute(hk_object object, const char *what, hk_name_handler *handle,
+                                  void *context) {
+    if (object.header) {
+        for (size_t i = 0; hk_header_attribute_name(object.header, i); i++)
+            HK_TRY(handle(context, hk_header_attribute_name(object.header, i)));
+        return HIST_OK;
+    }
+    visit v = {handle, context, HIST_OK};
+    herr_t result = H5Aiterate2(object.id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, on_attribute, &v);
+    return v.status ? v.status : hk_read_ok(result, what);
+}
+
 void hk_close_array(hk_array *array) {
     if (array->id)
         hk_h5_close(&array->type);
