@@ -111,7 +111,7 @@ bool hk_is_free_metadata(const char *name) {
 
 /* uproot reads a title, and hist a label. */
 static const char *label_of(const hist_t *h) {
-    for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
+    for (size_t i = 0; h->attrs && i < hk_count_attrs(h->attrs); i++)
         if (strcmp(h->attrs[i].name, "label") == 0 && h->attrs[i].type == HIST_STRING)
             return *h->attrs[i].text ? h->attrs[i].text : NULL;
     return h->title;
@@ -124,8 +124,9 @@ static hist_status write_metadata(hid_t group, hid_t info, const hist_t *h) {
     HK_TRY(hk_create_group(group, "metadata", &metadata));
     HK_TRY(hk_write_text(metadata, "title", h->title));
     HK_TRY(hk_write_text(metadata, "label", label_of(h)));
-    if (h->attrs)
-        HK_TRY(hk_write_count(info, "n_attrs", hk_count_attrs(h->attrs)));
+    if (!h->attrs)
+        return HIST_OK;
+    HK_TRY(hk_write_count(info, "n_attrs", hk_count_attrs(h->attrs)));
     for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
         HK_TRY(hk_is_free_metadata(h->attrs[i].name) ? hk_write_attr(metadata, "", &h->attrs[i])
                                                      : hk_write_attr(info, "attr_", &h->attrs[i]));

@@ -89,15 +89,14 @@ def _describe_plottable(h: Any) -> dict[str, Any]:
     }
 
 
-def _describe(source: Any, means: bool) -> Mapping[str, Any]:
+def _describe(source: Any) -> Mapping[str, Any]:
     """The UHI dictionary of a histogram."""
     if isinstance(source, Mapping):
         return source
-    kind, better = ("MEAN", "WeightedMean") if means else ("COUNT", "Weight")
-    if getattr(source, "kind", None) == kind and source.variances() is None:
+    if getattr(source, "kind", None) == "COUNT" and source.variances() is None:
         warn(
             "this histogram has lost its sumw2, which becomes |count|: "
-            f"fill or scale it with {better} storage to keep its errors"
+            "fill or scale it with Weight storage to keep its errors"
         )
     return dict(source._to_uhi_()) if hasattr(source, "_to_uhi_") else _describe_plottable(source)
 
@@ -109,7 +108,7 @@ def convert(source: Any, means: bool) -> Contents:
     elif is_root_object(source):
         h, what = from_root(source), "this ROOT histogram"
     else:
-        described = _describe(source, means)
+        described = _describe(source)
         h = from_uhi(described)
         what = f"storage of type {described['storage']['type']!r}"
     if holds_means(h) != means:

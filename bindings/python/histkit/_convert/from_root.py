@@ -21,8 +21,19 @@ _OTHER_ERRORS = {
 }
 
 
-def _add_buffered(source: RootHistogram, sums: Doubles) -> None:
-    """Adds the entries that ROOT would fill when the histogram is first used."""
+def _added_as(bin_type: type[Any], counts: Doubles, bins: tuple[Any, ...], w: Doubles) -> Doubles:
+    """Floats round at each step. Integers drop each weight's fraction, and stop at their limit."""
+    if np.issubdtype(bin_type, np.floating):
+        rounded = counts.astype(bin_type)
+        np.add.at(rounded, bins, w.astype(bin_type))
+        return rounded.astype(np.float64)
+    np.add.at(counts, bins, np.trunc(w))
+    limit = float(np.iinfo(bin_type).max)
+    return counts.clip(-limit, limit)
+
+
+def _add_buffered(source: RootHistogram, sums: Doubles) -> int:
+    """Adds, and counts, the entries that ROOT would fill when the histogram is first used."""
     w, *columns = source.buffered.T
     bins = []
     for axis, x in zip(source.axes, columns, strict=False):
@@ -35,12 +46,15 @@ def _add_buffered(source: RootHistogram, sums: Doubles) -> None:
         if not len(edges):
             edges = np.append(fixed_edges(axis.nbins, axis.lo, axis.hi)[:-1], axis.hi)
         bins.append(np.searchsorted(edges, x, side="right"))
-    terms, kept = [w, w * w], np.ones(len(w), bool)
     if len(columns) > len(source.axes):
         y, (lo, hi) = columns[-1], source.value_range
-        terms += [w * y, w * y * y]
         kept = (lo == hi) | ((lo <= y) & (y <= hi))
-    np.add.at(sums, tuple(along[kept] for along in bins), np.stack(terms, axis=-1)[kept])
+        terms = np.stack([w, w * w, w * y, w * y * y], axis=-1)
+        np.add.at(sums, tuple(along[kept] for along in bins), terms[kept])
+        return int(kept.sum())
+    sums[..., 0] = _added_as(source.bin_type, sums[..., 0], tuple(bins), w)
+    np.add.at(sums[..., 1], tuple(bins), w * w)
+    return len(w)
 
 
 def _labels(axis: RootAxis) -> dict[int, str]:
@@ -80,16 +94,14 @@ def _dense_sums(source: RootHistogram) -> Doubles:
     shape = [axis.nbins + 2 for axis in source.axes]
     if any(len(array) != math.prod(shape) for array in source.sums):
         raise ValueError(f"its arrays do not have the {math.prod(shape)} bins of its axes")
-    sums = np.stack([array.reshape(shape, order="F") for array in source.sums], axis=-1)
-    if len(source.buffered):
-        _add_buffered(source, sums)
-    return sums
+    return np.stack([array.reshape(shape, order="F") for array in source.sums], axis=-1)
 
 
 def from_root(given: Any, where: str = "") -> Contents:
     """From an object of uproot or PyROOT. `where` starts each warning."""
     source = read_object(given)
     cells, axes = _dense_sums(source), []
+    entries = source.entries + (_add_buffered(source, cells) if len(source.buffered) else 0)
     for number, theirs in enumerate(source.axes):
         others = tuple(i for i in range(cells.ndim) if i != number)
         filled = np.flatnonzero(cells.any(axis=others)).tolist() if theirs.labels else []
@@ -104,8 +116,8 @@ def from_root(given: Any, where: str = "") -> Contents:
     h, profile = Contents(), len(source.sums) > 2
     h._create(axes, False, source.title, HIST_PROFILE if profile else 0)
     # ROOT keeps the count in a double, which after scaling or projecting is only an estimate.
-    if float(source.entries).is_integer() and 0 <= source.entries < 2**63:
-        h._set_entries(0, int(source.entries))
+    if float(entries).is_integer() and 0 <= entries < 2**63:
+        h._set_entries(0, int(entries))
     if profile:
         return blocks.with_dense(h, np.insert(cells, 2, 0, axis=-1))  # ROOT's pivot is 0
     h._write(cells[..., 0], cells[..., 1], flow=True)

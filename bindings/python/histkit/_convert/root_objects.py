@@ -39,10 +39,11 @@ class RootHistogram(NamedTuple):
     axes: list[RootAxis]
     # For each cell with x fastest: the sums of w and w², and for a profile of w y and w y².
     sums: list[Doubles]
-    entries: float
+    entries: float  # without those that are buffered
     error_option: str
     buffered: Doubles  # a row for each entry that is not in the sums: w, the coordinates, y
     value_range: tuple[float, float] = (0, 0)  # a profile ignores other values, unless it is empty
+    bin_type: type[Any] = np.float64
 
 
 def fixed_edges(nbins: int, lo: float, hi: float) -> Doubles:
@@ -83,6 +84,15 @@ def _with_squares(sumw: Doubles, sumw2: Doubles) -> list[Doubles]:
 # ---- uproot ----
 
 
+def _text(text: str) -> str:
+    """ROOT's text has no encoding. What is not UTF-8 is taken for Latin-1."""
+    raw = str(text).encode(errors="surrogateescape")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("latin-1")
+
+
 def uproot_axis(axis: Any) -> RootAxis:
     title, nbins, lo, hi = map(axis.member, ("fTitle", "fNbins", "fXmin", "fXmax"))
     # The list is in the order in which they were set, and each knows its bin.
@@ -92,9 +102,9 @@ def uproot_axis(axis: Any) -> RootAxis:
         bins = list(range(1, len(bins) + 1))
     bits = axis.member("fBits2", none_if_missing=True) or 0
     return RootAxis(
-        *(str(title), int(nbins), float(lo), float(hi)),
+        *(_text(title), int(nbins), float(lo), float(hi)),
         edges=np.array(axis.member("fXbins"), float),
-        labels=dict(zip(bins, map(str, listed), strict=True)),
+        labels=dict(zip(bins, map(_text, listed), strict=True)),
         alphanumeric=bool(bits & ALPHANUMERIC),
         extends=bool(bits & CAN_EXTEND),
     )
@@ -114,17 +124,18 @@ def _from_uproot(h: Any) -> RootHistogram:
 
     ancestors = _ancestors(h)
     ndim, profile = _kind(h.classname, ancestors.__contains__)
-    contents = [np.array(a, float) for name, a in ancestors.items() if name.startswith("TArray")]
+    contents = [np.asarray(a) for name, a in ancestors.items() if name.startswith("TArray")]
     if not contents:
         raise ValueError(f"cannot convert a {h.classname}: it has no array of bins")
     # The first number counts the entries, and is negative once they are in the bins.
     buffer, columns = array("fBuffer"), 1 + ndim + profile
     waiting = max(int(buffer[0]), 0) if len(buffer) else 0
     found = RootHistogram(
-        title=str(h.member("fTitle")),
+        title=_text(h.member("fTitle")),
         axes=[uproot_axis(h.member(f"f{letter}axis")) for letter in "XYZ"[:ndim]],
-        sums=_with_squares(contents[0], array("fSumw2")),
-        entries=waiting or h.member("fEntries"),
+        sums=_with_squares(contents[0].astype(float), array("fSumw2")),
+        bin_type=contents[0].dtype.type,
+        entries=h.member("fEntries"),
         error_option="",
         buffered=buffer[1 : 1 + waiting * columns].reshape(waiting, columns),
     )

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from ctypes import c_size_t, c_uint, c_void_p
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._arguments import Doubles, doubles
+from .._arguments import Doubles
 from .._convert import foreign
-from .._lib import HIST_FLOW, HIST_PROFILE, action, maker
+from .._lib import HIST_PROFILE, action, maker
 from .base import Histogram, as_axis
 from .contents import Contents, is_profile
 from .hist import Hist, save_one
 
 _MOMENTS = (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
 _get_moments = action("hist_get_moments", *_MOMENTS)
-_set_moments = action("hist_set_moments", *_MOMENTS)
 _copy = maker("hist_copy", c_void_p)
 _weights = maker("hist_weights", c_void_p)
 
@@ -74,20 +71,6 @@ class Profile(Histogram):
     def _variance(self, flow: bool) -> Doubles:
         """Uncorrected, and negative where negative weights make it so."""
         return self._array(flow, lambda *array: _get_moments(self, None, None, None, *array))
-
-    def _write_moments(
-        self, sumw: ArrayLike, sumw2: ArrayLike, means: ArrayLike, variances: ArrayLike
-    ) -> None:
-        """Sets every bin, flow included. The variances are uncorrected."""
-        shape = self._shape(flow=True)
-        arrays = [
-            doubles(array, "a profile's moments") for array in (sumw, sumw2, means, variances)
-        ]
-        if any(array.shape != shape for array in arrays):
-            raise ValueError(
-                f"the bins have shape {shape}, not {[array.shape for array in arrays]}"
-            )
-        _set_moments(self, *(array.ctypes.data for array in arrays), math.prod(shape), HIST_FLOW)
 
 
 def adopt(address: int) -> Hist | Profile:

@@ -24,6 +24,7 @@ _HISTOGRAM = re.compile(r"TH[123][CSILFD]|TProfile([23]D)?")
 _DIRECTORIES = ("TDirectory", "TDirectoryFile")
 _EFFICIENCY_PARTS = {"passed": "fPassedHistogram", "total": "fTotalHistogram"}
 _LONGEST_PATH = 2047  # bytes; TDirectoryFile::Get cuts off the rest
+_LONGEST_TITLE = 30_000  # bytes; it goes in the key, beside the name, within 32 KiB
 
 
 def is_root_file(path: bytes) -> bool:
@@ -150,6 +151,8 @@ def _models(uproot: Any, h: Contents, name: str) -> dict[str, Any]:
         raise ValueError('the name has a part that is empty, "." or ".."')
     if ";" in name or ":" in name:
         raise ValueError('ROOT cannot find a name with ";" or ":" in it')
+    if len(h.title.encode()) > _LONGEST_TITLE:
+        raise ValueError(f"its title is past the limit of {_LONGEST_TITLE} bytes in a ROOT file")
     models = to_root(uproot.writing.identify, h, name)
     if any(len(path.encode()) > _LONGEST_PATH for path in models):
         raise ValueError(f"its path is past ROOT's limit of {_LONGEST_PATH} bytes")
@@ -167,8 +170,9 @@ def _replaced(classes: dict[str, str], name: str, depth: int, overwrite: bool) -
             raise FileExistsError(f"{folder} is a {classes[folder]}, so nothing can go inside it")
     if name not in classes:
         return []
-    inside = [path for path in classes if path.startswith(f"{name}/")]
+    inside = []
     if not _HISTOGRAM.fullmatch(classes[name]):
+        inside = [path for path in classes if path.startswith(f"{name}/")]
         for path in (name, *inside):
             is_part = path.count("/") - name.count("/") == depth
             kind = classes[path]
@@ -181,11 +185,11 @@ def _replaced(classes: dict[str, str], name: str, depth: int, overwrite: bool) -
 
 def _remove(file: Any, paths: set[str]) -> None:
     """With all their cycles, and what is in a directory before it."""
-    for path in sorted(paths, reverse=True):
-        folder, _, name = path.rpartition("/")
+    for folder in sorted({path[: path.rfind("/") + 1] for path in paths}, reverse=True):
         directory = file[folder] if folder else file
-        for key in directory.keys(recursive=False, filter_name=name.__eq__):
-            del directory[key]
+        for key in directory.keys(recursive=False):
+            if folder + key.rpartition(";")[0] in paths:
+                del directory[key]
 
 
 def _plan(
