@@ -12,20 +12,19 @@ import numpy as np
 from common import (
     BUILD,
     check,
-    options,
     peer,
     race,
     regular,
-    repeated,
     row,
     table,
     variable,
     verdict,
 )
+from cpu_families import sweep_families
+from cpu_sweep import ARGS, compare, filling, print_gains
 
 import histkit as hk
 
-ARGS = options(__doc__)
 bh, fast, pygram = map(peer, ("boost_histogram", "fast_histogram", "pygram11"))
 NATIVE = ctypes.CDLL(str(BUILD / "bench" / "libcpu_peers.so"))
 NATIVE.read_only.argtypes = c_void_p, c_size_t
@@ -97,6 +96,11 @@ def peer_calls(axes, coords, w):
     return calls
 
 
+def remade(axes):
+    """Makes a histogram of these edges in any build."""
+    return lambda module: module.Hist(*(module.Variable(axis.edges) for axis in axes))
+
+
 def run_case(name, axes, weighted, targets=None, dtype="f8", one_bin=False):
     if not ARGS.only.search(name):
         return
@@ -108,6 +112,7 @@ def run_case(name, axes, weighted, targets=None, dtype="f8", one_bin=False):
         "histkit": lambda: h.fill(*coords, weight=w, threads=1),
         "ceiling": lambda: read_only(*coords, *[w] * weighted),
     }
+    compare("Plain fills", name, filling(remade(axes), *coords, weight=w, threads=1))
     times = race(calls | peer_calls(axes, coords, w), ROUNDS)
     ratios = {key: seconds / times["histkit"] for key, seconds in times.items()}
     if targets:
@@ -134,6 +139,7 @@ def one_thread():
 def with_threads(name, x, w, count):
     h, arrays = hk.Hist(*regular(100)), [x] if w is None else [x, w]
     check(h.fill(x, weight=w, threads=count), [x], w)
+    compare("Threads", name, filling(remade(h.axes), x, weight=w, threads=count))
     parts = [np.array_split(array, count) for array in arrays]
     with ThreadPoolExecutor(count) as pool:
         calls = {
@@ -168,15 +174,6 @@ def against(name, ours, peer_name, theirs, entries, target, ceiling=None):
     row(name, result, verdict(f"{target}x", ratio >= target))
 
 
-def small_call():
-    x, w = RNG.normal(size=1000), RNG.uniform(0.5, 1.5, 1000)
-    h, theirs = hk.Hist(*regular(100)), bh and boost_hist(regular(100), True)
-    check(h.fill(x, weight=w), [x], w)
-    ours = repeated(lambda: h.fill(x, weight=w), 1000)
-    ways = [repeated(lambda: theirs.fill(x, weight=w), 1000)] if bh else []
-    against("One Python call, 1,000 weighted entries", ours, "boost-histogram", ways, 10**6, 1)
-
-
 def push():
     x, w = RNG.normal(size=N), RNG.uniform(0.5, 1.5, N)
     h = hk.Hist(*regular(100))
@@ -209,9 +206,14 @@ def boost_ways(x, w):
 def with_weights(order):
     n, names = 2**22, [f"v{k}" for k in range(12)]
     x, w = RNG.normal(size=n), np.asarray(RNG.uniform(0.5, 1.5, (n, 12)), order=order[0])
-    h = hk.Hist(*regular(25), hk.Category(names))
+
+    def make(module):
+        return module.Hist(module.Regular(25, -3, 3), module.Category(names))
+
+    h = make(hk)
     check(h.fill(x, names, weight=w, threads=1), [x, names], w)
     name = f"25 bins, 12 weights, 2^22 entries, {order} order"
+    compare("Many weights", name, filling(make, x, names, weight=w, threads=1))
     ours, ceiling = lambda: h.fill(x, names, weight=w, threads=1), lambda: read_only(x, w)
     against(name, ours, "boost-histogram", boost_ways(x, w) if bh else [], n, 4, ceiling)
 
@@ -229,9 +231,12 @@ def main():
         pygram.disable_omp()
     one_thread()
     table("Case", "Result", "Target")
-    for part in (threads, small_call, push, many_weights):
+    for part in (threads, push, many_weights):
         if ARGS.only.search(part.__name__):
             part()
+    sweep_families()
+    if ARGS.against:
+        print_gains()
 
 
 # pygram11 keeps a weighted histogram on the stack, and crashes if that is too small.

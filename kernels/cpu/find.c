@@ -1,28 +1,8 @@
 #include "kernels/cpu/find.h"
 
-enum {
-    OWNED_BITS = 9,     /* cells are owned a page at a time, so owners rarely share a cache line */
-    SLOTS_PER_LABEL = 8 /* at least, in a sparse table */
-};
+enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
 
 #define NOWHERE UINT32_MAX /* the place of a dropped entry that is to be sorted out */
-
-/* The job's hash table is up to half full, so its probes are often mispredicted. */
-static void make_ranks_sparse(hk_workspace *w) {
-    const hk_ranks dense = w->ranks;
-    w->ranks.size = HK_SPARSE_SLOTS;
-    w->ranks.ranks = memset(w->sparse_ranks, 0xff, sizeof w->sparse_ranks);
-    w->ranks.keys = w->sparse_keys;
-    for (uint32_t i = 0; i < dense.size; i++) {
-        if (dense.ranks[i] == HK_NO_RANK)
-            continue;
-        uint32_t at = hk_home_slot(dense.keys[i], HK_SPARSE_SLOTS);
-        while (w->sparse_ranks[at] != HK_NO_RANK)
-            at = (at + 1) % HK_SPARSE_SLOTS;
-        w->sparse_ranks[at] = dense.ranks[i];
-        w->sparse_keys[at] = dense.keys[i];
-    }
-}
 
 void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *share) {
     w->job = job;
@@ -38,9 +18,9 @@ void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *shar
     for (size_t i = HK_LANES; i < HK_ROOM; i += HK_LANES)
         memcpy(w->copy_start + i, w->copy_start, HK_LANES * sizeof *w->copy_start);
     memcpy(w->places, w->copy_start, sizeof w->places);
-    w->ranks = job->axes->ranks;
-    if (job->n_labels == 1 && w->ranks.keys && w->ranks.n <= HK_SPARSE_SLOTS / SLOTS_PER_LABEL)
-        make_ranks_sparse(w);
+    w->labels.factor = 0;
+    if (job->n_labels == 1)
+        hk_find_perfect_hash(&w->labels, &job->axes->ranks, share->stop - share->first);
     hk_chunk_start(&w->chunk, job, w->path, share->first);
 }
 
@@ -49,7 +29,13 @@ static void find_combinations(hk_workspace *w) {
     _Alignas(64) int64_t room[HK_CHUNK];
     if (job->n_labels == 1) {
         hk_slice slice = hk_slice_of(&w->chunk, &job->axes->column);
-        w->path->rank(&w->ranks, hk_integers(w->path, &slice, room), slice.n, w->combinations);
+        const int64_t *values = hk_integers(w->path, &slice, room);
+        if (w->labels.factor) {
+            w->path->hash(w->labels.factor, values, slice.n, w->combinations);
+            hk_look_up(w->labels.ranks, w->combinations, slice.n, w->combinations);
+        } else {
+            w->path->rank(&job->axes->ranks, values, slice.n, w->combinations);
+        }
     } else {
         hk_chunk_joint_keys(&w->chunk, job, room);
         w->path->rank(&job->combinations, room, w->chunk.n, w->combinations);

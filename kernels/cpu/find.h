@@ -2,9 +2,8 @@
 #ifndef HK_FIND_H
 #define HK_FIND_H
 
+#include "kernels/cpu/perfect_hash.h"
 #include "kernels/cpu/share.h"
-
-enum { HK_SPARSE_SLOTS = 1024 };
 
 /* A thread's arrays for one chunk. Places count from the start of its bins. */
 typedef struct hk_workspace {
@@ -23,9 +22,7 @@ typedef struct hk_workspace {
     const hk_share *share;
     const hk_path *path;
     uint32_t words; /* places for each cell: addressing scales by 8 bytes for free, but not by 16 */
-    hk_ranks ranks; /* of the only column of categories, perhaps in the table below */
-    uint32_t sparse_ranks[HK_SPARSE_SLOTS];
-    int64_t sparse_keys[HK_SPARSE_SLOTS];
+    hk_perfect_hash labels; /* of the only column of categories */
 } hk_workspace;
 
 /* Makes it ready for the first hk_chunk_next. */

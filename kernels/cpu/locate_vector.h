@@ -129,19 +129,21 @@ HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, bool us
         choose_sink(tables, pass, usual, kind, false);
 }
 
-HK_INLINE void choose_spacing(const hk_tables *tables, const hk_pass *pass, bool usual) {
-    const hk_slots *slots = &lookup_of(tables, pass)->slots;
-    if (!slots->table)
-        choose_type(tables, pass, usual, REGULAR);
-    else if (slots->log_base < 0)
-        choose_type(tables, pass, usual, LINEAR_TABLE);
-    else
-        choose_type(tables, pass, usual, LOG_TABLE);
+static spacing spacing_of(const hk_slots *slots) {
+    return !slots->table ? REGULAR : slots->log_base < 0 ? LINEAR_TABLE : LOG_TABLE;
 }
 
 static void locate(const hk_tables *tables, const hk_pass *pass) {
-    if (pass->dropped || pass->axis.whole || pass->axis.finite)
-        choose_spacing(tables, pass, false);
-    else
-        choose_spacing(tables, pass, true);
+    spacing kind = spacing_of(&lookup_of(tables, pass)->slots);
+    bool usual = !pass->dropped && !pass->axis.whole && !pass->axis.finite;
+    if (usual && kind == REGULAR)
+        choose_type(tables, pass, true, REGULAR);
+    else if (usual && kind == LINEAR_TABLE)
+        choose_type(tables, pass, true, LINEAR_TABLE);
+    else if (usual)
+        choose_type(tables, pass, true, LOG_TABLE);
+    else if (kind == REGULAR)
+        choose_type(tables, pass, false, REGULAR);
+    else /* both kinds of table share these loops, which halves the time to compile them */
+        choose_type(tables, pass, false, kind);
 }

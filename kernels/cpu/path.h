@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/axes.h"
 #include "kernels/cpu/chunk.h"
+#include "kernels/cpu/perfect_hash.h"
 #include "kernels/cpu/slot.h"
 
 /* One axis's share in finding the cells of a chunk. */
@@ -63,6 +64,7 @@ typedef struct hk_path {
     bool (*are_among)(uint64_t bits, int64_t first, const int64_t *values, const uint8_t *kept,
                       size_t n);
     void (*rank)(const hk_ranks *ranks, const int64_t *values, size_t n, uint32_t *out);
+    void (*hash)(uint64_t factor, const int64_t *values, size_t n, uint32_t *perfect_slots);
     /* out[i] = values[i] * factor + terms[i] */
     void (*scale_and_add)(const uint32_t *values, uint32_t factor, const uint32_t *terms, size_t n,
                           uint32_t *out);
@@ -84,7 +86,8 @@ typedef struct hk_path {
 /* The members that read_loops.h defines. */
 #define HK_READ_LOOPS                                                                              \
     .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
-    .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among, .rank = rank, .scale_and_add = scale_and_add
+    .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among,          \
+    .rank = rank, .hash = hash, .scale_and_add = scale_and_add
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
 

@@ -1,5 +1,6 @@
-/* The loops that read columns, rank categories and cut weights. They are plain C, which each path compiles for
- * its own instructions; the including file defines LOOP, which starts each definition. */
+/* The loops that read columns, rank categories and cut weights. They are plain C, which each path
+ * compiles for its own instructions; the including file defines LOOP, which starts each definition.
+ */
 
 #define ELEMENT(type, at) (*(type *)memcpy(&(type){0}, at, sizeof(type)))
 
@@ -94,6 +95,11 @@ LOOP void rank(const hk_ranks *ranks, const int64_t *values, size_t n, uint32_t 
         out[i] = hk_rank(&consecutive, values[i]);
     if (r.ranks)
         hk_look_up(r.ranks, out, n, out);
+}
+
+LOOP void hash(uint64_t factor, const int64_t *values, size_t n, uint32_t *restrict out) {
+    for (size_t i = 0; i < n; i++)
+        out[i] = hk_perfect_slot(factor, values[i]);
 }
 
 LOOP void scale_and_add(const uint32_t *values, uint32_t factor, const uint32_t *terms, size_t n,

@@ -1,0 +1,22 @@
+/* Ranks a few scattered labels with no probing: their hash table has no collisions. It needs no
+ * keys either, because any rank will do for a value that is not among them. */
+#ifndef HK_PERFECT_HASH_H
+#define HK_PERFECT_HASH_H
+
+#include "kernels/lookup/ranks.h"
+
+enum { HK_PERFECT_BITS = 12 };
+
+typedef struct hk_perfect_hash {
+    uint64_t factor; /* 0 if there is none */
+    uint32_t ranks[1 << HK_PERFECT_BITS];
+} hk_perfect_hash;
+
+static inline uint32_t hk_perfect_slot(uint64_t factor, int64_t value) {
+    return (uint32_t)((uint64_t)value * factor >> (64 - HK_PERFECT_BITS));
+}
+
+/* Sets the factor only if the ranks are hashed, and few, and so many entries repay the search. */
+void hk_find_perfect_hash(hk_perfect_hash *hash, const hk_ranks *ranks, size_t entries);
+
+#endif
