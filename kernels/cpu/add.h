@@ -15,7 +15,5 @@ typedef struct hk_adds {
 void hk_add_ones(const hk_adds *adds, uint64_t *counters);
 /* The weights are aligned floats or doubles, at any stride. */
 void hk_add_weights(const hk_adds *adds, hk_cell *into, const hk_column *weights);
-void hk_add_to_profiles(const hk_adds *adds, hk_profile_cell *cells, const double *values,
-                        const double *weights);
 
 #endif

@@ -41,15 +41,18 @@ static hk_stream weights_ahead(const hk_chunk *chunk, const hk_job *job, size_t 
     return stream;
 }
 
-void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k,
-                   size_t n) {
+void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k) {
     ahead->n = 0;
     follow(ahead, weights_ahead(chunk, job, k));
     if (k == 0)
         follow_others(ahead, chunk, job, job->n_axes);
-    /* Fewer adds must cover the same memory. */
-    for (size_t s = 0; n && n < chunk->n && s < ahead->n; s++)
-        ahead->streams[s].step = ahead->streams[s].step * HK_CHUNK / (ptrdiff_t)n;
+}
+
+void hk_look_further(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t n) {
+    hk_look_ahead(ahead, chunk, job, 0);
+    for (hk_stream *s = ahead->streams; s < ahead->streams + ahead->n; s++)
+        *s = (hk_stream){s->at + s->step * (ptrdiff_t)(n / HK_RUN),
+                         s->step * (ptrdiff_t)(HK_CHUNK - n) / HK_CHUNK};
 }
 
 static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {

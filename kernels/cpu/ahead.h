@@ -5,8 +5,10 @@
 
 #include "kernels/cpu/path.h"
 
-/* For a loop that adds n of the chunk's entries with weight k. */
-void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k, size_t n);
+/* For a loop that adds the chunk's entries with weight k. */
+void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k);
+/* For a pass that only locates, before such a loop that will add about n entries. */
+void hk_look_further(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t n);
 /* For a pass that adds as it goes, and fetches the arrays that it reads in place by itself. */
 void hk_look_ahead_of_pass(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job);
 

@@ -33,7 +33,8 @@ size_t hk_value_table_bytes(const hk_job *job, size_t entries) {
     if (job->n_axes != 1 || job->axes->column.per_event || width_of(job) > 2 ||
         entries < ENTRIES_PER_VALUE * table_size(width_of(job)))
         return 0;
-    return count_tables(job) * table_size(width_of(job)) * sizeof(uint32_t);
+    size_t size = table_size(width_of(job)), tables = count_tables(job);
+    return tables * size * sizeof(uint32_t) + (tables == 1 ? size : 0);
 }
 
 HK_INLINE size_t pattern_at(const char *at, size_t width) {
@@ -70,6 +71,35 @@ HK_INLINE void count_slice(uint32_t *counts, hk_slice s, const uint8_t *kept, si
         count_each(counts, s, kept, width, tables);
 }
 
+/* A single table is followed by one of bytes, which carry into it and need a quarter of the cache.
+ */
+static uint8_t *low_bytes(uint32_t *counts) {
+    return (uint8_t *)(counts + table_size(2));
+}
+
+HK_INLINE void count_in_bytes(uint32_t *counts, const char *at, ptrdiff_t stride) {
+    uint8_t *bytes = low_bytes(counts);
+    for (size_t i = 0; i < HK_CHUNK; i += HK_RUN, at += HK_RUN * stride) {
+        __builtin_prefetch(at + stride * 4 * HK_AHEAD);
+        size_t patterns[HK_RUN];
+        for (size_t j = 0; j < HK_RUN; j++)
+            patterns[j] = pattern_at(at + (ptrdiff_t)j * stride, 2);
+        atomic_signal_fence(memory_order_seq_cst);
+#pragma GCC unroll 8
+        for (size_t j = 0; j < HK_RUN; j++)
+            if (__builtin_expect(++bytes[patterns[j]] == 0, 0))
+                counts[patterns[j]] += 256;
+    }
+}
+
+/* Bytes are slow for a frequent value, which the first few entries give away. */
+static bool suits_bytes(const hk_slice *s) {
+    bool varied = s->n == HK_CHUNK;
+    for (const char *at = s->data; varied && at != s->data + HK_RUN * s->stride; at += s->stride)
+        varied = pattern_at(at, 2) != pattern_at(at + s->stride, 2);
+    return varied && s->stride;
+}
+
 /* As in sorted data. */
 static bool is_one_value(const hk_slice *s, size_t width) {
     return (size_t)s->stride == width &&
@@ -93,8 +123,12 @@ static void count_values(uint32_t *counts, hk_chunk *chunk, const hk_job *job, s
             count_slice(counts, slice, kept, 1, BYTE_TABLES);
         } else if (tables > 1) {
             count_slice(counts, slice, kept, 2, FEW_VALUE_TABLES);
-        } else {
+        } else if (kept || !suits_bytes(&slice)) {
             count_slice(counts, slice, kept, 2, 1);
+        } else if (slice.stride == 2) {
+            count_in_bytes(counts, slice.data, 2);
+        } else {
+            count_in_bytes(counts, slice.data, slice.stride);
         }
     }
 }
@@ -120,11 +154,14 @@ static void add_counts(hk_workspace *w, uint16_t *patterns, size_t first, const 
     tally->nentries += all - outside;
 }
 
-static void add_tables(const hk_job *job, const hk_share *share, uint32_t *counts, hk_tally *tally) {
+static void add_tables(const hk_job *job, const hk_share *share, uint32_t *counts,
+                       hk_tally *tally) {
     size_t size = table_size(width_of(job)), n = size - PADDING;
     for (size_t t = 1; t < count_tables(job); t++)
         for (size_t i = 0; i < n; i++)
             counts[i] += counts[t * size + i];
+    for (size_t i = 0, stop = count_tables(job) == 1 ? n : 0; i < stop; i++)
+        counts[i] += low_bytes(counts)[i];
     uint16_t patterns[HK_CHUNK];
     hk_job lookups = *job;
     lookups.offsets.data = NULL;

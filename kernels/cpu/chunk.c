@@ -68,6 +68,14 @@ bool hk_chunk_next(hk_chunk *chunk, const hk_job *job, size_t stop) {
     return chunk->n > 0;
 }
 
+void hk_fetch_beyond(const hk_slice *slice) {
+    if (slice->rows || slice->stride <= 0 || slice->stride > HK_LINE)
+        return;
+    const char *start = slice->data + slice->stride * 2 * HK_AHEAD;
+    for (size_t at = 0, bytes = slice->n * (size_t)slice->stride; at < bytes; at += HK_LINE)
+        __builtin_prefetch(start + at);
+}
+
 const int64_t *hk_integers(const hk_path *path, const hk_slice *slice, int64_t *room) {
     if (hk_is_array_of(slice, HIST_I64))
         return (const int64_t *)slice->data;

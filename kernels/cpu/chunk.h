@@ -53,6 +53,8 @@ static inline bool hk_is_array_of(const hk_slice *slice, unsigned type) {
            ((uintptr_t)slice->data & (size - 1)) == 0;
 }
 
+/* For a pass that does little but read: fetches as many rows, further on. */
+void hk_fetch_beyond(const hk_slice *slice);
 /* The slice's values, in place or in `room`. */
 const int64_t *hk_integers(const struct hk_path *path, const hk_slice *slice, int64_t *room);
 const double *hk_doubles(const struct hk_path *path, const hk_slice *slice, double *room);

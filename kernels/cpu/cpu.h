@@ -7,12 +7,13 @@
 /* The code path that HISTKIT_CPU asks for, or else the fastest. NULL if this CPU cannot run it. */
 const struct hk_path *hk_cpu_path(const char *name);
 
-/* What threads add to. Counters and exact slots are only ever private. */
+/* What threads add to. The first three are the kinds of stored cell. */
 typedef enum hk_bins_type {
     HK_SUMS_BINS,
     HK_PROFILE_BINS,
     HK_EXACT_BINS,
     HK_COUNTERS,
+    HK_PROFILE_LINES,
     HK_EXACT_SLOTS
 } hk_bins_type;
 

@@ -28,32 +28,42 @@ static uint32_t *cell_of(const hk_job *job, const hk_share *share, size_t slot) 
                                    slot % job->block_cells);
 }
 
-/* Returns the end of the batch that starts at `first`. */
-static size_t add_with_strays(const hk_job *job, const hk_share *share, hk_slot_adds adds,
-                              size_t first) {
-    double weights[HK_SLOT_BATCH];
-    adds.n = MIN(adds.n - first, HK_SLOT_BATCH);
-    adds.weights = memcpy(weights, adds.weights + first, adds.n * sizeof *weights);
-    adds.places += first;
-    size_t start = (size_t)(adds.slots - (hk_slot *)share->cells);
-    pthread_mutex_lock(share->lock);
-    for (size_t i = 0; i < adds.n; i++) {
-        if (hk_class_of(weights[i], adds.classes) - adds.classes.first < adds.classes.n)
+static void add_stray(const hk_job *job, const hk_share *share, const hk_slot *slot, double w) {
+    uint32_t *cell = cell_of(job, share, (size_t)(slot - (hk_slot *)share->cells));
+    if (cell)
+        hk_add_exactly(cell, job->exact, w);
+}
+
+/* For a batch that is short or has weights in no class: makes it whole with weights of 0. */
+static void add_odd_batch(const hk_job *job, const hk_share *share, hk_slot_adds adds,
+                          size_t first) {
+    double weights[HK_SLOT_BATCH] = {0};
+    uint32_t places[HK_SLOT_BATCH];
+    size_t n = MIN(adds.n - first, HK_SLOT_BATCH);
+    bool locked = false;
+    for (size_t i = 0; i < HK_SLOT_BATCH; i++) {
+        places[i] = i < n ? adds.places[first + i] : places[i - n];
+        double w = i < n ? adds.weights[first + i] : 0;
+        if (hk_layer_of(w, adds.classes) < adds.classes.n) {
+            weights[i] = w;
             continue;
-        uint32_t *cell = cell_of(job, share, start + adds.places[i]);
-        if (cell)
-            hk_add_exactly(cell, job->exact, weights[i]);
-        weights[i] = 0;
+        }
+        locked = locked || pthread_mutex_lock(share->lock) == 0;
+        add_stray(job, share, adds.slots + places[i], w);
     }
-    pthread_mutex_unlock(share->lock);
-    return first + share->plan->path->add_to_slots(&adds, 0);
+    if (locked)
+        pthread_mutex_unlock(share->lock);
+    const hk_streams none = {0};
+    adds =
+        (hk_slot_adds){adds.slots, adds.classes, adds.span, places, weights, HK_SLOT_BATCH, &none};
+    share->plan->path->add_to_slots(&adds, 0);
 }
 
 void hk_add_to_slots(const hk_job *job, const hk_share *share, hk_slot_adds adds) {
     adds.classes = hk_classes_of(job);
     adds.span = (uint32_t)span_of(job, share);
-    for (size_t i = 0; (i = share->plan->path->add_to_slots(&adds, i)) < adds.n;)
-        i = add_with_strays(job, share, adds, i);
+    for (size_t i = 0; (i = share->plan->path->add_to_slots(&adds, i)) < adds.n; i += HK_SLOT_BATCH)
+        add_odd_batch(job, share, adds, i);
 }
 
 /* Adds x times 2^bit to three digits of 32 bits. */

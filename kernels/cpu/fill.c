@@ -28,8 +28,8 @@ static size_t part_start(size_t n, size_t part, size_t parts) {
 static hk_share share_of(team *t, size_t part) {
     const hk_job *job = t->job;
     const hk_cpu_plan *plan = t->plan;
-    hk_share share = {job->first, job->stop, job->cells, .copies = 1, .plan = plan,
-                      .axes = t->axes, .lock = &t->lock};
+    hk_share share = {job->first,   job->stop,       job->cells,      .copies = 1,
+                      .plan = plan, .axes = t->axes, .lock = &t->lock};
     if (!plan->copies) {
         share.owner = part;
         share.n_owners = plan->parts;
@@ -70,9 +70,10 @@ static void add_private(const team *t, void *cells, const void *bins, size_t n) 
     const uint64_t *counts = bins;
     if (t->job->cell_type == HK_EXACT_CELL)
         add_counts_exactly(cells, t->job->exact, counts, n);
-    else if (t->plan->type == HK_PROFILE_BINS)
+    else if (t->plan->type == HK_PROFILE_LINES)
         for (size_t i = 0; i < n; i++)
-            hk_pool((hk_profile_cell *)cells + i, ((const hk_profile_cell *)bins)[i]);
+            hk_pool((hk_profile_cell *)cells + i,
+                    hk_cell_of_line((const hk_profile_line *)bins + i));
     else if (t->plan->type == HK_COUNTERS)
         for (size_t i = 0; i < n; i++)
             hk_add((hk_cell *)cells + i, (hk_cell){(double)counts[i], (double)counts[i]});

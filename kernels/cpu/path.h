@@ -5,6 +5,7 @@
 #include "kernels/cpu/axes.h"
 #include "kernels/cpu/chunk.h"
 #include "kernels/cpu/perfect_hash.h"
+#include "kernels/cpu/profile_bins.h"
 #include "kernels/cpu/slot.h"
 
 /* One axis's share in finding the cells of a chunk. */
@@ -26,7 +27,7 @@ typedef struct hk_pass {
     void *bins;          /* counters, or cells if there are weights; NULL to add nothing */
     const void *weights; /* contiguous */
     bool single_weights;
-    const hk_streams *ahead; /* what to fetch meanwhile, besides x and the weights */
+    const hk_streams *ahead; /* what to fetch meanwhile, besides x and the weights; or NULL */
 } hk_pass;
 
 typedef enum hk_sink { HK_NO_SINK, HK_ONES, HK_DOUBLE_WEIGHTS, HK_SINGLE_WEIGHTS } hk_sink;
@@ -72,6 +73,8 @@ typedef struct hk_path {
     /* Widens the range to hold the magnitudes that are finite and not 0. */
     void (*widen)(const double *values, size_t n, double *least, double *most);
     size_t (*add_to_slots)(const hk_slot_adds *adds, size_t i); /* hk_add_batches */
+    size_t (*add_light_runs)(const hk_adds *adds, hk_profile_line *lines, const double *values,
+                             const double *weights, size_t i);
 
     /* Raises each value to the largest before it. */
     void (*running_max)(uint32_t *values, size_t n);
@@ -87,7 +90,7 @@ typedef struct hk_path {
 #define HK_READ_LOOPS                                                                              \
     .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
     .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among,          \
-    .rank = rank, .hash = hash, .scale_and_add = scale_and_add
+    .rank = rank, .hash = hash, .add_light_runs = add_light_runs, .scale_and_add = scale_and_add
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
 

@@ -39,8 +39,10 @@ static hk_bins_type stored_type(const hk_job *job) {
 }
 
 static hk_bins_type private_type(const hk_job *job, const hk_path *path) {
-    if (!path->locate || job->cell_type == HK_PROFILE_CELL)
+    if (!path->locate)
         return stored_type(job);
+    if (job->cell_type == HK_PROFILE_CELL)
+        return HK_PROFILE_LINES;
     return hk_is_unweighted(job)             ? HK_COUNTERS
            : job->cell_type == HK_EXACT_CELL ? HK_EXACT_SLOTS
                                              : HK_SUMS_BINS;
@@ -67,6 +69,7 @@ static cost cost_of(const hk_job *job, hk_bins_type type, size_t adds) {
 static bool repays_one_thread(const hk_cpu_plan *plan, const cost *c) {
     /* Private bins have a place for dropped entries, which spares sorting those out. */
     return plan->type == HK_COUNTERS || plan->type == HK_EXACT_SLOTS ||
+           plan->type == HK_PROFILE_LINES ||
            (plan->drops && c->repaid >= ADDS_PER_CELL && c->bytes <= HK_CACHED_BYTES);
 }
 
@@ -75,8 +78,8 @@ static void choose_copies(hk_cpu_plan *plan, const cost *c) {
     bool fast = plan->path->locate;
     if (fast && c->repaid >= COPIES * plan->threads && c->busy_bytes * COPIES <= SMALL_BYTES) {
         plan->copies = COPIES;
-    } else if (usable >= MIN(plan->threads, FEWEST_PRIVATE) && (fast || plan->type != HK_EXACT_BINS) &&
-               (usable > 1 || repays_one_thread(plan, c))) {
+    } else if (usable >= MIN(plan->threads, FEWEST_PRIVATE) &&
+               (fast || plan->type == HK_SUMS_BINS) && (usable > 1 || repays_one_thread(plan, c))) {
         plan->copies = 1;
         plan->threads = usable;
     } else if (!fast) {

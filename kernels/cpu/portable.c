@@ -24,10 +24,10 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drop
             outside |= (unsigned)(index - 1 >= nbins) << (j - i);
         }
         p.outside[i / HK_RUN] |= (uint8_t)outside;
-        if (sink) {
+        if (p.ahead)
             hk_fetch(p.ahead, i, 1);
+        if (sink)
             hk_add_in_pass(&p, i, p.single, sink);
-        }
     }
 }
 

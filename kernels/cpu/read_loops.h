@@ -1,5 +1,6 @@
-/* The loops that read columns, rank categories and cut weights. They are plain C, which each path
- * compiles for its own instructions; the including file defines LOOP, which starts each definition.
+/* The loops that read columns, rank categories and add to cells of four sums. They are plain C,
+ * which each path compiles for its own instructions; the including file defines LOOP, which starts
+ * each definition.
  */
 
 #define ELEMENT(type, at) (*(type *)memcpy(&(type){0}, at, sizeof(type)))
@@ -62,8 +63,6 @@ LOOP void read_bytes(const hk_slice *slice, uint8_t *restrict out) {
 
 LOOP bool falls(const int64_t *values, size_t n) {
     int64_t fell = 0;
-    for (size_t i = 0; i < n; i += HK_RUN)
-        __builtin_prefetch(values + i + 2 * HK_AHEAD);
     for (size_t i = 0; i + 1 < n; i++)
         fell |= values[i + 1] < values[i];
     return fell;
@@ -72,8 +71,6 @@ LOOP bool falls(const int64_t *values, size_t n) {
 LOOP bool are_among(uint64_t bits, int64_t first, const int64_t *values, const uint8_t *kept,
                     size_t n) {
     uint64_t strays = 0;
-    for (size_t i = 0; i < n; i += HK_RUN)
-        __builtin_prefetch(values + i + 2 * HK_AHEAD);
     for (size_t i = 0; i < n; i++) {
         uint64_t at = (uint64_t)values[i] - (uint64_t)first;
         uint64_t stray = (at >> 6) | (~bits >> (at & 63) & 1);
@@ -113,8 +110,6 @@ LOOP void widen(const double *values, size_t n, double *least, double *most) {
     const uint64_t sign = UINT64_C(1) << 63, past = sign - hk_bits_of(INFINITY);
     uint64_t low = hk_bits_of(*least) - 1;
     int64_t high = (int64_t)(hk_bits_of(*most) + past);
-    for (size_t i = 0; i < n; i += HK_RUN)
-        __builtin_prefetch(values + i + 2 * HK_AHEAD);
     for (size_t i = 0; i < n; i++) {
         uint64_t size = hk_bits_of(values[i]) & ~sign;
         low = size - 1 < low ? size - 1 : low;
@@ -126,4 +121,9 @@ LOOP void widen(const double *values, size_t n, double *least, double *most) {
 
 LOOP size_t add_to_slots(const hk_slot_adds *adds, size_t i) {
     return hk_add_batches(adds, i);
+}
+
+LOOP size_t add_light_runs(const hk_adds *adds, hk_profile_line *lines, const double *values,
+                           const double *weights, size_t i) {
+    return hk_add_light_runs(adds, lines, values, weights, i);
 }

@@ -12,7 +12,8 @@
 
 #define HK_INLINE static inline __attribute__((always_inline))
 
-enum { HK_RUN = 8 }; /* entries: a cache line of doubles */
+enum { HK_LINE = 64 }; /* bytes in a cache line */
+enum { HK_RUN = 8 };   /* entries: a cache line of doubles */
 
 /* Entries by which fetching from memory leads reading. */
 enum { HK_AHEAD = 512 };
@@ -73,18 +74,15 @@ HK_INLINE void hk_count_four(uint64_t *counters, const uint32_t *places) {
         counters[at[j]]++;
 }
 
-#ifdef __SSE2__ /* GCC spends twice the shuffles on the plain form */
-#define hk_firsts _mm_unpacklo_pd
-#define hk_seconds _mm_unpackhi_pd
-#else
-#define hk_firsts(x, y) ((hk_pair){(x)[0], (y)[0]})
-#define hk_seconds(x, y) ((hk_pair){(x)[1], (y)[1]})
-#endif
-
 HK_INLINE void hk_add_two(double *first, double *second, hk_pair w) {
     hk_pair squares = w * w;
-    *(hk_pair *)first += hk_firsts(w, squares);
-    *(hk_pair *)second += hk_seconds(w, squares);
+#ifdef __SSE2__ /* GCC spends twice the shuffles on the plain form */
+    *(hk_pair *)first += _mm_unpacklo_pd(w, squares);
+    *(hk_pair *)second += _mm_unpackhi_pd(w, squares);
+#else
+    *(hk_pair *)first += (hk_pair){w[0], squares[0]};
+    *(hk_pair *)second += (hk_pair){w[1], squares[1]};
+#endif
 }
 
 HK_INLINE void hk_add_four(double *bins, const uint32_t *places, hk_cursor *weights) {

@@ -73,25 +73,30 @@ static void add_weight(hk_workspace *w, const hk_adds *adds, void *bins, const h
         return;
     }
     const double *weights = list_weights(w, weight, adds->n);
-    if (type_of(w) == HK_PROFILE_BINS)
-        hk_add_to_profiles(adds, bins, values, weights);
+    if (type_of(w) == HK_PROFILE_LINES)
+        hk_add_to_lines(w->path, adds, bins, values, weights);
+    else if (type_of(w) == HK_PROFILE_BINS)
+        hk_add_to_cells(adds, bins, values, weights);
     else if (type_of(w) == HK_EXACT_BINS)
         add_exactly(adds, bins, w->job->exact, weights);
     else
-        hk_add_to_slots(w->job, w->share,
-                        (hk_slot_adds){bins, .places = adds->places, weights, adds->n, adds->ahead});
+        hk_add_to_slots(
+            w->job, w->share,
+            (hk_slot_adds){bins, .places = adds->places, weights, adds->n, adds->ahead});
 }
 
 static void add(hk_workspace *w, size_t n, bool one_cell) {
     const hk_job *job = w->job;
     const double *values =
-        type_of(w) == HK_PROFILE_BINS ? hk_chosen_doubles(w, &job->value, n, w->values) : NULL;
+        job->cell_type == HK_PROFILE_CELL ? hk_chosen_doubles(w, &job->value, n, w->values) : NULL;
     hk_streams ahead;
     hk_adds adds = {.n = n, .one_cell = one_cell, .ahead = &ahead};
     for (size_t k = 0; k < job->n_weights; k++) {
         void *bins = hk_bins_for(w, k);
         adds.places = hk_places_for(w, k, n);
-        hk_look_ahead(&ahead, &w->chunk, job, k, n);
+        hk_look_ahead(&ahead, &w->chunk, job, k);
+        if (k) /* what find_only did for the first weight */
+            hk_fetch(&ahead, n, (w->chunk.n - n) / HK_RUN);
         if (!is_cached(w) && type_of(w) != HK_EXACT_SLOTS)
             fetch_cells(w, &adds, bins);
         add_weight(w, &adds, bins, &job->weights[k], values);
@@ -120,6 +125,14 @@ static void find_and_add(hk_workspace *w) {
     hk_find_places(w, &sink);
 }
 
+/* If the last chunk had only n entries to add, this pass must fetch the share of the others. */
+static void find_only(hk_workspace *w, size_t n) {
+    hk_streams ahead;
+    if (n < HK_CHUNK)
+        hk_look_further(&ahead, &w->chunk, w->job, n);
+    hk_find_places(w, n < HK_CHUNK ? &(hk_pass){.ahead = &ahead} : NULL);
+}
+
 /* As in sorted data. */
 static bool are_all_equal(const uint32_t *places, size_t n) {
     return n > HK_RUN && places[0] == places[n - 1] &&
@@ -129,20 +142,21 @@ static bool are_all_equal(const uint32_t *places, size_t n) {
 static void fill_until(hk_workspace *w, size_t stop, hk_tally *tally) {
     bool all = !w->job->n_masks && w->share->n_owners <= 1 && !hk_sorts_out_dropped(w);
     bool plain = all && can_add_in_pass(w);
+    size_t n = HK_CHUNK;
     /* A chunk's entries are expected to share one cell if those of the last did. */
     for (bool expected = false; hk_chunk_next(&w->chunk, w->job, stop);) {
-        size_t n = w->chunk.n;
-        bool in_pass = plain && n % HK_LANES == 0 && !expected;
+        bool in_pass = plain && w->chunk.n % HK_LANES == 0 && !expected;
         if (in_pass)
             find_and_add(w);
         else
-            hk_find_places(w, NULL);
+            find_only(w, n);
+        n = w->chunk.n;
         if (all)
             hk_tally_all(w, tally);
         else
             n = hk_choose_entries(w, tally);
         bool one_cell = are_all_equal(w->places, n);
-        if (!in_pass && n)
+        if (!in_pass)
             add(w, n, expected && one_cell);
         expected = one_cell;
     }

@@ -9,8 +9,7 @@
 
 enum {
     HK_ADDS_PER_THREAD = 1 << 18, /* about 200 us of work, against 30 us to start a thread */
-    HK_CACHED_BYTES = 1 << 20,    /* the cells of larger histograms are fetched before the adds */
-    HK_LINE = 64                  /* bytes; private bins start on a cache line */
+    HK_CACHED_BYTES = 1 << 20     /* the cells of larger histograms are fetched before the adds */
 };
 
 /* With asked = 0, no more than the process is allowed. */
@@ -32,9 +31,10 @@ typedef struct hk_share {
 } hk_share;
 
 static inline size_t hk_bin_bytes(const hk_job *job, hk_bins_type type) {
-    return type == HK_COUNTERS      ? sizeof(uint64_t)
-           : type == HK_EXACT_SLOTS ? sizeof(hk_slot)
-                                    : hk_cell_bytes(job);
+    return type == HK_COUNTERS        ? sizeof(uint64_t)
+           : type == HK_PROFILE_LINES ? sizeof(hk_profile_line)
+           : type == HK_EXACT_SLOTS   ? sizeof(hk_slot)
+                                      : hk_cell_bytes(job);
 }
 
 static inline void *hk_stored_cell(const hk_job *job, size_t cell) {

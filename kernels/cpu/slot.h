@@ -1,21 +1,22 @@
 /* Exact sums with one add for each entry.
  *
  * Weights are put in classes of 16 binades, and a cell has a slot for each class. Within a class
- * every w is a whole number of one unit, below 2^68, and every w^2 of another, at most 2^84. Each is
- * cut into a low and a high digit, so a slot is four integers that grow by at most 2^42 in an add.
+ * every w is a whole number of one unit, below 2^68, and every w^2 of another, at most 2^84. Each
+ * is cut into a low and a high digit, so a slot is four integers that grow by at most 2^42 in an
+ * add.
  *
  * The cutting needs no shifts, and so vectorises anywhere: adding 1.5 * 2^52 units to a smaller
  * number rounds it to whole units, which then stand in the low bits of the sum. */
 #ifndef HK_SLOT_H
 #define HK_SLOT_H
 
-#include "kernels/cpu/run.h"
+#include "kernels/cpu/across.h"
 
 enum {
     HK_CLASS_BINADES = 16,
     HK_CLASS_SHIFT = 56, /* a class is the bits of the exponent from this one on */
     HK_LOW_BITS = 42,
-    HK_SLOT_BATCH = 32 /* entries that are cut before they are added */
+    HK_SLOT_BATCH = 64 /* entries whose slots are found before they are added */
 };
 
 /* The low and high digits of w, then of w^2. They are signed, in two's complement. */
@@ -43,49 +44,61 @@ HK_INLINE double hk_double_of(uint64_t bits) {
     return *(double *)memcpy(&(double){0}, &bits, sizeof bits);
 }
 
-/* Zero fits any class, so it gets the first. */
-HK_INLINE uint64_t hk_class_of(double w, hk_classes classes) {
-    return w == 0 ? classes.first : hk_bits_of(w) << 1 >> (HK_CLASS_SHIFT + 1);
+/* Its class, counted from the first. Zero fits any. */
+HK_INLINE uint32_t hk_layer_of(double w, hk_classes classes) {
+    uint32_t high = (uint32_t)(hk_bits_of(w) >> 32) << 1, low = (uint32_t)hk_bits_of(w);
+    return ((high >> (HK_CLASS_SHIFT - 31)) - classes.first) & -(uint32_t)((high | low) != 0);
 }
 
 /* `least` is the bits of the power of two at which x's class starts. */
-HK_INLINE void hk_cut(double x, uint64_t least, uint64_t *digits) {
-    uint64_t low = least + (UINT64_C(1) << 51), high = low + ((uint64_t)HK_LOW_BITS << 52);
-    double rounded = x + hk_double_of(high), rest = x - (rounded - hk_double_of(high));
-    digits[0] = hk_bits_of(rest + hk_double_of(low)) - low;
-    digits[1] = hk_bits_of(rounded) - high;
+HK_INLINE void hk_cut(hk_reals x, hk_words least, hk_reals *digits) {
+    hk_words low = least + (UINT64_C(1) << 51), high = low + ((uint64_t)HK_LOW_BITS << 52);
+    hk_reals rounded = x + (hk_reals)high, rest = x - (rounded - (hk_reals)high);
+    digits[0] = (hk_reals)((hk_words)(rest + (hk_reals)low) - low);
+    digits[1] = (hk_reals)((hk_words)rounded - high);
 }
 
-/* Adds n entries from `first` on, or none if a weight is in no class. */
-HK_INLINE bool hk_add_batch(const hk_slot_adds *adds, size_t first, size_t n) {
-    _Alignas(64) uint64_t digits[4 * HK_SLOT_BATCH];
-    uint32_t at[HK_SLOT_BATCH], strays = 0;
-    for (size_t i = 0; i < n; i++) {
-        double w = adds->weights[first + i];
-        uint64_t class = hk_class_of(w, adds->classes), least = class << HK_CLASS_SHIFT;
-        hk_cut(w, least, digits + 4 * i);
-        hk_cut(w * w, 2 * least - hk_bits_of(1), digits + 4 * i + 2);
-        uint32_t layer = (uint32_t)class - adds->classes.first;
-        strays |= layer >= adds->classes.n;
+HK_INLINE void hk_add_across(hk_slot *slots, const uint32_t *at, const double *weights) {
+    hk_reals w = *(const hk_reals *)weights, digits[4], terms[4];
+    /* Zero is cut as if it were 2, since its own class has subnormal constants. */
+    hk_words least =
+        ((hk_words)w & UINT64_C(0x7f) << HK_CLASS_SHIFT) | ((hk_words)(w == 0) & hk_bits_of(2));
+    hk_cut(w, least, digits);
+    hk_cut(w * w, least + least - hk_bits_of(1), digits + 2);
+    hk_turn(terms, digits[0], digits[1], digits[2], digits[3]);
+    hk_words *to[HK_ACROSS];
+    for (size_t j = 0; j < HK_ACROSS; j++)
+        to[j] = (hk_words *)(slots + at[j]);
+    for (size_t j = 0; j < 4; j++)
+        to[j / HK_PIECES][j % HK_PIECES] += (hk_words)terms[j];
+}
+
+/* Adds the batch that starts at `first`, or nothing if a weight is in no class. */
+HK_INLINE bool hk_add_batch(const hk_slot_adds *adds, size_t first) {
+    const double *weights = adds->weights + first;
+    uint32_t at[HK_SLOT_BATCH], highest = 0;
+    for (size_t i = 0; i < HK_SLOT_BATCH; i++) {
+        uint32_t layer = hk_layer_of(weights[i], adds->classes);
+        highest = layer > highest ? layer : highest;
         at[i] = adds->places[first + i] + layer * adds->span;
     }
-    if (strays)
+    if (highest >= adds->classes.n)
         return false;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < n; i++)
-        adds->slots[at[i]] += ((const hk_slot *)digits)[i];
+    for (size_t i = 0; i < HK_SLOT_BATCH; i += HK_RUN) {
+        hk_fetch(adds->ahead, first + i, 1);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < HK_RUN; j += HK_ACROSS)
+            hk_add_across(adds->slots, at + i + j, weights + i + j);
+    }
     return true;
 }
 
-/* Goes on from entry i. Returns n, or the start of a batch that it could not add. */
+/* Goes on from entry i, in whole batches. Returns the first that it could not add. */
 HK_INLINE size_t hk_add_batches(const hk_slot_adds *given, size_t i) {
     const hk_slot_adds adds = *given;
-    for (; i + HK_SLOT_BATCH <= adds.n; i += HK_SLOT_BATCH) {
-        hk_fetch(adds.ahead, i, HK_SLOT_BATCH / HK_RUN);
-        if (!hk_add_batch(&adds, i, HK_SLOT_BATCH))
-            return i;
-    }
-    return i < adds.n && hk_add_batch(&adds, i, adds.n - i) ? adds.n : i;
+    while (i + HK_SLOT_BATCH <= adds.n && hk_add_batch(&adds, i))
+        i += HK_SLOT_BATCH;
+    return i;
 }
 
 #endif

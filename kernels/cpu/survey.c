@@ -80,7 +80,6 @@ static size_t find_new(const value_set *set, const hk_survey *survey, const int6
     }
     int64_t *slots = set->slots, empty = survey->values[0];
     for (uint32_t size = set->size; i < n; i++) {
-        __builtin_prefetch(values + i + HK_AHEAD);
         if (__builtin_expect(*slot_for(slots, size, empty, values[i]) != values[i], 0) &&
             values[i] != empty && (!kept || kept[i]))
             break;
@@ -97,6 +96,7 @@ static bool collect(hk_survey *survey, value_set *set, const hk_chunk *chunk, co
         hk_chunk_joint_keys(chunk, job, room);
     } else {
         hk_slice slice = hk_slice_of(chunk, &job->axes->column);
+        hk_fetch_beyond(&slice);
         values = hk_integers(chunk->path, &slice, room);
     }
     if (set->bits && chunk->path->are_among(set->bits, set->lowest, values, kept, n))
@@ -135,6 +135,7 @@ size_t hk_cpu_first_fall(const hk_column *offsets, size_t n_events) {
     size_t i = 0;
     for (int64_t room[HK_CHUNK + 1]; i < n_events; i += HK_CHUNK) {
         hk_slice slice = hk_rows_of(offsets, i, MIN(HK_CHUNK, n_events - i) + 1);
+        hk_fetch_beyond(&slice);
         if (path->falls(hk_integers(path, &slice, room), slice.n))
             break;
     }

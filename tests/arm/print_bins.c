@@ -8,7 +8,7 @@
 
 enum { N = 1 << 19, MOST_BINS = 4096 };
 
-static double doubles[N], weights[N];
+static double doubles[N], weights[N], wide_weights[N], values[N];
 static float floats[N];
 static int8_t bytes[N];
 
@@ -35,6 +35,9 @@ static void make_entries(const double *edges, size_t n_edges) {
         floats[i] = (float)doubles[i];
         bytes[i] = (int8_t)(lrand48() % 16 - 4);
         weights[i] = drand48() - 0.25;
+        values[i] = 1e9 + drand48();
+        /* Mostly within a few classes, and now and then subnormal. */
+        wide_weights[i] = ldexp(weights[i], (int)(i % 999 ? lrand48() % 60 - 30 : -1050));
     }
 }
 
@@ -61,6 +64,27 @@ static void print_fill(hist_axis_t *axis, const hist_column *coords, size_t ndim
     hist_free(h);
 }
 
+/* Exact sums, a profile or, with no flags, plain sums. Taking most weights back out shows the bits
+ * that rounding would hide. */
+static void print_kind(hist_axis_t *axis, const hist_column *coord, unsigned flags) {
+    hist_t *h = hist_new_nd(&axis, 1, flags);
+    hist_column weight = {flags == HIST_EXACT ? wide_weights : weights, .length = N};
+    hist_input input = {sizeof input, coord, 1, &weight, .n_weights = 1};
+    input.value = flags == HIST_PROFILE ? &(hist_column){values, .length = N} : NULL;
+    hist_fill_options options = {sizeof options, .threads = 2};
+    check(!h || hist_fill_columns(h, &input, &options));
+    print_bins(h);
+    if (flags == HIST_EXACT) {
+        static double back[N];
+        for (size_t i = 0; i < N; i++)
+            back[i] = i % 999 ? -wide_weights[i] : 0;
+        weight.data = back;
+        check(hist_fill_columns(h, &input, NULL));
+        print_bins(h);
+    }
+    hist_free(h);
+}
+
 static void print_pushes(hist_axis_t *axis) {
     hist_t *h = hist_new_nd(&axis, 1, 0);
     for (size_t i = 0; i < N; i++)
@@ -82,7 +106,12 @@ static void print_axis(hist_axis_t *axis) {
     print_fill(axis, &columns[1], 1, 0);
     print_fill(axis, &columns[0], 1, HIST_CLAMP);
     print_fill(axis, &columns[1], 2, 0);
+    print_fill(axis, &columns[2], 1, 0);
     print_pushes(axis);
+    print_kind(axis, &columns[0], HIST_EXACT);
+    print_kind(axis, &columns[1], HIST_PROFILE);
+    check(hist_axis_set_flow(axis, false, false));
+    print_kind(axis, &columns[0], 0);
     hist_axis_free(axis);
 }
 
@@ -92,4 +121,5 @@ int main(void) {
     print_axis(hist_axis_regular(37, -M_PI, M_E));
     print_axis(hist_axis_log(50, 1e-3, 11));
     print_axis(hist_axis_variable((double[]){-3, -1e-9, 0, 0.1, 0.3, 7, 1e30}, 7));
+    print_axis(hist_axis_variable((double[]){-INFINITY, -1, 0, 2, INFINITY}, 5));
 }

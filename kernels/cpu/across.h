@@ -1,0 +1,49 @@
+/* Cells of four sums take one add for each entry. The terms of a few entries are worked out side by
+ * side, in vectors that every path has, and then turned so that each entry's lie together. */
+#ifndef HK_ACROSS_H
+#define HK_ACROSS_H
+
+#include "kernels/cpu/run.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#define HK_ACROSS 4
+#else
+#define HK_ACROSS 2
+#endif
+
+/* A number for each of so many entries. */
+typedef double hk_reals __attribute__((vector_size(8 * HK_ACROSS), aligned(8), may_alias));
+typedef uint64_t hk_words __attribute__((vector_size(8 * HK_ACROSS), aligned(8), may_alias));
+
+/* Sets `out` to the four terms of each entry in turn. */
+HK_INLINE void hk_turn(hk_reals *out, hk_reals a, hk_reals b, hk_reals c, hk_reals d) {
+#ifdef __AVX2__
+    __m256d ab[] = {_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b)};
+    __m256d cd[] = {_mm256_unpacklo_pd(c, d), _mm256_unpackhi_pd(c, d)};
+    for (size_t j = 0; j < 2; j++) {
+        out[j] = _mm256_permute2f128_pd(ab[j], cd[j], 0x20);
+        out[j + 2] = _mm256_permute2f128_pd(ab[j], cd[j], 0x31);
+    }
+#else
+    for (size_t j = 0; j < 2; j++) {
+        out[2 * j] = (hk_reals){a[j], b[j]};
+        out[2 * j + 1] = (hk_reals){c[j], d[j]};
+    }
+#endif
+}
+
+/* Of the four vectors that hk_turn gives, so many are one entry's. */
+enum { HK_PIECES = 4 / HK_ACROSS };
+
+HK_INLINE bool hk_all_true(hk_words truths) {
+#ifdef __AVX2__
+    return _mm256_movemask_pd((__m256d)truths) == 15;
+#elif defined(__SSE2__)
+    return _mm_movemask_pd((__m128d)truths) == 3;
+#else
+    return truths[0] & truths[1];
+#endif
+}
+
+#endif
