@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "histkit/compare.h"
 
 enum { RTOL = 256, DIFFERENT = 1, LINE_BYTES = 8192 };
 

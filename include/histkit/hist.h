@@ -247,7 +247,7 @@ enum {
     HIST_U64 = 11,
     HIST_BOOL = 12,         /* one byte; anything but 0 is true */
     HIST_NOT_BOOL = 13,     /* one byte; 0 is true, as in the mask of a NumPy masked array */
-    HIST_STRING = 14,       /* a const char *, for HIST_PER_CALL and HIST_PER_WEIGHT */
+    HIST_STRING = 14,       /* a const char *, in host memory; NULL only where it is masked */
     HIST_LONG_DOUBLE = 15,  /* in host memory only */
     HIST_BYTE_SWAPPED = 256 /* added to a number type: the other byte order */
 };
@@ -276,7 +276,7 @@ typedef struct hist_column {
 typedef struct hist_input {
     size_t size;
     /* One for each axis. An integer category axis takes an integer type. New categories are
-     * appended; those from one column, in rising order. */
+     * appended: those that a column's unmasked entries have, in rising order or as by strcmp. */
     const hist_column *coords;
     size_t n_coords;
     /* None means weight 1. Several need a HIST_PER_WEIGHT coordinate. */
@@ -291,7 +291,8 @@ typedef struct hist_input {
     /* What a profile averages. NULL for any other histogram. */
     const hist_column *value;
     /* NULL, or one for each axis. One whose data is not NULL lists categories, in host memory, and
-     * the axis's coordinate then holds positions in that list. */
+     * the axis's coordinate then holds positions in that list. They may repeat or go unused. A
+     * position outside the list is an error, unless it is masked. */
     const hist_column *dictionaries;
 } hist_input;
 
@@ -369,6 +370,12 @@ hist_status hist_divide_bins(hist_t *h, const double *divisors, const size_t *sh
 /* Compares edges, categories (in any order), overflow mode, nentries, counts and sumw2. As in C,
  * NaN equals nothing. */
 hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
+/* Counts the bins, flow included, where a number differs by more than rtol times the larger
+ * magnitude, and describes the worst in a text that is cut to `size` bytes. NaN equals NaN, and a
+ * category that one lacks is empty there. With rtol 0, two exact histograms are compared before
+ * rounding. Other axes, or a profile against counts, give HIST_ERROR_MISMATCH. */
+hist_status hist_compare(const hist_t *a, const hist_t *b, double rtol, uint64_t *n_different,
+                         char *worst, size_t size);
 
 /* ---- Parts of a histogram ----
  *

@@ -1,5 +1,4 @@
 /* Finding the bins in which two histograms differ. */
-#include "histkit/compare.h"
 
 #include <math.h>
 #include <stdio.h>

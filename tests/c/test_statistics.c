@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "check.h"
-#include "histkit/compare.h"
 
 static hist_t *one_bin(double count, double sumw2) {
     hist_t *h = hist_new((const double[]){0, 1}, 2);
