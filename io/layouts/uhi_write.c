@@ -1,5 +1,4 @@
 /* Writing UHI's layout, as the uhi package's io.hdf5 reads it. */
-#include <math.h>
 #include <stdio.h>
 
 #include "io/layouts/uhi_entries.h"
@@ -10,63 +9,33 @@ static hist_status create_info(hid_t group, const char *writer, hid_t *info) {
     return hk_create_group(all, writer, info);
 }
 
-static bool is_integer(const hist_axis_t *axis) {
-    return axis->flags & HIST_INTEGER;
-}
-
 static hist_status write_names(hid_t group, const hist_axis_t *axis) {
-    if (!axis->name && !axis->label && !is_integer(axis))
+    if (!axis->name && !axis->label && !hk_is_discrete(axis))
         return HIST_OK;
     HK_ID metadata = 0;
     HK_TRY(hk_create_group(group, "metadata", &metadata));
     HK_TRY(hk_write_text(metadata, "name", axis->name));
     HK_TRY(hk_write_text(metadata, "label", axis->label));
-    return is_integer(axis) ? hk_write_flag(metadata, HK_INTEGER_MARK, true) : HIST_OK;
+    return hk_is_discrete(axis) ? hk_write_flag(metadata, HK_INTEGER_MARK, true) : HIST_OK;
 }
 
-/* Whether boost-histogram, and then we, would work out these very edges from their ends. */
-static hist_status is_regular(const hist_axis_t *axis, bool *regular) {
-    size_t n = axis->nbins;
-    double lo = axis->edges[0], hi = axis->edges[n];
-    *regular = isfinite(hi - lo);
-    for (size_t i = 0; *regular && i <= n; i++) {
-        double z = (double)i / (double)n;
-        *regular = axis->edges[i] == (1 - z) * lo + z * (lo + (hi - lo));
-    }
-    if (!*regular)
-        return HIST_OK;
-    hist_axis_t *ours = hist_axis_regular(n, lo, hi);
-    *regular = ours;
-    for (size_t i = 0; *regular && i <= n; i++)
-        *regular = axis->edges[i] == ours->edges[i];
-    hist_axis_free(ours);
-    return !ours && hist_last_status() == HIST_ERROR_MEMORY ? HIST_ERROR_MEMORY : HIST_OK;
-}
-
-static hist_status write_end(hid_t group, const char *name, const hist_axis_t *axis, size_t edge) {
-    if (is_integer(axis))
-        return hk_write_count(group, name, (uint64_t)(int64_t)axis->edges[edge]);
-    return hk_write_attribute(group, name, H5T_NATIVE_DOUBLE, 0, NULL, &axis->edges[edge]);
-}
-
-static hist_status write_edges(hid_t group, const hist_axis_t *axis) {
-    bool regular = true;
-    if (!is_integer(axis))
-        HK_TRY(is_regular(axis, &regular));
-    HK_TRY(hk_write_text(group, "type", regular ? "regular" : "variable"));
-    HK_TRY(hk_write_flag(group, "underflow", hk_underflow(axis)));
-    HK_TRY(hk_write_flag(group, "overflow", hk_overflow(axis)));
-    HK_TRY(hk_write_flag(group, "circular", false));
-    if (!regular)
-        return hk_write_edges(group, "edges", axis);
+static hist_status write_integers(hid_t group, const hist_axis_t *axis) {
     HK_TRY(hk_write_count(group, "bins", axis->nbins));
-    HK_TRY(write_end(group, "lower", axis, 0));
-    HK_TRY(write_end(group, "upper", axis, axis->nbins));
-    if (!is_integer(axis))
-        return HIST_OK;
+    HK_TRY(hk_write_count(group, "lower", (uint64_t)(int64_t)axis->edges[0]));
+    HK_TRY(hk_write_count(group, "upper", (uint64_t)(int64_t)axis->edges[axis->nbins]));
     HK_ID info = 0;
     HK_TRY(create_info(group, "boost-histogram", &info));
     return hk_write_text(info, "orig_type", "Integer");
+}
+
+/* Only integers are "regular": each reader would compute other edges in its own way. */
+static hist_status write_edges(hid_t group, const hist_axis_t *axis) {
+    HK_TRY(hk_write_text(group, "type", hk_is_discrete(axis) ? "regular" : "variable"));
+    HK_TRY(hk_write_flag(group, "underflow", hk_underflow(axis)));
+    HK_TRY(hk_write_flag(group, "overflow", hk_overflow(axis)));
+    HK_TRY(hk_write_flag(group, "circular", false));
+    return hk_is_discrete(axis) ? write_integers(group, axis)
+                                : hk_write_edges(group, "edges", axis);
 }
 
 static hist_status write_growth(hid_t writer_info, const char *writer, const hist_axis_t *axis) {

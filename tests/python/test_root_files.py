@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from file_helpers import in_empty_folder  # noqa: F401
+from file_helpers import in_empty_folder, refused  # noqa: F401
 from histograms import assert_same_bins, by_sample, scattered, texts
 
 import histkit as hk
@@ -308,3 +308,15 @@ def test_without_uproot_the_extra_is_named(monkeypatch):
     for call in (lambda: hk.load("f.root"), lambda: save({"g": hk.Hist(UNIT)})):
         with pytest.raises(ImportError, match=r"histkit\[root\]"):
             call()
+
+
+def test_what_takes_only_hdf5_says_how_to_convert():
+    save({"h": hk.Hist(UNIT)})
+    before, remedy = Path("f.root").read_bytes(), "is a ROOT file, not HDF5: convert it"
+    for command in (["merge", "sum.h5"], ["ls"], ["show"]):
+        assert remedy in refused(*command, "f.root", *["h"] * (command == ["show"]))
+    with pytest.raises(OSError, match=remedy):
+        hk.merge_files("sum.h5", ["f.root"])
+    with pytest.raises(OSError, match=remedy):
+        hk.Hist(UNIT).save("f.root", "other", format="fhist")
+    assert Path("f.root").read_bytes() == before

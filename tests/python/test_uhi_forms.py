@@ -75,9 +75,9 @@ def assert_same_profile(p, q):
 @pytest.mark.parametrize(
     ("axis", "kind"),
     [
-        (hk.Regular(10, 0, 1, name="x", label="Axis 0"), "Regular"),
+        (hk.Regular(10, 0, 1, name="x", label="Axis 0"), "Variable"),
         (hk.Regular(48, -2.4, 2.4), "Variable"),
-        (hk.Regular(4, 0, 1, underflow=False), "Regular"),
+        (hk.Regular(4, 0, 1, underflow=False), "Variable"),
         (hk.Variable([0, 1, np.inf], overflow=False), "Variable"),
         (hk.Integer(-3, 4, name="n"), "Integer"),
         (hk.Integer(0, 2, flow=False), "Integer"),
@@ -104,14 +104,10 @@ def test_each_axis_survives(axis, kind):
     assert dict(back.attrs) == {"lumi": 59.8, "year": -3, "mc": True, "note": ""}
 
 
-def test_an_axis_is_regular_just_where_no_edge_moves():
-    rng, seen = np.random.default_rng(1), set()
-    for n, lo, width in zip(*rng.integers([1, -30, 1], [12, 30, 40], (60, 3)).T, strict=True):
-        axis = hk.Regular(n, lo / 10, (lo + width) / 10)
-        same = np.array_equal(hist.axis.Regular(n, *axis.edges[[0, -1]]).edges, axis.edges)
-        assert (to_both(hk.Hist(axis))["axes"][0]["type"] == "regular") == same
-        seen.add(same)
-    assert seen == {False, True}
+def test_equal_bins_go_out_as_their_edges():
+    for axis in (hk.Regular(4, 0, 1), hk.Regular(48, -2.4, 2.4)):
+        (described,) = to_both(hk.Hist(axis))["axes"]
+        assert (described["type"], list(described["edges"])) == ("variable", list(axis.edges))
 
 
 def test_an_exact_histogram_goes_out_rounded():
@@ -214,7 +210,7 @@ def test_both_refuse_bad_storage(storage, message):
 
 
 def test_a_malformed_dictionary_is_named():
-    intact = random_hist(UNIT, hk.Variable([0, 1, 3]), hk.Category(["a"]))._to_uhi_()
+    intact = random_hist(hk.Integer(0, 2), hk.Variable([0, 1, 3]), hk.Category(["a"]))._to_uhi_()
     axes = [(0, "type"), (0, "bins"), (0, "lower"), (0, "upper"), (1, "edges"), (2, "categories")]
     paths = [("axes",), ("storage",), ("storage", "type"), *(("axes", *path) for path in axes)]
     for *steps, key in paths:

@@ -32,6 +32,8 @@ class loc(_Locator):
 
 
 class _Flow(_Locator):
+    """The index of a flow bin."""
+
     def __call__(self, axis: Axis) -> int:
         return (-1 if self.value == "underflow" else len(axis)) + self.offset
 

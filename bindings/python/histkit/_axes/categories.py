@@ -21,6 +21,9 @@ class Category(Axis):
 
     An axis with no labels holds strings, unless `dtype` is int. Only the combinations of labels
     that are filled take memory.
+
+    >>> list(Hist(Category(["data"])).fill("ttbar").axes[0])
+    ['data', 'ttbar']
     """
 
     def __init__(

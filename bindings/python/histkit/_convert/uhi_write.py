@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._arguments import Doubles
-from .._axes import Axis, Boolean, Category, Regular
+from .._axes import Axis, Boolean, Category
 from .._histogram.contents import HIST_MAX_BINS, Contents
 from .._lib import version
 from . import blocks
@@ -48,17 +48,6 @@ def _without_empty(**texts: str) -> dict[str, Any]:
     return {key: text for key, text in texts.items() if text}
 
 
-def _is_regular(edges: Doubles) -> bool:
-    """Whether boost-histogram, and then we, would work out these very edges from their ends."""
-    n, lo, hi = len(edges) - 1, float(edges[0]), float(edges[-1])
-    z = np.arange(n + 1) / n
-    return (
-        math.isfinite(hi - lo)
-        and np.array_equal(edges, (1 - z) * lo + z * (lo + (hi - lo)))
-        and np.array_equal(edges, Regular(n, lo, hi).edges)
-    )
-
-
 def _axis_to_uhi(axis: Axis) -> dict[str, Any]:
     described: dict[str, Any] = {"metadata": _without_empty(name=axis.name, label=axis.label)}
     if isinstance(axis, Boolean):
@@ -74,12 +63,11 @@ def _axis_to_uhi(axis: Axis) -> dict[str, Any]:
         }
     edges, traits = axis.edges, axis.traits
     described |= {"underflow": traits.underflow, "overflow": traits.overflow, "circular": False}
-    if traits.discrete:
-        described["metadata"][INTEGER_MARK] = True
-        described["writer_info"] = {"boost-histogram": {"orig_type": "Integer"}}
-    elif not _is_regular(edges):
+    if not traits.discrete:  # from "regular", each reader would work out edges of its own
         return {"type": "variable", "edges": edges, **described}
-    lower, upper = map(int if traits.discrete else float, edges[[0, -1]])
+    described["metadata"][INTEGER_MARK] = True
+    described["writer_info"] = {"boost-histogram": {"orig_type": "Integer"}}
+    lower, upper = map(int, edges[[0, -1]])
     return {"type": "regular", "bins": len(axis), "lower": lower, "upper": upper, **described}
 
 

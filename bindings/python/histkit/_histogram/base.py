@@ -85,9 +85,9 @@ class Histogram(Fillable, Arithmetic, Operations, Statistics):
         name: str,
         *,
         overwrite: bool = False,
-        format: str = "fhist",
+        format: str | None = None,
     ) -> None:
-        """Adds the histogram to an HDF5 file, which is created if need be."""
+        """Adds it to an HDF5 or ROOT file, which is created if need be. See `histkit.save`."""
         from .._io.files import save
 
         save(path, {name: self}, overwrite=overwrite, format=format)

@@ -70,7 +70,10 @@ class Fillable(Contents):
         Entries count where `mask` is true. With `offsets`, the coordinates hold the objects of
         all events, and `weight` and `mask` have a value per event. A profile also takes `value`.
 
-            h.fill(pt=jets.pt, sample="ttbar", weight=events.genWeight, mask=jets.pt > 30)
+        >>> h = Hist(Regular(2, 0, 100, name="pt"), Category(name="sample"))
+        >>> h = h.fill(pt=[20, 70, 80], sample="ttbar", weight=[1, 2, 4], mask=[True, True, False])
+        >>> h[:, "ttbar"].values().tolist()
+        [1.0, 2.0]
         """
         value = named.pop("value", None) if self._takes_value else None
         reader = Reader(LEGACY_STREAM)
@@ -145,6 +148,11 @@ def fill_many(
     Each is a tuple: the histogram, the positional arguments of `fill` and, last, a dict of its
     keyword arguments, as in `(h, x, {"weight": w})`. They run on a GPU if any array is there or
     `device` names one.
+
+    >>> a, b = Hist([0, 1]), Hist([0, 1])
+    >>> fill_many([(a, [0.5, 0.5]), (b, [0.5, 0.5], {"weight": [2, 3]})])
+    >>> a.integral(), b.integral()
+    (2.0, 5.0)
     """
     reader = Reader(stream_handle(stream))
     reader.known = {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -15,20 +14,6 @@ from .._lib import HIST_EXACT
 from .base import Histogram, as_axis
 
 H = TypeVar("H", bound=Histogram)
-
-
-def save_one(
-    self: Histogram,
-    path: str | os.PathLike[str],
-    name: str,
-    *,
-    overwrite: bool = False,
-    format: str | None = None,
-) -> None:
-    """Adds it to an HDF5 or ROOT file, which is created if need be. See `histkit.save`."""
-    from .._io.files import save
-
-    save(path, {name: self}, overwrite=overwrite, format=format)
 
 
 class Hist(Histogram):
@@ -56,8 +41,6 @@ class Hist(Histogram):
         source = foreign.convert(axes[0], means=False)
         self._own(copy_as(source, HIST_EXACT if (source.exact if exact is None else exact) else 0))
         self.title = title or self.title
-
-    save = save_one
 
     @classmethod
     def _from_uhi_(cls, source: Mapping[str, Any]) -> Hist:

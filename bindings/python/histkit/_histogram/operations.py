@@ -56,6 +56,9 @@ class Operations(Labels, Editing, LookingUp, Totals):
         """Joins bins, by a factor that divides their number or up to a subset of the edges.
 
         Give one of these, or None, for each axis with edges. A single factor serves for all.
+
+        >>> Hist(Regular(4, 0, 4)).fill([0, 1, 3]).rebin([0, 3, 4]).values().tolist()
+        [2.0, 1.0]
         """
         n_axes = len(self._chosen(axis))
         if len(how) == 1 and isinstance(how[0], tuple) and n_axes > 1:

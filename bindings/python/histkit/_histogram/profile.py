@@ -13,7 +13,7 @@ from .._convert import foreign
 from .._lib import HIST_PROFILE, action, maker
 from .base import Histogram, as_axis
 from .contents import Contents, is_profile
-from .hist import Hist, save_one
+from .hist import Hist
 
 _MOMENTS = (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
 _get_moments = action("hist_get_moments", *_MOMENTS)
@@ -45,8 +45,6 @@ class Profile(Histogram):
             raise TypeError("a converted profile keeps its overflow mode")
         self._own(_copy(foreign.convert(axes[0], means=True)))
         self.title = title or self.title
-
-    save = save_one
 
     @classmethod
     def _from_uhi_(cls, source: Mapping[str, Any]) -> Profile:

@@ -82,6 +82,10 @@ def save(
 
     Nested dicts are paths. A name that is taken is an error, unless `overwrite`.
     `format` is "fhist" (the default) or "uhi", both HDF5, or "root", which needs uproot.
+
+    >>> save("regions.h5", {"signal": {"met": Hist([0, 1])}})
+    >>> list(load("regions.h5"))
+    ['signal/met']
     """
     flags = 0 if format == "root" else write_flags(path, overwrite, format)
     if not isinstance(hists, Mapping):

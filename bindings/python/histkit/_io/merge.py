@@ -70,6 +70,11 @@ def merge_files(
     `jobs` processes read the inputs. `skip_bad` leaves out, whole, those that cannot be merged.
     `allow_repeats` accepts the same file twice. Edges may differ by `tolerance` times a bin.
     `isolate` reads in another process even with one job, so that no input can crash this one.
+
+    >>> for job in ("a.h5", "b.h5"):
+    ...     Hist([0, 1]).fill([0.5]).save(job, "h")
+    >>> merge_files("sum.h5", ["a.h5", "b.h5"]).merged, load("sum.h5", "h").integral()
+    (['a.h5', 'b.h5'], 2.0)
     """
     if isinstance(inputs, str | bytes | os.PathLike):
         raise TypeError(f"inputs must be a list of paths, not the one path {inputs!r}")
