@@ -30,9 +30,11 @@ static void clip(const hk_tiling *tiling, hk_tile *tile) {
 }
 
 static bool step(const hk_tiling *tiling, hk_tile *tile) {
-    for (int d = tile->rank; d-- > 0; tile->start[d] = 0)
-        if ((tile->start[d] += tiling->tile[d]) < tiling->shape[d])
+    for (int d = tile->rank; d-- > 0; tile->start[d] = 0) {
+        tile->start[d] += tiling->tile[d];
+        if (tile->start[d] < tiling->shape[d])
             return true;
+    }
     return false;
 }
 

@@ -26,7 +26,10 @@ static hist_status send_and_give_back(void *context, const void *bytes, size_t n
         size_t i = ((uintptr_t)from - (uintptr_t)r->start) / REGION_BYTES;
         step = MIN(n - done, REGION_BYTES - (uintptr_t)from % REGION_BYTES);
         HK_TRY(r->sink->write(r->sink->context, from, step));
-        if (i >= r->n || (r->sent[i] += (uint32_t)step) != REGION_BYTES)
+        if (i >= r->n)
+            continue;
+        r->sent[i] += (uint32_t)step;
+        if (r->sent[i] != REGION_BYTES)
             continue;
         /* So that reading a cell again would crash, and never send zeros in its place. */
         if (mprotect(r->start + i * REGION_BYTES, REGION_BYTES, PROT_NONE) == 0)
