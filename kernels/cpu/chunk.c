@@ -7,8 +7,9 @@
 /* Offsets are read this many at a time, which bounds the work wasted past the end of a chunk. */
 enum { OFFSETS_AT_ONCE = 128 };
 
-static bool has_event_column(const hk_job *job) {
-    for (size_t i = 0; job->offsets.data && i + 1 < hk_count_columns(job); i++)
+/* Among the job's first n. */
+static bool has_event_column(const hk_job *job, size_t n) {
+    for (size_t i = 0; job->offsets.data && i < n; i++)
         if (hk_nth_column((hk_job *)job, i)->per_event)
             return true;
     return false;
@@ -18,7 +19,8 @@ void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const hk_path *path, siz
     chunk->first = first;
     chunk->n = 0;
     chunk->path = path;
-    chunk->by_event = has_event_column(job);
+    chunk->by_event = has_event_column(job, hk_count_columns(job) - 1);
+    chunk->may_use_ends = !has_event_column(job, job->n_axes + job->n_masks);
     chunk->first_event = chunk->by_event ? hk_find_event(&job->offsets, 0, job->stop_event,
                                                          job->first_offset + (int64_t)first)
                                          : 0;
@@ -49,11 +51,32 @@ static void mark_events(hk_chunk *chunk, const hk_job *job, int64_t start) {
     }
 }
 
+static bool has_few_events(const hk_chunk *chunk, const hk_job *job, int64_t start) {
+    size_t row = MIN(chunk->first_event + HK_FEW_EVENTS, job->stop_event);
+    return (size_t)(hk_integer_at(&job->offsets, row) - start) >= chunk->n;
+}
+
+static void find_ends(hk_chunk *chunk, const hk_job *job, int64_t start) {
+    int64_t room[HK_FEW_EVENTS];
+    size_t n = 0, end = 0, most = MIN(HK_FEW_EVENTS, job->stop_event - chunk->first_event);
+    hk_slice slice = hk_rows_of(&job->offsets, chunk->first_event + 1, most);
+    for (const int64_t *offsets = hk_integers(chunk->path, &slice, room); end < chunk->n;) {
+        end = (size_t)(offsets[n] - start);
+        chunk->ends[n++] = (uint32_t)MIN(end, chunk->n);
+    }
+    chunk->n_events = n;
+}
+
 static void find_events(hk_chunk *chunk, const hk_job *job) {
     int64_t start = job->first_offset + (int64_t)chunk->first;
     chunk->first_event += chunk->n_events - 1;
     while (hk_integer_at(&job->offsets, chunk->first_event + 1) <= start)
         chunk->first_event++;
+    chunk->uses_ends = chunk->may_use_ends && has_few_events(chunk, job, start);
+    if (chunk->uses_ends) {
+        find_ends(chunk, job, start);
+        return;
+    }
     memset(chunk->events, 0, sizeof chunk->events);
     mark_events(chunk, job, start);
     chunk->path->running_max(chunk->events, chunk->n);
@@ -92,12 +115,15 @@ const double *hk_doubles(const hk_path *path, const hk_slice *slice, double *roo
 
 const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room) {
     hk_slice slice = hk_slice_of(chunk, column);
-    if (!slice.rows || chunk->n_events > HK_CHUNK || !chunk->path->spread)
+    if (!slice.rows || !(chunk->uses_ends || (chunk->n_events <= HK_CHUNK && chunk->path->spread)))
         return hk_doubles(chunk->path, &slice, room);
     _Alignas(64) double of_events[HK_ROOM];
     slice = hk_rows_of(column, chunk->first_event, chunk->n_events);
     chunk->path->read_doubles(&slice, of_events);
-    chunk->path->spread(of_events, chunk->events, chunk->n, room);
+    if (chunk->uses_ends)
+        chunk->path->repeat(of_events, chunk->ends, chunk->n_events, room);
+    else
+        chunk->path->spread(of_events, chunk->events, chunk->n, room);
     return room;
 }
 

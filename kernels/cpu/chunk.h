@@ -10,7 +10,8 @@ enum {
     HK_CHUNK = 512,
     /* Vector loops may run past n by up to this, and every array has room for that. */
     HK_LANES = 16,
-    HK_ROOM = HK_CHUNK + HK_LANES
+    HK_ROOM = HK_CHUNK + HK_LANES,
+    HK_FEW_EVENTS = 24 /* in a chunk: so long that a loop over each repays its branch */
 };
 
 typedef struct hk_chunk {
@@ -20,6 +21,10 @@ typedef struct hk_chunk {
     size_t first_event; /* that of its first entry */
     size_t n_events;    /* from that one to that of its last entry */
     _Alignas(64) uint32_t events[HK_ROOM]; /* of each entry, counted from first_event */
+    /* Where there are few, and the only columns per event are weights and values, this replaces
+     * `events`. Only hk_chunk_doubles reads such columns. */
+    bool may_use_ends, uses_ends;
+    uint32_t ends[HK_FEW_EVENTS];
 } hk_chunk;
 
 /* Start before `first`, then step until there is nothing left before `stop`. */

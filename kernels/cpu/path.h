@@ -76,6 +76,8 @@ typedef struct hk_path {
     size_t (*add_light_runs)(const hk_adds *adds, hk_profile_line *lines, const double *values,
                              const double *weights, size_t i);
 
+    /* Writes each of n values from the end before its own up to its own. */
+    void (*repeat)(const double *values, const uint32_t *ends, size_t n, double *out);
     /* Raises each value to the largest before it. */
     void (*running_max)(uint32_t *values, size_t n);
     /* out[i] = values[rows[i]], for rows that never fall. NULL where that is no faster than reading
@@ -90,7 +92,8 @@ typedef struct hk_path {
 #define HK_READ_LOOPS                                                                              \
     .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
     .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among,          \
-    .rank = rank, .hash = hash, .add_light_runs = add_light_runs, .scale_and_add = scale_and_add
+    .rank = rank, .hash = hash, .repeat = repeat, .add_light_runs = add_light_runs,                \
+    .scale_and_add = scale_and_add
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
 

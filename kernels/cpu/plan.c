@@ -10,6 +10,7 @@ enum {
     SMALL_BYTES = 32 << 10, /* all the copies of a small histogram fit in L1 */
     ADDS_PER_CELL = 8,      /* fewer do not repay clearing and summing a private cell */
     ADDS_PER_SLOT = 2,      /* the same for exact sums, whose direct adds are slow */
+    ADDS_PER_LINE = 32,     /* and for profiles, whose first adds to a cell are slow */
     BUSY_CLASSES = 2,       /* most exact weights fall in so many, and only those need the cache */
     PARTS_PER_THREAD = 16,  /* so that a slow or late thread does not hold up the rest */
     FEWEST_PRIVATE = 3,     /* threads with private bins that outrun any number sharing them */
@@ -61,7 +62,8 @@ static cost cost_of(const hk_job *job, hk_bins_type type, size_t adds) {
     cost c = {.layers = slots ? hk_classes_of(job).n : 1};
     c.bytes = bytes * c.layers;
     c.busy_bytes = bytes * (slots ? BUSY_CLASSES : 1);
-    c.repaid = c.bytes ? adds / (slots ? ADDS_PER_SLOT : ADDS_PER_CELL) / cells / c.layers : 0;
+    size_t each = slots ? ADDS_PER_SLOT : type == HK_PROFILE_LINES ? ADDS_PER_LINE : ADDS_PER_CELL;
+    c.repaid = c.bytes ? adds / each / cells / c.layers : 0;
     c.fitting = MOST_SCRATCH / (c.bytes + PAGE);
     return c;
 }
@@ -76,8 +78,11 @@ static bool repays_one_thread(const hk_cpu_plan *plan, const cost *c) {
 static void choose_copies(hk_cpu_plan *plan, const cost *c) {
     size_t usable = MIN(plan->threads, MIN(c->repaid, c->fitting));
     bool fast = plan->path->locate;
-    if (fast && c->repaid >= COPIES * plan->threads && c->busy_bytes * COPIES <= SMALL_BYTES) {
-        plan->copies = COPIES;
+    /* Four sums take twice as long to work out as two, so half as many adds are under way. */
+    size_t copies =
+        plan->type == HK_PROFILE_LINES || plan->type == HK_EXACT_SLOTS ? COPIES / 2 : COPIES;
+    if (fast && c->repaid >= copies * plan->threads && c->busy_bytes * copies <= SMALL_BYTES) {
+        plan->copies = copies;
     } else if (usable >= MIN(plan->threads, FEWEST_PRIVATE) &&
                (fast || plan->type == HK_SUMS_BINS) && (usable > 1 || repays_one_thread(plan, c))) {
         plan->copies = 1;

@@ -29,8 +29,11 @@ void hk_add_to_cells(const hk_adds *adds, hk_profile_cell *cells, const double *
     const uint32_t *places = adds->places;
     if (adds->one_cell)
         cells[*places] = with_entries(cells[*places], values, weights, adds->n);
-    for (size_t i = 0, n = adds->one_cell ? 0 : adds->n; i < n; i++)
+    for (size_t i = 0, n = adds->one_cell ? 0 : adds->n; i < n; i++) {
+        if (i % HK_RUN == 0)
+            hk_fetch(adds->ahead, i, 1);
         add_entry(cells + places[i], values[i], weights[i]);
+    }
 }
 
 static void add_to_line(hk_profile_line *line, const double *values, const double *weights,

@@ -61,6 +61,13 @@ LOOP void read_bytes(const hk_slice *slice, uint8_t *restrict out) {
     switch (HIST_U8) { READ_AS(HIST_U8, uint8_t, (uint8_t)) }
 }
 
+LOOP void repeat(const double *values, const uint32_t *ends, size_t n, double *restrict out) {
+    for (size_t e = 0, i = 0; e < n; i = ends[e++])
+        for (; i < ends[e]; i += HK_LANES)
+            for (size_t j = 0; j < HK_LANES; j += HK_ACROSS)
+                *(hk_reals *)(out + i + j) = values[e] - (hk_reals){0};
+}
+
 LOOP bool falls(const int64_t *values, size_t n) {
     int64_t fell = 0;
     for (size_t i = 0; i + 1 < n; i++)
