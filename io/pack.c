@@ -233,6 +233,7 @@ static hist_status take_bins(hk_source *source, hist_t *h) {
         HK_TRY(take_window(source, s));
     HK_TRY(hk_take_count(source, &n));
     HK_TRY(check_left(source, n, hk_block_bytes(s)));
+    HK_TRY(hk_reserve_blocks(s, n));
     for (size_t i = 0, block; i < n; i++) {
         hk_key key = {0};
         HK_TRY(take(source, key.bins, s->key_length * sizeof *key.bins));

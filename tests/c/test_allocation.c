@@ -42,6 +42,15 @@ static hist_status fill_kind(hist_t *h, const char *string, int64_t integer, dou
     return hist_fill_columns(h, &input, NULL);
 }
 
+/* A string for each entry, and integers as codes in a list that repeats one. */
+static hist_status fill_labels(hist_t *h) {
+    hist_input input = INPUT(LABELS(HIST_PER_ENTRY, "new", "a", "newer"),
+                             COLUMN(HIST_PER_ENTRY, HIST_I8, int8_t, 2, 0, 1), VALUES(0, 2, 9));
+    const hist_column lists[3] = {[1] = COLUMN(HIST_PER_ENTRY, HIST_I64, int64_t, 8, 1, 8)};
+    input.dictionaries = lists;
+    return hist_fill_columns(h, &input, NULL);
+}
+
 static hist_t *of_kind(unsigned flags, const char *string, int64_t integer, double weight) {
     hist_t *h = HIST(flags, hist_axis_strings(STRINGS("a", string), 2, HIST_GROW),
                      hist_axis_integers(&integer, 1, HIST_GROW),
@@ -389,6 +398,7 @@ TEST(exact_sums) {
     SWEEP_HIST(hist_copy(exact));
     SWEEP_HIST(hist_copy_as(exact, 0));
     SWEEP_HIST(hist_copy_as(mixed, HIST_EXACT));
+    SWEEP(fill_labels(mixed));
     SWEEP(fill_kind(exact, "z", 7, 1e-60));
     SWEEP(hist_merge(exact, other_exact));
     SWEEP(hist_subtract(exact, other_exact));

@@ -9,6 +9,7 @@ from ._histogram.fhist import Hist1D, Hist2D, Hist3D
 from ._histogram.fill import fill_many
 from ._histogram.hist import Hist, merge
 from ._histogram.profile import Profile
+from ._histogram.total import Sum
 from ._io.files import load, save
 from ._io.merge import MergeReport, merge_files
 from ._tags import loc, overflow, rebin, underflow
@@ -29,6 +30,7 @@ __all__ = [
     "MergeReport",
     "Profile",
     "Regular",
+    "Sum",
     "Variable",
     "chi2_test",
     "cuda_available",
@@ -61,6 +63,7 @@ for _class in (
     MergeReport,
     Profile,
     Regular,
+    Sum,
     Variable,
 ):
     _class.__module__ = "histkit"
