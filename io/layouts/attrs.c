@@ -1,7 +1,6 @@
 /* A histogram's attributes as HDF5 attributes. */
 #include <stdio.h>
 
-#include "io/hdf5/header.h"
 #include "io/layouts/layout.h"
 
 enum { NAME_BYTES = 256 };
@@ -32,7 +31,6 @@ typedef struct reading {
     const char *prefix;
     bool (*wanted)(const char *name);
     hist_t *h;
-    hist_status status;
 } reading;
 
 /* Sets *type, or leaves it if an attribute has no place for the value. */
@@ -68,23 +66,19 @@ static hist_status read_attr(const reading *r, const char *stored, const char *n
     return status;
 }
 
-static herr_t on_attribute(HK_UNUSED hid_t object, const char *stored,
-                           HK_UNUSED const H5A_info_t *about, void *context) {
-    reading *r = context;
+static hist_status on_attribute(void *context, const char *stored) {
+    const reading *r = context;
     size_t skipped = strlen(r->prefix);
     if (strncmp(stored, r->prefix, skipped) != 0 || hk_count_attrs(r->h->attrs) == HIST_MAX_ATTRS)
-        return 0;
+        return HIST_OK;
     const char *name = stored + skipped;
     if (*name && strlen(name) < NAME_BYTES && (!r->wanted || r->wanted(name)))
-        r->status = read_attr(r, stored, name);
-    return r->status != HIST_OK;
+        return read_attr(r, stored, name);
+    return HIST_OK;
 }
 
 hist_status hk_read_attrs(hk_object object, const char *prefix, bool (*wanted)(const char *name),
                           hist_t *h) {
-    if (object.header)
-        return hk_decline();
-    reading r = {object, prefix, wanted, h, HIST_OK};
-    herr_t result = H5Aiterate2(object.id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, on_attribute, &r);
-    return r.status ? r.status : hk_read_ok(result, "the attributes");
+    return hk_for_each_attribute(object, "the attributes", on_attribute,
+                                 &(reading){object, prefix, wanted, h});
 }

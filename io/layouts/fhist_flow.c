@@ -11,106 +11,116 @@ static bool is_attribute(size_t n_flow) {
     return n_flow * sizeof(hk_cell) <= HK_HEADER_BYTES;
 }
 
-/* A flow cell's place in the dense array, less the visible cells before it. */
-static size_t place_in_list(const hist_t *h, const size_t *index) {
-    size_t place = 0, visible = 0;
-    bool inside = true;
-    for (size_t a = 0; a < h->ndim; a++) {
-        const hist_axis_t *axis = h->axes[a];
-        place = place * hk_axis_extent(axis) + index[a];
-        size_t before = index[a] < hk_underflow(axis) ? 0 : index[a] - hk_underflow(axis);
-        visible = visible * axis->nbins + (inside ? before : 0);
-        inside &= !hk_is_flow(axis, index[a]);
+/* For each axis, how many cells one of its bins spans: all, and those of them in the list. */
+typedef struct flow_list {
+    hist_t *h;
+    size_t spanned[HIST_MAX_AXES], listed[HIST_MAX_AXES];
+} flow_list;
+
+static flow_list list_of(const hist_t *h) {
+    flow_list list = {.h = (hist_t *)h};
+    for (size_t a = h->ndim, all = 1, visible = 1; a-- > 0;) {
+        list.spanned[a] = all;
+        list.listed[a] = all - visible;
+        all *= hk_axis_extent(h->axes[a]);
+        visible *= h->axes[a]->nbins;
     }
-    return place - visible;
+    return list;
 }
 
-typedef hist_status flow_handler(hist_t *h, const size_t *index, hk_cell *listed);
-
-static hist_status for_each_flow_cell(hist_t *h, hk_run run, flow_handler *handle, hk_cell *list) {
-    while (hk_next_run(&run)) {
-        const hist_axis_t *along = h->axes[run.axis];
-        bool all = hk_run_in_flow(&run);
-        size_t index[HIST_MAX_AXES];
-        memcpy(index, run.index, sizeof index);
-        for (size_t i = 0; i < run.n; i++) {
-            i += !all && i == hk_underflow(along) ? along->nbins : 0;
-            index[run.axis] = i;
-            if (i < run.n)
-                HK_TRY(handle(h, index, &list[place_in_list(h, index)]));
+/* The indices of the cell in a row. Once one of them is a flow bin's, every cell is listed. */
+static void find_index(const flow_list *list, size_t row, size_t *index) {
+    bool in_flow = false;
+    for (size_t a = 0; a < list->h->ndim; a++) {
+        const hist_axis_t *axis = list->h->axes[a];
+        size_t under = hk_underflow(axis) * list->spanned[a];
+        size_t visible = axis->nbins * list->listed[a];
+        if (in_flow || row < under) {
+            index[a] = row / list->spanned[a];
+            row %= list->spanned[a];
+            in_flow = true;
+        } else if (row - under < visible) {
+            index[a] = hk_underflow(axis) + (row - under) / list->listed[a];
+            row = (row - under) % list->listed[a];
+        } else {
+            index[a] = hk_underflow(axis) + axis->nbins;
+            row -= under + visible;
+            in_flow = true;
         }
     }
-    return HIST_OK;
 }
 
-static hist_status copy_out(hist_t *h, const size_t *index, hk_cell *listed) {
-    *listed = hk_shown(h, hk_find_cell(&h->storage, index));
-    return HIST_OK;
-}
-
-static hist_status copy_in(hist_t *h, const size_t *index, hk_cell *listed) {
-    if (hk_is_zeros(listed, sizeof *listed))
-        return HIST_OK;
-    void *cell = hk_make_cell(&h->storage, index);
-    if (!cell)
-        return hist_last_status();
-    hk_write_cells(&h->storage, cell, 1, HK_COUNTS, &listed->count, 1);
-    hk_write_cells(&h->storage, cell, 1, HK_SUMW2, &listed->sumw2, 1);
-    return HIST_OK;
-}
-
-static hist_status make_tile(void *list, const hk_tile *tile) {
-    memcpy(tile->numbers, (hk_cell *)list + tile->start[0], tile->n * sizeof(double));
-    return HIST_OK;
-}
-
-/* Zeros are not copied, so that the list's empty pages are never touched. */
-static hist_status take_tile(void *list, const hk_tile *tile) {
-    for (size_t i = 0; i < tile->n; i++) {
-        const double *number = (const double *)tile->numbers + i;
-        size_t row = tile->start[0] + i / tile->count[1];
-        if (!hk_is_zeros(number, sizeof *number))
-            ((double *)list)[2 * row + tile->start[1] + i % tile->count[1]] = *number;
+static hist_status make_tile(void *context, const hk_tile *tile) {
+    const flow_list *list = context;
+    for (size_t i = 0, index[HIST_MAX_AXES]; i < tile->count[0]; i++) {
+        find_index(list, tile->start[0] + i, index);
+        const void *cell = hk_find_cell(&list->h->storage, index);
+        ((hk_cell *)tile->numbers)[i] = cell ? hk_shown(list->h, cell) : (hk_cell){0};
     }
     return HIST_OK;
 }
 
-static hist_status write_list(hid_t group, const hist_t *h, const hsize_t *shape, hk_cell *list) {
-    hk_box all = hk_box_of(h, HIST_FLOW);
-    HK_TRY(for_each_flow_cell((hist_t *)h, hk_runs(h, &all), copy_out, list));
-    if (is_attribute(shape[0]))
-        return hk_write_attribute(group, "flow", H5T_NATIVE_DOUBLE, 2, shape, list);
-    hk_tiling tiling = hk_row_tiling(2, shape);
-    tiling.compressed = hk_is_sparse(h);
-    return hk_write_tiles(group, "flow", H5T_NATIVE_DOUBLE, &tiling, make_tile, list);
+/* Zeros are left out, so that they make no block. */
+static hist_status take_tile(void *context, const hk_tile *tile) {
+    const flow_list *list = context;
+    hk_storage *s = &list->h->storage;
+    for (size_t i = 0, index[HIST_MAX_AXES]; i < tile->n; i++) {
+        const double *number = (const double *)tile->numbers + i;
+        if (hk_is_zeros(number, sizeof *number))
+            continue;
+        find_index(list, tile->start[0] + i / tile->count[1], index);
+        void *cell = hk_make_cell(s, index);
+        if (!cell)
+            return hist_last_status();
+        hk_write_cells(s, cell, 1, tile->start[1] + i % tile->count[1] ? HK_SUMW2 : HK_COUNTS,
+                       number, 1);
+    }
+    return HIST_OK;
+}
+
+static hk_tile whole_tile(size_t n_flow) {
+    return (hk_tile){2, .count = {n_flow, 2}, .n = 2 * n_flow,
+                     .numbers = hk_alloc(n_flow, sizeof(hk_cell))};
+}
+
+static hist_status write_attribute(hid_t group, flow_list *list, const hk_tile *tile) {
+    HK_TRY(make_tile(list, tile));
+    return hk_write_attribute(group, "flow", H5T_NATIVE_DOUBLE, 2, tile->count, tile->numbers);
 }
 
 hist_status hk_write_flow(hid_t group, const hist_t *h) {
-    hsize_t shape[] = {count_flow_cells(h), 2};
-    if (shape[0] == 0)
+    size_t n = count_flow_cells(h);
+    if (n == 0)
         return HIST_OK;
-    hk_cell *list = hk_alloc(shape[0], sizeof *list);
-    hist_status status = list ? write_list(group, h, shape, list) : HIST_ERROR_MEMORY;
-    free(list);
+    flow_list list = list_of(h);
+    if (!is_attribute(n)) {
+        hk_tiling tiling = hk_row_tiling(2, (hsize_t[]){n, 2});
+        tiling.compressed = hk_is_sparse(h);
+        return hk_write_tiles(group, "flow", H5T_NATIVE_DOUBLE, &tiling, make_tile, &list);
+    }
+    hk_tile tile = whole_tile(n);
+    hist_status status = tile.numbers ? write_attribute(group, &list, &tile) : HIST_ERROR_MEMORY;
+    free(tile.numbers);
     return status;
 }
 
-static hist_status read_list(const hk_array *array, hist_t *h, hk_cell *list) {
-    HK_TRY(array->attribute ? hk_read_doubles(array, (double *)list)
-                            : hk_read_tiles(array, H5T_NATIVE_DOUBLE, take_tile, list));
-    hk_box all = hk_box_of(h, HIST_FLOW);
-    return for_each_flow_cell(h, hk_all_runs(h, &all), copy_in, list);
+static hist_status read_attribute(const hk_array *array, flow_list *list, const hk_tile *tile) {
+    HK_TRY(hk_read_doubles(array, tile->numbers));
+    return take_tile(list, tile);
 }
 
 hist_status hk_read_flow(hk_object group, hist_t *h) {
-    hsize_t shape[] = {count_flow_cells(h), 2};
-    if (shape[0] == 0)
+    size_t n = count_flow_cells(h);
+    if (n == 0)
         return HIST_OK;
+    flow_list list = list_of(h);
     HK_ARRAY(array);
-    HK_TRY((is_attribute(shape[0]) ? hk_open_attribute : hk_open_dataset)(group, "flow", &array));
-    HK_TRY(hk_check_shape(&array, 2, shape));
-    hk_cell *list = hk_alloc(shape[0], sizeof *list);
-    hist_status status = list ? read_list(&array, h, list) : HIST_ERROR_MEMORY;
-    free(list);
+    HK_TRY((is_attribute(n) ? hk_open_attribute : hk_open_dataset)(group, "flow", &array));
+    HK_TRY(hk_check_shape(&array, 2, (hsize_t[]){n, 2}));
+    if (!is_attribute(n))
+        return hk_read_tiles(&array, H5T_NATIVE_DOUBLE, take_tile, &list);
+    hk_tile tile = whole_tile(n);
+    hist_status status = tile.numbers ? read_attribute(&array, &list, &tile) : HIST_ERROR_MEMORY;
+    free(tile.numbers);
     return status;
 }

@@ -69,7 +69,7 @@ static hist_status write_axes(hid_t group, const hist_t *h) {
         char name[32];
         snprintf(name, sizeof name, "axis_%zu", a);
         HK_TRY(write_axis(parent, name, h->axes[a]));
-        HK_TRY(hk_write_ok(H5Rcreate(&references[a], parent, name, H5R_OBJECT, -1), name));
+        HK_TRY(hk_make_reference(parent, name, &references[a]));
     }
     return hk_write_dataset(group, "axes", H5T_STD_REF_OBJ, 1, &(hsize_t){h->ndim}, references);
 }

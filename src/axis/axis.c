@@ -52,7 +52,11 @@ void hist_axis_free(hist_axis_t *axis) {
 }
 
 static hist_status check_edges(const double *edges, size_t n) {
-    for (size_t i = 0; i < n; i++) {
+    /* Edges that rise can be infinite only at the ends, so this quick pass settles most axes. */
+    size_t rising = 0;
+    for (size_t i = 1; i < n; i++)
+        rising += edges[i] > edges[i - 1];
+    for (size_t i = 0; rising + 1 < n && i < n; i++) {
         if (!isfinite(edges[i]) && !(isinf(edges[i]) && i == (edges[i] < 0 ? 0 : n - 1)))
             return hk_fail(HIST_ERROR_VALUE,
                            "edges must be finite, but edge %zu is %s (only the first may be -inf, "

@@ -16,7 +16,10 @@ static double narrower_bin(const hist_axis_t *axis, size_t edge) {
 
 /* The first edge that both have and that differs, or -1. */
 static ptrdiff_t first_difference(const hist_axis_t *a, const hist_axis_t *b, double tolerance) {
-    for (size_t i = 0; a->edges != b->edges && i <= a->nbins && i <= b->nbins; i++)
+    size_t n = 1 + (a->nbins < b->nbins ? a->nbins : b->nbins);
+    if (a->edges == b->edges || memcmp(a->edges, b->edges, n * sizeof *a->edges) == 0)
+        return -1;
+    for (size_t i = 0; i < n; i++)
         if (a->edges[i] != b->edges[i] &&
             !(fabs(a->edges[i] - b->edges[i]) <= tolerance * narrower_bin(a, i)))
             return (ptrdiff_t)i;

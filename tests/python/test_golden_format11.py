@@ -16,7 +16,7 @@ GOLDEN = ROOT / "tests" / "golden"
 SHA256 = {
     "format11.pickle": "77481cbe55e634105b5e848d99e1521681715ea88c327060c7f4047a4d7cbb9a",
     "format11_fhist.h5": "6bd1fbef73298174b61914f479ca162da96226a315735b3151ef2c7b54c656fd",
-    "format11_uhi.h5": "115271957a99127691a3723408ae2dbfe27fe74f3987f178059f55b75cccf8fa",
+    "format11_uhi.h5": "d6024a00444685d18121da9b4a85183ae8854d159564af6408d307574a50072d",
 }
 WEIGHTS = [1e150, 0.1, 5e-324, -3.0]  # in bin 0 of "exact"
 

@@ -195,6 +195,8 @@ class Indexing(Contents):
                 nbins = h._shape()[number]
                 bins = sizes([h._bin(number, one, nbins) % 2**64 for one in item])
                 h, items[number] = self._adopt(_select(h, number, bins, len(bins))), _ALL
+        if h is not self and all(isinstance(item, slice) and item == _ALL for item in items):
+            return h
         spans = h._spans(items)
         kept = [i for i, span in enumerate(spans) if span.factor != HIST_SUM]
         if kept:
