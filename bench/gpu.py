@@ -1,12 +1,9 @@
 """Times GPU fills beside the read ceiling and the peers, and checks them against the reference."""
 
-import ctypes
-from ctypes import c_double, c_int, c_size_t, c_void_p
 from functools import cache, partial
 
 import numpy as np
 from common import (
-    BUILD,
     check,
     checker,
     options,
@@ -19,6 +16,8 @@ from common import (
     variable,
     verdict,
 )
+from gpu_data import PEERS, ROUNDS, SCRATCH, N, column, cp, order_by_cell, read_only
+from gpu_families import sweep_families
 
 import histkit as hk
 from histkit import _lib
@@ -26,21 +25,7 @@ from histkit._columns.reader import Reader
 from histkit._histogram import fill as _fill
 
 ARGS = options(__doc__)
-if not hk.cuda_available():
-    raise SystemExit("there is no usable GPU")
-cp = peer("cupy")
-if not cp:
-    raise SystemExit("CuPy makes the data: pip install cupy-cuda12x or cupy-cuda13x")
 torch, cuda_histogram = (None if ARGS.quick else peer(name) for name in ("torch", "cuda_histogram"))
-PEERS = ctypes.CDLL(str(BUILD / "bench" / "libgpu_peers.so"))
-PEERS.read_only.argtypes = c_void_p, c_size_t
-PEERS.cub_histogram.argtypes = (
-    *(c_void_p, c_int, c_int, c_void_p, c_double, c_double, c_int),
-    *(c_void_p, c_void_p, c_size_t),
-)
-N = 2**28
-SCRATCH = cp.random.default_rng(0).random(4 * N)  # read for the ceiling; CUB works in it
-ROUNDS = 11
 
 
 # The axes, whether weighted, and the target as a fraction of the ceiling.
@@ -62,28 +47,8 @@ CASES = {
 
 
 @cache
-def column(kind, dtype, seed=0):
-    rng = cp.random.default_rng(seed + 1)
-    makers = {
-        "normal": lambda: rng.standard_normal(N),
-        "one bin": lambda: cp.full(N, 0.123),
-        "uniform": lambda: rng.random(N) + 0.5,
-        "log-normal": lambda: cp.exp(2 * rng.standard_normal(N)) * cp.sign(rng.random(N) - 0.5),
-        "24 decades": lambda: 10 ** (24 * rng.random(N) - 12),
-        "small": lambda: (rng.random(N) + 0.5) * 1e-9,
-        "large": lambda: (rng.random(N) + 0.5) * 1e9,
-    }
-    return makers[kind]().astype(dtype)
-
-
-@cache
 def host_column(*key):
     return column(*key).get()
-
-
-def read_only(size):
-    if PEERS.read_only(SCRATCH.data.ptr, size):
-        raise SystemExit("the read kernel failed")
 
 
 def waited(call):
@@ -137,15 +102,9 @@ def measure_kinds(case, *kinds, others=None):
 
 
 def measure_sorted(case, dtype, w_kind):
-    """Sorted by cell, so that neighbours share one in any number of dimensions."""
     axes = CASES[case][0]
     coords, weight = columns(column, axes, dtype, "normal", w_kind)
-    cell = cp.zeros(N, "i4")
-    for axis, x in zip(axes, coords, strict=True):
-        cell *= len(axis) + 2
-        cell += cp.searchsorted(cp.asarray(axis.edges), x, side="right")
-    order = cp.argsort(cell)
-    del cell
+    order = order_by_cell(axes, coords)
     coords, weight = [x[order] for x in coords], weight[order] if w_kind else None
     return measure(axes, coords, weight, partial(checker_for, case, dtype, "normal", w_kind))
 
@@ -246,18 +205,23 @@ def host_data():
         call()
         check(h, [x])
     times = race(calls | {"copy": waited(lambda: there.set(pinned))}, 7)
-    for name, target in (("Pageable", 0.7), ("Pinned", 0.9)):
+    for name, target in (("Pageable", 0.75), ("Pinned", 0.9)):
         share, rate = times["copy"] / times[name], x.nbytes / times[name] / 1e9
         result = f"{rate:.1f} GB/s, {share:.0%} of the pinned copy rate"
         row(f"{name} host data", result, verdict(f"{target:.0%}", share >= target))
 
 
-def against_cuda_histogram(name, ours, theirs, times_each, target):
+def against_cuda_histogram(name, ours, theirs, times_each, target, most):
     calls = {"histkit": ours} | ({"theirs": theirs} if cuda_histogram else {})
     times = race({key: waited(repeated(call, times_each)) for key, call in calls.items()}, 7)
     ratio = times.get("theirs", float("nan")) / times["histkit"]
-    result = f"{times['histkit'] / times_each * 1e6:.0f} us, {ratio:.0f}x cuda-histogram"
-    row(name, result, verdict(f"{target}x", ratio >= target))
+    each = times["histkit"] / times_each * 1e6
+    result = f"{each:.0f} us, {ratio:.0f}x cuda-histogram"
+    row(
+        name,
+        result,
+        f"{verdict(f'{most} us', each <= most)}; {verdict(f'{target}x', ratio >= target)}",
+    )
 
 
 def small_call():
@@ -266,8 +230,16 @@ def small_call():
     check(h.fill(x, weight=w), [x.get()], w.get())
     name = "One weighted call of 10^5 entries from Python"
     against_cuda_histogram(
-        name, lambda: h.fill(x, weight=w), lambda: theirs.fill(x, weight=w), 100, 12
+        name, lambda: h.fill(x, weight=w), lambda: theirs.fill(x, weight=w), 100, 12, 20
     )
+
+
+def labelled_call():
+    x, w = column("normal", "float32", 0)[: 10**5], column("uniform", "float32", 9)[: 10**5]
+    h, keep = hk.Hist(hk.Regular(100, -3, 3, name="x"), hk.Category(name="sample")), x > 0
+    call = repeated(lambda: h.fill(x=x, sample="ttbar", weight=w, mask=keep), 100)
+    each = race({"": call}, 7)[""] / 100 * 1e6
+    row("The same with a label, names and a mask", f"{each:.0f} us", verdict("25 us", each <= 25))
 
 
 def many_histograms():
@@ -284,7 +256,9 @@ def many_histograms():
     for h, x, w in fills:
         check(h, [x.get()], w.get())
     name = "200 histograms from 200,000 events"
-    against_cuda_histogram(name, ours, lambda: [h.fill(x, weight=w) for h, x, w in theirs], 1, 50)
+    against_cuda_histogram(
+        name, ours, lambda: [h.fill(x, weight=w) for h, x, w in theirs], 1, 50, 500
+    )
 
 
 def many_weights():
@@ -297,36 +271,6 @@ def many_weights():
             share = times["ceiling"] / times["histkit"]
             name = f"25 bins, 12 weights, 2^24 entries, {dtype}, {order}-major"
             row(name, f"{share:.0%} of the ceiling", verdict("50%", share >= 0.5))
-
-
-def masked_and_jagged():
-    n = 2**26
-    x, w = column("normal", "float32", 0)[:n], column("uniform", "float32", 9)[:n]
-    keep = column("normal", "float32", 1)[:n] > 0
-    sizes = np.random.default_rng(0).poisson(4, n // 5)
-    offsets = cp.asarray(np.cumsum(np.append(0, sizes)))
-    jets, per_event = x[: sizes.sum()], w[: len(sizes)]
-    cases = {
-        "half masked": (x, {"weight": w, "mask": keep}, x[keep], w[keep].get()),
-        "jagged, 4 to an event": (
-            jets,
-            {"weight": per_event, "offsets": offsets},
-            jets,
-            np.repeat(per_event.get(), sizes),
-        ),
-    }
-    for name, (values, given, kept, weights) in cases.items():
-        h = hk.Hist(*regular(100))
-        check(h.fill(values, **given), [kept.get()], weights)
-        size = sum(array.nbytes for array in [values, *given.values()])
-        calls = {"histkit": partial(h.fill, values, **given), "ceiling": partial(read_only, size)}
-        times = race(calls, ROUNDS)
-        rate, share = len(values) / times["histkit"] / 1e9, times["ceiling"] / times["histkit"]
-        row(
-            f"100 bins, weighted, float32, {name}",
-            f"{rate:.0f} G entries/s, {share:.0%} of the ceiling",
-            "",
-        )
 
 
 def memory():
@@ -342,8 +286,9 @@ def main():
     ceiling = race({"": lambda: read_only(4 * N)}, ROUNDS)[""]
     print(f"{hk.gpu_name()}: read ceiling {4 * N / ceiling / 1e9:.0f} GB/s over 1 GiB")
     device_tables()
+    sweep_families(ARGS)
     table("Case", "Result", "Target")
-    for part in (host_data, small_call, many_histograms, many_weights, masked_and_jagged, memory):
+    for part in (host_data, small_call, labelled_call, many_histograms, many_weights, memory):
         if ARGS.only.search(part.__name__):
             part()
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "src/fill/steps.h"
 #include "src/fill/tables.h"
 
 hist_status hk_from_gpu(hk_gpu_error error) {
@@ -100,8 +101,11 @@ hist_status hk_sums_on(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums)
     hk_gpu_sums *made = hk_alloc(1, sizeof *made);
     if (!made)
         return HIST_ERROR_MEMORY;
-    hist_status status =
-        hk_from_gpu(hk_sums_create(scope, made, h->axis_tables, h->ndim, h->storage.block_cells));
+    made->block_cells = hk_padded_strides(h, (uint32_t[HIST_MAX_AXES]){0});
+    made->cell_type = hk_is_profile(h) ? HK_PROFILE_CELL
+                      : hk_is_exact(h) ? HK_EXACT_CELL
+                                       : HK_SUMS_CELL;
+    hist_status status = hk_from_gpu(hk_sums_create(scope, made, h->axis_tables, h->ndim));
     if (status) {
         free(made);
         return status;
@@ -115,30 +119,6 @@ hist_status hk_check_whole(const hist_t *h) {
     if (h->lost)
         return hk_fail(HIST_ERROR_GPU, "a GPU fault lost some of this histogram's entries; "
                                        "it cannot be used until it is reset");
-    return HIST_OK;
-}
-
-/* Only a failure half way loses anything: sums on a device that cannot be entered stay there. */
-static hist_status fold(hist_t *h, hk_gpu_sums *sums) {
-    hk_gpu_scope scope;
-    HK_TRY(hk_from_gpu(hk_gpu_enter(&scope, sums->device, NULL)));
-    hk_tally tally = {0};
-    hk_gpu_error error = hk_sums_fold(&scope, sums, hk_block_cells(&h->storage, 0), &tally);
-    hk_gpu_leave(&scope);
-    h->nentries += tally.nentries;
-    h->nfills += tally.nfills;
-    h->lost = error != 0;
-    return hk_from_gpu(error);
-}
-
-hist_status hk_fold_gpus(hist_t *h) {
-    HK_TRY(hk_check_whole(h));
-    for (hk_gpu_sums *sums = h->gpus; sums; sums = sums->next) {
-        hist_status status = sums->filled ? fold(h, sums) : HIST_OK;
-        if (status)
-            return hk_fail(status, "cannot fetch the entries filled on GPU %d: %s", sums->device,
-                           hist_last_error());
-    }
     return HIST_OK;
 }
 

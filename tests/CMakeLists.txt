@@ -19,7 +19,7 @@ if(NOT cmocka_FOUND)
 endif()
 
 # These reach inside the library. The rest see what users see.
-set(internal_tests test_allocation test_cpu_quota test_device)
+set(internal_tests test_allocation test_cpu_quota test_device test_gpu_plan)
 
 file(GLOB c_tests CONFIGURE_DEPENDS c/test_*.c)
 foreach(source IN LISTS c_tests)
@@ -37,4 +37,4 @@ endforeach()
 target_sources(test_allocation PRIVATE c/failing_malloc.c)
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=tsearch,--wrap=free)
-target_link_options(test_device PRIVATE LINKER:--wrap=hk_gpu_enter,--wrap=hk_sums_fold)
+target_link_options(test_device PRIVATE LINKER:--wrap=hk_gpu_enter,--wrap=hk_sums_read,--wrap=hk_sums_empty)

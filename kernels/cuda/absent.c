@@ -51,7 +51,7 @@ hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {
 void hk_gpu_free(void *memory) {}
 
 hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                            const hk_tables *axis_tables, size_t ndim, size_t block_cells) {
+                            const hk_tables *axis_tables, size_t ndim) {
     return ABSENT;
 }
 
@@ -67,8 +67,12 @@ hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
     return ABSENT;
 }
 
-hk_gpu_error hk_sums_fold(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_cell *cells,
-                          hk_tally *tally) {
+hk_gpu_error hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums, hk_cell_taker *take,
+                          void *argument) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_sums_empty(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_tally *tally) {
     return ABSENT;
 }
 
@@ -93,7 +97,12 @@ hk_gpu_error hk_gpu_survey(const hk_gpu_scope *scope, hk_job *job, hk_survey *su
 }
 
 hk_gpu_error hk_gpu_first_fall(const hk_gpu_scope *scope, const hk_column *offsets, size_t n_events,
-                               size_t *event) {
+                               size_t *event, int64_t ends[2]) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_weight_range(const hk_gpu_scope *scope, const hk_job *job,
+                                 hk_weight_range *range) {
     return ABSENT;
 }
 

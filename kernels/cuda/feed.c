@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "kernels/cpu/threads.h"
-#include "kernels/cuda/plan/pieces.h"
+#include "kernels/cuda/pieces.h"
 
 /* In one round of feeding. The thinnest slice of that many still fits a stage. */
 enum { MOST_COLUMNS = HK_STAGE_SIZE / (2 * HK_PIECE_ALIGNMENT) };

@@ -1,144 +1,111 @@
-/* Cuts jobs into tasks, and packs those into as few launches as will hold them. */
+/* Runs a fill: reserves the scratch that its plan wants, and then sends the plan's launches. */
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
-#include "kernels/cuda/plan/choose.h"
+#include "kernels/cuda/runtime.h"
 
-#define MOST_ROWS ((size_t)1 << 31)
+enum {
+    FREE_SHARE = 8,         /* the scratch takes at most one part in so many of the free memory */
+    SCRATCH_STEP = 32 << 20 /* so that fills of slowly rising size seldom allocate */
+};
 
-/* A launch that is being put together. */
-typedef struct launch {
-    hk_batch batch;
-    size_t n_tasks, n_axes, n_weights, n_masks;
-    size_t shared_size, rows, most_rows;
-} launch;
-
-/* One pending launch for each kernel. */
-typedef struct packer {
-    const hk_gpu_scope *scope;
-    bool *started;
-    launch launches[HK_SINKS][2];
-} packer;
-
-/* The column as seen from a task's first row. */
-static hk_column from_row(hk_column column, const hk_job *job, size_t first) {
-    if (column.data)
-        column.data = hk_element(&column, column.per_event ? job->first_event : first);
-    return column;
+const void *hk_find_kernel(hk_kernel kernel) {
+    static const void *(*const files[])(hk_kernel) = {
+        hk_dense_kernel, hk_general_kernel, hk_matrix_kernel,  hk_private_kernel,
+        hk_parts_kernel, hk_exact_kernel,   hk_profile_kernel, hk_set_kernel};
+    const void *found = NULL;
+    for (size_t i = 0; !found && i < sizeof files / sizeof *files; i++)
+        found = files[i](kernel);
+    return found;
 }
 
-static bool is_row_major(const hk_weight *weights, size_t n) {
-    const hk_column *first = &weights->column;
-    if (n < 2 || !first->data || first->per_event || first->type > HIST_F32)
-        return false;
-    for (size_t k = 1; k < n; k++) {
-        const hk_column *next = &weights[k].column;
-        if (next->type != first->type || next->stride != first->stride || next->per_event ||
-            next->data != first->data + k * hk_type_size(first->type))
-            return false;
+static void trace(const hk_launch *launch) {
+    char text[256];
+    hk_describe_launch(launch, text, sizeof text);
+    fprintf(stderr, "histkit: %s\n", text);
+}
+
+int hk_send_launch(const hk_launch *launch, void *argument) {
+    const hk_sender *sender = argument;
+    if (getenv("HISTKIT_GPU_TRACE"))
+        trace(launch);
+    if (launch->clear_size)
+        HK_CUDA(cudaMemsetAsync(sender->scratch, 0, launch->clear_size, sender->stream));
+    HK_CUDA(cudaLaunchKernel(hk_find_kernel(launch->kernel),
+                             (dim3){launch->blocks, launch->n_tasks, 1},
+                             (dim3){launch->threads, 1, 1}, (void *[]){(void *)&launch->batch},
+                             launch->shared_size, sender->stream));
+    *sender->started = true;
+    return 0;
+}
+
+static hk_gpu_error launch_fills(const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
+                                 void *argument, bool *started) {
+    const hk_scratch *scratch = argument;
+    hk_sender sender = {scope->stream, scratch->memory, started};
+    return hk_plan_fills(&scope->context->card, jobs, n, *scratch, hk_send_launch, &sender);
+}
+
+static void replace_scratch(hk_context *context, hk_scratch scratch) {
+    if (context->scratch.memory) {
+        cudaEventSynchronize(context->scratch_free);
+        cudaFree(context->scratch.memory);
     }
-    return true;
+    context->scratch = scratch;
 }
 
-static void clear(launch *l) {
-    l->n_tasks = l->n_axes = l->n_weights = l->n_masks = 0;
-    l->shared_size = l->rows = l->most_rows = 0;
+void hk_release_scratch(hk_context *context) {
+    pthread_mutex_lock(&context->scratch_lock);
+    replace_scratch(context, (hk_scratch){0});
+    pthread_mutex_unlock(&context->scratch_lock);
 }
 
-static hk_gpu_error send(packer *p, hk_sink sink, bool jagged) {
-    launch *l = &p->launches[sink][jagged];
-    if (!l->n_tasks)
-        return 0;
-    /* A block for each multiprocessor, shared among the tasks. */
-    size_t blocks = (size_t)p->scope->context->multiprocessors * l->most_rows / l->rows;
-    blocks = MIN(MAX(blocks, 1), (l->most_rows + HK_BLOCK_ROWS - 1) / HK_BLOCK_ROWS);
-    hk_kernel kernel = hk_choose_kernel(&l->batch, l->n_tasks, sink);
-    HK_CUDA(cudaLaunchKernel(kernel.function, (dim3){(unsigned)blocks, (unsigned)l->n_tasks, 1},
-                             (dim3){kernel.threads, 1, 1}, (void *[]){&l->batch}, l->shared_size,
-                             p->scope->stream));
-    *p->started = true;
-    clear(l);
-    return 0;
+/* Failing is no error, since the plan makes do with what there is. */
+static void grow_scratch(hk_context *context, size_t wanted) {
+    size_t spare, total;
+    if (wanted <= context->scratch.size || cudaMemGetInfo(&spare, &total))
+        return;
+    if (!context->scratch_free &&
+        cudaEventCreateWithFlags(&context->scratch_free, cudaEventDisableTiming))
+        return;
+    size_t allowed = spare / FREE_SHARE / SCRATCH_STEP * SCRATCH_STEP;
+    hk_scratch larger = {.size = MIN(roundup(wanted, SCRATCH_STEP), allowed)};
+    if (larger.size > context->scratch.size && !cudaMalloc((void **)&larger.memory, larger.size))
+        replace_scratch(context, larger);
 }
 
-/* Some rows and some weights of a job. */
-typedef struct part {
-    size_t first, n;
-    const hk_weight *weights;
-    size_t n_weights;
-} part;
-
-static void append(launch *l, const hk_context *context, hk_sink sink, const hk_job *job, part of) {
-    hk_task *task = &l->batch.tasks[l->n_tasks++];
-    *task = (hk_task){.cells = job->cells,
-                      .tally = job->tally,
-                      .offsets = job->offsets,
-                      .first_offset = job->first_offset + (int64_t)of.first,
-                      .n = (uint32_t)of.n,
-                      .n_events = (uint32_t)(job->stop_event - job->first_event),
-                      .first_axis = (uint8_t)l->n_axes,
-                      .n_axes = (uint8_t)job->n_axes,
-                      .first_weight = (uint8_t)l->n_weights,
-                      .n_weights = (uint8_t)of.n_weights,
-                      .first_mask = (uint8_t)l->n_masks,
-                      .n_masks = (uint8_t)job->n_masks,
-                      .in_flow = job->in_flow,
-                      .interleaved = is_row_major(of.weights, of.n_weights)};
-    if (job->offsets.data)
-        task->offsets.data = hk_element(&job->offsets, job->first_event);
-    size_t shared_size = hk_lay_out(context, sink, job, task, &l->batch.axes[l->n_axes]);
-    for (size_t a = 0; a < job->n_axes; a++)
-        l->batch.axes[l->n_axes++].column = from_row(job->axes[a].column, job, of.first);
-    for (size_t m = 0; m < job->n_masks; m++)
-        l->batch.masks[l->n_masks++] = from_row(job->masks[m], job, of.first);
-    for (size_t k = 0; k < of.n_weights; k++) {
-        l->batch.weights[l->n_weights] = of.weights[k];
-        l->batch.weights[l->n_weights++].column = from_row(of.weights[k].column, job, of.first);
-    }
-    l->shared_size = MAX(l->shared_size, shared_size);
-    l->most_rows = MAX(l->most_rows, of.n);
-    l->rows += of.n;
+/* Fills on other streams share the scratch, so each waits for the last. */
+static hk_gpu_error fill_with_scratch(const hk_gpu_scope *scope, hk_job *jobs, size_t n,
+                                      bool *started) {
+    hk_context *context = scope->context;
+    if (context->scratch.memory)
+        HK_CUDA(cudaStreamWaitEvent(scope->stream, context->scratch_free, 0));
+    hk_gpu_error error =
+        hk_feed_with_ranks(scope, jobs, n, 1, launch_fills, &context->scratch, started);
+    hk_gpu_error late =
+        context->scratch.memory ? cudaEventRecord(context->scratch_free, scope->stream) : 0;
+    return error ? error : late;
 }
 
-static hk_gpu_error pack_part(packer *p, hk_sink sink, const hk_job *job, part of) {
-    bool jagged = job->offsets.data != NULL;
-    launch *l = &p->launches[sink][jagged];
-    if (l->n_tasks == HK_BATCH_TASKS || l->n_axes + job->n_axes > HK_BATCH_TASKS ||
-        l->n_masks + job->n_masks > HK_BATCH_TASKS ||
-        l->n_weights + of.n_weights > HK_BATCH_WEIGHTS)
-        HK_CUDA(send(p, sink, jagged));
-    append(l, p->scope->context, sink, job, of);
-    return 0;
-}
-
-static hk_gpu_error pack(packer *p, const hk_job *job) {
-    if (job->first == job->stop)
-        return 0;
-    size_t together; /* with more weights, the rows are read again for the next few */
-    hk_sink sink = hk_choose_sink(p->scope->context, job, &together);
-    for (size_t first = job->first; first < job->stop; first += MOST_ROWS)
-        for (size_t k = 0; k < job->n_weights; k += together)
-            HK_CUDA(pack_part(p, sink, job,
-                              (part){first, MIN(job->stop - first, MOST_ROWS), job->weights + k,
-                                     MIN(job->n_weights - k, together)}));
-    return 0;
-}
-
-hk_gpu_error hk_launch_fills(const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
-                             void *argument, bool *started) {
-    (void)argument;
-    packer p; /* not cleared: most of its 25 KB stay unused */
-    p.scope = scope;
-    p.started = started;
-    for (int kernel = 0; kernel < 2 * HK_SINKS; kernel++)
-        clear(&p.launches[kernel / 2][kernel % 2]);
-    for (size_t i = 0; i < n; i++)
-        HK_CUDA(pack(&p, &jobs[i]));
-    for (int kernel = 0; kernel < 2 * HK_SINKS; kernel++)
-        HK_CUDA(send(&p, kernel / 2, kernel % 2));
-    return 0;
+/* Their pieces are too small to sort, and several threads launch them at once. */
+static bool has_host_columns(hk_job *jobs, size_t n) {
+    for (hk_job *job = jobs; job < jobs + n; job++)
+        for (size_t i = 0; i < hk_count_columns(job); i++)
+            if (hk_on_host(hk_nth_column(job, i)))
+                return true;
+    return false;
 }
 
 hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started) {
-    return hk_feed_with_ranks(scope, jobs, n, threads, hk_launch_fills, NULL, started);
+    hk_context *context = scope->context;
+    size_t wanted = hk_scratch_wanted(&context->card, jobs, n);
+    if (!wanted || has_host_columns(jobs, n))
+        return hk_feed_with_ranks(scope, jobs, n, threads, launch_fills, &(hk_scratch){0}, started);
+    pthread_mutex_lock(&context->scratch_lock);
+    grow_scratch(context, wanted);
+    hk_gpu_error error = fill_with_scratch(scope, jobs, n, started);
+    pthread_mutex_unlock(&context->scratch_lock);
+    return error;
 }

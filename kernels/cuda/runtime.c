@@ -100,32 +100,38 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
     return 0;
 }
 
-/* This also loads the kernel. Left to its first launch, that could run out of memory when a fill is
- * half done. */
-static hk_gpu_error allow_shared(const hk_context *context, const void *kernel) {
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                context->shared_size);
+/* Allowing shared memory also loads a kernel. Left to its first launch, that could run out of
+ * memory when a fill is half done. */
+static hk_gpu_error load_kernels(const hk_card *card, hk_kernel k) {
+    bool typed = k.loop == HK_DENSE || k.loop == HK_PRIVATE;
+    for (k.w_size = 0; k.w_size <= 16; k.w_size += 4)
+        for (k.x_size = 0; k.x_size <= (typed ? 8 : 0); k.x_size += 4)
+            for (k.n_axes = 0; k.n_axes <= (typed ? HK_DENSE_AXES : 0); k.n_axes++) {
+                const void *kernel = hk_find_kernel(k);
+                if (kernel)
+                    HK_CUDA(cudaFuncSetAttribute(kernel,
+                                                 cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                 (int)card->shared_size));
+            }
+    return 0;
 }
 
-static hk_gpu_error load_fill_kernels(const hk_context *context) {
-    for (int kernel = 0; kernel < 2 * HK_SINKS; kernel++)
-        HK_CUDA(allow_shared(context, hk_fill_kernel(kernel / 2, kernel % 2)));
-    for (unsigned x_size = 4; x_size <= 8; x_size += 4) {
-        HK_CUDA(allow_shared(context, hk_private_kernel(x_size)));
-        for (unsigned n_axes = 1; n_axes <= HK_DENSE_AXES; n_axes++)
-            for (unsigned w_size = 0; w_size <= 8; w_size += 4)
-                HK_CUDA(allow_shared(context, hk_dense_kernel(n_axes, x_size, w_size)));
-    }
+static hk_gpu_error read_card(hk_card *card, int device) {
+    int multiprocessors, shared_size, cache_size;
+    HK_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+    HK_CUDA(cudaDeviceGetAttribute(&shared_size, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+    HK_CUDA(cudaDeviceGetAttribute(&cache_size, cudaDevAttrL2CacheSize, device));
+    *card = (hk_card){(size_t)multiprocessors, (size_t)shared_size - HK_STATIC_SHARED,
+                      (size_t)cache_size};
     return 0;
 }
 
 static hk_gpu_error set_up(hk_context *context, int device) {
-    HK_CUDA(
-        cudaDeviceGetAttribute(&context->multiprocessors, cudaDevAttrMultiProcessorCount, device));
-    HK_CUDA(cudaDeviceGetAttribute(&context->shared_size, cudaDevAttrMaxSharedMemoryPerBlockOptin,
-                                   device));
-    context->shared_size -= HK_STATIC_SHARED;
-    HK_CUDA(load_fill_kernels(context));
+    HK_CUDA(read_card(&context->card, device));
+    for (hk_kernel k = {0}; k.loop < HK_LOOPS; k.loop++)
+        for (k.sink = 0; k.sink < HK_SINKS; k.sink++)
+            HK_CUDA(load_kernels(&context->card, k));
+    pthread_mutex_init(&context->scratch_lock, NULL);
     pthread_mutex_init(&context->stages_lock, NULL);
     pthread_mutex_init(&context->survey_lock, NULL);
     pthread_mutex_init(&context->ranks_lock, NULL);

@@ -2,10 +2,12 @@
 #ifndef HK_RUNTIME_H
 #define HK_RUNTIME_H
 
+#include <cuda_runtime_api.h>
 #include <pthread.h>
 
+#include "kernels/cuda/device/kernels.h"
 #include "kernels/cuda/gpu.h"
-#include "kernels/cuda/plan/task.h"
+#include "kernels/cuda/plan/plan.h"
 
 /* Errors of our own, beside CUDA's positive ones. */
 enum { HK_FORKED = -1, HK_NO_HOST_MEMORY = -2 };
@@ -31,8 +33,7 @@ typedef struct hk_stage {
 
 /* What a process keeps for one device. Each part is made on first use. */
 typedef struct hk_context {
-    int multiprocessors;
-    int shared_size;      /* the most that a block can ask for */
+    hk_card card;
     cudaStream_t service; /* for our own copies; it waits for no other stream */
     pthread_mutex_t stages_lock;
     hk_stage stages[HK_MOST_COPIERS][HK_STAGES];
@@ -41,12 +42,27 @@ typedef struct hk_context {
     pthread_mutex_t ranks_lock;
     char *ranks; /* the tables of the categories in one call */
     size_t ranks_size;
+    pthread_mutex_t scratch_lock;
+    hk_scratch scratch;
+    cudaEvent_t scratch_free; /* after its latest use */
 } hk_context;
 
 /* Queues jobs whose columns are all on the device. Sets *started at its first launch. */
 typedef hk_gpu_error hk_launcher(const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
                                  void *argument, bool *started);
-hk_launcher hk_launch_fills;
+
+/* Sends a plan's launches to a stream. */
+typedef struct hk_sender {
+    cudaStream_t stream;
+    char *scratch;
+    bool *started;
+} hk_sender;
+hk_launch_taker hk_send_launch;
+
+/* NULL if there is no such kernel. */
+const void *hk_find_kernel(hk_kernel kernel);
+/* Gives the scratch back, for when a histogram needs the memory. */
+void hk_release_scratch(hk_context *context);
 
 /* Runs `launch` on the jobs: at once if they can be, else piece by piece as host columns arrive. */
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,

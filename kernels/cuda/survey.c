@@ -1,20 +1,19 @@
-/* The host side of the kernels in scans.cu. */
+/* The host side of the kernels in scans.cu and set.cu. */
 #include <stdlib.h>
 
 #include "kernels/cuda/runtime.h"
 
 enum {
-    SCAN_BLOCKS = 512,
+    SCAN_BLOCKS = 8, /* for each multiprocessor */
     SCAN_THREADS = 256,
     USUAL_BITS = 18, /* of a set that holds the categories of any one axis */
     MORE_BITS = 3    /* for each further try at the combinations of several */
 };
-static_assert(2 * SCAN_BLOCKS * SCAN_THREADS <= 1 << USUAL_BITS,
-              "every thread may add a value past the list's end, and the set must not fill up");
 
 hk_gpu_error hk_launch_scan(const hk_gpu_scope *scope, const void *kernel, void **parameters) {
-    return cudaLaunchKernel(kernel, (dim3){SCAN_BLOCKS, 1, 1}, (dim3){SCAN_THREADS, 1, 1},
-                            parameters, 0, scope->stream);
+    unsigned blocks = SCAN_BLOCKS * (unsigned)scope->context->card.multiprocessors;
+    return cudaLaunchKernel(kernel, (dim3){blocks, 1, 1}, (dim3){SCAN_THREADS, 1, 1}, parameters, 0,
+                            scope->stream);
 }
 
 static size_t set_bytes(unsigned bits) {
@@ -41,10 +40,11 @@ static hk_gpu_error launch_survey(const hk_gpu_scope *scope, const hk_job *job, 
                                   void *argument, bool *started) {
     (void)n;
     attempt *a = argument;
-    *started = true;
-    const void *kernel = hk_survey_kernel(a->survey->limit != 0);
-    HK_CUDA(hk_launch_scan(scope, kernel, (void *[]){(void *)job, &a->state, &a->bits}));
-    return hk_gpu_wait(scope); /* one grid at a time, for the bound above */
+    hk_sender sender = {.stream = scope->stream, .started = started};
+    if (a->survey->limit)
+        return hk_plan_survey(&scope->context->card, job, a->state, a->bits, hk_send_launch,
+                              &sender);
+    return hk_launch_scan(scope, hk_range_kernel(), (void *[]){(void *)job, &a->state});
 }
 
 static double from_ordered_bits(unsigned long long bits) {
@@ -94,23 +94,50 @@ hk_gpu_error hk_gpu_survey(const hk_gpu_scope *scope, hk_job *job, hk_survey *su
     return error;
 }
 
-static hk_gpu_error find_fall(const hk_gpu_scope *scope, hk_column offsets, size_t n_events,
-                              size_t *event) {
-    unsigned long long from_end;
+static hk_gpu_error find_magnitudes(const hk_gpu_scope *scope, const hk_job *job,
+                                    hk_weight_range *range) {
     HK_CUDA(reserve_state(scope));
-    HK_CUDA(cudaMemsetAsync(scope->context->survey, 0, sizeof from_end, scope->stream));
-    unsigned long long *result = &scope->context->survey->count;
-    HK_CUDA(hk_launch_scan(scope, hk_fall_kernel(), (void *[]){&offsets, &n_events, &result}));
-    HK_CUDA(hk_download(&from_end, result, sizeof from_end, scope->stream));
-    *event = n_events - from_end;
+    hk_survey_state head, *state = scope->context->survey;
+    HK_CUDA(cudaMemsetAsync(state, 0, sizeof head, scope->stream));
+    for (hk_weight *k = job->weights; k < job->weights + job->n_weights; k++) {
+        size_t n = k->column.per_event ? job->stop_event : job->stop;
+        if (k->column.place == HK_ON_DEVICE)
+            HK_CUDA(
+                hk_launch_scan(scope, hk_magnitude_kernel(), (void *[]){&k->column, &n, &state}));
+    }
+    HK_CUDA(hk_download(&head, state, sizeof head, scope->stream));
+    if (head.count) {
+        range->least = fmin(range->least, -from_ordered_bits(head.negated_min));
+        range->most = fmax(range->most, from_ordered_bits(head.max));
+    }
     return 0;
 }
 
-hk_gpu_error hk_gpu_first_fall(const hk_gpu_scope *scope, const hk_column *offsets, size_t n_events,
-                               size_t *event) {
+hk_gpu_error hk_gpu_weight_range(const hk_gpu_scope *scope, const hk_job *job,
+                                 hk_weight_range *range) {
     pthread_mutex_lock(&scope->context->survey_lock);
-    hk_gpu_error error = find_fall(scope, *offsets, n_events, event);
+    hk_gpu_error error = find_magnitudes(scope, job, range);
     pthread_mutex_unlock(&scope->context->survey_lock);
+    return error;
+}
+
+static hk_gpu_error find_fall(const hk_gpu_scope *scope, hk_column offsets, size_t n_events,
+                              hk_offsets_state *found) {
+    HK_CUDA(reserve_state(scope));
+    void *state = scope->context->survey;
+    HK_CUDA(cudaMemsetAsync(state, 0, sizeof *found, scope->stream));
+    HK_CUDA(hk_launch_scan(scope, hk_fall_kernel(), (void *[]){&offsets, &n_events, &state}));
+    return hk_download(found, state, sizeof *found, scope->stream);
+}
+
+hk_gpu_error hk_gpu_first_fall(const hk_gpu_scope *scope, const hk_column *offsets, size_t n_events,
+                               size_t *event, int64_t ends[2]) {
+    hk_offsets_state found = {0};
+    pthread_mutex_lock(&scope->context->survey_lock);
+    hk_gpu_error error = find_fall(scope, *offsets, n_events, &found);
+    pthread_mutex_unlock(&scope->context->survey_lock);
+    *event = n_events - found.from_end;
+    memcpy(ends, found.ends, sizeof found.ends);
     return error;
 }
 

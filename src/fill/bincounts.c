@@ -1,7 +1,7 @@
 /* Counts that stay on the device. */
 #include "src/device.h"
 
-/* Without categories, the one slot holds the bins in their order. */
+/* With plain sums and no categories, the one slot holds the bins in their order. */
 static hist_status extract(const hist_t *h, const hk_gpu_scope *scope, double *counts, size_t n) {
     HK_TRY(hk_from_gpu(hk_sums_extract(scope, h->gpus, h->ndim, counts, n)));
     return hk_from_gpu(hk_gpu_wait(scope));
@@ -25,7 +25,7 @@ static hist_status count_into(hist_t *h, const hist_input *input, double *counts
         return hk_fail(HIST_ERROR_VALUE, "there are %zu bins, but room for %zu counts", size, n);
     hk_gpu_scope scope;
     HK_TRY(hk_enter(&scope, HIST_CUDA(h->gpus->device), options->stream));
-    bool in_order = !h->storage.key_length && h->gpus->n_slots;
+    bool in_order = !h->storage.key_length && h->gpus->n_slots && hk_is_plain_sums(h);
     hist_status status = (in_order ? extract : copy_through_host)(h, &scope, counts, n);
     hk_gpu_leave(&scope);
     return status;

@@ -57,6 +57,21 @@ static hist_status offset_at(const hk_call *call, const hk_job *job, size_t i, i
     return HIST_OK;
 }
 
+/* `pair` gets the offsets that fall, or else the first and the last. */
+static hist_status find_fall(const hk_call *call, const hk_job *job, size_t *fall,
+                             int64_t pair[2]) {
+    size_t n = job->stop_event;
+    bool on_device = job->offsets.place == HK_ON_DEVICE;
+    if (on_device)
+        HK_TRY(hk_from_gpu(hk_gpu_first_fall(&call->scope, &job->offsets, n, fall, pair)));
+    else
+        *fall = hk_cpu_first_fall(&job->offsets, n);
+    if (on_device && *fall == n)
+        return HIST_OK;
+    HK_TRY(offset_at(call, job, *fall < n ? *fall : 0, &pair[0]));
+    return offset_at(call, job, *fall < n ? *fall + 1 : n, &pair[1]);
+}
+
 static bool have_same_events(const hk_job *a, const hk_job *b) {
     return a->offsets.data == b->offsets.data && a->offsets.stride == b->offsets.stride &&
            a->offsets.type == b->offsets.type && a->stop_event == b->stop_event &&
@@ -72,13 +87,9 @@ hist_status hk_check_offsets(hk_call *call, hk_job *job) {
         return HIST_OK;
     }
     size_t n = job->stop_event, fall;
-    if (job->offsets.place == HK_ON_DEVICE)
-        HK_TRY(hk_from_gpu(hk_gpu_first_fall(&call->scope, &job->offsets, n, &fall)));
-    else
-        fall = hk_cpu_first_fall(&job->offsets, n);
-    int64_t from, to;
-    HK_TRY(offset_at(call, job, fall < n ? fall : 0, &from));
-    HK_TRY(offset_at(call, job, fall < n ? fall + 1 : n, &to));
+    int64_t pair[2];
+    HK_TRY(find_fall(call, job, &fall, pair));
+    int64_t from = pair[0], to = pair[1];
     if (fall < n)
         return hk_fail(HIST_ERROR_VALUE,
                        "offsets must not fall, but offset %zu is %" PRId64 " after %" PRId64,
@@ -101,6 +112,7 @@ hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, h
     narrow.axes[0] = job->axes[axis == HK_JOINT_KEY ? 0 : axis];
     narrow.combinations = (hk_ranks){0};
     narrow.value = (hk_column){0};
+    narrow.cell_type = HK_SUMS_CELL;
     narrow.n_weights = 1;
     narrow.weights = &none;
     survey->min = INFINITY;

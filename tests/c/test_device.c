@@ -1,4 +1,6 @@
 /* What a histogram does when its GPU fails, with stand-ins for the calls that need one. */
+#include <sys/param.h>
+
 #include "bins.h"
 #include "src/device.h"
 
@@ -10,19 +12,28 @@ hk_gpu_error __wrap_hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) 
     return entering;
 }
 
-hk_gpu_error __wrap_hk_sums_fold(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_cell *cells,
-                                 hk_tally *tally) {
+hk_gpu_error __wrap_hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums,
+                                 hk_cell_taker *take, void *argument) {
     (void)scope;
-    cells[1] = (hk_cell){5, 5};
+    for (size_t at = 0; at < sums->block_cells; at += 5)
+        take((const hk_cell *)sums->cells + at, at, MIN(sums->block_cells - at, 5), argument);
+    return folding;
+}
+
+hk_gpu_error __wrap_hk_sums_empty(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_tally *tally) {
+    (void)scope;
     *tally = (hk_tally){5, 5};
     sums->filled = false;
-    return folding;
+    return 0;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static hist_status read_after(hk_gpu_error enter_error, hk_gpu_error fold_error, double *count) {
     hist_t *h = HIST(0, unit_bins(1));
-    hk_gpu_sums sums = {.filled = true};
+    hk_gpu_sums sums = {.cells = (hk_cell[3]){[1] = {5, 5}},
+                        .block_cells = 3,
+                        .filled = true,
+                        .blocks = (uint32_t[]){0}};
     h->gpus = &sums;
     entering = enter_error;
     folding = fold_error;

@@ -2,64 +2,12 @@
 
 import numpy as np
 import pytest
+from gpu_checks import check, comparer, cp, launches, rows, shared_memory  # noqa: F401
 
 import histkit as hk
 
+# ruff: noqa: F811
 pytestmark = pytest.mark.gpu
-
-FEWEST_ROWS = 32768  # in a block, for weights to be summed in fixed point
-
-
-@pytest.fixture(scope="module")
-def cp():
-    return pytest.importorskip("cupy")
-
-
-@pytest.fixture(scope="module")
-def rows(cp):
-    """Enough entries to give every block FEWEST_ROWS."""
-    return cp.cuda.Device().attributes["MultiProcessorCount"] * FEWEST_ROWS + 77
-
-
-@pytest.fixture(scope="module")
-def shared_memory(cp):
-    return cp.cuda.Device().attributes["MaxSharedMemoryPerBlockOptin"] - 64
-
-
-@pytest.fixture
-def check(cp, monkeypatch):
-    """Fills from contiguous coordinates, which may get a special kernel, and from strided ones."""
-    monkeypatch.setenv("HISTKIT_CPU", "reference")
-
-    def on_gpu(value, step=1):
-        if not isinstance(value, np.ndarray):
-            return value
-        return cp.asarray(value) if step == 1 else cp.repeat(cp.asarray(value), step)[::step]
-
-    def run(axes, coords, weight=None, **more):
-        def reference(w):
-            return hk.Hist(*axes).fill(*coords, weight=w, **more)
-
-        truth = reference(weight)
-        values, sumw2 = truth.values(flow=True), truth.variances(flow=True)
-        bound = sizes = 0
-        if weight is not None:
-            sizes = reference(abs(weight)).values(flow=True)
-            bound = np.maximum(1e-12, reference(np.ones_like(weight)).values(flow=True) * 2.0**-53)
-        named = {name: on_gpu(value) for name, value in {"weight": weight, **more}.items()}
-        for step in (1, 2):
-            h = hk.Hist(*axes).fill(*[on_gpu(x, step) for x in coords], **named)
-            assert (h.nentries, h.nfills) == (truth.nentries, truth.nfills)
-            assert_within(h.values(flow=True), values, bound * sizes)
-            assert_within(h.variances(flow=True), sumw2, bound * sumw2)
-
-    return run
-
-
-def assert_within(got, right, allowed):
-    finite = np.isfinite(right)
-    np.testing.assert_array_equal(got[~finite], right[~finite])
-    assert np.all(abs(got[finite] - right[finite]) <= np.broadcast_to(allowed, got.shape)[finite])
 
 
 @pytest.mark.parametrize("w_type", [None, "f4", "f8"])
@@ -70,29 +18,44 @@ def test_each_dense_kernel_and_one_axis_more(check, rows, ndim, x_type, w_type):
     axes = [hk.Regular(7, -2, 2), hk.Variable([-1, 0, 0.1, 3]), hk.Log(5, 0.01, 2), [0, 1]][:ndim]
     for n in (1, 1000, rows):
         w = rng.normal(size=n).astype(w_type) if w_type else None
-        check(axes, rng.normal(size=(ndim, n)).astype(x_type), w)
+        ran = check(axes, rng.normal(size=(ndim, n)).astype(x_type), w)
+        sink = "limbs" if w_type else "counters"
+        assert ran == [f"{'dense' if ndim < 4 else 'general'} {sink}", f"general {sink}"]
+        assert ran[0].w_size == int((w_type or "f0")[1])
+        assert ran[0].x_size == (int(x_type[1]) if ndim < 4 else 0)
 
 
 @pytest.mark.parametrize("types", ["ff", "fd", "df", "dd"])
 @pytest.mark.parametrize("order", "CF")
-def test_both_sides_of_private_cells(check, order, types):
+def test_both_sides_of_private_cells(check, shared_memory, order, types):
     rng = np.random.default_rng(0)
     for nbins, k, n in [(25, 7, 999), (25, 8, 1), (25, 12, 99_999), (9, 16, 999), (9, 17, 999)] + [
         (nbins, 12, 30_000) for nbins in range(26, 29)
     ]:
         x, w = rng.normal(size=n), rng.normal(size=(n, k))
         axes, names = [hk.Regular(nbins, -1, 3), hk.Category()], [str(i) for i in range(k)]
-        check(axes, [x.astype(types[0]), names], np.asarray(w, types[1], order=order))
+        ran = check(axes, [x.astype(types[0]), names], np.asarray(w, types[1], order=order))
+        private = types[1] == "f" and 8 <= k <= 16 and ran[0].copies == 32 and ran[0].tasks == 1
+        usual = "matrix limbs" if order == "C" or n == 1 else "general limbs"
+        assert ran == ["private limbs" if private else usual, usual]
+        if (nbins, k, types[1]) == (25, 12, "f") and shared_memory > 220_000:
+            assert private
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("cell_size", [4, 20], ids=["counts", "weights"])
 def test_both_sides_of_each_number_of_copies(check, rows, shared_memory, cell_size, dtype):
     x, w = np.random.default_rng(0).normal(size=(2, rows)).astype(dtype)
-    most = shared_memory // cell_size - 2
+    most = shared_memory // cell_size // 2 * 2 - 2
+    copies = []
     # Between these the copies halve and the tables leave shared memory; past `most`, the bins do.
     for nbins in [1, *[most * 2 // (3 << bits) for bits in range(6)], most, most + 1]:
-        check([hk.Regular(nbins, -3, 3)], [x], w if cell_size == 20 else None)
+        ran = check([hk.Regular(nbins, -3, 3)], [x], w if cell_size == 20 else None)
+        sink = "limbs" if cell_size == 20 else "counters"
+        assert ran[-1] == f"{'general' if nbins <= most else 'by-part'} {sink}"
+        copies.append(ran[-1].copies)
+    assert (copies[0], copies[1], copies[-2]) == (32, 1, 1)
+    assert len(set(copies)) >= 4
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -139,20 +102,37 @@ WEIGHTS = {
 def test_any_weights(check, rows, kind):
     rng = np.random.default_rng(0)
     x = rng.normal(size=rows)
-    for nbins in (20, 9000):  # with spare doubles, and without
-        check([hk.Regular(nbins, -2, 2)], [x], WEIGHTS[kind](rng, x))
+    w = WEIGHTS[kind](rng, x)
+    for nbins in (20, 9000, 30_000):  # with spare doubles, without, and in parts
+        check([hk.Regular(nbins, -2, 2)], [x], w)
+    with np.errstate(over="ignore"):
+        check([hk.Regular(20, -2, 2)], [x], w.astype("f4"))
 
 
-def test_carries_out_of_the_top_limbs(cp, rows):
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("kind", WEIGHTS)
+def test_exact_sums_of_any_weights(check, rows, kind, dtype):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=rows // 4)
+    with np.errstate(over="ignore"):
+        w = WEIGHTS[kind](rng, x).astype(dtype)
+    ran = check([hk.Regular(20, -2, 2)], [x.astype(dtype)], w, exact=True)
+    assert ran == ["dense exact", "general exact"]
+    assert ran[0].w_size == w.itemsize
+    assert check([hk.Regular(40_000, -2, 2)], [x], w, exact=True)[-1] == "by-part exact"
+
+
+@pytest.mark.parametrize("exact, dtype", [(False, "f4"), (True, "f4"), (True, "f8")])
+def test_carries_out_of_the_top_limbs(cp, rows, exact, dtype):
     """Weights at both ends of the window, with the large ones all in one copy of one bin."""
     row = cp.arange(64 * rows)
     large = row % 64 == 5
     w = cp.where(large, cp.float32(2**20 - 1), cp.float32(1))
     w[row % 1024 == 9] = 0
-    x = cp.where(large, 0, 1 + row % 8000).astype("f4")
-    h = hk.Hist(range(9000)).fill(x, weight=w)
+    x = cp.where(large, 0, 1 + row % (6000 if exact else 8000)).astype("f4")
+    h = hk.Hist(range(7000 if exact else 9000), exact=exact).fill(x, weight=w.astype(dtype))
     assert h.bincounts[0] == rows * (2**20 - 1)
-    assert h.sumw2[0] == pytest.approx(rows * (2**20 - 1) ** 2, rel=1e-12)
+    assert h.sumw2[0] == pytest.approx(float(rows * (2**20 - 1) ** 2), rel=0 if exact else 1e-12)
     assert h.bincounts[1:].sum() == int((w == 1).sum())
 
 
@@ -168,6 +148,10 @@ def test_crowded_bins(check, rows, nbins, order):
     }[order]
     check([hk.Regular(nbins, -3, 3)], [x])
     check([hk.Regular(nbins, -3, 3)], [x], w, mask=w < 1)
+    for step in (8, 40):  # the second is too few to sort into parts
+        axes, few = [hk.Regular(nbins // 2, -3, 3)], w[::step]
+        check(axes, [x[::step]], few, exact=True)
+        check(axes, [x[::step]], abs(few), value=few + 100)
 
 
 @pytest.mark.parametrize("order", "CF")

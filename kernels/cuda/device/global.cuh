@@ -1,4 +1,4 @@
-/* Histograms too large for shared memory: double atomics on the histogram itself.
+/* Few entries for a histogram too large for shared memory: double atomics on the histogram itself.
  *
  * L2 serves one 32-byte sector at a time, so two neighbouring lanes add one entry's w and its
  * square together. Busy cells would still queue there; but they tend to arrive first, so they claim
@@ -9,16 +9,22 @@
 #include "kernels/cuda/device/work.cuh"
 
 struct GlobalCells {
-    static constexpr bool WEIGHTED = true;
+    using Weight = double;
+    static constexpr bool VALUED = false;
     const Work &work;
-    HotCell hot;
+    uint32_t first_cell;
+    HotSums hot;
 
-    __device__ GlobalCells(const Work &block) : work(block) {
+    __device__ GlobalCells(const Work &block) : work(block), first_cell(block.first_cell(0)) {
         work.clear_words(n_lines() * HK_LINE_SIZE / 4);
     }
 
-    __device__ uint32_t cell_of_weight(unsigned k) const { return work.weight(k).cell; }
-    __device__ uint32_t n_lines() const { return 1U << work.task.cache_bits; }
+    __device__ void select(unsigned layer, unsigned) { first_cell = work.first_cell(layer); }
+
+    __device__ hk_cell *cells() const {
+        return static_cast<hk_cell *>(hk_regions_of(&work.task)->cells);
+    }
+    __device__ uint32_t n_lines() const { return 1U << work.task.bits; }
     __device__ hk_cell *lines() const { return work.bins<hk_cell>(); }
     /* The cell that owns each line, counted from 1. */
     __device__ uint32_t *owners() const {
@@ -26,11 +32,11 @@ struct GlobalCells {
     }
 
     __device__ void spill(uint32_t cell, double count, double sumw2) const {
-        add_to_cell(&work.task.cells[cell], count, sumw2);
+        add_to_cell(&cells()[cell], count, sumw2);
     }
 
     __device__ bool cached(uint32_t cell, double w) const {
-        uint32_t line = hk_hash(cell, work.task.cache_bits);
+        uint32_t line = hk_hash(cell, work.task.bits);
         uint32_t owner = atomicCAS(&owners()[line], 0, cell + 1);
         if (owner && owner != cell + 1)
             return false;
@@ -45,16 +51,16 @@ struct GlobalCells {
         for (unsigned turn = 0; turn < 2; turn++) {
             uint32_t to = turn == odd ? cell : other_cell;
             double value = turn == odd ? w : other_w;
-            if (to != NO_CELL)
-                atomicAdd(&work.task.cells[to].count + odd, odd ? value * value : value);
+            if (value != 0)
+                atomicAdd(&cells()[to].count + odd, odd ? value * value : value);
         }
     }
 
     template <int N>
-    __device__ void add(uint32_t (&cells)[N], const double (&w)[N], bool) {
-        hot.absorb(cells, w, *this);
-        EACH_ITEM if (cells[u] != NO_CELL && cached(cells[u], w[u])) cells[u] = NO_CELL;
-        EACH_ITEM add_in_pairs(cells[u], w[u]);
+    __device__ void add(const uint32_t (&found)[N], double (&w)[N]) {
+        hot.absorb(first_cell, found, w, *this);
+        EACH_ITEM if (w[u] != 0 && cached(first_cell + found[u], w[u])) w[u] = 0;
+        EACH_ITEM add_in_pairs(first_cell + found[u], w[u]);
     }
 
     __device__ uint32_t finish() {

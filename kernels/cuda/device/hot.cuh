@@ -1,5 +1,5 @@
 /* Atomics on one address run one after another. So when many of a warp's entries share a cell, as
- * in sorted data or a crowded overflow bin, its lanes sum that cell in registers instead. */
+ * in sorted data or a crowded overflow bin, each lane sums that cell by itself instead. */
 #pragma once
 
 #include "kernels/cuda/device/warp.cuh"
@@ -10,25 +10,37 @@ struct HotCell {
     static constexpr int LEAD = 10;
 
     uint32_t cell = NO_CELL;
+
+    /* Takes one cell from each lane. Calls release() before it gives up a hot cell. */
+    template <typename Release>
+    __device__ void watch(uint32_t own, Release release) {
+        uint32_t rival = __shfl_sync(ALL_LANES, own, 0);
+        int votes = __popc(__ballot_sync(ALL_LANES, own == rival));
+        if (votes < LEAD || rival == cell ||
+            votes < LEAD + __popc(__ballot_sync(ALL_LANES, own == cell)))
+            return;
+        if (cell != NO_CELL)
+            release();
+        cell = rival;
+    }
+};
+
+/* A hot cell of doubles, in registers. */
+struct HotSums : HotCell {
     double count = 0, sumw2 = 0;
 
-    /* Takes the hot cell's entries out of `cells`. */
-    template <int N, typename Sink>
-    __device__ void absorb(uint32_t (&cells)[N], const double (&w)[N], const Sink &sink) {
-        uint32_t rival = __shfl_sync(ALL_LANES, cells[0], 0);
-        int votes = __popc(__ballot_sync(ALL_LANES, cells[0] == rival));
-        if (votes >= LEAD && rival != cell && rival != NO_CELL &&
-            (cell == NO_CELL ||
-             votes >= LEAD + __popc(__ballot_sync(ALL_LANES, cells[0] == cell)))) {
-            release(sink);
-            cell = rival;
-        }
+    /* Takes the hot cell's weights, and leaves zeros. Cells count from `first`. */
+    template <int N, typename Weight, typename Sink>
+    __device__ void absorb(uint32_t first, const uint32_t (&cells)[N], Weight (&w)[N],
+                           const Sink &sink) {
+        watch(first + cells[0], [&] { release(sink); });
         if (cell == NO_CELL)
             return;
-        EACH_ITEM if (cells[u] == cell) {
-            count += w[u];
-            sumw2 += w[u] * w[u];
-            cells[u] = NO_CELL;
+        EACH_ITEM if (cells[u] == cell - first) {
+            double weight = w[u];
+            count += weight;
+            sumw2 += weight * weight;
+            w[u] = 0;
         }
     }
 
@@ -40,6 +52,7 @@ struct HotCell {
         sumw2 = warp_sum(sumw2);
         if (lane() == 0)
             sink.spill(cell, count, sumw2);
+        __syncwarp();
         count = sumw2 = 0;
     }
 };

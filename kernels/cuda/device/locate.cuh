@@ -84,7 +84,7 @@ __device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared
         EACH_ITEM index[u] += table[index[u] >> slots.shift];
     }
     /* In groups, because with many bins most warps have a doubtful key among all their items. */
-    constexpr int GROUP = N % 8 ? N : 8;
+    constexpr int MOST = 32 / sizeof(Real), GROUP = N % MOST ? N : MOST;
 #pragma unroll
     for (int first = 0; first < N; first += GROUP)
         settle<GROUP>(axis, shared, x + first, index + first);

@@ -26,19 +26,20 @@ struct ThreadMap {
 
 /* Prefetches the tile at `first` into L2. Each thread asks for the line where N weights start. */
 template <typename Real>
-static __device__ void prefetch_tile(const Work &work, const hk_column &weights, uint32_t first) {
-    const char *at = work.task.interleaved ? hk_element(&work.weight(0).column, first) +
+static __device__ void prefetch_tile(const Work &work, const hk_task_column &weights,
+                                     uint32_t first) {
+    const char *at = work.task.interleaved ? element(*hk_weights_of(&work.task), first) +
                                                  threadIdx.x * N * sizeof(float)
-                                           : hk_element(&weights, first + lane() * N);
+                                           : element(weights, first + lane() * N);
     prefetch(at);
     if (threadIdx.x < N * sizeof(Real))
-        prefetch(hk_element(&work.axis(0).column, first) + threadIdx.x * 32);
+        prefetch(element(work.axis(0).column, first) + threadIdx.x * 32);
 }
 
 /* Returns how many of the entries are visible. Calls reload() once x and w are free. */
 template <typename Real, int N, typename Reload>
 static __device__ uint32_t add(const Work &work, Real (&x)[N], const float (&w)[N], Reload reload) {
-    const hk_task_axis &axis = work.batch.axes[0];
+    const hk_task_axis &axis = work.axis(0);
     uint32_t index[N], visible = 0;
     float held[N];
     locate(axis, work.shared, x, index);
@@ -58,16 +59,14 @@ static __device__ uint32_t add(const Work &work, Real (&x)[N], const float (&w)[
 template <typename Real>
 __global__ void __launch_bounds__(32 * HK_PRIVATE_WEIGHTS, 1)
     private_cells(const __grid_constant__ hk_batch batch) {
-    const Work work(batch, 0);
-    if (work.first >= work.stop)
-        return;
-    share_tables(batch.axes[0]);
-    work.clear_words(work.n_slots() * (sizeof(hk_cell) / 4));
+    const Work work(only_task(batch));
+    share_tables(work.axis(0));
+    work.clear_words(work.task.n_slots * (sizeof(hk_cell) / 4));
     __syncthreads();
 
     const ThreadMap threads{work.task};
-    const hk_column weights = batch.weights[threads.k()].column;
-    const Real *xs = reinterpret_cast<const Real *>(batch.axes[0].column.data);
+    const hk_task_column weights = work.weight(threads.k());
+    const Real *xs = reinterpret_cast<const Real *>(work.axis(0).column.data);
     const uint32_t whole = work.stop - (work.stop - work.first) % (32 * N);
     uint32_t row = work.first + threads.j(), nentries = 0;
     Real x[N];
@@ -77,7 +76,7 @@ __global__ void __launch_bounds__(32 * HK_PRIVATE_WEIGHTS, 1)
             return;
         if (row + AHEAD < whole)
             prefetch_tile<Real>(work, weights, row - threads.j() + AHEAD);
-        const char *at = hk_element(&weights, row);
+        const char *at = element(weights, row);
         EACH_ITEM x[u] = __ldg(xs + row + u * 32);
         EACH_ITEM w[u] = __ldcs(reinterpret_cast<const float *>(at + u * 32 * weights.stride));
     };
@@ -87,19 +86,22 @@ __global__ void __launch_bounds__(32 * HK_PRIVATE_WEIGHTS, 1)
     }
     for (; row < work.stop; row += 32) {
         Real last_x[] = {xs[row]};
-        float last_w[] = {*reinterpret_cast<const float *>(hk_element(&weights, row))};
+        float last_w[] = {*reinterpret_cast<const float *>(element(weights, row))};
         nentries += add(work, last_x, last_w, [] {});
     }
 
     __syncthreads();
-    work.flush([&](uint32_t cell, uint32_t j, bool second) {
+    work.flush<PLAIN>([&](uint32_t cell, uint32_t, uint32_t j, bool second) {
         uint32_t k = cell / work.task.local_cells, index = cell % work.task.local_cells;
         return work.bins<double>()[2 * (index * blockDim.x + threads.thread(k, j)) + second];
     });
-    work.add_tally(threads.k() ? 0 : nentries, threadIdx.x ? 0 : work.stop - work.first);
+    work.tally(0, threads.k() ? 0 : nentries, threadIdx.x ? 0 : work.stop - work.first);
+    work.add_tally();
 }
 
-const void *hk_private_kernel(unsigned x_size) {
-    return reinterpret_cast<const void *>(x_size == 4 ? private_cells<float>
-                                                      : private_cells<double>);
+const void *hk_private_kernel(hk_kernel k) {
+    return k.loop != HK_PRIVATE || k.sink != HK_TO_LIMBS || k.w_size != 4 || k.n_axes != 1 ? nullptr
+           : k.x_size == 4 ? address_of(private_cells<float>)
+           : k.x_size == 8 ? address_of(private_cells<double>)
+                           : nullptr;
 }

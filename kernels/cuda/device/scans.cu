@@ -1,5 +1,5 @@
 /* Plain kernels that look at input before a fill, or copy counts out after one. */
-#include "kernels/cuda/plan/task.h"
+#include "kernels/cuda/device/warp.cuh"
 
 #define EACH_IN_GRID(i, first, stop)                                                               \
     for (size_t i = (first) + blockIdx.x * blockDim.x + threadIdx.x; i < (stop);                   \
@@ -19,76 +19,76 @@ static __device__ const char *kept_element(const hk_job &job, size_t entry, size
     return hk_element(&job.axes[0].column, job.axes[0].column.per_event ? event : entry);
 }
 
-/* Whether this thread is the first to meet the value. */
-static __device__ bool is_new(hk_survey_state *state, unsigned bits, unsigned long long value) {
-    if (value == 0)
-        return !*(volatile unsigned long long *)&state->has_zero &&
-               !atomicExch(&state->has_zero, 1);
-    unsigned long long *set = reinterpret_cast<unsigned long long *>(state + 1);
-    for (uint32_t at = hk_hash(value, bits);; at = (at + 1) & ((1U << bits) - 1)) {
-        unsigned long long there = *(volatile unsigned long long *)&set[at];
-        if (!there)
-            there = atomicCAS(&set[at], 0, value);
-        if (!there || there == value)
-            return !there;
-    }
-}
-
-/* Once the list is full, each thread adds one value more at most, which the set has room for. */
-static __global__ void collect(const __grid_constant__ hk_job job, hk_survey_state *state,
-                               unsigned bits) {
-    const unsigned long long room = hk_survey_room(bits);
-    int64_t *list = reinterpret_cast<int64_t *>(state + 1) + (1ULL << bits);
-    if (*(volatile unsigned long long *)&state->count > room)
-        return;
-    EACH_IN_GRID(entry, job.first, job.stop) {
-        size_t event = event_of(job, entry);
-        const char *at = kept_element(job, entry, event);
-        if (!at)
-            continue;
-        int64_t value = job.n_labels ? hk_joint_key(&job, entry, event)
-                                     : hk_read_integer(at, job.axes[0].column.type);
-        if (!is_new(state, bits, value))
-            continue;
-        unsigned long long position = atomicAdd(&state->count, 1);
-        if (position >= room)
-            return;
-        list[position] = value;
-    }
-}
-
 static __device__ unsigned long long ordered_bits(double x) {
     long long bits = __double_as_longlong(x);
     return bits < 0 ? ~bits : bits | 1ULL << 63;
 }
 
-static __global__ void find_range(const __grid_constant__ hk_job job, hk_survey_state *state,
-                                  unsigned) {
+/* Takes in the numbers that read(i) gives for each i, unless they are not finite. */
+template <typename Read>
+static __device__ void find_extremes(size_t first, size_t stop, hk_survey_state *state, Read read) {
     double low = INFINITY, high = -INFINITY;
     unsigned long long count = 0;
-    EACH_IN_GRID(entry, job.first, job.stop) {
-        const char *at = kept_element(job, entry, event_of(job, entry));
-        double x = at ? hk_read_double(at, job.axes[0].column.type) : NAN;
+    EACH_IN_GRID(i, first, stop) {
+        double x = read(i);
         if (isfinite(x)) {
             low = fmin(low, x);
             high = fmax(high, x);
             count++;
         }
     }
-    if (count) {
+    for (int distance = 16; distance; distance /= 2) {
+        low = fmin(low, __shfl_xor_sync(ALL_LANES, low, distance));
+        high = fmax(high, __shfl_xor_sync(ALL_LANES, high, distance));
+    }
+    count = warp_sum(count);
+    if (count && lane() == 0) {
         atomicAdd(&state->count, count);
         atomicMax(&state->max, ordered_bits(high));
         atomicMax(&state->negated_min, ordered_bits(-low));
     }
 }
 
-static __global__ void find_fall(hk_column offsets, size_t n_events, unsigned long long *from_end) {
-    EACH_IN_GRID(i, 0, n_events) {
-        if (hk_integer_at(&offsets, i) > hk_integer_at(&offsets, i + 1)) {
-            atomicMax(from_end, n_events - i);
-            return;
-        }
-    }
+static __global__ void find_range(const __grid_constant__ hk_job job, hk_survey_state *state) {
+    find_extremes(job.first, job.stop, state, [&](size_t entry) {
+        const char *at = kept_element(job, entry, event_of(job, entry));
+        return at ? hk_read_double(at, job.axes[0].column.type) : NAN;
+    });
+}
+
+static __global__ void find_magnitudes(hk_column column, size_t n, hk_survey_state *state) {
+    find_extremes(0, n, state, [&](size_t row) {
+        const char *at = hk_element(&column, row);
+        double x = column.type == HIST_F32   ? *reinterpret_cast<const float *>(at)
+                   : column.type == HIST_F64 ? *reinterpret_cast<const double *>(at)
+                                             : read_any_type(at, column.type);
+        return x == 0 ? NAN : fabs(x);
+    });
+}
+
+/* It does not stop at a fall, so that many loads can be in flight. */
+template <typename Read>
+static __device__ size_t first_fall(size_t n_events, Read read) {
+    size_t fall = n_events;
+#pragma unroll 4
+    EACH_IN_GRID(i, 0, n_events) fall = min(fall, read(i) > read(i + 1) ? i : n_events);
+    return fall;
+}
+
+static __global__ void find_fall(hk_column offsets, size_t n_events, hk_offsets_state *state) {
+    auto as = [&](auto type) {
+        return [&](size_t i) {
+            return __ldg(reinterpret_cast<const decltype(type) *>(hk_element(&offsets, i)));
+        };
+    };
+    auto any = [&](size_t i) { return read_any_integer(hk_element(&offsets, i), offsets.type); };
+    size_t fall = offsets.type == HIST_I64   ? first_fall(n_events, as(0LL))
+                  : offsets.type == HIST_I32 ? first_fall(n_events, as(0))
+                                             : first_fall(n_events, any);
+    if (fall < n_events)
+        atomicMax(&state->from_end, n_events - fall);
+    if (blockIdx.x == 0 && threadIdx.x < 2)
+        state->ends[threadIdx.x] = any(threadIdx.x * n_events);
 }
 
 static __global__ void extract(const __grid_constant__ hk_shape shape, const hk_cell *cells,
@@ -96,22 +96,26 @@ static __global__ void extract(const __grid_constant__ hk_shape shape, const hk_
     EACH_IN_GRID(i, 0, n) {
         uint32_t rest = i, cell = 0, stride = 1;
         for (uint32_t a = shape.ndim; a-- > 0;) {
-            cell += (rest % shape.nbins[a] + shape.flow[a]) * stride;
+            cell += (rest % shape.nbins[a] + 1) * stride;
             rest /= shape.nbins[a];
-            stride *= shape.nbins[a] + 2 * shape.flow[a];
+            stride *= shape.nbins[a] + 2;
         }
         counts[i] = cells[cell].count;
     }
 }
 
-const void *hk_survey_kernel(bool distinct) {
-    return reinterpret_cast<const void *>(distinct ? collect : find_range);
+const void *hk_range_kernel(void) {
+    return address_of(find_range);
+}
+
+const void *hk_magnitude_kernel(void) {
+    return address_of(find_magnitudes);
 }
 
 const void *hk_fall_kernel(void) {
-    return reinterpret_cast<const void *>(find_fall);
+    return address_of(find_fall);
 }
 
 const void *hk_extract_kernel(void) {
-    return reinterpret_cast<const void *>(extract);
+    return address_of(extract);
 }

@@ -1,127 +1,166 @@
 /* A warp's next entries, and how to load a column for them.
  *
  * Lane l holds entries l, l + 32, l + 64 and so on, so every load is coalesced at any alignment.
- * Which type or layout a column has is decided once for all HK_ITEMS of them. */
+ * Which type or layout a column has is decided once for all HK_ITEMS of them. Columns are loaded
+ * one after another, so each load also asks L2 for the same column of the next tile. */
 #pragma once
 
-#include "kernels/cuda/device/locate.cuh"
+#include "kernels/cuda/device/events.cuh"
 
 constexpr int N = HK_ITEMS;
 constexpr unsigned ALL_ITEMS = (1 << N) - 1;
 
-static __device__ __noinline__ int64_t read_any_integer(const char *at, unsigned type) {
-    return hk_read_integer(at, type);
+__device__ inline float from_half(uint32_t bits) {
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(uint16_t(bits)));
+    return x;
 }
 
-template <bool JAGGED>
-struct Tile {
-    uint32_t first, stop; /* this warp's first row, and the end of its block's */
-    uint32_t events[JAGGED ? HK_ITEMS : 1];
+/* From the bits of a type of at most four bytes. */
+template <typename T>
+__device__ void convert(const hk_task_column &column, uint32_t (&raw)[N], T (&out)[N]) {
+    constexpr bool REAL = std::is_floating_point_v<T>;
+    unsigned type = hk_plain_type(column.type), unused = 32 - 8 * column.size;
+    if (type != column.type)
+        EACH_ITEM raw[u] = __byte_perm(raw[u], 0, 0x0123) >> unused;
+    if (REAL && type == HIST_F16) {
+        EACH_ITEM out[u] = from_half(raw[u]);
+    } else if (REAL && (type == HIST_F32 || type == HIST_BF16)) {
+        EACH_ITEM out[u] = __uint_as_float(raw[u] << unused);
+    } else if (type == HIST_I8 || type == HIST_I16 || type == HIST_I32) {
+        EACH_ITEM out[u] = int(raw[u] << unused) >> unused;
+    } else {
+        if (type == HIST_BOOL || type == HIST_NOT_BOOL)
+            EACH_ITEM raw[u] = (raw[u] != 0) == (type == HIST_BOOL);
+        EACH_ITEM out[u] = raw[u];
+    }
+}
 
-    __device__ Tile(const hk_task &task, uint32_t first_row, uint32_t stop_row)
-        : first(first_row), stop(stop_row) {
-        if constexpr (JAGGED) {
-            /* Half the lanes find each end of the tile, which narrows the searches that follow. */
-            uint32_t end = find_event(task, 0, task.n_events, held(first + lane() / 16 * 255));
-            uint32_t low = __shfl_sync(ALL_LANES, end, 0), high = __shfl_sync(ALL_LANES, end, 31);
-            EACH_ITEM low = events[u] = find_event(task, low, high + 1, row(u));
-        }
+template <typename T>
+__device__ void convert(const hk_task_column &column, unsigned long long (&raw)[N], T (&out)[N]) {
+    unsigned type = hk_plain_type(column.type);
+    if (type != column.type)
+        EACH_ITEM raw[u] =
+            uint64_t(__byte_perm(raw[u], 0, 0x0123)) << 32 | __byte_perm(raw[u] >> 32, 0, 0x0123);
+    if (std::is_same_v<T, double> && type == HIST_F64)
+        EACH_ITEM out[u] = __longlong_as_double(raw[u]);
+    else if (std::is_floating_point_v<T> && type == HIST_U64)
+        EACH_ITEM out[u] = raw[u];
+    else
+        EACH_ITEM out[u] = static_cast<long long>(raw[u]);
+}
+
+struct Tile {
+    const Work &work;
+    uint32_t first, stop; /* this tile's first row, and the end of the warp's */
+    Events events;
+
+    /* The warps of a jagged task each have a range of their own. Others take turns. */
+    __device__ Tile(const Work &block) : work(block), stop(block.stop) {
+        bool jagged = work.task.offsets.data;
+        uint32_t apart = work.task.warp_rows;
+        first = work.first + warp() * apart;
+        stop = jagged ? min(first + apart, stop) : stop;
+        events.first = events.last =
+            jagged && first < stop ? find_event_together(work.task, 0, first) : 0;
     }
 
+    __device__ uint32_t step() const { return work.task.tile_step; }
+    __device__ bool is_empty() const { return first >= stop; }
     __device__ bool is_full() const { return first + HK_WARP_TILE <= stop; }
+    __device__ bool is_next_full() const { return first + step() + HK_WARP_TILE <= stop; }
+    __device__ void next() { first += step(); }
     /* Rows past the end read the last one instead, and are not live. */
     __device__ uint32_t held(uint32_t any_row) const { return min(any_row, stop - 1); }
-    __device__ uint32_t row(int u) const { return held(first + u * 32 + lane()); }
 
-    __device__ unsigned live() const {
-        return is_full() ? ALL_ITEMS : (1U << (stop - first + 31 - lane()) / 32) - 1;
+    template <typename Stored, typename Raw>
+    __device__ void stream(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
+        const Stored *start = reinterpret_cast<const Stored *>(column.data);
+        const uint32_t row = afresh(first + lane());
+        EACH_ITEM raw[u] = __ldcs(start + row + u * 32);
+        if (!ahead || !work.task.prefetch || !is_next_full())
+            return;
+        start += row + row % 32 * (N - 1) + step();
+        prefetch(start);
+        if (sizeof(Stored) == 8)
+            prefetch(start + N / 2);
     }
 
-    __device__ const char *element(const hk_column &column, int u) const {
-        return hk_element(&column, JAGGED && column.per_event ? events[JAGGED ? u : 0] : row(u));
+    template <typename Stored, typename Raw>
+    static __device__ void gather(const hk_task_column &column, const uint32_t (&rows)[N],
+                                  Raw (&raw)[N]) {
+        EACH_ITEM raw[u] = __ldg(reinterpret_cast<const Stored *>(element(column, rows[u])));
     }
 
-    template <typename Stored, typename T>
-    __device__ void load_as(const hk_column &column, T (&out)[N]) const {
-        Stored raw[N];
-        if (column.stride == sizeof(Stored) && is_full() && !(JAGGED && column.per_event)) {
-            const Stored *start = reinterpret_cast<const Stored *>(column.data) + first;
-            EACH_ITEM raw[u] = __ldcs(start + lane() + u * 32);
-        } else {
-            EACH_ITEM raw[u] = __ldg(reinterpret_cast<const Stored *>(element(column, u)));
+    __device__ void find_rows(bool by_event, uint32_t (&rows)[N]) const {
+        const uint32_t row = afresh(first + lane());
+        EACH_ITEM rows[u] = held(row + u * 32);
+        if (by_event)
+            events.find(work, rows);
+    }
+
+    /* LARGEST bounds the size of the column's type, unless Raw has eight bytes. */
+    template <int LARGEST, typename Raw>
+    __device__ void fetch(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
+        const unsigned size = LARGEST == 1 || LARGEST == 8 ? LARGEST : column.size;
+        if (column.layout == HK_CONTIGUOUS && is_full())
+            return size >= 4   ? stream<Raw>(column, ahead, raw)
+                   : size == 2 ? stream<unsigned short>(column, ahead, raw)
+                               : stream<unsigned char>(column, ahead, raw);
+        uint32_t rows[N];
+        find_rows(column.layout == HK_BY_EVENT, rows);
+        size >= 4   ? gather<Raw>(column, rows, raw)
+        : size == 2 ? gather<unsigned short>(column, rows, raw)
+                    : gather<unsigned char>(column, rows, raw);
+        if (column.layout == HK_BY_EVENT && ahead && events.is_marked()) {
+            uint32_t event = events.last + afresh(lane()) * (events.last - events.first + 31) / 32;
+            prefetch(element(column, min(event + 1, work.task.n_events - 1)));
         }
-        EACH_ITEM out[u] = static_cast<T>(raw[u]);
     }
 
-    __device__ void load(const hk_column &column, float (&out)[N]) const {
-        load_as<float>(column, out);
+    /* T is float, double or int64_t. With `ahead` it prefetches. */
+    template <typename T>
+    __device__ void load(const hk_task_column &column, T (&out)[N], bool ahead = true) const {
+        using Native = std::conditional_t<sizeof(T) == 4, float, double>;
+        constexpr unsigned NATIVE = sizeof(T) == 4 ? HIST_F32 : HIST_F64;
+        if (std::is_floating_point_v<T> && column.type == NATIVE &&
+            column.layout == HK_CONTIGUOUS && is_full())
+            return stream<Native>(column, ahead, out);
+        if (column.size == 8) {
+            unsigned long long raw[N];
+            fetch<8>(column, ahead, raw);
+            convert(column, raw, out);
+        } else {
+            uint32_t raw[N];
+            fetch<4>(column, ahead, raw);
+            convert(column, raw, out);
+        }
     }
 
-    __device__ void load(const hk_column &column, double (&out)[N]) const {
-        if (column.type == HIST_F64)
-            load_as<double>(column, out);
-        else if (column.type == HIST_F32)
-            load_as<float>(column, out);
-        else if (column.type == HIST_I32)
-            load_as<int>(column, out);
-        else if (column.type == HIST_I64)
-            load_as<long long>(column, out);
-        else
-            EACH_ITEM out[u] = read_any_type(element(column, u), column.type);
+    /* A bit for each item. Four bytes at a time are tested, and their bits gathered by a product.
+     */
+    __device__ unsigned dropped_by(const hk_task_column &mask) const {
+        uint32_t bytes[N], bits = 0;
+        fetch<1>(mask, true, bytes);
+        for (int u = 0; u < N; u += 4) {
+            uint32_t word =
+                bytes[u] + (bytes[u + 1] << 8) + (bytes[u + 2] << 16) + (bytes[u + 3] << 24);
+            word = (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
+            bits |= word * 0x00204081 >> 28 << u;
+        }
+        return mask.type == HIST_NOT_BOOL ? bits : bits ^ ALL_ITEMS;
     }
 
-    __device__ void load(const hk_column &column, int64_t (&out)[N]) const {
-        if (column.type == HIST_I32)
-            load_as<int>(column, out);
-        else if (column.type == HIST_I64)
-            load_as<long long>(column, out);
-        else
-            EACH_ITEM out[u] = read_any_integer(element(column, u), column.type);
-    }
-
-    /* A bit for each item. */
-    __device__ unsigned kept_by(const hk_column &mask) const {
-        unsigned bytes[N], bits = 0;
-        load_as<unsigned char>(mask, bytes);
-        EACH_ITEM bits |= (bytes[u] != 0) << u;
-        return mask.type == HIST_NOT_BOOL ? ~bits : bits;
+    /* Starts the tile. Byte r of the result has a bit for each item that region r keeps. */
+    __device__ uint32_t open() {
+        const hk_task &task = work.task;
+        if (task.offsets.data)
+            events.advance(work, first, min(stop - first, HK_WARP_TILE));
+        uint32_t kept = is_full() ? ALL_ITEMS : (1U << (stop - first + 31 - lane()) / 32) - 1;
+        kept *= 0x01010101U >> 8 * (HK_MOST_REGIONS - task.n_regions);
+#pragma unroll 1
+        for (unsigned m = 0; m < task.n_masks; m++)
+            kept &= ~(dropped_by(hk_masks_of(&task)[m]) * hk_masks_of(&task)[m].regions);
+        return kept;
     }
 };
-
-static __device__ __noinline__ uint32_t find_category(const hk_task_axis &axis, int64_t category) {
-    return hk_rank(&axis.categories.ranks, category);
-}
-
-/* As hk_joint_key, over this axis and those that follow it. */
-static __device__ __noinline__ uint32_t find_combination(const hk_task_axis *axes, uint32_t row,
-                                                         uint32_t event) {
-    int64_t key = 0;
-    for (const hk_task_axis *axis = axes; axis < axes + axes->categories.n_columns; axis++) {
-        int64_t category = hk_integer_at(&axis->column, axis->column.per_event ? event : row);
-        key = key * axis->categories.ranks.n + hk_rank(&axis->categories.ranks, category);
-    }
-    return hk_rank(&axes->categories.combinations, key);
-}
-
-template <bool JAGGED>
-__device__ void load_and_locate(const hk_task_axis &axis, uint32_t shared, const Tile<JAGGED> &tile,
-                                uint32_t (&index)[N]) {
-    if (axis.method == HK_BY_F32) {
-        float x[N];
-        tile.load(axis.column, x);
-        locate(axis, shared, x, index);
-    } else if (axis.method == HK_BY_F64) {
-        double x[N];
-        tile.load(axis.column, x);
-        locate(axis, shared, x, index);
-    } else if (axis.method == HK_BY_CATEGORY) {
-        int64_t categories[N];
-        tile.load(axis.column, categories);
-        EACH_ITEM index[u] = find_category(axis, categories[u]);
-    } else if (axis.method == HK_BY_COMBINATION) {
-        EACH_ITEM index[u] =
-            find_combination(&axis, tile.row(u), JAGGED ? tile.events[JAGGED ? u : 0] : 0);
-    } else {
-        EACH_ITEM index[u] = 0;
-    }
-}

@@ -1,13 +1,16 @@
 /* Small things that every fill kernel uses. */
 #pragma once
 
-#include "kernels/cuda/plan/task.h"
+#include "kernels/cuda/device/kernels.h"
 
 /* A thread works on N entries at a time, its items. */
 #define EACH_ITEM _Pragma("unroll") for (int u = 0; u < N; u++)
 
 constexpr unsigned ALL_LANES = 0xffffffff;
-constexpr uint32_t NO_CELL = 0xffffffff; /* for an item that is not to be added */
+constexpr uint32_t NO_CELL = 0xffffffff;
+
+/* The weight type of a sink that only counts. */
+struct Unweighted {};
 
 extern __shared__ __align__(16) char shared_memory[];
 
@@ -15,15 +18,46 @@ __device__ inline unsigned lane() {
     return threadIdx.x % 32;
 }
 
-/* Through a shuffle, which shows the compiler that it is the same in all lanes. */
+/* Shows the compiler, by a shuffle, that a value is the same in all lanes. */
+template <typename T>
+__device__ T uniform(T value) {
+    return __shfl_sync(ALL_LANES, value, 0);
+}
+
 __device__ inline unsigned warp() {
-    return __shfl_sync(ALL_LANES, threadIdx.x / 32, 0);
+    return uniform(threadIdx.x / 32);
+}
+
+/* Replaces each item by change(item, its number), for rare cases: it takes one copy of the code,
+ * and unlike a call it takes no registers from the loop around it. */
+template <typename T, int N, typename Change>
+__device__ void change_each(T (&items)[N], Change change) {
+#pragma unroll 1
+    for (int turn = 0; turn < N; turn++) {
+        T changed = change(items[0], turn);
+        EACH_ITEM items[u] = u + 1 < N ? items[(u + 1) % N] : changed;
+        __syncwarp();
+    }
+}
+
+/* Item number `wanted`, without moving the items from registers to memory. */
+template <typename T, int N>
+__device__ T pick(const T (&items)[N], int wanted) {
+    T item = items[0];
+    EACH_ITEM item = u == wanted ? items[u] : item;
+    return item;
 }
 
 /* Hides where a value came from, so that it stays in a register rather than being worked out again
  * in every round. */
 __device__ inline uint32_t pinned(uint32_t value) {
     return __shfl_sync(ALL_LANES, value, lane());
+}
+
+/* The opposite: what is worked out from the result is not kept in registers from round to round. */
+__device__ inline uint32_t afresh(uint32_t value) {
+    asm volatile("" : "+r"(value));
+    return value;
 }
 
 template <typename T>
@@ -38,13 +72,40 @@ __device__ T warp_sum(T value) {
     return value;
 }
 
+#if __CUDA_ARCH__ >= 800
+__device__ inline uint32_t warp_sum(uint32_t value) {
+    return __reduce_add_sync(ALL_LANES, value);
+}
+#endif
+
+/* The sum over this lane and those below it. */
+__device__ inline uint32_t running_sum(uint32_t value) {
+    for (int distance = 1; distance < 32; distance *= 2) {
+        uint32_t below = __shfl_up_sync(ALL_LANES, value, distance);
+        value += lane() >= distance ? below : 0;
+    }
+    return value;
+}
+
 __device__ __forceinline__ void add_to_cell(hk_cell *cell, double count, double sumw2) {
     atomicAdd(&cell->count, count);
     atomicAdd(&cell->sumw2, sumw2);
 }
 
+/* To a word of shared memory, with no branch. */
+__device__ inline void add_if(bool wanted, uint32_t address, uint32_t value) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p red.shared.add.u32 [%1], %2; }" ::"r"(
+                     uint32_t(wanted)),
+                 "r"(address), "r"(value)
+                 : "memory");
+}
+
 __device__ inline void prefetch(const void *at) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+}
+
+__device__ inline const char *element(const hk_task_column &column, uint32_t row) {
+    return column.data + row * column.stride;
 }
 
 /* Kept out of line, so that rare cases do not crowd the hot loops. */
@@ -52,7 +113,13 @@ static __device__ __noinline__ double read_any_type(const char *at, unsigned typ
     return hk_read_double(at, type);
 }
 
-static __device__ __noinline__ uint32_t find_event(const hk_task &task, uint32_t first,
-                                                   uint32_t stop, uint32_t row) {
-    return hk_find_event(&task.offsets, first, stop, task.first_offset + row);
+__device__ inline int64_t read_any_integer(const char *at, unsigned type) {
+    return type == HIST_I64   ? *reinterpret_cast<const int64_t *>(at)
+           : type == HIST_I32 ? *reinterpret_cast<const int32_t *>(at)
+                              : hk_read_integer(at, type);
+}
+
+template <typename Kernel>
+const void *address_of(Kernel *kernel) {
+    return reinterpret_cast<const void *>(kernel);
 }

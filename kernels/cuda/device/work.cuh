@@ -1,42 +1,114 @@
-/* One block's view of its task. */
+/* One block's view of its task.
+ *
+ * A sink is where a block adds. It has
+ * - Weight, the type in which it takes weights: float, double or Unweighted;
+ * - a constructor, which prepares its shared memory, and clear(), which does so again;
+ * - select(layer, copy), which says where the next entries go;
+ * - add(cells, w), which ignores a weight of 0 and may overwrite w; add(cells, live) if it only
+ *   counts; or add(cells, w, values) if VALUED. Every cell is valid, and the whole warp calls it;
+ * - finish(), which adds the block's sums to the histogram. */
 #pragma once
 
+#include <type_traits>
+
+#include "kernels/cuda/device/digits.cuh"
 #include "kernels/cuda/device/locate.cuh"
 
+template <typename Sink>
+constexpr bool WEIGHTED = !std::is_same_v<typename Sink::Weight, Unweighted>;
+
+/* The entries of each region: those that are visible, then all. */
+static __shared__ uint32_t block_tally[HK_MOST_REGIONS][2];
+
+/* What a kernel knows of the histogram's sums. */
+enum Cells { PLAIN, EXACT, EITHER };
+
+/* A block's cell, as the histogram has it. */
+struct Place {
+    uint32_t cell, layer;
+    bool visible;
+
+    /* `part` is negative unless the block is adding one. */
+    __device__ Place(const hk_task &task, int part, uint32_t local)
+        : cell(task.direct ? local : 0), layer(0), visible(true) {
+        if (part >= 0)
+            cell = (local / HK_PART_RUN * task.n_parts + part) * HK_PART_RUN + local % HK_PART_RUN;
+        if (task.direct) {
+            cell += task.n_parts ? hk_cells_of(&task)[0] : 0;
+            return;
+        }
+#pragma unroll 1
+        for (unsigned a = task.n_axes; a-- > 0;) {
+            const hk_task_axis &axis = hk_axes_of(&task)[a];
+            uint32_t index = local % axis.extent;
+            local /= axis.extent;
+            cell += index * axis.stride;
+            visible &= !is_flow(axis, index);
+        }
+        layer = local;
+        cell += task.n_regions == 1 ? hk_cells_of(&task)[layer] : 0;
+    }
+
+    /* Adds to its count (0) or its sumw2 (1), in every region that has it. */
+    template <Cells KIND>
+    __device__ void add(const hk_task &task, int sum, double x) const {
+        const hk_region *regions = hk_regions_of(&task);
+        if (x == 0)
+            return;
+        if (KIND == EXACT || (KIND == EITHER && task.cell_type == HK_EXACT_CELL))
+            return add_exactly(*regions, cell, sum, x);
+        x *= sum ? task.factor * task.factor : task.factor;
+        if (task.n_regions == 1) {
+            atomicAdd(&static_cast<hk_cell *>(regions->cells)[cell].count + sum, x);
+            return;
+        }
+#pragma unroll 1
+        for (unsigned r = 0; r < task.n_regions; r++)
+            if (layer >> r & 1)
+                atomicAdd(
+                    &static_cast<hk_cell *>(regions[r].cells)[cell + hk_cells_of(&task)[r]].count +
+                        sum,
+                    x);
+    }
+};
+
 struct Work {
-    const hk_batch &batch;
     const hk_task &task;
     uint32_t first, stop; /* rows */
     uint32_t shared;      /* the address of shared memory */
+    int part = -1;
 
-    /* Blocks take contiguous ranges, so sorted input keeps each on the same bin for long. */
-    __device__ Work(const hk_batch &all, unsigned number) : batch(all), task(all.tasks[number]) {
-        uint32_t tiles = (task.n + HK_WARP_TILE - 1) / HK_WARP_TILE;
-        uint32_t each = max((tiles + gridDim.x - 1) / gridDim.x * HK_WARP_TILE, HK_BLOCK_ROWS);
-        shared = pinned(__cvta_generic_to_shared(shared_memory));
-        first = blockIdx.x * each;
-        stop = min(first + each, task.n);
+    __device__ Work(const hk_task &its_task)
+        : task(its_task), first(blockIdx.x * task.block_rows),
+          stop(min(first + task.block_rows, task.n)),
+          shared(pinned(__cvta_generic_to_shared(shared_memory))) {
+        if (threadIdx.x < 2 * HK_MOST_REGIONS)
+            block_tally[threadIdx.x / 2][threadIdx.x % 2] = 0;
     }
 
-    __device__ const hk_task_axis &axis(unsigned a) const {
-        return batch.axes[task.first_axis + a];
-    }
-    __device__ const hk_weight &weight(unsigned k) const {
-        return batch.weights[task.first_weight + k];
-    }
-    __device__ const hk_column &mask(unsigned m) const { return batch.masks[task.first_mask + m]; }
+    /* A launch has as many blocks as its largest task needs. */
+    __device__ bool is_idle() const { return uint64_t(blockIdx.x) * task.block_rows >= task.n; }
 
-    __device__ uint32_t n_cells() const { return task.local_cells * task.n_weights; }
-    __device__ uint32_t n_slots() const { return n_cells() * task.copies; }
+    __device__ const hk_task_axis &axis(unsigned a) const { return hk_axes_of(&task)[a]; }
+    __device__ hk_task_column weight(unsigned k) const {
+        hk_task_column column = hk_weights_of(&task)[task.interleaved ? 0 : k];
+        column.data += task.interleaved ? k * column.size : 0;
+        return column;
+    }
 
-    /* The address of this lane's copy of cell 0. With 32 copies, lanes never meet in one bank. */
-    __device__ uint32_t lane_address(uint32_t slot_size) const {
-        return pinned(shared + task.bins_at * 16 + (lane() & (task.copies - 1)) * slot_size);
+    __device__ uint32_t n_cells() const { return task.local_cells * task.n_layers; }
+    /* What turns a cell of this layer into one of the block's. */
+    __device__ uint32_t first_cell(unsigned layer) const {
+        return task.direct && !task.n_parts ? hk_cells_of(&task)[layer] : layer * task.local_cells;
+    }
+    __device__ uint32_t first_slot(uint32_t local) const {
+        uint32_t layer = task.n_layers == 1 ? 0 : local / task.local_cells;
+        return (local - layer * task.local_cells) * task.cell_step + layer * task.layer_step;
     }
 
     template <typename T>
     __device__ T *bins() const {
-        return reinterpret_cast<T *>(shared_memory + task.bins_at * 16);
+        return reinterpret_cast<T *>(shared_memory + task.bins_at);
     }
 
     __device__ void clear_words(uint32_t n) const {
@@ -44,53 +116,76 @@ struct Work {
             bins<uint32_t>()[i] = 0;
     }
 
-    /* Ends a block, given each thread's entries. */
-    __device__ void add_tally(uint32_t nentries, uint32_t nfills) const {
-        __shared__ uint32_t totals[2];
-        if (threadIdx.x < 2)
-            totals[threadIdx.x] = 0;
-        __syncthreads();
-        nentries = warp_sum(task.in_flow ? 0 : nentries);
+    template <Cells KIND>
+    __device__ void spill(uint32_t local, double count, double sumw2) const {
+        const Place place(task, part, local);
+#pragma unroll 1
+        for (int sum = 0; sum < 2; sum++)
+            place.add<KIND>(task, sum, sum ? sumw2 : count);
+    }
+
+    /* For the whole warp, with each thread's entries. */
+    __device__ void tally(unsigned region, uint32_t nentries, uint32_t nfills) const {
+        nentries = warp_sum(nentries);
         nfills = warp_sum(nfills);
         if (lane() < 2)
-            atomicAdd(&totals[lane()], lane() ? nfills : nentries);
+            atomicAdd(&block_tally[region][lane()], lane() ? nfills : nentries);
+    }
+
+    /* Ends a block. */
+    __device__ void add_tally() const {
         __syncthreads();
-        if (threadIdx.x < 2)
-            atomicAdd(reinterpret_cast<unsigned long long *>(task.tally) + threadIdx.x,
-                      1ULL * totals[threadIdx.x] * task.n_weights);
+        unsigned r = threadIdx.x / 2, all = threadIdx.x % 2;
+        if (r < task.n_regions && (all || !hk_regions_of(&task)[r].in_flow))
+            atomicAdd(reinterpret_cast<unsigned long long *>(hk_regions_of(&task)[r].tally) + all,
+                      1ULL * block_tally[r][all] * task.n_weights);
     }
 
-    /* The histogram's cell for one of the block's. */
-    __device__ hk_cell *global_cell(uint32_t local, bool &visible) const {
-        uint32_t cell = 0;
-#pragma unroll 1
-        for (unsigned a = task.n_axes; a-- > 0;) {
-            uint32_t index = local % axis(a).extent;
-            local /= axis(a).extent;
-            cell += index * axis(a).stride;
-            visible &= !is_flow(axis(a), index);
-        }
-        return task.cells + cell + weight(local).cell;
-    }
-
-    /* Adds the block's cells to the histogram. part(cell, copy, second) reads a count or a sumw2.
-     * Neighbouring threads take the two halves of a cell, so that their atomics coalesce.
+    /* Adds the block's cells to the histogram. read(cell, slot, copy, sum) gives a count or a
+     * sumw2. Neighbouring threads take the two halves of a cell, so that their atomics coalesce.
      * Returns this thread's share of the visible counts. */
-    template <typename Part>
-    __device__ double flush(Part part) const {
+    template <Cells KIND, typename Read>
+    __device__ double flush(Read read) const {
         double visible_counts = 0;
         uint32_t copies = task.copies;
         for (uint32_t i = threadIdx.x; i < 2 * n_cells(); i += blockDim.x) {
-            uint32_t cell = i / 2, second = i % 2;
-            double sum = 0;
-            for (uint32_t copy = cell; copy < cell + copies; copy++)
-                sum += part(cell, copy & (copies - 1), second);
-            if (sum == 0)
+            uint32_t cell = i / 2, sum = i % 2, slot = first_slot(cell);
+            double total = 0;
+            for (uint32_t turn = cell; turn < cell + copies; turn++) {
+                uint32_t copy = turn & (copies - 1);
+                total += read(cell, slot + copy * task.copy_step, copy, sum);
+            }
+            if (total == 0)
                 continue;
-            bool visible = !second;
-            atomicAdd(&global_cell(cell, visible)->count + second, sum);
-            visible_counts += visible ? sum : 0;
+            const Place place(task, part, cell);
+            place.add<KIND>(task, sum, total);
+            visible_counts += place.visible && !sum ? total : 0;
         }
         return visible_counts;
     }
+};
+
+/* For kernels that have one task: its place is known to the compiler. */
+__device__ inline const hk_task &only_task(const hk_batch &batch) {
+    return *reinterpret_cast<const hk_task *>(batch.words);
+}
+
+/* The addresses of a lane's slots in one layer. With 32 copies, lanes never meet in one bank. */
+struct Slots {
+    uint32_t start, step; /* in bytes */
+    uint32_t first_cell;
+
+    __device__ Slots(const Work &work, uint32_t size) : step(pinned(work.task.cell_step * size)) {
+        select(work, size, 0, threadIdx.x);
+        start = pinned(start);
+    }
+
+    __device__ void select(const Work &work, uint32_t size, unsigned layer, unsigned copy) {
+        const hk_task &task = work.task;
+        uint32_t slot = layer * task.layer_step + (copy & (task.copies - 1)) * task.copy_step;
+        start = work.shared + task.bins_at + slot * size;
+        first_cell = work.first_cell(layer);
+    }
+
+    __device__ uint32_t operator[](uint32_t cell) const { return start + cell * step; }
 };

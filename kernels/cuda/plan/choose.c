@@ -3,164 +3,232 @@
 #include <sys/param.h>
 
 enum {
-    MOST_COPIES = 32,  /* one for each lane */
-    ADDS_PER_SLOT = 4, /* fewer do not repay clearing and summing a copy or a cache line */
-    SPARE_COPIES = 4,  /* where this many fit, spare doubles are worth more than further copies */
-    FEWEST_CACHE_BITS = 10,
-    FEWEST_PRIVATE_WEIGHTS = 8, /* fewer warps cannot hide the latency of their loads */
-    LARGEST_TABLES = 48 << 10,  /* of one axis, to be worth copying into every block */
+    GOOD_COPIES = 17,      /* 16 and the spare doubles: at most two lanes then meet in a bank */
+    FEWEST_TOGETHER = 4,   /* weights that share a lookup, even at the price of copies */
+    LARGEST_ROW = 1 << 18, /* of a matrix, in bytes, so that two tiles' span fits 32 bits */
+    FEWEST_PARTS = 32,     /* smaller parts have more copies, but shorter runs in each tile */
+    /* Rows that repay two launches. Exact cells and profiles are slower to add to directly. */
+    FEWEST_SORTED = 1 << 22,
+    FEWEST_SORTED_WIDE = 1 << 18,
+    FEWEST_SHARED_ROWS = 1 << 21, /* that repay summing the layers of several regions */
+    REGION_COPIES = 4,
+    FEWEST_PRIVATE_WEIGHTS = 8 /* fewer warps cannot hide the latency of their loads */
 };
 
-static uint32_t extent_of(const hk_job *job, size_t a) {
-    return a >= job->n_labels ? job->axes[a].tables->nbins + 2 : a == 0 ? job->combinations.n : 1;
+bool hk_fits_float(const hk_column *column) {
+    return column->data &&
+           (hk_plain_type(column->type) == HIST_F32 || hk_type_size(column->type) < sizeof(float));
 }
 
-static size_t local_cells(const hk_job *job) {
-    size_t cells = 1;
-    for (size_t a = 0; a < job->n_axes; a++)
-        cells *= extent_of(job, a);
+bool hk_is_same_column(const hk_column *a, const hk_column *b) {
+    return a->data == b->data && (!a->data || (a->stride == b->stride && a->type == b->type &&
+                                               a->per_event == b->per_event));
+}
+
+bool hk_has_all_combinations(const hk_job *job) {
+    double all = 1;
+    for (size_t a = 0; a < job->n_labels; a++)
+        all *= job->axes[a].ranks.n;
+    return all == job->combinations.n;
+}
+
+uint32_t hk_extent_of(const hk_job *job, size_t axis) {
+    if (axis >= job->n_labels)
+        return job->axes[axis].tables->nbins + 2;
+    return hk_has_all_combinations(job) ? job->axes[axis].ranks.n
+           : axis == 0                  ? job->combinations.n
+                                        : 1;
+}
+
+size_t hk_local_cells(const hk_job *job) {
+    size_t cells = job->combinations.n;
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        cells *= hk_extent_of(job, a);
     return cells;
 }
 
-static size_t cell_size(hk_sink sink) {
-    return sink == HK_SHARED_COUNTS ? HK_COUNTER_SIZE : HK_LIMBS_SIZE;
+/* From the first cell that one weight can reach in the histogram to past the last. */
+static size_t span_of(const hk_job *job) {
+    size_t span = (job->combinations.n - 1UL) * job->block_cells + 1;
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        span += (hk_extent_of(job, a) - 1UL) * job->axes[a].stride;
+    return span;
 }
 
-hk_sink hk_choose_sink(const hk_context *context, const hk_job *job, size_t *together) {
-    hk_sink sink = hk_is_unweighted(job) ? HK_SHARED_COUNTS : HK_SHARED_WEIGHTS;
-    size_t fitting = (size_t)context->shared_size / cell_size(sink) / local_cells(job);
-    *together = fitting ? MIN(fitting, HK_BATCH_WEIGHTS) : HK_BATCH_WEIGHTS;
-    return fitting ? sink : HK_GLOBAL;
+size_t hk_slot_size(hk_sink sink, unsigned w_size) {
+    return sink == HK_TO_COUNTERS                            ? HK_COUNTER_SIZE
+           : sink == HK_TO_PROFILE                           ? sizeof(hk_profile_cell)
+           : sink == HK_TO_EXACT && w_size == sizeof(double) ? HK_WIDE_LIMBS_SIZE
+                                                             : HK_LIMBS_SIZE;
 }
 
-static void describe_categories(hk_task_axis *out, const hk_job *job, size_t a) {
-    out->nbins = out->extent;
-    out->method = job->n_labels == 1 ? HK_BY_CATEGORY
-                  : a == 0           ? HK_BY_COMBINATION
-                                     : HK_IN_COMBINATION;
-    out->categories.ranks = job->axes[a].ranks;
-    out->categories.combinations = job->combinations;
-    out->categories.n_columns = (uint32_t)job->n_labels;
+size_t hk_hot_size(hk_sink sink, unsigned w_size) {
+    bool has_slots = sink == HK_TO_EXACT || sink == HK_TO_PROFILE;
+    return has_slots ? HK_THREADS * hk_slot_size(sink, w_size) : 0;
 }
 
-/* Returns the bytes of the axis's tables. */
-static size_t describe_axis(hk_task_axis *out, const hk_job *job, size_t a) {
-    const hk_job_axis *axis = &job->axes[a];
-    const hk_tables *tables = axis->tables;
-    *out = (hk_task_axis){
-        .extent = extent_of(job, a), .stride = axis->stride, .tables_at = -1, .quick_table = -1};
-    if (a < job->n_labels) {
-        describe_categories(out, job, a);
-        return SIZE_MAX;
+static size_t events_size(const hk_job *job) {
+    return job->offsets.data ? HK_EVENTS_SIZE : 0;
+}
+
+/* How many fit in a block that needs `taken` bytes for other things. It is even. */
+static size_t slots_for(const hk_card *card, const hk_method *m, size_t taken) {
+    size_t room = card->shared_size - taken - hk_hot_size(m->sink, m->w_size);
+    return room / hk_slot_size(m->sink, m->w_size) & ~1UL;
+}
+
+static bool is_row_major(const hk_job *job) {
+    const hk_column *first = &job->weights->column;
+    if (job->n_weights < 2 || !first->data || first->per_event || first->type > HIST_F32 ||
+        first->stride <= 0 || first->stride > LARGEST_ROW)
+        return false;
+    hk_column next = *first;
+    for (size_t k = 1; k < job->n_weights; k++) {
+        next.data += hk_type_size(first->type);
+        if (!hk_is_same_column(&next, &job->weights[k].column))
+            return false;
     }
-    out->nbins = tables->nbins;
-    if (axis->column.type == HIST_F32 && tables->f32.edges) {
-        out->method = HK_BY_F32;
-        out->f32 = tables->f32;
-        return (out->f32.slots.n_edges + out->f32.slots.n_slots + 3UL) / 4 * 16;
+    return true;
+}
+
+/* The sink for cells that fit in shared memory. */
+static hk_method shared_method(const hk_job *job) {
+    if (job->cell_type == HK_PROFILE_CELL)
+        return (hk_method){.sink = HK_TO_PROFILE, .w_size = 2 * sizeof(double)};
+    bool exact = job->cell_type == HK_EXACT_CELL;
+    if (exact ? hk_is_unweighted(job) : job->n_weights == 1 && !job->weights->column.data)
+        return (hk_method){.sink = HK_TO_COUNTERS};
+    bool floats = true;
+    for (size_t k = 0; k < job->n_weights; k++)
+        floats &= hk_fits_float(&job->weights[k].column);
+    return (hk_method){.sink = exact ? HK_TO_EXACT : HK_TO_LIMBS,
+                       .w_size = floats ? sizeof(float) : sizeof(double)};
+}
+
+/* Splits the weights into even groups, given how many layers fit. The lanes of a matrix are on
+ * different weights, so they need fewer copies. */
+static size_t weights_together(const hk_job *job, bool interleaved, size_t fitting) {
+    size_t most = interleaved ? MIN(fitting < 32 ? fitting : fitting / 32 * 32, HK_MATRIX_WEIGHTS)
+                              : MIN(MAX(fitting / GOOD_COPIES, MIN(fitting, FEWEST_TOGETHER)),
+                                    HK_LISTED_WEIGHTS);
+    return howmany(job->n_weights, howmany(job->n_weights, most));
+}
+
+size_t hk_scratch_for(const hk_card *card, const hk_method *method, size_t rows) {
+    size_t tiles = roundup(howmany(rows, HK_BLOCK_TILE), card->multiprocessors);
+    return HK_TOTALS_SIZE + tiles * hk_record_size(method->n_parts, method->w_size);
+}
+
+static bool try_parts(const hk_card *card, const hk_job *job, size_t scratch_size, hk_method *m) {
+    size_t span = span_of(job), runs = howmany(span, HK_PART_RUN);
+    size_t part_runs = MIN(slots_for(card, m, 0), UINT16_MAX) / HK_PART_RUN;
+    size_t n_parts = MAX(howmany(runs, part_runs), FEWEST_PARTS);
+    size_t sorting = events_size(job) + HK_SORTING_SIZE + HK_BLOCK_TILE * (2UL + m->w_size);
+    /* The last bound makes the kernel's division by a multiplication exact. */
+    if (scratch_size < HK_TOTALS_SIZE || sorting > card->shared_size || n_parts > HK_MOST_PARTS ||
+        runs * n_parts > UINT32_MAX)
+        return false;
+    size_t tiles = (scratch_size - HK_TOTALS_SIZE) / hk_record_size((uint32_t)n_parts, m->w_size);
+    size_t most_rows = (tiles - tiles % card->multiprocessors) * HK_BLOCK_TILE;
+    size_t fewest = job->cell_type == HK_SUMS_CELL ? FEWEST_SORTED : FEWEST_SORTED_WIDE;
+    if (MIN(most_rows, job->stop - job->first) < MAX(fewest, span))
+        return false;
+    m->n_parts = (uint32_t)n_parts;
+    m->part_cells = (uint32_t)howmany(runs, n_parts) * HK_PART_RUN;
+    m->most_rows = most_rows;
+    m->most_weights = 1;
+    m->interleaved = false;
+    return true;
+}
+
+hk_method hk_choose_method(const hk_card *card, const hk_job *job, size_t scratch_size) {
+    hk_method m = shared_method(job);
+    m.most_rows = HK_MOST_ROWS;
+    m.interleaved = job->cell_type == HK_SUMS_CELL && is_row_major(job);
+    size_t fitting = slots_for(card, &m, events_size(job)) / hk_local_cells(job);
+    m.most_weights = weights_together(job, m.interleaved, fitting ? fitting : SIZE_MAX);
+    m.direct = !fitting;
+    if (fitting || try_parts(card, job, scratch_size, &m))
+        return m;
+    if (job->cell_type == HK_SUMS_CELL || m.sink == HK_TO_COUNTERS) {
+        m.sink = job->cell_type == HK_SUMS_CELL ? HK_TO_GLOBAL : HK_TO_EXACT;
+        m.w_size = sizeof(double);
     }
-    out->method = HK_BY_F64;
-    out->f64 = tables->f64;
-    return (2 * out->f64.slots.n_edges + out->f64.slots.n_slots + 3UL) / 4 * 16;
+    return m;
 }
 
-static void place_at(hk_task_axis *axis, size_t at) {
-    bool single = axis->method == HK_BY_F32;
-    const hk_slots *slots = single ? &axis->f32.slots : &axis->f64.slots;
-    axis->tables_at = (int32_t)at;
-    if (!hk_is_crowded(slots))
-        axis->quick_table =
-            (int32_t)(at + slots->n_edges * (single ? sizeof(float) : sizeof(double)));
+static bool is_same_axis(const hk_job_axis *a, const hk_job_axis *b) {
+    const hk_tables *left = a->tables + HK_HOST_TWIN, *right = b->tables + HK_HOST_TWIN;
+    if (!hk_is_same_column(&a->column, &b->column) || a->stride != b->stride ||
+        left->nbins != right->nbins || left->clamp != right->clamp)
+        return false;
+    for (size_t k = 0; k <= left->nbins; k++)
+        if (left->f64.edges[k] != right->f64.edges[k])
+            return false;
+    return true;
 }
 
-/* Puts the tables that fit in `room` at its start. Returns their bytes. */
-static size_t place_tables(hk_sink sink, const hk_job *job, hk_task_axis *axes, size_t room) {
-    size_t used = 0;
-    for (size_t a = job->n_axes, local_stride = 1; a-- > 0; local_stride *= axes[a].extent) {
-        size_t size = describe_axis(&axes[a], job, a);
-        axes[a].local_stride = sink == HK_GLOBAL ? axes[a].stride : (uint32_t)local_stride;
-        if (size <= LARGEST_TABLES && used + size <= room) {
-            place_at(&axes[a], used);
-            used += size;
-        }
-    }
-    return used;
+bool hk_can_share_rows(const hk_job *job) {
+    return job->cell_type == HK_SUMS_CELL && job->n_weights == 1 && !job->n_labels &&
+           job->stop - job->first >= FEWEST_SHARED_ROWS;
 }
 
-/* These two take what is worth having of `room`, and return its bytes. */
-static size_t size_cache(hk_task *task, size_t room, size_t most_slots) {
-    task->cache_bits = FEWEST_CACHE_BITS;
-    while ((size_t)HK_LINE_SIZE << (task->cache_bits + 1) <= room &&
-           2UL << task->cache_bits <= most_slots)
-        task->cache_bits++;
-    return (size_t)HK_LINE_SIZE << task->cache_bits;
+bool hk_can_join(const hk_card *card, const hk_method *method, const hk_job *const *regions,
+                 size_t n, const hk_job *job) {
+    const hk_job *lead = regions[0];
+    if (n == HK_MOST_REGIONS || !hk_can_share_rows(job) || job->first != lead->first ||
+        job->stop != lead->stop || job->n_axes != lead->n_axes ||
+        job->first_event != lead->first_event || job->stop_event != lead->stop_event ||
+        !hk_is_same_column(&job->offsets, &lead->offsets) ||
+        !hk_is_same_column(&job->weights->column, &lead->weights->column) ||
+        (!job->weights->column.data && job->weights->constant != lead->weights->constant))
+        return false;
+    size_t masks = job->n_masks, slots = REGION_COPIES * hk_local_cells(lead) << (n + 1);
+    for (size_t r = 0; r < n; r++)
+        masks += regions[r]->n_masks;
+    if (masks > HK_TASK_MASKS || slots > slots_for(card, method, events_size(job)))
+        return false;
+    for (size_t a = 0; a < job->n_axes; a++)
+        if (!is_same_axis(&job->axes[a], &lead->axes[a]))
+            return false;
+    return true;
 }
 
-static size_t size_copies(hk_task *task, hk_sink sink, size_t room, size_t most_slots) {
-    size_t cells = (size_t)task->local_cells * task->n_weights, one = cells * cell_size(sink);
-    size_t spare = sink == HK_SHARED_WEIGHTS ? cells * sizeof(hk_cell) : 0, copies = 1;
-    if (SPARE_COPIES * one + spare > room)
-        spare = 0;
-    while (copies < MOST_COPIES && 2 * copies * one + spare <= room &&
-           2 * copies * task->local_cells <= most_slots)
-        copies *= 2;
-    task->copies = (uint8_t)copies;
-    task->spare = spare && copies > 1;
-    return copies * one + (task->spare ? spare : 0);
+static bool holds_floats(const hk_task_column *column, unsigned size) {
+    return column->layout != HK_CONSTANT && column->type <= HIST_F32 && column->size == size;
 }
 
-/* Memory goes first to one copy of the bins, then to tables, then to more copies. */
-size_t hk_lay_out(const hk_context *context, hk_sink sink, const hk_job *job, hk_task *task,
-                  hk_task_axis *axes) {
-    task->local_cells = (uint32_t)local_cells(job);
-    size_t room = (size_t)context->shared_size;
-    size_t sampling = sink == HK_SHARED_WEIGHTS ? HK_SAMPLING_SIZE : 0;
-    size_t needed = sink == HK_GLOBAL ? HK_LINE_SIZE << FEWEST_CACHE_BITS
-                                      : cell_size(sink) * task->local_cells * task->n_weights;
-    size_t tables = place_tables(sink, job, axes, room - MAX(needed, sampling));
-    task->bins_at = (uint16_t)(tables / 16);
-    size_t most_slots = MAX(task->n / context->multiprocessors, HK_BLOCK_ROWS) / ADDS_PER_SLOT;
-    size_t bins = sink == HK_GLOBAL ? size_cache(task, room - tables, most_slots)
-                                    : size_copies(task, sink, room - tables, most_slots);
-    return tables + MAX(bins, sampling);
-}
-
-/* The size of a column's floats or doubles, else 0. */
-static unsigned float_size(const hk_column *column) {
-    return column->data && column->type <= HIST_F32 ? hk_type_size(column->type) : 0;
-}
-
-/* The size that the first task's coordinates share if they are contiguous floats, else 0. */
-static unsigned dense_x_size(const hk_batch *batch) {
-    unsigned size = batch->axes->method == HK_BY_F32 ? sizeof(float) : sizeof(double);
-    for (const hk_task_axis *axis = batch->axes; axis < batch->axes + batch->tasks->n_axes; axis++)
-        if (float_size(&axis->column) != size || axis->column.stride != size ||
-            axis->method != batch->axes->method)
-            return 0;
-    return batch->tasks->n_axes ? size : 0;
-}
-
-/* The same for its weights, at any stride. */
-static unsigned w_size_of(const hk_batch *batch) {
-    unsigned size = float_size(&batch->weights->column);
-    for (size_t k = 1; k < batch->tasks->n_weights; k++)
-        if (float_size(&batch->weights[k].column) != size)
+/* The size that the task's coordinates share if they are contiguous floats or doubles, else 0. */
+static unsigned dense_x_size(const hk_task *task) {
+    const hk_task_axis *axes = hk_axes_of(task);
+    unsigned size = !task->n_axes ? 0 : axes->method == HK_BY_F32 ? sizeof(float) : sizeof(double);
+    for (const hk_task_axis *axis = axes; axis < axes + task->n_axes; axis++)
+        if (!holds_floats(&axis->column, size) || axis->column.layout != HK_CONTIGUOUS ||
+            axis->method != axes->method)
             return 0;
     return size;
 }
 
-hk_kernel hk_choose_kernel(const hk_batch *batch, size_t n_tasks, hk_sink sink) {
-    const hk_task *task = batch->tasks;
-    const hk_kernel general = {hk_fill_kernel(sink, task->offsets.data != NULL), HK_THREADS};
-    unsigned x_size = dense_x_size(batch), w_size = w_size_of(batch), k = task->n_weights;
-    if (n_tasks > 1 || sink == HK_GLOBAL || task->offsets.data || task->n_masks || !x_size ||
-        (sink == HK_SHARED_WEIGHTS && !w_size))
+hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
+    const hk_task_column *weights = hk_weights_of(task);
+    hk_kernel special = general;
+    special.x_size = (uint8_t)dense_x_size(task);
+    special.n_axes = task->n_axes;
+    if (general.sink > HK_TO_EXACT || task->direct || task->offsets.data || task->n_masks ||
+        task->n_regions > 1 || !special.x_size)
         return general;
-    if (k == 1 && batch->weights->column.stride == w_size && task->n_axes <= HK_DENSE_AXES)
-        return (hk_kernel){hk_dense_kernel(task->n_axes, x_size, w_size), HK_THREADS};
+    for (size_t k = 0; general.w_size && k < (task->interleaved ? 1 : task->n_weights); k++)
+        if (!holds_floats(&weights[k], general.w_size))
+            return general;
+    special.loop = HK_DENSE;
+    if (task->n_weights == 1 && (!general.w_size || weights->layout == HK_CONTIGUOUS) &&
+        task->n_axes <= (general.sink == HK_TO_EXACT ? 1 : HK_DENSE_AXES))
+        return special;
     /* Where every lane has a copy of limbs, there is room for one of doubles instead. */
-    if (k >= FEWEST_PRIVATE_WEIGHTS && k <= HK_PRIVATE_WEIGHTS && w_size == sizeof(float) &&
-        task->n_axes == 1 && task->copies == MOST_COPIES)
-        return (hk_kernel){hk_private_kernel(x_size), 32 * k};
+    special.loop = HK_PRIVATE;
+    if (general.sink == HK_TO_LIMBS && general.w_size == sizeof(float) && task->n_axes == 1 &&
+        task->n_weights >= FEWEST_PRIVATE_WEIGHTS && task->n_weights <= HK_PRIVATE_WEIGHTS &&
+        task->copies == 32)
+        return special;
     return general;
 }

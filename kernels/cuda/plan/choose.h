@@ -1,23 +1,42 @@
-/* Decides, from the device's shared memory, where a job's sums go and which kernel adds them. */
+/* Decides where a job's sums go, and which kernel adds them. */
 #ifndef HK_CHOOSE_H
 #define HK_CHOOSE_H
 
-#include "kernels/cuda/runtime.h"
+#include "kernels/cuda/plan/plan.h"
 
-/* *together is how many of the job's weights fit in one task. */
-hk_sink hk_choose_sink(const hk_context *context, const hk_job *job, size_t *together);
+#define HK_MOST_ROWS ((size_t)1 << 31)
+enum { HK_LISTED_WEIGHTS = 32, HK_MATRIX_WEIGHTS = 256, HK_TASK_MASKS = 16 }; /* in one task */
 
-/* Describes the job's axes and shares out a block's memory, given the task's rows and weights.
- * Returns how many bytes are used. */
-size_t hk_lay_out(const hk_context *context, hk_sink sink, const hk_job *job, hk_task *task,
-                  hk_task_axis *axes);
+typedef struct hk_method {
+    hk_sink sink;
+    unsigned w_size;  /* as in hk_kernel */
+    bool direct;      /* the cells do not fit in shared memory */
+    bool interleaved; /* as in hk_task */
+    /* If not 0, the entries are first sorted into parts whose cells do fit. */
+    uint32_t n_parts, part_cells;
+    /* In one task. With more weights, the rows are read again for the next few. */
+    size_t most_rows, most_weights;
+} hk_method;
 
-typedef struct hk_kernel {
-    const void *function;
-    unsigned threads;
-} hk_kernel;
+hk_method hk_choose_method(const hk_card *card, const hk_job *job, size_t scratch_size);
+/* The scratch for sorting this many rows into the method's parts. */
+size_t hk_scratch_for(const hk_card *card, const hk_method *method, size_t rows);
+/* Whether a job can be a region at all, and whether it can be one more of a task with these. */
+bool hk_can_share_rows(const hk_job *job);
+bool hk_can_join(const hk_card *card, const hk_method *method, const hk_job *const *regions,
+                 size_t n, const hk_job *job);
+/* The fastest kernel for a task that has a launch to itself. */
+hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general);
 
-/* The fastest kernel for a batch. */
-hk_kernel hk_choose_kernel(const hk_batch *batch, size_t n_tasks, hk_sink sink);
+/* Whether floats hold every value of the column. */
+bool hk_fits_float(const hk_column *column);
+bool hk_is_same_column(const hk_column *a, const hk_column *b);
+uint32_t hk_extent_of(const hk_job *job, size_t axis);
+/* Whether the job reaches every combination of the categories in its columns. */
+bool hk_has_all_combinations(const hk_job *job);
+size_t hk_local_cells(const hk_job *job);
+size_t hk_slot_size(hk_sink sink, unsigned w_size);
+/* The slots in which each thread sums its warp's hot cell. */
+size_t hk_hot_size(hk_sink sink, unsigned w_size);
 
 #endif

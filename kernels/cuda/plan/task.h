@@ -4,36 +4,78 @@
 #define HK_TASK_H
 
 #include <assert.h>
-#include <cuda_runtime_api.h>
 
 #include "kernels/job.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum {
-    HK_THREADS = 1024, /* one block fills a multiprocessor, and all of it shares the bins */
-    HK_ITEMS = 8,      /* entries per thread and round: they share the cost of every branch */
+    HK_THREADS = 1024,        /* one block fills a multiprocessor, and all of it shares the bins */
+    HK_GENERAL_THREADS = 768, /* the general loop needs more registers for each */
+    HK_ITEMS = 8, /* entries per thread and round: they share the cost of every branch */
     HK_WARP_TILE = 32 * HK_ITEMS,
-    HK_BLOCK_ROWS = HK_THREADS * HK_ITEMS, /* the least that is worth a block */
+    HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
+
+    HK_MOST_REGIONS = 4, /* a byte of mask bits for each fits one register */
+    HK_MOST_PARTS = 2 * HK_THREADS,
+    HK_PART_RUN = 8, /* neighbouring cells in one part, so that it adds to whole cache lines */
 
     /* Shared memory, in bytes. */
     HK_COUNTER_SIZE = 4,
     HK_LIMBS_SIZE = 20,
+    HK_WIDE_LIMBS_SIZE = 28,     /* six limbs, and one more to spread the lanes over all banks */
     HK_SAMPLING_SIZE = 2048 * 4, /* a counter for each exponent of a double */
     HK_LINE_SIZE = 20,
+    HK_EVENTS_SIZE = HK_BLOCK_TILE * 2,
+    HK_SORTING_SIZE = HK_MOST_PARTS * 6 + 256,
+    HK_SEEN_BITS = 12, /* of the values that a block's survey remembers */
     HK_STATIC_SHARED = 64
 };
 
-/* Where a block adds. */
-typedef enum hk_sink { HK_SHARED_COUNTS, HK_SHARED_WEIGHTS, HK_GLOBAL, HK_SINKS } hk_sink;
+/* Where a block adds. Each is a header in device/. */
+typedef enum hk_sink {
+    HK_TO_COUNTERS,
+    HK_TO_LIMBS,
+    HK_TO_EXACT,
+    HK_TO_PROFILE,
+    HK_TO_GLOBAL,
+    HK_TO_PARTS,
+    HK_TO_SET,
+    HK_SINKS
+} hk_sink;
 
-/* With several columns of categories, the first finds the combination and the rest have one bin. */
+/* How a block gets its entries. */
+typedef enum hk_loop { HK_GENERAL, HK_MATRIX, HK_DENSE, HK_PRIVATE, HK_BY_PART, HK_LOOPS } hk_loop;
+
+enum { HK_DENSE_AXES = 3, HK_PRIVATE_WEIGHTS = 16 };
+
+HK_SHARED unsigned hk_general_threads(unsigned sink) {
+    return sink == HK_TO_COUNTERS || sink > HK_TO_GLOBAL ? HK_THREADS : HK_GENERAL_THREADS;
+}
+
+typedef struct hk_kernel {
+    uint8_t loop, sink;
+    uint8_t w_size; /* of a weight as the sink takes it: 0, 4, 8, or 16 with a profile's value */
+    uint8_t x_size, n_axes; /* for the dense and private loops, else 0 */
+} hk_kernel;
+
+enum { HK_CONSTANT, HK_CONTIGUOUS, HK_STRIDED, HK_BY_EVENT };
+
+typedef struct hk_task_column {
+    const char *data; /* at the task's first row, or first event */
+    union {
+        ptrdiff_t stride;
+        double constant;
+    };
+    uint16_t type;
+    uint8_t size, layout;
+    uint32_t regions; /* of a mask: byte r is 1 if it applies to region r */
+} hk_task_column;
+
+/* Where only some combinations of categories occur, the first of their columns finds the
+ * combination, and the rest have one bin. */
 enum { HK_BY_F32, HK_BY_F64, HK_BY_CATEGORY, HK_BY_COMBINATION, HK_IN_COMBINATION };
 
 typedef struct hk_task_axis {
-    hk_column column;
+    hk_task_column column;
     union {
         hk_lookup_f32 f32;
         hk_lookup_f64 f64;
@@ -51,66 +93,86 @@ typedef struct hk_task_axis {
     uint32_t method : 8;
 } hk_task_axis;
 
-/* At most 2^31 entries of a job, so that rows and a block's counters fit 32 bits. */
-typedef struct hk_task {
-    hk_cell *cells;
+/* Jobs that differ only in their masks and histograms share a task, as its regions. */
+typedef struct hk_region {
+    void *cells;
     hk_tally *tally;
-    hk_column offsets;
+    bool in_flow;
+} hk_region;
+
+/* At most 2^31 entries of a job, so that rows and a block's counters fit 32 bits.
+ *
+ * A block's cells come in layers: one for each weight, or one for each set of regions that may keep
+ * an entry. Each cell has several copies, its slots, so that lanes seldom meet. */
+typedef struct hk_task {
+    hk_task_column offsets;
     int64_t first_offset; /* that of row 0 */
+    double factor;        /* the weight of an entry that is only counted */
+    char *scratch;        /* of the parts, or the survey's state */
     uint32_t n, n_events;
-    uint32_t local_cells; /* for one weight */
-    uint16_t bins_at;     /* in shared memory, in units of 16 bytes */
-    uint8_t first_axis, n_axes, first_weight, n_weights, first_mask, n_masks;
-    uint8_t copies;     /* of each bin, a power of two; lanes use different ones */
-    uint8_t cache_bits; /* log2 of the lines in the cache of HK_GLOBAL */
-    bool spare : 1;     /* a cell of doubles for each bin follows the copies of HK_SHARED_WEIGHTS */
-    bool in_flow : 1;
-    bool interleaved : 1; /* the weights are the columns of a row-major matrix */
+    uint32_t block_rows, warp_rows, tile_step; /* from one block, warp and tile to the next */
+    uint32_t local_cells, n_layers, n_slots;
+    uint32_t cell_step, layer_step, copy_step; /* in slots */
+    uint32_t n_parts, n_tiles, part_divider;
+    uint32_t bins_at; /* in shared memory, after a jagged tile's events and the tables */
+    /* What follows the task and its axes, in bytes from its start. */
+    uint16_t weights_at, masks_at, regions_at, cells_at;
+    uint16_t n_weights, copies; /* a power of two */
+    uint8_t n_axes, n_masks, n_regions;
+    uint8_t bits; /* log2 of the lines in the cache of HK_TO_GLOBAL, or of the survey's set */
+    uint8_t cell_type;
+    bool direct;      /* cells are numbered as in the histogram */
+    bool spare;       /* a cell of doubles for each bin follows the slots of HK_TO_LIMBS */
+    bool interleaved; /* the weights are a row-major matrix, and only its first is listed */
+    bool prefetch;    /* L2 has room for every block's next tile */
 } hk_task;
 
-enum { HK_BATCH_TASKS = 13, HK_BATCH_WEIGHTS = 32 };
+#define HK_IN_TASK(type, task, at) ((const type *)((const char *)(task) + (at)))
+
+HK_SHARED const hk_task_axis *hk_axes_of(const hk_task *task) {
+    return HK_IN_TASK(hk_task_axis, task, sizeof *task);
+}
+
+/* A profile's value comes just before them. */
+HK_SHARED const hk_task_column *hk_weights_of(const hk_task *task) {
+    return HK_IN_TASK(hk_task_column, task, task->weights_at);
+}
+
+HK_SHARED const hk_task_column *hk_masks_of(const hk_task *task) {
+    return HK_IN_TASK(hk_task_column, task, task->masks_at);
+}
+
+HK_SHARED const hk_region *hk_regions_of(const hk_task *task) {
+    return HK_IN_TASK(hk_region, task, task->regions_at);
+}
+
+/* The histogram's first cell for each weight, or for each region. */
+HK_SHARED const uint32_t *hk_cells_of(const hk_task *task) {
+    return HK_IN_TASK(uint32_t, task, task->cells_at);
+}
+
+enum { HK_BATCH_TASKS = 16, HK_BATCH_WORDS = 508 };
 
 typedef struct hk_batch {
-    hk_task tasks[HK_BATCH_TASKS];
-    hk_task_axis axes[HK_BATCH_TASKS];
-    hk_weight weights[HK_BATCH_WEIGHTS];
-    hk_column masks[HK_BATCH_TASKS];
+    uint64_t words[HK_BATCH_WORDS];
+    uint16_t starts[HK_BATCH_TASKS]; /* of each task, in words */
 } hk_batch;
 static_assert(sizeof(hk_batch) <= 4096, "the limit on a kernel's parameters");
 
-/* A survey's state in device memory. It starts as zeros. A hash set of 2^bits values follows it,
- * and then the list of those values. */
-typedef struct hk_survey_state {
-    unsigned long long count;
-    unsigned long long max, negated_min; /* as bits that order like the numbers */
-    unsigned long long has_zero;         /* which the set cannot hold */
-} hk_survey_state;
-
-/* The length of that list. */
-HK_SHARED size_t hk_survey_room(unsigned bits) {
-    return (size_t)7 << (bits - 4);
+HK_SHARED const hk_task *hk_task_of(const hk_batch *batch, unsigned number) {
+    return (const hk_task *)(batch->words + batch->starts[number]);
 }
 
-typedef struct hk_shape {
-    uint32_t ndim, nbins[HIST_MAX_AXES], flow[HIST_MAX_AXES];
-} hk_shape;
+/* The scratch of the parts holds each part's number of entries, then a record for each tile: where
+ * each part starts in it and where the last ends, the keys, the weights, and a profile's values. */
+enum { HK_TOTALS_SIZE = HK_MOST_PARTS * 4 };
 
-/* The kernels, for cudaLaunchKernel, and their parameters. */
-const void *hk_fill_kernel(hk_sink sink, bool jagged); /* hk_batch */
-/* For a batch of one task with no masks or offsets, up to HK_DENSE_AXES contiguous columns of one
- * float type, and at most one contiguous column of weights. Sizes are in bytes, 0 for no weight. */
-enum { HK_DENSE_AXES = 3 };
-const void *hk_dense_kernel(unsigned n_axes, unsigned x_size, unsigned w_size); /* hk_batch */
-/* For a batch of one task with no masks or offsets, one contiguous column of floats or doubles, and
- * up to HK_PRIVATE_WEIGHTS columns of floats. It runs a warp for each weight. */
-enum { HK_PRIVATE_WEIGHTS = 16 };
-const void *hk_private_kernel(unsigned x_size); /* hk_batch */
-const void *hk_survey_kernel(bool distinct);    /* hk_job, hk_survey_state *, unsigned bits */
-const void *hk_fall_kernel(void);    /* hk_column, size_t n_events, unsigned long long *from_end */
-const void *hk_extract_kernel(void); /* hk_shape, const hk_cell *, double *counts, size_t n */
-
-#ifdef __cplusplus
+HK_SHARED uint32_t hk_starts_size(uint32_t n_parts) {
+    return (2 * n_parts + 129) / 128 * 128;
 }
-#endif
+
+HK_SHARED uint32_t hk_record_size(uint32_t n_parts, unsigned w_size) {
+    return hk_starts_size(n_parts) + HK_BLOCK_TILE * (2 + w_size);
+}
 
 #endif

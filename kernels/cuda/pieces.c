@@ -1,4 +1,4 @@
-#include "kernels/cuda/plan/pieces.h"
+#include "kernels/cuda/pieces.h"
 
 /* The device has no long double. */
 static uint16_t staged_type(unsigned type) {

@@ -1,0 +1,131 @@
+/* The second pass over a large histogram: blocks add the parts that parts.cu has sorted, each with
+ * the sink of a small histogram.
+ *
+ * The parts are laid end to end and every block takes an equal stretch, so a part with many entries
+ * is shared by many blocks. Within a part, a few lanes take its run in each tile. */
+#pragma once
+
+#include "kernels/cuda/device/work.cuh"
+
+/* A vector that one instruction loads, or two. */
+template <typename T, int N>
+struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Vector {
+    T items[N];
+};
+
+template <typename T, int N>
+__device__ void load_vector(const char *array, uint32_t at, T (&out)[N]) {
+    const Vector<T, N> vector = *reinterpret_cast<const Vector<T, N> *>(array + at * sizeof(T));
+    EACH_ITEM out[u] = vector.items[u];
+}
+
+template <typename Sink>
+struct PartReader {
+    using Weight = typename Sink::Weight;
+    static constexpr int N = WEIGHTED<Sink> ? 4 : 8;
+    static constexpr unsigned W_SIZE = WEIGHTED<Sink> ? sizeof(Weight) * (1 + Sink::VALUED) : 0;
+
+    /* Adds the items from `at`, which is aligned, that are in [start, end). */
+    static __device__ void add(Sink &sink, const char *keys, uint32_t at, uint32_t start,
+                               uint32_t end) {
+        const char *weights = keys + HK_BLOCK_TILE * sizeof(uint16_t);
+        uint16_t narrow[N];
+        uint32_t cells[N], live = 0;
+        Weight w[N];
+        double values[N];
+        EACH_ITEM narrow[u] = lane() % HK_PART_RUN; /* valid, and never taken for a hot cell */
+        if (at < end) {
+            load_vector(keys, at, narrow);
+            if constexpr (WEIGHTED<Sink>)
+                load_vector(weights, at, w);
+            if constexpr (Sink::VALUED)
+                load_vector(weights + HK_BLOCK_TILE * sizeof(Weight), at, values);
+            live = ((1U << min(end - at, N)) - 1) & UINT32_MAX << (max(start, at) - at);
+        }
+        EACH_ITEM cells[u] = narrow[u];
+        if constexpr (WEIGHTED<Sink>)
+            EACH_ITEM w[u] = live >> u & 1 ? w[u] : 0;
+        if constexpr (Sink::VALUED)
+            sink.add(cells, w, values);
+        else if constexpr (WEIGHTED<Sink>)
+            sink.add(cells, w);
+        else
+            sink.add(cells, live);
+    }
+
+    /* Enough lanes for a usual run to take them two to four steps. */
+    static __device__ void add_tiles(const Work &work, Sink &sink, uint32_t first, uint32_t stop,
+                                     uint32_t usual_run) {
+        const hk_task &task = work.task;
+        const uint32_t lanes = 1U << 31 - __clz(min(max(usual_run / (2 * N), 4), 32));
+        const uint32_t size = hk_record_size(task.n_parts, W_SIZE), step = blockDim.x / lanes;
+        auto record = [&](uint32_t tile) {
+            return task.scratch + HK_TOTALS_SIZE + size_t(tile) * size;
+        };
+        auto run_in = [&](uint32_t tile) {
+            const uint16_t *starts = reinterpret_cast<const uint16_t *>(record(tile)) + work.part;
+            return tile < stop ? uint2{__ldg(starts), __ldg(starts + 1)} : uint2{};
+        };
+        uint32_t tile = first + threadIdx.x / lanes, own = threadIdx.x % lanes * N;
+        for (uint2 next = run_in(tile); __any_sync(ALL_LANES, tile < stop); tile += step) {
+            const uint2 run = next;
+            next = run_in(tile + step);
+            const char *keys = record(tile) + hk_starts_size(task.n_parts);
+            for (uint32_t at = run.x / N * N + own; __any_sync(ALL_LANES, at < run.y);
+                 at += lanes * N) {
+                if (at + lanes * N < run.y) {
+                    prefetch(keys + (at + lanes * N) * sizeof(uint16_t));
+                    if constexpr (WEIGHTED<Sink>)
+                        prefetch(keys + HK_BLOCK_TILE * sizeof(uint16_t) +
+                                 (at + lanes * N) * sizeof(Weight));
+                }
+                add(sink, keys, at, run.x, run.y);
+            }
+        }
+    }
+};
+
+/* A part's length: its entries, and as many again as its cells take to clear and add. */
+__device__ inline uint32_t length_of(const hk_task &task, uint32_t part) {
+    uint32_t total =
+        part < task.n_parts ? __ldg(reinterpret_cast<const uint32_t *>(task.scratch) + part) : 0;
+    return total ? total + task.local_cells : 0;
+}
+
+template <typename Sink>
+__global__ void __launch_bounds__(HK_THREADS, 1) by_part(const __grid_constant__ hk_batch batch) {
+    Work work(only_task(batch));
+    const hk_task &task = work.task;
+    work.first = 0; /* for the sample of weights */
+    work.stop = task.n;
+    Sink sink(work);
+
+    uint32_t all = 0, before = 0, part = 0;
+    for (uint32_t p = lane(); p < task.n_parts; p += 32)
+        all += length_of(task, p);
+    all = warp_sum(all);
+    const uint32_t from = uint64_t(all) * blockIdx.x / gridDim.x;
+    const uint32_t to = uint64_t(all) * (blockIdx.x + 1) / gridDim.x;
+    for (; from < to; part += 32) {
+        uint32_t length = warp_sum(length_of(task, part + lane()));
+        if (before + length > from)
+            break;
+        before += length;
+    }
+    for (uint32_t length; from < to && before < to; before += length, part++) {
+        length = length_of(task, part);
+        if (!length || before + length <= from)
+            continue;
+        uint32_t first = uint64_t(task.n_tiles) * (max(from, before) - before) / length;
+        uint32_t stop = uint64_t(task.n_tiles) * min(to - before, length) / length;
+        __builtin_assume(int(part) >= 0);
+        work.part = part;
+        __syncthreads();
+        PartReader<Sink>::add_tiles(work, sink, first, stop,
+                                    (length - task.local_cells) / task.n_tiles);
+        sink.finish();
+        __syncthreads();
+        if (before + length < to)
+            sink.clear();
+    }
+}

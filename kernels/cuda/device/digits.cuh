@@ -1,0 +1,25 @@
+/* Exact cells in device memory: the layout of kernels/exact.h, with 64 bits for each digit. */
+#pragma once
+
+#include "kernels/cuda/device/warp.cuh"
+
+/* Adds x to a cell's sum of w (0) or of its square (1). The host has made the window wide enough.
+ *
+ * A digit that passes 2^61 is carried into the next. The adds that are under way meanwhile are too
+ * few to take it to 2^62, so no number of terms overflows. */
+__device__ inline void add_exactly(const hk_region &region, uint32_t cell, int sum, double x) {
+    const hk_exact_layout layout = reinterpret_cast<const hk_sums_head *>(region.tally)->digits;
+    auto *words = static_cast<unsigned long long *>(region.cells) + cell * hk_exact_words(layout);
+    const hk_term term = hk_split(x);
+    if (term.flags)
+        atomicOr(words, term.flags << 2 * sum);
+    words += hk_exact_offset(layout, sum) + term.first - (sum ? layout.first[1] : layout.first[0]);
+    constexpr int N = HK_TERM_DIGITS;
+    unsigned long long before[N];
+    EACH_ITEM before[u] = term.digits[u] ? atomicAdd(words + u, term.digits[u]) : 0;
+    EACH_ITEM if (before[u] + (1ULL << 61) >= 1ULL << 62) {
+        long long digit = atomicExch(words + u, 0);
+        atomicAdd(words + u, uint32_t(digit));
+        atomicAdd(words + u + 1, digit >> 32);
+    }
+}

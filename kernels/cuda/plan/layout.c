@@ -1,0 +1,119 @@
+/* Shares out a block's memory: first to the events of a jagged tile and one copy of the bins, then
+ * to lookup tables, then to more copies. */
+#include <sys/param.h>
+
+#include "kernels/cuda/plan/describe.h"
+
+enum {
+    LANE_COPIES = 32,
+    LOCKED_COPIES = 256, /* a profile's slots are locked, so warps should not meet either */
+    ADDS_PER_SLOT = 4,   /* fewer do not repay clearing and summing a copy or a cache line */
+    SPARE_COPIES = 4,    /* where this many fit, spare doubles are worth more than further copies */
+    FEWEST_CACHE_BITS = 10,
+    LARGEST_TABLES = 48 << 10 /* of one axis, to be worth copying into every block */
+};
+
+/* Puts the tables that fit between `at` and `end` there. Returns where they end. */
+static size_t place_tables(const hk_task *task, hk_task_axis *axes, size_t at, size_t end) {
+    for (size_t a = task->n_axes; a-- > 0 && axes[a].method <= HK_BY_F64;) {
+        hk_task_axis *axis = &axes[a];
+        bool single = axis->method == HK_BY_F32;
+        const hk_slots *slots = single ? &axis->f32.slots : &axis->f64.slots;
+        size_t edges = slots->n_edges * (single ? sizeof(float) : sizeof(double));
+        size_t size = roundup(edges + slots->n_slots * sizeof *slots->table, 16);
+        if (size <= LARGEST_TABLES && at + size <= end) {
+            axis->tables_at = (int32_t)at;
+            axis->quick_table = hk_is_crowded(slots) ? -1 : (int32_t)(at + edges);
+            at += size;
+        }
+    }
+    return at;
+}
+
+/* These two take what is worth having of `room`, and return its bytes. */
+static size_t size_cache(hk_task *task, size_t room, size_t most_slots) {
+    task->bits = FEWEST_CACHE_BITS;
+    while ((size_t)HK_LINE_SIZE << (task->bits + 1) <= room && 2UL << task->bits <= most_slots)
+        task->bits++;
+    return (size_t)HK_LINE_SIZE << task->bits;
+}
+
+/* The lanes of a matrix go through the weights and then the copies. With each cell's slots in that
+ * order, and starting at bank 0, they are in different banks whatever their cells are. */
+static void order_by_cell(hk_task *task, size_t most_slots) {
+    size_t columns = (size_t)task->n_layers * task->copies;
+    if (roundup(columns, 32) * task->local_cells > most_slots && columns >= 64 &&
+        task->copies > 1) {
+        task->copies /= 2;
+        columns /= 2;
+    }
+    bool padded = columns > 16 && roundup(columns, 32) * task->local_cells <= most_slots;
+    task->cell_step = (uint32_t)(padded ? roundup(columns, 32) : columns);
+    task->layer_step = 1;
+    task->copy_step = task->n_layers;
+    task->n_slots = task->cell_step * task->local_cells;
+}
+
+static void order_by_layer(hk_task *task) {
+    task->copy_step = 1;
+    task->cell_step = task->copies;
+    task->layer_step = task->cell_step * task->local_cells;
+    task->n_slots = task->layer_step * task->n_layers;
+}
+
+static size_t size_copies(hk_task *task, hk_kernel kernel, size_t room, size_t most_slots) {
+    size_t cells = (size_t)task->local_cells * task->n_layers;
+    size_t slot = hk_slot_size(kernel.sink, kernel.w_size), spare = cells * sizeof(hk_cell);
+    task->spare = kernel.sink == HK_TO_LIMBS && SPARE_COPIES * cells * slot + spare <= room &&
+                  2UL * task->local_cells <= most_slots;
+    spare = task->spare ? spare : 0;
+    size_t fitting = (room - spare) / slot & ~1UL;
+    while (task->copies < (kernel.sink == HK_TO_PROFILE ? LOCKED_COPIES : LANE_COPIES) &&
+           2 * cells * task->copies <= fitting &&
+           2UL * task->local_cells * task->copies <= most_slots)
+        task->copies *= 2;
+    if (task->interleaved)
+        order_by_cell(task, fitting);
+    else
+        order_by_layer(task);
+    task->n_slots += task->n_slots % 2; /* which aligns what follows them */
+    return task->n_slots * slot + spare;
+}
+
+static size_t least_size(const hk_task *task, hk_kernel kernel) {
+    switch (kernel.sink) {
+    case HK_TO_GLOBAL:
+        return HK_LINE_SIZE << FEWEST_CACHE_BITS;
+    case HK_TO_PARTS:
+        return HK_SORTING_SIZE + HK_BLOCK_TILE * (2UL + kernel.w_size);
+    case HK_TO_SET:
+        return sizeof(int64_t) << HK_SEEN_BITS;
+    default:
+        break;
+    }
+    size_t slots = roundup((size_t)task->local_cells * task->n_layers, 2);
+    size_t size = slots * hk_slot_size(kernel.sink, kernel.w_size);
+    size += hk_hot_size(kernel.sink, kernel.w_size);
+    return kernel.sink == HK_TO_LIMBS ? MAX(size, HK_SAMPLING_SIZE) : size;
+}
+
+size_t hk_lay_out(const hk_card *card, hk_kernel kernel, hk_task *task, hk_task_axis *axes) {
+    size_t least = least_size(task, kernel), at = 0;
+    if (kernel.loop != HK_BY_PART && task->offsets.data)
+        at = HK_EVENTS_SIZE;
+    if (kernel.loop != HK_BY_PART && kernel.sink != HK_TO_SET)
+        at = place_tables(task, axes, at, card->shared_size - least);
+    task->bins_at = (uint32_t)at;
+    size_t room = card->shared_size - at, hot = hk_hot_size(kernel.sink, kernel.w_size);
+    size_t most_slots = MAX(task->n / card->multiprocessors, HK_BLOCK_TILE) / ADDS_PER_SLOT;
+    if (kernel.sink == HK_TO_GLOBAL)
+        return at + size_cache(task, room, most_slots);
+    /* Lanes count a part's entries in different copies of its counter. */
+    while (kernel.sink == HK_TO_PARTS && task->copies < LANE_COPIES &&
+           2 * task->copies * task->n_parts <= HK_MOST_PARTS)
+        task->copies *= 2;
+    if (kernel.sink > HK_TO_GLOBAL || !task->local_cells)
+        return at + least;
+    size_t size = hot + size_copies(task, kernel, room - hot, most_slots);
+    return at + MAX(size, least);
+}

@@ -1,0 +1,186 @@
+"""Each path beside the plain fills against the reference, with a check that it was chosen."""
+
+import numpy as np
+import pytest
+from gpu_checks import check, comparer, cp, launches, rows, shared_memory  # noqa: F401
+
+import histkit as hk
+
+# ruff: noqa: F811
+pytestmark = pytest.mark.gpu
+IN_PARTS = 2**22  # entries, or a sixteenth of it for exact sums and profiles
+
+
+def normal(*shape):
+    return np.random.default_rng(0).normal(size=shape)
+
+
+@pytest.mark.parametrize("weight", [0.3, -2, 0, np.nan, np.inf, 1e200])
+def test_a_constant_weight_is_counted(check, weight):
+    assert check([hk.Regular(9, 0, 9)], [normal(999)], weight)[0] == "dense counters"
+
+
+@pytest.mark.parametrize("dtype", ["f2", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "?"])
+def test_each_type_in_whole_tiles(check, dtype):
+    x = np.clip(normal(20_000) * 40, 0 if dtype[0] == "u" else -128, 127).astype(dtype)
+    check([hk.Regular(50, -60, 90)], [x], x)
+    check([hk.Regular(50, -60, 90)], [x], x, exact=True)
+
+
+@pytest.mark.parametrize("top", [2**24 - 1, 2**24, 2**24 + 2])
+def test_integers_on_both_sides_of_what_floats_hold(check, top):
+    x = np.concatenate([np.arange(-4, 5) + 2**24, np.arange(-4, 5) - 2**24, [2**31 - 1]])
+    for dtype in ("i4", "i8"):
+        check([[-top, 0, top]], [np.tile(x, 100).astype(dtype)])
+
+
+@pytest.mark.parametrize("w_type", [None, "f4", "f8"])
+@pytest.mark.parametrize("n", [IN_PARTS - 1, IN_PARTS])
+def test_both_sides_of_sorting_into_parts(check, n, w_type):
+    x, y, w = normal(3, n)
+    axes = [hk.Regular(700, -3, 3), hk.Regular(900, -2, 2)]
+    ran = check(axes, [x, y], w_type and w.astype(w_type), mask=w < 1)
+    sorted_first = ["general parts", f"by-part {'limbs' if w_type else 'counters'}"]
+    assert ran == 2 * (sorted_first if n == IN_PARTS else ["general global"])
+
+
+@pytest.mark.parametrize("n", [IN_PARTS // 16 - 1, IN_PARTS // 16])
+def test_both_sides_of_parts_for_exact_sums_and_profiles(check, n):
+    x, y, w = normal(3, n)
+    axes, loop = [hk.Regular(99_000, -3, 3)], "by-part" if n == IN_PARTS // 16 else "general"
+    assert check(axes, [x], w, exact=True)[-1] == f"{loop} exact"
+    assert check(axes, [x], 0.1, exact=True)[-1] == f"{loop} exact"
+    assert check(axes, [x], exact=True)[-1] in ("by-part counters", "general exact")
+    assert check(axes, [x], abs(w), value=y)[-1] == f"{loop} profile"
+
+
+@pytest.mark.parametrize("size, more", [(20, "f4"), (28, "f8"), (40, "profile")])
+def test_the_last_exact_sums_and_profiles_that_fit(check, shared_memory, size, more):
+    x, w = normal(2, 50_000)
+    most = (shared_memory // size - 1024) // 2 * 2 - 2
+    for nbins in (most, most + 1):
+        axes = [hk.Regular(nbins, -3, 3)]
+        if more == "profile":
+            ran = check(axes, [x], abs(w), value=w)
+        else:
+            ran = check(axes, [x], w.astype(more), exact=True)
+        assert [launch.slots for launch in ran] == 2 * [most + 2 if nbins == most else 0]
+
+
+def test_more_parts_than_a_block_has_threads(cp, launches):
+    x = (cp.arange(2**25) * 2_654_435_761 % 2**24).astype("f4")
+    h = hk.Hist(hk.Regular(2**24, 0, 2**24)).fill(x, weight=x % 3)
+    assert launches()[0].parts > 1024
+    np.testing.assert_array_equal(h.values(), np.arange(2**24) % 3 * 2)
+
+
+def test_more_entries_than_the_scratch_holds(cp, launches):
+    x = (cp.arange(2**27 + 3) % 2**20).astype("f8")
+    h = hk.Hist(hk.Regular(2**20, 0, 2**20)).fill(x, weight=x)
+    assert launches().count("by-part limbs") > 1
+    assert list(h.values()[:4]) == [0, 129, 258, 384]
+    np.testing.assert_array_equal(h.values()[3:], np.arange(3, 2**20) * 128)
+
+
+def test_two_streams_share_the_scratch(cp):
+    x = (cp.arange(2**24) % 2**20).astype("f4")
+    columns, streams = [x, x[::-1] // 2], [cp.cuda.Stream(non_blocking=True) for _ in range(2)]
+    hists = [hk.Hist(hk.Regular(2**20, 0, 2**20)) for _ in streams]
+    for _ in range(5):
+        for h, column, stream in zip(hists, columns, streams, strict=True):
+            h.fill_gpu(column, stream=stream, wait=False)
+    assert (set(hists[0].values()), set(hists[1].values())) == ({80}, {160, 0})
+
+
+def test_parts_with_categories_a_fixed_coordinate_and_several_weights(check):
+    x, y, w = normal(3, IN_PARTS)
+    axes = [hk.Regular(3, 0, 1), hk.Category(dtype=int), hk.Regular(9000, -3, 3), hk.Category()]
+    ran = check(axes, [0.5, (y > 0) * 7, x, ["a", "b"]], np.stack([w, y], axis=1))
+    assert ran.count("by-part limbs") == 4
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("k", [2, 3, 32, 33, 101, 256, 257])
+def test_any_number_of_weights(check, k, order):
+    n, names = 2**22 // k + 5, [str(i) for i in range(k)]
+    x, w = normal(n), np.asarray(normal(n, k), "f4", order=order)
+    for nbins in (3, 50):
+        ran = check([hk.Regular(nbins, -1, 3), hk.Category()], [x, names], w, mask=x < 2)
+        assert set(ran) == {"matrix limbs" if order == "C" else "general limbs"}
+        assert ran[0].weights <= (256 if order == "C" else 32)
+    axes = [hk.Regular(20_000, -1, 3), hk.Category()]
+    ran = check(axes, [x[:999], names], np.array(w[:999], order=order))
+    assert set(ran) == {"matrix global" if order == "C" else "general global"}
+
+
+@pytest.mark.parametrize("dtype", ["i8", "i4", "u4"])
+@pytest.mark.parametrize("empty", [0, 100, 8000, 8192, 100_000])
+def test_runs_of_empty_events(check, empty, dtype):
+    rng = np.random.default_rng(0)
+    sizes = np.concatenate([[0] * empty, rng.poisson(1, 999), [0] * empty, [700], [0] * empty] * 3)
+    offsets = np.cumsum([5, *sizes]).astype(dtype)
+    x, w = normal(offsets[-1] - 5), normal(len(sizes))
+    check([hk.Regular(9, -3, 3)], [x], w, offsets=offsets, mask=w < 1)
+
+
+@pytest.mark.parametrize("apart", [1, 3, 10**12])
+@pytest.mark.parametrize("count", [1, 10, 5000])
+def test_a_column_of_categories(check, count, apart):
+    x, w = normal(2, 300_000)
+    labels = (np.random.default_rng(1).integers(count, size=len(x)) - 1) * apart
+    labels[w >= 1] = 2**62  # only masked entries have it
+    ran = check([hk.Regular(5, -3, 3), hk.Category(dtype=int)], [x, labels], w, mask=w < 1)
+    assert ran[0] == "general set"
+
+
+@pytest.mark.parametrize("nbins", [5, 5000])
+def test_two_columns_of_categories(check, nbins):
+    x, y = normal(2, 100_000)
+    first = (y * 3).astype("i4")
+    axes = [hk.Category(dtype=int), hk.Regular(nbins, -3, 3), hk.Category(dtype=int)]
+    ran = check(axes, [first, x, first * 2 + (x > 0)], y)
+    assert ran.count("general set") == (4 if nbins == 5 else 6)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("n", [2**21 - 1, 2**21])
+def test_fills_that_differ_in_their_masks_share_a_pass(cp, launches, n, weighted):
+    x, w, *cuts = normal(6, n).astype("f4")
+    w, there = w if weighted else None, cp.asarray(x)
+    w_there = cp.asarray(w) if weighted else None
+    masks = [cut > limit for cut, limit in zip(cuts, (0, 1, -1, 9), strict=True)] + [None, x > 0]
+    axes = [hk.Regular(20, -2, 2)] * 5 + [hk.Regular(20, -2, 3)]
+    hists = [hk.Hist(axis) for axis in axes]
+    hk.fill_many(
+        (h, there, {"weight": w_there, "mask": mask if mask is None else cp.asarray(mask)})
+        for h, mask in zip(hists, masks, strict=True)
+    )
+    (launch,) = launches()
+    assert (launch.regions, launch.tasks) == ((4, 3) if n == 2**21 else (1, 6))
+    for h, axis, mask in zip(hists, axes, masks, strict=True):
+        comparer(lambda axis=axis: hk.Hist(axis), [x], w, {"mask": mask})(h)
+
+
+@pytest.mark.parametrize("nbins", [1, 20, 500, 3000])
+def test_profiles_at_size(check, nbins):
+    x, y, w = normal(3, 2_000_000)
+    ran = check([hk.Regular(nbins, -3, 3)], [x], np.exp(w), value=y + 1000, mask=w < 2)
+    assert set(ran) == {"general profile"}
+
+
+def test_a_large_exact_histogram_widens_on_the_device(cp):
+    x, w = normal(2, 9999)
+    on_gpu, on_cpu = (hk.Hist(hk.Regular(50_000, -3, 3), exact=True) for _ in range(2))
+    for scale in (0, 1, 1e-40, 1e60, -1e60):
+        on_gpu.fill(cp.asarray(x), weight=cp.asarray(w * scale))
+        on_cpu.fill(x, weight=w * scale)
+    assert on_gpu == on_cpu
+
+
+def test_an_exact_histogram_grows_large(cp):
+    x, w = normal(2, 9999)
+    on_gpu, on_cpu = (hk.Hist(hk.Regular(9000, -3, 3), hk.Category(), exact=True) for _ in range(2))
+    for i, label in enumerate("abcdeab"):
+        on_gpu.fill(cp.asarray(x), label, weight=cp.asarray(w * 9.0**i))
+        on_cpu.fill(x, label, weight=w * 9.0**i)
+    assert on_gpu == on_cpu
