@@ -62,7 +62,8 @@ def waited(call):
 def c_call(h, coords, weight):
     """hist_fill_columns with its arguments made beforehand, as a C program would call it."""
     reader = Reader(1)
-    entries, how = reader.input(coords, weight, None, None), _fill.fill_options(reader, 0, gpu=True)
+    entries = reader.input(coords, weight, None, None, None, h)
+    how = _fill.fill_options(reader, 0, gpu=True)
 
     def run(_owner=reader):
         if _fill._fill_columns(h._handle, entries, how):

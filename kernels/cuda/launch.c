@@ -12,8 +12,8 @@ enum {
 
 const void *hk_find_kernel(hk_kernel kernel) {
     static const void *(*const files[])(hk_kernel) = {
-        hk_dense_kernel, hk_general_kernel, hk_matrix_kernel,  hk_private_kernel,
-        hk_parts_kernel, hk_exact_kernel,   hk_profile_kernel, hk_set_kernel};
+        hk_dense_kernel, hk_mixed_kernel, hk_general_kernel, hk_matrix_kernel, hk_private_kernel,
+        hk_parts_kernel, hk_exact_kernel, hk_profile_kernel, hk_set_kernel};
     const void *found = NULL;
     for (size_t i = 0; !found && i < sizeof files / sizeof *files; i++)
         found = files[i](kernel);

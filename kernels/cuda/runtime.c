@@ -103,10 +103,10 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
 /* Allowing shared memory also loads a kernel. Left to its first launch, that could run out of
  * memory when a fill is half done. */
 static hk_gpu_error load_kernels(const hk_card *card, hk_kernel k) {
-    bool typed = k.loop == HK_DENSE || k.loop == HK_PRIVATE;
+    bool typed = k.loop == HK_DENSE || k.loop == HK_MIXED || k.loop == HK_PRIVATE;
     for (k.w_size = 0; k.w_size <= 16; k.w_size += 4)
         for (k.x_size = 0; k.x_size <= (typed ? 8 : 0); k.x_size += 4)
-            for (k.n_axes = 0; k.n_axes <= (typed ? HK_DENSE_AXES : 0); k.n_axes++) {
+            for (k.n_axes = 0; k.n_axes <= (typed ? HK_MIXED_AXES : 0); k.n_axes++) {
                 const void *kernel = hk_find_kernel(k);
                 if (kernel)
                     HK_CUDA(cudaFuncSetAttribute(kernel,

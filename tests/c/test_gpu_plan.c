@@ -167,7 +167,9 @@ TEST(every_plan_fits_its_card_and_adds_each_entry_once) {
 TEST(bins_stay_in_shared_memory_up_to_each_cards_limit) {
     EACH_CARD for (size_t weighted = 0; weighted < 2; weighted++) {
         hk_sink sink = weighted ? HK_TO_LIMBS : HK_TO_COUNTERS;
-        size_t most = card->shared_size / (weighted ? HK_LIMBS_SIZE : HK_COUNTER_SIZE) / 2 * 2 - 2;
+        size_t slots =
+            weighted ? card->shared_size / HK_LIMBS_SIZE : card->shared_size / HK_COUNTER_SIZE - 32;
+        size_t most = slots / 2 * 2 - 2;
         assert_kernel(plan_bins(card, most, MANY, weighted), HK_DENSE, sink);
         assert_kernel(plan_bins(card, most + 1, MANY, weighted), HK_BY_PART, sink);
         assert_kernel(plan_bins(card, most + 1, 1000, weighted), HK_GENERAL, HK_TO_GLOBAL);

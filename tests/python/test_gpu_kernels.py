@@ -20,7 +20,8 @@ def test_each_dense_kernel_and_one_axis_more(check, rows, ndim, x_type, w_type):
         w = rng.normal(size=n).astype(w_type) if w_type else None
         ran = check(axes, rng.normal(size=(ndim, n)).astype(x_type), w)
         sink = "limbs" if w_type else "counters"
-        assert ran == [f"{'dense' if ndim < 4 else 'general'} {sink}", f"general {sink}"]
+        loop = "dense" if ndim < 4 else "mixed" if x_type == "f4" else "general"
+        assert ran == [f"{loop} {sink}", f"general {sink}"]
         assert ran[0].w_size == int((w_type or "f0")[1])
         assert ran[0].x_size == (int(x_type[1]) if ndim < 4 else 0)
 
@@ -46,7 +47,7 @@ def test_both_sides_of_private_cells(check, shared_memory, order, types):
 @pytest.mark.parametrize("cell_size", [4, 20], ids=["counts", "weights"])
 def test_both_sides_of_each_number_of_copies(check, rows, shared_memory, cell_size, dtype):
     x, w = np.random.default_rng(0).normal(size=(2, rows)).astype(dtype)
-    most = shared_memory // cell_size // 2 * 2 - 2
+    most = (shared_memory - 128 * (cell_size == 4)) // cell_size // 2 * 2 - 2
     copies = []
     # Between these the copies halve and the tables leave shared memory; past `most`, the bins do.
     for nbins in [1, *[most * 2 // (3 << bits) for bits in range(6)], most, most + 1]:

@@ -27,6 +27,32 @@ def test_each_type_in_whole_tiles(check, dtype):
     check([hk.Regular(50, -60, 90)], [x], x, exact=True)
 
 
+@pytest.mark.parametrize("w_type", [None, "f4", "f8"])
+@pytest.mark.parametrize("ndim", [1, 2, 3, 4, 5])
+def test_each_mixed_kernel_and_one_axis_more(check, rows, ndim, w_type):
+    axes = [
+        hk.Regular(7, -2, 2),
+        hk.Category(dtype=int),
+        [-9, 0, 1],
+        hk.Category(dtype=int),
+        [0, 1],
+    ]
+    for n in (1, 1000, rows // 2 if ndim > 2 else rows):
+        *coords, w = normal(ndim + 1, n).clip(-1.9, 1.9)
+        coords = [x.astype(t) for x, t in zip(coords, ["f2", "i8", "i2", "i1", "f4"], strict=False)]
+        ran = check(axes[:ndim], coords, w_type and w.astype(w_type), mask=w < 1)
+        sink = "limbs" if w_type else "counters"
+        fills = [launch for launch in ran if launch != "general set"]
+        assert fills == [f"{'mixed' if ndim < 5 else 'general'} {sink}", f"general {sink}"]
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "?"])
+def test_rare_categories_of_each_type(check, rows, dtype):
+    labels = np.zeros(rows, dtype)
+    labels[[5, rows // 2, -1]] = np.array([-3, 1, 77]).astype(dtype)
+    check([hk.Category(dtype=int)], [labels])
+
+
 @pytest.mark.parametrize("top", [2**24 - 1, 2**24, 2**24 + 2])
 def test_integers_on_both_sides_of_what_floats_hold(check, top):
     x = np.concatenate([np.arange(-4, 5) + 2**24, np.arange(-4, 5) - 2**24, [2**31 - 1]])

@@ -23,63 +23,90 @@ template <typename Sink>
 struct PartReader {
     using Weight = typename Sink::Weight;
     static constexpr int N = WEIGHTED<Sink> ? 4 : 8;
+    static constexpr uint32_t LONG_STEPS = 12;
     static constexpr unsigned W_SIZE = WEIGHTED<Sink> ? sizeof(Weight) * (1 + Sink::VALUED) : 0;
 
-    /* Adds the items from `at`, which is aligned, that are in [start, end). */
-    static __device__ void add(Sink &sink, const char *keys, uint32_t at, uint32_t start,
-                               uint32_t end) {
+    /* Adds the items from `at`, which is aligned, that are in the run. */
+    static __device__ void add(const Work &work, Sink &sink, const char *keys, uint32_t at,
+                               uint2 run) {
         const char *weights = keys + HK_BLOCK_TILE * sizeof(uint16_t);
-        uint16_t narrow[N];
-        uint32_t cells[N], live = 0;
-        Weight w[N];
-        double values[N];
-        EACH_ITEM narrow[u] = lane() % HK_PART_RUN; /* valid, and never taken for a hot cell */
-        if (at < end) {
+        uint16_t narrow[N] = {};
+        uint32_t cells[N];
+        Weight w[N] = {};
+        double values[N] = {};
+        if (at < run.y) {
             load_vector(keys, at, narrow);
             if constexpr (WEIGHTED<Sink>)
                 load_vector(weights, at, w);
             if constexpr (Sink::VALUED)
                 load_vector(weights + HK_BLOCK_TILE * sizeof(Weight), at, values);
-            live = ((1U << min(end - at, N)) - 1) & UINT32_MAX << (max(start, at) - at);
         }
-        EACH_ITEM cells[u] = narrow[u];
-        if constexpr (WEIGHTED<Sink>)
-            EACH_ITEM w[u] = live >> u & 1 ? w[u] : 0;
+        EACH_ITEM {
+            bool live = at - run.x + u < run.y - run.x;
+            if constexpr (WEIGHTED<Sink>) {
+                /* The others add zeros, each lane to a cell of its own. */
+                cells[u] = live ? narrow[u] : min(lane(), work.task.local_cells - 1);
+                w[u] = live ? w[u] : 0;
+            } else {
+                cells[u] = live ? narrow[u] : sink.waste();
+            }
+        }
         if constexpr (Sink::VALUED)
             sink.add(cells, w, values);
         else if constexpr (WEIGHTED<Sink>)
             sink.add(cells, w);
         else
-            sink.add(cells, live);
+            sink.add(cells);
     }
 
-    /* Enough lanes for a usual run to take them two to four steps. */
+    static __device__ const char *record(const hk_task &task, uint32_t tile) {
+        return task.scratch + HK_TOTALS_SIZE + size_t(tile) * hk_record_size(task.n_parts, W_SIZE);
+    }
+
+    static __device__ void prefetch_items(const char *keys, uint32_t at) {
+        prefetch(keys + at * sizeof(uint16_t));
+        if constexpr (WEIGHTED<Sink>)
+            prefetch(keys + HK_BLOCK_TILE * sizeof(uint16_t) + at * sizeof(Weight));
+    }
+
+    /* Each group of lanes adds its run. */
+    static __device__ void add_runs(const Work &work, Sink &sink, uint32_t lanes, uint32_t tile,
+                                    uint2 run) {
+        const char *keys = record(work.task, tile) + hk_starts_size(work.task.n_parts);
+        for (uint32_t at = run.x / N * N + (lane() & (lanes - 1)) * N;
+             __any_sync(ALL_LANES, at < run.y); at += lanes * N) {
+            if (at + lanes * N < run.y)
+                prefetch_items(keys, at + lanes * N);
+            add(work, sink, keys, at, run);
+        }
+    }
+
+    /* Enough lanes for a usual run to take them two to four steps. Far longer runs, as in sorted
+     * input, then get the whole warp in turn. */
     static __device__ void add_tiles(const Work &work, Sink &sink, uint32_t first, uint32_t stop,
                                      uint32_t usual_run) {
-        const hk_task &task = work.task;
-        const uint32_t lanes = 1U << 31 - __clz(min(max(usual_run / (2 * N), 4), 32));
-        const uint32_t size = hk_record_size(task.n_parts, W_SIZE), step = blockDim.x / lanes;
-        auto record = [&](uint32_t tile) {
-            return task.scratch + HK_TOTALS_SIZE + size_t(tile) * size;
-        };
+        const uint32_t lanes = 1U << (31 - __clz(min(max(usual_run / (2 * N), 4), 32)));
+        const uint32_t step = blockDim.x / lanes, own = lane() & (lanes - 1);
         auto run_in = [&](uint32_t tile) {
-            const uint16_t *starts = reinterpret_cast<const uint16_t *>(record(tile)) + work.part;
+            const uint16_t *starts =
+                reinterpret_cast<const uint16_t *>(record(work.task, tile)) + work.part;
             return tile < stop ? uint2{__ldg(starts), __ldg(starts + 1)} : uint2{};
         };
-        uint32_t tile = first + threadIdx.x / lanes, own = threadIdx.x % lanes * N;
+        uint32_t tile = first + threadIdx.x / lanes;
         for (uint2 next = run_in(tile); __any_sync(ALL_LANES, tile < stop); tile += step) {
             const uint2 run = next;
             next = run_in(tile + step);
-            const char *keys = record(tile) + hk_starts_size(task.n_parts);
-            for (uint32_t at = run.x / N * N + own; __any_sync(ALL_LANES, at < run.y);
-                 at += lanes * N) {
-                if (at + lanes * N < run.y) {
-                    prefetch(keys + (at + lanes * N) * sizeof(uint16_t));
-                    if constexpr (WEIGHTED<Sink>)
-                        prefetch(keys + HK_BLOCK_TILE * sizeof(uint16_t) +
-                                 (at + lanes * N) * sizeof(Weight));
-                }
-                add(sink, keys, at, run.x, run.y);
+            const bool is_long = run.y - run.x > LONG_STEPS * lanes * N;
+            uint32_t longs = __ballot_sync(ALL_LANES, is_long && own == 0);
+            for (int from = -1;; from = __ffs(longs) - 1, longs &= longs - 1) {
+                auto chosen = [&](uint32_t x) {
+                    return __shfl_sync(ALL_LANES, x, from < 0 ? lane() : from);
+                };
+                const uint2 span = {chosen(run.x), chosen(run.y)};
+                add_runs(work, sink, from < 0 ? lanes : 32, chosen(tile),
+                         from < 0 && is_long ? uint2{} : span);
+                if (!longs)
+                    break;
             }
         }
     }
@@ -118,7 +145,6 @@ __global__ void __launch_bounds__(HK_THREADS, 1) by_part(const __grid_constant__
             continue;
         uint32_t first = uint64_t(task.n_tiles) * (max(from, before) - before) / length;
         uint32_t stop = uint64_t(task.n_tiles) * min(to - before, length) / length;
-        __builtin_assume(int(part) >= 0);
         work.part = part;
         __syncthreads();
         PartReader<Sink>::add_tiles(work, sink, first, stop,

@@ -32,13 +32,9 @@ __device__ inline void rank_categories(const hk_task_axis &axis, const Tile &til
     const hk_ranks &ranks = axis.categories.ranks;
     int64_t values[N];
     tile.load(axis.column, values);
-    if (ranks.keys) {
+    if (ranks.keys)
         change_each(values, [&](int64_t value, int) { return hk_rank(&ranks, value); });
-        EACH_ITEM index[u] = values[u];
-        return;
-    }
-    /* Any rank will do for a masked entry, so the high bits need no look. */
-    EACH_ITEM index[u] = min(uint32_t(values[u]) - uint32_t(ranks.first), ranks.size - 1);
-    if (ranks.ranks)
-        EACH_ITEM index[u] = __ldg(ranks.ranks + index[u]);
+    EACH_ITEM index[u] = values[u];
+    if (!ranks.keys)
+        rank_low_words(ranks, index);
 }

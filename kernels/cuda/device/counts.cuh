@@ -13,11 +13,21 @@ struct Counters {
     __device__ Counters(const Work &block) : work(block), slots(block, HK_COUNTER_SIZE) { clear(); }
     __device__ void clear() const { work.clear_words(work.task.n_slots); }
 
+    /* One more cell, which is never read. Counting there is cheaper than a branch. */
+    __device__ uint32_t waste() const { return work.n_cells(); }
+
+    template <int N>
+    __device__ void add(const uint32_t (&cells)[N]) const {
+        EACH_ITEM asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(slots[cells[u]]));
+    }
+
     /* `live` has a bit for each item. */
     template <int N>
-    __device__ void add(const uint32_t (&cells)[N], unsigned live) const {
-        EACH_ITEM if (live >> u &
-                      1) asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(slots[cells[u]]));
+    __device__ void add(uint32_t (&cells)[N], unsigned live) const {
+        const uint32_t dead = waste();
+        if (!__all_sync(ALL_LANES, live == (1U << N) - 1))
+            EACH_ITEM cells[u] = live >> u & 1 ? cells[u] : dead;
+        add(cells);
     }
 
     /* Returns this thread's share of the visible entries, which is cheaper to count here. */

@@ -76,7 +76,8 @@ struct Events {
             taken = 0;
             EACH_ITEM {
                 uint64_t at = ends[u] - (work.task.first_offset + row);
-                add_if(at < n, marks(work) + uint32_t(at) / 2 * 4, 1 + at % 2 * 0xffff);
+                atomicAdd(words + (at < n ? uint32_t(at) / 2 : lane()),
+                          at < n ? 1 + uint32_t(at) % 2 * 0xffff : 0);
                 taken += __popc(__ballot_sync(ALL_LANES, at < n));
             }
         }

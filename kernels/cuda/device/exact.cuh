@@ -127,7 +127,7 @@ struct ExactLimbs {
         if (work.task.copies < 8)
             hot.watch(slots.first_cell + cells[0], [&] { release(); });
         uint32_t wraps = 0, strays = 0;
-        if (work.part < 0 && has_slots && hot.cell == NO_CELL &&
+        if (has_slots && hot.cell == NO_CELL &&
             __all_sync(ALL_LANES, window.has_all_but_zeros(w))) {
             EACH_ITEM wraps = add_one(slots[cells[u]], w[u], wraps);
         } else {

@@ -11,29 +11,34 @@ template <typename Real>
 __device__ void load_and_locate(const hk_task_axis &axis, const Tile &tile, uint32_t (&index)[N]) {
     Real x[N];
     tile.load(axis.column, x);
-    locate(axis, tile.work.shared, x, index);
+    /* Doubles go in two halves, to fit the registers. */
+    constexpr int AT_ONCE = N * sizeof(float) / sizeof(Real);
+#pragma unroll
+    for (int first = 0; first < N; first += AT_ONCE)
+        locate(axis, tile.work.shared, reinterpret_cast<Real(&)[AT_ONCE]>(x[first]),
+               reinterpret_cast<uint32_t(&)[AT_ONCE]>(index[first]));
 }
 
 /* With `find_outside`, returns a bit for each item that is in a flow bin. */
 __device__ inline unsigned find_cells(const Tile &tile, bool find_outside, uint32_t (&cells)[N]) {
     unsigned outside = 0;
+    const hk_task_axis &head = tile.work.axis(0);
+    const bool joint = tile.work.task.n_axes && head.method == HK_BY_COMBINATION;
     EACH_ITEM cells[u] = 0;
+    if (joint)
+        from_joint_keys(head, tile, cells, [&](int64_t key) {
+            return hk_rank(&head.categories.combinations, key) * head.local_stride;
+        });
 #pragma unroll 1
-    for (unsigned a = 0; a < tile.work.task.n_axes; a++) {
+    for (unsigned a = joint ? head.categories.n_columns : 0; a < tile.work.task.n_axes; a++) {
         const hk_task_axis &axis = tile.work.axis(a);
         uint32_t index[N];
         if (axis.method == HK_BY_F32)
             load_and_locate<float>(axis, tile, index);
         else if (axis.method == HK_BY_F64)
             load_and_locate<double>(axis, tile, index);
-        else if (axis.method == HK_BY_CATEGORY)
-            rank_categories(axis, tile, index);
-        else if (axis.method == HK_BY_COMBINATION)
-            from_joint_keys(axis, tile, index, [&](int64_t key) {
-                return hk_rank(&axis.categories.combinations, key);
-            });
         else
-            continue;
+            rank_categories(axis, tile, index);
         EACH_ITEM cells[u] += index[u] * axis.local_stride;
         if (find_outside && axis.method < HK_BY_CATEGORY)
             EACH_ITEM if (index[u] - 1 >= axis.nbins) outside |= 1U << u;

@@ -42,6 +42,7 @@ typedef struct hk_shape {
 const void *hk_general_kernel(hk_kernel kernel);
 const void *hk_matrix_kernel(hk_kernel kernel);
 const void *hk_dense_kernel(hk_kernel kernel);
+const void *hk_mixed_kernel(hk_kernel kernel);
 const void *hk_private_kernel(hk_kernel kernel);
 const void *hk_parts_kernel(hk_kernel kernel);
 const void *hk_exact_kernel(hk_kernel kernel);

@@ -112,7 +112,7 @@ struct Limbs {
         if (watch_hot)
             hot.absorb(slots.first_cell, cells, w, *this);
         if (is_fixed())
-            return add_fixed(cells, w, hot.cell != NO_CELL || work.part >= 0);
+            return add_fixed(cells, w, hot.cell != NO_CELL);
         EACH_ITEM if (w[u] != 0) {
             double *count = shared_at<double>(slots[cells[u]]), weight = w[u];
             atomicAdd(count, weight);

@@ -90,6 +90,15 @@ __device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared
         settle<GROUP>(axis, shared, x + first, index + first);
 }
 
+/* As hk_rank, where there is no hash table. Any rank will do for a masked entry, so the low words
+ * of the categories are enough. */
+template <int N>
+__device__ void rank_low_words(const hk_ranks &ranks, uint32_t (&index)[N]) {
+    EACH_ITEM index[u] = min(index[u] - uint32_t(ranks.first), ranks.size - 1);
+    if (ranks.ranks)
+        EACH_ITEM index[u] = __ldg(ranks.ranks + index[u]);
+}
+
 __device__ inline bool is_flow(const hk_task_axis &axis, uint32_t index) {
     return index - (axis.method < HK_BY_CATEGORY) >= axis.nbins;
 }

@@ -151,9 +151,7 @@ struct Sorter {
             uint32_t run = cells[u] / HK_PART_RUN, turn = __umulhi(run, task.part_divider);
             uint32_t counter = (run - turn * task.n_parts) * task.copies + copy;
             cells[u] += (turn - run) * HK_PART_RUN;
-            places[u] = counter << RANK_BITS;
-            if (live >> u & 1)
-                places[u] += atomicAdd(&m.counters[counter], 1);
+            places[u] = (counter << RANK_BITS) + atomicAdd(&m.counters[counter], live >> u & 1);
         }
         sum_counters();
         EACH_ITEM {

@@ -11,7 +11,7 @@ __device__ inline Word read_afresh(const Word &word) {
 }
 
 /* Once the list is full it only counts, and soon stops. */
-static __device__ __noinline__ void insert(const hk_task &task, Word value) {
+static __device__ void insert(const hk_task &task, Word value) {
     auto *state = reinterpret_cast<hk_survey_state *>(task.scratch);
     Word *set = reinterpret_cast<Word *>(state + 1), room = hk_survey_room(task.bits);
     const uint32_t size = 1U << task.bits;
@@ -37,27 +37,73 @@ __device__ inline uint32_t line_of(Word value) {
            (32 - HK_SEEN_BITS);
 }
 
+struct Seen {
+    const hk_task &task;
+    Word *lines;
+
+    /* Each line starts with a value that belongs to another. */
+    __device__ Seen(const Work &work) : task(work.task), lines(work.bins<Word>()) {
+        for (uint32_t line = threadIdx.x; line < 1 << HK_SEEN_BITS; line += blockDim.x)
+            lines[line] = line == 0;
+        __syncthreads();
+    }
+
+    template <typename T, int N>
+    __device__ void take(const T (&values)[N]) const {
+        bool fresh = false;
+        EACH_ITEM fresh |= read_afresh(lines[line_of(values[u])]) != Word(values[u]);
+#pragma unroll 1
+        for (int item = 0; fresh && item < N; item++) {
+            Word value = pick(values, item);
+            if (read_afresh(lines[line_of(value)]) != value &&
+                atomicExch(&lines[line_of(value)], value) != value)
+                insert(task, value);
+        }
+    }
+};
+
+/* The whole tiles of a contiguous column that has no mask. Returns the first row that is left. */
+template <typename T>
+static __device__ uint32_t take_plainly(const Work &work, const Seen &seen) {
+    constexpr int N = sizeof(T) == 8 ? 8 : 16;
+    const T *column = reinterpret_cast<const T *>(work.axis(0).column.data);
+    uint32_t row = work.first;
+    for (; row + HK_THREADS * N <= work.stop; row += HK_THREADS * N) {
+        T values[N];
+        EACH_ITEM values[u] = __ldg(column + row + threadIdx.x + u * HK_THREADS);
+        seen.take(values);
+        __syncwarp();
+    }
+    return row;
+}
+
 static __global__ void __launch_bounds__(HK_THREADS, 1)
     collect(const __grid_constant__ hk_batch batch) {
-    const Work work(only_task(batch));
+    Work work(only_task(batch));
     const hk_task_axis &axis = work.axis(0);
-    /* Each line starts with a value that belongs to another. */
-    Word *seen = work.bins<Word>();
-    for (uint32_t line = threadIdx.x; line < 1 << HK_SEEN_BITS; line += blockDim.x)
-        seen[line] = line == 0;
-    __syncthreads();
+    const Seen seen(work);
+    const bool joint = axis.method == HK_BY_COMBINATION;
+    const unsigned type = axis.column.type;
+    if (!joint && axis.column.layout == HK_CONTIGUOUS && !work.task.n_masks &&
+        !work.task.offsets.data)
+        work.first = type == HIST_I64   ? take_plainly<long long>(work, seen)
+                     : type == HIST_I32 ? take_plainly<int>(work, seen)
+                     : type == HIST_I16 ? take_plainly<short>(work, seen)
+                     : type == HIST_I8  ? take_plainly<signed char>(work, seen)
+                     : type == HIST_U8  ? take_plainly<unsigned char>(work, seen)
+                                        : work.first;
     for (Tile tile(work); !tile.is_empty(); tile.next()) {
-        unsigned live = tile.open(), fresh = 0;
+        unsigned live = tile.open();
         int64_t values[N];
-        if (axis.method == HK_BY_COMBINATION)
+        if (joint)
             from_joint_keys(axis, tile, values, [](int64_t key) { return key; });
         else
             tile.load(axis.column, values);
-        EACH_ITEM fresh |= (read_afresh(seen[line_of(values[u])]) != Word(values[u])) << u;
-        if (fresh & live)
-            EACH_ITEM if ((fresh & live) >> u & 1 &&
-                          atomicExch(&seen[line_of(values[u])], values[u]) != Word(values[u]))
-                insert(work.task, values[u]);
+        /* An item that is kept stands in for those that are not. */
+        const int64_t stand_in = pick(values, __ffs(live) - 1);
+        EACH_ITEM values[u] = live >> u & 1 ? values[u] : stand_in;
+        if (live)
+            seen.take(values);
         __syncwarp();
     }
 }

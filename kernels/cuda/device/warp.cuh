@@ -92,14 +92,6 @@ __device__ __forceinline__ void add_to_cell(hk_cell *cell, double count, double 
     atomicAdd(&cell->sumw2, sumw2);
 }
 
-/* To a word of shared memory, with no branch. */
-__device__ inline void add_if(bool wanted, uint32_t address, uint32_t value) {
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p red.shared.add.u32 [%1], %2; }" ::"r"(
-                     uint32_t(wanted)),
-                 "r"(address), "r"(value)
-                 : "memory");
-}
-
 __device__ inline void prefetch(const void *at) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
 }

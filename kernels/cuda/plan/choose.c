@@ -62,7 +62,9 @@ size_t hk_slot_size(hk_sink sink, unsigned w_size) {
                                                              : HK_LIMBS_SIZE;
 }
 
-size_t hk_hot_size(hk_sink sink, unsigned w_size) {
+size_t hk_extra_size(hk_sink sink, unsigned w_size) {
+    if (sink == HK_TO_COUNTERS)
+        return 32UL * HK_COUNTER_SIZE;
     bool has_slots = sink == HK_TO_EXACT || sink == HK_TO_PROFILE;
     return has_slots ? HK_THREADS * hk_slot_size(sink, w_size) : 0;
 }
@@ -73,7 +75,7 @@ static size_t events_size(const hk_job *job) {
 
 /* How many fit in a block that needs `taken` bytes for other things. It is even. */
 static size_t slots_for(const hk_card *card, const hk_method *m, size_t taken) {
-    size_t room = card->shared_size - taken - hk_hot_size(m->sink, m->w_size);
+    size_t room = card->shared_size - taken - hk_extra_size(m->sink, m->w_size);
     return room / hk_slot_size(m->sink, m->w_size) & ~1UL;
 }
 
@@ -209,26 +211,46 @@ static unsigned dense_x_size(const hk_task *task) {
     return size;
 }
 
+/* The mixed kernel keeps four bytes of each entry, which is enough for a category's rank. */
+static bool is_narrow(const hk_task_axis *axis) {
+    if (axis->column.layout != HK_CONTIGUOUS || axis->column.type & HIST_BYTE_SWAPPED)
+        return false;
+    return axis->method == HK_BY_CATEGORY ? !axis->categories.ranks.keys
+                                          : axis->method == HK_BY_F32 && axis->column.size <= 4;
+}
+
+static bool suits_mixed(const hk_task *task) {
+    for (size_t a = 0; a < task->n_axes; a++)
+        if (!is_narrow(&hk_axes_of(task)[a]))
+            return false;
+    return task->n_axes >= 1 && task->n_axes <= HK_MIXED_AXES &&
+           (!task->n_masks || (task->n_masks == 1 && hk_masks_of(task)->layout == HK_CONTIGUOUS));
+}
+
+static bool has_plain_weights(const hk_task *task, unsigned size) {
+    for (size_t k = 0; size && k < (task->interleaved ? 1 : task->n_weights); k++)
+        if (!holds_floats(&hk_weights_of(task)[k], size))
+            return false;
+    return true;
+}
+
 hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
-    const hk_task_column *weights = hk_weights_of(task);
-    hk_kernel special = general;
-    special.x_size = (uint8_t)dense_x_size(task);
-    special.n_axes = task->n_axes;
-    if (general.sink > HK_TO_EXACT || task->direct || task->offsets.data || task->n_masks ||
-        task->n_regions > 1 || !special.x_size)
+    if (general.sink > HK_TO_EXACT || task->direct || task->offsets.data || task->n_regions > 1 ||
+        !has_plain_weights(task, general.w_size))
         return general;
-    for (size_t k = 0; general.w_size && k < (task->interleaved ? 1 : task->n_weights); k++)
-        if (!holds_floats(&weights[k], general.w_size))
-            return general;
-    special.loop = HK_DENSE;
-    if (task->n_weights == 1 && (!general.w_size || weights->layout == HK_CONTIGUOUS) &&
-        task->n_axes <= (general.sink == HK_TO_EXACT ? 1 : HK_DENSE_AXES))
-        return special;
+    hk_kernel k = general;
+    k.x_size = task->n_masks ? 0 : (uint8_t)dense_x_size(task);
+    k.n_axes = task->n_axes;
+    bool exact = k.sink == HK_TO_EXACT;
+    bool one_weight =
+        task->n_weights == 1 && (!k.w_size || hk_weights_of(task)->layout == HK_CONTIGUOUS);
+    if (one_weight && k.x_size && k.n_axes <= (exact ? 1 : HK_DENSE_AXES))
+        return (hk_kernel){HK_DENSE, k.sink, k.w_size, k.x_size, k.n_axes};
+    if (one_weight && !exact && suits_mixed(task))
+        return (hk_kernel){HK_MIXED, k.sink, k.w_size, 0, k.n_axes};
     /* Where every lane has a copy of limbs, there is room for one of doubles instead. */
-    special.loop = HK_PRIVATE;
-    if (general.sink == HK_TO_LIMBS && general.w_size == sizeof(float) && task->n_axes == 1 &&
-        task->n_weights >= FEWEST_PRIVATE_WEIGHTS && task->n_weights <= HK_PRIVATE_WEIGHTS &&
-        task->copies == 32)
-        return special;
+    if (!exact && k.x_size && k.w_size == sizeof(float) && k.n_axes == 1 && task->copies == 32 &&
+        task->n_weights >= FEWEST_PRIVATE_WEIGHTS && task->n_weights <= HK_PRIVATE_WEIGHTS)
+        return (hk_kernel){HK_PRIVATE, k.sink, k.w_size, k.x_size, k.n_axes};
     return general;
 }

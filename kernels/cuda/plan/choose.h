@@ -36,7 +36,8 @@ uint32_t hk_extent_of(const hk_job *job, size_t axis);
 bool hk_has_all_combinations(const hk_job *job);
 size_t hk_local_cells(const hk_job *job);
 size_t hk_slot_size(hk_sink sink, unsigned w_size);
-/* The slots in which each thread sums its warp's hot cell. */
-size_t hk_hot_size(hk_sink sink, unsigned w_size);
+/* The slots after those of the bins: where each thread sums its warp's hot cell, or each lane
+ * counts entries that are masked. */
+size_t hk_extra_size(hk_sink sink, unsigned w_size);
 
 #endif

@@ -93,7 +93,7 @@ static size_t least_size(const hk_task *task, hk_kernel kernel) {
     }
     size_t slots = roundup((size_t)task->local_cells * task->n_layers, 2);
     size_t size = slots * hk_slot_size(kernel.sink, kernel.w_size);
-    size += hk_hot_size(kernel.sink, kernel.w_size);
+    size += hk_extra_size(kernel.sink, kernel.w_size);
     return kernel.sink == HK_TO_LIMBS ? MAX(size, HK_SAMPLING_SIZE) : size;
 }
 
@@ -104,7 +104,7 @@ size_t hk_lay_out(const hk_card *card, hk_kernel kernel, hk_task *task, hk_task_
     if (kernel.loop != HK_BY_PART && kernel.sink != HK_TO_SET)
         at = place_tables(task, axes, at, card->shared_size - least);
     task->bins_at = (uint32_t)at;
-    size_t room = card->shared_size - at, hot = hk_hot_size(kernel.sink, kernel.w_size);
+    size_t room = card->shared_size - at, extra = hk_extra_size(kernel.sink, kernel.w_size);
     size_t most_slots = MAX(task->n / card->multiprocessors, HK_BLOCK_TILE) / ADDS_PER_SLOT;
     if (kernel.sink == HK_TO_GLOBAL)
         return at + size_cache(task, room, most_slots);
@@ -114,6 +114,6 @@ size_t hk_lay_out(const hk_card *card, hk_kernel kernel, hk_task *task, hk_task_
         task->copies *= 2;
     if (kernel.sink > HK_TO_GLOBAL || !task->local_cells)
         return at + least;
-    size_t size = hot + size_copies(task, kernel, room - hot, most_slots);
+    size_t size = extra + size_copies(task, kernel, room - extra, most_slots);
     return at + MAX(size, least);
 }

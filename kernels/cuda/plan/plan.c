@@ -37,7 +37,7 @@ static void clear(pending *p) {
 static void append(const hk_card *card, pending *p, const hk_portion *portion, hk_kernel kernel) {
     hk_launch *l = &p->launch;
     l->kernel = kernel;
-    l->batch.starts[l->n_tasks] = (uint16_t)p->words;
+    l->batch.starts[l->n_tasks] = (uint32_t)(p->words * sizeof *l->batch.words);
     size_t shared_size = hk_write_task(card, portion, kernel, task_in(p, l->n_tasks++));
     l->shared_size = MAX(l->shared_size, shared_size);
     p->words += hk_task_words(portion);
@@ -232,7 +232,8 @@ int hk_plan_survey(const hk_card *card, const hk_job *job, void *state, unsigned
 }
 
 void hk_describe_launch(const hk_launch *launch, char *text, size_t size) {
-    static const char *const loops[HK_LOOPS] = {"general", "matrix", "dense", "private", "by-part"};
+    static const char *const loops[HK_LOOPS] = {"general", "matrix",  "dense",
+                                                "mixed",   "private", "by-part"};
     static const char *const sinks[HK_SINKS] = {"counters", "limbs", "exact", "profile",
                                                 "global",   "parts", "set"};
     const hk_task *task = hk_task_of(&launch->batch, 0);

@@ -43,9 +43,17 @@ typedef enum hk_sink {
 } hk_sink;
 
 /* How a block gets its entries. */
-typedef enum hk_loop { HK_GENERAL, HK_MATRIX, HK_DENSE, HK_PRIVATE, HK_BY_PART, HK_LOOPS } hk_loop;
+typedef enum hk_loop {
+    HK_GENERAL,
+    HK_MATRIX,
+    HK_DENSE,
+    HK_MIXED,
+    HK_PRIVATE,
+    HK_BY_PART,
+    HK_LOOPS
+} hk_loop;
 
-enum { HK_DENSE_AXES = 3, HK_PRIVATE_WEIGHTS = 16 };
+enum { HK_DENSE_AXES = 3, HK_MIXED_AXES = 4, HK_PRIVATE_WEIGHTS = 16 };
 
 HK_SHARED unsigned hk_general_threads(unsigned sink) {
     return sink == HK_TO_COUNTERS || sink > HK_TO_GLOBAL ? HK_THREADS : HK_GENERAL_THREADS;
@@ -54,7 +62,7 @@ HK_SHARED unsigned hk_general_threads(unsigned sink) {
 typedef struct hk_kernel {
     uint8_t loop, sink;
     uint8_t w_size; /* of a weight as the sink takes it: 0, 4, 8, or 16 with a profile's value */
-    uint8_t x_size, n_axes; /* for the dense and private loops, else 0 */
+    uint8_t x_size, n_axes; /* for the dense, mixed and private loops, else 0 */
 } hk_kernel;
 
 enum { HK_CONSTANT, HK_CONTIGUOUS, HK_STRIDED, HK_BY_EVENT };
@@ -151,16 +159,16 @@ HK_SHARED const uint32_t *hk_cells_of(const hk_task *task) {
     return HK_IN_TASK(uint32_t, task, task->cells_at);
 }
 
-enum { HK_BATCH_TASKS = 16, HK_BATCH_WORDS = 508 };
+enum { HK_BATCH_TASKS = 16, HK_BATCH_WORDS = 504 };
 
 typedef struct hk_batch {
     uint64_t words[HK_BATCH_WORDS];
-    uint16_t starts[HK_BATCH_TASKS]; /* of each task, in words */
+    uint32_t starts[HK_BATCH_TASKS]; /* of each task, in bytes */
 } hk_batch;
 static_assert(sizeof(hk_batch) <= 4096, "the limit on a kernel's parameters");
 
 HK_SHARED const hk_task *hk_task_of(const hk_batch *batch, unsigned number) {
-    return (const hk_task *)(batch->words + batch->starts[number]);
+    return HK_IN_TASK(hk_task, batch, batch->starts[number]);
 }
 
 /* The scratch of the parts holds each part's number of entries, then a record for each tile: where
