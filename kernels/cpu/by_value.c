@@ -20,7 +20,7 @@ static size_t width_of(const hk_job *job) {
 }
 
 static size_t table_size(size_t width) {
-    return ((size_t)1 << 8 * width) + PADDING;
+    return (width == 1 ? 1 << 8 : 1 << 16) + PADDING;
 }
 
 static size_t count_tables(const hk_job *job) {

@@ -8,6 +8,10 @@ enum { LOWEST_CLASS = 34, HIGHEST_CLASS = 93 };
 hk_classes hk_classes_of(const hk_job *job) {
     /* A weight's last bit is number e - 1, for the biased exponent e, and its first 52 higher. */
     int low = 32 * job->exact.first[0], high = low + 32 * job->exact.n[0] - 52;
+    /* The window of the squares tells the same, in steps of half the size. */
+    int square_low = 32 * job->exact.first[1], square_high = square_low + 32 * job->exact.n[1] - 52;
+    low = MAX(low, (square_low + 1024) / 2);
+    high = MIN(high, (square_high + 1024) / 2);
     int first = MAX(low / HK_CLASS_BINADES, LOWEST_CLASS);
     int last = MIN(high / HK_CLASS_BINADES, HIGHEST_CLASS);
     return first <= last ? (hk_classes){(uint32_t)first, (uint32_t)(last - first + 1)}
@@ -38,7 +42,7 @@ static void add_stray(const hk_job *job, const hk_share *share, const hk_slot *s
 static void add_odd_batch(const hk_job *job, const hk_share *share, hk_slot_adds adds,
                           size_t first) {
     double weights[HK_SLOT_BATCH] = {0};
-    uint32_t places[HK_SLOT_BATCH];
+    uint32_t places[HK_SLOT_BATCH] = {0};
     size_t n = MIN(adds.n - first, HK_SLOT_BATCH);
     bool locked = false;
     for (size_t i = 0; i < HK_SLOT_BATCH; i++) {

@@ -52,7 +52,7 @@ static hk_bins_type private_type(const hk_job *job, const hk_path *path) {
 /* What one private copy of the bins costs. */
 typedef struct cost {
     size_t layers; /* sets of cells: the classes of exact slots */
-    size_t bytes, busy_bytes;
+    size_t bytes, busy_bytes, spare_bytes;
     size_t repaid, fitting; /* how many copies would repay it, and how many would fit */
 } cost;
 
@@ -64,7 +64,8 @@ static cost cost_of(const hk_job *job, hk_bins_type type, size_t adds) {
     c.busy_bytes = bytes * (slots ? BUSY_CLASSES : 1);
     size_t each = slots ? ADDS_PER_SLOT : type == HK_PROFILE_LINES ? ADDS_PER_LINE : ADDS_PER_CELL;
     c.repaid = c.bytes ? adds / each / cells / c.layers : 0;
-    c.fitting = MOST_SCRATCH / (c.bytes + PAGE);
+    c.spare_bytes = lacks_flow_bins(job) ? HK_LANES * c.layers * hk_bin_bytes(job, type) : 0;
+    c.fitting = MOST_SCRATCH / (c.bytes + c.spare_bytes + PAGE);
     return c;
 }
 
@@ -93,14 +94,14 @@ static void choose_copies(hk_cpu_plan *plan, const cost *c) {
 }
 
 static void choose_parts(hk_cpu_plan *plan, const hk_job *job, const cost *c, size_t adds) {
-    if (plan->type == HK_COUNTERS)
-        plan->value_bytes = hk_value_table_bytes(job, adds / plan->threads);
+    size_t gap = plan->threads > 1 ? PAGE : HK_LINE;
+    plan->bins_bytes = c->bytes * plan->copies + c->spare_bytes;
+    size_t tables = plan->type == HK_COUNTERS ? hk_value_table_bytes(job, adds / plan->threads) : 0;
+    if ((plan->bins_bytes + tables + gap) * plan->threads <= MOST_SCRATCH)
+        plan->value_bytes = tables;
     size_t parts = plan->threads * PARTS_PER_THREAD;
     bool cheap = parts * plan->copies <= MIN(c->repaid / ADDS_PER_CELL, c->fitting);
     plan->parts = plan->threads > 1 && cheap && !plan->value_bytes ? parts : plan->threads;
-    size_t spare = plan->drops ? HK_LANES * c->layers * hk_bin_bytes(job, plan->type) : 0;
-    plan->bins_bytes = c->bytes * plan->copies + spare;
-    size_t gap = plan->threads > 1 ? PAGE : HK_LINE;
     plan->scratch_size = (plan->bins_bytes + plan->value_bytes + gap) * plan->parts;
 }
 

@@ -58,7 +58,13 @@ LOOP void read_integers(const hk_slice *slice, int64_t *restrict out) {
 
 LOOP void read_bytes(const hk_slice *slice, uint8_t *restrict out) {
     const hk_slice s = *slice;
-    switch (HIST_U8) { READ_AS(HIST_U8, uint8_t, (uint8_t)) }
+    if (s.rows && s.stride == 1)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < s.n; i++)
+            out[i] = (uint8_t)s.data[s.rows[i]];
+    else
+        for (size_t i = 0; i < s.n; i++)
+            out[i] = (uint8_t)*row_in(&s, i);
 }
 
 LOOP void repeat(const double *values, const uint32_t *ends, size_t n, double *restrict out) {

@@ -63,7 +63,8 @@ static bool insert(value_set *set, hk_survey *survey, int64_t value) {
     int64_t empty = survey->count ? survey->values[0] : value;
     if (!survey->count)
         set->lowest = set->highest = value;
-    if (survey->count >= set->size / (set->size < 1 << 16 ? 16 : 2) && !grow(set, survey, empty))
+    bool full = !set->slots || survey->count >= set->size / (set->size < 1 << 16 ? 16 : 2);
+    if (full && !grow(set, survey, empty))
         return false;
     *slot_for(set->slots, set->size, empty, value) = survey->values[survey->count++] = value;
     note_bit(set, value);
@@ -73,7 +74,7 @@ static bool insert(value_set *set, hk_survey *survey, int64_t value) {
 /* The first value from i on that is kept and not in the set, or n. */
 static size_t find_new(const value_set *set, const hk_survey *survey, const int64_t *values,
                        const uint8_t *kept, size_t i, size_t n) {
-    if (!survey->count) {
+    if (!set->slots) {
         while (i < n && kept && !kept[i])
             i++;
         return i;
