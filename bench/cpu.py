@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_double, c_size_t, c_void_p
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 from common import (
@@ -32,7 +33,7 @@ NATIVE.push_each.argtypes = c_void_p, c_void_p, c_void_p, c_size_t
 NATIVE.gsl_each.argtypes = c_void_p, c_size_t, c_void_p, c_void_p, c_size_t
 NATIVE.gsl_each.restype = c_double
 N = 10**7
-ROUNDS = 9
+ROUNDS = 5
 RNG = np.random.default_rng(0)
 PEERS = "boost-histogram", "fast-histogram", "pygram11", "NumPy", "GSL"
 
@@ -113,7 +114,10 @@ def run_case(name, axes, weighted, targets=None, dtype="f8", one_bin=False):
         "ceiling": lambda: read_only(*coords, *[w] * weighted),
     }
     compare("Plain fills", name, filling(remade(axes), *coords, weight=w, threads=1))
-    times = race(calls | peer_calls(axes, coords, w), ROUNDS)
+    calls |= peer_calls(axes, coords, w)
+    # NumPy takes longer than all the others together, so it runs once.
+    slow = {"NumPy": timeit(calls.pop("NumPy"), number=1)} if "NumPy" in calls else {}
+    times = race(calls, ROUNDS) | slow
     ratios = {key: seconds / times["histkit"] for key, seconds in times.items()}
     if targets:
         goal = ", ".join(f"{factor}x {key}" for key, factor in targets.items())

@@ -92,10 +92,10 @@ def compare(family, name, setup, calls=1):
     try:
         theirs = call_of(setup, OTHER)
         theirs()
-    except (AttributeError, TypeError):
+    except (AttributeError, TypeError, ValueError):
         return
     both = {"ours": call_of(setup, hk), "theirs": theirs}
-    times = least_times({key: repeated(call, calls) for key, call in both.items()}, 2 * ROUNDS)
+    times = least_times({key: repeated(call, calls) for key, call in both.items()})
     GAINS.setdefault(family, {})[name] = times["theirs"] / times["ours"]
 
 

@@ -10,6 +10,7 @@ enum {
     BYTE_TABLES = 8,
     FEW_VALUES = 4096,
     FEW_VALUE_TABLES = 2,
+    MANY_VALUES = 16384,    /* beyond which counters of 32 bits mostly miss L1 */
     PADDING = 16,           /* keeps a value's counters in different sets of the cache */
     ENTRIES_PER_VALUE = 8,  /* fewer do not repay clearing and reading the tables */
     MOST_AT_ONCE = 1 << 30, /* entries: counters have 32 bits */
@@ -123,7 +124,7 @@ static void count_values(uint32_t *counts, hk_chunk *chunk, const hk_job *job, s
             count_slice(counts, slice, kept, 1, BYTE_TABLES);
         } else if (tables > 1) {
             count_slice(counts, slice, kept, 2, FEW_VALUE_TABLES);
-        } else if (kept || !suits_bytes(&slice)) {
+        } else if (kept || hk_cells_reached(job) <= MANY_VALUES + 2 || !suits_bytes(&slice)) {
             count_slice(counts, slice, kept, 2, 1);
         } else if (slice.stride == 2) {
             count_in_bytes(counts, slice.data, 2);

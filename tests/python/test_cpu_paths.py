@@ -131,7 +131,7 @@ def test_bytes(agree, rng, dtype, n):
         ("u2", 4096, 524_416),
         ("u2", 65_536, 530_001),
         (">i2", 4097, 530_001),
-        ("f2", 5000, 1_100_000),
+        ("f2", 16_385, 1_100_000),
     ],
 )
 def test_sixteen_bits(agree, rng, dtype, nbins, n):
