@@ -58,30 +58,31 @@ static void locate_blocks(hk_workspace *w) {
     w->path->scale_and_add(blocks, step, w->copy_start, w->chunk.n, w->places);
 }
 
-static void locate_numbers(hk_workspace *w, size_t a, const uint32_t *before, hk_pass pass) {
+static void locate_numbers(hk_workspace *w, size_t a, const uint32_t *before, hk_pass *pass) {
     const hk_job_axis *axis = &w->job->axes[a];
     hk_slice slice = hk_slice_of(&w->chunk, &axis->column);
-    pass.n = slice.n;
-    pass.axis = w->share->axes[a];
-    pass.dropped = w->share->plan->drops ? w->dropped : NULL;
-    pass.stride = axis->stride * w->words;
-    pass.before = before;
-    pass.cells = w->places;
-    pass.outside = (uint8_t *)w->outside;
-    if (pass.n % HK_LANES) {
+    pass->n = slice.n;
+    pass->single = false;
+    pass->axis = w->share->axes[a];
+    pass->dropped = w->share->plan->drops ? w->dropped : NULL;
+    pass->stride = axis->stride * w->words;
+    pass->before = before;
+    pass->cells = w->places;
+    pass->outside = (uint8_t *)w->outside;
+    if (pass->n % HK_LANES) {
         w->path->read_doubles(&slice, w->values);
-        memset(w->values + pass.n, 0, HK_LANES * sizeof *w->values);
-        pass.x = w->values;
+        memset(w->values + pass->n, 0, HK_LANES * sizeof *w->values);
+        pass->x = w->values;
     } else if (hk_is_array_of(&slice, HIST_F32)) {
-        pass.x = slice.data;
-        pass.single = true;
+        pass->x = slice.data;
+        pass->single = true;
     } else {
-        pass.x = hk_chunk_doubles(&w->chunk, &axis->column, w->values);
+        pass->x = hk_chunk_doubles(&w->chunk, &axis->column, w->values);
     }
-    w->path->locate(axis->tables, &pass);
+    w->path->locate(axis->tables, pass);
 }
 
-void hk_find_places(hk_workspace *w, const hk_pass *sink) {
+void hk_find_places(hk_workspace *w, hk_pass *sink) {
     const hk_job *job = w->job;
     memset(w->outside, job->in_flow ? 0xff : 0, sizeof w->outside);
     const uint32_t *before = w->copy_start;
@@ -90,7 +91,7 @@ void hk_find_places(hk_workspace *w, const hk_pass *sink) {
         before = w->places;
     }
     for (size_t a = job->n_labels; a < job->n_axes; a++, before = w->places)
-        locate_numbers(w, a, before, sink && a + 1 == job->n_axes ? *sink : (hk_pass){0});
+        locate_numbers(w, a, before, sink && a + 1 == job->n_axes ? sink : &(hk_pass){0});
 }
 
 void *hk_bins_for(const hk_workspace *w, size_t k) {

@@ -27,8 +27,8 @@ typedef struct hk_workspace {
 
 /* Makes it ready for the first hk_chunk_next. */
 void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *share);
-/* The pass over the last axis takes its bins, weights and streams from `sink`, if there is one. */
-void hk_find_places(hk_workspace *w, const hk_pass *sink);
+/* `sink`, if given, has the bins, weights and streams for the last axis, and becomes its pass. */
+void hk_find_places(hk_workspace *w, hk_pass *sink);
 void hk_tally_all(const hk_workspace *w, hk_tally *tally);
 /* Instead: finds the unmasked entries that this share owns, and tallies them. Those that
  * are to be added move to the front, and it returns their number. */

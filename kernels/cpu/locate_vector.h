@@ -96,7 +96,7 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
                                     : cells + (words)index * p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
         *outside++ |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
-        if (to || p.ahead)
+        if (p.ahead)
             hk_fetch(p.ahead, i, LANES / HK_RUN);
         if (to && i >= LAG) {
             hk_add_in_pass(&p, i - LAG, single, to);

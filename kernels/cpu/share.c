@@ -110,19 +110,20 @@ static bool can_add_in_pass(const hk_workspace *w) {
            (type_of(w) == HK_COUNTERS || (type_of(w) == HK_SUMS_BINS && job->weights->column.data));
 }
 
-static void find_and_add(hk_workspace *w) {
-    hk_streams ahead;
-    hk_look_ahead_of_pass(&ahead, &w->chunk, w->job);
-    hk_pass sink = {.bins = hk_bins_for(w, 0), .ahead = &ahead};
+/* `sink` lasts from chunk to chunk, and has its bins. */
+static void find_and_add(hk_workspace *w, hk_pass *sink, hk_streams *ahead) {
+    if (sink->ahead) /* a job that has no streams never gets any */
+        hk_look_ahead_of_pass(ahead, &w->chunk, w->job);
+    sink->ahead = ahead->n ? ahead : NULL;
     if (type_of(w) == HK_SUMS_BINS) {
         const hk_column *column = &w->job->weights->column;
         hk_slice slice = hk_slice_of(&w->chunk, column);
-        sink.single_weights = hk_is_array_of(&slice, HIST_F32);
-        sink.weights = sink.single_weights
-                           ? (const void *)slice.data
-                           : (const void *)hk_chunk_doubles(&w->chunk, column, w->weights);
+        sink->single_weights = hk_is_array_of(&slice, HIST_F32);
+        sink->weights = sink->single_weights
+                            ? (const void *)slice.data
+                            : (const void *)hk_chunk_doubles(&w->chunk, column, w->weights);
     }
-    hk_find_places(w, &sink);
+    hk_find_places(w, sink);
 }
 
 /* If the last chunk had only n entries to add, this pass must fetch the share of the others. */
@@ -142,12 +143,14 @@ static bool are_all_equal(const uint32_t *places, size_t n) {
 static void fill_until(hk_workspace *w, size_t stop, hk_tally *tally) {
     bool all = !w->job->n_masks && w->share->n_owners <= 1 && !hk_sorts_out_dropped(w);
     bool plain = all && can_add_in_pass(w);
+    hk_streams ahead;
+    hk_pass sink = {.bins = plain ? hk_bins_for(w, 0) : NULL, .ahead = &ahead};
     size_t n = HK_CHUNK;
     /* A chunk's entries are expected to share one cell if those of the last did. */
     for (bool expected = false; hk_chunk_next(&w->chunk, w->job, stop);) {
         bool in_pass = plain && w->chunk.n % HK_LANES == 0 && !expected;
         if (in_pass)
-            find_and_add(w);
+            find_and_add(w, &sink, &ahead);
         else
             find_only(w, n);
         n = w->chunk.n;
