@@ -7,10 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import accumulate, pairwise
 from typing import Any
 
-import dask
-import dask.array as da
 import numpy as np
-from dask.delayed import Delayed, delayed
+
+try:
+    import dask
+    import dask.array as da
+    from dask.delayed import Delayed, delayed
+except ImportError as error:
+    raise type(error)("histkit.dask needs Dask: pip install 'histkit[dask]'") from error
 
 from ._arguments import whole
 from ._columns.arguments import is_list_of_columns
