@@ -123,7 +123,7 @@ def test_exact_sums_of_any_weights(check, rows, kind, dtype):
     assert check([hk.Regular(40_000, -2, 2)], [x], w, exact=True)[-1] == "by-part exact"
 
 
-@pytest.mark.parametrize("exact, dtype", [(False, "f4"), (True, "f4"), (True, "f8")])
+@pytest.mark.parametrize(("exact", "dtype"), [(False, "f4"), (True, "f4"), (True, "f8")])
 def test_carries_out_of_the_top_limbs(cp, rows, exact, dtype):
     """Weights at both ends of the window, with the large ones all in one copy of one bin."""
     row = cp.arange(64 * rows)

@@ -57,7 +57,9 @@ def test_rare_categories_of_each_type(check, rows, dtype):
 def test_integers_on_both_sides_of_what_floats_hold(check, top):
     x = np.concatenate([np.arange(-4, 5) + 2**24, np.arange(-4, 5) - 2**24, [2**31 - 1]])
     for dtype in ("i4", "i8"):
-        check([[-top, 0, top]], [np.tile(x, 100).astype(dtype)])
+        for edges in ([-top, 0, top], [-np.inf, -top, top, np.inf]):
+            ran = check([edges], [np.tile(x, 100).astype(dtype)])
+            assert (ran[0] == "mixed counters") == (dtype == "i4" and top < 2**24)
 
 
 @pytest.mark.parametrize("w_type", [None, "f4", "f8"])
@@ -80,7 +82,7 @@ def test_both_sides_of_parts_for_exact_sums_and_profiles(check, n):
     assert check(axes, [x], abs(w), value=y)[-1] == f"{loop} profile"
 
 
-@pytest.mark.parametrize("size, more", [(20, "f4"), (28, "f8"), (40, "profile")])
+@pytest.mark.parametrize(("size", "more"), [(20, "f4"), (28, "f8"), (40, "profile")])
 def test_the_last_exact_sums_and_profiles_that_fit(check, shared_memory, size, more):
     x, w = normal(2, 50_000)
     most = (shared_memory // size - 1024) // 2 * 2 - 2

@@ -26,9 +26,11 @@ struct PartReader {
     static constexpr uint32_t LONG_STEPS = 12;
     static constexpr unsigned W_SIZE = WEIGHTED<Sink> ? sizeof(Weight) * (1 + Sink::VALUED) : 0;
 
-    /* Adds the items from `at`, which is aligned, that are in the run. */
+    /* Adds the items from `at`, which is aligned, that are in the run. Calls ahead() while they are
+     * on their way. */
+    template <typename Ahead>
     static __device__ void add(const Work &work, Sink &sink, const char *keys, uint32_t at,
-                               uint2 run) {
+                               uint2 run, Ahead ahead) {
         const char *weights = keys + HK_BLOCK_TILE * sizeof(uint16_t);
         uint16_t narrow[N] = {};
         uint32_t cells[N];
@@ -41,6 +43,7 @@ struct PartReader {
             if constexpr (Sink::VALUED)
                 load_vector(weights + HK_BLOCK_TILE * sizeof(Weight), at, values);
         }
+        ahead();
         EACH_ITEM {
             bool live = at - run.x + u < run.y - run.x;
             if constexpr (WEIGHTED<Sink>) {
@@ -69,16 +72,21 @@ struct PartReader {
             prefetch(keys + HK_BLOCK_TILE * sizeof(uint16_t) + at * sizeof(Weight));
     }
 
-    /* Each group of lanes adds its run. */
+    /* Each group of lanes adds its run. Each step prefetches for the one after it, which in the end
+     * is the first of the `next` run, `step` tiles on. */
     static __device__ void add_runs(const Work &work, Sink &sink, uint32_t lanes, uint32_t tile,
-                                    uint2 run) {
-        const char *keys = record(work.task, tile) + hk_starts_size(work.task.n_parts);
-        for (uint32_t at = run.x / N * N + (lane() & (lanes - 1)) * N;
-             __any_sync(ALL_LANES, at < run.y); at += lanes * N) {
-            if (at + lanes * N < run.y)
-                prefetch_items(keys, at + lanes * N);
-            add(work, sink, keys, at, run);
-        }
+                                    uint2 run, uint32_t step, uint2 next) {
+        const hk_task &task = work.task;
+        const char *keys = record(task, tile) + hk_starts_size(task.n_parts);
+        const uint32_t own = (lane() & (lanes - 1)) * N;
+        for (uint32_t at = run.x / N * N + own; __any_sync(ALL_LANES, at < run.y); at += lanes * N)
+            add(work, sink, keys, at, run, [&] {
+                bool more = at - own + lanes * N < run.y;
+                uint32_t then = more ? at + lanes * N : next.x / N * N + own;
+                if (then < (more ? run.y : next.y))
+                    prefetch_items(keys + (more ? 0 : step * hk_record_size(task.n_parts, W_SIZE)),
+                                   then);
+            });
     }
 
     /* Enough lanes for a usual run to take them two to four steps. Far longer runs, as in sorted
@@ -104,7 +112,7 @@ struct PartReader {
                 };
                 const uint2 span = {chosen(run.x), chosen(run.y)};
                 add_runs(work, sink, from < 0 ? lanes : 32, chosen(tile),
-                         from < 0 && is_long ? uint2{} : span);
+                         from < 0 && is_long ? uint2{} : span, step, from < 0 ? next : uint2{});
                 if (!longs)
                     break;
             }

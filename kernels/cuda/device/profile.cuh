@@ -21,9 +21,16 @@ __device__ inline bool try_to_pool(uint32_t address, const hk_profile_cell &more
     if (sumw2 == LOCKED)
         return false;
     hk_profile_cell cell = {at->sumw, sumw2, at->pivot, at->sumwd, at->sumwd2};
-    hk_pool(&cell, more);
+    /* Nearly always the cell is the heavier and keeps its pivot, which spares hk_pool's tests. */
+    if (more.sumw2 < sumw2) {
+        const hk_profile_cell moved = hk_repivoted(more, cell.pivot);
+        cell = {cell.sumw + moved.sumw, sumw2 + moved.sumw2, cell.pivot, cell.sumwd + moved.sumwd,
+                cell.sumwd2 + moved.sumwd2};
+    } else {
+        hk_pool(&cell, more);
+        at->pivot = cell.pivot;
+    }
     at->sumw = cell.sumw;
-    at->pivot = cell.pivot;
     at->sumwd = cell.sumwd;
     at->sumwd2 = cell.sumwd2;
     asm volatile("st.release.cta.shared.f64 [%0 + 8], %1;" ::"r"(address), "d"(cell.sumw2)

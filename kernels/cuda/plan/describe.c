@@ -60,12 +60,13 @@ static void describe_categories(hk_task_axis *out, const hk_job *job, size_t a) 
     out->categories.n_columns = (uint32_t)job->n_labels;
 }
 
-/* An integer that a float would round is beyond 2^24, and stays on its side of smaller edges. */
+/* An integer that a float would round is beyond 2^24, and stays on its side of edges that are
+ * smaller or infinite. */
 static bool can_use_floats(const hk_job_axis *axis) {
-    const double *edges = axis->tables[HK_HOST_TWIN].f64.edges;
-    return axis->tables->f32.edges && (hk_fits_float(&axis->column) ||
-                                       (hk_is_integer(axis->column.type) && edges[0] > -0x1p24 &&
-                                        edges[axis->tables->nbins] < 0x1p24));
+    const double *low = axis->tables[HK_HOST_TWIN].f64.edges, *high = low + axis->tables->nbins;
+    bool small = low[isinf(*low) ? 1 : 0] > -0x1p24 && high[isinf(*high) ? -1 : 0] < 0x1p24;
+    return axis->tables->f32.edges &&
+           (hk_fits_float(&axis->column) || (hk_is_integer(axis->column.type) && small));
 }
 
 static void describe_edges(hk_task_axis *out, const hk_job_axis *axis) {
