@@ -127,13 +127,13 @@ def test_exact_sums_of_any_weights(check, rows, kind, dtype):
 def test_carries_out_of_the_top_limbs(cp, rows, exact, dtype):
     """Weights at both ends of the window, with the large ones all in one copy of one bin."""
     row = cp.arange(64 * rows)
-    large = row % 64 == 5
-    w = cp.where(large, cp.float32(2**20 - 1), cp.float32(1))
+    large, top = row % 64 == 5, 2 ** (23 if exact and dtype == "f4" else 21) - 1
+    w = cp.where(large, cp.float32(top), cp.float32(1))
     w[row % 1024 == 9] = 0
     x = cp.where(large, 0, 1 + row % (6000 if exact else 8000)).astype("f4")
     h = hk.Hist(range(7000 if exact else 9000), exact=exact).fill(x, weight=w.astype(dtype))
-    assert h.bincounts[0] == rows * (2**20 - 1)
-    assert h.sumw2[0] == pytest.approx(float(rows * (2**20 - 1) ** 2), rel=0 if exact else 1e-12)
+    assert h.bincounts[0] == rows * top
+    assert h.sumw2[0] == pytest.approx(float(rows * top**2), rel=0 if exact else 1e-12)
     assert h.bincounts[1:].sum() == int((w == 1).sum())
 
 

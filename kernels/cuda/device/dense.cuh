@@ -10,7 +10,7 @@
 
 #include "kernels/cuda/device/work.cuh"
 
-/* A thread's entries. */
+/* Of a thread's entries. */
 struct Count {
     uint32_t visible = 0, dropped = 0;
 };

@@ -4,8 +4,8 @@
  * carries out of a top limb and the block's totals are added to the histogram's digits. So are all
  * entries if the cells do not fit, except those of a hot cell, for which each thread has a slot.
  *
- * Bound: the last bit of the window's smallest weight has the value 1. A float then has at most 43
- * bits and its square 86, in two limbs and three. A double has 72, and its rounded square 92 above
+ * Bound: the last bit of the window's smallest weight has the value 1. A float then has at most 46
+ * bits and its square 92, in two limbs and three. A double has 73, and its rounded square 94 above
  * 52 zeros, in three limbs each. */
 #pragma once
 
@@ -39,18 +39,19 @@ template <typename W>
 struct ExactLimbs {
     using Weight = W;
     static constexpr bool VALUED = false, WIDE = sizeof(W) == sizeof(double);
+    static constexpr int WINDOW = WIDE ? 21 : 23; /* binades */
     static constexpr int LOWEST_BIT = WIDE ? 52 : 23, SQUARE_SHIFT = WIDE ? 52 : 0;
     static constexpr int SUM_LIMBS = WIDE ? 3 : 2, LIMBS = SUM_LIMBS + 3;
     static constexpr uint32_t SIZE = WIDE ? HK_WIDE_LIMBS_SIZE : HK_LIMBS_SIZE;
 
     const Work &work;
     double scale;
-    Window<W> window;
+    Window<W, WINDOW> window;
     Slots slots;
     HotCell hot;
 
     __device__ ExactLimbs(const Work &block)
-        : work(block), scale(power_of_two(LOWEST_BIT - choose_window(block).lowest)),
+        : work(block), scale(power_of_two(LOWEST_BIT - choose_window<WINDOW>(block).lowest)),
           window(unit_exponent() + LOWEST_BIT), slots(block, SIZE) {
         clear();
     }

@@ -19,13 +19,14 @@ template <typename W>
 struct Limbs {
     using Weight = W;
     static constexpr bool VALUED = false;
-    static constexpr int LOWEST_BIT = 40;   /* of a scaled weight; the window leaves 3 bits in 64 */
-    static constexpr int SQUARE_SHIFT = 38; /* leaves the squares between 2^42 and 2^82 */
+    static constexpr int WINDOW = 21;       /* binades */
+    static constexpr int LOWEST_BIT = 40;   /* of a scaled weight; the window leaves 2 bits in 64 */
+    static constexpr int SQUARE_SHIFT = 38; /* leaves the squares between 2^42 and 2^84 */
     static constexpr uint32_t FEWEST_ADDS = 4 * HK_BLOCK_TILE; /* fewer do not repay the sampling */
 
     const Work &work;
     double scale; /* 0 for a block that adds doubles */
-    Window<W> window;
+    Window<W, WINDOW> window;
     Slots slots;
     bool watch_hot;
     HotSums hot;
@@ -33,7 +34,7 @@ struct Limbs {
     static __device__ double choose_scale(const Work &work) {
         if (uint64_t(work.stop - work.first) * work.task.n_weights < FEWEST_ADDS)
             return 0;
-        const Choice choice = choose_window(work);
+        const Choice choice = choose_window<WINDOW>(work);
         return choice.good ? power_of_two(LOWEST_BIT - choice.lowest) : 0;
     }
 

@@ -37,8 +37,12 @@ struct WeightMatrix {
         /* The next round's weights, of which each lane asks for N. */
         bool ends = round + 1 == task.n_weights;
         const MatrixPlace next((ends ? 0 : round + 1) * 32 + lane() % 4 * N, task.n_weights);
-        if (!ends || tile.is_next_full())
-            prefetch(address(ends * tile.step() + lane() / 4 * 32 + next.row, next.k));
+        if (ends && !tile.is_next_full())
+            return;
+        const Stored *ahead = address(ends * tile.step() + lane() / 4 * 32 + next.row, next.k);
+        prefetch(ahead);
+        if (sizeof(Stored) == 8)
+            prefetch(ahead + N / 2);
     }
 
     template <typename Sink>

@@ -4,7 +4,6 @@
 
 #include "kernels/cuda/device/work.cuh"
 
-constexpr int WINDOW = 20; /* binades */
 constexpr int EXPONENT_BIAS = 1023;
 constexpr int EXPONENT_REACH = 384; /* windows further from 1 would overflow the scale's square */
 constexpr uint32_t WINDOWS = 2 * EXPONENT_REACH;
@@ -35,8 +34,9 @@ struct Choice {
     bool good;  /* few weights will stray from it */
 };
 
-/* It borrows the memory of the bins. */
-__device__ inline Choice choose_window(const Work &work) {
+/* Of WINDOW binades. It borrows the memory of the bins. */
+template <int WINDOW>
+__device__ Choice choose_window(const Work &work) {
     __shared__ uint32_t best;
     uint32_t *seen = work.bins<uint32_t>();
     double w = sample_weight(work);
@@ -63,11 +63,11 @@ __device__ inline Choice choose_window(const Work &work) {
 }
 
 /* Its bounds are placed as the exponent is in the high word of a weight times 2. */
-template <typename Weight>
+template <typename Weight, int WINDOW>
 struct Window;
 
-template <>
-struct Window<double> {
+template <int WINDOW>
+struct Window<double, WINDOW> {
     uint32_t low;
 
     __device__ Window(int lowest) : low(uniform((EXPONENT_BIAS + lowest) << 21)) {}
@@ -82,8 +82,8 @@ struct Window<double> {
     }
 };
 
-template <>
-struct Window<float> {
+template <int WINDOW>
+struct Window<float, WINDOW> {
     uint32_t low, high;
 
     static __device__ uint32_t bound(int exponent) {

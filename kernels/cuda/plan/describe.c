@@ -136,12 +136,13 @@ static void write_regions(const hk_portion *p, hk_task *task) {
     task->n_masks = (uint8_t)n_masks;
 }
 
-/* The tiles that are on their way may take half of L2. */
-static bool can_prefetch(const hk_card *card, const hk_task *task) {
+/* The tiles that are on their way may take half of L2. Sorted ones linger there too. */
+static bool can_prefetch(const hk_card *card, const hk_task *task, const hk_method *method) {
     size_t row = task->n_masks + hk_weights_of(task)->size;
     row += task->cell_type == HK_PROFILE_CELL ? hk_weights_of(task)[-1].size : 0;
     for (size_t a = 0; a < task->n_axes; a++)
         row += hk_axes_of(task)[a].column.size;
+    row += method->n_parts ? 2UL * (2 + method->w_size) : 0;
     return 2 * row * HK_BLOCK_TILE * card->multiprocessors <= card->cache_size;
 }
 
@@ -171,6 +172,6 @@ size_t hk_write_task(const hk_card *card, const hk_portion *p, hk_kernel kernel,
     write_axes(p, axes);
     write_weights(p, task);
     write_regions(p, task);
-    task->prefetch = can_prefetch(card, task);
+    task->prefetch = can_prefetch(card, task, m);
     return hk_lay_out(card, kernel, task, axes);
 }
