@@ -83,8 +83,9 @@ static hk_gpu_error fill_with_scratch(const hk_gpu_scope *scope, hk_job *jobs, s
         HK_CUDA(cudaStreamWaitEvent(scope->stream, context->scratch_free, 0));
     hk_gpu_error error =
         hk_feed_with_ranks(scope, jobs, n, 1, launch_fills, &context->scratch, started);
-    hk_gpu_error late =
-        context->scratch.memory ? cudaEventRecord(context->scratch_free, scope->stream) : 0;
+    hk_gpu_error late = context->scratch.memory
+                            ? (hk_gpu_error)cudaEventRecord(context->scratch_free, scope->stream)
+                            : 0;
     return error ? error : late;
 }
 

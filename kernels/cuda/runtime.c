@@ -104,9 +104,10 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
  * memory when a fill is half done. */
 static hk_gpu_error load_kernels(const hk_card *card, hk_kernel k) {
     bool typed = k.loop == HK_DENSE || k.loop == HK_MIXED || k.loop == HK_PRIVATE;
+    const uint8_t largest = typed ? sizeof(double) : 0, most_axes = typed ? HK_MIXED_AXES : 0;
     for (k.w_size = 0; k.w_size <= 16; k.w_size += 4)
-        for (k.x_size = 0; k.x_size <= (typed ? 8 : 0); k.x_size += 4)
-            for (k.n_axes = 0; k.n_axes <= (typed ? HK_MIXED_AXES : 0); k.n_axes++) {
+        for (k.x_size = 0; k.x_size <= largest; k.x_size += 4)
+            for (k.n_axes = 0; k.n_axes <= most_axes; k.n_axes++) {
                 const void *kernel = hk_find_kernel(k);
                 if (kernel)
                     HK_CUDA(cudaFuncSetAttribute(kernel,
@@ -128,9 +129,9 @@ static hk_gpu_error read_card(hk_card *card, int device) {
 
 static hk_gpu_error set_up(hk_context *context, int device) {
     HK_CUDA(read_card(&context->card, device));
-    for (hk_kernel k = {0}; k.loop < HK_LOOPS; k.loop++)
-        for (k.sink = 0; k.sink < HK_SINKS; k.sink++)
-            HK_CUDA(load_kernels(&context->card, k));
+    for (int pair = 0; pair < HK_LOOPS * HK_SINKS; pair++)
+        HK_CUDA(load_kernels(&context->card,
+                             (hk_kernel){.loop = pair / HK_SINKS, .sink = pair % HK_SINKS}));
     pthread_mutex_init(&context->scratch_lock, NULL);
     pthread_mutex_init(&context->stages_lock, NULL);
     pthread_mutex_init(&context->survey_lock, NULL);

@@ -113,7 +113,8 @@ static size_t weights_together(const hk_job *job, bool interleaved, size_t fitti
     size_t most = interleaved ? MIN(fitting < 32 ? fitting : fitting / 32 * 32, HK_MATRIX_WEIGHTS)
                               : MIN(MAX(fitting / GOOD_COPIES, MIN(fitting, FEWEST_TOGETHER)),
                                     HK_LISTED_WEIGHTS);
-    return howmany(job->n_weights, howmany(job->n_weights, most));
+    size_t groups = howmany(job->n_weights, MAX(most, 1));
+    return howmany(job->n_weights, MAX(groups, 1));
 }
 
 size_t hk_scratch_for(const hk_card *card, const hk_method *method, size_t rows) {

@@ -15,8 +15,8 @@ enum {
 
 /* Puts the tables that fit between `at` and `end` there. Returns where they end. */
 static size_t place_tables(const hk_task *task, hk_task_axis *axes, size_t at, size_t end) {
-    for (size_t a = task->n_axes; a-- > 0 && axes[a].method <= HK_BY_F64;) {
-        hk_task_axis *axis = &axes[a];
+    for (size_t a = task->n_axes; a > 0 && axes[a - 1].method <= HK_BY_F64; a--) {
+        hk_task_axis *axis = &axes[a - 1];
         bool single = axis->method == HK_BY_F32;
         const hk_slots *slots = single ? &axis->f32.slots : &axis->f64.slots;
         size_t edges = slots->n_edges * (single ? sizeof(float) : sizeof(double));
