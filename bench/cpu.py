@@ -239,7 +239,7 @@ def main():
         if ARGS.only.search(part.__name__):
             part()
     sweep_families()
-    if ARGS.against:
+    if ARGS.other:
         print_gains()
 
 

@@ -1,26 +1,20 @@
 """Sweeps a family of one-thread fills and prints its worst point, for cpu.py."""
 
-import argparse
 import importlib.util
-import re
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from common import reference, repeated, row, table, verdict
+from common import add_other, new_parser, reference, repeated, row, table, verdict
 
 import histkit as hk
 
-parser = argparse.ArgumentParser(description="Times CPU fills beside their peers, and checks them.")
-parser.add_argument("--only", type=re.compile, default="", help="rows that match this pattern")
+parser = new_parser("Times CPU fills beside their peers, and checks them.")
 parser.add_argument("--quick", action="store_true", help="skip the sweeps' checks and slow peers")
 parser.add_argument("--points", action="store_true", help="print every point of each family")
-parser.add_argument(
-    "--against", type=Path, help="also time the build whose package is in this folder"
-)
+add_other(parser)
 ARGS = parser.parse_args()
 ROUNDS = 5
 NOISE = 0.95  # two copies of one build differ by about this ratio
@@ -34,7 +28,7 @@ def load_build(folder):
     return module
 
 
-OTHER = ARGS.against and load_build(ARGS.against)
+OTHER = ARGS.other and load_build(ARGS.other / "python")
 GAINS = {}  # for each family, the speed of each fill over the other build's
 
 
@@ -100,7 +94,7 @@ def compare(family, name, setup, calls=1):
 
 
 def print_gains():
-    table("Family", f"Speed over {ARGS.against}", "Worst point", "Target")
+    table("Family", "Speed over the other build", "Worst point", "Target")
     for family, gains in GAINS.items():
         worst = min(gains, key=gains.get)
         span = f"{gains[worst]:.2f}x to {max(gains.values()):.2f}x"
