@@ -54,13 +54,12 @@ typedef struct hk_job {
     /* On a GPU, this and the strides count both flow bins of every axis, even those that it lacks.
      */
     uint32_t block_cells;
+    bool in_flow; /* a coordinate with no column is outside its axis */
+    bool dropped; /* on the CPU: that axis lacks the flow bin, so entries only count in nfills */
     /* The start of the block of weight k and combination j, at [k * combinations.n + j]. NULL if
      * each weight's blocks follow each other, as they always do on a GPU. */
     const uint32_t *starts;
     hk_tally *tally;
-    bool in_flow; /* a coordinate with no column is outside its axis */
-    bool
-        dropped; /* on the CPU: and the axis lacks that flow bin, so entries only count in nfills */
 } hk_job;
 
 static inline bool hk_is_unweighted(const hk_job *job) {
