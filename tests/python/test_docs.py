@@ -49,7 +49,8 @@ def run(build, tmp_path):
 
 @pytest.mark.parametrize(("page", "blocks"), list(cases("python")))
 def test_python(page, blocks, run):
-    for name in re.findall(r"^(?:import|from) (\w+)", "".join(blocks), re.MULTILINE):
+    code = "".join(blocks).replace(".plot(", "\nimport mplhep\n")
+    for name in re.findall(r"^(?:import|from) (\w+)", code, re.MULTILINE):
         if name in OPTIONAL:
             pytest.importorskip(name)
     run(sys.executable, "-c", "\n".join(f"exec(compile({b!r}, '{page}', 'exec'))" for b in blocks))

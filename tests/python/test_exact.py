@@ -207,7 +207,8 @@ def test_the_others_start_from_the_rounded_values():
     assert_identical(h * 0.3, hk.Hist(plain * 0.3, exact=True))
     assert h.normalize().integral() == pytest.approx(1)
     assert h.mean() == pytest.approx(plain.mean())
-    h[0, 0] = 1e-300
+    with pytest.warns(UserWarning, match="h.edit"):
+        h[0, 0] = 1e-300
     assert h.fill(0.5, 0, weight=[1e100, -1e100])[0, 0] == 1e-300
 
 

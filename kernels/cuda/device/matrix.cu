@@ -39,10 +39,7 @@ struct WeightMatrix {
         const MatrixPlace next((ends ? 0 : round + 1) * 32 + lane() % 4 * N, task.n_weights);
         if (ends && !tile.is_next_full())
             return;
-        const Stored *ahead = address(ends * tile.step() + lane() / 4 * 32 + next.row, next.k);
-        prefetch(ahead);
-        if (sizeof(Stored) == 8)
-            prefetch(ahead + N / 2);
+        prefetch(address(ends * tile.step() + lane() / 4 * 32 + next.row, next.k));
     }
 
     template <typename Sink>
