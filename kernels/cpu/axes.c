@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 enum {
-    ENTRIES_PER_EDGE = 8,      /* repay reading the edges */
-    ENTRIES_PER_SLOT = 64,     /* for each edge, repay building a table */
+    ENTRIES_PER_EDGE = 8,       /* repay reading the edges */
+    ENTRIES_PER_SLOT = 64,      /* for each edge, repay building a table */
     ENTRIES_PER_TABLE = 1 << 15 /* besides those */
 };
 

@@ -80,7 +80,9 @@ void hk_put_heading(hk_page *page, const char *role, hk_rows rows, size_t index)
         hk_put(page, ": Boolean");
     else
         hk_putf(page, ": %zu %s", axis->nbins,
-                hk_has_categories(axis) ? "categories" : hk_is_discrete(axis) ? "integers" : "bins");
+                hk_has_categories(axis) ? "categories"
+                : hk_is_discrete(axis)  ? "integers"
+                                        : "bins");
     if (rows.factor > 1)
         hk_putf(page, ", joined by %zu", rows.factor);
     else if (rows.n < axis->nbins)
