@@ -6,7 +6,9 @@
 const void *hk_dense_kernel(hk_kernel k) {
     return k.loop != HK_DENSE                          ? nullptr
            : k.sink == HK_TO_COUNTERS && k.w_size == 0 ? dense_kernel<Counters, HK_DENSE_AXES>(k)
-           : k.sink == HK_TO_LIMBS && k.w_size == 4 ? dense_kernel<Limbs<float>, HK_DENSE_AXES>(k)
-           : k.sink == HK_TO_LIMBS && k.w_size == 8 ? dense_kernel<Limbs<double>, HK_DENSE_AXES>(k)
-                                                    : nullptr;
+           : k.sink == HK_TO_LIMBS && k.w_size == 4
+               ? dense_kernel<Limbs<float, false>, HK_DENSE_AXES>(k)
+           : k.sink == HK_TO_LIMBS && k.w_size == 8
+               ? dense_kernel<Limbs<double, false>, HK_DENSE_AXES>(k)
+               : nullptr;
 }

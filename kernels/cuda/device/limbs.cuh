@@ -15,7 +15,9 @@
 #include "kernels/cuda/device/hot.cuh"
 #include "kernels/cuda/device/window.cuh"
 
-template <typename W>
+/* With ZEROS, weights of 0 are expected, as a mask makes them, and worth the test that keeps them
+ * on the fast path. */
+template <typename W, bool ZEROS = true>
 struct Limbs {
     using Weight = W;
     static constexpr bool VALUED = false;
@@ -88,11 +90,21 @@ struct Limbs {
                             __double2loint(upper), __double2hiint(upper) & 0xfffff, wraps);
     }
 
+    template <int N>
+    __device__ bool all_fit(const W (&w)[N]) const {
+        bool all = true;
+        if constexpr (ZEROS)
+            all = window.has_all_but_zeros(w);
+        else
+            EACH_ITEM all &= window.has(w[u]);
+        return all;
+    }
+
     /* Adding a zero is cheaper than a branch, unless there are many: that is `sparse`. */
     template <int N>
     __device__ void add_fixed(const uint32_t (&cells)[N], const W (&w)[N], bool sparse) const {
         uint32_t wraps = 0, strays = 0;
-        if (!sparse && __all_sync(ALL_LANES, window.has_all_but_zeros(w))) {
+        if (!sparse && __all_sync(ALL_LANES, all_fit(w))) {
             EACH_ITEM wraps = add_one(cells[u], w[u], wraps);
         } else {
             EACH_ITEM {

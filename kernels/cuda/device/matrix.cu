@@ -68,9 +68,9 @@ struct WeightMatrix {
 const void *hk_matrix_kernel(hk_kernel k) {
     return k.loop != HK_MATRIX ? nullptr
            : k.sink == HK_TO_LIMBS && k.w_size == 4
-               ? address_of(general<Limbs<float>, WeightMatrix>)
+               ? address_of(general<Limbs<float, false>, WeightMatrix>)
            : k.sink == HK_TO_LIMBS && k.w_size == 8
-               ? address_of(general<Limbs<double>, WeightMatrix>)
+               ? address_of(general<Limbs<double, false>, WeightMatrix>)
            : k.sink == HK_TO_GLOBAL && k.w_size == 8
                ? address_of(general<GlobalCells, WeightMatrix>)
                : nullptr;
