@@ -121,7 +121,8 @@ hist_status hk_take_text(hk_source *source, char **text) {
     uint64_t length;
     HK_TRY(hk_take_count(source, &length));
     HK_TRY(check_left(source, length, 1));
-    if (length && !(*text = hk_alloc(length + 1, 1)))
+    *text = length ? hk_alloc(length + 1, 1) : NULL;
+    if (length && !*text)
         return HIST_ERROR_MEMORY;
     return take(source, *text, length);
 }
@@ -148,8 +149,10 @@ static hist_axis_t *take_strings(hk_source *source, size_t n) {
     hist_status status = strings ? HIST_OK : HIST_ERROR_MEMORY;
     for (size_t i = 0; !status && i < n; i++) {
         status = hk_take_text(source, &strings[i]);
-        if (!status && !strings[i] && !(strings[i] = hk_strdup("")))
-            status = HIST_ERROR_MEMORY;
+        if (!status && !strings[i]) {
+            strings[i] = hk_strdup("");
+            status = strings[i] ? HIST_OK : HIST_ERROR_MEMORY;
+        }
     }
     hist_axis_t *axis = status ? NULL : hist_axis_strings((const char *const *)strings, n, 0);
     for (size_t i = 0; strings && i < n; i++)

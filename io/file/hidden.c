@@ -28,7 +28,8 @@ static hk_hidden *take_entry(void) {
 hist_status hk_name_hidden(const char *path, hk_hidden **hidden) {
     /* Not mkstemp, whose file would ignore the umask. */
     uint64_t unique;
-    if (getentropy(&unique, sizeof unique) != 0 || !(*hidden = take_entry()))
+    *hidden = getentropy(&unique, sizeof unique) == 0 ? take_entry() : NULL;
+    if (!*hidden)
         return hk_system_error("cannot name a temporary file");
     const char *name = basename(path);
     int folder = (int)(name - path);

@@ -36,6 +36,7 @@ static void find_index(const flow_list *list, size_t row, size_t *index) {
         size_t under = hk_underflow(axis) * list->spanned[a];
         size_t visible = axis->nbins * list->listed[a];
         if (in_flow || row < under) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): with no cells there is no row */
             index[a] = row / list->spanned[a];
             row %= list->spanned[a];
             in_flow = true;

@@ -68,10 +68,13 @@ hist_status hk_category_append(hist_axis_t *axis, hk_category category) {
         return hk_fail(HIST_ERROR_VALUE, "the category %s is given twice",
                        hk_category_tag(category).text);
     HK_TRY(make_room(axis));
-    if (!hk_has_strings(axis))
+    if (hk_has_strings(axis)) {
+        axis->strings[axis->nbins] = hk_strdup(category.string);
+        if (!axis->strings[axis->nbins])
+            return HIST_ERROR_MEMORY;
+    } else {
         axis->integers[axis->nbins] = category.integer;
-    else if (!(axis->strings[axis->nbins] = hk_strdup(category.string)))
-        return HIST_ERROR_MEMORY;
+    }
     hk_index_add(&axis->index, hash, axis->nbins++);
     return HIST_OK;
 }

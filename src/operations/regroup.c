@@ -57,8 +57,9 @@ static void map_edges(const hist_axis_t *old, const hist_axis_t *subset, axis_ma
     size_t passed = 0; /* new edges at or below the bin's lower edge */
     for (size_t i = 0; i < hk_axis_extent(old); i++) {
         size_t bin = i - hk_underflow(old);
-        passed +=
-            bin != SIZE_MAX && passed <= subset->nbins && subset->edges[passed] == old->edges[bin];
+        if (bin != SIZE_MAX && passed <= subset->nbins)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): both axes have edges */
+            passed += subset->edges[passed] == old->edges[bin];
         size_t index = passed + hk_underflow(subset) - 1;
         to[i] = index < hk_axis_extent(subset) ? (uint32_t)index : DROPPED;
     }

@@ -13,11 +13,12 @@ void hk_signed_digits(const uint32_t *cell, hk_exact_layout layout, int sum, int
     bool negative = n && stored[n - 1] >> 31;
     uint64_t carry = 1; /* the magnitude of a negative sum is its complement plus 1 */
     for (int i = 0; i < n; i++, carry >>= 32) {
-        carry += (uint32_t)~stored[i];
+        carry += ~stored[i];
         digits[i] = flags_of(cell, sum) ? 0 : negative ? -(int64_t)(uint32_t)carry : stored[i];
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it cannot see that every digit read was written */
 double hk_round_exact(const uint32_t *cell, hk_exact_layout layout, int sum) {
     static const double NOT_FINITE[] = {0, INFINITY, -INFINITY, NAN};
     int64_t digits[HK_ALL_DIGITS];
@@ -38,6 +39,7 @@ double hk_round_exact(const uint32_t *cell, hk_exact_layout layout, int sum) {
     double size = ldexp((double)bits, 32 * (layout.first[sum] + top - 1) - 1074 - shift);
     return digits[top] < 0 ? -size : size;
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
 void hk_add_exact_cells(const hk_cell_kind *kind, void *to, const hk_cell_kind *from_kind,
                         const void *cells, size_t n, bool subtract) {
