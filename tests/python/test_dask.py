@@ -1,5 +1,6 @@
 """Filling and merging over Dask."""
 
+import gc
 import importlib
 
 import numpy as np
@@ -82,6 +83,24 @@ def test_the_merge_is_a_tree():
     assert total.compute().nentries == 8
 
 
+def check_persisted_values_are_kept(client, h):
+    """The caller keeps only the fill, so the fill must hold the futures that it needs."""
+    pandas, frames = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+    table = frames.from_pandas(pandas.DataFrame({"y": Y, "run": RUN}), npartitions=3)
+    before = set(client.futures)
+    fills = [
+        hkd.fill(
+            h, lazy(Y).persist() * 1, lazy(RUN).min().persist(), weight=lazy(W).max().persist()
+        ),
+        hkd.fill(h, table.y.persist(), table.run.min().persist(), weight=W.max()),
+    ]
+    gc.collect()
+    # Two columns of 10 and 3 chunks, and three single values.
+    assert sum(client.refcount[key] > 0 for key in set(client.futures) - before) == 16
+    for fill in fills:
+        assert fill.compute() == h.copy().fill(Y, 1, weight=W.max())
+
+
 def test_on_a_cluster_of_processes():
     distributed = pytest.importorskip("distributed")
     h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(dtype=int))
@@ -96,6 +115,7 @@ def test_on_a_cluster_of_processes():
         x = (lazy(X, 50) + 0).persist()
         result = hkd.fill(h, x, lazy(RUN, 70).persist(), weight=x.max().persist() > 0).compute()
         assert result == h.copy().fill(X, RUN)
+        check_persisted_values_are_kept(client, h)
         assert hkd.merge([hkd.fill(h, x, 3).persist()] * 2).compute().nfills == 2000
 
         def job(labels):

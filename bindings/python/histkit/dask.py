@@ -57,21 +57,29 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
     if keywords.get("offsets") is not None:
         raise ValueError("offsets cannot be cut into chunks: fill in delayed tasks, then merge")
     columns: list[Any] = []
+    scalars: list[Any] = []
     n_weights = _count_weights(keywords.get("weight"))
 
     def set_aside(value: Any) -> Any:
-        if _same_for_every_chunk(value, n_weights):
-            return value
-        if isinstance(value, Delayed) or not hasattr(value, "__len__"):
-            raise TypeError(f"a {type(value).__name__} cannot be cut into chunks: give an array")
-        columns.append(value)
-        return _Column(len(columns) - 1)
+        if not _same_for_every_chunk(value, n_weights):
+            if isinstance(value, Delayed) or not hasattr(value, "__len__"):
+                raise TypeError(
+                    f"a {type(value).__name__} cannot be cut into chunks: give an array"
+                )
+            columns.append(value)
+            return _Column(len(columns) - 1)
+        if hasattr(value, "to_delayed"):
+            scalars.append(_delayed_scalar(value))
+            return _Scalar(len(scalars) - 1)
+        return value
 
     arguments = [[_replace(value, set_aside) for value in coords], _replace(keywords, set_aside)]
     start = h.copy()
     # Dask searches each task's arguments for lazy values, so these get one task of their own.
-    empty, shared, task = _as_it_is(start.copy().reset()), delayed(arguments), delayed(_fill_chunk)
-    return merge([start, *(task(empty, shared, *pieces) for pieces in _chunks(columns))])
+    empty, shared = _as_it_is(start.copy().reset()), _as_it_is(arguments)
+    task = delayed(_fill_chunk)
+    parts = (task(empty, shared, len(columns), *pieces, *scalars) for pieces in _chunks(columns))
+    return merge([start, *parts])
 
 
 class _Column:
@@ -81,6 +89,12 @@ class _Column:
 
     def __init__(self, number: int):
         self.number = number
+
+
+class _Scalar(_Column):
+    """Stands for a lazy single value. Left among the arguments, a persisted one would be lost."""
+
+    ndim = 0
 
 
 def _as_it_is(value: Any) -> Delayed:
@@ -165,6 +179,12 @@ def _pieces(array: Any) -> Any:
     return array.to_delayed(optimize_graph=False).ravel()
 
 
+def _delayed_scalar(value: Any) -> Any:
+    if isinstance(value, da.Array):
+        return _pieces(value)[0]
+    return value.to_delayed(optimize_graph=False)
+
+
 def _cut(array: Any, sizes: tuple[int, ...]) -> Any:
     if isinstance(array, da.Array):
         return _pieces(array.rechunk({0: sizes}))  # type: ignore[no-untyped-call]
@@ -182,8 +202,12 @@ def _partitions(columns: list[Any]) -> list[Any]:
     return [column.to_delayed(optimize_graph=False) for column in optimised]
 
 
-def _fill_chunk(empty: Fillable, arguments: list[Any], *pieces: Any) -> Fillable:
+def _fill_chunk(empty: Fillable, arguments: list[Any], n_columns: int, *values: Any) -> Fillable:
+    pieces, scalars = values[:n_columns], values[n_columns:]
+
     def piece(value: Any) -> Any:
+        if isinstance(value, _Scalar):
+            return scalars[value.number]
         return pieces[value.number] if isinstance(value, _Column) else value
 
     if len(set(map(len, pieces))) > 1:
