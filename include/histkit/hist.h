@@ -421,8 +421,8 @@ hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double 
 /* The same from a column in host memory for each axis: HIST_PER_ENTRY of length n, or
  * HIST_PER_CALL, as a string must be. With the flag HIST_CLAMP, a number outside the edges takes
  * the nearest visible bin; a category that is not there is still outside. */
-hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, unsigned flags,
-                                double *counts, bool *inside, size_t n);
+hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, size_t n,
+                                double *counts, bool *inside, unsigned flags);
 
 /* Takes a range and a factor for each axis. The factor HIST_SUM adds up the range and removes the
  * axis. Any other keeps the range's visible bins and joins that many into one; those left over are

@@ -188,8 +188,8 @@ static hist_status prepare(const hist_t *h, const hist_column *coords, size_t n)
     return hk_make_tables((hist_t *)h); /* which no caller can see */
 }
 
-hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, unsigned flags,
-                                double *counts, bool *inside, size_t n) {
+hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, size_t n,
+                                double *counts, bool *inside, unsigned flags) {
     if (hk_check_flags(flags, HIST_CLAMP) || hk_given(coords) || (n && hk_given(counts)))
         return HIST_ERROR_VALUE;
     HK_TRY(hk_lock_current(h));
@@ -212,5 +212,5 @@ hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double 
     hist_column coords[HIST_MAX_AXES] = {0};
     for (size_t a = 0, ndim = hist_ndim(h); n && a < ndim; a++)
         coords[a] = (hist_column){points + a, n, .stride = (ptrdiff_t)(ndim * sizeof *points)};
-    return hist_lookup_columns(h, coords, 0, counts, inside, n);
+    return hist_lookup_columns(h, coords, n, counts, inside, 0);
 }

@@ -367,7 +367,7 @@ TEST(analysis) {
         SWEEP_HIST(hist_fold_flow(*h, 2));
         SWEEP(split_off_last(*h));
         SWEEP(hist_assign_part(*h, places, *other));
-        SWEEP(hist_lookup_columns(*h, point, HIST_CLAMP, numbers, NULL, 1));
+        SWEEP(hist_lookup_columns(*h, point, 1, numbers, NULL, HIST_CLAMP));
         if (h == &profile)
             continue;
         SWEEP(hist_multiply(*h, *other));

@@ -46,18 +46,18 @@ TEST(lookup_takes_columns) {
                             COLUMN(HIST_PER_ENTRY, HIST_I8, int8_t, 0, 9)};
     double found[2];
     bool inside[2];
-    assert_ok(hist_lookup_columns(h, coords, 0, found, inside, 2));
+    assert_ok(hist_lookup_columns(h, coords, 2, found, inside, 0));
     assert_doubles(found, DOUBLES(5, NAN), 2);
     assert_true(inside[0] && !inside[1]);
-    assert_ok(hist_lookup_columns(h, coords, HIST_CLAMP, found, NULL, 2));
+    assert_ok(hist_lookup_columns(h, coords, 2, found, NULL, HIST_CLAMP));
     assert_doubles(found, DOUBLES(5, 5), 2);
-    assert_fails(hist_lookup_columns(h, coords, 0, found, NULL, 1), HIST_ERROR_VALUE, "2 elements");
+    assert_fails(hist_lookup_columns(h, coords, 1, found, NULL, 0), HIST_ERROR_VALUE, "2 elements");
     coords[1].per = HIST_PER_EVENT;
-    assert_fails(hist_lookup_columns(h, coords, 0, found, NULL, 2), HIST_ERROR_VALUE, "PER_ENTRY");
+    assert_fails(hist_lookup_columns(h, coords, 2, found, NULL, 0), HIST_ERROR_VALUE, "PER_ENTRY");
     coords[1].type = 99;
-    assert_fails(hist_lookup_columns(h, coords, 0, found, NULL, 2), HIST_ERROR_TYPE, "type 99");
+    assert_fails(hist_lookup_columns(h, coords, 2, found, NULL, 0), HIST_ERROR_TYPE, "type 99");
     coords[0] = coords[1] = LABELS(HIST_PER_CALL, "a");
-    assert_fails(hist_lookup_columns(h, coords, 0, found, NULL, 2), HIST_ERROR_TYPE, "a string");
+    assert_fails(hist_lookup_columns(h, coords, 2, found, NULL, 0), HIST_ERROR_TYPE, "a string");
     hist_free(h);
 }
 

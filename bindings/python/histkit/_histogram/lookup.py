@@ -16,7 +16,7 @@ from .._columns.jagged import Jagged
 from .._lib import HIST_CLAMP, action, encode
 from .contents import Contents
 
-_lookup = action("hist_lookup_columns", c_void_p, c_char_p, c_uint, c_void_p, c_void_p, c_size_t)
+_lookup = action("hist_lookup_columns", c_void_p, c_char_p, c_size_t, c_void_p, c_void_p, c_uint)
 
 # What C reads in place. Anything else becomes doubles.
 _TYPES = {
@@ -193,5 +193,5 @@ class LookingUp(Contents):
             )
         counts, inside = np.empty(shape), np.empty((), bool)
         flags, report = HIST_CLAMP if clamp else 0, None if shape else inside.ctypes.data
-        _lookup(self, b"".join(columns), flags, counts.ctypes.data, report, counts.size)
+        _lookup(self, b"".join(columns), counts.size, counts.ctypes.data, report, flags)
         return counts if shape else float(counts) if inside else None
