@@ -135,6 +135,16 @@ def test_as_many_objects_and_events_as_weights(make):
     assert h.values().T.tolist() == [[1, 2, 0, 0], [0, 0, 12, 0]]
 
 
+@pytest.mark.parametrize(
+    ("labels", "n"), [([0, 1], 1), (np.array(["a", "b"]), 1), (range(2), 1), (range(2), 2)]
+)
+def test_a_few_events_with_as_many_objects_as_weights(labels, n):
+    jets, matrix = ak.Array([[0, 1], [2, 2]])[:n], np.array([[1, 2], [4, 8]])[:n]
+    found, expected = (hk.Hist(EDGES, hk.Category(labels)) for _ in range(2))
+    found.fill(jets, labels, weight=ak.from_regular(matrix))
+    assert found == expected.fill(jets, labels, weight=matrix)
+
+
 @pytest.mark.parametrize("source", ["list_", "polars", "pandas objects"])
 def test_a_tables_lists_of_one_are_a_flat_column(source):
     weight = (MAKERS | OBJECTS)[source]([[2], [4]])

@@ -169,6 +169,8 @@ def test_dask_awkward_arrays():
     events = dak.from_awkward(importlib.import_module("awkward").Array(columns), 4)
     result = hkd.fill(h, events.jets, range(3), weight=events.weights, mask=events.y > 0)
     assert result.compute() == expected
+    result = hkd.fill(h, events.jets, 0, weight=dak.num(events.y, axis=0))
+    assert result.compute() == h.copy().fill(jets, 0, weight=500)
     with pytest.raises(TypeError, match=r"use histkit\.dask\.fill"):
         h.fill(events.jets, 0)
     with pytest.raises(TypeError, match="mix with no others"):
@@ -181,3 +183,34 @@ def test_a_profile():
     p = hk.Profile(hk.Regular(5, -1, 1))
     found = hkd.fill(p, lazy(X), value=lazy(Y, 300)).compute()
     np.testing.assert_allclose(found.values(), p.fill(X, value=Y).values())
+
+
+@pytest.mark.parametrize("names", [np.array(["nominal", "up", "down"]), [0, 1, -1]])
+@pytest.mark.parametrize(("n", "chunks"), [(7, 3), (3, 2)])
+def test_a_chunk_with_as_many_rows_as_weights(names, n, chunks):
+    h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(), hk.Category(names))
+    labels = np.array(list("abcabca"[:n]))
+    found = hkd.fill(h, lazy(X[:n], chunks), labels, names, weight=W[:n]).compute()
+    assert found == h.fill(X[:n], labels, names, weight=W[:n])
+
+
+def test_chunks_do_not_change_what_lists_of_weights_mean():
+    ak = pytest.importorskip("awkward")
+    jets, keep = ak.unflatten(X[:12], [3, 3, 3, 0, 3]), np.ones(5, bool)
+    for labels, weight in [
+        ([0, 1, -1], ak.from_regular(W[:5])),
+        (list("abcde"), ak.unflatten(W[:12, 0], ak.num(jets))),
+    ]:
+        h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(labels))
+        found = hkd.fill(h, jets, labels, weight=weight, mask=lazy(keep, (3, 1, 1))).compute()
+        assert found == h.fill(jets, labels, weight=weight)
+
+
+def test_pandas_columns_beside_dask_arrays():
+    pandas = pytest.importorskip("pandas")
+    h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(), hk.Category())
+    weights = pandas.DataFrame(W, index=Y, columns=["nominal", "up", "down"])
+    for kind in ("string", "category"):
+        labels = pandas.Series(np.where(Y > 0, "e", None), index=Y, dtype=kind)
+        found = hkd.fill(h, lazy(X, 400), labels, weights.columns, weight=weights).compute()
+        assert found == h.copy().fill(X, labels, list(weights), weight=W)

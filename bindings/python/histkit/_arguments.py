@@ -25,6 +25,12 @@ def whole(value: Any, what: str, lowest: int = 0, bits: int = 64) -> int:
     return number
 
 
+def type_name(value: object) -> str:
+    """With its package, since other libraries have a Hist too."""
+    package = type(value).__module__.partition(".")[0]
+    return f"{package}.{type(value).__name__}".removeprefix("builtins.")
+
+
 def sizes(numbers: Sequence[int]) -> Array[c_size_t]:
     """A C array of numbers that are known to fit."""
     return (c_size_t * len(numbers))(*numbers)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -16,8 +16,10 @@ try:
 except ImportError as error:
     raise type(error)("histkit.dask needs Dask: pip install 'histkit[dask]'") from error
 
-from ._arguments import whole
+from ._arguments import type_name, whole
 from ._columns.arguments import is_list_of_columns
+from ._columns.labels import holds_text
+from ._columns.variations import Chunk
 from ._histogram import hist
 from ._histogram.fill import Fillable
 
@@ -53,7 +55,7 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
     Arrays of dask-awkward may be jagged, and must all have the same partitions.
     """
     if not isinstance(h, Fillable):
-        raise TypeError(f"the first argument must be a Hist or a Profile, not {type(h).__name__}")
+        raise TypeError(f"the first argument must be a Hist or a Profile, not {type_name(h)}")
     if keywords.get("offsets") is not None:
         raise ValueError("offsets cannot be cut into chunks: fill in delayed tasks, then merge")
     columns: list[Any] = []
@@ -61,24 +63,25 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
     n_weights = _count_weights(keywords.get("weight"))
 
     def set_aside(value: Any) -> Any:
-        if not _same_for_every_chunk(value, n_weights):
-            if isinstance(value, Delayed) or not hasattr(value, "__len__"):
-                raise TypeError(
-                    f"a {type(value).__name__} cannot be cut into chunks: give an array"
-                )
-            columns.append(value)
-            return _Column(len(columns) - 1)
-        if hasattr(value, "to_delayed"):
+        if _is_single(value):
+            if not hasattr(value, "to_delayed"):
+                return value
             scalars.append(_delayed_scalar(value))
             return _Scalar(len(scalars) - 1)
-        return value
+        if isinstance(value, Delayed) or not hasattr(value, "__len__"):
+            raise TypeError(f"a {type(value).__name__} cannot be cut into chunks: give an array")
+        if _names_weights(value, n_weights):
+            return value
+        columns.append(value)
+        return _Column(len(columns) - 1)
 
     arguments = [[_replace(value, set_aside) for value in coords], _replace(keywords, set_aside)]
     start = h.copy()
     # Dask searches each task's arguments for lazy values, so these get one task of their own.
     empty, shared = _as_it_is(start.copy().reset()), _as_it_is(arguments)
     task = delayed(_fill_chunk)
-    parts = (task(empty, shared, len(columns), *pieces, *scalars) for pieces in _chunks(columns))
+    chunks, cut = _chunks(columns, n_weights)
+    parts = (task(empty, shared, cut, len(columns), *pieces, *scalars) for pieces in chunks)
     return merge([start, *parts])
 
 
@@ -108,11 +111,25 @@ def _comes_from(value: Any, *packages: str) -> bool:
 
 def _is_sliced(value: Any) -> bool:
     """Whether its own library cuts it, since a Dask array cannot hold lists or missing values."""
-    return _comes_from(value, "awkward", "pyarrow", "polars")
+    return _comes_from(value, "awkward", "pandas", "pyarrow", "polars")
+
+
+def _rows(column: Any, start: int, stop: int) -> Any:
+    return getattr(column, "iloc", column)[start:stop]
+
+
+def _is_single(value: Any) -> bool:
+    if isinstance(value, Delayed):
+        return False
+    if _comes_from(value, "dask_awkward", "pyarrow"):
+        return not hasattr(type(value), "__len__")
+    return value is None or np.isscalar(value) or getattr(value, "ndim", None) == 0
 
 
 def _count_weights(weight: Any) -> int | None:
-    """None if only its values can tell."""
+    """For lists of weights, the length of the first. None if that is not computed yet."""
+    if _is_single(weight) or isinstance(weight, Delayed):
+        return 1
     if isinstance(weight, list | tuple):
         return len(weight) if is_list_of_columns(weight) else 1
     if _comes_from(weight, "dask_awkward"):
@@ -120,22 +137,22 @@ def _count_weights(weight: Any) -> int | None:
     shape: tuple[int, ...] = () if _comes_from(weight, "awkward") else getattr(weight, "shape", ())
     if len(shape) == 2:
         return int(shape[1])
-    return None if _is_sliced(weight) and is_list_of_columns(list(weight[:8])) else 1
+    if not _is_sliced(weight):
+        return 1
+    rows = (row.as_py() if _comes_from(row, "pyarrow") else row for row in weight)
+    first = next((row for row in rows if row is not None), None)
+    return len(first) if isinstance(first, Sized) else 1
 
 
-def _same_for_every_chunk(value: Any, n_weights: int | None) -> bool:
-    """Whether it is a single value, or the categories of the weight columns."""
-    if isinstance(value, Delayed):
+def _names_weights(value: Any, n_weights: int | None) -> bool:
+    """Whether it holds the categories of the weight columns, which every chunk needs whole."""
+    if hasattr(value, "to_delayed") or not len(value) or n_weights not in (None, len(value)):
         return False
-    if value is None or np.isscalar(value) or getattr(value, "ndim", None) == 0:
-        return True
-    if not isinstance(value, list | tuple | range | np.ndarray) or not len(value):
-        return False
-    if n_weights is None:
-        return not isinstance(value, np.ndarray) and not isinstance(value[0], float)
-    return len(value) == n_weights and (
-        isinstance(value[0], str) or (n_weights > 1 and not isinstance(value, np.ndarray))
-    )
+    if isinstance(value, list | tuple | range):
+        return holds_text(value) or n_weights != 1
+    if _comes_from(value, "awkward"):
+        return holds_text(value[:1])
+    return getattr(value, "ndim", 1) == 1 and holds_text(np.asarray(value))
 
 
 def _replace(value: Any, function: Callable[[Any], Any]) -> Any:
@@ -147,12 +164,15 @@ def _replace(value: Any, function: Callable[[Any], Any]) -> Any:
     return function(value)
 
 
-def _chunks(columns: list[Any]) -> Iterable[tuple[Any, ...]]:
-    """For each run of rows, a delayed piece of every column."""
+def _chunks(columns: list[Any], n_weights: int | None) -> tuple[Iterable[tuple[Any, ...]], bool]:
+    """For each run of rows, a delayed piece of every column; and whether they may be cut.
+
+    With as many rows as weights they are not, since only a whole fill can tell what names those.
+    """
     if not columns:
         raise TypeError("there is no array to fill from")
     if any(_comes_from(column, "dask_awkward") for column in columns):
-        return zip(*_partitions(columns), strict=True)
+        return zip(*_partitions(columns), strict=True), True
     arrays = [column if _is_sliced(column) else _in_whole_rows(column) for column in columns]
     lazy = [array for array in arrays if isinstance(array, da.Array)]
     lengths = [array.shape[0] if isinstance(array, da.Array) else len(array) for array in arrays]
@@ -161,11 +181,12 @@ def _chunks(columns: list[Any]) -> Iterable[tuple[Any, ...]]:
             raise ValueError(
                 "arrays of unknown length must be chunked alike: call compute_chunk_sizes() on them"
             )
-        return zip(*map(_pieces, lazy), strict=True)
+        return zip(*map(_pieces, lazy), strict=True), True
     if len(set(lengths)) > 1:
         raise ValueError(f"the arrays differ in length: {lengths}")
-    finest = max((array.chunks[0] for array in lazy), key=len, default=(lengths[0],))
-    return zip(*(_cut(array, finest) for array in arrays), strict=True)
+    cut = lengths[0] != n_weights
+    finest = max((array.chunks[0] for array in lazy if cut), key=len, default=(lengths[0],))
+    return zip(*(_cut(array, finest) for array in arrays), strict=True), cut
 
 
 def _in_whole_rows(column: Any) -> Any:
@@ -188,7 +209,7 @@ def _delayed_scalar(value: Any) -> Any:
 def _cut(array: Any, sizes: tuple[int, ...]) -> Any:
     if isinstance(array, da.Array):
         return _pieces(array.rechunk({0: sizes}))  # type: ignore[no-untyped-call]
-    return [_as_it_is(array[a:b]) for a, b in pairwise(accumulate(sizes, initial=0))]
+    return [_as_it_is(_rows(array, a, b)) for a, b in pairwise(accumulate(sizes, initial=0))]
 
 
 def _partitions(columns: list[Any]) -> list[Any]:
@@ -202,13 +223,17 @@ def _partitions(columns: list[Any]) -> list[Any]:
     return [column.to_delayed(optimize_graph=False) for column in optimised]
 
 
-def _fill_chunk(empty: Fillable, arguments: list[Any], n_columns: int, *values: Any) -> Fillable:
+def _fill_chunk(
+    empty: Fillable, arguments: list[Any], cut: bool, n_columns: int, *values: Any
+) -> Fillable:
     pieces, scalars = values[:n_columns], values[n_columns:]
 
     def piece(value: Any) -> Any:
         if isinstance(value, _Scalar):
             return scalars[value.number]
-        return pieces[value.number] if isinstance(value, _Column) else value
+        if isinstance(value, _Column):
+            return Chunk(pieces[value.number]) if cut else pieces[value.number]
+        return value
 
     if len(set(map(len, pieces))) > 1:
         raise ValueError(f"the arrays differ in the length of a chunk: {list(map(len, pieces))}")

@@ -79,9 +79,9 @@ class Arrangement:
         return [i for i, column in enumerate(self.columns) if column.jagged is not None]
 
     def flat_vectors(self) -> list[int]:
-        """The coordinates that were given as neither scalars nor lists."""
+        """The coordinates that could name weight columns: no scalars, lists or chunks."""
         flat = (i for i in self.coords if self.offsets is not None or not self.columns[i].jagged)
-        return [i for i in flat if self.columns[i].shape]
+        return [i for i in flat if self.columns[i].shape and not self.columns[i].of_chunk]
 
     def has_categories(self, i: int) -> bool:
         known = self.h is not None and i in self.coords and i < self.h.ndim

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .. import _structs as c
-from . import awkward, device, host, jagged, labels, tables
+from . import awkward, device, host, jagged, labels, tables, variations
 from .arguments import is_list_of_columns
 from .arrange import Arrangement, check_vector
 from .column import Column, Read, Unreadable, unpacked
@@ -28,6 +28,7 @@ _BY_CLASS: dict[type, Reading] = {
     bytes: labels.read_bytes,
     labels.Coded: labels.read_coded,
     jagged.Jagged: jagged.read_jagged,
+    variations.Chunk: variations.read_chunk,
     **dict.fromkeys((int, np.number, np.bool_), host.read_number),
     **dict.fromkeys((list, tuple, range), host.read_sequence),
 }

@@ -12,6 +12,23 @@ from .jagged import WithGaps, counts_of, same_events, without_gaps
 
 if TYPE_CHECKING:
     from .arrange import Arrangement
+    from .reader import Reader
+
+
+class Chunk:
+    """Some rows of a longer column. However few they are, they never name the weight columns."""
+
+    ndim = 1
+
+    def __init__(self, rows: object):
+        self.rows = rows
+
+
+def read_chunk(chunk: Chunk, reader: Reader) -> Column:
+    """As its rows are read."""
+    column = unpacked(reader.read(chunk.rows))
+    column.of_chunk = True
+    return column
 
 
 def naming_axes(fill: Arrangement) -> list[int]:
@@ -35,12 +52,18 @@ def _lists_integers(column: Column) -> bool:
     return column.listed and column.type == c.HIST_I64
 
 
+def _surely_naming(fill: Arrangement, axes: list[int]) -> list[int]:
+    """Those given a list of strings, or else the first category axis that is given a range."""
+    lists = [i for i in axes if fill.columns[i].listed and fill.columns[i].dictionary]
+    ranges = [i for i in axes if isinstance(fill.given[i], range) and fill.has_categories(i)]
+    return lists or ranges[:1]
+
+
 def _choose(fill: Arrangement, named: list[int], square: bool) -> list[int]:
-    """Among coordinates of the right length. If `square`, a column of entries has that too."""
+    """Among coordinates of the right length. If `square`, there are as many rows as weights."""
     strings = [i for i in named if fill.columns[i].dictionary]
     if strings and square:
-        ranges = [i for i in named if isinstance(fill.given[i], range) and fill.has_categories(i)]
-        return [i for i in strings if fill.columns[i].listed] or ranges[:1] or strings
+        return _surely_naming(fill, named) or strings
     if len(named) > 1 and not strings:
         raise ValueError(
             f"axes {named} are all given a list of {fill.columns[named[0]].shape[0]} integers, so "
@@ -64,10 +87,11 @@ def lists_as_matrix(fill: Arrangement) -> list[int]:
     }
     n_events = len(weight.jagged.offsets) - 1
     k = _list_length(fill, weight, n_events, list(lengths.values())) if lengths else 0
-    if not k or _weighs_objects(fill, weight, n_events, k):
+    named = [i for i, n in lengths.items() if n == k]
+    if not k or _weighs_objects(fill, weight, named, k):
         return []
     fill.columns[fill.weights[0]] = _matrix(fill, weight, n_events, k)
-    return _choose(fill, [i for i, n in lengths.items() if n == k], square=n_events == k)
+    return _choose(fill, named, square=n_events == k)
 
 
 def _list_length(fill: Arrangement, weight: Column, n_events: int, lengths: list[int]) -> int:
@@ -89,15 +113,16 @@ def _list_length(fill: Arrangement, weight: Column, n_events: int, lengths: list
     return 0
 
 
-def _weighs_objects(fill: Arrangement, weight: Column, n_events: int, k: int) -> bool:
+def _weighs_objects(fill: Arrangement, weight: Column, named: list[int], k: int) -> bool:
     """Whether the lists can be read as the weights of another jagged column's objects."""
     other = next((i for i in fill.jagged() if i not in fill.weights), None)
     if other is None or not same_events(*without_gaps([weight.jagged, fill.columns[other].jagged])):
         return False
     if other >= fill.weights.start or k == 1:
         return True
-    listed = any(column.listed and column.dictionary for column in fill.columns)
-    return k in (n_events, weight.shape[0]) and not listed
+    # Then the k categories must label the rows: the events or, with offsets=, the objects.
+    n_rows = len(weight.jagged.offsets) - 1 if fill.offsets is None else weight.shape[0]
+    return k == n_rows and not weight.of_chunk and not _surely_naming(fill, named)
 
 
 def _matrix(fill: Arrangement, weight: Column, n_events: int, k: int) -> Column:
