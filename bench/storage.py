@@ -87,6 +87,11 @@ def sparse_costs(labels, nbins):
     assert step("unpickle", partial(pickle.loads, packed)) == h
     costs["the pickle's size"] = None, len(packed) / 1e6
     del packed
+    with open("f.pickle", "w+b") as file:
+        step("pickle to a file", partial(pickle.dump, h, file))
+        file.seek(0)
+        assert step("unpickle from a file", partial(pickle.load, file)) == h
+    os.remove("f.pickle")
     for layout in LAYOUTS:
         step(f"save, {layout}", partial(h.save, "f.h5", "h", format=layout))
         costs[f"file, {layout}"] = None, file_mb("f.h5")

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "src/histogram.h"
 #include "src/storage/exact.h"
@@ -63,29 +64,42 @@ static hist_status put_narrowed(const hk_sink *sink, const hk_storage *s, size_t
     return HIST_OK;
 }
 
-/* Only the blocks that are not empty, by rising key, so that equal contents give equal bytes. */
-static hist_status put_bins(const hk_sink *sink, const hist_t *h) {
-    const hk_storage *s = &h->storage;
+/* A view of one of n equal shares of the blocks, which is good only for going through its order. */
+static hk_storage share_of(const hk_storage *s, size_t piece, size_t n) {
     const uint32_t *order = hk_sorted_blocks(s);
+    size_t each = s->n_blocks / n, longer = s->n_blocks % n;
+    hk_storage share = *s;
+    share.order = (uint32_t *)order + each * piece + MIN(piece, longer);
+    share.n_blocks = each + (piece < longer);
+    return share;
+}
+
+/* Only the blocks that are not empty, by rising key, so that equal contents give equal bytes. */
+static hist_status put_bins(const hk_sink *sink, const hist_t *h, size_t piece, size_t n) {
+    const hk_storage share = share_of(&h->storage, piece, n), *s = &share;
     hk_cell_kind narrow = {0};
     if (hk_is_exact(h)) {
         hk_exact_range range = hk_range_in_use(s);
         HK_TRY(hk_exact_kind(&range, &narrow));
         HK_TRY(put(sink, &narrow.layout, sizeof narrow.layout));
     }
-    HK_TRY(hk_put_count(sink, hk_count_filled_blocks(s)));
+    size_t filled = 0;
+    for (size_t i = 0; i < s->n_blocks; i++)
+        filled += !hk_is_empty_block(s, s->order[i]);
+    HK_TRY(hk_put_count(sink, filled));
     for (size_t i = 0; i < s->n_blocks; i++) {
-        if (hk_is_empty_block(s, order[i]))
+        size_t block = s->order[i];
+        if (hk_is_empty_block(s, block))
             continue;
         if (s->key_length)
-            HK_TRY(put(sink, hk_block_key(s, order[i]), s->key_length * sizeof *s->keys));
-        HK_TRY(hk_is_exact(h) ? put_narrowed(sink, s, order[i], &narrow)
-                              : put(sink, hk_block_cells(s, order[i]), hk_block_bytes(s)));
+            HK_TRY(put(sink, hk_block_key(s, block), s->key_length * sizeof *s->keys));
+        HK_TRY(hk_is_exact(h) ? put_narrowed(sink, s, block, &narrow)
+                              : put(sink, hk_block_cells(s, block), hk_block_bytes(s)));
     }
     return HIST_OK;
 }
 
-hist_status hk_pack(const hist_t *h, const hk_sink *sink) {
+static hist_status put_all_but_bins(const hk_sink *sink, const hist_t *h) {
     const uint64_t numbers[] = {h->ndim, h->flags, h->nentries, h->nfills};
     HK_TRY(put(sink, SIGNATURE, sizeof SIGNATURE));
     HK_TRY(put(sink, numbers, sizeof numbers));
@@ -94,12 +108,16 @@ hist_status hk_pack(const hist_t *h, const hk_sink *sink) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(hk_put_text(sink, h->merged_names[a]));
     HK_TRY(hk_put_text(sink, h->title));
-    HK_TRY(put_attrs(sink, h->attrs));
-    return put_bins(sink, h);
+    return put_attrs(sink, h->attrs);
 }
 
-/* ---- Unpacking. Nothing is trusted, and no size is believed beyond the bytes that are left. ----
- */
+hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_sink *sink) {
+    if (piece == 0)
+        HK_TRY(put_all_but_bins(sink, h));
+    return put_bins(sink, h, piece, n);
+}
+
+/* ---- Unpacking. Every size is checked against the bytes that are left. ---- */
 
 static hist_status check_left(const hk_source *source, uint64_t n, size_t item_bytes) {
     if (n > source->left / item_bytes)
@@ -229,7 +247,7 @@ static hist_status check_window(hk_storage *s) {
     return HIST_OK;
 }
 
-static hist_status take_bins(hk_source *source, hist_t *h) {
+hist_status hk_take_bins(hk_source *source, hist_t *h) {
     hk_storage *s = &h->storage;
     uint64_t n;
     if (hk_is_exact(h))
@@ -271,58 +289,13 @@ static hist_status take_histogram(hk_source *source, hist_t **h) {
     HK_TRY(hk_take_text(source, &(*h)->title));
     HK_TRY(hk_set_entries(*h, head.nentries, head.nfills));
     HK_TRY(take_attrs(source, *h));
-    return take_bins(source, *h);
+    return hk_take_bins(source, *h);
 }
 
 hist_t *hk_unpack(hk_source *source) {
     hist_t *h = NULL;
     if (!take_histogram(source, &h))
         return h;
-    hist_free(h);
-    return NULL;
-}
-
-/* ---- In the caller's memory ---- */
-
-static hist_status measure(void *size, const void *bytes, size_t n) {
-    (void)bytes;
-    *(size_t *)size += n;
-    return HIST_OK;
-}
-
-static hist_status copy_out(void *cursor, const void *bytes, size_t n) {
-    *(char **)cursor = mempcpy(*(char **)cursor, bytes, n);
-    return HIST_OK;
-}
-
-static hist_status copy_in(void *cursor, void *bytes, size_t n) {
-    memcpy(bytes, *(const char **)cursor, n);
-    *(const char **)cursor += n;
-    return HIST_OK;
-}
-
-hist_status hist_pack(const hist_t *h, void *bytes, size_t size, size_t *needed) {
-    HK_TRY(hk_given(needed));
-    HK_TRY(hk_lock_current(h));
-    *needed = 0;
-    hist_status status = hk_pack(h, &(hk_sink){measure, needed});
-    if (!status && bytes && size >= *needed)
-        status = hk_pack(h, &(hk_sink){copy_out, &bytes});
-    hk_unlock(h);
-    return status;
-}
-
-hist_t *hist_unpack(const void *bytes, size_t size) {
-    if (hk_given(bytes))
-        return NULL;
-    hk_source source = {copy_in, &bytes, size};
-    hist_t *h = hk_unpack(&source);
-    if (h && !source.left)
-        return h;
-    if (h)
-        hk_record(HIST_ERROR_FORMAT, "%zu more bytes follow the packed histogram", source.left);
-    else if (hist_last_status() != HIST_ERROR_MEMORY)
-        hk_record(HIST_ERROR_FORMAT, "%s", hist_last_error());
     hist_free(h);
     return NULL;
 }

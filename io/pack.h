@@ -16,9 +16,11 @@ typedef struct hk_source {
     size_t left; /* the most bytes that it can still give */
 } hk_source;
 
-/* The histogram is locked, or known to one thread. */
-hist_status hk_pack(const hist_t *h, const hk_sink *sink);
+/* One of n pieces, as for hist_pack_piece. The histogram is locked, or known to one thread. */
+hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_sink *sink);
 hist_t *hk_unpack(hk_source *source);
+/* Reads a piece after the first into an empty histogram. */
+hist_status hk_take_bins(hk_source *source, hist_t *h);
 
 hist_status hk_put_count(const hk_sink *sink, uint64_t number);
 hist_status hk_take_count(hk_source *source, uint64_t *number);

@@ -211,6 +211,17 @@ hist_status hist_get_moments(const hist_t *h, double *sumw, double *sumw2, doubl
 hist_status hist_set_moments(hist_t *h, const double *sumw, const double *sumw2,
                              const double *means, const double *variances, size_t n,
                              unsigned flags);
+/* A block is the bins of one combination of categories: those of the axes with edges, flow
+ * included, first axis slowest. Its key is its bin on each category axis. This sets *n_filled, and
+ * writes the rising keys of the blocks that are not empty if n_blocks is at least that. */
+hist_status hist_list_blocks(const hist_t *h, size_t *keys, size_t n_blocks, size_t *n_filled);
+/* Copy the blocks with these keys out or in, however many bins h has in all. Each bin has two of
+ * the n numbers, its count and sumw2. A profile's has five: the sums of w and w^2, a pivot p, and
+ * the sums of w (y - p) and w (y - p)^2. */
+hist_status hist_get_blocks(const hist_t *h, const size_t *keys, size_t n_blocks, double *numbers,
+                            size_t n);
+hist_status hist_set_blocks(hist_t *h, const size_t *keys, size_t n_blocks, const double *numbers,
+                            size_t n);
 /* nentries counts the entries that landed in a visible bin, nfills all of them. Reading skips a
  * NULL pointer. */
 hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills);
@@ -520,6 +531,11 @@ hist_status hist_draw(const hist_t *h, size_t width, char *text, size_t size);
  * contents give equal bytes. Sets *needed, and writes them if `size` is at least that. */
 hist_status hist_pack(const hist_t *h, void *bytes, size_t size, size_t *needed);
 hist_t *hist_unpack(const void *bytes, size_t size);
+/* The same in n pieces that share out the blocks, so that no second copy of them is held. h must
+ * not change between them. hist_unpack takes piece 0, and hist_unpack_piece adds each other one. */
+hist_status hist_pack_piece(const hist_t *h, size_t piece, size_t n, void *bytes, size_t size,
+                            size_t *needed);
+hist_status hist_unpack_piece(hist_t *h, const void *bytes, size_t size);
 
 /* ---- Files ---- */
 
@@ -535,9 +551,10 @@ typedef struct hist_file hist_file_t;
 
 typedef enum hist_file_mode {
     HIST_FILE_READ = 0,
-    HIST_FILE_ADD = 1,    /* keep what the file holds, or create it */
-    HIST_FILE_CREATE = 2, /* an existing file is an error */
-    HIST_FILE_REPLACE = 3 /* start empty */
+    HIST_FILE_ADD = 1,     /* keep what the file holds, or create it */
+    HIST_FILE_CREATE = 2,  /* an existing file is an error */
+    HIST_FILE_REPLACE = 3, /* start empty */
+    HIST_FILE_RAW = 4      /* as ADD, for a file of any format that another library writes */
 } hist_file_mode;
 
 /* To be written, a file is built under a hidden name. Other writers of that path wait in this call
@@ -546,6 +563,9 @@ typedef enum hist_file_mode {
 hist_file_t *hist_file_open(const char *path, hist_file_mode mode);
 /* The same, but it never waits: while another writer has the path, it gives HIST_OK and NULL. */
 hist_status hist_file_try_open(const char *path, hist_file_mode mode, hist_file_t **file);
+/* With HIST_FILE_RAW: the path of the hidden copy, empty for a new file, which is to be changed in
+ * place and closed before the commit. It is valid until then. */
+const char *hist_file_raw_path(const hist_file_t *file);
 /* The names of all histograms, sorted. They are valid until the file is written to or freed. */
 hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t *n);
 hist_t *hist_file_read(hist_file_t *file, const char *name);

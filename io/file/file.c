@@ -36,7 +36,7 @@ static hist_status claim(hist_file_t *file, bool *busy) {
 hist_status hk_file_claim(const char *path, hist_file_mode mode, bool wait, hist_file_t **file) {
     *file = NULL;
     HK_TRY(hk_given(path));
-    if (!*path || (unsigned)mode > HIST_FILE_REPLACE)
+    if (!*path || (unsigned)mode > HIST_FILE_RAW)
         return hk_fail(HIST_ERROR_VALUE,
                        *path ? "%d is not a file mode" : "the file's path is empty", (int)mode);
     hist_file_t *made = hk_alloc(1, sizeof *made);
@@ -55,6 +55,8 @@ hist_status hk_file_claim(const char *path, hist_file_mode mode, bool wait, hist
 }
 
 static hist_status start(hist_file_t *file) {
+    if (file->mode == HIST_FILE_RAW)
+        return hk_start_replacement(&file->claim, true);
     HK_TRY(hk_check_headroom());
     bool reading = file->mode == HIST_FILE_READ;
     if (!reading)
@@ -106,7 +108,22 @@ void hist_file_free(hist_file_t *file) {
     free(file);
 }
 
+static bool is_open_raw(const hist_file_t *file) {
+    return file->mode == HIST_FILE_RAW && file->claim.hidden;
+}
+
+const char *hist_file_raw_path(const hist_file_t *file) {
+    if (hk_given(file))
+        return NULL;
+    if (is_open_raw(file))
+        return file->claim.hidden->temporary;
+    hk_record(HIST_ERROR_VALUE, "%s: the file is not open with HIST_FILE_RAW", file->path);
+    return NULL;
+}
+
 static hist_status check_open(const hist_file_t *file, bool to_write) {
+    if (is_open_raw(file))
+        return hk_fail(HIST_ERROR_VALUE, "with HIST_FILE_RAW, another library reads and writes it");
     if (!file->h5.id)
         return hk_fail(HIST_ERROR_VALUE, "the file was closed by its commit");
     if (file->broken)
@@ -239,6 +256,8 @@ static hist_status check_reopens(int fd) {
 }
 
 static hist_status finish(hist_file_t *file) {
+    if (is_open_raw(file))
+        return HIST_OK;
     HK_TRY(check_open(file, true));
     HK_TRY(hk_finish_writing(&file->h5));
     return check_reopens(file->claim.new);

@@ -175,6 +175,8 @@ static void sync_folder(const char *path_in_it) {
 }
 
 hist_status hk_replace(hk_claim *claim) {
+    if (claim->hidden->owner != getpid())
+        return hk_fail(HIST_ERROR_IO, "only the process that opened it can commit it");
     if (fsync(claim->new) != 0)
         return hk_system_error("cannot write it");
     int fd = claim->new;

@@ -52,14 +52,14 @@ static hist_status pack_large(const hist_t *h, const hk_sink *sink) {
     regions r = {sink, cells + before, .n = (bytes_of(h) - before) / REGION_BYTES};
     r.sent = hk_alloc(r.n, sizeof *r.sent);
     hist_status status =
-        r.sent ? hk_pack(h, &(hk_sink){send_and_give_back, &r}) : HIST_ERROR_MEMORY;
+        r.sent ? hk_pack(h, 0, 1, &(hk_sink){send_and_give_back, &r}) : HIST_ERROR_MEMORY;
     mprotect(r.start, r.n * REGION_BYTES, PROT_READ | PROT_WRITE);
     free(r.sent);
     return status;
 }
 
 hist_status hk_pack_and_free(hist_t *h, const hk_sink *sink) {
-    hist_status status = hk_is_large(h) ? pack_large(h, sink) : hk_pack(h, sink);
+    hist_status status = hk_is_large(h) ? pack_large(h, sink) : hk_pack(h, 0, 1, sink);
     hist_free(h);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "bins.h"
 #include "failing_malloc.h"
 #include "folder.h"
+#include "src/histogram.h"
 
 /* What the calls work on. `mixed` has growing strings, growing integers and uneven edges. */
 static hist_t *line, *plane, *mixed, *wider;
@@ -382,6 +383,26 @@ static hist_t *through_bytes(const hist_t *h) {
     return hist_pack(h, bytes, sizeof bytes, &size) ? NULL : hist_unpack(bytes, size);
 }
 
+static hist_t *through_pieces(const hist_t *h) {
+    static char bytes[4096];
+    size_t size;
+    hist_t *copy =
+        hist_pack_piece(h, 0, 2, bytes, sizeof bytes, &size) ? NULL : hist_unpack(bytes, size);
+    if (copy && !hist_pack_piece(h, 1, 2, bytes, sizeof bytes, &size) &&
+        !hist_unpack_piece(copy, bytes, size))
+        return copy;
+    hist_free(copy);
+    return NULL;
+}
+
+static hist_status set_last_block(hist_t *h) {
+    size_t key[HIST_MAX_AXES];
+    for (size_t k = 0; k < h->storage.key_length; k++)
+        key[k] = hist_nbins(h, h->storage.key_axes[k]) - 1;
+    return hist_set_blocks(h, key, 1, (double[256]){1e-90, 1e90},
+                           2 * (size_t)h->storage.block_cells);
+}
+
 TEST(attributes_and_bytes) {
     SWEEP_AXIS(hist_axis_integer_range(0, 3));
     SWEEP_AXIS(hist_axis_boolean());
@@ -392,6 +413,10 @@ TEST(attributes_and_bytes) {
     SWEEP_HIST(through_bytes(mixed));
     SWEEP_HIST(through_bytes(exact));
     SWEEP_HIST(through_bytes(profile));
+    SWEEP(set_last_block(mixed));
+    SWEEP(set_last_block(exact));
+    SWEEP_HIST(through_pieces(mixed));
+    SWEEP_HIST(through_pieces(exact));
 }
 
 TEST(exact_sums) {

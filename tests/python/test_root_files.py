@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -273,15 +274,30 @@ def test_a_refusal_changes_nothing(name, axes, overwrite, error, message):
     assert (os.listdir(), Path("f.root").read_bytes()) == (["f.root"], before)
 
 
-def test_a_failed_write_changes_nothing(monkeypatch):
-    def full(_descriptor):
-        raise OSError("No space left on device")
+def test_a_failed_write_changes_nothing():
+    save({"a": hk.Hist(UNIT)})
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (os.path.getsize("f.root") + 100, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"f\.root: cannot write it: .*File too large"):
+            save({"b": scattered(ETA, ETA, ETA)})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (os.listdir(), cycles()) == (["f.root"], ["a;1"])
+
+
+def test_a_writer_that_takes_no_turn_is_noticed(monkeypatch):
+    def update(stream, real=uproot.update):
+        with uproot.recreate("theirs.root") as file:
+            file["theirs"] = "text"
+        os.replace("theirs.root", "f.root")
+        return real(stream)
 
     save({"a": hk.Hist(UNIT)})
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(OSError, match="No space"):
+    monkeypatch.setattr(uproot, "update", update)
+    with pytest.raises(OSError, match="changed it meanwhile"):
         save({"b": hk.Hist(UNIT)})
-    assert (os.listdir(), cycles()) == (["f.root"], ["a;1"])
+    assert (os.listdir(), cycles()) == (["f.root"], ["theirs;1"])
 
 
 def test_writers_take_turns():

@@ -1,4 +1,4 @@
-"""A histogram's cells as arrays, by way of the bytes of hist_pack, whose format is fixed.
+"""A histogram's cells as arrays, by way of its filled blocks.
 
 Unlike `values`, this reaches histograms that are too large to be dense, and all that a profile's
 cell holds. The last index runs over the count and sumw2, or over a profile's five numbers: the sums
@@ -7,24 +7,22 @@ of w and w², a pivot, and the sums of w d and w d², where d is a value less th
 
 from __future__ import annotations
 
-import math
-import struct
-from ctypes import c_uint, c_void_p
+from ctypes import POINTER, c_size_t, c_uint, c_void_p
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import Doubles
-from .._axes.axis import EDGES, STRINGS
 from .._histogram.contents import Contents, is_profile
-from .._lib import maker
-from .._structs import HIST_STRING
+from .._lib import action, maker
 
 Indices = NDArray[np.integer[Any]]
 
 copy_as = maker("hist_copy_as", c_void_p, c_uint)
-_COUNT = struct.Struct("Q")
+_list = action("hist_list_blocks", c_void_p, c_void_p, c_size_t, POINTER(c_size_t))
+_get = action("hist_get_blocks", c_void_p, c_void_p, c_size_t, c_void_p, c_size_t)
+_set = action("hist_set_blocks", c_void_p, c_void_p, c_size_t, c_void_p, c_size_t)
 
 
 def holds_means(h: Contents) -> bool:
@@ -42,58 +40,29 @@ def _sorted_axes(h: Contents) -> tuple[list[int], list[int]]:
     return [i for i in numbers if not h._has_edges(i)], [i for i in numbers if h._has_edges(i)]
 
 
-def _block_shape(h: Contents) -> tuple[int, ...]:
+def block_shape(h: Contents) -> tuple[int, ...]:
     extents = h._shape(flow=True)
     return (*(extents[i] for i in _sorted_axes(h)[1]), 5 if holds_means(h) else 2)
 
 
-def _find_blocks(h: Contents, packed: bytes) -> int:
-    """Where their count is, after the axes, the title and the attributes."""
-    at = 5 * _COUNT.size  # the signature, the number of axes, the flags and two entry counts
-
-    def count() -> int:
-        nonlocal at
-        at += _COUNT.size
-        return int(_COUNT.unpack_from(packed, at - _COUNT.size)[0])
-
-    def skip_texts(n: int) -> None:
-        nonlocal at
-        for _ in range(n):
-            at = count() + at
-
-    for _ in range(h.ndim):
-        kind, _flags, nbins = count(), count(), count()
-        at += 0 if kind == STRINGS else 8 * (nbins + (kind == EDGES))
-        skip_texts(2 + (nbins if kind == STRINGS else 0))
-    skip_texts(h.ndim + 1)
-    for _ in range(count()):
-        skip_texts(1)
-        if count() == HIST_STRING:
-            skip_texts(1)
-        else:
-            count()
-    return at
+def count_filled(h: Contents) -> int:
+    n = c_size_t()
+    _list(h, None, 0, n)
+    return n.value
 
 
 def read_blocks(h: Contents) -> tuple[Indices, Doubles]:
     """For each filled combination of labels of a snapshot, the labels' bins and the cells."""
-    packed = h._packed()
-    start = _find_blocks(h, packed)
-    (n,) = _COUNT.unpack_from(packed, start)
-    key_length, shape = len(_sorted_axes(h)[0]), _block_shape(h)
-    words = np.frombuffer(packed, np.uint32, offset=start + _COUNT.size)
-    rows = words.reshape(n, key_length + 2 * math.prod(shape))
-    cells = rows[:, key_length:].copy().view(np.float64)
-    return rows[:, :key_length], cells.reshape(n, *shape)
+    n = count_filled(h)
+    keys, cells = np.empty((n, len(_sorted_axes(h)[0])), np.intp), np.empty((n, *block_shape(h)))
+    _list(h, keys.ctypes.data, n, c_size_t())
+    _get(h, keys.ctypes.data, n, cells.ctypes.data, cells.size)
+    return keys, cells
 
 
-def _with_blocks(empty: Contents, keys: Indices, cells: Doubles) -> Contents:
-    words = np.ascontiguousarray(cells).reshape(len(keys), math.prod(_block_shape(empty)))
-    filled = words.any(axis=1)
-    rows = np.hstack([keys[filled].astype(np.uint32), words[filled].view(np.uint32)])
-    h = Contents()  # the bytes of the empty one end with its count of blocks
-    h._unpack(empty._packed()[: -_COUNT.size] + _COUNT.pack(len(rows)) + rows.tobytes())
-    return h
+def _write_blocks(h: Contents, keys: Indices, cells: Doubles) -> None:
+    keys, cells = np.ascontiguousarray(keys, np.intp), np.ascontiguousarray(cells, np.float64)
+    _set(h, keys.ctypes.data, len(keys), cells.ctypes.data, cells.size)
 
 
 def read_dense(h: Contents) -> Doubles:
@@ -107,12 +76,12 @@ def read_dense(h: Contents) -> Doubles:
     return cells
 
 
-def with_dense(empty: Contents, cells: Doubles) -> Contents:
-    """A histogram like an empty one, with these cells."""
+def write_dense(empty: Contents, cells: Doubles) -> None:
+    """Sets every cell, flow included."""
     categories = _sorted_axes(empty)[0]
     by_key = np.moveaxis(cells, categories, range(len(categories)))
     keys = np.argwhere(np.ones(by_key.shape[: len(categories)], bool))
-    return _with_blocks(empty, keys, by_key)
+    _write_blocks(empty, keys, by_key)
 
 
 def read_listed(h: Contents) -> tuple[Indices, Doubles]:
@@ -126,10 +95,10 @@ def read_listed(h: Contents) -> tuple[Indices, Doubles]:
     return index, blocks[filled]
 
 
-def with_listed(empty: Contents, index: Indices, cells: Doubles) -> Contents:
-    """A histogram like an empty one, with these cells. One that is listed twice gets the sum."""
+def write_listed(empty: Contents, index: Indices, cells: Doubles) -> None:
+    """Sets these cells. One that is listed twice gets the sum."""
     categories, others = _sorted_axes(empty)
     keys, block = np.unique(index[categories].T, axis=0, return_inverse=True)
-    blocks = np.zeros((len(keys), *_block_shape(empty)))
+    blocks = np.zeros((len(keys), *block_shape(empty)))
     np.add.at(blocks, (block.ravel(), *index[others]), cells)
-    return _with_blocks(empty, keys, blocks)
+    _write_blocks(empty, keys, blocks)

@@ -118,7 +118,5 @@ def from_root(given: Any, where: str = "") -> Contents:
     # ROOT keeps the count in a double, which after scaling or projecting is only an estimate.
     if float(entries).is_integer() and 0 <= entries < 2**63:
         h._set_entries(0, int(entries))
-    if profile:
-        return blocks.with_dense(h, np.insert(cells, 2, 0, axis=-1))  # ROOT's pivot is 0
-    h._write(cells[..., 0], cells[..., 1], flow=True)
+    blocks.write_dense(h, np.insert(cells, 2, 0, axis=-1) if profile else cells)  # the pivot is 0
     return h

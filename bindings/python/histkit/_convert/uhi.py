@@ -12,7 +12,7 @@ from .._arguments import Doubles, whole
 from .._axes import Axis, Boolean, Category, Integer, Regular, Variable
 from .._histogram.contents import Contents
 from .._lib import HIST_PROFILE
-from .uhi_storage import array_names, field, read_arrays, with_storage
+from .uhi_storage import array_names, field, read_arrays, write_storage
 from .uhi_write import FORMAT_11, INTEGER_MARK, fingerprint, is_free_metadata, to_uhi
 
 __all__ = ["axis_from_uhi", "from_uhi", "to_uhi"]
@@ -162,4 +162,6 @@ def from_uhi(source: Mapping[str, Any]) -> Contents:
     h._set_entries(nentries, ours.get("nfills", nentries))
     if h.nfills and not _counts_are_current(ours, h.nfills, arrays[:2]):
         h._set_entries(0, 0)
-    return with_storage(h, storage, arrays, flow)
+    if arrays:
+        write_storage(h, storage, arrays, flow)
+    return h

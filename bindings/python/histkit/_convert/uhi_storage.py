@@ -105,7 +105,7 @@ def _our_index(h: Contents, given: Any, n: int, theirs: Flow) -> blocks.Indices:
     return np.asarray(index + shifts, np.int64)
 
 
-def _with_sparse(h: Contents, given: Any, arrays: list[Doubles], theirs: Flow) -> Contents:
+def _write_sparse(h: Contents, given: Any, arrays: list[Doubles], theirs: Flow) -> None:
     index = _our_index(h, given, len(arrays[0]), theirs)
     cells = _profile_cells(*arrays) if blocks.holds_means(h) else np.stack(arrays, axis=-1)
     filled = cells.any(axis=-1)
@@ -121,19 +121,17 @@ def _with_sparse(h: Contents, given: Any, arrays: list[Doubles], theirs: Flow) -
         np.add.at(cells, places.ravel(), listed)
     if len(arrays) == 1:
         cells = np.hstack([cells, np.abs(cells)])
-    return blocks.with_listed(h, index, cells)
+    blocks.write_listed(h, index, cells)
 
 
-def with_storage(
+def write_storage(
     empty: Contents, storage: Mapping[str, Any], arrays: list[Doubles], theirs: Flow
-) -> Contents:
-    """The histogram with the arrays of read_arrays in its bins. It may be `empty` itself."""
-    if not arrays:
-        return empty
+) -> None:
+    """Puts the arrays of read_arrays in its bins."""
     if "index" in storage:
-        return _with_sparse(empty, storage["index"], arrays, theirs)
-    if blocks.holds_means(empty):
-        return blocks.with_dense(empty, _with_our_flow(empty, _profile_cells(*arrays), theirs))
-    counts, *sumw2 = (_with_our_flow(empty, array, theirs) for array in arrays)
-    empty._write(counts, sumw2[0] if sumw2 else None, flow=True)
-    return empty
+        _write_sparse(empty, storage["index"], arrays, theirs)
+    elif blocks.holds_means(empty):
+        blocks.write_dense(empty, _with_our_flow(empty, _profile_cells(*arrays), theirs))
+    else:
+        counts, *sumw2 = (_with_our_flow(empty, array, theirs) for array in arrays)
+        empty._write(counts, sumw2[0] if sumw2 else None, flow=True)

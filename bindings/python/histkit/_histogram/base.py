@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import ctypes
 import importlib
 import os
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import _pieces
 from .._axes import Axis, Variable, check_version
 from .._convert import foreign, uhi
 from .._lib import action
@@ -110,6 +112,18 @@ class Histogram(Fillable, Arithmetic, Operations, Statistics):
         # Pickles are stored data: only plain values, and what is here must stay readable.
         return {"version": PACKED_VERSION, "packed": self._packed()}
 
+    def __reduce_ex__(self, protocol: Any) -> str | tuple[Any, ...]:
+        cls: Any = type(self)
+        plain = cls.__getstate__ is Histogram.__getstate__ and cls.__reduce__ is object.__reduce__
+        if protocol < 2 or not plain:  # the first protocols would write the pieces as decimal text
+            return super().__reduce_ex__(protocol)
+        n = _pieces.count_pieces(self)
+        state = {"version": PACKED_VERSION, "pieces": _pieces.Sender(self, n)} if n else None
+        return copyreg.__newobj__, (cls,), state or self.__getstate__()  # type: ignore[attr-defined]
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state)
-        self._unpack(state["packed"])
+        if "pieces" in state:
+            self._own(state["pieces"].take())
+        else:
+            self._unpack(state["packed"])

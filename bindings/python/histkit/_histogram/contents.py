@@ -160,12 +160,12 @@ class Contents:
 
     def _packed(self) -> bytes:
         """All that the histogram holds, of one moment."""
-        packed, needed = b"", c_size_t()
-        _pack(self, None, 0, needed)
-        while len(packed) != needed.value:  # again only if another thread changed it
+        needed = c_size_t(4096)  # so that a small one takes a single call
+        while True:
             packed = bytes(needed.value)  # still ours alone, so C may write it
             _pack(self, packed, len(packed), needed)
-        return packed
+            if needed.value <= len(packed):
+                return packed[: needed.value]
 
     def _unpack(self, packed: bytes) -> None:
         self._own(_unpack(packed, len(packed)))

@@ -19,7 +19,7 @@ FilePath = str | os.PathLike[str]
 
 HIST_FILE_READ = 0
 HIST_FILE_ADD = 1
-HIST_FILE_REPLACE = 3
+HIST_FILE_RAW = 4
 
 _LONGEST_PAUSE = 0.05  # seconds between tries for a file that another writer has
 
@@ -27,6 +27,7 @@ _try_open = _lib.action("hist_file_try_open", c_char_p, c_int, POINTER(c_void_p)
 _list = _lib.action("hist_file_list", c_void_p, POINTER(POINTER(c_char_p)), POINTER(c_size_t))
 _read = _lib.maker("hist_file_read", c_void_p, c_char_p)
 _write = _lib.action("hist_file_write", c_void_p, c_void_p, c_char_p, c_uint)
+_raw_path = _lib.declare("hist_file_raw_path", c_char_p, c_void_p)
 _commit = _lib.action("hist_file_commit", c_void_p)
 _free = _lib.declare("hist_file_free", None, c_void_p)
 
@@ -96,8 +97,9 @@ def save(
         if not isinstance(h, Histogram):
             raise TypeError(f"{name!r} must be a Hist, not {type(h).__name__}")
     if format == "root":
-        with _opened(path, HIST_FILE_REPLACE):  # never committed: it holds the writers' lock
-            root.save(encode_path(path), items, overwrite)
+        with _opened(path, HIST_FILE_RAW) as file:
+            root.save(encode_path(path), _raw_path(file), items, overwrite)
+            _commit(file)
         return
     with _opened(path, HIST_FILE_ADD) as file:
         for name, h in items:

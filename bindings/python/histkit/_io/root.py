@@ -17,7 +17,6 @@ from .._convert.root_objects import refusal
 from .._convert.to_root import label_depth, to_root
 from .._histogram.contents import Contents
 from .._lib import warn
-from .replace import replacing
 
 _SIGNATURE = b"root\0"  # with the first byte of the version
 _HISTOGRAM = re.compile(r"TH[123][CSILFD]|TProfile([23]D)?")
@@ -221,20 +220,21 @@ def _listing(uproot: Any, path: bytes) -> dict[str, str]:
         return _classes(uproot.open(stream))
 
 
-def save(path: bytes, items: Sequence[tuple[str, Contents]], overwrite: bool) -> None:
-    """Adds all of them or none. The caller keeps other writers away."""
+def save(
+    path: bytes, hidden: bytes, items: Sequence[tuple[str, Contents]], overwrite: bool
+) -> None:
+    """Adds them to the file's hidden copy, which the caller then commits."""
     uproot, shown = _uproot(path), os.fsdecode(path)
-    with replacing(path) as hidden:
-        adding = os.path.getsize(hidden) > 0
-        if adding and not is_root_file(hidden):
-            raise OSError(f"{shown}: it is not a ROOT file, so ROOT histograms cannot be added")
-        with _as_file_error(f"{shown}: cannot read this ROOT file"):
-            classes = _listing(uproot, hidden) if adding else {}
-        removed, models = _plan(path, classes, items, overwrite)
-        with _as_file_error(f"{shown}: cannot write it"):
-            start = uproot.update if adding else uproot.recreate
-            with open(hidden, "r+b") as stream, start(stream) as file:
-                _remove(file, removed)
-                file.update(models)
-            if _listing(uproot, hidden).keys() != classes.keys():
-                raise OSError("the new file does not list what it should, so the old one stays")
+    adding = os.path.getsize(hidden) > 0
+    if adding and not is_root_file(hidden):
+        raise OSError(f"{shown}: it is not a ROOT file, so ROOT histograms cannot be added")
+    with _as_file_error(f"{shown}: cannot read this ROOT file"):
+        classes = _listing(uproot, hidden) if adding else {}
+    removed, models = _plan(path, classes, items, overwrite)
+    with _as_file_error(f"{shown}: cannot write it"):
+        start = uproot.update if adding else uproot.recreate
+        with open(hidden, "r+b") as stream, start(stream) as file:
+            _remove(file, removed)
+            file.update(models)
+        if _listing(uproot, hidden).keys() != classes.keys():
+            raise OSError("the new file does not list what it should, so the old one stays")
