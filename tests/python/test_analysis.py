@@ -276,3 +276,42 @@ def test_empty_combinations_cost_nothing():
     ]
     assert [one.sum(flow=True).value for one in results] == [10, 7, 7, 25, 3.5, 3]
     assert h.lookup([1, 5], 2, 3, 0.5).tolist() == [4, 0]
+
+
+def test_a_sum_is_not_taken_for_two_numbers():
+    h = with_counts([1, 2])
+    total = h.sum()
+    for mistake in (
+        lambda: h / total,
+        lambda: h * total,
+        lambda: h.values() / total,
+        lambda: total + total,
+        lambda: 2 * total,
+    ):
+        with pytest.raises(TypeError, match="use its value"):
+            mistake()
+    assert pickle.loads(pickle.dumps(total)) == total
+
+
+def test_an_axis_is_not_taken_for_the_flow_switch():
+    for method in (by_sample().sum, by_sample().edit):
+        with pytest.raises(TypeError, match="positional"):
+            method("sample")
+
+
+def test_another_librarys_histogram_is_named_as_such():
+    h = with_counts([1, 2])
+    theirs = pytest.importorskip("hist").Hist(h)
+    for mistake in (h.__add__, h.__imul__, lambda g: hk.merge([g]), lambda g: hk.chi2_test(h, g)):
+        with pytest.raises(TypeError, match=r"hist\.Hist"):
+            mistake(theirs)
+
+
+def test_grouping_while_labels_are_added():
+    h = hk.Hist(hk.Category()).fill(["a", "b"])
+
+    def members():
+        yield from "ab"
+        h.fill("c")
+
+    assert h.group({"both": members()}).values().tolist() == [2, 1]

@@ -236,3 +236,10 @@ def test_swapped_axes_are_never_added(tmp_path):
         hk.merge_files(tmp_path / "sum.h5", [tmp_path / "a.h5", tmp_path / "b.h5"])
     with pytest.warns(UserWarning, match="named"):
         assert (h + hk.Hist(other, y).fill(0, 1)).bincounts.tolist() == [[0, 2], [0, 0]]
+
+
+def test_what_is_no_axis_is_named():
+    with pytest.raises(TypeError, match="only a base class"):
+        hk.Axis()
+    with pytest.raises(ValueError, match="edges must be a regular array"):
+        hk.Hist(by_sample().axes)

@@ -19,7 +19,8 @@ def table(**options):
 @pytest.mark.parametrize("options", [{}, {"exact": True}, {"overflow": True}])
 @pytest.mark.parametrize("clamp", [False, True])
 @pytest.mark.parametrize(
-    ("real", "integer"), [("f8", "i8"), ("f4", "i4"), ("f2", "u1"), (">f8", ">i2"), ("i4", "f4")]
+    ("real", "integer"),
+    [("f8", "i8"), ("f4", "i4"), ("f2", "u1"), (">f8", ">i2"), ("i4", "f4"), ("g", "g")],
 )
 def test_against_numpy(options, clamp, real, integer):
     h, rng = table(**options), np.random.default_rng(1)
@@ -50,6 +51,7 @@ def test_single_points_and_infinite_edges():
     assert [h.lookup(x=x, s="a") for x in (-np.inf, 1e300, np.inf)] == [h[0, 0], h[1, 0], None]
     assert h.lookup(x=np.nan, s="a", clamp=True) == h[1, 0]
     assert h.lookup(x=0, s="b", clamp=True) is None
+    assert h.lookup({"s": "a", "x": 1}) == h[1, 0]
     assert h.lookup([], "a").shape == (0,)
 
 
@@ -87,6 +89,8 @@ def test_awkward():
     assert h.lookup(jets.pt, 5, 0.5)[0].tolist() == [h[0, 0, 2], h[1, 0, 2]]
     assert h.lookup(ak.Array([[], []]), 5, 0.5).tolist() == [[], []]
     assert isinstance(h.lookup(ak.Array([25]), 5, 0.5), np.ndarray)
+    with pytest.raises(TypeError, match="or all as Jagged"):
+        h.lookup(hk.Jagged([25, 40, 900], [0, 2, 2, 3]), jets.flavour, 0.5)
     for wrong in (jets, ak.Array([["25"]])):
         with pytest.raises(TypeError, match="must hold numbers"):
             h.lookup(wrong, 5, 0.5)
@@ -95,10 +99,13 @@ def test_awkward():
 @pytest.mark.parametrize(
     ("ask", "error", "message"),
     [
-        (lambda h: h.lookup(pt=1, eta=1), TypeError, r"\(flavour\) has none"),
-        (lambda h: h.lookup(1, 5, phi=1), TypeError, "no axis named 'phi'"),
+        (lambda h: h.lookup(pt=1, eta=1), TypeError, r"axes \['flavour'\]"),
+        (lambda h: h.lookup(1, 5, phi=1), TypeError, "is named 'phi'"),
         (lambda h: h.lookup(1, 5, pt=1), TypeError, "twice"),
         (lambda h: h.lookup([1, 2], 5, [1, 2, 3]), ValueError, "shapes"),
+        (lambda h: h.lookup([[1], [2, 3]], 5, 1), ValueError, r"\(pt\) holds lists"),
+        (lambda h: h.lookup(1, [[5], [0, 4]], 1), ValueError, r"\(flavour\) holds lists"),
+        (lambda h: h.lookup(np.array([[1], []], object), 5, 1), ValueError, "holds lists"),
         (lambda h: h.lookup("1", 5, 1), TypeError, "numeric"),
         (lambda h: h.lookup(np.ma.array([1], mask=[True]), 5, 1), ValueError, "masked"),
     ],

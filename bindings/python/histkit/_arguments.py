@@ -48,7 +48,10 @@ def doubles(values: Any, what: str) -> Doubles:
     """Real numbers as a C-ordered array of the same shape."""
     if np.ma.is_masked(values):
         raise ValueError(f"{what} cannot hold masked values")
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{what} must be a regular array, not {values!r:.60}") from None
     # NumPy itself would parse text, and turn None into NaN.
     if array.dtype.kind not in "fiub" and not (
         array.dtype.kind == "O" and all(hasattr(item, "__float__") for item in array.flat)

@@ -1,6 +1,6 @@
 """The axis classes."""
 
-from .axis import Axis, check_version
+from .axis import Axis, Traits, check_version
 from .categories import Boolean, Category
 from .collection import Axes, adopt_axis, axis_number, classified
 from .numeric import Integer, Log, Regular, Variable
@@ -13,6 +13,7 @@ __all__ = [
     "Integer",
     "Log",
     "Regular",
+    "Traits",  # where the pickles of 1.0 look for it
     "Variable",
     "adopt_axis",
     "axis_number",

@@ -73,6 +73,9 @@ class Axis:
     # Set on an axis taken from a histogram, to pass a new name or label on to it.
     _rename: Callable[[str | None, str | None], None] | None = None
 
+    def __init__(self) -> None:
+        raise TypeError("Axis is only a base class: make a Regular, Variable, Category or the like")
+
     def _own(self, address: int, name: str, label: str) -> None:
         self._as_parameter_ = address
         self.name = name

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from .._arguments import doubles, real, sizes
+from .._arguments import doubles, real, sizes, type_name
 from .._lib import action, last_warning, warn
 from .contents import Contents
+from .total import Sum
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -32,10 +33,17 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_array(value: Any) -> bool:
-    """Another library's histogram is none: its errors would be lost."""
-    return isinstance(value, list | tuple | range) or (
-        hasattr(value, "__array__") and not hasattr(value, "variances")
-    )
+    """A Sum or another library's histogram does not count as one: its errors would be lost."""
+    if isinstance(value, Sum) or hasattr(value, "variances"):
+        return False
+    return isinstance(value, list | tuple | range) or hasattr(value, "__array__")
+
+
+def _is_ours(value: Any) -> bool:
+    """Whether it is a histogram. Another library's is refused here, where the remedy is known."""
+    if not isinstance(value, Contents) and hasattr(value, "_to_uhi_"):
+        raise TypeError(f"convert the {type_name(value)} first, with histkit.Hist or Profile")
+    return isinstance(value, Contents)
 
 
 def scale_bins(h: Contents, numbers: Any, divide: bool = False) -> None:
@@ -69,21 +77,21 @@ class Arithmetic(Contents):
         return equal.value
 
     def __iadd__(self, other: Self) -> Self:
-        if not isinstance(other, Contents):
+        if not _is_ours(other):
             return NotImplemented
         _merge(self, other)
         _pass_on_warning()
         return self
 
     def __isub__(self, other: Self) -> Self:
-        if not isinstance(other, Contents):
+        if not _is_ours(other):
             return NotImplemented
         _subtract(self, other)
         _pass_on_warning()
         return self
 
     def __imul__(self, other: Self | ArrayLike) -> Self:
-        if isinstance(other, Contents):
+        if _is_ours(other):
             _multiply(self, other)
             _pass_on_warning()
         elif _is_number(other):
@@ -95,7 +103,7 @@ class Arithmetic(Contents):
         return self
 
     def __itruediv__(self, other: Self | ArrayLike) -> Self:
-        if isinstance(other, Contents):
+        if _is_ours(other):
             _divide(self, other)
             _pass_on_warning()
         elif _is_number(other):

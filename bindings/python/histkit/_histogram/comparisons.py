@@ -5,7 +5,7 @@ from __future__ import annotations
 from ctypes import POINTER, c_double, c_size_t, c_uint, c_void_p
 from typing import Literal
 
-from .._arguments import Doubles
+from .._arguments import Doubles, type_name
 from .._lib import HIST_WILSON, action
 from .contents import Contents
 from .statistics import ONE_SIGMA, arrays_for, confidence_level
@@ -23,7 +23,7 @@ _METHODS = {"clopper-pearson": 0, "wilson": HIST_WILSON}
 def _check_histograms(what: str, *given: object) -> None:
     for h in given:
         if not isinstance(h, Contents):
-            raise TypeError(f"{what} takes two histograms, not {type(h).__name__}")
+            raise TypeError(f"{what} takes two histograms, not {type_name(h)}")
 
 
 def significance(signal: Contents, background: Contents) -> tuple[float, float]:

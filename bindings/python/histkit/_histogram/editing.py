@@ -28,10 +28,10 @@ def _same_bins(a: Contents, b: Contents, flow: bool) -> bool:
 
 
 class Editing(Contents):
-    """with h.edit() as bins."""
+    """The `edit` method."""
 
     @contextmanager
-    def edit(self, flow: bool = False) -> Iterator[Bins]:
+    def edit(self, *, flow: bool = False) -> Iterator[Bins]:
         """Gives arrays of `values` and `variances`, which become the bins when the block ends.
 
         After an exception the histogram is as it was.

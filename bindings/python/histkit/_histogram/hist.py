@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from .._arguments import type_name
 from .._axes import Axis
 from .._convert import foreign
 from .._convert.blocks import copy_as
@@ -50,7 +51,7 @@ class Hist(Histogram):
         if state["version"] != 1:
             super().__setstate__(state)
             return
-        axes = [Axis() for _ in state["axes"]]
+        axes = [Axis.__new__(Axis) for _ in state["axes"]]
         for axis, axis_state in zip(axes, state["axes"], strict=True):
             axis.__setstate__(axis_state)
         self._create(axes, state["clamp"], state["title"])
@@ -67,7 +68,7 @@ def merge(parts: Iterable[H]) -> H:
     total: H | None = None
     for i, part in enumerate(parts):
         if not isinstance(part, Histogram):
-            raise TypeError(f"part {i} must be a Hist or a Profile, not {type(part).__name__}")
+            raise TypeError(f"part {i} must be a Hist or a Profile, not {type_name(part)}")
         try:
             total = part.copy() if total is None else total.__iadd__(part)
         except ValueError as error:

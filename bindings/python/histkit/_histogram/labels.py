@@ -29,12 +29,16 @@ def _check_mapping(given: object, what: str) -> None:
         raise TypeError(f"give a dictionary of {what}, not {given!r:.60}")
 
 
-def _memberships(groups: Mapping[Any, Any], axis: Axis) -> dict[int, int]:
+def _as_list(members: Any) -> list[Any]:
+    single = isinstance(members, str) or not isinstance(members, Iterable)
+    return [members] if single else list(members)
+
+
+def _memberships(groups: Mapping[Any, list[Any]], axis: Axis) -> dict[int, int]:
     """For each bin that the groups name, the number of its group."""
     names, found = list(groups), dict[int, int]()
     for number, members in enumerate(groups.values()):
-        single = isinstance(members, str) or not isinstance(members, Iterable)
-        for label in [members] if single else members:
+        for label in members:
             index = axis.index(label)
             if index in found:
                 raise ValueError(
@@ -91,7 +95,6 @@ class Labels(Contents):
         scale_bins(h, array.reshape([-1] + [1] * (h.ndim - 1 - number)))
         return h
 
-    @of_one_moment
     def group(
         self, groups: Mapping[Label, Iterable[str | int] | int], axis: int | str | None = None
     ) -> Self:
@@ -103,8 +106,12 @@ class Labels(Contents):
         """
         _check_mapping(groups, "new labels and their members")
         number = self._category_axis(axis, "grouping")
-        if not groups:
-            return self.copy()
+        # Lists, because a second attempt would find a generator used up.
+        lists = {name: _as_list(members) for name, members in groups.items()}
+        return self._grouped(lists, number) if lists else self.copy()
+
+    @of_one_moment
+    def _grouped(self, groups: dict[Any, list[Any]], number: int) -> Self:
         old = self._axis(number)
         bins = _memberships(groups, old)
         rest = [i for i in range(len(old)) if i not in bins]

@@ -12,29 +12,13 @@ from numpy.typing import NDArray
 
 from .. import _structs as c
 from .._arguments import Doubles, doubles
-from .._columns.jagged import Jagged
+from .._columns.arguments import in_axis_order
+from .._columns.column import NUMPY_TYPES
+from .._columns.jagged import Jagged, holds_lists
 from .._lib import HIST_CLAMP, action, encode
 from .contents import Contents
 
 _lookup = action("hist_lookup_columns", c_void_p, c_char_p, c_size_t, c_void_p, c_void_p, c_uint)
-
-# What C reads in place. Anything else becomes doubles.
-_TYPES = {
-    np.dtype(name): tag
-    for name, tag in {
-        "f8": c.HIST_F64,
-        "f4": c.HIST_F32,
-        "i1": c.HIST_I8,
-        "i2": c.HIST_I16,
-        "i4": c.HIST_I32,
-        "i8": c.HIST_I64,
-        "u1": c.HIST_U8,
-        "u2": c.HIST_U16,
-        "u4": c.HIST_U32,
-        "u8": c.HIST_U64,
-        "?": c.HIST_BOOL,
-    }.items()
-}
 
 Single = float | str | np.integer[Any] | np.floating[Any]
 Flat = Single | NDArray[Any] | Sequence[Any]
@@ -42,10 +26,15 @@ Lookup = Callable[[list[Any]], Any]
 
 
 def _numbers(values: Any, what: str) -> NDArray[Any]:
-    array = np.asarray(values)
-    if array.dtype.kind in "iu" and not array.dtype.isnative:  # doubles would round large labels
-        array = array.astype(array.dtype.newbyteorder())
-    return array if array.dtype in _TYPES and not np.ma.is_masked(values) else doubles(values, what)
+    """In their own type where C reads it, since doubles would round large labels."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = None
+    if array is None or (array.dtype == object and holds_lists(array)):
+        raise ValueError(f"{what} holds lists: give those as an Awkward array or a Jagged")
+    in_place = array.dtype in NUMPY_TYPES and not np.ma.is_masked(values)
+    return array if in_place else doubles(values, what)
 
 
 def _is_awkward(value: Any) -> bool:
@@ -94,6 +83,8 @@ def _over_jagged(coordinates: list[Any], look_up: Lookup) -> Jagged:
                     f"but the contents have shape {np.shape(x.contents)}"
                 )
             return x.contents
+        if _is_awkward(x) and x.ndim > 1:
+            raise TypeError("give all lists as Awkward arrays, or all as Jagged")
         if np.shape(x) not in ((), lengths.shape):
             raise ValueError(
                 f"there are {len(lengths)} events, but a column has shape {np.shape(x)}"
@@ -104,7 +95,7 @@ def _over_jagged(coordinates: list[Any], look_up: Lookup) -> Jagged:
 
 
 class LookingUp(Contents):
-    """h.lookup."""
+    """The `lookup` method."""
 
     @overload
     def lookup(  # type: ignore[overload-overlap]
@@ -121,7 +112,7 @@ class LookingUp(Contents):
     @overload
     def lookup(self, /, *coordinates: object, clamp: bool = False, **named: object) -> Any: ...
     def lookup(self, /, *coordinates: Any, clamp: bool = False, **named: Any) -> Any:
-        """The count at a point, given by position or by name, or None outside the visible bins.
+        """The count at a point, whose coordinates go as in `fill`. None outside the visible bins.
 
         Arrays give an array, with NaN outside, and jagged columns a jagged one. Integer labels may
         be a column too. With `clamp`, a number outside the edges takes the nearest visible bin.
@@ -130,7 +121,9 @@ class LookingUp(Contents):
         >>> h.lookup(pt=[25, 900], clamp=True).tolist()
         [0.5, 0.75]
         """
-        ordered = self._in_axis_order(coordinates, named)
+        ordered = list(in_axis_order(self._axis_names, coordinates, named))
+        if len(ordered) != self.ndim:
+            raise TypeError(f"lookup takes {self.ndim} coordinates, not {len(ordered)}")
 
         def look_up(flat: list[Any]) -> Any:
             return self._look_up(flat, clamp)
@@ -141,30 +134,13 @@ class LookingUp(Contents):
             return _over_awkward(ordered, look_up)
         return look_up(ordered)
 
-    def _in_axis_order(self, coordinates: Sequence[Any], named: dict[str, Any]) -> list[Any]:
-        given = dict(enumerate(coordinates))
-        for name, value in named.items():
-            if name not in self._axis_names:
-                raise TypeError(
-                    f"there is no axis named {name!r}: the names are {list(self._axis_names)}"
-                )
-            if (number := self._number(name)) in given:
-                raise TypeError(f"{self._tag(number)} is given twice")
-            given[number] = value
-        if len(given) != self.ndim or len(coordinates) > self.ndim:
-            missing = [f": {self._tag(i)} has none" for i in range(self.ndim) if i not in given]
-            raise TypeError(
-                f"lookup takes {self.ndim} coordinates, not {len(given)}{''.join(missing[:1])}"
-            )
-        return [given[i] for i in range(self.ndim)]
-
     def _coordinate(self, number: int, given: Any) -> NDArray[Any] | c_char_p | None:
         """Numbers or one string. None is a label that the axis does not have."""
         what = f"the coordinate for {self._tag(number)}"
         if self._has_edges(number):
             return _numbers(given, what)
         axis = self._searchable(number)
-        if np.ndim(given) and getattr(axis, "dtype", None) is int:
+        if getattr(axis, "dtype", None) is int and (isinstance(given, list) or np.ndim(given)):
             return _numbers(given, what)
         try:
             label = axis[axis.index(given)]
@@ -189,7 +165,7 @@ class LookingUp(Contents):
             given[i] = x = np.broadcast_to(x, shape).reshape(-1)  # kept alive until C has read it
             stride = x.strides[0] or c.HIST_REPEAT
             columns.append(
-                c.COLUMN.pack(x.ctypes.data, x.size, stride, _TYPES[x.dtype], c.HIST_PER_ENTRY)
+                c.COLUMN.pack(x.ctypes.data, x.size, stride, NUMPY_TYPES[x.dtype], c.HIST_PER_ENTRY)
             )
         counts, inside = np.empty(shape), np.empty((), bool)
         flags, report = HIST_CLAMP if clamp else 0, None if shape else inside.ctypes.data

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from ctypes import POINTER, Structure, c_double, c_ssize_t, c_void_p
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from .._lib import action
 from .contents import Contents, of_one_moment
@@ -17,11 +17,22 @@ class hist_range(Structure):
 add_up = action("hist_sum", c_void_p, c_void_p, POINTER(c_double), POINTER(c_double))
 
 
-class Sum(NamedTuple):
-    """The sum of the weights in some bins, and that of their squares."""
-
+class _Moments(NamedTuple):
     value: float
     variance: float
+
+
+class Sum(_Moments):
+    """The sum of the weights in some bins, as `value`, and that of their squares, as `variance`."""
+
+    __slots__ = ()
+
+    def _refuse(self, other: object) -> NoReturn:
+        raise TypeError("a Sum is no number: use its value, variance or error")
+
+    # As a plain tuple, it would be joined to another, or broadcast as two numbers.
+    __add__ = __radd__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _refuse
+    __array_ufunc__ = None
 
     @property
     def error(self) -> float:
@@ -30,10 +41,10 @@ class Sum(NamedTuple):
 
 
 class Totals(Contents):
-    """h.sum."""
+    """The `sum` method."""
 
     @of_one_moment
-    def sum(self, flow: bool = False) -> Sum:
+    def sum(self, *, flow: bool = False) -> Sum:
         """The total of the visible bins, or of all. For a profile, the mean of their entries.
 
         >>> s = Hist(Regular(2, 0, 1)).fill([0.2, 0.7], weight=[3, 4]).sum()
