@@ -59,8 +59,10 @@ hist_t *hk_empty_like(const hist_t *h);
 hist_t *hk_copy_as(const hist_t *h, bool exact);
 /* Changes a new histogram, which no other thread knows, from plain to exact, or back. */
 hist_status hk_convert(hist_t *h, bool exact);
+/* If `into` is exact, makes room in its cells to add those of `from`. */
+hist_status hk_widen_for(hist_t *into, const hist_t *from);
 /* Runs an operation that takes cells for hk_cell. An exact histogram is rounded for it, and made
- * exact again. The operation may change only its cells and its categories. */
+ * exact again. The operation may change only its cells. */
 typedef hist_status hk_plain_operation(hist_t *h, const void *argument);
 hist_status hk_on_rounded(hist_t *h, hk_plain_operation *operation, const void *argument);
 

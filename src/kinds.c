@@ -38,8 +38,21 @@ hist_status hk_convert(hist_t *h, bool exact) {
     return HIST_OK;
 }
 
-/* On a twin, since other threads read h's flags without its lock. The axes are h's own, so that
- * the operation may add categories. */
+/* A copy or a slice inherits its parent's bound on the sums, however little it holds. Adding such
+ * a part back would double the bound each time, so where it would rise, the part is measured. */
+hist_status hk_widen_for(hist_t *into, const hist_t *from) {
+    if (!hk_is_exact(into))
+        return HIST_OK;
+    const long double *ours = into->storage.kind.range.bound;
+    hk_exact_range range = from->storage.kind.range;
+    if (ilogbl(ours[0] + range.bound[0]) > ilogbl(ours[0]) ||
+        ilogbl(ours[1] + range.bound[1]) > ilogbl(ours[1]))
+        range = hk_range_in_use(&from->storage);
+    return hk_widen(&into->storage, &range);
+}
+
+/* h itself is not made plain meanwhile, since other threads read its flags without the lock. The
+ * plain twin borrows h's axes. */
 hist_status hk_on_rounded(hist_t *h, hk_plain_operation *operation, const void *argument) {
     if (!hk_is_exact(h))
         return operation(h, argument);

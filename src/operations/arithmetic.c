@@ -60,8 +60,7 @@ static hist_status combine_blocks(hist_t *into, const hist_t *from, bool aligned
 }
 
 static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, bool subtract) {
-    if (hk_is_exact(into))
-        HK_TRY(hk_widen(&into->storage, &from->storage.kind.range));
+    HK_TRY(hk_widen_for(into, from));
     HK_TRY(combine_blocks(into, from, aligned, subtract));
     into->nentries += from->nentries;
     into->nfills += from->nfills;

@@ -118,8 +118,7 @@ static void locate(const assignment *job, const hk_run *run, size_t *index) {
 }
 
 static hist_status make_room(const assignment *job) {
-    if (hk_is_exact(job->h))
-        HK_TRY(hk_widen(&job->h->storage, &job->part->storage.kind.range));
+    HK_TRY(hk_widen_for(job->h, job->part));
     for (hk_run run = hk_runs(job->part, &job->source); hk_next_run(&run);) {
         if (!run.starts_block)
             continue;

@@ -268,3 +268,11 @@ def test_real_events_in_1_7_and_50_jobs(data, devices):
     for n in (7, 50):
         subprocess.run(["cmp", "1.h5", f"{n}.h5"], check=True)
     assert hk.load("50.h5", "met").integral(flow=True) == math.fsum(weights.ravel())
+
+
+def test_parts_made_from_a_histogram_can_be_added_back_for_ever():
+    h = hk.Hist(hk.Category(), [0, 1], exact=True).fill("a", [0], weight=0.1)
+    for _ in range(1300):  # more than the doublings that the sums have room for
+        h += h.copy().reset().fill("a", [0], weight=0.1)
+        h["b", :] = h["a", :]
+    assert h.values().tolist() == [[math.fsum([0.1] * 1301)]] * 2
