@@ -28,7 +28,9 @@ static inline int failure_status(void) {
 
 /* ---- Output ---- */
 
-/* Text from files may hold control characters, which must not reach a terminal. */
+/* Whether UTF-8 text starts with a control character. The last of its bytes is then its code. */
+bool is_control(const char *text);
+/* Text from files may hold those, and they must not reach a terminal. */
 void print_text(FILE *stream, const char *text);
 /* One line on stderr. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -22,8 +22,8 @@ static void json_string(const char *before, const char *text) {
         length = mblen(text, MB_CUR_MAX);
         if (length < 0)
             fputs("\\ufffd", stdout);
-        else if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\')
-            printf("\\u%04x", (unsigned)*text);
+        else if (is_control(text) || *text == '"' || *text == '\\')
+            printf("\\u%04x", (unsigned char)text[length - 1]);
         else
             printf("%.*s", length, text);
     }

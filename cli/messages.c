@@ -8,14 +8,19 @@
 
 enum { LINE_BYTES = 8192 };
 
+bool is_control(const char *text) {
+    const unsigned char *c = (const unsigned char *)text;
+    return c[0] < ' ' || c[0] == 0x7f || (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0);
+}
+
 void print_text(FILE *stream, const char *text) {
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        bool high_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
-        c += high_control;
-        if (high_control || *c < ' ' || *c == 0x7f)
-            fprintf(stream, "\\x%02x", *c);
-        else
-            fputc(*c, stream);
+    for (; *text; text++) {
+        if (!is_control(text)) {
+            fputc(*text, stream);
+            continue;
+        }
+        text += (unsigned char)*text == 0xc2;
+        fprintf(stream, "\\x%02x", (unsigned char)*text);
     }
 }
 

@@ -208,6 +208,9 @@ def test_text_in_files_cannot_steer_the_terminal():
     for text in (*outputs, refused("show", "f.h5", nasty + "!")):
         assert r"a\x1b[2J\x0a\x9bb" in text
         assert not set(text) & {"\x1b", "\x9b"}
+    text = histkit("ls", "--json", "f.h5").stdout
+    assert not set(text) & {"\x1b", "\x9b"}
+    assert json.loads(text)[0]["title"] == nasty
 
 
 def test_show():
