@@ -65,6 +65,13 @@ hist_status hist_find_integer(const hist_t *h, size_t axis, int64_t category, si
     return find_category(h, axis, (hk_category){.integer = category}, bin);
 }
 
+/* A name that the user gives overrules those remembered from merges. */
+static void forget_merged_name(hist_t *h, size_t index, const char *name) {
+    for (size_t a = 0; a < h->ndim; a++)
+        if (h->merged_names[a] && (a == index || strcmp(h->merged_names[a], name) == 0))
+            hk_set_text(&h->merged_names[a], "");
+}
+
 static hist_status rename_axis(hist_t *h, size_t index, const char *name, const char *label) {
     hist_axis_t *axis = h->axes[index];
     name = name ? name : hist_axis_name(axis);
@@ -75,6 +82,8 @@ static hist_status rename_axis(hist_t *h, size_t index, const char *name, const 
         free(new_name);
         return HIST_ERROR_MEMORY;
     }
+    if (new_name)
+        forget_merged_name(h, index, new_name);
     free(axis->name);
     axis->name = new_name;
     h->revision++;

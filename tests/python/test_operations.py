@@ -159,3 +159,9 @@ def test_dividing_by_a_number_rounds_once():
     for n in range(1, 200):
         h = hk.Hist([0, 1]).fill([0.5], weight=n) / n
         assert (h.values()[0], h.variances()[0]) == (1, 1)
+
+
+def test_a_new_axis_name_overrules_those_of_earlier_parts():
+    h = hk.Hist([0, 1], [0, 1]) + hk.Hist(*(hk.Variable([0, 1], name=name) for name in "xy"))
+    h.axes[1].name = "x"
+    assert h + h == h
