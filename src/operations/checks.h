@@ -4,6 +4,8 @@
 
 #include "src/storage/dense.h"
 
+typedef hist_status hk_axis_check(const hist_t *h, size_t axis, const char *what);
+
 /* Refuses an axis that is missing or holds categories. */
 hist_status hk_check_edges(const hist_t *h, size_t axis, const char *what);
 /* Also refuses one with an infinite edge, whose bin has no width or centre. */

@@ -40,10 +40,10 @@ hist_t *hist_transpose(const hist_t *h, const size_t *axes) {
     return hist_project(h, axes ? axes : reversed, ndim, 0);
 }
 
-hist_t *hk_marginal(const hist_t *h, size_t axis, const char *what) {
+hist_t *hk_marginal(const hist_t *h, size_t axis, hk_axis_check *check, const char *what) {
     if (hk_check_counts(h, what) || hk_lock_current(h))
         return NULL;
-    hist_t *line = hk_check_edges(h, axis, what) ? NULL : hk_project(h, &axis, 1, 0);
+    hist_t *line = check(h, axis, what) ? NULL : hk_project(h, &axis, 1, 0);
     hk_unlock(h);
     if (!line || !hk_is_exact(line) || !hk_convert(line, false))
         return line;

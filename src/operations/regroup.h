@@ -28,7 +28,8 @@ hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start
 
 /* hist_project of a locked histogram. */
 hist_t *hk_project(const hist_t *h, const size_t *axes, size_t n, unsigned flags);
-/* The plain projection on one axis with edges, of a histogram that is not locked. */
-hist_t *hk_marginal(const hist_t *h, size_t axis, const char *what);
+/* The plain projection of a histogram that is not locked, on one axis that must pass `check`:
+ * hk_check_edges or hk_check_bounded. */
+hist_t *hk_marginal(const hist_t *h, size_t axis, hk_axis_check *check, const char *what);
 
 #endif

@@ -40,8 +40,7 @@ static hist_axis_t *blocks_of(const hist_t *line, double p0) {
                   axis->nbins, HIST_MAX_BLOCKS_BINS);
         return NULL;
     }
-    if (hk_check_bounded(line, 0, "finding Bayesian blocks") ||
-        hk_check_distribution(line, "finding Bayesian blocks"))
+    if (hk_check_distribution(line, "finding Bayesian blocks"))
         return NULL;
     partition *best = hk_alloc(axis->nbins + 1, sizeof *best);
     if (!best)
@@ -60,7 +59,7 @@ hist_axis_t *hist_bayesian_blocks(const hist_t *h, size_t axis, double p0) {
         hk_record(HIST_ERROR_VALUE, "p0 must lie between 0 and 1, not %s", hk_digits(p0).text);
         return NULL;
     }
-    hist_t *line = hk_marginal(h, axis, "finding Bayesian blocks");
+    hist_t *line = hk_marginal(h, axis, hk_check_bounded, "finding Bayesian blocks");
     hist_axis_t *blocks = line ? blocks_of(line, p0) : NULL;
     hist_free(line);
     return blocks;

@@ -29,13 +29,12 @@ static moments moments_of(const hist_axis_t *axis, const hk_cell *first, size_t 
 }
 
 static hist_status axis_moments(const hist_t *h, size_t axis, const char *what, moments *m) {
-    hist_t *line = hk_marginal(h, axis, what);
+    hist_t *line = hk_marginal(h, axis, hk_check_bounded, what);
     if (!line)
         return hist_last_status();
     *m = moments_of(line->axes[0], hk_visible_line(line), 1);
-    hist_status status = hk_check_bounded(line, 0, what);
     hist_free(line);
-    return status ? status : hk_check_total(m->total.count, what);
+    return hk_check_total(m->total.count, what);
 }
 
 hist_status hist_mean(const hist_t *h, size_t axis, double *mean) {

@@ -19,6 +19,22 @@ def test_quantiles():
     assert with_counts([0.1] * 7).quantile(1) == 7
 
 
+def test_a_quantile_may_lie_on_the_finite_edge_of_an_infinite_bin():
+    edges = [-np.inf, 0, 1, np.inf]
+    h = with_counts([1, 2, 1], edges)
+    assert h.quantile([0.25, 0.5, 0.75]).tolist() == [0, 0.5, 1]
+    assert with_counts([0, 0, 1], edges).quantile(0) == 1
+    for p in (0, 0.1, 0.9, 1):
+        with pytest.raises(ValueError, match="infinite edge"):
+            h.quantile(p)
+
+
+@pytest.mark.parametrize("method", ["mean", "std", "bayes_rebin_edges"])
+def test_the_axis_with_the_infinite_edge_is_named(method):
+    with pytest.raises(ValueError, match="axis 1 has an infinite edge"):
+        getattr(scattered([0, 1], [0, 1, np.inf]), method)(1)
+
+
 def test_spread_far_from_zero():
     h = with_counts([1, 1], 1e12 + np.arange(3))
     assert (h.mean(), h.std()) == (1e12 + 1, 0.5)
