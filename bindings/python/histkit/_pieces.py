@@ -13,7 +13,8 @@ from ctypes import POINTER, c_size_t, c_uint, c_void_p
 from typing import Any
 
 from ._convert import blocks
-from ._histogram.contents import Contents, revision
+from ._histogram.contents import Contents
+from ._histogram.handle import revision
 from ._lib import HIST_FLOW, action, declare, maker
 
 _size = declare("hist_size", c_size_t, c_void_p, c_uint)

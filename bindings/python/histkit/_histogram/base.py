@@ -17,8 +17,9 @@ from .._convert import foreign, uhi
 from .._lib import action
 from .._pictures import plot, svg
 from .arithmetic import Arithmetic
-from .contents import of_one_moment
+from .assigning import Assigning
 from .fill import Fillable
+from .handle import of_one_moment
 from .operations import Operations
 from .statistics import Statistics
 
@@ -40,7 +41,7 @@ def as_axis(given: Any, number: int) -> Axis:
     return Variable(given)
 
 
-class Histogram(Fillable, Arithmetic, Operations, Statistics):
+class Histogram(Fillable, Arithmetic, Assigning, Operations, Statistics):
     """The base of Hist and Profile. C refuses by name what has no meaning for one of them."""
 
     def _to_uhi_(self) -> dict[str, Any]:

@@ -1,21 +1,12 @@
-"""The part of Hist that owns the C object and reads its contents."""
+"""What a histogram holds: its axes, bins, entry counts and texts."""
 
 from __future__ import annotations
 
 import functools
 import math
 from collections.abc import Callable, MutableMapping, Sequence
-from ctypes import (
-    POINTER,
-    c_bool,
-    c_char_p,
-    c_size_t,
-    c_uint,
-    c_uint64,
-    c_void_p,
-    create_string_buffer,
-)
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from ctypes import c_char_p, c_size_t, c_uint, c_uint64, c_void_p, create_string_buffer
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,36 +15,25 @@ from .._arguments import Doubles, doubles, whole
 from .._axes import Axes, Axis, adopt_axis, axis_number, classified
 from .._lib import HIST_CLAMP, HIST_EXACT, HIST_FLOW, HIST_PROFILE, action, declare, encode, maker
 from .attrs import Attrs, Value
+from .handle import Handle, get_entries, of_one_moment
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _new = maker("hist_new_nd", c_void_p, c_size_t, c_uint)
-_copy = maker("hist_copy", c_void_p)
-_free = declare("hist_free", None, c_void_p)
 _reset = action("hist_reset", c_void_p)
 _ndim = declare("hist_ndim", c_size_t, c_void_p)
 _nbins = declare("hist_nbins", c_size_t, c_void_p, c_size_t)
 _flags = declare("hist_flags", c_uint, c_void_p)
 _copy_axis = maker("hist_copy_axis", c_void_p, c_size_t)
 _rename_axis = action("hist_rename_axis", c_void_p, c_size_t, c_char_p, c_char_p)
-revision = declare("hist_revision", c_uint64, c_void_p)
 _copy_title = declare("hist_copy_title", c_size_t, c_void_p, c_char_p, c_size_t)
 _set_title = action("hist_set_title", c_void_p, c_char_p)
 _get_bins = action("hist_get_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
 _set_bins = action("hist_set_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
-_get_entries = action("hist_get_entries", c_void_p, POINTER(c_uint64), POINTER(c_uint64))
-_pack = action("hist_pack", c_void_p, c_void_p, c_size_t, POINTER(c_size_t))
-_unpack = maker("hist_unpack", c_void_p, c_size_t)
-_busy = declare("hist_gpu_busy", c_bool, c_void_p)
 _set_entries = action("hist_set_entries", c_void_p, c_uint64, c_uint64)
 
 HIST_MAX_BINS = 1 << 28
-
-# Asynchronous fills whose arrays one histogram keeps alive, before it waits to let go of them.
-_MOST_IN_FLIGHT = 64
-
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def is_profile(address: int) -> bool:
@@ -61,53 +41,10 @@ def is_profile(address: int) -> bool:
     return bool(_flags(address) & HIST_PROFILE)
 
 
-def of_one_moment(method: Method) -> Method:
-    """For a method that reads the histogram more than once, and changes nothing.
-
-    If another thread changed the histogram meanwhile, it runs again on a copy.
-    """
-
-    @functools.wraps(method)
-    def read(self: Contents, /, *arguments: Any, **keywords: Any) -> Any:
-        before = revision(self)
-        try:
-            result = method(self, *arguments, **keywords)
-            if self._in_flight:
-                self._let_go()
-            if revision(self) == before:
-                return result
-        except (ValueError, LookupError):
-            if revision(self) == before:
-                raise
-        return method(self.copy(), *arguments, **keywords)
-
-    return cast(Method, read)
-
-
-class Contents:
-    """A hist_t and its accessors. Every array that comes back is a copy."""
-
-    _handle: int
-    # The handle again. Calls pass the object itself, so that it outlives them.
-    _as_parameter_: int
-
-    # The arrays of queued GPU fills, by id. Threads share it, so it changes only in single steps.
-    _in_flight: dict[int, object] | None = None
+class Contents(Handle):
+    """The accessors of a hist_t. Every array that comes back is a copy."""
 
     kind = "COUNT"
-
-    @classmethod
-    def _adopt(cls, address: int) -> Self:
-        """Wraps and owns a hist_t."""
-        h = cls.__new__(cls)
-        h._own(address)
-        return h
-
-    def _own(self, address: int) -> None:
-        if hasattr(self, "_handle"):
-            _free(address)
-            raise TypeError("a histogram cannot be initialised twice")
-        self._handle = self._as_parameter_ = address
 
     # Looked up on first use, since most results of an operation are never asked.
     @functools.cached_property
@@ -133,48 +70,6 @@ class Contents:
         addresses = (c_void_p * len(axes))(*(axis._as_parameter_ for axis in axes))
         self._own(_new(addresses, len(axes), flags | (HIST_CLAMP if clamp else 0)))
         self.title = title
-
-    def __del__(self, free: Callable[..., Any] = _free) -> None:
-        free(getattr(self, "_handle", None))
-
-    def _hold(self, arrays: object) -> None:
-        """Keeps the arrays of a fill that was just queued alive, so that temporaries are safe."""
-        held = vars(self).setdefault("_in_flight", {})
-        held[id(arrays)] = arrays
-        self._let_go(wait=len(held) > _MOST_IN_FLIGHT)
-
-    def _let_go(self, wait: bool = False) -> None:
-        """Releases the arrays of the fills that have run."""
-        held = self._in_flight or {}
-        # Taken before asking, because another thread may queue a fill at any time.
-        earlier = held.copy()
-        if wait:
-            _get_entries(self, None, None)
-        if wait or not _busy(self):
-            for key in earlier:
-                held.pop(key, None)
-
-    def copy(self) -> Self:
-        """An independent histogram with the same contents."""
-        return self._derive(_copy(self))
-
-    def _packed(self) -> bytes:
-        """All that the histogram holds, of one moment."""
-        needed = c_size_t(4096)  # so that a small one takes a single call
-        while True:
-            packed = bytes(needed.value)  # still ours alone, so C may write it
-            _pack(self, packed, len(packed), needed)
-            if needed.value <= len(packed):
-                return packed[: needed.value]
-
-    def _unpack(self, packed: bytes) -> None:
-        self._own(_unpack(packed, len(packed)))
-
-    def _derive(self, address: int) -> Self:
-        """Wraps the result of an operation on this histogram."""
-        if self._in_flight:
-            self._let_go()
-        return self._adopt(address)
 
     def reset(self) -> Self:
         """Empties the bins and the entry counts. Categories stay."""
@@ -340,7 +235,7 @@ class Contents:
 
     def _entries(self) -> tuple[int, int]:
         nentries, nfills = c_uint64(), c_uint64()
-        _get_entries(self, nentries, nfills)
+        get_entries(self, nentries, nfills)
         if self._in_flight:
             self._let_go()
         return nentries.value, nfills.value

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._arguments import Doubles
-from .contents import Contents, revision
+from .contents import Contents
+from .handle import revision
 
 
 @dataclass(slots=True, eq=False)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Mapping
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._arguments import Doubles, doubles, sizes, whole
 from .._axes import Boolean
-from .._lib import action, declare, encode, last_warning, maker, warn
+from .._lib import declare, maker
 from .._tags import loc
-from .contents import Contents, of_one_moment
+from .contents import Contents
+from .handle import of_one_moment
 from .operations import rebin_edges
 from .total import add_up, hist_range
 
@@ -23,18 +22,6 @@ if TYPE_CHECKING:
 
     from .index_types import ForHistogram, ForNumber, Undecided
 
-
-class hist_place(ctypes.Structure):
-    _fields_ = (
-        ("range", hist_range),
-        ("single", c_bool),
-        ("string", c_char_p),
-        ("integer", POINTER(c_int64)),
-    )
-
-
-_assign_part = action("hist_assign_part", c_void_p, c_void_p, c_void_p)
-_assign = action("hist_assign", c_void_p, c_void_p, c_void_p, c_void_p, c_size_t)
 _slice = maker("hist_slice", c_void_p, c_void_p, c_void_p)
 _select = maker("hist_select", c_void_p, c_size_t, c_void_p, c_size_t)
 _find_string = declare("hist_find_string", c_int, c_void_p, c_size_t, c_char_p, POINTER(c_size_t))
@@ -44,7 +31,7 @@ HIST_SUM = -1  # ctypes wraps it to SIZE_MAX
 _ALL = slice(None)
 
 
-class _Span(NamedTuple):
+class Span(NamedTuple):
     """The bins from start up to stop. An open end takes in its flow bin."""
 
     start: int
@@ -52,15 +39,15 @@ class _Span(NamedTuple):
     factor: int
 
 
-def _ranges(spans: list[_Span]) -> Any:
+def as_ranges(spans: list[Span]) -> Any:
     return (hist_range * len(spans))(*(hist_range(span.start, span.stop) for span in spans))
 
 
-def _is_list(item: Any) -> bool:
+def is_list(item: Any) -> bool:
     return isinstance(item, list) or (isinstance(item, np.ndarray) and item.ndim == 1)
 
 
-def _is_step(item: Any) -> bool:
+def is_step(item: Any) -> bool:
     return item is sum or hasattr(item, "factor")
 
 
@@ -101,7 +88,7 @@ def _new_edges(step: Any, old: Doubles, tag: str) -> Doubles:
 
 
 class Indexing(Contents):
-    """h[...] reads, slices and assigns."""
+    """h[...] reads one bin or makes a slice."""
 
     __iter__ = None  # or Python would loop by index, which means nothing above 1D
 
@@ -166,18 +153,18 @@ class Indexing(Contents):
             return slice(item, None).indices(nbins)[0]
         return min(max(found, -under), nbins + over)
 
-    def _span(self, number: int, item: Any, nbins: int) -> _Span:
-        if _is_step(item):
+    def _span(self, number: int, item: Any, nbins: int) -> Span:
+        if is_step(item):
             item = slice(None, None, item)
         if not isinstance(item, slice):
             found = self._bin(number, item, nbins)
-            return _Span(found, found + 1, HIST_SUM)
+            return Span(found, found + 1, HIST_SUM)
         under, over = self._flow(number)
         start = -under if item.start is None else self._end(number, item.start, nbins)
         stop = nbins + over if item.stop is None else self._end(number, item.stop, nbins)
-        return _Span(start, max(start, stop), _factor(item.step))
+        return Span(start, max(start, stop), _factor(item.step))
 
-    def _spans(self, items: list[Any]) -> list[_Span]:
+    def _spans(self, items: list[Any]) -> list[Span]:
         return list(map(self._span, range(self.ndim), items, self._shape()))
 
     @overload
@@ -191,7 +178,7 @@ class Indexing(Contents):
         """A count if no axis remains, else a new histogram."""
         items, h = self._items(key), self
         for number, item in enumerate(items):
-            if _is_list(item):
+            if is_list(item):
                 nbins = h._shape()[number]
                 bins = sizes([h._bin(number, one, nbins) % 2**64 for one in item])
                 h, items[number] = self._adopt(_select(h, number, bins, len(bins))), _ALL
@@ -200,7 +187,7 @@ class Indexing(Contents):
         spans = h._spans(items)
         kept = [i for i, span in enumerate(spans) if span.factor != HIST_SUM]
         if kept:
-            h = self._adopt(_slice(h, _ranges(spans), sizes([span.factor for span in spans])))
+            h = self._adopt(_slice(h, as_ranges(spans), sizes([span.factor for span in spans])))
             for position, number in enumerate(kept):
                 if (step := _uneven_step(items[number])) is not None:
                     if not self._has_edges(number):
@@ -212,68 +199,5 @@ class Indexing(Contents):
                     h = self._adopt(rebin_edges(h, position, edges.ctypes.data, edges.size))
             return h
         count = c_double()
-        add_up(h, _ranges(spans), count, None)
+        add_up(h, as_ranges(spans), count, None)
         return count.value
-
-    def __setitem__(self, key: object, value: Self | ArrayLike) -> None:
-        """Sets bins from a histogram, which may add a label, or from an array.
-
-        An array gives counts, and sumw2 becomes their magnitude; a last dimension of 2 more gives
-        both. An open end of a slice takes in its flow bin if the array is that much longer.
-        """
-        items = self._items(key)
-        if any(_is_list(i) or _is_step(i) or getattr(i, "step", None) is not None for i in items):
-            raise TypeError("only single bins and plain slices can be assigned")
-        if isinstance(value, Contents):
-            places = map(self._place, range(self.ndim), items, self._shape())
-            _assign_part(self, (hist_place * self.ndim)(*places), value)
-        else:
-            self._assign_array(items, value)
-
-    def _place(self, number: int, item: Any, nbins: int) -> hist_place:
-        """Labels are left to C, which adds a new one only if all else is right."""
-        located = (
-            callable(item) and getattr(item, "offset", 1) == 0 and type(item).__name__ == "loc"
-        )
-        label = item.value if located else item
-        if isinstance(label, str):
-            return hist_place(string=encode(label, "a label"))
-        if located and not self._has_edges(number) and isinstance(label, int | np.integer):
-            integer = c_int64(whole(label, "a label", -(2**63), 63))
-            return hist_place(integer=ctypes.pointer(integer))
-        return hist_place(self._span(number, item, nbins)[:2], not isinstance(item, slice))
-
-    def _assign_array(self, items: list[Any], value: ArrayLike) -> None:
-        spans, array = self._spans(items), doubles(value, "what is assigned to bins")
-        sliced = [i for i, item in enumerate(items) if isinstance(item, slice)]
-        paired = array.shape[len(sliced) :] == (2,)
-        if array.ndim not in (0, len(sliced) + paired):
-            raise ValueError(
-                f"{len(sliced)} axes are sliced, but the array has shape {array.shape}"
-            )
-        nbins = self._shape()
-        for i, length in zip(sliced, array.shape or [1] * len(sliced), strict=False):
-            spans[i] = self._fitted(i, spans[i], items[i], nbins[i], length)
-        shape = [spans[i].stop - spans[i].start for i in sliced]
-        parts = [array[..., 0], array[..., 1]] if paired else [array]
-        counts, *sumw2 = (doubles(np.broadcast_to(part, shape), "bins") for part in parts)
-        sumw2_address = sumw2[0].ctypes.data if paired else None
-        _assign(self, _ranges(spans), counts.ctypes.data, sumw2_address, counts.size)
-        if text := last_warning():
-            warn(
-                f"{text.decode()}: to keep the errors, use `with h.edit() as bins:`, "
-                "or assign a histogram"
-            )
-
-    def _fitted(self, number: int, span: _Span, item: slice, nbins: int, length: int) -> _Span:
-        """The span with or without the flow bins at its open ends, whichever `length` fits."""
-        start = 0 if item.start is None else span.start
-        stop = max(start, nbins if item.stop is None else span.stop)
-        if length in (1, stop - start):
-            return _Span(start, stop, 1)
-        if length == span.stop - span.start:
-            return span
-        with_flow = f" ({span.stop - span.start} with flow)" if span[:2] != (start, stop) else ""
-        raise ValueError(
-            f"the slice of {self._tag(number)} has {stop - start} bins{with_flow}, not {length}"
-        )

@@ -12,7 +12,8 @@ from .._arguments import real, sizes
 from .._axes import Axis, Category
 from .._lib import action, maker
 from .arithmetic import scale_bins
-from .contents import Contents, of_one_moment
+from .contents import Contents
+from .handle import of_one_moment
 
 if TYPE_CHECKING:
     from typing_extensions import Self

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from .._arguments import Doubles, doubles, real, whole
 from .._axes import adopt_axis
 from .._lib import HIST_FLOW, HIST_UNIFORM, HIST_WIDTH, action, maker
-from .contents import Contents, of_one_moment
-from .indexing import Indexing
+from .contents import Contents
+from .handle import of_one_moment
 
 _Result = POINTER(c_double)
 _integral = action("hist_integral", c_void_p, c_uint, _Result)
@@ -67,7 +67,7 @@ def _result(function: Callable[..., None], *arguments: Any) -> float:
     return result.value
 
 
-class Statistics(Indexing):
+class Statistics(Contents):
     """Where no axis is given, there is a result for each with edges: a tuple, or bare for one."""
 
     def _over(self, axis: int | str | None, function: Callable[[int], Any]) -> Any:

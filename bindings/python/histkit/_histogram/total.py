@@ -7,7 +7,8 @@ from ctypes import POINTER, Structure, c_double, c_ssize_t, c_void_p
 from typing import NamedTuple, NoReturn
 
 from .._lib import action
-from .contents import Contents, of_one_moment
+from .contents import Contents
+from .handle import of_one_moment
 
 
 class hist_range(Structure):

@@ -1,0 +1,99 @@
+"""h[...] = bins."""
+
+from __future__ import annotations
+
+import ctypes
+from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_void_p
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arguments import doubles, whole
+from .._lib import action, encode, last_warning, warn
+from .contents import Contents
+from .indexing import Indexing, Span, as_ranges, is_list, is_step
+from .total import hist_range
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class hist_place(ctypes.Structure):
+    _fields_ = (
+        ("range", hist_range),
+        ("single", c_bool),
+        ("string", c_char_p),
+        ("integer", POINTER(c_int64)),
+    )
+
+
+_assign_part = action("hist_assign_part", c_void_p, c_void_p, c_void_p)
+_assign = action("hist_assign", c_void_p, c_void_p, c_void_p, c_void_p, c_size_t)
+
+
+class Assigning(Indexing):
+    """Sets the bins that an index stands for."""
+
+    def __setitem__(self, key: object, value: Self | ArrayLike) -> None:
+        """Sets bins from a histogram, which may add a label, or from an array.
+
+        An array gives counts, and sumw2 becomes their magnitude; a last dimension of 2 more gives
+        both. An open end of a slice takes in its flow bin if the array is that much longer.
+        """
+        items = self._items(key)
+        if any(is_list(i) or is_step(i) or getattr(i, "step", None) is not None for i in items):
+            raise TypeError("only single bins and plain slices can be assigned")
+        if isinstance(value, Contents):
+            places = map(self._place, range(self.ndim), items, self._shape())
+            _assign_part(self, (hist_place * self.ndim)(*places), value)
+        else:
+            self._assign_array(items, value)
+
+    def _place(self, number: int, item: Any, nbins: int) -> hist_place:
+        """Labels are left to C, which adds a new one only if all else is right."""
+        located = (
+            callable(item) and getattr(item, "offset", 1) == 0 and type(item).__name__ == "loc"
+        )
+        label = item.value if located else item
+        if isinstance(label, str):
+            return hist_place(string=encode(label, "a label"))
+        if located and not self._has_edges(number) and isinstance(label, int | np.integer):
+            integer = c_int64(whole(label, "a label", -(2**63), 63))
+            return hist_place(integer=ctypes.pointer(integer))
+        return hist_place(self._span(number, item, nbins)[:2], not isinstance(item, slice))
+
+    def _assign_array(self, items: list[Any], value: ArrayLike) -> None:
+        spans, array = self._spans(items), doubles(value, "what is assigned to bins")
+        sliced = [i for i, item in enumerate(items) if isinstance(item, slice)]
+        paired = array.shape[len(sliced) :] == (2,)
+        if array.ndim not in (0, len(sliced) + paired):
+            raise ValueError(
+                f"{len(sliced)} axes are sliced, but the array has shape {array.shape}"
+            )
+        nbins = self._shape()
+        for i, length in zip(sliced, array.shape or [1] * len(sliced), strict=False):
+            spans[i] = self._fitted(i, spans[i], items[i], nbins[i], length)
+        shape = [spans[i].stop - spans[i].start for i in sliced]
+        parts = [array[..., 0], array[..., 1]] if paired else [array]
+        counts, *sumw2 = (doubles(np.broadcast_to(part, shape), "bins") for part in parts)
+        sumw2_address = sumw2[0].ctypes.data if paired else None
+        _assign(self, as_ranges(spans), counts.ctypes.data, sumw2_address, counts.size)
+        if text := last_warning():
+            warn(
+                f"{text.decode()}: to keep the errors, use `with h.edit() as bins:`, "
+                "or assign a histogram"
+            )
+
+    def _fitted(self, number: int, span: Span, item: slice, nbins: int, length: int) -> Span:
+        """The span with or without the flow bins at its open ends, whichever `length` fits."""
+        start = 0 if item.start is None else span.start
+        stop = max(start, nbins if item.stop is None else span.stop)
+        if length in (1, stop - start):
+            return Span(start, stop, 1)
+        if length == span.stop - span.start:
+            return span
+        with_flow = f" ({span.stop - span.start} with flow)" if span[:2] != (start, stop) else ""
+        raise ValueError(
+            f"the slice of {self._tag(number)} has {stop - start} bins{with_flow}, not {length}"
+        )
