@@ -10,17 +10,13 @@
 /* With more trials than this, an interval is narrower than a double can show. */
 #define MOST_TRIALS 1e100
 
-typedef struct estimate {
-    double value, low, high;
-} estimate;
-
 typedef struct request {
     const hist_t *passed, *total;
     hk_tail tail;
     unsigned flags;
 } request;
 
-static void clopper_pearson(double passes, double fails, hk_tail tail, estimate *e) {
+static void clopper_pearson(double passes, double fails, hk_tail tail, hk_estimate *e) {
     double lower = passes * hk_f_quantile(passes, fails + 1, tail);
     double upper = fails * hk_f_quantile(fails, passes + 1, tail);
     e->low = lower / (lower + fails + 1);
@@ -28,24 +24,24 @@ static void clopper_pearson(double passes, double fails, hk_tail tail, estimate 
 }
 
 /* The lower root comes from the product of the two, since the usual formula cancels. */
-static void wilson(double passes, double fails, hk_tail tail, estimate *e) {
+static void wilson(double passes, double fails, hk_tail tail, hk_estimate *e) {
     double z = tail.sigmas;
     double sum = passes + z * (z / 2 + sqrt(z * z / 4 + fails * e->value));
     e->low = passes == 0 ? 0 : passes / sum * e->value;
     e->high = fails == 0 ? 1 : fmin(sum / (passes + fails + z * z), 1);
 }
 
-static estimate estimate_of(double passed, hk_cell total, const request *r) {
+static hk_estimate estimate_of(double passed, hk_cell total, const request *r) {
     if (!isfinite(passed) || !isfinite(total.count) || !isfinite(total.sumw2))
-        return (estimate){NAN, NAN, NAN};
+        return (hk_estimate){NAN, NAN, NAN};
     if (total.count == 0)
-        return (estimate){NAN, 0, 1};
+        return (hk_estimate){NAN, 0, 1};
     passed = fmin(passed, total.count);
     double per_weight = fmin(total.count / fabs(total.sumw2), MOST_TRIALS / total.count);
-    estimate e = {.value = passed / total.count};
+    hk_estimate e = {.value = passed / total.count};
     (r->flags & HIST_WILSON ? wilson : clopper_pearson)(
         passed * per_weight, (total.count - passed) * per_weight, r->tail, &e);
-    return (estimate){e.value, fmin(e.low, e.value), fmax(e.high, e.value)};
+    return (hk_estimate){e.value, fmin(e.low, e.value), fmax(e.high, e.value)};
 }
 
 static hist_status check_bin(void *context, const hk_bin *bin, const void *in_passed,
@@ -76,10 +72,7 @@ static hist_status write_estimates(request *r, double *values, double *low, doub
         for (size_t i = 0, at = hk_place_of(&dense, &run); i < run.n;
              i++, at += dense.stride[run.axis]) {
             double passed = hk_shown(r->passed, hk_cell_after(r->passed, partner, i)).count;
-            estimate e = estimate_of(passed, hk_shown_in(&run, i), r);
-            values[at] = e.value;
-            low[at] = e.low;
-            high[at] = e.high;
+            hk_write_estimate(estimate_of(passed, hk_shown_in(&run, i), r), at, values, low, high);
         }
     }
     return HIST_OK;
@@ -87,8 +80,6 @@ static hist_status write_estimates(request *r, double *values, double *low, doub
 
 hist_status hist_efficiency(const hist_t *passed, const hist_t *total, double level, double *values,
                             double *low, double *high, size_t n, unsigned flags) {
-    if (n && (hk_given(values) || hk_given(low) || hk_given(high)))
-        return HIST_ERROR_VALUE;
     request r = {passed, total, .flags = flags};
     HK_TRY(hk_check_flags(flags, HIST_FLOW | HIST_WILSON));
     HK_TRY(hk_tail_of(level, &r.tail));

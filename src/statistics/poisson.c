@@ -4,18 +4,16 @@
 #include "src/statistics/distributions.h"
 #include "src/statistics/pairs.h"
 
-static void garwood(hk_cell cell, hk_tail tail, double *low, double *high) {
-    if (!isfinite(cell.count) || !isfinite(cell.sumw2)) {
-        *low = *high = NAN;
-        return;
-    }
+static hk_estimate garwood(hk_cell cell, hk_tail tail) {
+    if (!isfinite(cell.count) || !isfinite(cell.sumw2))
+        return (hk_estimate){cell.count, NAN, NAN};
     /* An empty bin tells nothing of its weights, and one whose weights cancel only their size. */
     double weight = cell.count > 0   ? cell.sumw2 / cell.count
                     : cell.sumw2 > 0 ? sqrt(cell.sumw2)
                                      : 1;
     double n = cell.count / weight;
-    *low = cell.count * hk_f_quantile(n, INFINITY, tail);
-    *high = (cell.count + weight) / hk_f_quantile(INFINITY, n + 1, tail);
+    return (hk_estimate){cell.count, cell.count * hk_f_quantile(n, INFINITY, tail),
+                         (cell.count + weight) / hk_f_quantile(INFINITY, n + 1, tail)};
 }
 
 static hist_status check_not_negative(const hist_t *h, const hk_box *box) {
@@ -42,14 +40,12 @@ static hist_status write_intervals(const hist_t *h, hk_tail tail, double *low, d
     for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);)
         for (size_t i = 0, at = hk_place_of(&dense, &run); i < run.n;
              i++, at += dense.stride[run.axis])
-            garwood(hk_shown_in(&run, i), tail, low + at, high + at);
+            hk_write_estimate(garwood(hk_shown_in(&run, i), tail), at, NULL, low, high);
     return HIST_OK;
 }
 
 hist_status hist_poisson_interval(const hist_t *h, double level, double *low, double *high,
                                   size_t n, unsigned flags) {
-    if (n && (hk_given(low) || hk_given(high)))
-        return HIST_ERROR_VALUE;
     hk_tail tail;
     HK_TRY(hk_tail_of(level, &tail));
     HK_TRY(hk_check_counts(h, "a Poisson interval"));

@@ -18,13 +18,24 @@ TEST(level_zero_is_one_sigma) {
     hist_free(h);
 }
 
+TEST(results_that_are_null_are_skipped) {
+    hist_t *h = one_bin(4, 4);
+    double value, low, high, alone;
+    assert_ok(hist_poisson_interval(h, 0, &low, &high, 1, 0));
+    assert_ok(hist_poisson_interval(h, 0, NULL, &alone, 1, 0));
+    assert_true(alone == high);
+    assert_ok(hist_efficiency(h, h, 0, &value, &low, &high, 1, 0));
+    assert_ok(hist_efficiency(h, h, 0, NULL, &alone, NULL, 1, 0));
+    assert_true(alone == low);
+    hist_free(h);
+}
+
 TEST(bad_arguments_write_nothing) {
     hist_t *few = one_bin(1, 1), *many = one_bin(2, 2);
     const hist_status value = HIST_ERROR_VALUE;
     double x = 7;
     uint64_t n = 7;
     assert_fails(hist_poisson_interval(NULL, 0, &x, &x, 1, 0), value, "NULL");
-    assert_fails(hist_poisson_interval(few, 0, &x, NULL, 1, 0), value, "high is NULL");
     assert_fails(hist_poisson_interval(few, 1, &x, &x, 1, 0), value, "level");
     assert_fails(hist_poisson_interval(few, 0, &x, &x, 1, HIST_FLOW), value, "3 bins");
     assert_fails(hist_poisson_interval(few, 0, &x, &x, 1, HIST_WILSON), value, "flag");
@@ -74,6 +85,7 @@ TEST(any_positive_bin_lies_inside_its_intervals) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(level_zero_is_one_sigma),
+        cmocka_unit_test(results_that_are_null_are_skipped),
         cmocka_unit_test(bad_arguments_write_nothing),
         cmocka_unit_test(any_positive_bin_lies_inside_its_intervals),
     };
