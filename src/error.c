@@ -1,5 +1,6 @@
 #include "src/error.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,8 +97,8 @@ char *hk_strdup(const char *text) {
 }
 
 hk_number hk_digits(double x) {
-    hk_number number;
-    for (int digits = 15; digits <= 17; digits++) {
+    hk_number number = {"nan"}; /* whatever its sign */
+    for (int digits = 15; !isnan(x) && digits <= 17; digits++) {
         snprintf(number.text, sizeof number.text, "%.*g", digits, x);
         if (strtod(number.text, NULL) == x)
             break;

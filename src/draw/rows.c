@@ -96,9 +96,9 @@ void hk_limit_to_row(hk_box *box, size_t axis, hk_rows rows, size_t row) {
 }
 
 static hk_reading reading(hk_cell shown, hk_cell weights, bool empty) {
-    double entries = weights.sumw2 == 0 ? 0 : weights.count / weights.sumw2 * weights.count;
-    /* fabs only clears the sign of a NaN, which would be printed. */
-    return (hk_reading){shown.count, fabs(sqrt(shown.sumw2)), fabs(entries), empty};
+    /* The sign of a NaN would be printed, so it is cleared: that is all that fabs does here. */
+    return (hk_reading){isnan(shown.count) ? NAN : shown.count, fabs(sqrt(shown.sumw2)),
+                        fabs(hk_effective(weights)), empty};
 }
 
 hk_reading hk_read_box(const hist_t *h, const hk_box *box) {

@@ -12,6 +12,8 @@ hist_status hk_check_edges(const hist_t *h, size_t axis, const char *what);
 hist_status hk_check_bounded(const hist_t *h, size_t axis, const char *what);
 /* Refuses an axis that is missing or has edges. */
 hist_status hk_check_categories(const hist_t *h, size_t axis, const char *what);
+/* Also refuses one that does not have n categories. */
+hist_status hk_check_n_categories(const hist_t *h, size_t axis, size_t n, const char *what);
 /* Refuses visible counts that are not a distribution: negative, not finite, or all zero. */
 hist_status hk_check_distribution(const hist_t *h, const char *what);
 /* Refuses a total that cannot be divided by. */
@@ -20,6 +22,11 @@ hist_status hk_check_total(double total, const char *what);
 static inline hk_cell hk_visible_sum(const hist_t *h) {
     hk_box box = hk_box_of(h, 0);
     return hk_box_sum(h, &box);
+}
+
+/* The effective entries of some weights. */
+static inline double hk_effective(hk_cell weights) {
+    return weights.sumw2 == 0 ? 0 : weights.count / weights.sumw2 * weights.count;
 }
 
 /* The visible cells of a plain histogram whose one axis has edges. */

@@ -2,16 +2,12 @@
 #include "kernels/profile.h"
 #include "src/operations/checks.h"
 
-static double effective(hk_cell cell) {
-    return cell.sumw2 == 0 ? 0 : cell.count / cell.sumw2 * cell.count;
-}
-
 hist_status hist_effective_entries(const hist_t *h, double *entries) {
     hk_cell sum;
     HK_TRY(hk_given(entries));
     HK_TRY(hk_check_counts(h, "the number of effective entries"));
     HK_TRY(hist_sum(h, NULL, &sum.count, &sum.sumw2));
-    *entries = effective(sum);
+    *entries = hk_effective(sum);
     return HIST_OK;
 }
 
@@ -32,7 +28,7 @@ static hist_status write_effective(const hist_t *h, double *counts, size_t n, un
     for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);) {
         double *first = counts + hk_place_of(&dense, &run);
         for (size_t i = 0; i < run.n; i++)
-            first[i * dense.stride[run.axis]] = effective(weights_in(&run, i));
+            first[i * dense.stride[run.axis]] = hk_effective(weights_in(&run, i));
     }
     return HIST_OK;
 }

@@ -221,6 +221,11 @@ def test_show():
     assert "f.h5: c: there is no such histogram" in refused("show", "f.h5", "c")
 
 
+def test_nan_is_shown_with_no_sign():
+    hk.Hist([0, 1]).fill([0], weight=-np.nan).save("f.h5", "h")
+    assert "[0, 1)  nan" in histkit("show", "f.h5").stdout
+
+
 def test_convert_there_and_back():
     hists = {"g/h": random_hist(hk.Regular(48, -2.4, 2.4, name="eta"), hk.Category(["a"]))}
     hk.save("f.h5", hists)

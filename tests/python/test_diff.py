@@ -66,7 +66,7 @@ def test_flow_sumw2_nan_and_entries_count():
     b[hk.overflow] = 1
     assert "overflow: count 0 against 1" in diff(a, b)[0]
     assert "bin 1 [1, 2): sumw2 2 against 3" in diff(a, with_counts([4, 2], sumw2=[4, 3]))[0]
-    for bad in (np.nan, np.inf):
+    for bad in (np.nan, -np.nan, np.inf):
         worst, chi2 = diff(a, with_counts([1, bad]), "--rtol=1e9")
         assert f"count 2 against {bad}" in worst
         assert chi2.startswith("no chi-square")
