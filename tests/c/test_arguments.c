@@ -66,7 +66,7 @@ TEST(null_histograms) {
     refused(hist_equal(h, NULL, &(bool){0}), "NULL");
     refused(hist_equal(h, h, NULL), "NULL");
     hist_status (*const pairs[])(hist_t *, const hist_t *) = {hist_merge, hist_subtract,
-                                                              hist_divide};
+                                                              hist_multiply, hist_divide};
     for (size_t i = 0; i < LENGTH(pairs); i++) {
         refused(pairs[i](h, NULL), "NULL");
         refused(pairs[i](NULL, h), "NULL");
@@ -76,6 +76,51 @@ TEST(null_histograms) {
     assert_int_equal(hist_ndim(NULL) + hist_nbins(NULL, 0) + hist_flags(NULL), 0);
     assert_int_equal(hist_size(NULL, 0), 0);
     hist_free(NULL);
+}
+
+TEST(null_descriptions) {
+    const hist_attr attr = {"a", .type = HIST_F64};
+    size_t n = 7;
+    char text[] = "old";
+    refused(hist_axis_set_flow(NULL, true, true), "NULL");
+    refused(hist_find_string(NULL, 0, "a", &n), "NULL");
+    refused(hist_find_string(h, 0, NULL, &n), "NULL");
+    refused(hist_find_integer(h, 0, 1, NULL), "NULL");
+    refused(hist_set_attr(NULL, &attr), "NULL");
+    refused(hist_set_attr(h, NULL), "NULL");
+    refused(hist_set_attr(h, &(hist_attr){0}), "NULL");
+    refused(hist_set_attr(h, &(hist_attr){"a", .type = HIST_STRING}), "NULL");
+    refused(hist_remove_attr(NULL, "a"), "NULL");
+    refused(hist_remove_attr(h, NULL), "NULL");
+    assert_null(hist_copy_attrs(NULL, &n));
+    assert_int_equal(n + hist_revision(NULL) + hist_copy_title(NULL, text, sizeof text), 0);
+    assert_string_equal(text, "");
+    hist_attrs_free(NULL);
+}
+
+TEST(null_operations) {
+    const double one[] = {1};
+    const hist_place place = {.range = {0, 1}};
+    unmade(hist_copy_as(NULL, 0), "NULL");
+    unmade(hist_weights(NULL), "NULL");
+    unmade(hist_sort(NULL, 0), "NULL");
+    unmade(hist_unpack(NULL, 100), "NULL");
+    refused(hist_pack(NULL, NULL, 0, &(size_t){0}), "NULL");
+    refused(hist_pack(h, NULL, 0, NULL), "NULL");
+    refused(hist_get_moments(NULL, NULL, NULL, NULL, NULL, 0, 0), "NULL");
+    refused(hist_set_moments(NULL, one, one, one, one, 1, 0), "NULL");
+    refused(hist_set_moments(h, one, one, NULL, one, 1, 0), "NULL");
+    refused(hist_divide_by(NULL, 1), "NULL");
+    refused(hist_scale_bins(NULL, one, (size_t[]){1}), "NULL");
+    refused(hist_divide_bins(h, one, NULL), "NULL");
+    refused(hist_assign_part(NULL, &place, h), "NULL");
+    refused(hist_assign_part(h, NULL, h), "NULL");
+    refused(hist_assign_part(h, &place, NULL), "NULL");
+    refused(hist_split(NULL, 0, NULL, 0), "NULL");
+    refused(hist_split(h, 0, NULL, 1), "NULL");
+    refused(hist_lookup_columns(NULL, &VALUES(0), 1, (double[1]){0}, NULL, 0), "NULL");
+    refused(hist_lookup_columns(h, NULL, 1, (double[1]){0}, NULL, 0), "NULL");
+    refused(hist_lookup_columns(h, &VALUES(0), 1, NULL, NULL, 0), "NULL");
 }
 
 TEST(null_fills) {
@@ -195,6 +240,8 @@ TEST(too_many_categories) {
 int main(void) {
     const struct CMUnitTest tests[] = {HARMLESS(null_axes),
                                        HARMLESS(null_histograms),
+                                       HARMLESS(null_descriptions),
+                                       HARMLESS(null_operations),
                                        HARMLESS(null_fills),
                                        HARMLESS(unknown_flags),
                                        HARMLESS(structs_of_other_sizes),
