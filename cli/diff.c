@@ -86,7 +86,7 @@ static void compare(findings *f, const hist_t *a, const hist_t *b, const side si
     char worst[1024];
     uint64_t n;
     hist_status status = hist_compare(a, b, f->rtol, &n, worst, sizeof worst);
-    /* The second stands for categories so different that together they pass a limit. */
+    /* HIST_ERROR_VALUE means categories so different that together they pass a limit. */
     if (status == HIST_ERROR_MISMATCH || status == HIST_ERROR_VALUE) {
         report(f, "%s", hist_last_error());
         return;

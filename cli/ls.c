@@ -36,8 +36,8 @@ static void print_axis(const hist_axis_t *axis) {
         printf("%zu %s", n, n == 1 ? "category" : "categories");
 }
 
-/* A slice keeps its parent's count, and a converted histogram may have none. Where the bins show
- * that, their sum is printed instead. */
+/* A slice keeps its parent's nentries, and a converted histogram may have none. Where the bins
+ * contradict that number, their sum is printed instead. */
 static void print_entries(const hist_t *h) {
     uint64_t nentries = 0;
     double sum = 0, sumw2 = 0;

@@ -54,7 +54,7 @@ static hist_t *assemble(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     return h;
 }
 
-/* Ends a construction whose last steps gave `status`. */
+/* Returns h, unless `status` is a failure: then it frees h. */
 static hist_t *unless(hist_status status, hist_t *h) {
     if (!status)
         return h;

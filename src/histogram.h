@@ -25,8 +25,9 @@ struct hist {
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
     struct hk_tables *axis_tables; /* one for each axis */
-    const struct hk_tables
-        *only_regular;        /* the only one, for plain sums on a regular axis with flow bins */
+    /* The same, if hist_push can take its shortest way: plain sums, one regular axis, both flows.
+     */
+    const struct hk_tables *only_regular;
     struct hk_gpu_sums *gpus; /* a list: what each device holds that is not yet in storage */
     bool lost;                /* a device fault destroyed some sums */
 };
@@ -106,8 +107,7 @@ void hk_shrink_to(hist_t *h, const hk_growth *growth);
 /* Finds a category's bin, or appends it if the limits allow. It does not ask if the axis grows. */
 hist_status hk_make_category(hist_t *h, size_t axis, hk_category category, uint32_t *bin);
 
-/* For readers: makes the block that a file lists as number i, unless its key is wrong or repeated.
- */
+/* For readers: makes the block that a file lists as number i. Refuses a wrong or repeated key. */
 hist_status hk_make_new_block(hist_t *h, const hk_key *key, size_t i, size_t *block);
 
 /* hist_merge, where edges may differ by `tolerance` times the narrower bin beside them. */

@@ -77,9 +77,8 @@ hist_axis_t *hk_axis_alloc(size_t nbins);
 hist_axis_t *hk_axis_checked(hist_axis_t *axis);
 /* Gives `axis`, which may be NULL, the name and label of `like`. On failure frees it. */
 hist_axis_t *hk_axis_named_like(hist_axis_t *axis, const hist_axis_t *like);
-/* Gives an axis with a subset of the edges of `like` its flow bins, and keeps it discrete if it
- * can.
- */
+/* For an axis whose edges are some of those of `like`: it gets the same flow bins, and is discrete
+ * if `like` is and no bins were joined. */
 void hk_inherit_traits(hist_axis_t *axis, const hist_axis_t *like);
 /* For readers: sets the flags of a stored axis, unless they do not fit its bins. */
 hist_status hk_restore_flags(hist_axis_t *axis, unsigned flags);

@@ -95,7 +95,7 @@ hist_axis_t *hk_no_categories_like(const hist_axis_t *axis) {
     return empty;
 }
 
-/* `given` only lends its arrays. */
+/* `given` is a temporary axis that points at the caller's categories. */
 static hist_axis_t *with_categories(const hist_axis_t *given, const void *categories) {
     if ((given->nbins && hk_given(categories)) || hk_check_flags(given->flags, HIST_GROW) ||
         check_count(given->nbins))

@@ -117,16 +117,16 @@ static hk_cell product(hk_cell a, hk_cell b) {
 }
 
 static bool is_finite_block(const hist_t *h, size_t block) {
-    const char *cell = hk_block_cells(&h->storage, block);
-    for (size_t i = 0; i < h->storage.block_cells; i++, cell += h->storage.kind.bytes) {
-        hk_cell shown = hk_shown(h, cell);
+    const hk_run cells = {.h = h, .cells = hk_block_cells(&h->storage, block)};
+    for (size_t i = 0; i < h->storage.block_cells; i++) {
+        hk_cell shown = hk_shown_in(&cells, i);
         if (!isfinite(shown.count) || !isfinite(shown.sumw2))
             return false;
     }
     return true;
 }
 
-/* A missing block stays missing, unless it meets a number that times 0 is NaN. */
+/* A missing block stays missing, unless a factor for it is infinite or NaN: 0 times that is NaN. */
 static hist_status make_spoiled_blocks(hist_t *into, const hist_t *by) {
     for (size_t block = 0; block < by->storage.n_blocks; block++) {
         hk_key key;

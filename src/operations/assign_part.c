@@ -8,7 +8,7 @@ typedef struct assignment {
     hist_t *h;
     const hist_t *part;
     hk_box target, source;      /* the cells to replace, and those of the part to take */
-    size_t onto[HIST_MAX_AXES]; /* for each axis of the part, h's */
+    size_t onto[HIST_MAX_AXES]; /* for each axis of the part, the axis of h that it lies along */
 } assignment;
 
 static bool is_single(const hist_place *place) {
@@ -141,7 +141,8 @@ static void replace_cells(const assignment *job) {
         char *to = hk_find_cell(s, index);
         if (!hk_is_exact(job->h))
             hk_add_cells(s, to, step, run.cells, run.n);
-        for (size_t i = 0; hk_is_exact(job->h) && i < run.n; i++) /* of two widths */
+        /* Exact cells may differ in width between the two. */
+        for (size_t i = 0; hk_is_exact(job->h) && i < run.n; i++)
             hk_add_exact_cells(&s->kind, to + i * step * s->kind.bytes, theirs,
                                (const char *)run.cells + i * theirs->bytes, 1, false);
     }
@@ -155,7 +156,7 @@ static hist_status assign(hist_t *h, const hist_place *places, const hist_t *par
     HK_TRY(find_target(&job, places));
     for (size_t k = 0; k < part->ndim; k++)
         HK_TRY(match_axis(&job, k));
-    if (part == h) /* it only fits onto its own bins */
+    if (part == h) /* after these checks, each bin would replace itself */
         return HIST_OK;
     HK_TRY(make_room(&job));
     replace_cells(&job);

@@ -28,6 +28,14 @@ hist_status hk_check_categories(const hist_t *h, size_t axis, const char *what) 
     return HIST_OK;
 }
 
+hist_status hk_check_n_categories(const hist_t *h, size_t axis, size_t n, const char *what) {
+    HK_TRY(hk_check_categories(h, axis, what));
+    if (n != h->axes[axis]->nbins)
+        return hk_fail(HIST_ERROR_VALUE, "%s has %zu categories, not %zu",
+                       hk_axis_tag(h->axes[axis], axis).text, h->axes[axis]->nbins, n);
+    return HIST_OK;
+}
+
 hist_status hk_check_distribution(const hist_t *h, const char *what) {
     HK_TRY(hk_check_counts(h, what));
     double total = 0;

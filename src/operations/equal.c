@@ -3,7 +3,7 @@
 
 enum { AT_ONCE = 256 };
 
-/* Of cells `first` and on in two blocks. One that is NULL is empty. */
+/* Compares one member in up to AT_ONCE cells of two blocks. `theirs` is NULL for an empty one. */
 static bool members_match(const hist_t *a, const char *ours, const hist_t *b, const char *theirs,
                           hk_member member, size_t first) {
     size_t n = a->storage.block_cells - first < AT_ONCE ? a->storage.block_cells - first : AT_ONCE;

@@ -4,7 +4,8 @@
 static hist_status move_blocks(const hist_t *h, size_t axis, const size_t *bins, hist_t *result) {
     const hk_storage *s = &h->storage;
     const uint32_t *order = hk_sorted_blocks(s);
-    if (result->axes[axis]->nbins == h->axes[axis]->nbins) /* as when sorting: no fewer blocks */
+    /* With as many categories as before, as in sorting, expect as many blocks. */
+    if (result->axes[axis]->nbins == h->axes[axis]->nbins)
         HK_TRY(hk_reserve_blocks(&result->storage, s->n_blocks));
     for (size_t i = 0; i < s->n_blocks; i++) {
         const uint32_t *old = hk_block_key(s, order[i]);
@@ -33,12 +34,9 @@ static hist_t *regrouped(const hist_t *h, size_t axis, hist_axis_t *groups, cons
 
 static hist_status check_groups(const hist_t *h, size_t axis, const hist_axis_t *groups,
                                 const size_t *bins, size_t n) {
-    HK_TRY(hk_check_categories(h, axis, "grouping"));
+    HK_TRY(hk_check_n_categories(h, axis, n, "grouping"));
     if (!hk_has_categories(groups))
         return hk_fail(HIST_ERROR_TYPE, "the groups must be categories, not edges");
-    if (n != h->axes[axis]->nbins)
-        return hk_fail(HIST_ERROR_VALUE, "%s has %zu categories, not %zu",
-                       hk_axis_tag(h->axes[axis], axis).text, h->axes[axis]->nbins, n);
     for (size_t i = 0; i < n; i++)
         if (bins[i] >= groups->nbins)
             return hk_fail(HIST_ERROR_VALUE, "there is no group %zu: there are %zu", bins[i],

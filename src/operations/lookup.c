@@ -1,7 +1,5 @@
 /* The content at given coordinates. Points go in chunks, one axis at a time, through the tables
- * that fills use. Columns of categories repeat a few values, so small caches spare most of the
- * hashing.
- */
+ * that fills use. Columns of categories repeat a few values, so caches spare most hashing. */
 #include "kernels/column.h"
 #include "src/fill/tables.h"
 #include "src/storage/dense.h"
@@ -185,7 +183,7 @@ static hist_status check_column(const hist_t *h, size_t a, const hist_column *co
 static hist_status prepare(const hist_t *h, const hist_column *coords, size_t n) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(check_column(h, a, &coords[a], n));
-    return hk_make_tables((hist_t *)h); /* which no caller can see */
+    return hk_make_tables((hist_t *)h); /* a cache, so h counts as unchanged */
 }
 
 hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, size_t n,

@@ -5,8 +5,7 @@
 #include "kernels/lookup/lookup.h"
 #include "src/operations/regroup.h"
 
-/* In bin widths. It forgives how linspace and repeated addition round, and nothing that is meant.
- */
+/* In bin widths: above the rounding of linspace, and far below any shift that a user means. */
 #define EDGE_TOLERANCE 1e-9
 
 static hist_status check_factor(const hist_t *h, size_t axis, size_t factor) {

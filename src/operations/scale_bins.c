@@ -21,7 +21,7 @@ static hist_status fit_axis(const hist_t *h, size_t a, size_t length, hk_box *bo
     return HIST_OK;
 }
 
-/* As for one number. The others would turn every empty bin into NaN, filled or not. */
+/* Refuses the numbers that would turn an empty bin into NaN, as scale.c does. */
 static hist_status check_numbers(const scaling *by, size_t n) {
     for (size_t i = 0; i < n; i++) {
         double x = by->numbers[i];

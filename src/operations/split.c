@@ -31,13 +31,10 @@ static hist_status deal_blocks(const hist_t *h, size_t axis, hist_t **parts, siz
 }
 
 static hist_status split(const hist_t *h, size_t axis, hist_t **parts, size_t n) {
-    HK_TRY(hk_check_categories(h, axis, "splitting"));
+    HK_TRY(hk_check_n_categories(h, axis, n, "splitting"));
     if (h->ndim == 1)
         return hk_fail(HIST_ERROR_VALUE,
                        "the only axis cannot be split: each part would have none");
-    if (n != h->axes[axis]->nbins)
-        return hk_fail(HIST_ERROR_VALUE, "%s has %zu categories, not %zu",
-                       hk_axis_tag(h->axes[axis], axis).text, h->axes[axis]->nbins, n);
     if (n == 0)
         return HIST_OK;
     memset(parts, 0, n * sizeof(hist_t *));

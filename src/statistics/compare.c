@@ -80,7 +80,7 @@ static bool same_digits(const comparison *c, const void *in_a, const void *in_b,
     return has_digits_of(&a, &b) && has_digits_of(&b, &a);
 }
 
-/* A difference that shows comes before one that does not, and one of counts before one of sumw2. */
+/* Ranks by whether it survives rounding, then by quantity, relative size and absolute size. */
 static bool is_worse(const difference *d, const difference *than) {
     if ((d->relative > 0) != (than->relative > 0))
         return d->relative > 0;
