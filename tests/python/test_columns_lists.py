@@ -127,6 +127,11 @@ def test_lists_that_are_not_named_weigh_their_objects():
     assert h.values().T.tolist() == [[0, 1, 2, 0], [0, 4, 8, 0]]
 
 
+def test_one_label_names_a_jagged_weight(make):
+    h = hk.Hist(EDGES, hk.Category()).fill([0, 1, 2], ["up"], weight=make([[1, 2], [], [4]]))
+    assert h.values().T.tolist() == [[3, 0, 4, 0]]
+
+
 def test_as_many_objects_and_events_as_weights(make):
     jets, weight = ak.Array([[0, 1], [2, 2]]), make([[1, 2], [4, 8]])
     h = hk.Hist(EDGES, hk.Category()).fill(jets, ["up", "down"], weight=weight)
@@ -135,11 +140,9 @@ def test_as_many_objects_and_events_as_weights(make):
     assert h.values().T.tolist() == [[1, 2, 0, 0], [0, 0, 12, 0]]
 
 
-@pytest.mark.parametrize(
-    ("labels", "n"), [([0, 1], 1), (np.array(["a", "b"]), 1), (range(2), 1), (range(2), 2)]
-)
-def test_a_few_events_with_as_many_objects_as_weights(labels, n):
-    jets, matrix = ak.Array([[0, 1], [2, 2]])[:n], np.array([[1, 2], [4, 8]])[:n]
+@pytest.mark.parametrize("labels", [[0, 1], range(2), np.array(["a", "b"])])
+def test_one_event_with_as_many_objects_as_weights(labels):
+    jets, matrix = ak.Array([[0, 1]]), np.array([[1, 2]])
     found, expected = (hk.Hist(EDGES, hk.Category(labels)) for _ in range(2))
     found.fill(jets, labels, weight=ak.from_regular(matrix))
     assert found == expected.fill(jets, labels, weight=matrix)
@@ -157,6 +160,9 @@ def test_lists_of_a_fixed_size():
     for x in (pa.array(lists, pa.list_(pa.int16(), 2)), pl.Series(lists, dtype=pl.Array(int, 2))):
         assert hk.Hist(EDGES).fill(x[1:], weight=[1, 2, 4]).values().tolist() == [1, 5, 0, 4]
         assert hk.Hist(hk.Category()).fill(["a", "b"], weight=x[1:]).values().tolist() == [3, 2]
+        h = hk.Hist(EDGES, hk.Category(dtype=int))
+        h.fill(ak.Array([[0, 1], [2, 2]]), [7, 8], weight=x[:2])
+        assert h.values().T.tolist() == [[9, 9, 0, 0], [9, 9, 2, 0]]
     regular = ak.mask(np.array([[0, 1], [9, 9], [3, 1]]), [True, False, True])
     assert hk.Hist(hk.Category()).fill(["a", "b"], weight=regular).values().tolist() == [3, 2]
 

@@ -83,7 +83,7 @@ def test_awkward():
         ak.firsts,
     ):
         some = view(jets)
-        for eta in (0.5, np.full(len(some), 0.5)):
+        for eta in (0.5, np.full(len(some), 0.5), np.full(len(some), 0.5, object)):
             found = h.lookup(pt=some.pt, flavour=some.flavour, eta=eta, clamp=True)
             assert found.tolist() == view(right).tolist()
     assert h.lookup(jets.pt, 5, 0.5)[0].tolist() == [h[0, 0, 2], h[1, 0, 2]]

@@ -49,6 +49,7 @@ class Column:
     of_bytes = False  # those labels were not text
     undecided = False  # it held Booleans, and the missing ones have become NaN
     listed = False  # it came as a list, a tuple or a range
+    fixed_size = False  # its lists have one length by their type
     of_chunk = False  # it came as a Chunk
     jagged: Any = None  # the Jagged whose contents these are
 

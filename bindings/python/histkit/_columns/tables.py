@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .column import Read, Unreadable
+from .column import Column, Read, Unreadable
 from .host import read_array_like
 from .jagged import as_lists
 from .labels import Coded, holds_text
@@ -22,6 +22,12 @@ _ARROW_TEXT = ("string", "large_string", "string_view", "binary", "large_binary"
 
 def _refuse_records(fields: Any) -> None:
     raise Unreadable(TypeError, f"holds records: pick one of the fields {[f.name for f in fields]}")
+
+
+def _sized(read: Read, fixed: bool) -> Read:
+    if isinstance(read, Column):
+        read.fixed_size = fixed
+    return read
 
 
 def read_arrow(array: Any, reader: Reader) -> Read:
@@ -39,7 +45,8 @@ def read_arrow(array: Any, reader: Reader) -> Read:
     lists = _in_one_piece(array)
     counts = np.asarray(lists.value_lengths().fill_null(0))
     contents = _arrow_values(lists.flatten(), in_list=True)
-    return reader.read(as_lists(contents, counts, _arrow_nulls(lists)))
+    read = reader.read(as_lists(contents, counts, _arrow_nulls(lists)))
+    return _sized(read, fixed=hasattr(array.type, "list_size"))
 
 
 def _is_arrow_list(kind: Any) -> bool:
@@ -108,7 +115,8 @@ def read_polars(series: Any, reader: Reader) -> Read:
     lists = series.arr.to_list() if series.dtype == pl.Array else series
     counts = lists.list.len().fill_null(0)
     contents = _polars_values(lists.filter(counts > 0).explode(), in_list=True)
-    return reader.read(as_lists(contents, counts.to_numpy(), lists.is_null().to_numpy()))
+    read = reader.read(as_lists(contents, counts.to_numpy(), lists.is_null().to_numpy()))
+    return _sized(read, fixed=series.dtype == pl.Array)
 
 
 def _polars_values(series: Any, in_list: bool) -> Any:

@@ -52,18 +52,16 @@ def _lists_integers(column: Column) -> bool:
     return column.listed and column.type == c.HIST_I64
 
 
-def _surely_naming(fill: Arrangement, axes: list[int]) -> list[int]:
-    """Those given a list of strings, or else the first category axis that is given a range."""
-    lists = [i for i in axes if fill.columns[i].listed and fill.columns[i].dictionary]
-    ranges = [i for i in axes if isinstance(fill.given[i], range) and fill.has_categories(i)]
-    return lists or ranges[:1]
+def _list_strings(fill: Arrangement, axes: list[int]) -> list[int]:
+    return [i for i in axes if fill.columns[i].listed and fill.columns[i].dictionary]
 
 
 def _choose(fill: Arrangement, named: list[int], square: bool) -> list[int]:
     """Among coordinates of the right length. If `square`, there are as many rows as weights."""
     strings = [i for i in named if fill.columns[i].dictionary]
     if strings and square:
-        return _surely_naming(fill, named) or strings
+        ranges = [i for i in named if isinstance(fill.given[i], range) and fill.has_categories(i)]
+        return _list_strings(fill, named) or ranges[:1] or strings
     if len(named) > 1 and not strings:
         raise ValueError(
             f"axes {named} are all given a list of {fill.columns[named[0]].shape[0]} integers, so "
@@ -99,7 +97,8 @@ def _list_length(fill: Arrangement, weight: Column, n_events: int, lengths: list
     counts = counts_of(weight.jagged.offsets)
     if isinstance(weight.jagged, WithGaps):
         counts = counts[~weight.jagged.missing]
-    not_per_event = next((n for n in lengths if n != n_events), 0)
+    # One category names a single weight column, which may be jagged.
+    not_per_event = next((n for n in lengths if n not in (1, n_events)), 0)
     if not len(counts):
         return not_per_event
     least, most = int(counts.min()), int(counts.max())
@@ -122,7 +121,7 @@ def _weighs_objects(fill: Arrangement, weight: Column, named: list[int], k: int)
         return True
     # Then the k categories must label the rows: the events or, with offsets=, the objects.
     n_rows = len(weight.jagged.offsets) - 1 if fill.offsets is None else weight.shape[0]
-    return k == n_rows and not weight.of_chunk and not _surely_naming(fill, named)
+    return k == n_rows and not (weight.of_chunk or weight.fixed_size or _list_strings(fill, named))
 
 
 def _matrix(fill: Arrangement, weight: Column, n_events: int, k: int) -> Column:

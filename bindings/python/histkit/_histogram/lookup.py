@@ -64,7 +64,11 @@ def _over_awkward(coordinates: list[Any], look_up: Lookup) -> Any:
         flat = dict(zip(arrays, map(ak.to_numpy, layouts), strict=True))
         return ak.contents.NumpyArray(look_up([flat.get(i, x) for i, x in enumerate(coordinates)]))
 
-    return ak.transform(at_numbers, *map(ak.Array, arrays.values()))
+    def as_awkward(x: Any) -> Any:
+        known = _is_awkward(x) or isinstance(x, list | np.ma.MaskedArray)
+        return ak.Array(x if known else _numbers(x, "a column for lookup"))
+
+    return ak.transform(at_numbers, *map(as_awkward, arrays.values()))
 
 
 def _over_jagged(coordinates: list[Any], look_up: Lookup) -> Jagged:
