@@ -7,7 +7,7 @@
  * - Nothing keeps a pointer to the caller's memory, unless it says so. Text is UTF-8.
  * - Several threads may use one histogram at once, except through hist_push and hist_free.
  * - The floating-point rounding mode must be the default one.
- * - Axes and bins count from 0. Underflow is bin -1, and overflow is bin `nbins`.
+ * - Axes and bins count from 0. Underflow is bin -1, and overflow is bin `nbins`, if they exist.
  * - A struct that starts with `size` must have it set to the struct's sizeof. Zero in any other
  *   member means the default, and so does NULL for a whole options struct. */
 #ifndef HISTKIT_HIST_H
@@ -23,11 +23,11 @@ extern "C" {
 
 #define HIST_VERSION "1.1.0"
 
-/* Limits. Later releases may raise them. */
+/* Limits, in which flow bins count. Later releases may raise them. A block is the bins of one
+ * combination of categories, and takes memory only once it is filled. */
 #define HIST_MAX_AXES 8
-/* Flow bins count. Only the combinations of categories that are filled take memory. */
-#define HIST_MAX_BINS 268435456           /* 2^28, for one such combination, or in one array */
-#define HIST_MAX_ALL_BINS 281474976710656 /* 2^48, over all of them */
+#define HIST_MAX_BINS 268435456           /* 2^28, in one block, or in one array of all bins */
+#define HIST_MAX_ALL_BINS 281474976710656 /* 2^48, over all blocks, filled or not */
 #define HIST_MAX_CATEGORIES 100000        /* on one axis */
 #define HIST_MAX_MASKS 4                  /* in one fill */
 #define HIST_MAX_WEIGHTS 4096             /* weight columns in one fill */
@@ -53,12 +53,11 @@ enum {
     HIST_ISOLATE = 1 << 11,       /* read inputs in another process, even with one job */
     HIST_PROFILE = 1 << 12,       /* each bin holds the mean of a value */
     HIST_EXACT = 1 << 13,         /* sums are never rounded until they are read */
-    HIST_WILSON = 1 << 18,        /* Wilson's score interval */
-    /* What hist_axis_flags tells of an axis, beside HIST_GROW. */
-    HIST_NO_UNDERFLOW = 1 << 14,
-    HIST_NO_OVERFLOW = 1 << 15,
-    HIST_INTEGER = 1 << 16,
-    HIST_BOOLEAN = 1 << 17
+    HIST_NO_UNDERFLOW = 1 << 14,  /* the axis has edges, but no underflow bin */
+    HIST_NO_OVERFLOW = 1 << 15,   /* likewise no overflow bin */
+    HIST_INTEGER = 1 << 16,       /* the axis is from hist_axis_integer_range */
+    HIST_BOOLEAN = 1 << 17,       /* the axis is from hist_axis_boolean */
+    HIST_WILSON = 1 << 18         /* Wilson's score interval */
 };
 
 /* ---- Errors ---- */
@@ -67,9 +66,9 @@ typedef enum hist_status {
     HIST_OK = 0,
     HIST_ERROR_VALUE = 1,    /* a bad argument, an impossible request or a limit passed */
     HIST_ERROR_TYPE = 2,     /* a column or axis of the wrong kind */
-    HIST_ERROR_MISMATCH = 3, /* histograms whose axes or overflow modes differ */
+    HIST_ERROR_MISMATCH = 3, /* histograms whose axes, overflow modes or kinds differ */
     HIST_ERROR_MEMORY = 4,   /* out of host or device memory */
-    HIST_ERROR_NO_NAME = 5,  /* no such histogram in the file, or category on the axis */
+    HIST_ERROR_NO_NAME = 5,  /* no such histogram in the file, category or attribute */
     HIST_ERROR_NO_FILE = 6,  /* no such file */
     HIST_ERROR_EXISTS = 7,   /* the file or the name is taken */
     HIST_ERROR_IO = 8,       /* the system refused a read or a write */
@@ -81,8 +80,8 @@ typedef enum hist_status {
 /* The message and the kind of this thread's latest failure. Valid until its next one. */
 const char *hist_last_error(void);
 hist_status hist_last_status(void);
-/* What this thread's latest hist_assign, or arithmetic on two histograms, accepted but found
- * suspect, or NULL. Valid until its next one. */
+/* What looked wrong to a call that still succeeded, or NULL. Each call of hist_merge,
+ * hist_subtract, hist_multiply, hist_divide or hist_assign sets or clears it for its thread. */
 const char *hist_last_warning(void);
 /* For libraries built on this one: sets this thread's latest failure, and returns `status`. */
 hist_status hist_set_last_error(hist_status status, const char *message);
@@ -105,19 +104,19 @@ hist_axis_t *hist_axis_log(size_t nbins, double lo, double hi);
 /* At least two edges, strictly rising. The outer ones may be infinite; what needs the width or the
  * centre of such a bin then fails. */
 hist_axis_t *hist_axis_variable(const double *edges, size_t n_edges);
-/* A bin for each integer from start up to, but without, stop. It has the edges of equal bins, and
- * merges with those, but statistics use the integers instead of the centres. */
+/* A bin for each integer from start up to, but without, stop; both within 2^53. It has edges, and
+ * merges with the regular axis that has the same, but the integers stand in for its centres. */
 hist_axis_t *hist_axis_integer_range(int64_t start, int64_t stop);
 /* Distinct categories; there may be none yet. Flags: HIST_GROW. */
 hist_axis_t *hist_axis_strings(const char *const *categories, size_t n, unsigned flags);
 hist_axis_t *hist_axis_integers(const int64_t *categories, size_t n, unsigned flags);
-/* The integer categories 0 and 1, to which not even a merge adds. */
+/* The integer categories 0 and 1. A fill or a merge that would add another is refused. */
 hist_axis_t *hist_axis_boolean(void);
 /* Like every hist_*free, it accepts NULL. */
 void hist_axis_free(hist_axis_t *axis);
 
-/* An axis with edges starts with both flow bins. Entries for one that it lacks count only in
- * nfills. */
+/* Chooses the flow bins of an axis with edges, which starts with both. An entry that would land in
+ * a missing one is dropped, and counts only in nfills. */
 hist_status hist_axis_set_flow(hist_axis_t *axis, bool underflow, bool overflow);
 /* A name identifies an axis, and a label is for plots. Both start as "". */
 hist_status hist_axis_set_name(hist_axis_t *axis, const char *name);
@@ -126,15 +125,16 @@ hist_status hist_axis_set_label(hist_axis_t *axis, const char *label);
 const char *hist_axis_name(const hist_axis_t *axis);
 const char *hist_axis_label(const hist_axis_t *axis);
 hist_axis_kind hist_axis_kind_of(const hist_axis_t *axis);
-unsigned hist_axis_flags(const hist_axis_t *axis);
 size_t hist_axis_nbins(const hist_axis_t *axis);
+/* Any of HIST_GROW, HIST_NO_UNDERFLOW, HIST_NO_OVERFLOW, HIST_INTEGER and HIST_BOOLEAN. */
+unsigned hist_axis_flags(const hist_axis_t *axis);
 
 /* Copies out the nbins + 1 edges. Those of a category axis are 0, 1, 2 and so on. */
 hist_status hist_axis_get_edges(const hist_axis_t *axis, double *edges, size_t n_edges);
 /* Copy out the nbins categories. */
 hist_status hist_axis_get_strings(const hist_axis_t *axis, const char **categories, size_t n);
 hist_status hist_axis_get_integers(const hist_axis_t *axis, int64_t *categories, size_t n);
-/* The bin of x among the edges, from -1 to nbins. It refuses a category axis. */
+/* The bin of x among the edges, from -1 to nbins, flow bins or not. It refuses a category axis. */
 hist_status hist_axis_find(const hist_axis_t *axis, double x, ptrdiff_t *bin);
 
 /* ---- Histograms ---- */
@@ -142,26 +142,31 @@ hist_status hist_axis_find(const hist_axis_t *axis, double x, ptrdiff_t *bin);
 hist_t *hist_new(const double *edges, size_t n_edges);
 hist_t *hist_new_2d(const double *x_edges, size_t n_x_edges, const double *y_edges,
                     size_t n_y_edges);
-/* Copies the axes, whose names must differ. Flags: HIST_CLAMP, and HIST_PROFILE or HIST_EXACT.
+/* Copies the axes, whose names must differ. Flags: HIST_CLAMP, and at most one of HIST_PROFILE and
+ * HIST_EXACT, which choose the kind of histogram. With neither it is plain.
  *
  * A profile gives the weighted mean where a count is read, and its squared error as sumw2. Merging
- * and the functions under "Parts of a histogram" pool its entries. What needs counts refuses it
- * with HIST_ERROR_TYPE.
+ * and the functions under "Parts of a histogram" pool its entries. Other arithmetic, setting
+ * counts, the derived histograms and the statistics refuse it with HIST_ERROR_TYPE, unless they say
+ * otherwise.
  *
  * In an exact histogram a count is the sum of the weights, rounded once, and sumw2 likewise that of
  * their rounded squares: the same bits on any device, in any order and for any split into parts.
  * Functions that only add or subtract bins stay exact; the others start from the rounded values. */
 hist_t *hist_new_nd(hist_axis_t *const *axes, size_t n_axes, unsigned flags);
 hist_t *hist_copy(const hist_t *h);
-/* An exact copy with HIST_EXACT, and otherwise a plain one. Only histograms of one kind merge. */
+/* A copy that is exact with the flag HIST_EXACT, and plain without. It refuses a profile. */
 hist_t *hist_copy_as(const hist_t *h, unsigned flags);
 void hist_free(hist_t *h);
 /* Empties the bins and the entry counts. Categories stay. */
 hist_status hist_reset(hist_t *h);
 
+/* ---- Shape, names and attributes ---- */
+
 /* Given NULL or no such axis, these return 0. */
 size_t hist_ndim(const hist_t *h);
 size_t hist_nbins(const hist_t *h, size_t axis);
+/* Any of HIST_CLAMP, HIST_PROFILE and HIST_EXACT. */
 unsigned hist_flags(const hist_t *h);
 /* The number of bins over all axes. Flags: HIST_FLOW. */
 size_t hist_size(const hist_t *h, unsigned flags);
@@ -171,15 +176,16 @@ uint64_t hist_revision(const hist_t *h);
 
 /* A copy of an axis, which the caller frees. */
 hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis);
-/* The bin of a category, or HIST_ERROR_NO_NAME. */
+/* The bin of a category. If the axis lacks it, the error is HIST_ERROR_NO_NAME, or HIST_ERROR_TYPE
+ * where it holds no categories of that type. */
 hist_status hist_find_string(const hist_t *h, size_t axis, const char *category, size_t *bin);
 hist_status hist_find_integer(const hist_t *h, size_t axis, int64_t category, size_t *bin);
 /* Sets an axis's name and label. NULL leaves either as it is. */
 hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label);
-/* The title is "" at first. The pointer is valid until h is freed, so h keeps each title that this
- * has returned. */
+/* The title is "" at first. The pointer is valid until h is freed, so h keeps every title that this
+ * has returned. Where it changes often, use hist_copy_title. */
 const char *hist_title(const hist_t *h);
-/* Keeps nothing: writes the title, cut to `size` bytes, and returns its whole length. */
+/* As snprintf: writes the title, cut to `size` bytes with its NUL, and returns its whole length. */
 size_t hist_copy_title(const hist_t *h, char *text, size_t size);
 hist_status hist_set_title(hist_t *h, const char *title);
 
@@ -192,12 +198,15 @@ typedef struct hist_attr {
     int64_t integer;
     double real;
 } hist_attr;
-/* Adds or replaces one. A name has 1 to 255 bytes. */
+/* Adds or replaces one. A name has 1 to 255 bytes. Removing one that is not there is an error. */
 hist_status hist_set_attr(hist_t *h, const hist_attr *attr);
 hist_status hist_remove_attr(hist_t *h, const char *name);
-/* All of them as they are now, sorted by name, for the caller to free. NULL if there are none. */
+/* The *n attributes as they are now, sorted by name, to be given to hist_attrs_free. This cannot
+ * fail: NULL means that there are none. */
 const hist_attr *hist_copy_attrs(const hist_t *h, size_t *n);
 void hist_attrs_free(const hist_attr *attrs);
+
+/* ---- Contents ---- */
 
 /* Copy all bins out or in, first axis slowest; n must be hist_size(h, flags). Flags: HIST_FLOW.
  * Reading skips a NULL array. Writing with no sumw2 sets it to |counts|. */
@@ -205,27 +214,29 @@ hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t
 hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, size_t n,
                           unsigned flags);
 /* The same for a profile: the sums of w and w^2, and the weighted mean and uncorrected variance,
- * which are 0 where the weights add up to 0. Negative weights can make a variance negative. */
+ * which are 0 where the weights add up to 0. Negative weights can make a variance negative.
+ * Writing needs all four arrays. */
 hist_status hist_get_moments(const hist_t *h, double *sumw, double *sumw2, double *means,
                              double *variances, size_t n, unsigned flags);
 hist_status hist_set_moments(hist_t *h, const double *sumw, const double *sumw2,
                              const double *means, const double *variances, size_t n,
                              unsigned flags);
-/* A block is the bins of one combination of categories: those of the axes with edges, flow
- * included, first axis slowest. Its key is its bin on each category axis. This sets *n_filled, and
- * writes the rising keys of the blocks that are not empty if n_blocks is at least that. */
-hist_status hist_list_blocks(const hist_t *h, size_t *keys, size_t n_blocks, size_t *n_filled);
-/* Copy the blocks with these keys out or in, however many bins h has in all. Each bin has two of
- * the n numbers, its count and sumw2. A profile's has five: the sums of w and w^2, a pivot p, and
- * the sums of w (y - p) and w (y - p)^2. */
-hist_status hist_get_blocks(const hist_t *h, const size_t *keys, size_t n_blocks, double *numbers,
-                            size_t n);
-hist_status hist_set_blocks(hist_t *h, const size_t *keys, size_t n_blocks, const double *numbers,
-                            size_t n);
 /* nentries counts the entries that landed in a visible bin, nfills all of them. Reading skips a
  * NULL pointer. */
 hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills);
 hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
+
+/* A block has the bins of the axes with edges, flow included, first axis slowest. Its key is its
+ * bin on each category axis. This counts the blocks that are not empty in *n_filled. If `keys` has
+ * room for that many keys, as n_blocks says, it writes them there in rising order. */
+hist_status hist_list_blocks(const hist_t *h, size_t *keys, size_t n_blocks, size_t *n_filled);
+/* Copy the blocks with these keys out or in, however many bins h has in all; n counts the numbers.
+ * A bin has two, its count and sumw2. A profile's has five: the sums of w and w^2, a pivot p, and
+ * the sums of w (y - p) and w (y - p)^2 over its values y. */
+hist_status hist_get_blocks(const hist_t *h, const size_t *keys, size_t n_blocks, double *numbers,
+                            size_t n);
+hist_status hist_set_blocks(hist_t *h, const size_t *keys, size_t n_blocks, const double *numbers,
+                            size_t n);
 
 /* ---- Filling ---- */
 
@@ -286,8 +297,8 @@ typedef struct hist_column {
 /* The entries of one fill. */
 typedef struct hist_input {
     size_t size;
-    /* One for each axis. An integer category axis takes an integer type. New categories are
-     * appended: those that a column's unmasked entries have, in rising order or as by strcmp. */
+    /* One for each axis. An integer category axis takes an integer type. The new categories of a
+     * column's unmasked entries are appended in rising order; strings, in that of strcmp. */
     const hist_column *coords;
     size_t n_coords;
     /* None means weight 1. Several need a HIST_PER_WEIGHT coordinate. */
@@ -301,9 +312,9 @@ typedef struct hist_input {
     const hist_column *offsets;
     /* What a profile averages. NULL for any other histogram. */
     const hist_column *value;
-    /* NULL, or one for each axis. One whose data is not NULL lists categories, in host memory, and
-     * the axis's coordinate then holds positions in that list. They may repeat or go unused. A
-     * position outside the list is an error, unless it is masked. */
+    /* NULL, or one for each axis. One whose data is not NULL lists categories, in host memory,
+     * which may repeat or go unused. The axis's coordinate then holds positions in that list; one
+     * outside it is an error, unless it is masked. */
     const hist_column *dictionaries;
 } hist_input;
 
@@ -359,32 +370,37 @@ void hist_gpu_free(void *memory);
 
 /* ---- Arithmetic, in place ---- */
 
-/* Edges and overflow modes must be equal, and a name that both use must be on the same axis, as
- * must one that an earlier part of either used. Names that differ set hist_last_warning.
- * Categories are matched by value, and `into` gains those that it lacks. */
+/* For two histograms, which may be one. Edges, flow bins and overflow modes must be equal, and for
+ * adding or subtracting the kinds too. Categories are matched by value, and `into` gains those that
+ * it lacks. Axis names that differ set hist_last_warning, but one name on different axes is an
+ * error; an unnamed axis remembers for this the name of a part that was added to it. */
 hist_status hist_merge(hist_t *into, const hist_t *from);
 /* Counts subtract; sumw2 and the entry counts add. */
 hist_status hist_subtract(hist_t *into, const hist_t *from);
 /* a / b, with sumw2 = sa / b^2 + sb a^2 / b^4. Empty flow bins stay empty. */
 hist_status hist_divide(hist_t *into, const hist_t *by);
-/* a b, with sumw2 = sa b^2 + sb a^2. */
+/* a times b, with sumw2 = sa b^2 + sb a^2. */
 hist_status hist_multiply(hist_t *into, const hist_t *by);
-/* Counts times factor, sumw2 times its square. */
+/* Counts times a finite factor, sumw2 times its square. */
 hist_status hist_scale(hist_t *h, double factor);
-/* Counts over the divisor, sumw2 over its square. Unlike scaling by 1 / divisor, it rounds once. */
+/* Counts over a divisor that is neither 0 nor NaN, sumw2 over its square. Unlike scaling by
+ * 1 / divisor, it rounds a count once. */
 hist_status hist_divide_by(hist_t *h, double divisor);
-/* The same with an array of numbers, first axis slowest. Its length along each axis is in `shape`:
+/* Those two with an array of numbers, first axis slowest. `shape` has its length along each axis:
  * 1, which serves every bin; that of the visible bins, which leaves the flow bins alone; or that
  * with flow. */
 hist_status hist_scale_bins(hist_t *h, const double *factors, const size_t *shape);
 hist_status hist_divide_bins(hist_t *h, const double *divisors, const size_t *shape);
-/* Compares edges, categories (in any order), overflow mode, nentries, counts and sumw2. As in C,
- * NaN equals nothing. */
+
+/* ---- Comparing ---- */
+
+/* Compares edges, flow bins, categories (in any order), overflow mode, kind, nentries, counts and
+ * sumw2 as they are read, and a profile's weights. As in C, NaN equals nothing. */
 hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
 /* Counts the bins, flow included, where a number differs by more than rtol times the larger
  * magnitude, and describes the worst in a text that is cut to `size` bytes. NaN equals NaN, and a
  * category that one lacks is empty there. With rtol 0, two exact histograms are compared before
- * rounding. Other axes, or a profile against counts, give HIST_ERROR_MISMATCH. */
+ * rounding. Axes that would not merge, or a profile against counts, give HIST_ERROR_MISMATCH. */
 hist_status hist_compare(const hist_t *a, const hist_t *b, double rtol, uint64_t *n_different,
                          char *worst, size_t size);
 
@@ -395,8 +411,8 @@ hist_status hist_compare(const hist_t *a, const hist_t *b, double rtol, uint64_t
  * if it has them, and makes a clamped histogram unclamped; categories that are cut off are dropped.
  * A function that needs edges refuses a category axis with HIST_ERROR_TYPE. */
 
-/* The bins from start up to, but without, stop. Both run from -1 to nbins + 1, or from 0 to nbins
- * on a category axis. This struct will never change. */
+/* The bins from start up to, but without, stop. Both run from 0 to nbins, and one further at
+ * each end that has a flow bin. This struct will never change. */
 typedef struct hist_range {
     ptrdiff_t start;
     ptrdiff_t stop;
@@ -411,18 +427,18 @@ hist_status hist_sum(const hist_t *h, const hist_range *ranges, double *count, d
 hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *counts,
                         const double *sumw2, size_t n);
 
-/* Where a part lies on one axis. This struct will never change. */
+/* Where a part goes on one axis of h: along `range`, or, if the part lacks this axis, into one bin
+ * that one of the other members names. This struct will never change. */
 typedef struct hist_place {
     hist_range range;
-    bool single; /* the part lacks this axis, and lies in the bin range.start */
-    /* If either is not NULL, the part lacks this axis, and lies in that category. */
-    const char *string;
-    const int64_t *integer;
+    bool single;            /* the bin range.start */
+    const char *string;     /* if not NULL, this category, which an axis that grows may gain */
+    const int64_t *integer; /* likewise */
 } hist_place;
-/* Replaces the bins in one place for each axis by those of `part`, which holds the same kind of
- * bins. Its other axes have the edges of their ranges, and its flow bins count where a range takes
- * in h's. Categories are matched by value: those that it lacks are emptied, and an axis that grows
- * gains new ones, unless only some of it is replaced. The entry counts stay. */
+/* Replaces the bins in one place for each axis by those of `part`, a histogram of the same kind.
+ * Its edges must be those of the ranges, and its flow bins are taken where a range includes h's.
+ * Categories are matched by value: those that it lacks are emptied, and an axis that grows gains
+ * new ones if the range is all of it. The entry counts stay. */
 hist_status hist_assign_part(hist_t *h, const hist_place *places, const hist_t *part);
 
 /* The counts at n points, which follow each other with a coordinate for each axis, as in hist_push.
@@ -442,13 +458,14 @@ hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, size
 hist_t *hist_slice(const hist_t *h, const hist_range *ranges, const size_t *factors);
 /* Keeps n bins of a category axis, in the order given. */
 hist_t *hist_select(const hist_t *h, size_t axis, const size_t *bins, size_t n);
-/* Adds up categories: number i of the axis's n goes to bin bins[i] of `groups`, a category axis
- * that takes its place, name and label. */
+/* Replaces an axis of n categories by the category axis `groups`, and adds its bin i to bin bins[i]
+ * there. The name and the label stay. */
 hist_t *hist_group(const hist_t *h, size_t axis, const hist_axis_t *groups, const size_t *bins,
                    size_t n);
 /* Puts the categories of an axis in rising order; strings, in that of strcmp. */
 hist_t *hist_sort(const hist_t *h, size_t axis);
-/* Makes a histogram of the other axes for each of the axis's n categories, or on failure none. */
+/* For each of the axis's n categories, makes the histogram of the other axes. The caller frees
+ * them; on failure there are none. */
 hist_status hist_split(const hist_t *h, size_t axis, hist_t **parts, size_t n);
 /* Moves the flow bins of an axis into its first and last visible bins. */
 hist_t *hist_fold_flow(const hist_t *h, size_t axis);
@@ -471,7 +488,8 @@ hist_t *hist_normalize(const hist_t *h, unsigned flags);
 /* Running sums along one axis. All flow bins are left empty. Flags: HIST_BACKWARD. */
 hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags);
 /* Keeps n axes, which must be all but one. Each bin holds the weighted mean of that one's centres,
- * or 0 if it is empty, and as sumw2 their variance over the effective entries. */
+ * or 0 if it is empty, and as sumw2 their variance over the effective entries. Unlike a histogram
+ * made with HIST_PROFILE, the result does not pool when it is merged. */
 hist_t *hist_profile(const hist_t *h, const size_t *axes, size_t n);
 /* The plain histogram of a profile's sums of w and w^2. */
 hist_t *hist_weights(const hist_t *profile);
@@ -485,27 +503,32 @@ hist_status hist_integral(const hist_t *h, unsigned flags, double *integral);
 hist_status hist_mean(const hist_t *h, size_t axis, double *mean);
 hist_status hist_std(const hist_t *h, size_t axis, double *std);
 /* Where the cumulative counts, linear inside each bin, first reach the fraction p of their total.
- * No count along the axis may be negative, and one must be positive. */
+ * On an axis of integers it is one of them. No count along the axis may be negative, and one must
+ * be positive. */
 hist_status hist_quantile(const hist_t *h, size_t axis, double p, double *quantile);
 /* The squared integral over the sum of sumw2, or 0 where that is 0. */
 hist_status hist_effective_entries(const hist_t *h, double *entries);
-/* The same for each bin, laid out as by hist_get_bins. Flags: HIST_FLOW. */
+/* The same for each bin, of a profile too, laid out as by hist_get_bins. Flags: HIST_FLOW. */
 hist_status hist_effective_counts(const hist_t *h, double *counts, size_t n, unsigned flags);
 /* z = sqrt(2 ((S + B) ln(1 + S / B) - S)) of the two integrals, where B and S + B must be positive.
  * `error`, which may be NULL, is propagated from both sumw2. */
 hist_status hist_significance(const hist_t *signal, const hist_t *background, double *z,
                               double *error);
 
-/* Confidence intervals for each bin, laid out as by hist_get_bins. They use the effective entries,
- * and 0 as the level means that of one standard deviation. Flags: HIST_FLOW. */
+/* These two give each bin's central confidence interval, from its effective entries, laid out as by
+ * hist_get_bins. A NULL array is skipped. The level is below 1, and 0 means one standard deviation.
+ * No count may be negative.
+ *
+ * Garwood's interval for a count. Flags: HIST_FLOW. */
 hist_status hist_poisson_interval(const hist_t *h, double level, double *low, double *high,
                                   size_t n, unsigned flags);
-/* passed / total, in the order of total's categories, with Clopper and Pearson's interval or, with
- * the further flag HIST_WILSON, Wilson's. With no entries it is NaN, between 0 and 1. */
+/* passed / total, in the order of total's categories, with Clopper and Pearson's interval. With no
+ * entries it is NaN, between 0 and 1; passed above total is an error.
+ * Flags: HIST_FLOW, HIST_WILSON. */
 hist_status hist_efficiency(const hist_t *passed, const hist_t *total, double level, double *values,
                             double *low, double *high, size_t n, unsigned flags);
-/* Whether two histograms have the same shape, as ROOT's Chi2Test with "WW". NULL results are
- * skipped. */
+/* Tests whether two histograms have the same shape, as ROOT's Chi2Test with "WW". Their integrals
+ * must be finite and not 0. A NULL result is skipped. */
 hist_status hist_chi2_test(const hist_t *a, const hist_t *b, double *chi2, size_t *ndf,
                            double *p_value);
 
@@ -520,8 +543,8 @@ hist_axis_t *hist_bayesian_blocks(const hist_t *h, size_t axis, double p0);
 /* ---- Drawing ---- */
 
 /* Writes a picture for a terminal, as lines of at most `width` characters (0 means 80; at least
- * 48): bars for one axis, a map for two, and bars for each projection above that. HIST_DRAW_SIZE
- * bytes are always enough, and too few are an error. */
+ * 48): bars for one axis, a map for two, and bars for each projection above that. A profile has
+ * points with errors for bars. HIST_DRAW_SIZE bytes are always enough; too few are an error. */
 #define HIST_DRAW_SIZE 65536
 hist_status hist_draw(const hist_t *h, size_t width, char *text, size_t size);
 
