@@ -33,6 +33,18 @@ HK_INLINE void hk_turn(hk_reals *out, hk_reals a, hk_reals b, hk_reals c, hk_rea
 #endif
 }
 
+/* Sets `first` and `second` to the two numbers that each entry points to. */
+HK_INLINE void hk_read_pairs(const double *const *at, hk_reals *first, hk_reals *second) {
+#ifdef __AVX2__
+    __m256d even = _mm256_loadu2_m128d(at[2], at[0]), odd = _mm256_loadu2_m128d(at[3], at[1]);
+    *first = _mm256_unpacklo_pd(even, odd);
+    *second = _mm256_unpackhi_pd(even, odd);
+#else
+    *first = (hk_reals){at[0][0], at[1][0]};
+    *second = (hk_reals){at[0][1], at[1][1]};
+#endif
+}
+
 /* Of the four vectors that hk_turn gives, so many are one entry's. */
 enum { HK_PIECES = 4 / HK_ACROSS };
 

@@ -5,11 +5,11 @@ void hk_add_ones(const hk_adds *given, uint64_t *counters) {
     size_t i = 0;
     if (adds.one_cell) {
         for (; i < adds.n; i += HK_RUN)
-            hk_fetch(adds.ahead, i, 1);
+            hk_keep_fetching(adds.ahead, i);
         counters[adds.places[0]] += adds.n;
     }
     for (; i + HK_RUN <= adds.n; i += HK_RUN) {
-        hk_fetch(adds.ahead, i, 1);
+        hk_keep_fetching(adds.ahead, i);
         hk_count_run(counters, adds.places + i);
     }
     for (; i < adds.n; i++)
@@ -20,7 +20,7 @@ void hk_add_ones(const hk_adds *given, uint64_t *counters) {
 HK_INLINE void add_to_one_cell(hk_adds adds, double *bins, hk_cursor *weights) {
     hk_pair sums = {0}, squares = {0};
     for (size_t i = 0; i + HK_RUN <= adds.n; i += HK_RUN) {
-        hk_fetch(adds.ahead, i, 1);
+        hk_keep_fetching(adds.ahead, i);
         hk_pair a = hk_next_two(weights), b = hk_next_two(weights);
         hk_pair c = hk_next_two(weights), d = hk_next_two(weights);
         sums += (a + b) + (c + d);
@@ -31,7 +31,7 @@ HK_INLINE void add_to_one_cell(hk_adds adds, double *bins, hk_cursor *weights) {
 
 HK_INLINE void add_to_each_cell(hk_adds adds, double *bins, hk_cursor *weights) {
     for (size_t i = 0; i + HK_RUN <= adds.n; i += HK_RUN) {
-        hk_fetch(adds.ahead, i, 1);
+        hk_keep_fetching(adds.ahead, i);
         hk_add_run(bins, adds.places + i, weights);
     }
 }

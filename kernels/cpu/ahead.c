@@ -5,14 +5,14 @@ static void follow(hk_streams *ahead, hk_stream stream) {
         ahead->streams[ahead->n++] = stream;
 }
 
-/* The next chunk is taken to have as many events as this one. */
+/* The next chunks are taken to have as many events as this one. */
 static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event) {
-    if (!column->data || (per_event && !chunk->by_event))
+    if (!column->data || (per_event && (!chunk->by_event || chunk->n_events > HK_CHUNK)))
         return (hk_stream){0};
     if (!per_event)
         return (hk_stream){hk_element(column, chunk->first + HK_AHEAD), column->stride * HK_RUN};
     size_t n = chunk->n_events;
-    return (hk_stream){hk_element(column, chunk->first_event + n + HK_RUN),
+    return (hk_stream){hk_element(column, chunk->first_event + n * (HK_AHEAD / HK_CHUNK)),
                        column->stride * (ptrdiff_t)(n + HK_CHUNK / HK_RUN) / (HK_CHUNK / HK_RUN)};
 }
 

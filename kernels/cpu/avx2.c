@@ -32,6 +32,23 @@ static inline ints high_words(reals low, reals high) {
     return (ints)_mm256_permute4x64_pd((__m256d)mixed, _MM_SHUFFLE(3, 1, 2, 0));
 }
 
+static inline ints low_words(reals low, reals high) {
+    __m256 mixed = _mm256_shuffle_ps((__m256)low, (__m256)high, _MM_SHUFFLE(2, 0, 2, 0));
+    return (ints)_mm256_permute4x64_pd((__m256d)mixed, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+/* From a table of HK_FEW_SLOTS. A blend takes its second operand where the top bit is set. */
+static inline ints picked(const uint32_t *table, ints at) {
+    __m256 parts[HK_FEW_SLOTS / LANES];
+    for (size_t i = 0; i < HK_FEW_SLOTS / LANES; i++)
+        parts[i] = _mm256_permutevar8x32_ps((__m256)_mm256_loadu_si256((const __m256i *)table + i),
+                                            (__m256i)at);
+    __m256 odd = (__m256)_mm256_slli_epi32((__m256i)at, 28);
+    __m256 upper = (__m256)_mm256_slli_epi32((__m256i)at, 27);
+    return (ints)_mm256_blendv_ps(_mm256_blendv_ps(parts[0], parts[1], odd),
+                                  _mm256_blendv_ps(parts[2], parts[3], odd), upper);
+}
+
 /* A bit for each lane. */
 static inline unsigned above(ints values, int limit) {
     return (unsigned)_mm256_movemask_ps((__m256)(values > limit));
@@ -55,6 +72,16 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
 #include "kernels/cpu/locate_vector.h"
 #include "kernels/cpu/read_loops.h"
 
+#include "kernels/cpu/labels_vector.h"
+
+static void pack(const uint8_t *bytes, uint64_t *bits) {
+    for (size_t i = 0; i < HK_CHUNK / 32; i++) {
+        __m256i some = _mm256_loadu_si256((const __m256i *)bytes + i);
+        int set = ~_mm256_movemask_epi8(_mm256_cmpeq_epi8(some, _mm256_setzero_si256()));
+        memcpy((char *)bits + i * sizeof set, &set, sizeof set);
+    }
+}
+
 static inline __m256i shuffled(__m256i values, ints from) {
     return _mm256_permutevar8x32_epi32(values, (__m256i)from);
 }
@@ -75,5 +102,8 @@ const hk_path HK_AVX2 = {"avx2",
                          locate,
                          HK_READ_LOOPS,
                          .running_max = running_max,
+                         .pack = pack,
+                         .are_few = are_few,
+                         .place_few = place_few,
                          .select_words = hk_select_words,
                          .select_doubles = hk_select_doubles};

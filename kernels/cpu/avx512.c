@@ -33,6 +33,17 @@ static inline ints high_words(reals low, reals high) {
     return (ints)_mm512_permutex2var_epi32((__m512i)low, (__m512i)odd, (__m512i)high);
 }
 
+static inline ints low_words(reals low, reals high) {
+    const ints even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return (ints)_mm512_permutex2var_epi32((__m512i)low, (__m512i)even, (__m512i)high);
+}
+
+/* From a table of HK_FEW_SLOTS. */
+static inline ints picked(const uint32_t *table, ints at) {
+    return (ints)_mm512_permutex2var_epi32(_mm512_loadu_si512(table), (__m512i)at,
+                                           _mm512_loadu_si512(table + LANES));
+}
+
 /* A bit for each lane. */
 static inline unsigned above(ints values, int limit) {
     return _mm512_cmpgt_epi32_mask((__m512i)values, _mm512_set1_epi32(limit));
@@ -53,6 +64,8 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
 
 #include "kernels/cpu/locate_vector.h"
 #include "kernels/cpu/read_loops.h"
+
+#include "kernels/cpu/labels_vector.h"
 
 static void running_max(uint32_t *values, size_t n) {
     const __m512i zero = _mm512_setzero_si512(), last = _mm512_set1_epi32(LANES - 1);
@@ -81,6 +94,26 @@ static void spread(const double *values, const uint32_t *rows, size_t n, double 
     }
 }
 
+LOOP void pack(const uint8_t *bytes, uint64_t *bits) {
+    for (size_t i = 0; i < HK_CHUNK / 64; i++) {
+        __m512i some = _mm512_loadu_si512(bytes + 64 * i);
+        bits[i] = _mm512_test_epi8_mask(some, some);
+    }
+}
+
+/* One vector holds a bit for each of a chunk's events. */
+static void spread_truths(const uint8_t *truths, const uint32_t *rows, size_t n, uint8_t *out) {
+    uint64_t packed[HK_CHUNK / 64];
+    pack(truths, packed);
+    const __m512i bits = _mm512_loadu_si512(packed);
+    for (size_t i = 0; i < n; i += LANES) {
+        words at = (words)_mm512_loadu_si512(rows + i);
+        words near = (words)_mm512_permutexvar_epi32((__m512i)(at / 32), bits);
+        _mm_storeu_si128((__m128i *)(out + i),
+                         _mm512_cvtepi32_epi8((__m512i)(near >> at % 32 & 1)));
+    }
+}
+
 /* These compress in a register: straight to memory is far slower on some processors. */
 static void select_words(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out) {
     for (size_t i = 0; i < n; i += LANES) {
@@ -105,5 +138,9 @@ const hk_path HK_AVX512 = {"avx512",
                            HK_READ_LOOPS,
                            .running_max = running_max,
                            .spread = spread,
+                           .spread_truths = spread_truths,
+                           .pack = pack,
+                           .are_few = are_few,
+                           .place_few = place_few,
                            .select_words = select_words,
                            .select_doubles = select_doubles};

@@ -46,7 +46,7 @@ HK_INLINE void count_each(uint32_t *counts, hk_slice s, const uint8_t *kept, siz
                           size_t tables) {
     size_t i = 0;
     for (; i + HK_RUN <= s.n; i += HK_RUN, s.data += HK_RUN * s.stride) {
-        __builtin_prefetch(s.data + s.stride * 4 * HK_AHEAD);
+        hk_fetch_line(s.data + s.stride * 2 * HK_AHEAD);
         size_t patterns[HK_RUN];
         for (size_t j = 0; j < HK_RUN; j++)
             patterns[j] = pattern_at(s.data + (ptrdiff_t)j * s.stride, width);
@@ -80,11 +80,15 @@ static uint8_t *low_bytes(uint32_t *counts) {
 
 HK_INLINE void count_in_bytes(uint32_t *counts, const char *at, ptrdiff_t stride) {
     uint8_t *bytes = low_bytes(counts);
-    for (size_t i = 0; i < HK_CHUNK; i += HK_RUN, at += HK_RUN * stride) {
-        __builtin_prefetch(at + stride * 4 * HK_AHEAD);
+    for (size_t i = 0; i < HK_CHUNK; i += HK_RUN) {
+        hk_fetch_line(at + stride * 2 * HK_AHEAD);
         size_t patterns[HK_RUN];
-        for (size_t j = 0; j < HK_RUN; j++)
-            patterns[j] = pattern_at(at + (ptrdiff_t)j * stride, 2);
+        for (size_t j = 0; j < HK_RUN; j++) {
+            patterns[j] = pattern_at(at, 2);
+            at += stride;
+            if (!__builtin_constant_p(stride)) /* or GCC keeps eight offsets on the stack */
+                __asm__("" : "+r"(at));
+        }
         atomic_signal_fence(memory_order_seq_cst);
 #pragma GCC unroll 8
         for (size_t j = 0; j < HK_RUN; j++)

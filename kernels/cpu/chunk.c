@@ -27,6 +27,17 @@ void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const hk_path *path, siz
     chunk->n_events = 1;
 }
 
+/* Where most events are empty, their columns are too long to be fetched among the adds. */
+static void fetch_events(const hk_job *job, size_t row) {
+    for (size_t i = 0; i < hk_count_columns(job); i++) {
+        const hk_column *column = hk_nth_column((hk_job *)job, i);
+        if (column->data && (column->per_event || column == &job->offsets)) {
+            hk_slice slice = hk_rows_of(column, row, OFFSETS_AT_ONCE);
+            hk_fetch_beyond(&slice);
+        }
+    }
+}
+
 /* Writes each event's number at its first entry, where the last to come is the one that is not
  * empty. A running maximum spreads it over the rest, so no branch depends on an event's length. */
 static void mark_events(hk_chunk *chunk, const hk_job *job, int64_t start) {
@@ -35,6 +46,8 @@ static void mark_events(hk_chunk *chunk, const hk_job *job, int64_t start) {
         size_t row = chunk->first_event + event;
         hk_slice slice =
             hk_rows_of(&job->offsets, row, MIN(OFFSETS_AT_ONCE, job->stop_event + 1 - row));
+        if (chunk->n_events > HK_CHUNK)
+            fetch_events(job, row);
         const int64_t *offsets = hk_integers(chunk->path, &slice, room);
         if (event > UINT32_MAX - OFFSETS_AT_ONCE) { /* events are counted in 32 bits */
             chunk->n = MIN(n, (size_t)(offsets[0] - start));
@@ -94,9 +107,9 @@ bool hk_chunk_next(hk_chunk *chunk, const hk_job *job, size_t stop) {
 void hk_fetch_beyond(const hk_slice *slice) {
     if (slice->rows || slice->stride <= 0 || slice->stride > HK_LINE)
         return;
-    const char *start = slice->data + slice->stride * 2 * HK_AHEAD;
+    const char *start = slice->data + slice->stride * HK_AHEAD;
     for (size_t at = 0, bytes = slice->n * (size_t)slice->stride; at < bytes; at += HK_LINE)
-        __builtin_prefetch(start + at);
+        hk_fetch_line(start + at);
 }
 
 const int64_t *hk_integers(const hk_path *path, const hk_slice *slice, int64_t *room) {
@@ -139,19 +152,26 @@ void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *rest
     }
 }
 
-void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *restrict kept) {
-    size_t n = chunk->n;
-    memset(kept, 1, n);
-    for (size_t m = 0; m < job->n_masks; m++) {
-        const hk_slice mask = hk_slice_of(chunk, &job->masks[m]);
-        bool inverted = hk_plain_type(mask.type) == HIST_NOT_BOOL;
-        uint8_t room[HK_CHUNK];
-        const uint8_t *bytes = (const uint8_t *)mask.data;
-        if (mask.stride != 1 || mask.rows) {
-            chunk->path->read_bytes(&mask, room);
-            bytes = room;
-        }
-        for (size_t i = 0; i < n; i++)
-            kept[i] &= (bytes[i] != 0) != inverted;
+static const uint8_t *truths_of(const hk_chunk *chunk, const hk_column *mask, uint8_t *room) {
+    hk_slice slice = hk_slice_of(chunk, mask);
+    if (slice.stride == 1 && !slice.rows)
+        return (const uint8_t *)slice.data;
+    if (!slice.rows || chunk->n_events > HK_CHUNK || !chunk->path->spread_truths) {
+        chunk->path->read_bytes(&slice, room);
+        return room;
+    }
+    _Alignas(64) uint8_t of_events[HK_CHUNK] = {0};
+    slice = hk_rows_of(mask, chunk->first_event, chunk->n_events);
+    chunk->path->read_bytes(&slice, of_events);
+    chunk->path->spread_truths(of_events, chunk->events, chunk->n, room);
+    return room;
+}
+
+void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *kept) {
+    memset(kept, 1, chunk->n);
+    for (const hk_column *mask = job->masks; mask < job->masks + job->n_masks; mask++) {
+        _Alignas(64) uint8_t room[HK_CHUNK];
+        bool inverted = hk_plain_type(mask->type) == HIST_NOT_BOOL;
+        chunk->path->apply_mask(truths_of(chunk, mask, room), inverted, chunk->n, kept);
     }
 }

@@ -4,6 +4,29 @@ enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely s
 
 #define NOWHERE UINT32_MAX /* the place of a dropped entry that is to be sorted out */
 
+static bool looks_up_starts(const hk_workspace *w) {
+    return w->job->starts && !w->share->is_private;
+}
+
+static uint32_t start_of(const hk_workspace *w, uint32_t rank) {
+    return (looks_up_starts(w) ? w->job->starts[rank] : rank * w->job->block_cells) * w->words;
+}
+
+/* For a job's only column of categories. */
+static void tabulate_labels(hk_workspace *w) {
+    const hk_ranks *ranks = &w->job->axes->ranks;
+    size_t entries = w->share->stop - w->share->first;
+    if (w->path->place_few && !hk_is_scattered(w) && entries >= HK_FEW_REPAID)
+        hk_rank_few_labels(&w->few, ranks);
+    if (!w->few.labels.factor) {
+        hk_find_perfect_hash(&w->labels, ranks, entries);
+        return;
+    }
+    w->few.usual = start_of(w, w->few.usual);
+    for (size_t i = 0; i < HK_FEW_SLOTS; i++)
+        w->few.starts[i] = start_of(w, w->few.starts[i]);
+}
+
 void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *share) {
     w->job = job;
     w->path = share->plan->path;
@@ -18,9 +41,9 @@ void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *shar
     for (size_t i = HK_LANES; i < HK_ROOM; i += HK_LANES)
         memcpy(w->copy_start + i, w->copy_start, HK_LANES * sizeof *w->copy_start);
     memcpy(w->places, w->copy_start, sizeof w->places);
-    w->labels.factor = 0;
+    w->labels.factor = w->few.labels.factor = 0;
     if (job->n_labels == 1)
-        hk_find_perfect_hash(&w->labels, &job->axes->ranks, share->stop - share->first);
+        tabulate_labels(w);
     hk_chunk_start(&w->chunk, job, w->path, share->first);
 }
 
@@ -42,11 +65,13 @@ static void find_combinations(hk_workspace *w) {
     }
 }
 
-static bool looks_up_starts(const hk_workspace *w) {
-    return w->job->starts && !w->share->is_private;
-}
-
 static void locate_blocks(hk_workspace *w) {
+    if (w->few.labels.factor && w->chunk.n == HK_CHUNK) {
+        _Alignas(64) int64_t room[HK_CHUNK];
+        hk_slice labels = hk_label_words(&w->chunk, &w->job->axes->column, room);
+        w->path->place_few(&w->few, &labels, w->copy_start, w->places);
+        return;
+    }
     find_combinations(w);
     const uint32_t *blocks = w->combinations;
     uint32_t step = w->job->block_cells * w->words;
@@ -112,35 +137,18 @@ const uint32_t *hk_places_for(hk_workspace *w, size_t k, size_t n) {
     return w->scattered;
 }
 
-/* Where the instruction is not assured, the built-in is a slow call. */
-static uint64_t count_bits(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555;
-    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
-}
-
-void hk_tally_all(const hk_workspace *w, hk_tally *tally) {
+void hk_tally_all(hk_workspace *w, hk_tally *tally) {
     size_t n = w->chunk.n;
+    for (size_t i = n / 64; i < HK_CHUNK / 64; i++) /* past the last entry */
+        w->outside[i] &= i == n / 64 ? (UINT64_C(1) << n % 64) - 1 : 0;
     tally->nfills += n;
-    tally->nentries += n;
-    for (size_t i = 0; i < n; i += 64) {
-        uint64_t bits = n - i < 64 ? w->outside[i / 64] << (64 - (n - i)) : w->outside[i / 64];
-        tally->nentries -= count_bits(bits);
-    }
+    tally->nentries += n - w->path->count_bits(w->outside);
 }
 
 /* Makes them the chosen entries, and counts them. */
 static size_t choose(hk_workspace *w, const uint8_t *kept) {
-    for (size_t i = 0; i < HK_CHUNK / 8; i++) {
-        uint64_t bytes;
-        memcpy(&bytes, kept + 8 * i, sizeof bytes);
-        /* Gathers the low bit of eight bytes. */
-        ((uint8_t *)w->chosen)[i] = (uint8_t)(bytes * 0x0102040810204080 >> 56);
-    }
-    size_t n = 0;
-    for (size_t i = 0; i < HK_CHUNK / 64; i++)
-        n += count_bits(w->chosen[i]);
-    return n;
+    w->path->pack(kept, w->chosen);
+    return w->path->count_bits(w->chosen);
 }
 
 size_t hk_choose_entries(hk_workspace *w, hk_tally *tally) {
@@ -154,7 +162,8 @@ size_t hk_choose_entries(hk_workspace *w, hk_tally *tally) {
     size_t n = choose(w, kept);
     tally->nfills += n;
     for (size_t i = 0; i < HK_CHUNK / 64; i++)
-        tally->nentries += count_bits(w->chosen[i] & ~w->outside[i]);
+        w->outside[i] &= w->chosen[i];
+    tally->nentries += n - w->path->count_bits(w->outside);
     if (w->job->dropped)
         return 0;
     if (hk_sorts_out_dropped(w)) {

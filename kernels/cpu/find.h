@@ -23,13 +23,14 @@ typedef struct hk_workspace {
     const hk_path *path;
     uint32_t words; /* places for each cell: addressing scales by 8 bytes for free, but not by 16 */
     hk_perfect_hash labels; /* of the only column of categories */
+    hk_few_starts few;      /* instead, if they are few */
 } hk_workspace;
 
 /* Makes it ready for the first hk_chunk_next. */
 void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *share);
 /* `sink`, if given, has the bins, weights and streams for the last axis, and becomes its pass. */
 void hk_find_places(hk_workspace *w, hk_pass *sink);
-void hk_tally_all(const hk_workspace *w, hk_tally *tally);
+void hk_tally_all(hk_workspace *w, hk_tally *tally);
 /* Instead: finds the unmasked entries that this share owns, and tallies them. Those that
  * are to be added move to the front, and it returns their number. */
 size_t hk_choose_entries(hk_workspace *w, hk_tally *tally);

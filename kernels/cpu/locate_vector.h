@@ -4,12 +4,9 @@
  * doubles), `lane_bits` and the primitives used below. Integer arithmetic is the compiler's vector
  * extension. */
 
-enum {
-    /* A pass that only locates prefetches every other cache line of its input, and the adding
-     * pass prefetches the rest, so that memory is never idle. */
-    FETCH_EVERY = 16,
-    LAG = 32 /* entries by which adding trails, so that it need not wait for the vector units */
-};
+/* A pass that only locates prefetches every other cache line of its input, and the adding pass
+ * prefetches the rest, so that memory is never idle. */
+enum { FETCH_EVERY = 16 };
 
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
@@ -80,7 +77,7 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
     for (size_t i = 0; i < p.n; i += LANES) {
         const char *at = (const char *)p.x + i * size;
         if (!to && i % FETCH_EVERY == 0)
-            __builtin_prefetch(at + HK_AHEAD * size);
+            hk_fetch_line(at + HK_AHEAD * size);
         reals low = loaded(at, single), high = loaded(at + LANES / 2 * size, single);
         if (!usual && p.axis.whole) {
             low = rounded_down(low) + 0.5;
@@ -95,16 +92,16 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
         cells = !usual && p.dropped ? (words)cells_or_dropped(tables, &p, i, index)
                                     : cells + (words)index * p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
-        *outside++ |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
+        outside[i / LANES] |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
         if (p.ahead)
-            hk_fetch(p.ahead, i, LANES / HK_RUN);
-        if (to && i >= LAG) {
-            hk_add_in_pass(&p, i - LAG, single, to);
+            hk_keep_fetching(p.ahead, i);
+        if (to && i >= HK_LAG) {
+            hk_add_in_pass(&p, i - HK_LAG, single, to);
             if (LANES > HK_RUN)
-                hk_add_in_pass(&p, i - LAG + HK_RUN, single, to);
+                hk_add_in_pass(&p, i - HK_LAG + HK_RUN, single, to);
         }
     }
-    for (size_t i = p.n < LAG ? 0 : p.n - LAG; to && i < p.n; i += HK_RUN)
+    for (size_t i = p.n < HK_LAG ? 0 : p.n - HK_LAG; to && i < p.n; i += HK_RUN)
         hk_add_in_pass(&p, i, single, to);
 }
 

@@ -3,7 +3,7 @@
 #define HK_PATH_H
 
 #include "kernels/cpu/axes.h"
-#include "kernels/cpu/chunk.h"
+#include "kernels/cpu/few_labels.h"
 #include "kernels/cpu/perfect_hash.h"
 #include "kernels/cpu/profile_bins.h"
 #include "kernels/cpu/slot.h"
@@ -38,15 +38,19 @@ static inline hk_sink hk_sink_of(const hk_pass *pass) {
     return !pass->weights ? HK_ONES : pass->single_weights ? HK_SINGLE_WEIGHTS : HK_DOUBLE_WEIGHTS;
 }
 
+enum { HK_LAG = 64 }; /* entries by which adding trails, so as not to wait for the vector units */
+
 /* Adds the run of entries that starts at i. */
 HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, hk_sink sink) {
-    __builtin_prefetch((const char *)pass->x + (i + HK_AHEAD) * (single ? 4 : 8));
+    hk_fetch_line((const char *)pass->x + (i + HK_AHEAD) * (single ? 4 : 8));
     if (sink == HK_ONES) {
         hk_count_run(pass->bins, pass->cells + i);
         return;
     }
     size_t size = sink == HK_SINGLE_WEIGHTS ? sizeof(float) : sizeof(double);
-    __builtin_prefetch((const char *)pass->weights + (i + HK_AHEAD) * size);
+    hk_fetch_line((const char *)pass->weights + (i + HK_AHEAD) * size);
+    if (sink == HK_DOUBLE_WEIGHTS) /* from L2, where the loads that follow would wait for it */
+        __builtin_prefetch((const char *)pass->weights + (i + HK_LAG) * size);
     hk_cursor weights = {(const char *)pass->weights + i * size, (ptrdiff_t)size,
                          sink == HK_SINGLE_WEIGHTS};
     hk_add_run(pass->bins, pass->cells + i, &weights);
@@ -70,6 +74,12 @@ typedef struct hk_path {
     void (*scale_and_add)(const uint32_t *values, uint32_t factor, const uint32_t *terms, size_t n,
                           uint32_t *out);
 
+    /* These two take a whole chunk of hk_label_words, and are NULL where there are no shuffles. */
+    bool (*are_few)(const hk_few_labels *table, const hk_slice *labels);
+    /* out[i] = the start for label i + terms[i], for terms that repeat every HK_RUN */
+    void (*place_few)(const hk_few_starts *table, const hk_slice *labels, const uint32_t *terms,
+                      uint32_t *out);
+
     /* Widens the range to hold the magnitudes that are finite and not 0. */
     void (*widen)(const double *values, size_t n, double *least, double *most);
     size_t (*add_to_slots)(const hk_slot_adds *adds, size_t i); /* hk_add_batches */
@@ -83,6 +93,13 @@ typedef struct hk_path {
     /* out[i] = values[rows[i]], for rows that never fall. NULL where that is no faster than reading
      * them one by one. */
     void (*spread)(const double *values, const uint32_t *rows, size_t n, double *out);
+    /* The same for HK_CHUNK bytes, of which it keeps only whether they are 0. */
+    void (*spread_truths)(const uint8_t *truths, const uint32_t *rows, size_t n, uint8_t *out);
+
+    /* Clears kept[i] where the mask is false. */
+    void (*apply_mask)(const uint8_t *mask, bool inverted, size_t n, uint8_t *kept);
+    void (*pack)(const uint8_t *bytes, uint64_t *bits); /* a whole chunk's, each 0 or 1 */
+    size_t (*count_bits)(const uint64_t *bits);         /* of a whole chunk */
     /* Copy those whose bit is set, in order. `out` may be `values`. */
     void (*select_words)(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out);
     void (*select_doubles)(const double *values, const uint64_t *bits, size_t n, double *out);
@@ -93,7 +110,7 @@ typedef struct hk_path {
     .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
     .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among,          \
     .rank = rank, .hash = hash, .repeat = repeat, .add_light_runs = add_light_runs,                \
-    .scale_and_add = scale_and_add
+    .scale_and_add = scale_and_add, .count_bits = count_bits, .apply_mask = apply_mask
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
 

@@ -25,7 +25,7 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drop
         }
         p.outside[i / HK_RUN] |= (uint8_t)outside;
         if (p.ahead)
-            hk_fetch(p.ahead, i, 1);
+            hk_keep_fetching(p.ahead, i);
         if (sink)
             hk_add_in_pass(&p, i, p.single, sink);
     }
@@ -41,6 +41,15 @@ static void locate(const hk_tables *tables, const hk_pass *pass) {
 static void running_max(uint32_t *values, size_t n) {
     for (uint32_t *at = values, most = 0; at < values + n; at++)
         *at = most = *at > most ? *at : most;
+}
+
+static void pack(const uint8_t *bytes, uint64_t *bits) {
+    for (size_t i = 0; i < HK_CHUNK / 8; i++) {
+        uint64_t eight;
+        memcpy(&eight, bytes + 8 * i, sizeof eight);
+        /* Gathers the low bit of each. */
+        ((uint8_t *)bits)[i] = (uint8_t)(eight * 0x0102040810204080 >> 56);
+    }
 }
 
 /* Each value is stored, and the next overwrites it unless its bit is set. */
@@ -74,6 +83,7 @@ const hk_path HK_PORTABLE = {"portable",
                              locate,
                              HK_READ_LOOPS,
                              .running_max = running_max,
+                             .pack = pack,
                              .select_words = hk_select_words,
                              .select_doubles = hk_select_doubles};
 /* Surveys read columns on this path too. */

@@ -31,7 +31,7 @@ void hk_add_to_cells(const hk_adds *adds, hk_profile_cell *cells, const double *
         cells[*places] = with_entries(cells[*places], values, weights, adds->n);
     for (size_t i = 0, n = adds->one_cell ? 0 : adds->n; i < n; i++) {
         if (i % HK_RUN == 0)
-            hk_fetch(adds->ahead, i, 1);
+            hk_keep_fetching(adds->ahead, i);
         add_entry(cells + places[i], values[i], weights[i]);
     }
 }
@@ -39,7 +39,7 @@ void hk_add_to_cells(const hk_adds *adds, hk_profile_cell *cells, const double *
 static void add_to_line(hk_profile_line *line, const double *values, const double *weights,
                         size_t n) {
     hk_profile_cell c = with_entries(hk_cell_of_line(line), values, weights, n);
-    *line = (hk_profile_line){{c.sumw, c.sumw2, c.sumwd, c.sumwd2}, c.pivot, c.sumw2};
+    *line = (hk_profile_line){{c.sumw, c.sumw2, c.sumwd, c.sumwd2}, {c.pivot, c.sumw2}};
 }
 
 void hk_add_to_lines(const hk_path *path, const hk_adds *adds, hk_profile_line *lines,

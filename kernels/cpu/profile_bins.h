@@ -9,13 +9,13 @@
 /* A private cell: one cache line, with the sums side by side. */
 typedef struct hk_profile_line {
     _Alignas(64) double sums[4];
-    double pivot;
-    double limit; /* what sumw2 once was. It changes rarely, so reading it waits for no add */
+    /* The limit is what sumw2 once was. It changes rarely, so reading it waits for no add. */
+    double pivot_and_limit[2];
 } hk_profile_line;
 
 static inline hk_profile_cell hk_cell_of_line(const hk_profile_line *line) {
     const double *sums = line->sums;
-    return (hk_profile_cell){sums[0], sums[1], line->pivot, sums[2], sums[3]};
+    return (hk_profile_cell){sums[0], sums[1], line->pivot_and_limit[0], sums[2], sums[3]};
 }
 
 void hk_add_to_cells(const hk_adds *adds, hk_profile_cell *cells, const double *values,
@@ -26,12 +26,13 @@ void hk_add_to_cells(const hk_adds *adds, hk_profile_cell *cells, const double *
 HK_INLINE bool hk_add_light_entries(hk_profile_line *lines, const uint32_t *places,
                                     const double *values, const double *weights) {
     hk_profile_line *at[HK_ACROSS];
-    hk_reals pivots, limits, terms[4];
+    const double *pairs[HK_ACROSS];
     for (size_t j = 0; j < HK_ACROSS; j++) {
         at[j] = lines + places[j];
-        pivots[j] = at[j]->pivot;
-        limits[j] = at[j]->limit;
+        pairs[j] = at[j]->pivot_and_limit;
     }
+    hk_reals pivots, limits, terms[4];
+    hk_read_pairs(pairs, &pivots, &limits);
     hk_reals w = *(const hk_reals *)weights, d = *(const hk_reals *)values - pivots;
     hk_reals w2 = w * w, wd = w * d, wd2 = wd * d;
     if (__builtin_expect(!hk_all_true((hk_words)(w2 + 0 * wd2 < limits)), 0))
@@ -47,7 +48,7 @@ HK_INLINE size_t hk_add_light_runs(const hk_adds *given, hk_profile_line *lines,
                                    const double *values, const double *weights, size_t i) {
     const hk_adds adds = *given;
     while (i + HK_RUN <= adds.n) {
-        hk_fetch(adds.ahead, i, 1);
+        hk_keep_fetching(adds.ahead, i);
 #pragma GCC unroll 4
         for (size_t j = 0; j < HK_RUN; j += HK_ACROSS, i += HK_ACROSS)
             if (!hk_add_light_entries(lines, adds.places + i, values + i, weights + i))

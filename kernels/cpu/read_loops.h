@@ -62,6 +62,8 @@ LOOP void read_bytes(const hk_slice *slice, uint8_t *restrict out) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < s.n; i++)
             out[i] = (uint8_t)s.data[s.rows[i]];
+    else if (s.stride == 1)
+        memcpy(out, s.data, s.n);
     else
         for (size_t i = 0; i < s.n; i++)
             out[i] = (uint8_t)*row_in(&s, i);
@@ -116,6 +118,18 @@ LOOP void scale_and_add(const uint32_t *values, uint32_t factor, const uint32_t 
                         uint32_t *restrict out) {
     for (size_t i = 0; i < n; i++)
         out[i] = values[i] * factor + terms[i];
+}
+
+LOOP void apply_mask(const uint8_t *mask, bool inverted, size_t n, uint8_t *restrict kept) {
+    for (size_t i = 0; i < n; i++)
+        kept[i] &= (mask[i] != 0) != inverted;
+}
+
+LOOP size_t count_bits(const uint64_t *bits) {
+    size_t n = 0;
+    for (size_t i = 0; i < HK_CHUNK / 64; i++)
+        n += (size_t)__builtin_popcountll(bits[i]);
+    return n;
 }
 
 /* Magnitudes rise with their bits. Those that are left out wrap round to the far end. */

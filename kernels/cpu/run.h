@@ -16,7 +16,12 @@ enum { HK_LINE = 64 }; /* bytes in a cache line */
 enum { HK_RUN = 8 };   /* entries: a cache line of doubles */
 
 /* Entries by which fetching from memory leads reading. */
-enum { HK_AHEAD = 512 };
+enum { HK_AHEAD = 1024 };
+
+/* Into L2, which can wait for many more lines at once than L1. */
+HK_INLINE void hk_fetch_line(const void *at) {
+    __builtin_prefetch(at, 0, 2);
+}
 
 /* Memory to fetch during a loop. */
 enum { HK_STREAMS = 6 };
@@ -34,7 +39,13 @@ typedef struct hk_streams {
 HK_INLINE void hk_fetch(const hk_streams *ahead, size_t i, size_t runs) {
     for (const hk_stream *s = ahead->streams; s < ahead->streams + ahead->n; s++)
         for (size_t run = 0; run < runs; run++)
-            __builtin_prefetch(s->at + s->step * (ptrdiff_t)(i / HK_RUN + run));
+            hk_fetch_line(s->at + s->step * (ptrdiff_t)(i / HK_RUN + run));
+}
+
+/* For a loop that comes here for every run. Going through the streams for four at once is cheaper. */
+HK_INLINE void hk_keep_fetching(const hk_streams *ahead, size_t i) {
+    if (i / HK_RUN % 4 == 0)
+        hk_fetch(ahead, i, 4);
 }
 
 /* An hk_cell. Those that the library allocates are aligned. */

@@ -85,7 +85,7 @@ HK_INLINE bool hk_add_batch(const hk_slot_adds *adds, size_t first) {
     if (highest >= adds->classes.n)
         return false;
     for (size_t i = 0; i < HK_SLOT_BATCH; i += HK_RUN) {
-        hk_fetch(adds->ahead, first + i, 1);
+        hk_keep_fetching(adds->ahead, first + i);
 #pragma GCC unroll 4
         for (size_t j = 0; j < HK_RUN; j += HK_ACROSS)
             hk_add_across(adds->slots, at + i + j, weights + i + j);

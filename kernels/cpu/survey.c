@@ -19,6 +19,8 @@ static void widen_range(hk_survey *survey, const hk_chunk *chunk, const hk_colum
 
 /* A hash set of the survey's values. The first of them also marks the empty slots. */
 typedef struct value_set {
+    hk_few_labels few; /* the first n_few values, if they are few */
+    uint64_t n_few;
     int64_t *slots;
     uint32_t size;
     /* While they span less than 64, also a bit for each, which vectors can test. */
@@ -108,6 +110,21 @@ static bool collect(hk_survey *survey, value_set *set, const hk_chunk *chunk, co
     return true;
 }
 
+/* True if the chunk has only labels that were seen before, and those are few. */
+static bool has_no_new_label(value_set *set, const hk_survey *survey, const hk_chunk *chunk,
+                             const hk_job *job) {
+    if (!survey->limit || job->n_labels || !chunk->path->are_few || chunk->n < HK_CHUNK ||
+        job->stop - job->first < HK_FEW_REPAID)
+        return false;
+    if (set->n_few != survey->count)
+        hk_hash_few_labels(&set->few, survey->values, set->n_few = survey->count);
+    if (!set->few.factor)
+        return false;
+    _Alignas(64) int64_t room[HK_CHUNK];
+    hk_slice labels = hk_label_words(chunk, &job->axes->column, room);
+    return chunk->path->are_few(&set->few, &labels);
+}
+
 static bool has_seen_enough(const hk_survey *survey, const hk_job *job) {
     bool is_boolean = !job->n_labels && job->axes->column.type == HIST_BOOL;
     return survey->limit && (survey->count > survey->limit || (is_boolean && survey->count == 2));
@@ -120,6 +137,8 @@ bool hk_cpu_survey(const hk_job *job, hk_survey *survey) {
     hk_chunk chunk;
     hk_chunk_start(&chunk, job, hk_path_for_reading(), job->first);
     while (fits && !has_seen_enough(survey, job) && hk_chunk_next(&chunk, job, job->stop)) {
+        if (has_no_new_label(&set, survey, &chunk, job))
+            continue;
         if (kept)
             hk_chunk_kept(&chunk, job, kept);
         if (survey->limit)

@@ -94,6 +94,43 @@ def test_labels_of_any_spacing(agree, rng, labels, n):
     assert list(agree(make, column, x, mask=keep).axes[0]) == sorted(set(column[keep]))
 
 
+FEW_LABELS = {
+    "one": ("i1", [-5]),
+    "16 in a row": ("u1", range(240, 256)),
+    "17 in a row": ("i4", range(17)),
+    "particle codes": ("i4", [-211, -13, -11, 11, 13, 22, 130, 211, 2112]),
+    "unsigned": ("u4", [0, 1, 2**31, 2**32 - 1]),
+    "16 far apart": ("i8", np.arange(-8, 8) ** 21),
+    "equal low halves": ("i8", [3, 4, 3 + 2**32]),
+    "differing in the sign bit alone": (">i8", [0, 9, -(2**63)]),
+}
+
+
+@pytest.mark.parametrize("n", [16_383, 16_384, 17_001])
+@pytest.mark.parametrize(("dtype", "labels"), FEW_LABELS.values(), ids=FEW_LABELS)
+def test_a_few_labels_of_which_one_comes_late(agree, rng, dtype, labels, n):
+    column = rng.choice(list(labels)[:-1] or labels, n).astype(dtype)
+    column[15_000] = labels[-1]
+    x, w = rng.normal(size=n), rng.uniform(1, 2, n)
+    for nbins in (3, 3000):  # with private bins and without
+
+        def make(nbins=nbins):
+            return hk.Hist(hk.Category(dtype=int), hk.Regular(nbins, -1, 1)).fill(labels[-1], 0)
+
+        h = agree(make, column, x, weight=w)
+        assert list(h.axes[0]) == [labels[-1], *sorted(labels[:-1])]
+        agree(make, column, x, mask=column != labels[0])
+
+
+def test_a_few_labels_from_codes_that_repeat_them(agree, rng):
+    arrow = pytest.importorskip("pyarrow")
+    codes = rng.choice([1, 2, 4, 7, 9], 17_000).astype("i4")
+    column = arrow.DictionaryArray.from_arrays(codes, list("zbazbzzczb"))
+    h = agree(maker(hk.Category(), hk.Regular(3, -1, 1)), column, rng.uniform(-1, 1, len(codes)))
+    expected = [np.isin(codes, some).sum() for some in ([2], [1, 4, 9], [7])]
+    assert (list(h.axes[0]), list(h.values().sum(axis=1))) == (["a", "b", "c"], expected)
+
+
 @pytest.mark.parametrize("n", [600, 20_000])
 @pytest.mark.parametrize("exact", [False, True])
 def test_blocks_that_lie_apart(agree, rng, exact, n):
