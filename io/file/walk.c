@@ -91,7 +91,11 @@ static hist_status read_from_header(hk_disk *disk, haddr_t address, hist_t **h) 
     *h = layout ? hk_read_histogram(object, layout) : NULL;
     if (layout && !*h)
         status = hist_last_status();
-    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
+    if (hk_headers_were_intact())
+        return status == HIST_ERROR_MEMORY ? status : HIST_OK;
+    hist_free(*h);
+    *h = NULL;
+    return HIST_OK;
 }
 
 static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {

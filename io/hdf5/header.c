@@ -32,6 +32,38 @@ struct hk_header {
 /* Under the HDF5 lock. They are too large for malloc to be fast. */
 static hk_header pool[POOL_HEADERS];
 
+/* Chunks whose checksums were put off. They lie in the disk's buffer, so they outlast their
+ * headers. */
+static struct {
+    hk_bytes chunks[HK_CHECKSUM_LANES];
+    size_t n;
+    bool damaged;
+} unchecked;
+
+static void check_unchecked(void) {
+    unchecked.damaged |= unchecked.n && !hk_checksums_hold(unchecked.chunks, unchecked.n);
+    unchecked.n = 0;
+}
+
+bool hk_headers_were_intact(void) {
+    check_unchecked();
+    bool intact = !unchecked.damaged;
+    unchecked.damaged = false;
+    return intact;
+}
+
+/* A group within the histogram's is checked at once, since a damaged attribute of an axis could ask
+ * for any number of bins. */
+static hist_status check_chunk(const hk_header *header, hk_bytes chunk) {
+    bool is_outermost = header == pool, in_buffer = !header->chunks[0];
+    if (!in_buffer || !(is_outermost || (header->dataset.data.at && !header->is_group)))
+        return hk_require(hk_checksums_hold(&chunk, 1));
+    unchecked.chunks[unchecked.n++] = chunk;
+    if (unchecked.n == HK_CHECKSUM_LANES)
+        check_unchecked();
+    return HIST_OK;
+}
+
 bool hk_has_plain_headers(const hk_h5_file *file) {
     HK_ID creation = H5Fget_create_plist(file->id);
     hsize_t user_block;
@@ -60,9 +92,9 @@ static hist_status read_chunk(hk_header *header, uint64_t address, size_t n, hk_
     return hk_require(hk_disk_read(header->disk, address, n, bytes));
 }
 
-static bool take_signature(hk_bytes *chunk, const char *signature) {
+static inline bool take_signature(hk_bytes *chunk, const char *signature) {
     hk_bytes found = hk_take_bytes(chunk, strlen(signature));
-    return found.left && memcmp(found.at, signature, found.left) == 0;
+    return !found.overrun && memcmp(found.at, signature, strlen(signature)) == 0;
 }
 
 static hist_status add_link(hk_header *header, hk_bytes body) {
@@ -146,9 +178,7 @@ static hist_status add_message(hk_header *header, uint64_t type, hk_bytes body) 
 static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start, size_t size) {
     enum { MESSAGE_PREFIX_BYTES = 4, SHARED = 0x02 };
     HK_TRY(hk_require(size >= start + CHECKSUM_BYTES && size <= chunk.left));
-    hk_bytes messages = hk_take_bytes(&chunk, size - CHECKSUM_BYTES);
-    HK_TRY(hk_require(hk_header_checksum(messages.at, messages.left) ==
-                      hk_take_number(&chunk, CHECKSUM_BYTES)));
+    hk_bytes covered = hk_take_bytes(&chunk, size - CHECKSUM_BYTES), messages = covered;
     hk_take_bytes(&messages, start);
     while (messages.left >= MESSAGE_PREFIX_BYTES) {
         uint64_t type = hk_take_number(&messages, 1), body_bytes = hk_take_number(&messages, 2);
@@ -157,7 +187,15 @@ static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start,
         HK_TRY(hk_require(!body.overrun && !(flags & SHARED)));
         HK_TRY(add_message(header, type, body));
     }
-    return HIST_OK;
+    return check_chunk(header, covered);
+}
+
+/* Only what is read before it is set: the rest is large. */
+static void clear(hk_header *header, hk_disk *disk) {
+    header->disk = disk;
+    header->is_group = false;
+    header->n_chunks = header->n_links = header->n_attributes = 0;
+    header->dataset.type = header->dataset.space = header->dataset.data = (hk_bytes){0};
 }
 
 hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header) {
@@ -168,8 +206,7 @@ hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header) 
         *header = NULL;
         return hk_decline();
     }
-    memset(*header, 0, offsetof(hk_header, chunks)); /* the rest is large, and seldom used */
-    (*header)->disk = disk;
+    clear(*header, disk);
     hk_bytes chunk;
     HK_TRY(read_chunk(*header, address, FIRST_READ_BYTES, &chunk));
     hk_bytes rest = chunk;
@@ -192,10 +229,17 @@ void hk_free_header(hk_header *header) {
         header->disk = NULL;
 }
 
+/* Names are short and mostly differ at once, so this loop beats strlen and memcmp. */
+static bool is_named(const member *m, const char *name) {
+    for (size_t i = 0; i < m->name.left; i++)
+        if (!name[i] || m->name.at[i] != (uint8_t)name[i])
+            return false;
+    return !name[m->name.left];
+}
+
 static const member *find(const member *members, size_t n, const char *name) {
-    size_t length = strlen(name);
     for (const member *m = members; m < members + n; m++)
-        if (m->name.left == length && memcmp(m->name.at, name, length) == 0)
+        if (is_named(m, name))
             return m;
     return NULL;
 }

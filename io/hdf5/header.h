@@ -10,6 +10,8 @@
 #ifndef HK_HEADER_H
 #define HK_HEADER_H
 
+#include <string.h>
+
 #include "io/hdf5/h5.h"
 
 /* Whether the shortcut applies to this file. */
@@ -18,6 +20,9 @@ bool hk_has_plain_headers(const hk_h5_file *file);
 /* Sets *header, which the caller frees even on failure. */
 hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header);
 void hk_free_header(hk_header *header);
+/* Some checksums are put off, since several are faster to check at once. Nothing that was read
+ * since the last call may be used unless this is true. */
+bool hk_headers_were_intact(void);
 /* The same for another object of the parent's file. */
 hist_status hk_read_header_at(const hk_header *parent, uint64_t address, hk_header **header);
 hist_status hk_read_child(const hk_header *parent, const char *name, hk_header **header);
@@ -73,16 +78,19 @@ static inline hk_bytes hk_take_bytes(hk_bytes *from, size_t n) {
     return (hk_bytes){from->at - n, n, false};
 }
 
-/* A little-endian integer of up to 8 bytes. */
+/* An integer of up to 8 bytes. The shortcut is taken only on little-endian machines. */
 static inline uint64_t hk_take_number(hk_bytes *from, size_t n) {
     hk_bytes bytes = hk_take_bytes(from, n);
     uint64_t number = 0;
-    while (bytes.left)
-        number = number << 8 | bytes.at[--bytes.left];
+    if (!bytes.overrun)
+        memcpy(&number, bytes.at, n);
     return number;
 }
 
 hist_status hk_decode_array(hk_bytes type, hk_bytes space, hk_bytes data, hk_array *array);
 uint32_t hk_header_checksum(const uint8_t *bytes, size_t n);
+enum { HK_CHECKSUM_LANES = 4 };
+/* Whether each of 1 to HK_CHECKSUM_LANES chunks is followed by its checksum. */
+bool hk_checksums_hold(const hk_bytes *chunks, size_t n);
 
 #endif

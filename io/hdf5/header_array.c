@@ -1,4 +1,4 @@
-/* The types and shapes of arrays in object headers, and the headers' checksum. */
+/* The types and shapes of arrays in object headers. */
 #include <string.h>
 
 #include "io/hdf5/header.h"
@@ -11,7 +11,9 @@
 #define TWO_NAMES_IN_A_BYTE "\x02\0\0\x01\0\0\0"
 #define OBJECT_REFERENCE "\0\0\0\x08\0\0\0"
 
-static bool take_type(hk_bytes *type, H5T_class_t kind, const char *rest, size_t n) {
+/* Inline, so that each comparison has a known length. */
+static inline __attribute__((always_inline)) bool take_type(hk_bytes *type, H5T_class_t kind,
+                                                            const char *rest, size_t n) {
     hk_bytes after = *type;
     uint64_t first = hk_take_number(&after, 1);
     hk_bytes found = hk_take_bytes(&after, n);
@@ -70,36 +72,4 @@ hist_status hk_decode_array(hk_bytes type, hk_bytes space, hk_bytes data, hk_arr
         array->n <= data.left / array->item_bytes)
         return HIST_OK;
     return hk_decline();
-}
-
-static uint32_t rotated(uint32_t x, unsigned by) {
-    return x << by | x >> (32 - by);
-}
-
-static void absorb(uint32_t *state, const uint8_t *bytes, size_t n) {
-    uint32_t words[3] = {0};
-    memcpy(words, bytes, n);
-    for (int i = 0; i < 3; i++)
-        state[i] += words[i];
-}
-
-/* Bob Jenkins's lookup3 hash with a seed of 0, as the specification prescribes. */
-uint32_t hk_header_checksum(const uint8_t *bytes, size_t n) {
-    static const unsigned MIX[] = {4, 6, 8, 16, 19, 4}, FINAL[] = {14, 11, 25, 16, 4, 14, 24};
-    uint32_t seed = 0xdeadbeef + (uint32_t)n, s[] = {seed, seed, seed};
-    for (; n > sizeof s; n -= sizeof s, bytes += sizeof s) {
-        absorb(s, bytes, sizeof s);
-#pragma GCC unroll 6
-        for (int i = 0; i < 6; i++) {
-            uint32_t *before = &s[(i + 2) % 3];
-            s[i % 3] = (s[i % 3] - *before) ^ rotated(*before, MIX[i]);
-            *before += s[(i + 1) % 3];
-        }
-    }
-    absorb(s, bytes, n);
-    for (int i = 0; i < 7; i++) {
-        uint32_t before = s[(i + 1) % 3];
-        s[(i + 2) % 3] = (s[(i + 2) % 3] ^ before) - rotated(before, FINAL[i]);
-    }
-    return s[2];
 }

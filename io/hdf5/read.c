@@ -118,16 +118,13 @@ hist_status hk_read_strings(const hk_array *array, char ***strings) {
     return *strings ? HIST_OK : hist_last_status();
 }
 
-/* Leaves array->name NULL where there is no such attribute. */
-static hist_status open_if_there(hk_object object, const char *name, hk_array *array) {
+hist_status hk_read_text(hk_object object, const char *name, char **text) {
     bool has;
     HK_TRY(hk_has_attribute(object, name, &has));
-    return has ? hk_open_attribute(object, name, array) : HIST_OK;
-}
-
-hist_status hk_read_text(hk_object object, const char *name, char **text) {
+    if (!has)
+        return HIST_OK;
     HK_ARRAY(array);
-    HK_TRY(open_if_there(object, name, &array));
+    HK_TRY(hk_open_attribute(object, name, &array));
     if (array.kind != H5T_STRING || array.n != 1)
         return HIST_OK;
     char **strings = NULL;
@@ -153,10 +150,12 @@ static hist_status read_truth(const hk_array *array, long double *number) {
 
 /* A long double holds every 64-bit integer. */
 hist_status hk_read_number(hk_object object, const char *name, long double *number) {
-    HK_ARRAY(array);
-    HK_TRY(open_if_there(object, name, &array));
-    if (!array.name)
+    bool has;
+    HK_TRY(hk_has_attribute(object, name, &has));
+    if (!has)
         return HIST_OK;
+    HK_ARRAY(array);
+    HK_TRY(hk_open_attribute(object, name, &array));
     if (array.n != 1)
         return hk_fail(HIST_ERROR_FORMAT, "%s has %zu values, not 1", name, array.n);
     if (array.kind == H5T_STRING)

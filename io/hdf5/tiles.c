@@ -6,7 +6,7 @@
 #include "io/hdf5/header.h"
 #include "src/storage/storage.h"
 
-enum { ITEM_BYTES = 8 };
+enum { ITEM_BYTES = 8, STACK_ITEMS = 512 };
 
 static size_t product(int rank, const hsize_t *lengths) {
     size_t n = 1;
@@ -178,10 +178,26 @@ static hk_tiling tiling_of(const hk_array *array) {
     return tiling;
 }
 
+/* A merge reads millions of these, so they are spared a tiling and an allocation. */
+static hist_status read_small(const hk_array *array, hid_t type, hk_tile_handler *take,
+                              void *context) {
+    union {
+        double real;
+        int64_t integer;
+    } numbers[STACK_ITEMS];
+    hk_tile tile = {.rank = array->rank, .n = array->n, .numbers = numbers};
+    for (int d = 0; d < array->rank; d++)
+        tile.count[d] = array->shape[d];
+    HK_TRY(hk_read_array(array, type, numbers));
+    return take(context, &tile);
+}
+
 hist_status hk_read_tiles(const hk_array *array, hid_t type, hk_tile_handler *take, void *context) {
     HK_TRY(hk_check_numbers(array));
     if (array->n == 0)
         return HIST_OK;
+    if (array->bytes && array->n <= STACK_ITEMS)
+        return read_small(array, type, take, context);
     hk_tiling tiling = tiling_of(array);
     reader r = {array, type, take, context, 0};
     HK_TRY(for_each_tile(&tiling, read_one, &r));

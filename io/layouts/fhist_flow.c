@@ -105,11 +105,6 @@ hist_status hk_write_flow(hid_t group, const hist_t *h) {
     return status;
 }
 
-static hist_status read_attribute(const hk_array *array, flow_list *list, const hk_tile *tile) {
-    HK_TRY(hk_read_doubles(array, tile->numbers));
-    return take_tile(list, tile);
-}
-
 hist_status hk_read_flow(hk_object group, hist_t *h) {
     size_t n = count_flow_cells(h);
     if (n == 0)
@@ -118,10 +113,12 @@ hist_status hk_read_flow(hk_object group, hist_t *h) {
     HK_ARRAY(array);
     HK_TRY((is_attribute(n) ? hk_open_attribute : hk_open_dataset)(group, "flow", &array));
     HK_TRY(hk_check_shape(&array, 2, (hsize_t[]){n, 2}));
-    if (!is_attribute(n))
+    if (array.bytes || !is_attribute(n))
         return hk_read_tiles(&array, H5T_NATIVE_DOUBLE, take_tile, &list);
     hk_tile tile = whole_tile(n);
-    hist_status status = tile.numbers ? read_attribute(&array, &list, &tile) : HIST_ERROR_MEMORY;
+    hist_status status = tile.numbers ? hk_read_doubles(&array, tile.numbers) : HIST_ERROR_MEMORY;
+    if (!status)
+        status = take_tile(&list, &tile);
     free(tile.numbers);
     return status;
 }

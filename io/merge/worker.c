@@ -57,6 +57,7 @@ static void catch_crashes(void) {
 /* Or the buffers of each file and chunk would go back to the system, and be faulted in again. */
 static void keep_freed_memory(void) {
     enum { LARGEST_BUFFER = 8 << 20 };
+    mallopt(M_MXFAST, 0); /* each large free would sweep those lists */
     mallopt(M_MMAP_THRESHOLD, LARGEST_BUFFER);
     mallopt(M_TRIM_THRESHOLD, 4 * LARGEST_BUFFER);
 }
