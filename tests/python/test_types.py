@@ -44,6 +44,15 @@ h[built].values()
 h["a", :] *= 2
 with h.edit() as bins:
     assert_type(bins.values, Doubles)
+
+h = hk.Hist([0, 1, 2])
+assert_type((h.mean(0), h.std("x"), h.rebin(2).median(0)), tuple[float, float, float])
+assert_type((h.quantile(0.1, 0), h.quantile([0.1], 0)), tuple[float, Doubles])
+assert_type(h.mean(), float | tuple[float, ...])
+assert_type(h.bayes_rebin_edges(0), Doubles)
+assert_type(h.poisson_interval(), tuple[Doubles, Doubles])
+assert_type(hk.efficiency(h, h), tuple[Doubles, Doubles, Doubles])
+assert_type(hk.chi2_test(h, h), tuple[float, int, float])
 """
 
 
