@@ -1,6 +1,7 @@
 /* The file handle, and the two calls for a single histogram. */
 #include "io/file/file.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@ struct hist_file {
     hist_file_mode mode;
     hk_h5_file h5; /* closed once committed */
     bool broken;   /* a write failed half way */
-    bool listed;
+    bool listed, overwrote;
     hk_contents contents;
     hk_claim claim;
     hk_parent parent;
@@ -216,6 +217,7 @@ static hist_status write_named(hist_file_t *file, const hist_t *h, const char *n
     HK_TRY(hk_check_headroom());
     file->listed = false;
     file->broken = true;
+    file->overwrote |= taken;
     HK_TRY(hk_make_place(file->h5.id, &file->parent, name, taken));
     /* Only libhdf5 can use the space that an old histogram leaves. */
     if (!taken && file->h5.disk->takes_drafts && is_small(h))
@@ -255,12 +257,36 @@ static hist_status check_reopens(int fd) {
                    hist_last_error());
 }
 
+static hist_status compact(int from, int to) {
+    HK_TRY(hk_copy_compactly(from, to));
+    return check_reopens(to);
+}
+
+/* Rises by 1 each time a size grows by about a fifth. */
+static int size_class(uint64_t bytes) {
+    return (int)(4 * log2((double)bytes + 1));
+}
+
+/* What earlier saves left unused is not known, so a file is also compacted whenever it has grown to
+ * the next class. That bounds both the waste and the time spent on it. */
+static bool is_worth_compacting(const hist_file_t *file) {
+    const hk_disk *disk = file->h5.disk;
+    if (!file->overwrote || !disk->takes_drafts) /* else it may have settings of its own */
+        return false;
+    return H5Fget_freespace(file->h5.id) > (hssize_t)disk->end / 4 ||
+           size_class(disk->end) > size_class((uint64_t)file->claim.about_old.st_size);
+}
+
 static hist_status finish(hist_file_t *file) {
     if (is_open_raw(file))
         return HIST_OK;
     HK_TRY(check_open(file, true));
+    bool wasteful = is_worth_compacting(file);
     HK_TRY(hk_finish_writing(&file->h5));
-    return check_reopens(file->claim.new);
+    HK_TRY(check_reopens(file->claim.new));
+    /* The file is good as it is, so it does not matter why it could not be made smaller. */
+    bool no_memory = wasteful && hk_rebuild(&file->claim, compact) == HIST_ERROR_MEMORY;
+    return no_memory ? HIST_ERROR_MEMORY : HIST_OK;
 }
 
 hist_status hist_file_commit(hist_file_t *file) {

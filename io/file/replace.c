@@ -153,6 +153,22 @@ hist_status hk_start_replacement(hk_claim *claim, bool copy_old) {
     return copy_old ? copy_contents(claim) : HIST_OK;
 }
 
+hist_status hk_rebuild(hk_claim *claim, hist_status (*build)(int from, int to)) {
+    hk_claim second = *claim;
+    HK_TRY(hk_name_hidden(claim->path, &second.hidden));
+    hist_status status = hk_start_replacement(&second, false);
+    if (!status)
+        status = build(claim->new, second.new);
+    if (!status && rename(second.hidden->temporary, claim->hidden->temporary) != 0)
+        status = hk_system_error("cannot replace it");
+    if (second.new >= 0)
+        close(status ? second.new : claim->new);
+    if (!status)
+        claim->new = second.new;
+    hk_drop_hidden(second.hidden);
+    return status;
+}
+
 static hist_status check_unchanged(const hk_claim *claim) {
     const struct stat *old = &claim->about_old;
     struct stat now;

@@ -25,6 +25,8 @@ typedef struct hk_claim {
 hist_status hk_claim_file(hk_claim *claim, const char *path, bool *busy);
 /* Creates the temporary file: empty, or as a copy of the old one. */
 hist_status hk_start_replacement(hk_claim *claim, bool copy_old);
+/* Has `build` make a second temporary file from the first, which it replaces if that succeeds. */
+hist_status hk_rebuild(hk_claim *claim, hist_status (*build)(int from, int to));
 /* Syncs the temporary file, and puts it in the old one's place. */
 hist_status hk_replace(hk_claim *claim);
 /* Removes the hidden files. Accepts a zeroed claim, and leaves one. */

@@ -25,6 +25,9 @@ typedef struct hk_receiver {
  * contents even on failure. */
 hist_status hk_walk(const hk_h5_file *file, const hk_receiver *receiver, hk_contents *contents);
 
+/* From one descriptor to another, of an empty file: see compact.c. */
+hist_status hk_copy_compactly(int from, int to);
+
 hist_status hk_check_name(const char *name);
 /* Opens the histogram of that name. */
 hist_status hk_find(hid_t file, const char *name, hid_t *group, hk_layout *layout);

@@ -165,11 +165,20 @@ def test_a_damaged_file_is_an_error():
 )
 def test_nothing_moves(axes):
     h = scattered(*axes, title="T;x;y")
-    h._set_entries(0, 17)
+    h._set_entries(10, 17)
     h.save("f.root", "dir/h", format="root")
     back = hk.load("f.root", "dir/h")
     assert_same_bins(back, h)
-    assert (back.nfills, texts(back)) == (17, texts(h))
+    assert (back, back.nfills, texts(back)) == (h, 17, texts(h))
+
+
+def test_visible_entries_are_not_trusted_once_root_has_added_more():
+    save({"h": hk.Hist(UNIT).fill([0, 1, 9], weight=[10, 20, 30])})
+    with uproot.open("f.root") as file:
+        theirs = file["h"]
+    assert hk.Hist(theirs).nentries == 2
+    theirs.bases[0].members["fEntries"] = 30.0
+    assert (hk.Hist(theirs).nentries, hk.Hist(theirs).nfills) == (0, 30)
 
 
 @pytest.mark.parametrize("ndim", [1, 2, 3])

@@ -12,7 +12,7 @@ from .._axes import Axis, Category, Regular, Variable
 from .._histogram.contents import Contents
 from .._lib import HIST_PROFILE, warn
 from . import blocks
-from .root_objects import RootAxis, RootHistogram, fixed_edges, read_object
+from .root_objects import RootAxis, RootHistogram, fixed_edges, read_object, visible_entries
 
 _OTHER_ERRORS = {
     "s": "the spread, which spread() gives",
@@ -117,6 +117,6 @@ def from_root(given: Any, where: str = "") -> Contents:
     h._create(axes, False, source.title, HIST_PROFILE if profile else 0)
     # ROOT keeps the count in a double, which after scaling or projecting is only an estimate.
     if float(entries).is_integer() and 0 <= entries < 2**63:
-        h._set_entries(0, int(entries))
+        h._set_entries(visible_entries(source.note, int(entries)), int(entries))
     blocks.write_dense(h, np.insert(cells, 2, 0, axis=-1) if profile else cells)  # the pivot is 0
     return h

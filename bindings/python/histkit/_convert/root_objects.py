@@ -44,11 +44,24 @@ class RootHistogram(NamedTuple):
     buffered: Doubles  # a row for each entry that is not in the sums: w, the coordinates, y
     value_range: tuple[float, float] = (0, 0)  # a profile ignores other values, unless it is empty
     bin_type: type[Any] = np.float64
+    note: str = ""  # see entries_note
 
 
 def fixed_edges(nbins: int, lo: float, hi: float) -> Doubles:
     """Those that TAxis::GetBinLowEdge works out."""
     return lo + np.arange(nbins + 1.0) * ((hi - lo) / nbins)
+
+
+def entries_note(nentries: int, nfills: int) -> str:
+    """ROOT does not count the visible entries. They go where it keeps text and never shows it:
+    in the time format of the z axis, which a histogram of any dimension has."""
+    return f"histkit: {nentries} of {nfills} entries are visible"
+
+
+def visible_entries(note: str, nfills: int) -> int:
+    """0 unless the note is still true: hadd and Fill change the entries, and keep the note."""
+    found = re.fullmatch(entries_note(0, nfills).replace("0", r"(\d+)", 1), note)
+    return min(int(found[1]), nfills) if found else 0
 
 
 def is_root_object(source: Any) -> bool:
@@ -137,6 +150,7 @@ def _from_uproot(h: Any) -> RootHistogram:
         bin_type=contents[0].dtype.type,
         entries=h.member("fEntries"),
         error_option="",
+        note=str(h.member("fZaxis").member("fTimeFormat", none_if_missing=True)),
         buffered=buffer[1 : 1 + waiting * columns].reshape(waiting, columns),
     )
     if not profile:
@@ -182,7 +196,8 @@ def _from_pyroot(h: Any) -> RootHistogram:
         sums = _with_squares(contents, squares)
     axes = [pyroot_axis(axis) for axis in (h.GetXaxis(), h.GetYaxis(), h.GetZaxis())[:ndim]]
     option = h.GetErrorOption() if profile else ""
-    return RootHistogram(h.GetTitle(), axes, sums, h.GetEntries(), option, np.empty((0, 0)))
+    found = RootHistogram(h.GetTitle(), axes, sums, h.GetEntries(), option, np.empty((0, 0)))
+    return found._replace(note=h.GetZaxis().GetTimeFormat())
 
 
 def read_object(source: Any) -> RootHistogram:

@@ -15,7 +15,7 @@ from .._axes import Axis, Regular
 from .._histogram.contents import Contents
 from .._lib import warn
 from . import blocks
-from .root_objects import ALPHANUMERIC, CAN_EXTEND, fixed_edges
+from .root_objects import ALPHANUMERIC, CAN_EXTEND, entries_note, fixed_edges
 
 _MOST_BYTES = 2**30 - 2**20  # of one object's arrays: ROOT counts its bytes in 30 bits
 _SPREAD_TOLERANCE = 1e-3  # of a variance, before its loss to rounding is worth a warning
@@ -97,7 +97,10 @@ def _effective_entries(sumw: Doubles, sumw2: Doubles) -> float:
     return entries if 0 < entries < math.inf else float(np.count_nonzero(sumw))
 
 
-def _model(identify: Any, title: str, axes: Sequence[Axis], cells: Doubles, nfills: int) -> Any:
+def _model(
+    identify: Any, title: str, axes: Sequence[Axis], cells: Doubles, entries: tuple[int, int]
+) -> Any:
+    nentries, nfills = entries
     missing = [(1 - axis.traits.underflow, 1 - axis.traits.overflow) for axis in axes]
     sums = _sums(np.pad(cells, [*missing, (0, 0)]))
     members = {
@@ -108,6 +111,9 @@ def _model(identify: Any, title: str, axes: Sequence[Axis], cells: Doubles, nfil
     }
     for letter, axis in zip("xyz", axes, strict=False):
         members[f"f{letter.upper()}axis"] = _taxis(identify, axis, letter)
+    if nentries:
+        z = members.setdefault("fZaxis", identify.to_TAxis("zaxis", "", 1, 0.0, 1.0))
+        z.members["fTimeFormat"] = identify.to_TString(entries_note(nentries, nfills))
     if len(sums) == 2:
         make, names = f"to_TH{len(axes)}x", ["data", "fSumw2"]
     else:
@@ -149,10 +155,10 @@ def to_root(identify: Any, h: Contents, name: str) -> dict[str, Any]:
             for key in keys.tolist()
         ]
         # The entries are counted for all labels together.
-        nfills = h.nfills if len(paths) == 1 else 0
+        entries = h._entries() if len(paths) == 1 else (0, 0)
     else:
         _check_fits(h, axes)
-        paths, cells, nfills = [name], blocks.read_dense(h)[np.newaxis], h.nfills
+        paths, cells, entries = [name], blocks.read_dense(h)[np.newaxis], h._entries()
     if not paths:
         warn(f"{name}: none of its labels is filled, so nothing is written for it")
     with np.errstate(all="ignore"):
@@ -162,6 +168,6 @@ def to_root(identify: Any, h: Contents, name: str) -> dict[str, Any]:
                 "so its errors will be off: subtract an offset before filling, or save it as HDF5"
             )
         return {
-            path: _model(identify, h.title, axes, part, nfills)
+            path: _model(identify, h.title, axes, part, entries)
             for path, part in zip(paths, cells, strict=True)
         }

@@ -1,0 +1,112 @@
+/* HDF5 forgets a file's free space when it closes the file, so overwriting makes files grow. This
+ * copies a file's histograms, as they are stored, into a new file without that space. It declines
+ * whatever a copy might change: other contents, an object with two names, or a reference. */
+#include <stdio.h>
+
+#include "io/file/tree.h"
+
+static hist_status decline_unless(bool condition) {
+    return condition ? HIST_OK : hk_fail(HIST_ERROR_FORMAT, "it cannot be copied as it is");
+}
+
+static hist_status check_no_references(const hk_array *array) {
+    return decline_unless(H5Tdetect_class(array->type, H5T_REFERENCE) == 0);
+}
+
+static hist_status check_attribute(void *object, const char *name) {
+    HK_ARRAY(attribute);
+    HK_TRY(hk_open_attribute(*(hk_object *)object, name, &attribute));
+    return check_no_references(&attribute);
+}
+
+static hist_status check_member(hid_t group, const char *name, const H5O_info_t *about, bool uhi) {
+    HK_TRY(decline_unless(about->rc == 1 && about->type != H5O_TYPE_NAMED_DATATYPE));
+    HK_OBJECT(object);
+    object.id = H5Oopen(group, name, hk_lists.access);
+    HK_TRY(hk_read_ok(object.id, name));
+    HK_TRY(hk_for_each_attribute(object, name, check_attribute, &object));
+    if (about->type == H5O_TYPE_GROUP || (uhi && strcmp(name, "axes") == 0))
+        return HIST_OK;
+    HK_ARRAY(dataset);
+    HK_TRY(hk_open_dataset((hk_object){.id = group}, name, &dataset));
+    return check_no_references(&dataset);
+}
+
+typedef struct survey {
+    bool uhi;
+    hist_status status;
+} survey;
+
+static herr_t on_member(hid_t group, const char *name, const H5O_info_t *about, void *data) {
+    survey *s = data;
+    s->status = check_member(group, name, about, s->uhi);
+    return s->status != HIST_OK;
+}
+
+/* libhdf5 clears the references in a copy. */
+static hist_status refer_to_axes(hid_t old, hid_t copy) {
+    HK_ARRAY(list);
+    hobj_ref_t references[HIST_MAX_AXES], expected;
+    HK_TRY(hk_open_dataset((hk_object){.id = old}, "axes", &list));
+    HK_TRY(hk_check_list(&list, HIST_MAX_AXES));
+    HK_TRY(hk_read_array(&list, H5T_STD_REF_OBJ, references));
+    for (size_t a = 0; a < list.n; a++) {
+        char name[48];
+        snprintf(name, sizeof name, "ref_axes/axis_%zu", a);
+        HK_TRY(hk_make_reference(old, name, &expected));
+        HK_TRY(decline_unless(references[a] == expected));
+        HK_TRY(hk_make_reference(copy, name, &references[a]));
+    }
+    HK_ID dataset = H5Dopen2(copy, "axes", hk_lists.access);
+    HK_TRY(hk_write_ok(dataset, "axes"));
+    return hk_write_ok(
+        H5Dwrite(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references), "axes");
+}
+
+static hist_status copy_histogram(hid_t from, hid_t to, hk_parent *parent, const char *name) {
+    HK_ID old = 0;
+    hk_layout layout;
+    HK_TRY(hk_check_headroom());
+    HK_TRY(hk_find(from, name, &old, &layout));
+    survey s = {.uhi = layout == HK_UHI};
+    herr_t result = H5Ovisit2(old, H5_INDEX_NAME, H5_ITER_NATIVE, on_member, &s, H5O_INFO_BASIC);
+    HK_TRY(s.status ? s.status : hk_read_ok(result, name));
+    HK_TRY(hk_make_place(to, parent, name, false));
+    HK_TRY(hk_write_ok(H5Ocopy(from, name, parent->id, basename(name), H5P_DEFAULT, hk_lists.link),
+                       name));
+    HK_ID copy = H5Oopen(parent->id, basename(name), H5P_DEFAULT);
+    HK_TRY(hk_write_ok(copy, name));
+    if (s.uhi)
+        HK_TRY(refer_to_axes(old, copy));
+    return hk_check_disk();
+}
+
+static hist_status copy_all(hid_t from, hid_t to, const hk_list *histograms) {
+    hk_parent parent = {0};
+    hist_status status = HIST_OK;
+    for (size_t i = 0; !status && i < histograms->n; i++)
+        status = copy_histogram(from, to, &parent, histograms->names[i]);
+    hk_h5_close(&parent.id);
+    return status;
+}
+
+static hist_status copy_file(const hk_h5_file *old, hk_contents *contents, int to,
+                             hk_h5_file *copy) {
+    HK_TRY(hk_walk(old, NULL, contents));
+    HK_TRY(decline_unless(contents->others.n == 0));
+    HK_TRY(hk_open_descriptor(to, true, copy));
+    HK_TRY(copy_all(old->id, copy->id, &contents->histograms));
+    return hk_finish_writing(copy);
+}
+
+hist_status hk_copy_compactly(int from, int to) {
+    hk_h5_file old = {0}, copy = {0};
+    hk_contents contents = {0};
+    hist_status status = hk_open_descriptor(from, false, &old);
+    if (!status)
+        status = copy_file(&old, &contents, to, &copy);
+    hk_free_contents(&contents);
+    hk_close_file(&copy);
+    hk_close_file(&old);
+    return status;
+}
