@@ -224,9 +224,7 @@ static hist_status take_attrs(hk_source *source, hist_t *h) {
 }
 
 /* Widens the empty cells to the packed window, by a bound that just reaches its last digit. */
-static hist_status take_window(hk_source *source, hk_storage *s) {
-    hk_exact_layout layout;
-    HK_TRY(take(source, &layout, sizeof layout));
+static hist_status widen_to(hk_storage *s, hk_exact_layout layout) {
     hk_exact_range range = {0};
     for (int sum = 0; sum < 2; sum++) {
         range.lowest[sum] = layout.first[sum];
@@ -249,11 +247,15 @@ static hist_status check_window(hk_storage *s) {
 
 hist_status hk_take_bins(hk_source *source, hist_t *h) {
     hk_storage *s = &h->storage;
+    hk_exact_layout layout = {0};
     uint64_t n;
     if (hk_is_exact(h))
-        HK_TRY(take_window(source, s));
+        HK_TRY(take(source, &layout, sizeof layout));
     HK_TRY(hk_take_count(source, &n));
-    HK_TRY(check_left(source, n, hk_block_bytes(s)));
+    size_t cell_bytes = hk_is_exact(h) ? hk_exact_words(layout) * sizeof(uint32_t) : s->kind.bytes;
+    HK_TRY(check_left(source, n, s->block_cells * cell_bytes));
+    if (hk_is_exact(h) && n)
+        HK_TRY(widen_to(s, layout));
     HK_TRY(hk_reserve_blocks(s, n));
     for (size_t i = 0, block; i < n; i++) {
         hk_key key = {0};

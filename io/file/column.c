@@ -173,8 +173,7 @@ hist_status hk_open_column(hid_t file, const char *path, hk_file_column *column)
 hist_status hk_read_rows(const hk_file_column *column, size_t first, size_t n, void *rows) {
     const hk_array *dataset = &column->dataset;
     const hsize_t start[] = {first, 0}, count[] = {n, 1};
-    /* libhdf5 leaves them as they are where a chunk is missing and the dataset has no fill value.
-     */
+    /* libhdf5 writes nothing where a chunk is missing and the dataset has no fill value. */
     memset(rows, 0, n * H5Tget_size(column->row_type));
     HK_ID in_memory = H5Screate_simple(dataset->rank, count, NULL);
     HK_ID in_file = H5Dget_space(dataset->id);

@@ -152,8 +152,7 @@ hist_status hk_has_checksum(const hk_array *array, bool *has);
 /* Passes if the array has no checksum. */
 hist_status hk_check_checksum(const hk_array *array, uint64_t checksum);
 
-/* ---- Writing. An identifier may be a draft's, which only these functions take: see draft.h. ----
- */
+/* ---- Writing. Unlike libhdf5, these also take a draft's identifiers: see draft.h. ---- */
 
 hist_status hk_create_group(hid_t parent, const char *name, hid_t *group);
 /* For a dataset of type H5T_STD_REF_OBJ in the same histogram. */

@@ -115,8 +115,8 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *da
     return 0;
 }
 
-/* A damaged file can ask for an absurd amount too. That is told apart by what the system would
- * give, and where in doubt the file is not blamed. */
+/* libhdf5 also fails to allocate when a damaged file asks for an absurd amount. The file gets the
+ * blame only if there is room for the most that a sound one could need. */
 static bool ran_out_of_memory(void) {
     return !can_map(errno == ENOMEM ? LARGEST_NEED : HEADROOM);
 }

@@ -132,7 +132,7 @@ hist_status hk_read_tile(const hk_array *array, hid_t type, const hk_tile *tile,
         return hk_read_array(array, type, tile->numbers);
     /* libhdf5 leaves it as it is where a chunk is missing and the dataset has no fill value. */
     memset(tile->numbers, 0, tile->n * ITEM_BYTES);
-    /* Ours sees all that Fletcher-32 does, in a fraction of its time. */
+    /* Where our checksum is there, the slower Fletcher-32 is skipped: it would find no more. */
     bool ours;
     HK_TRY(hk_has_checksum(array, &ours));
     hid_t transfer = ours ? hk_lists.trusting : H5P_DEFAULT;

@@ -133,6 +133,25 @@ hist_status hk_read_remainders(hk_object group, hist_t *h) {
 
 /* ---- Profiles ---- */
 
+static bool has_weights(const hk_storage *s, size_t block) {
+    const hk_profile_cell *cells = hk_block_cells(s, block);
+    for (size_t i = 0; i < s->block_cells; i++)
+        if (!hk_is_zeros(&cells[i], offsetof(hk_profile_cell, pivot)))
+            return true;
+    return false;
+}
+
+/* Leaves out the blocks with no weights, which a reader has not made. Their pivots mean nothing. */
+static hist_status start_pivots(table *t, const hist_t *h) {
+    HK_TRY(start_table(t, h));
+    size_t kept = 0;
+    for (size_t i = 0; i < t->rows / t->s->block_cells; i++)
+        if (has_weights(t->s, t->blocks[i]))
+            t->blocks[kept++] = t->blocks[i];
+    t->rows = kept * t->s->block_cells;
+    return HIST_OK;
+}
+
 static double *pivot_member(const table *t, const hk_tile *tile, size_t i) {
     hk_profile_cell *cell = cell_of(t, tile->start[0] + i / tile->count[1]);
     double *members[PIVOT_COLUMNS] = {&cell->pivot, &cell->sumwd, &cell->sumwd2};
@@ -153,14 +172,14 @@ static hist_status take_pivots(void *t, const hk_tile *tile) {
 
 hist_status hk_write_pivots(hid_t group, const hist_t *h) {
     TABLE(t);
-    HK_TRY(start_table(&t, h));
+    HK_TRY(start_pivots(&t, h));
     hk_tiling tiling = hk_row_tiling(2, (hsize_t[]){t.rows, PIVOT_COLUMNS});
     return hk_write_tiles(group, "pivots", H5T_NATIVE_DOUBLE, &tiling, make_pivots, &t);
 }
 
 hist_status hk_read_pivots(hk_object group, hist_t *h) {
     TABLE(t);
-    HK_TRY(start_table(&t, h));
+    HK_TRY(start_pivots(&t, h));
     HK_ARRAY(array);
     HK_TRY(hk_open_dataset(group, "pivots", &array));
     HK_TRY(hk_check_shape(&array, 2, (hsize_t[]){t.rows, PIVOT_COLUMNS}));

@@ -37,8 +37,8 @@ hist_status hk_write_uhi_entries(hid_t info, const hist_t *h) {
     return hk_write_count(info, "fingerprint", fingerprint(h));
 }
 
-/* Release 1.0 wrote no fingerprint, but there are never more effective entries than entries. That
- * is asked only of a file that was rewritten, which its text of variable length shows. */
+/* Release 1.0 wrote no fingerprint. If another program has rewritten the file, as a version of
+ * variable length shows, its counts are stale when the effective entries exceed them. */
 static hist_status check_unmarked(hk_object info, const hist_t *h, bool *stale) {
     bool has;
     HK_TRY(hk_has_attribute(info, "version", &has));

@@ -68,8 +68,8 @@ static hist_status check_claim(hk_object histogram, uint64_t bins) {
     return hk_fail(HIST_ERROR_FORMAT, "its %" PRIu64 " bins do not fit the shape of values", bins);
 }
 
-/* In counts, another library's integers stay equal bins, whose centres hist_mean has always used.
- */
+/* Another library's Integer axis becomes ours only in a profile. Release 1.0 read it as a regular
+ * one, and hist_mean of those counts must not move from the centres to the integers. */
 static hist_status is_integer(hk_object group, const source *from, bool *integer) {
     HK_OBJECT(metadata);
     HK_TRY(open_optional(group, "metadata", &metadata));
@@ -192,7 +192,7 @@ static hist_status read_axes(const source *from, hist_t **h, hk_cover *cover) {
 /* ---- The histogram ---- */
 
 static hist_status read_attrs(hk_object group, hk_object info, hist_t *h) {
-    bool has_attrs = !hk_is_open(info); /* only we say so */
+    bool has_attrs = !hk_is_open(info); /* others' metadata is always searched */
     if (hk_is_open(info))
         HK_TRY(hk_has_attribute(info, "n_attrs", &has_attrs));
     if (!has_attrs)

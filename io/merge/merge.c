@@ -104,7 +104,8 @@ static hist_status read_input(input *in) {
 
 static hist_status read_and_check(input *in) {
     hist_status status = read_input(in);
-    /* An earlier input may have corrupted the worker, so a new one has the last word. */
+    /* An earlier input may have corrupted the worker. So if none of this one is in the sum yet, a
+     * new worker tries it again. */
     if (in->blame == HK_A_CRASH && in->n_histograms == in->held.n) {
         empty(in);
         status = read_input(in);

@@ -54,10 +54,10 @@ static void catch_crashes(void) {
         sigaction(*s, &action, NULL);
 }
 
-/* Or the buffers of each file and chunk would go back to the system, and be faulted in again. */
+/* Otherwise the buffers of each file and chunk would be unmapped, and faulted in again. */
 static void keep_freed_memory(void) {
     enum { LARGEST_BUFFER = 8 << 20 };
-    mallopt(M_MXFAST, 0); /* each large free would sweep those lists */
+    mallopt(M_MXFAST, 0); /* no fast bins, which every large free would have to sweep */
     mallopt(M_MMAP_THRESHOLD, LARGEST_BUFFER);
     mallopt(M_TRIM_THRESHOLD, 4 * LARGEST_BUFFER);
 }

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -90,6 +91,24 @@ TEST(a_handle_writes_nothing_until_its_commit) {
         hist_file_free(file);
     }
     assert_same(hist_load("f.h5", "new"), h);
+    hist_free(h);
+}
+
+TEST(the_space_of_an_overwritten_histogram_is_given_back) {
+    hist_axis_t *axis = hist_axis_regular(50000, 0, 1);
+    hist_t *h = sample(1), *large = hist_new_nd(&axis, 1, 0);
+    assert_ok(hist_save(large, "f.h5", "first"));
+    hist_file_t *file = hist_file_open("f.h5", HIST_FILE_ADD);
+    assert_ok(hist_file_write(file, h, "g/h", HIST_UHI));
+    assert_ok(hist_file_write(file, h, "first", HIST_OVERWRITE));
+    assert_ok(hist_file_commit(file));
+    hist_file_free(file);
+    struct stat about;
+    assert_true(stat("f.h5", &about) == 0 && about.st_size < 50000);
+    assert_same(hist_load("f.h5", "g/h"), h);
+    assert_same(hist_load("f.h5", "first"), h);
+    hist_axis_free(axis);
+    hist_free(large);
     hist_free(h);
 }
 
@@ -212,12 +231,14 @@ TEST(filling_from_a_file) {
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_empty_folder, remove_folder)
 
 int main(void) {
-    const struct CMUnitTest tests[] = {IN_FOLDER(save_and_load),
-                                       IN_FOLDER(a_handle_writes_nothing_until_its_commit),
-                                       IN_FOLDER(a_writer_that_takes_no_turn_is_noticed),
-                                       IN_FOLDER(another_library_writes_the_hidden_copy),
-                                       IN_FOLDER(bad_arguments),
-                                       IN_FOLDER(merging),
-                                       IN_FOLDER(filling_from_a_file)};
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(save_and_load),
+        IN_FOLDER(a_handle_writes_nothing_until_its_commit),
+        IN_FOLDER(a_writer_that_takes_no_turn_is_noticed),
+        IN_FOLDER(another_library_writes_the_hidden_copy),
+        IN_FOLDER(the_space_of_an_overwritten_histogram_is_given_back),
+        IN_FOLDER(bad_arguments),
+        IN_FOLDER(merging),
+        IN_FOLDER(filling_from_a_file)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,13 +1,18 @@
 """What the tests of files and of the command share."""
 
 import os
+import signal
 import subprocess
+import threading
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import histkit as hk
+from histkit._io import files, merge
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = Path(os.environ.get("HISTKIT_BUILD", ROOT / "build")).resolve() / "histkit"
@@ -39,6 +44,26 @@ def refused(*arguments, status=1, **options):
     assert error.startswith("histkit: ")
     assert error.count("\n") == 1, error
     return error
+
+
+@contextmanager
+def signal_once_waiting(handler):
+    """Sends one signal: when a save first pauses, or a merge first asks whether to go on."""
+    unsent, as_callback = [signal.SIGUSR1], merge._Cancelled
+
+    def send():
+        if unsent:
+            signal.pthread_kill(threading.main_thread().ident, unsent.pop())
+
+    before = signal.signal(signal.SIGUSR1, handler)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "time", SimpleNamespace(sleep=lambda _: send()))
+        patch.setattr(merge, "_Cancelled", lambda ask: as_callback(lambda c: send() or ask(c)))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGUSR1, before)
+    assert not unsent
 
 
 def random_hist(*axes, seed=0, **keywords):

@@ -20,6 +20,7 @@ from file_helpers import (
     in_empty_folder,  # noqa: F401
     random_hist,
     refused,
+    signal_once_waiting,
 )
 
 import histkit as hk
@@ -284,14 +285,8 @@ def test_workers_end_with_the_merge(long_merge, how):
 
 def test_ctrl_c_cancels_a_merge_in_python():
     hk.save("in.h5", {str(i): random_hist() for i in range(1000)})
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.2)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            hk.merge_files("out.h5", ["in.h5"] * 10_000, allow_repeats=True)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)
+    with signal_once_waiting(signal.default_int_handler), pytest.raises(KeyboardInterrupt):
+        hk.merge_files("out.h5", ["in.h5"] * 10_000, allow_repeats=True)
     assert os.listdir() == ["in.h5"]
 
 

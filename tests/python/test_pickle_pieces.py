@@ -105,3 +105,12 @@ def test_a_subclass_keeps_its_own_way():
 def test_a_stored_pickle_loads():
     h = pickle.loads(STORED)
     assert (h.values().tolist(), h.variances().tolist()) == ([2, 0, 0, 3], [4, 0, 0, 9])
+
+
+def test_damaged_digits_are_refused_before_room_is_made_for_them():
+    state = hk.Hist([0, 1], exact=True).fill([0.5]).__getstate__()
+    packed = bytearray(state["packed"])
+    empty = hk.Hist([0, 1], exact=True).__getstate__()["packed"]
+    packed[len(empty) - 9] = 200  # the digits of sumw2, just before the number of blocks
+    with pytest.raises(OSError, match="cut short"):
+        hk.Hist.__new__(hk.Hist).__setstate__({**state, "packed": bytes(packed)})

@@ -138,6 +138,21 @@ def test_directories_cycles_and_other_objects():
             hk.load(path, name)
 
 
+def test_a_directory_is_not_read_again_for_each_histogram(monkeypatch):
+    save({f"a/b/h{i}": hk.Hist(UNIT) for i in range(20)})
+    read, get = [], uproot.reading.ReadOnlyKey.get
+    monkeypatch.setattr(
+        uproot.reading.ReadOnlyKey, "get", lambda key: read.append(key.fName) or get(key)
+    )
+    assert len(hk.load("f.root")) == 20
+    assert read.count("b") <= 2
+
+
+def test_another_librarys_histogram_is_not_saved_unconverted():
+    with pytest.raises(TypeError, match=r"another library's histogram: convert it with histkit\."):
+        save({"h": hk.Hist(UNIT)._to_uhi_()})
+
+
 def test_a_damaged_file_is_an_error():
     save({"h": scattered(ETA, PT)})
     intact = Path("f.root").read_bytes()

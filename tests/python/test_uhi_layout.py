@@ -118,3 +118,10 @@ def test_a_small_file_cannot_claim_a_huge_axis(bins, message):
     claim["axes"][0]["bins"] = bins
     with pytest.raises(OSError, match=message):
         through_file(claim)
+
+
+@pytest.mark.parametrize("labels", [[], ["a"]])
+def test_a_profile_whose_weights_leave_no_trace_still_loads(labels):
+    p = hk.Profile(*[hk.Category()] * len(labels), [0, 1])
+    p.fill(*labels, [0, 0], value=[3, 5], weight=[1e-200, -1e-200]).save("f.h5", "p", format="uhi")
+    assert hk.load("f.h5", "p") == p

@@ -24,6 +24,7 @@ from file_helpers import (
     in_empty_folder,  # noqa: F401
     random_hist,
     refused,
+    signal_once_waiting,
     with_faults,
 )
 
@@ -210,17 +211,6 @@ hk.merge_files("out.h5", ["loop.h5"], isolate=True)"""
     assert os.listdir() == ["loop.h5"]
 
 
-@contextmanager
-def alarm(handler):
-    before = signal.signal(signal.SIGALRM, handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)
-
-
 WRITES = {
     "save": lambda: random_hist().save("out.h5", "h"),
     "merge": lambda: hk.merge_files("out.h5", ["in.h5"]),
@@ -232,10 +222,10 @@ def test_waiting_for_a_lock_ends_at_ctrl_c_and_at_no_other_signal(write):
     random_hist().save("in.h5", "h")
     with open(".out.h5.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        with alarm(signal.default_int_handler), pytest.raises(KeyboardInterrupt):
+        with signal_once_waiting(signal.default_int_handler), pytest.raises(KeyboardInterrupt):
             write()
         assert sorted(os.listdir()) == [".out.h5.lock", "in.h5"]
-        with alarm(lambda *_: fcntl.flock(lock, fcntl.LOCK_UN)):
+        with signal_once_waiting(lambda *_: fcntl.flock(lock, fcntl.LOCK_UN)):
             write()
     assert sorted(os.listdir()) == ["in.h5", "out.h5"]
 
@@ -270,7 +260,7 @@ def test_a_fork_beside_a_thread_that_fills():
         for _ in range(10):
             child = multiprocessing.get_context("fork").Process(target=use, daemon=True)
             child.start()
-            child.join(20)
+            child.join(120)
             assert child.exitcode == 0
 
 

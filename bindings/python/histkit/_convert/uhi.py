@@ -77,7 +77,8 @@ def _regular(axis: Mapping[str, Any], number: int, means: bool) -> Axis:
     ends = (field(axis, key, f"UHI axis {number}") for key in ("lower", "upper"))
     regular = Regular(_count_bins(axis, number), *ends)
     lo, hi = regular.edges[[0, -1]].tolist()
-    # In counts, another library's integers stay equal bins, whose centres mean() has always used.
+    # Another library's Integer axis becomes ours only in a profile. Release 1.0 read it as a
+    # regular one, and mean() of those counts must not move from the centres to the integers.
     integer = _part(axis, "metadata").get(INTEGER_MARK) or (
         means and _written_by(axis, "boost-histogram").get("orig_type") == "Integer"
     )

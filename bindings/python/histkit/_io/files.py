@@ -10,6 +10,7 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
 from typing import Any, overload
 
 from .. import _lib
+from .._convert import foreign
 from .._histogram.base import Histogram
 from .._histogram.hist import Hist
 from .._histogram.profile import adopt, classified
@@ -76,6 +77,15 @@ def _flattened(hists: Mapping[str, Any], folder: str = "") -> Iterator[tuple[str
             yield path, item
 
 
+def _not_ours(name: str, h: Any) -> TypeError:
+    if foreign.is_histogram(h):
+        return TypeError(
+            f"{name!r} must be a Hist, not another library's histogram: "
+            "convert it with histkit.Hist or histkit.Profile"
+        )
+    return TypeError(f"{name!r} must be a Hist, not {type(h).__name__}")
+
+
 def save(
     path: FilePath, hists: Mapping[str, Any], *, overwrite: bool = False, format: str | None = None
 ) -> None:
@@ -95,7 +105,7 @@ def save(
     items = list(_flattened(hists))
     for name, h in items:
         if not isinstance(h, Histogram):
-            raise TypeError(f"{name!r} must be a Hist, not {type(h).__name__}")
+            raise _not_ours(name, h)
     if format == "root":
         with _opened(path, HIST_FILE_RAW) as file:
             root.save(encode_path(path), _raw_path(file), items, overwrite)

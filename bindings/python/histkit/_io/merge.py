@@ -5,8 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import threading
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass, field
 
@@ -17,6 +16,8 @@ from .files import FilePath, encode_path, write_flags
 HIST_MERGED = 0
 HIST_SKIPPED = 1
 HIST_LEFT_OUT = 2
+
+_LONGEST_WAIT = 0.1  # seconds; Python misses a signal that comes just as it starts to wait
 
 _Report = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int, c_size_t, c_char_p)
 _Cancelled = ctypes.CFUNCTYPE(c_bool, c_void_p)
@@ -51,6 +52,36 @@ class MergeReport:
     """Those that are not, each with the reason."""
     left_out: list[str] = field(default_factory=list)
     """The names of objects that are not histograms."""
+
+
+def _run_until_interrupted(call: Callable[[], None], cancelled: threading.Event) -> None:
+    """In a thread, since ctypes would swallow a KeyboardInterrupt that was raised in a callback.
+
+    A plain lock tells when it is done: an interrupt can leave the lock of a Future held for ever.
+    """
+    errors: list[BaseException] = []
+    running = threading.Lock()
+
+    def run() -> None:
+        try:
+            call()
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            running.release()
+
+    thread = threading.Thread(target=run)
+    running.acquire()
+    try:
+        thread.start()
+        while not running.acquire(timeout=_LONGEST_WAIT):
+            pass
+    finally:
+        cancelled.set()
+        if thread.is_alive():
+            thread.join()
+    if errors:
+        raise errors.pop()
 
 
 def merge_files(
@@ -104,12 +135,8 @@ def merge_files(
         warn=_Warn(lambda _context, _number, text: warnings.append(text)),
     )
     encoded = (c_char_p * len(paths))(*map(encode_path, paths))
-    # In a thread, since ctypes would swallow a KeyboardInterrupt that was raised in the callback.
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            pool.submit(_merge, encode_path(output), encoded, len(paths), options).result()
-        finally:
-            cancelled.set()
+    target = encode_path(output)
+    _run_until_interrupted(lambda: _merge(target, encoded, len(paths), options), cancelled)
     for text in warnings:
         _lib.warn(text.decode(errors="replace"))
     return result

@@ -5,6 +5,7 @@ It is given open files, because it would take a path with a colon for a URL or f
 
 from __future__ import annotations
 
+import functools
 import importlib
 import os
 import re
@@ -79,29 +80,36 @@ def _is_histogram(file: Any, classname: str) -> bool:
     return any(_is_histogram(file, base) for base in bases)
 
 
-def _key(file: Any, name: str) -> Any:
-    """None if nothing has that name."""
-    *folders, last = name.removeprefix("/").split("/")
-    try:
-        for folder in folders:
-            key = file.key(folder)
-            if key.fClassName not in _DIRECTORIES:
-                return None
-            file = key.get()
-        return file.key(last)
-    except KeyError:
-        return None
+class _Keys:
+    """Finds keys by path. Each directory is read once, since that takes as long as it has keys."""
+
+    def __init__(self, file: Any):
+        self.file = file
+        self._directory = functools.cache(self._read_directory)
+
+    def _read_directory(self, path: str) -> Any:
+        key = self.find(path)
+        return key.get() if key and key.fClassName in _DIRECTORIES else None
+
+    def find(self, name: str) -> Any:
+        """None if nothing has that name."""
+        folder, _, last = name.removeprefix("/").rpartition("/")
+        directory = self._directory(folder) if folder else self.file
+        try:
+            return None if directory is None else directory.key(last)
+        except KeyError:
+            return None
 
 
-def _read(file: Any, name: str, where: str) -> Contents:
+def _read(keys: _Keys, name: str, where: str) -> Contents:
     """A ValueError means that the histogram is intact, but cannot be converted."""
     with _as_file_error(f"{where}cannot read it"):
         parent, _, part = name.rpartition("/")
-        key, owner = _key(file, name), _key(file, parent) if part in _EFFICIENCY_PARTS else None
+        key, owner = keys.find(name), keys.find(parent) if part in _EFFICIENCY_PARTS else None
         source = None
         if owner and owner.fClassName == "TEfficiency":
             source = owner.get().member(_EFFICIENCY_PARTS[part])
-        elif key and _is_histogram(file, key.fClassName) and not refusal(key.fClassName):
+        elif key and _is_histogram(keys.file, key.fClassName) and not refusal(key.fClassName):
             source = key.get()
     if source is not None:
         return from_root(source, where)
@@ -129,9 +137,10 @@ def load(path: bytes, only: str | None) -> dict[str, Contents]:
         with _as_file_error(f"{shown}: cannot read this ROOT file"):
             file = uproot.open(stream, object_cache=None, array_cache=None)
             names = sorted(_histogram_names(file)) if only is None else [only]
+        keys = _Keys(file)
         for name in names:
             try:
-                found[name] = _read(file, name, f"{shown}: {name}: ")
+                found[name] = _read(keys, name, f"{shown}: {name}: ")
             except (ValueError, KeyError) as error:
                 if only is None:
                     warn(f"{shown}: {name} is left out: {error.args[0]}")
