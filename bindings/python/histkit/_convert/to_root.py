@@ -103,7 +103,7 @@ def _model(
     nentries, nfills = entries
     missing = [(1 - axis.traits.underflow, 1 - axis.traits.overflow) for axis in axes]
     sums = _sums(np.pad(cells, [*missing, (0, 0)]))
-    members = {
+    members: dict[str, Any] = {
         "fName": None,
         "fTitle": title,
         "fEntries": float(nfills) or _effective_entries(*sums[:2]),
