@@ -97,6 +97,10 @@ static inline bool hk_is_open(hk_object object) {
     return object.id || object.header;
 }
 
+/* The checksums of parsed headers are put off. Call this before a number from one is taken for a
+ * size: an array cannot be larger than its header, but a damaged number can be anything. */
+hist_status hk_check_read_so_far(void);
+
 bool hk_is_group(hk_object object);
 hist_status hk_open_group(hk_object parent, const char *name, hk_object *group);
 hist_status hk_follow_reference(hk_object from, hobj_ref_t reference, hk_object *group);

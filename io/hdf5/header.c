@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "io/hdf5/disk.h"
 
@@ -12,6 +13,7 @@ enum {
     MAX_CHUNK_BYTES = 1 << 20,
     FIRST_READ_BYTES = 1000, /* holds most headers whole, and is still a fast allocation */
     CHECKSUM_BYTES = 4,
+    MOST_UNCHECKED = 16,
     POOL_HEADERS = 16 /* more than a reader has open at once */
 };
 
@@ -35,13 +37,15 @@ static hk_header pool[POOL_HEADERS];
 /* Chunks whose checksums were put off. They lie in the disk's buffer, so they outlast their
  * headers. */
 static struct {
-    hk_bytes chunks[HK_CHECKSUM_LANES];
+    hk_bytes chunks[MOST_UNCHECKED]; /* longest first, so that those checked together are alike */
     size_t n;
     bool damaged;
 } unchecked;
 
 static void check_unchecked(void) {
-    unchecked.damaged |= unchecked.n && !hk_checksums_hold(unchecked.chunks, unchecked.n);
+    for (size_t i = 0; i < unchecked.n; i += HK_CHECKSUM_LANES)
+        unchecked.damaged |=
+            !hk_checksums_hold(unchecked.chunks + i, MIN(unchecked.n - i, HK_CHECKSUM_LANES));
     unchecked.n = 0;
 }
 
@@ -52,14 +56,19 @@ bool hk_headers_were_intact(void) {
     return intact;
 }
 
-/* A group within the histogram's is checked at once, since a damaged attribute of an axis could ask
- * for any number of bins. */
+hist_status hk_check_read_so_far(void) {
+    check_unchecked();
+    return hk_require(!unchecked.damaged);
+}
+
 static hist_status check_chunk(const hk_header *header, hk_bytes chunk) {
-    bool is_outermost = header == pool, in_buffer = !header->chunks[0];
-    if (!in_buffer || !(is_outermost || (header->dataset.data.at && !header->is_group)))
+    if (header->chunks[0]) /* it is not in the disk's buffer */
         return hk_require(hk_checksums_hold(&chunk, 1));
-    unchecked.chunks[unchecked.n++] = chunk;
-    if (unchecked.n == HK_CHECKSUM_LANES)
+    size_t at = unchecked.n++;
+    for (; at > 0 && unchecked.chunks[at - 1].left < chunk.left; at--)
+        unchecked.chunks[at] = unchecked.chunks[at - 1];
+    unchecked.chunks[at] = chunk;
+    if (unchecked.n == MOST_UNCHECKED)
         check_unchecked();
     return HIST_OK;
 }

@@ -20,7 +20,7 @@ bool hk_has_plain_headers(const hk_h5_file *file);
 /* Sets *header, which the caller frees even on failure. */
 hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header);
 void hk_free_header(hk_header *header);
-/* Some checksums are put off, since several are faster to check at once. Nothing that was read
+/* Checksums are put off, since several are faster to check at once. Nothing that was read
  * since the last call may be used unless this is true. */
 bool hk_headers_were_intact(void);
 /* The same for another object of the parent's file. */

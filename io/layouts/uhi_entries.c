@@ -18,8 +18,10 @@ static uint64_t fingerprint_of(const hist_t *h, hk_member member) {
         for (size_t i = 0; i < n; i++) {
             uint64_t bits;
             memcpy(&bits, &numbers[i], sizeof bits);
+            /* With no branch, since empty bins come at random. */
+            bits &= -(uint64_t)(fabs(numbers[i]) > 0);
             bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
-            total += numbers[i] == 0 || isnan(numbers[i]) ? 0 : bits ^ bits >> 32;
+            total += bits ^ bits >> 32;
         }
     }
     return total;

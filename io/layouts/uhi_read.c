@@ -92,6 +92,7 @@ static hist_status read_regular(hk_object group, stored_axis *out) {
     HK_TRY(hk_read_number(group, "lower", &lower));
     HK_TRY(hk_read_number(group, "upper", &upper));
     HK_TRY(hk_read_count(group, "bins", &bins));
+    HK_TRY(hk_check_read_so_far());
     HK_TRY(check_claim(out->from->histogram, bins));
     bool integer = false;
     HK_TRY(is_integer(group, out->from, &integer));

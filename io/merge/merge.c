@@ -154,6 +154,10 @@ static hist_status start_workers(merge *m) {
     if (!m->workers)
         return HIST_ERROR_MEMORY;
     m->n_workers = jobs < m->n ? jobs : m->n;
+    /* libhdf5 starts once here, and not again in each worker. */
+    HK_TRY(hk_check_headroom());
+    hk_h5_enter();
+    hk_h5_leave();
     for (size_t i = 0; i < m->n_workers; i++)
         HK_TRY(start_worker(m, i));
     return HIST_OK;
