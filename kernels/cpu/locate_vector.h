@@ -10,6 +10,14 @@ enum { FETCH_EVERY = 16 };
 
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
+/* What a loop is compiled for: an axis with none of these three traits, with just one, or with any.
+ */
+typedef enum variant { USUAL = 0, WHOLE = 1, DROPS = 2, OPEN = 4, ANY = 7 } variant;
+
+HK_INLINE variant variant_of(const hk_pass *pass) {
+    return (pass->axis.whole ? WHOLE : 0) | (pass->dropped ? DROPS : 0) |
+           (pass->axis.finite ? OPEN : 0);
+}
 
 HK_INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
     if (kind != LOG_TABLE)
@@ -63,13 +71,13 @@ HK_INLINE const hk_lookup_f64 *lookup_of(const hk_tables *tables, const hk_pass 
     return &(pass->axis.finite ? pass->axis.finite : tables)->f64;
 }
 
-/* `usual` is for an axis with both flow bins and no shortcut, whose loop then tests for neither. */
-HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual, spacing kind,
+HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant axis, spacing kind,
                          bool single, hk_sink to) {
     /* Copies, because the stores below could otherwise alias them. */
     const hk_tables copy = *given, *tables = &copy;
     const hk_lookup_f64 lookup = *lookup_of(given, pass);
     const hk_pass p = *pass;
+    const variant traits = axis == ANY ? variant_of(&p) : axis;
     const size_t size = single ? sizeof(float) : sizeof(double);
     /* Shifted so that one signed comparison finds both flow bins. */
     const int last_visible = INT32_MIN + (int)tables->nbins - 1;
@@ -79,18 +87,18 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
         if (!to && i % FETCH_EVERY == 0)
             hk_fetch_line(at + HK_AHEAD * size);
         reals low = loaded(at, single), high = loaded(at + LANES / 2 * size, single);
-        if (!usual && p.axis.whole) {
+        if (traits & WHOLE) {
             low = rounded_down(low) + 0.5;
             high = rounded_down(high) + 0.5;
         }
         ints index = indices(&lookup, kind, limited(low, lookup.bottom, lookup.top),
                              limited(high, lookup.bottom, lookup.top));
-        if (!usual && p.axis.finite)
+        if (traits & OPEN)
             index = with_infinities(index, &p.axis, low, high);
         words cells;
         memcpy(&cells, p.before + i, sizeof cells);
-        cells = !usual && p.dropped ? (words)cells_or_dropped(tables, &p, i, index)
-                                    : cells + (words)index * p.stride;
+        cells = traits & DROPS ? (words)cells_or_dropped(tables, &p, i, index)
+                               : cells + (words)index * p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
         outside[i / LANES] |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
         if (p.ahead)
@@ -106,24 +114,25 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
 }
 
 /* Each choice is made here, once, so that every loop is compiled with constants. */
-HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind,
+HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, variant axis, spacing kind,
                            bool single) {
     hk_sink sink = hk_sink_of(pass);
     if (sink == HK_NO_SINK)
-        locate_as(tables, pass, usual, kind, single, HK_NO_SINK);
+        locate_as(tables, pass, axis, kind, single, HK_NO_SINK);
     else if (sink == HK_ONES)
-        locate_as(tables, pass, usual, kind, single, HK_ONES);
+        locate_as(tables, pass, axis, kind, single, HK_ONES);
     else if (sink == HK_DOUBLE_WEIGHTS)
-        locate_as(tables, pass, usual, kind, single, HK_DOUBLE_WEIGHTS);
+        locate_as(tables, pass, axis, kind, single, HK_DOUBLE_WEIGHTS);
     else
-        locate_as(tables, pass, usual, kind, single, HK_SINGLE_WEIGHTS);
+        locate_as(tables, pass, axis, kind, single, HK_SINGLE_WEIGHTS);
 }
 
-HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind) {
+HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, variant axis,
+                           spacing kind) {
     if (pass->single)
-        choose_sink(tables, pass, usual, kind, true);
+        choose_sink(tables, pass, axis, kind, true);
     else
-        choose_sink(tables, pass, usual, kind, false);
+        choose_sink(tables, pass, axis, kind, false);
 }
 
 static spacing spacing_of(const hk_slots *slots) {
@@ -132,15 +141,21 @@ static spacing spacing_of(const hk_slots *slots) {
 
 static void locate(const hk_tables *tables, const hk_pass *pass) {
     spacing kind = spacing_of(&lookup_of(tables, pass)->slots);
-    bool usual = !pass->dropped && !pass->axis.whole && !pass->axis.finite;
-    if (usual && kind == REGULAR)
-        choose_type(tables, pass, true, REGULAR);
-    else if (usual && kind == LINEAR_TABLE)
-        choose_type(tables, pass, true, LINEAR_TABLE);
-    else if (usual)
-        choose_type(tables, pass, true, LOG_TABLE);
+    variant axis = variant_of(pass);
+    if (axis == USUAL && kind == REGULAR)
+        choose_type(tables, pass, USUAL, REGULAR);
+    else if (axis == USUAL && kind == LINEAR_TABLE)
+        choose_type(tables, pass, USUAL, LINEAR_TABLE);
+    else if (axis == USUAL)
+        choose_type(tables, pass, USUAL, LOG_TABLE);
+    else if (axis == WHOLE && kind == REGULAR)
+        choose_type(tables, pass, WHOLE, REGULAR);
+    else if (axis == DROPS && kind == REGULAR)
+        choose_type(tables, pass, DROPS, REGULAR);
+    else if (axis == OPEN && kind == REGULAR)
+        choose_type(tables, pass, OPEN, REGULAR);
     else if (kind == REGULAR)
-        choose_type(tables, pass, false, REGULAR);
+        choose_type(tables, pass, ANY, REGULAR);
     else /* both kinds of table share these loops, which halves the time to compile them */
-        choose_type(tables, pass, false, kind);
+        choose_type(tables, pass, ANY, kind);
 }
