@@ -59,3 +59,51 @@ void hk_add_weights(const hk_adds *adds, hk_cell *into, const hk_column *weights
     else
         add_weights(adds, bins, (hk_cursor){weights->data, weights->stride, true});
 }
+
+HK_INLINE double weight_in(const hk_abreast *weights, size_t k, ptrdiff_t row) {
+    return hk_next_weight(&(hk_cursor){weights->columns[k] + row, .single = weights->single});
+}
+
+HK_INLINE void add_row(const hk_abreast *weights, size_t place, ptrdiff_t row) {
+    size_t k = 0;
+    for (; k + 2 <= weights->n; k += 2)
+        hk_add_two(weights->bins[k] + place, weights->bins[k + 1] + place,
+                   (hk_pair){weight_in(weights, k, row), weight_in(weights, k + 1, row)});
+    if (k < weights->n) {
+        double w = weight_in(weights, k, row);
+        *(hk_pair *)(weights->bins[k] + place) += (hk_pair){w, w * w};
+    }
+}
+
+/* The last two arguments repeat members of `weights`, as constants for the compiler. */
+HK_INLINE void add_rows(hk_adds adds, hk_abreast weights, size_t n, bool single) {
+    weights.n = n;
+    weights.single = single;
+    ptrdiff_t row = 0;
+    size_t i = 0;
+    for (size_t at[4]; i + 4 <= adds.n; i += 4) {
+        if (i % HK_RUN == 0)
+            hk_keep_fetching(adds.ahead, i);
+        hk_read_four(at, adds.places + i);
+        for (size_t j = 0; j < 4; j++, row += weights.stride)
+            add_row(&weights, at[j], row);
+    }
+    for (; i < adds.n; i++, row += weights.stride)
+        add_row(&weights, adds.places[i], row);
+}
+
+HK_INLINE void add_rows_of(const hk_adds *adds, const hk_abreast *weights, bool single) {
+    if (weights->n == HK_ABREAST)
+        add_rows(*adds, *weights, HK_ABREAST, single);
+    else if (weights->n == 3)
+        add_rows(*adds, *weights, 3, single);
+    else
+        add_rows(*adds, *weights, 2, single);
+}
+
+void hk_add_abreast(const hk_adds *adds, const hk_abreast *weights) {
+    if (weights->single)
+        add_rows_of(adds, weights, true);
+    else
+        add_rows_of(adds, weights, false);
+}

@@ -5,19 +5,23 @@ static void follow(hk_streams *ahead, hk_stream stream) {
         ahead->streams[ahead->n++] = stream;
 }
 
-/* The next chunks are taken to have as many events as this one. */
-static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event) {
+enum { CHUNKS_AHEAD = HK_AHEAD / HK_CHUNK };
+
+/* A column's rows in the chunk so many after this one. Those are taken to have as many events. */
+static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event,
+                           size_t chunks) {
     if (!column->data || (per_event && (!chunk->by_event || chunk->n_events > HK_CHUNK)))
         return (hk_stream){0};
     if (!per_event)
-        return (hk_stream){hk_element(column, chunk->first + HK_AHEAD), column->stride * HK_RUN};
+        return (hk_stream){hk_element(column, chunk->first + chunks * HK_CHUNK),
+                           column->stride * HK_RUN};
     size_t n = chunk->n_events;
-    return (hk_stream){hk_element(column, chunk->first_event + n * (HK_AHEAD / HK_CHUNK)),
+    return (hk_stream){hk_element(column, chunk->first_event + chunks * n),
                        column->stride * (ptrdiff_t)(n + HK_CHUNK / HK_RUN) / (HK_CHUNK / HK_RUN)};
 }
 
 static void follow_column(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
-    follow(ahead, stream_of(chunk, column, column->per_event));
+    follow(ahead, stream_of(chunk, column, column->per_event, CHUNKS_AHEAD));
 }
 
 static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job,
@@ -25,7 +29,7 @@ static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job
     for (size_t a = 0; a < n_axes; a++)
         follow_column(ahead, chunk, &job->axes[a].column);
     follow_column(ahead, chunk, &job->value);
-    follow(ahead, stream_of(chunk, &job->offsets, true));
+    follow(ahead, stream_of(chunk, &job->offsets, true, CHUNKS_AHEAD));
     for (size_t m = 0; m < job->n_masks; m++)
         follow_column(ahead, chunk, &job->masks[m]);
 }
@@ -33,11 +37,11 @@ static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job
 /* The columns of a row-major matrix share their cache lines, so each fetches a part of the rows. */
 static hk_stream weights_ahead(const hk_chunk *chunk, const hk_job *job, size_t k) {
     const hk_column *column = &job->weights[k].column;
-    hk_stream stream = stream_of(chunk, column, column->per_event);
+    size_t n = job->n_weights; /* several make a chunk last long enough */
+    hk_stream stream = stream_of(chunk, column, column->per_event, n > 2 ? 1 : CHUNKS_AHEAD);
     size_t size = hk_type_size(column->type), rows = column->per_event ? chunk->n_events : HK_CHUNK;
-    if (stream.at && (size_t)column->stride == size * job->n_weights)
-        return (hk_stream){stream.at + k * (rows - 1) * size,
-                           stream.step / (ptrdiff_t)job->n_weights};
+    if (stream.at && (size_t)column->stride == size * n)
+        return (hk_stream){stream.at + k * (rows - 1) * size, stream.step / (ptrdiff_t)n};
     return stream;
 }
 
@@ -46,6 +50,13 @@ void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, 
     follow(ahead, weights_ahead(chunk, job, k));
     if (k == 0)
         follow_others(ahead, chunk, job, job->n_axes);
+}
+
+void hk_look_ahead_abreast(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k,
+                           size_t n) {
+    hk_look_ahead(ahead, chunk, job, k);
+    for (size_t j = k + 1; j < k + n; j++)
+        follow(ahead, weights_ahead(chunk, job, j));
 }
 
 void hk_look_further(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t n) {

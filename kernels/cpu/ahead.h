@@ -11,5 +11,8 @@ void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, 
 void hk_look_further(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t n);
 /* For a pass that adds as it goes, and fetches the arrays that it reads in place by itself. */
 void hk_look_ahead_of_pass(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job);
+/* For a loop that adds the n weights from k on. */
+void hk_look_ahead_abreast(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k,
+                           size_t n);
 
 #endif

@@ -85,13 +85,54 @@ static void add_weight(hk_workspace *w, const hk_adds *adds, void *bins, const h
             (hk_slot_adds){bins, .places = adds->places, weights, adds->n, adds->ahead});
 }
 
+/* Two weights that share their cells are not added together, since the order of the adds, and so
+ * the sums, would then depend on the layout. */
+static bool can_join(const hk_abreast *weights, const hk_column *column, const double *bins) {
+    bool joins = column->data && is_aligned_float(column) && column->stride == weights->stride &&
+                 (column->type == HIST_F32) == weights->single;
+    for (size_t j = 0; j < weights->n; j++)
+        joins &= weights->bins[j] != bins;
+    return joins;
+}
+
+/* Takes as many weights as it can from k on, and tells whether they are several. */
+static bool line_up(hk_abreast *weights, const hk_workspace *w, size_t k) {
+    const hk_column *first = &w->job->weights[k].column;
+    *weights = (hk_abreast){.stride = first->stride, .single = first->type == HIST_F32};
+    for (; k < w->job->n_weights && weights->n < HK_ABREAST; k++) {
+        const hk_column *column = &w->job->weights[k].column;
+        double *bins = hk_bins_for(w, k);
+        if (!can_join(weights, column, bins))
+            break;
+        weights->columns[weights->n] = hk_element(column, w->chunk.first);
+        weights->bins[weights->n++] = bins;
+    }
+    return weights->n > 1;
+}
+
+/* Adds the weights a few at a time for as long as it can, and returns how many it added. */
+static size_t add_abreast(const hk_workspace *w, hk_adds adds) {
+    if (type_of(w) != HK_SUMS_BINS || adds.n < w->chunk.n || adds.one_cell || hk_is_scattered(w) ||
+        !is_cached(w))
+        return 0;
+    hk_streams ahead;
+    adds.ahead = &ahead;
+    adds.places = w->places;
+    size_t k = 0;
+    for (hk_abreast weights; k + 1 < w->job->n_weights && line_up(&weights, w, k); k += weights.n) {
+        hk_look_ahead_abreast(&ahead, &w->chunk, w->job, k, weights.n);
+        hk_add_abreast(&adds, &weights);
+    }
+    return k;
+}
+
 static void add(hk_workspace *w, size_t n, bool one_cell) {
     const hk_job *job = w->job;
     const double *values =
         job->cell_type == HK_PROFILE_CELL ? hk_chosen_doubles(w, &job->value, n, w->values) : NULL;
     hk_streams ahead;
     hk_adds adds = {.n = n, .one_cell = one_cell, .ahead = &ahead};
-    for (size_t k = 0; k < job->n_weights; k++) {
+    for (size_t k = add_abreast(w, adds); k < job->n_weights; k++) {
         void *bins = hk_bins_for(w, k);
         adds.places = hk_places_for(w, k, n);
         hk_look_ahead(&ahead, &w->chunk, job, k);

@@ -144,6 +144,19 @@ def test_blocks_that_lie_apart(agree, rng, exact, n):
         agree(make, labels, x, ["up", "down"], weight=w, mask=mask)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("n", [1003, 20_001])
+@pytest.mark.parametrize("labels", ["ab", "abc", "abcd", "abcde", "abcdefghijk", "abacb"])
+def test_weights_that_are_added_abreast(agree, rng, labels, n, dtype):
+    x, w = rng.normal(size=n), rng.uniform(1, 2, (n, len(labels))).astype(dtype)
+    make = maker(hk.Regular(20, -2, 2), hk.Category())
+    rows = agree(make, x, list(labels), weight=w)
+    one_by_one = w.astype(">f8")
+    mixed = [*w.T[:-1], one_by_one[:, -1]]
+    for weight in np.asfortranarray(w), one_by_one, mixed:
+        assert agree(make, x, list(labels), weight=weight) == rows
+
+
 def test_a_boolean_that_comes_late(agree):
     x = np.append(np.zeros(5000, "u1"), np.uint8([2, 255, 1])).view(bool)
     assert list(agree(maker(hk.Boolean()), x).values()) == [5000, 3]
