@@ -12,7 +12,7 @@ read_only(const uint64_t *words, size_t n) {
     uint64_t bits = 0;
     for (size_t i = 0; i + 64 <= n; i += 64) {
         for (size_t line = 0; line < 64; line += 8)
-            __builtin_prefetch(words + i + line + 512);
+            __builtin_prefetch(words + i + line + 1024, 0, 2);
         for (size_t j = i; j < i + 64; j++)
             bits ^= words[j];
     }

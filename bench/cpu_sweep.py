@@ -17,7 +17,8 @@ parser.add_argument("--points", action="store_true", help="print every point of 
 add_other(parser)
 ARGS = parser.parse_args()
 ROUNDS = 5
-NOISE = 0.95  # two copies of one build differ by about this ratio
+PAIRS = 31  # of runs beside another build: the machine's speed changes less within a pair
+NOISE = 0.97  # two copies of one build differ by up to this ratio
 
 
 def load_build(folder):
@@ -88,9 +89,9 @@ def compare(family, name, setup, calls=1):
         theirs()
     except (AttributeError, TypeError, ValueError):
         return
-    both = {"ours": call_of(setup, hk), "theirs": theirs}
-    times = least_times({key: repeated(call, calls) for key, call in both.items()})
-    GAINS.setdefault(family, {})[name] = times["theirs"] / times["ours"]
+    both = {"ours": repeated(call_of(setup, hk), calls), "theirs": repeated(theirs, calls)}
+    pairs = [least_times(both, rounds=1) for _ in range(PAIRS)]
+    GAINS.setdefault(family, {})[name] = np.median([t["theirs"] / t["ours"] for t in pairs])
 
 
 def print_gains():
