@@ -4,8 +4,8 @@
  * doubles), `lane_bits` and the primitives used below. Integer arithmetic is the compiler's vector
  * extension. */
 
-/* A pass that only locates prefetches every other cache line of its input, and the adding pass
- * prefetches the rest, so that memory is never idle. */
+/* A pass that only locates prefetches every other cache line of its next chunk, and the adding pass
+ * prefetches further on, so that memory is never idle. */
 enum { FETCH_EVERY = 16 };
 
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
@@ -42,9 +42,14 @@ HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, rea
     }
     if (kind != REGULAR)
         key = (ints)((words)key + (words)looked_up(slots->table, slot_of(slots, key)));
-    bool doubtful = above(key & (int)((1U << slots->shift) - 1), (int)slots->sure - 1);
-    ints index = slot_of(slots, key);
-    return __builtin_expect(doubtful, 0) ? advanced(lookup->edges, index, 1, low, high) : index;
+    ints fraction = key & (int)((1U << slots->shift) - 1), index = slot_of(slots, key);
+    if (__builtin_expect(!above(fraction, (int)slots->sure - 1), 1))
+        return index;
+    if (kind != REGULAR)
+        return advanced(lookup->edges, index, 1, low, high);
+    /* The other lanes read edge 0, since each edge of a long axis is a miss in the cache. */
+    ints doubtful = fraction >= (int)slots->sure, asked = index & doubtful;
+    return index + ((advanced(lookup->edges, asked, 1, low, high) - asked) & doubtful);
 }
 
 HK_INLINE ints chosen(ints which, ints yes, ints no) {
@@ -85,7 +90,7 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant ax
     for (size_t i = 0; i < p.n; i += LANES) {
         const char *at = (const char *)p.x + i * size;
         if (!to && i % FETCH_EVERY == 0)
-            hk_fetch_line(at + HK_AHEAD * size);
+            __builtin_prefetch(at + HK_CHUNK * size);
         reals low = loaded(at, single), high = loaded(at + LANES / 2 * size, single);
         if (traits & WHOLE) {
             low = rounded_down(low) + 0.5;

@@ -175,10 +175,15 @@ static void find_only(hk_workspace *w, size_t n) {
     hk_find_places(w, n < HK_CHUNK ? &(hk_pass){.ahead = &ahead} : NULL);
 }
 
-/* As in sorted data. */
-static bool are_all_equal(const uint32_t *places, size_t n) {
-    return n > HK_RUN && places[0] == places[n - 1] &&
-           memcmp(places, places + 1, (n - 1) * sizeof *places) == 0;
+/* Whether the n entries share one cell, as in sorted data. Sums also gain if that is one cell of
+ * several copies, which a whole chunk's places show by repeating. */
+static bool share_one_cell(const hk_workspace *w, size_t n) {
+    const uint32_t *places = w->places;
+    size_t period = type_of(w) == HK_SUMS_BINS && n == w->chunk.n ? w->share->copies : 1;
+    bool same = n > HK_RUN && places[n - 1] == places[0] + w->copy_start[(n - 1) & (period - 1)];
+    for (size_t i = 1; same && i < period; i++)
+        same = places[i] == places[0] + w->copy_start[i];
+    return same && memcmp(places, places + period, (n - period) * sizeof *places) == 0;
 }
 
 static void fill_until(hk_workspace *w, size_t stop, hk_tally *tally) {
@@ -199,7 +204,7 @@ static void fill_until(hk_workspace *w, size_t stop, hk_tally *tally) {
             hk_tally_all(w, tally);
         else
             n = hk_choose_entries(w, tally);
-        bool one_cell = are_all_equal(w->places, n);
+        bool one_cell = share_one_cell(w, n);
         if (!in_pass)
             add(w, n, expected && one_cell);
         expected = one_cell;

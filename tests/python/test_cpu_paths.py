@@ -157,6 +157,18 @@ def test_weights_that_are_added_abreast(agree, rng, labels, n, dtype):
         assert agree(make, x, list(labels), weight=weight) == rows
 
 
+@pytest.mark.parametrize("flow", [True, False])
+def test_long_stretches_in_one_bin(agree, rng, flow):
+    """Among them, stretches that repeat every few entries, as the private copies do."""
+    stretches = [[0.5], [9], [0.5, 1.5], [0.5, 0.5, 0.5, 1.5], [9, 0.5, 0.5, 0.5], [1.5]]
+    x = np.concatenate([np.resize(values, 2051) for values in stretches])
+    x[-700] = 0.5
+    w, make = rng.uniform(1, 2, (len(x), 2)), maker(hk.Regular(2, 0, 2, flow=flow), hk.Category())
+    agree(make, x, "a", weight=w[:, 0].copy())
+    agree(make, x, ["a", "b"], weight=w)
+    agree(make, x, "a", weight=3, mask=w[:, 0] < 1.9)
+
+
 def test_a_boolean_that_comes_late(agree):
     x = np.append(np.zeros(5000, "u1"), np.uint8([2, 255, 1])).view(bool)
     assert list(agree(maker(hk.Boolean()), x).values()) == [5000, 3]
