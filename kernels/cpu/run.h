@@ -42,7 +42,7 @@ HK_INLINE void hk_fetch(const hk_streams *ahead, size_t i, size_t runs) {
             hk_fetch_line(s->at + s->step * (ptrdiff_t)(i / HK_RUN + run));
 }
 
-/* For a loop that comes here for every run. Going through the streams for four at once is cheaper. */
+/* For a loop that calls it at every run: it is cheaper to fetch for four runs at once. */
 HK_INLINE void hk_keep_fetching(const hk_streams *ahead, size_t i) {
     if (i / HK_RUN % 4 == 0)
         hk_fetch(ahead, i, 4);
