@@ -15,13 +15,12 @@ from typing import Any
 from ._convert import blocks
 from ._histogram.contents import Contents
 from ._histogram.handle import revision
-from ._lib import HIST_FLOW, action, declare, maker
+from ._lib import HIST_FLOW, action, declare
 
 _size = declare("hist_size", c_size_t, c_void_p, c_uint)
 _pack_piece = action(
     "hist_pack_piece", c_void_p, c_size_t, c_size_t, c_void_p, c_size_t, POINTER(c_size_t)
 )
-_unpack = maker("hist_unpack", c_void_p, c_size_t)
 _unpack_piece = action("hist_unpack_piece", c_void_p, c_void_p, c_size_t)
 
 _INTEGER_BYTES = 1 << 14  # an unpickler reads 1,000 items before it hands any over
@@ -80,7 +79,9 @@ class Receiver:
         if item == _START_AGAIN:
             self._h = None
         elif self._h is None:
-            self._h = Contents._adopt(_unpack(packed, len(packed)))
+            h = Contents()
+            h._unpack(packed)
+            self._h = h
         else:
             _unpack_piece(self._h, packed, len(packed))
 
