@@ -41,6 +41,7 @@ void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *shar
     for (size_t i = HK_LANES; i < HK_ROOM; i += HK_LANES)
         memcpy(w->copy_start + i, w->copy_start, HK_LANES * sizeof *w->copy_start);
     memcpy(w->places, w->copy_start, sizeof w->places);
+    w->pass = (hk_pass){0};
     w->labels.factor = w->few.labels.factor = 0;
     if (job->n_labels == 1)
         tabulate_labels(w);
@@ -116,7 +117,7 @@ void hk_find_places(hk_workspace *w, hk_pass *sink) {
         before = w->places;
     }
     for (size_t a = job->n_labels; a < job->n_axes; a++, before = w->places)
-        locate_numbers(w, a, before, sink && a + 1 == job->n_axes ? sink : &(hk_pass){0});
+        locate_numbers(w, a, before, sink && a + 1 == job->n_axes ? sink : &w->pass);
 }
 
 void *hk_bins_for(const hk_workspace *w, size_t k) {

@@ -17,6 +17,7 @@ typedef struct hk_workspace {
     uint64_t outside[HK_CHUNK / 64];
     uint64_t chosen[HK_CHUNK / 64]; /* the entries to add, when not all are */
     hk_chunk chunk;
+    hk_pass pass; /* one that adds nothing: clearing it for each chunk would show */
 
     const hk_job *job;
     const hk_share *share;

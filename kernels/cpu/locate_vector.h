@@ -19,25 +19,48 @@ HK_INLINE variant variant_of(const hk_pass *pass) {
            (pass->axis.finite ? OPEN : 0);
 }
 
-HK_INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
+/* A vector of coordinates in memory. Reading them again is cheaper than holding them. */
+typedef struct coordinates {
+    const char *at;
+    bool single, whole;
+} coordinates;
+
+HK_INLINE reals half_of(coordinates x, size_t half) {
+    size_t size = x.single ? sizeof(float) : sizeof(double);
+    reals values = loaded(x.at + half * LANES / 2 * size, x.single);
+    if (x.whole)
+        values = rounded_down(values) + 0.5;
+    return values;
+}
+
+HK_INLINE reals limited_half(const hk_lookup_f64 *lookup, coordinates x, size_t half) {
+    return limited(half_of(x, half), lookup->bottom, lookup->top);
+}
+
+HK_INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, coordinates x) {
+    reals low = limited_half(lookup, x, 0), high = limited_half(lookup, x, 1);
     if (kind != LOG_TABLE)
         return truncated((low - lookup->origin) * lookup->scale,
                          (high - lookup->origin) * lookup->scale);
-    ints bits = high_words(low, high), counted = bits > lookup->slots.log_base;
-    return (bits & counted) - (lookup->slots.log_base & counted);
+    ints bits = high_words(low, high);
+    return (ints)((words)bits - (unsigned)lookup->slots.log_base) & (bits > lookup->slots.log_base);
 }
 
 HK_INLINE ints slot_of(const hk_slots *slots, ints key) {
     return (ints)((words)key >> ((words){0} + slots->shift));
 }
 
-HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, reals high) {
+HK_INLINE ints stepped(const hk_lookup_f64 *lookup, ints index, int step, coordinates x) {
+    return advanced(lookup->edges, index, step, limited_half(lookup, x, 0),
+                    limited_half(lookup, x, 1));
+}
+
+HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, ints key, coordinates x) {
     const hk_slots *slots = &lookup->slots;
-    ints key = keys(lookup, kind, low, high);
     if (kind != REGULAR && hk_is_crowded(slots)) {
         ints index = looked_up(slots->table, slot_of(slots, key));
         for (int step = (int)slots->step; step; step /= 2)
-            index = advanced(lookup->edges, index, step, low, high);
+            index = stepped(lookup, index, step, x);
         return index;
     }
     if (kind != REGULAR)
@@ -46,10 +69,10 @@ HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, reals low, rea
     if (__builtin_expect(!above(fraction, (int)slots->sure - 1), 1))
         return index;
     if (kind != REGULAR)
-        return advanced(lookup->edges, index, 1, low, high);
+        return stepped(lookup, index, 1, x);
     /* The other lanes read edge 0, since each edge of a long axis is a miss in the cache. */
     ints doubtful = fraction >= (int)slots->sure, asked = index & doubtful;
-    return index + ((advanced(lookup->edges, asked, 1, low, high) - asked) & doubtful);
+    return index + ((stepped(lookup, asked, 1, x) - asked) & doubtful);
 }
 
 HK_INLINE ints chosen(ints which, ints yes, ints no) {
@@ -57,9 +80,10 @@ HK_INLINE ints chosen(ints which, ints yes, ints no) {
 }
 
 /* From the index among the finite edges to that among all. */
-HK_INLINE ints with_infinities(ints index, const hk_cpu_axis *axis, reals low, reals high) {
+HK_INLINE ints with_infinities(ints index, const hk_cpu_axis *axis, coordinates x) {
     if (axis->open_above)
-        index += 1 + high_words((reals)(low < INFINITY), (reals)(high < INFINITY));
+        index +=
+            1 + high_words((reals)(half_of(x, 0) < INFINITY), (reals)(half_of(x, 1) < INFINITY));
     return index + (int)axis->open_below;
 }
 
@@ -87,19 +111,18 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant ax
     /* Shifted so that one signed comparison finds both flow bins. */
     const int last_visible = INT32_MIN + (int)tables->nbins - 1;
     lane_bits *outside = (lane_bits *)p.outside;
+    coordinates x = {p.x, single, traits & WHOLE};
+    ints key = keys(&lookup, kind, x);
     for (size_t i = 0; i < p.n; i += LANES) {
-        const char *at = (const char *)p.x + i * size;
         if (!to && i % FETCH_EVERY == 0)
-            __builtin_prefetch(at + HK_CHUNK * size);
-        reals low = loaded(at, single), high = loaded(at + LANES / 2 * size, single);
-        if (traits & WHOLE) {
-            low = rounded_down(low) + 0.5;
-            high = rounded_down(high) + 0.5;
-        }
-        ints index = indices(&lookup, kind, limited(low, lookup.bottom, lookup.top),
-                             limited(high, lookup.bottom, lookup.top));
+            __builtin_prefetch(x.at + HK_CHUNK * size);
+        ints index = indices(&lookup, kind, key, x);
         if (traits & OPEN)
-            index = with_infinities(index, &p.axis, low, high);
+            index = with_infinities(index, &p.axis, x);
+        x.at += LANES * size;
+        /* A turn early, since the steps to a key take longer than the processor can look ahead. */
+        if (i + LANES < p.n)
+            key = keys(&lookup, kind, x);
         words cells;
         memcpy(&cells, p.before + i, sizeof cells);
         cells = traits & DROPS ? (words)cells_or_dropped(tables, &p, i, index)

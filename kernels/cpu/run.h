@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #include "kernels/column.h"
@@ -99,6 +99,18 @@ HK_INLINE void hk_add_two(double *first, double *second, hk_pair w) {
 HK_INLINE void hk_add_four(double *bins, const uint32_t *places, hk_cursor *weights) {
     size_t at[4];
     hk_read_four(at, places);
+#ifdef __AVX__
+    if (weights->single && weights->stride == sizeof(float)) { /* one conversion for all four */
+        __m256d w = _mm256_cvtps_pd(_mm_loadu_ps((const float *)weights->at)), squares = w * w;
+        __m256d even = _mm256_unpacklo_pd(w, squares), odd = _mm256_unpackhi_pd(w, squares);
+        weights->at += 4 * sizeof(float);
+        *(hk_pair *)(bins + at[0]) += _mm256_castpd256_pd128(even);
+        *(hk_pair *)(bins + at[1]) += _mm256_castpd256_pd128(odd);
+        *(hk_pair *)(bins + at[2]) += _mm256_extractf128_pd(even, 1);
+        *(hk_pair *)(bins + at[3]) += _mm256_extractf128_pd(odd, 1);
+        return;
+    }
+#endif
     hk_add_two(bins + at[0], bins + at[1], hk_next_two(weights));
     hk_add_two(bins + at[2], bins + at[3], hk_next_two(weights));
 }
