@@ -38,19 +38,29 @@ static inline hk_sink hk_sink_of(const hk_pass *pass) {
     return !pass->weights ? HK_ONES : pass->single_weights ? HK_SINGLE_WEIGHTS : HK_DOUBLE_WEIGHTS;
 }
 
-enum { HK_LAG = 64 }; /* entries by which adding trails, so as not to wait for the vector units */
+enum {
+    HK_LAG = 64,  /* entries by which adding trails, so as not to wait for the vector units */
+    HK_SOON = 192 /* entries that pass while a line comes from L2, behind those from memory */
+};
+
+/* From L2 into L1. Loads of doubles outrun the processor's own fetching. */
+HK_INLINE void hk_fetch_soon(const double *next) {
+    __builtin_prefetch((const char *)next + HK_SOON * sizeof *next);
+}
 
 /* Adds the run of entries that starts at i. */
 HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, hk_sink sink) {
     hk_fetch_line((const char *)pass->x + (i + HK_AHEAD) * (single ? 4 : 8));
+    if (!single)
+        hk_fetch_soon((const double *)pass->x + i + HK_LAG);
     if (sink == HK_ONES) {
         hk_count_run(pass->bins, pass->cells + i);
         return;
     }
     size_t size = sink == HK_SINGLE_WEIGHTS ? sizeof(float) : sizeof(double);
     hk_fetch_line((const char *)pass->weights + (i + HK_AHEAD) * size);
-    if (sink == HK_DOUBLE_WEIGHTS) /* from L2, where the loads that follow would wait for it */
-        __builtin_prefetch((const char *)pass->weights + (i + HK_LAG) * size);
+    if (sink == HK_DOUBLE_WEIGHTS)
+        hk_fetch_soon((const double *)pass->weights + i);
     hk_cursor weights = {(const char *)pass->weights + i * size, (ptrdiff_t)size,
                          sink == HK_SINGLE_WEIGHTS};
     hk_add_run(pass->bins, pass->cells + i, &weights);
@@ -86,15 +96,14 @@ typedef struct hk_path {
     size_t (*add_light_runs)(const hk_adds *adds, hk_profile_line *lines, const double *values,
                              const double *weights, size_t i);
 
-    /* Writes each of n values from the end before its own up to its own. */
-    void (*repeat)(const double *values, const uint32_t *ends, size_t n, double *out);
+    /* Counts n offsets from `first`, and holds them at `most`. Returns how many are below that. */
+    size_t (*starts_within)(const int64_t *offsets, size_t n, int64_t first, size_t most,
+                            uint32_t *out);
+    /* Write each of n values, of 8 bytes or of one, from its own start up to the next. */
+    void (*repeat)(const void *values, const uint32_t *starts, size_t n, void *out);
+    void (*repeat_bytes)(const uint8_t *values, const uint32_t *starts, size_t n, uint8_t *out);
     /* Raises each value to the largest before it. */
     void (*running_max)(uint32_t *values, size_t n);
-    /* out[i] = values[rows[i]], for rows that never fall. NULL where that is no faster than reading
-     * them one by one. */
-    void (*spread)(const double *values, const uint32_t *rows, size_t n, double *out);
-    /* The same for HK_CHUNK bytes, of which it keeps only whether they are 0. */
-    void (*spread_truths)(const uint8_t *truths, const uint32_t *rows, size_t n, uint8_t *out);
 
     /* Clears kept[i] where the mask is false. */
     void (*apply_mask)(const uint8_t *mask, bool inverted, size_t n, uint8_t *kept);
