@@ -81,36 +81,10 @@ static void running_max(uint32_t *values, size_t n) {
     }
 }
 
-/* Eight entries nearly always lie within sixteen events, so one shuffle serves them. */
-static void spread(const double *values, const uint32_t *rows, size_t n, double *out) {
-    for (size_t i = 0; i < n; i += HK_RUN) {
-        const double *near = values + rows[i];
-        __m512i at = _mm512_cvtepu32_epi64(_mm256_sub_epi32(
-            _mm256_loadu_si256((const __m256i *)(rows + i)), _mm256_set1_epi32((int)rows[i])));
-        reals found = __builtin_expect(rows[i + HK_RUN - 1] - rows[i] < LANES, 1)
-                          ? _mm512_permutex2var_pd(loaded(near, false), at, loaded(near + 8, false))
-                          : _mm512_i64gather_pd(at, near, sizeof *near);
-        _mm512_storeu_pd(out + i, found);
-    }
-}
-
 LOOP void pack(const uint8_t *bytes, uint64_t *bits) {
     for (size_t i = 0; i < HK_CHUNK / 64; i++) {
         __m512i some = _mm512_loadu_si512(bytes + 64 * i);
         bits[i] = _mm512_test_epi8_mask(some, some);
-    }
-}
-
-/* One vector holds a bit for each of a chunk's events. */
-static void spread_truths(const uint8_t *truths, const uint32_t *rows, size_t n, uint8_t *out) {
-    uint64_t packed[HK_CHUNK / 64];
-    pack(truths, packed);
-    const __m512i bits = _mm512_loadu_si512(packed);
-    for (size_t i = 0; i < n; i += LANES) {
-        words at = (words)_mm512_loadu_si512(rows + i);
-        words near = (words)_mm512_permutexvar_epi32((__m512i)(at / 32), bits);
-        _mm_storeu_si128((__m128i *)(out + i),
-                         _mm512_cvtepi32_epi8((__m512i)(near >> at % 32 & 1)));
     }
 }
 
@@ -137,8 +111,6 @@ const hk_path HK_AVX512 = {"avx512",
                            locate,
                            HK_READ_LOOPS,
                            .running_max = running_max,
-                           .spread = spread,
-                           .spread_truths = spread_truths,
                            .pack = pack,
                            .are_few = are_few,
                            .place_few = place_few,

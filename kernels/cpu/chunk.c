@@ -5,11 +5,10 @@
 #include "kernels/cpu/path.h"
 
 /* Offsets are read this many at a time, which bounds the work wasted past the end of a chunk. */
-enum { OFFSETS_AT_ONCE = 128 };
+enum { OFFSETS_AT_ONCE = 128, STARTS_AT_ONCE = 64 };
 
-/* Among the job's first n. */
-static bool has_event_column(const hk_job *job, size_t n) {
-    for (size_t i = 0; job->offsets.data && i < n; i++)
+static bool has_event_column(const hk_job *job) {
+    for (size_t i = 0; job->offsets.data && i + 1 < hk_count_columns(job); i++)
         if (hk_nth_column((hk_job *)job, i)->per_event)
             return true;
     return false;
@@ -19,8 +18,7 @@ void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const hk_path *path, siz
     chunk->first = first;
     chunk->n = 0;
     chunk->path = path;
-    chunk->by_event = has_event_column(job, hk_count_columns(job) - 1);
-    chunk->may_use_ends = !has_event_column(job, job->n_axes + job->n_masks);
+    chunk->by_event = has_event_column(job);
     chunk->first_event = chunk->by_event ? hk_find_event(&job->offsets, 0, job->stop_event,
                                                          job->first_offset + (int64_t)first)
                                          : 0;
@@ -64,20 +62,22 @@ static void mark_events(hk_chunk *chunk, const hk_job *job, int64_t start) {
     }
 }
 
-static bool has_few_events(const hk_chunk *chunk, const hk_job *job, int64_t start) {
-    size_t row = MIN(chunk->first_event + HK_FEW_EVENTS, job->stop_event);
-    return (size_t)(hk_integer_at(&job->offsets, row) - start) >= chunk->n;
-}
-
-static void find_ends(hk_chunk *chunk, const hk_job *job, int64_t start) {
-    int64_t room[HK_FEW_EVENTS];
-    size_t n = 0, end = 0, most = MIN(HK_FEW_EVENTS, job->stop_event - chunk->first_event);
-    hk_slice slice = hk_rows_of(&job->offsets, chunk->first_event + 1, most);
-    for (const int64_t *offsets = hk_integers(chunk->path, &slice, room); end < chunk->n;) {
-        end = (size_t)(offsets[n] - start);
-        chunk->ends[n++] = (uint32_t)MIN(end, chunk->n);
+/* False if the events are too many. */
+static bool find_starts(hk_chunk *chunk, const hk_job *job, int64_t start) {
+    int64_t room[STARTS_AT_ONCE];
+    chunk->starts[0] = 0;
+    for (size_t n = 1; n <= HK_CHUNK; n += STARTS_AT_ONCE) {
+        size_t row = chunk->first_event + n;
+        hk_slice slice =
+            hk_rows_of(&job->offsets, row, MIN(STARTS_AT_ONCE, job->stop_event + 1 - row));
+        size_t inside = chunk->path->starts_within(hk_integers(chunk->path, &slice, room), slice.n,
+                                                   start, chunk->n, chunk->starts + n);
+        if (inside < slice.n) {
+            chunk->n_events = n + inside;
+            return true;
+        }
     }
-    chunk->n_events = n;
+    return false;
 }
 
 static void find_events(hk_chunk *chunk, const hk_job *job) {
@@ -85,11 +85,10 @@ static void find_events(hk_chunk *chunk, const hk_job *job) {
     chunk->first_event += chunk->n_events - 1;
     while (hk_integer_at(&job->offsets, chunk->first_event + 1) <= start)
         chunk->first_event++;
-    chunk->uses_ends = chunk->may_use_ends && has_few_events(chunk, job, start);
-    if (chunk->uses_ends) {
-        find_ends(chunk, job, start);
+    /* If the last chunk had too many events, this one is taken to have as well. */
+    chunk->sparse = chunk->n_events > HK_CHUNK || !find_starts(chunk, job, start);
+    if (!chunk->sparse)
         return;
-    }
     memset(chunk->events, 0, sizeof chunk->events);
     mark_events(chunk, job, start);
     chunk->path->running_max(chunk->events, chunk->n);
@@ -126,51 +125,65 @@ const double *hk_doubles(const hk_path *path, const hk_slice *slice, double *roo
     return room;
 }
 
+static bool is_repeated(const hk_chunk *chunk, const hk_column *column) {
+    return column->per_event && !chunk->sparse;
+}
+
+static hk_slice rows_to_read(const hk_chunk *chunk, const hk_column *column) {
+    return is_repeated(chunk, column) ? hk_rows_of(column, chunk->first_event, chunk->n_events)
+                                      : hk_slice_of(chunk, column);
+}
+
+const int64_t *hk_chunk_integers(const hk_chunk *chunk, const hk_column *column, int64_t *room) {
+    hk_slice slice = rows_to_read(chunk, column);
+    if (!is_repeated(chunk, column))
+        return hk_integers(chunk->path, &slice, room);
+    _Alignas(64) int64_t of_events[HK_CHUNK];
+    chunk->path->repeat(hk_integers(chunk->path, &slice, of_events), chunk->starts, slice.n, room);
+    return room;
+}
+
 const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room) {
-    hk_slice slice = hk_slice_of(chunk, column);
-    if (!slice.rows || !(chunk->uses_ends || (chunk->n_events <= HK_CHUNK && chunk->path->spread)))
+    hk_slice slice = rows_to_read(chunk, column);
+    if (!is_repeated(chunk, column))
         return hk_doubles(chunk->path, &slice, room);
-    _Alignas(64) double of_events[HK_ROOM];
-    slice = hk_rows_of(column, chunk->first_event, chunk->n_events);
-    chunk->path->read_doubles(&slice, of_events);
-    if (chunk->uses_ends)
-        chunk->path->repeat(of_events, chunk->ends, chunk->n_events, room);
-    else
-        chunk->path->spread(of_events, chunk->events, chunk->n, room);
+    _Alignas(64) double of_events[HK_CHUNK];
+    chunk->path->repeat(hk_doubles(chunk->path, &slice, of_events), chunk->starts, slice.n, room);
     return room;
 }
 
 void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *restrict keys) {
-    int64_t room[HK_CHUNK];
+    int64_t room[HK_ROOM];
     uint32_t ranks[HK_CHUNK];
     for (size_t a = 0, n = chunk->n; a < job->n_labels; a++) {
         const hk_job_axis *axis = &job->axes[a];
-        hk_slice slice = hk_slice_of(chunk, &axis->column);
-        chunk->path->rank(&axis->ranks, hk_integers(chunk->path, &slice, room), n, ranks);
+        chunk->path->rank(&axis->ranks, hk_chunk_integers(chunk, &axis->column, room), n, ranks);
         for (size_t i = 0, base = axis->ranks.n; i < n; i++)
             keys[i] = (a ? keys[i] * (int64_t)base : 0) + ranks[i];
     }
 }
 
+static const uint8_t *bytes_of(const hk_path *path, const hk_slice *slice, uint8_t *room) {
+    if (slice->stride == 1 && !slice->rows)
+        return (const uint8_t *)slice->data;
+    path->read_bytes(slice, room);
+    return room;
+}
+
 static const uint8_t *truths_of(const hk_chunk *chunk, const hk_column *mask, uint8_t *room) {
-    hk_slice slice = hk_slice_of(chunk, mask);
-    if (slice.stride == 1 && !slice.rows)
-        return (const uint8_t *)slice.data;
-    if (!slice.rows || chunk->n_events > HK_CHUNK || !chunk->path->spread_truths) {
-        chunk->path->read_bytes(&slice, room);
-        return room;
-    }
-    _Alignas(64) uint8_t of_events[HK_CHUNK] = {0};
-    slice = hk_rows_of(mask, chunk->first_event, chunk->n_events);
-    chunk->path->read_bytes(&slice, of_events);
-    chunk->path->spread_truths(of_events, chunk->events, chunk->n, room);
+    hk_slice slice = rows_to_read(chunk, mask);
+    if (!is_repeated(chunk, mask))
+        return bytes_of(chunk->path, &slice, room);
+    _Alignas(64) uint8_t of_events[HK_CHUNK];
+    chunk->path->repeat_bytes(bytes_of(chunk->path, &slice, of_events), chunk->starts, slice.n,
+                              room);
     return room;
 }
 
 void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *kept) {
     memset(kept, 1, chunk->n);
     for (const hk_column *mask = job->masks; mask < job->masks + job->n_masks; mask++) {
-        _Alignas(64) uint8_t room[HK_CHUNK];
+        _Alignas(64) uint8_t room[HK_ROOM];
         bool inverted = hk_plain_type(mask->type) == HIST_NOT_BOOL;
         chunk->path->apply_mask(truths_of(chunk, mask, room), inverted, chunk->n, kept);
     }

@@ -10,8 +10,7 @@ enum {
     HK_CHUNK = 512,
     /* Vector loops may run past n by up to this, and every array has room for that. */
     HK_LANES = 16,
-    HK_ROOM = HK_CHUNK + HK_LANES,
-    HK_FEW_EVENTS = 24 /* in a chunk: so long that a loop over each repays its branch */
+    HK_ROOM = HK_CHUNK + HK_LANES
 };
 
 typedef struct hk_chunk {
@@ -20,11 +19,13 @@ typedef struct hk_chunk {
     bool by_event;      /* some column is per event; if none is, the rest is not kept up */
     size_t first_event; /* that of its first entry */
     size_t n_events;    /* from that one to that of its last entry */
-    _Alignas(64) uint32_t events[HK_ROOM]; /* of each entry, counted from first_event */
-    /* Where there are few, and the only columns per event are weights and values, this replaces
-     * `events`. Only hk_chunk_doubles reads such columns. */
-    bool may_use_ends, uses_ends;
-    uint32_t ends[HK_FEW_EVENTS];
+    /* The values of up to HK_CHUNK events are written out event by event. Where there are more,
+     * most are empty, and it is quicker to read one for each entry. */
+    bool sparse;
+    union {
+        _Alignas(64) uint32_t starts[HK_ROOM]; /* each event's first entry, and then n */
+        uint32_t events[HK_ROOM];              /* if sparse: each entry's, from first_event */
+    };
 } hk_chunk;
 
 /* Start before `first`, then step until there is nothing left before `stop`. */
@@ -44,6 +45,7 @@ static inline hk_slice hk_rows_of(const hk_column *column, size_t first, size_t 
     return (hk_slice){hk_element(column, first), column->stride, column->type, n, NULL};
 }
 
+/* If the column is per event and the chunk is not sparse, it only tells that this is no array. */
 static inline hk_slice hk_slice_of(const hk_chunk *chunk, const hk_column *column) {
     hk_slice slice =
         hk_rows_of(column, column->per_event ? chunk->first_event : chunk->first, chunk->n);
@@ -63,7 +65,8 @@ void hk_fetch_beyond(const hk_slice *slice);
 /* The slice's values, in place or in `room`. */
 const int64_t *hk_integers(const struct hk_path *path, const hk_slice *slice, int64_t *room);
 const double *hk_doubles(const struct hk_path *path, const hk_slice *slice, double *room);
-/* Likewise for a column's values in the chunk. */
+/* Likewise for a column's values in the chunk, with room for HK_ROOM. */
+const int64_t *hk_chunk_integers(const hk_chunk *chunk, const hk_column *column, int64_t *room);
 const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room);
 /* hk_joint_key of each entry. */
 void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *keys);

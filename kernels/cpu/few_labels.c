@@ -58,6 +58,6 @@ hk_slice hk_label_words(const hk_chunk *chunk, const hk_column *column, int64_t 
     hk_slice slice = hk_slice_of(chunk, column);
     if (hk_is_array_of(&slice, HIST_I32) || hk_is_array_of(&slice, HIST_U32))
         return slice;
-    const int64_t *values = hk_integers(chunk->path, &slice, room);
+    const int64_t *values = hk_chunk_integers(chunk, column, room);
     return (hk_slice){(const char *)values, sizeof *values, HIST_I64, .n = slice.n};
 }

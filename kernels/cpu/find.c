@@ -50,25 +50,25 @@ void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *shar
 
 static void find_combinations(hk_workspace *w) {
     const hk_job *job = w->job;
-    _Alignas(64) int64_t room[HK_CHUNK];
+    size_t n = w->chunk.n;
+    _Alignas(64) int64_t room[HK_ROOM];
     if (job->n_labels == 1) {
-        hk_slice slice = hk_slice_of(&w->chunk, &job->axes->column);
-        const int64_t *values = hk_integers(w->path, &slice, room);
+        const int64_t *values = hk_chunk_integers(&w->chunk, &job->axes->column, room);
         if (w->labels.factor) {
-            w->path->hash(w->labels.factor, values, slice.n, w->combinations);
-            hk_look_up(w->labels.ranks, w->combinations, slice.n, w->combinations);
+            w->path->hash(w->labels.factor, values, n, w->combinations);
+            hk_look_up(w->labels.ranks, w->combinations, n, w->combinations);
         } else {
-            w->path->rank(&job->axes->ranks, values, slice.n, w->combinations);
+            w->path->rank(&job->axes->ranks, values, n, w->combinations);
         }
     } else {
         hk_chunk_joint_keys(&w->chunk, job, room);
-        w->path->rank(&job->combinations, room, w->chunk.n, w->combinations);
+        w->path->rank(&job->combinations, room, n, w->combinations);
     }
 }
 
 static void locate_blocks(hk_workspace *w) {
     if (w->few.labels.factor && w->chunk.n == HK_CHUNK) {
-        _Alignas(64) int64_t room[HK_CHUNK];
+        _Alignas(64) int64_t room[HK_ROOM];
         hk_slice labels = hk_label_words(&w->chunk, &w->job->axes->column, room);
         w->path->place_few(&w->few, &labels, w->copy_start, w->places);
         return;
@@ -84,27 +84,30 @@ static void locate_blocks(hk_workspace *w) {
     w->path->scale_and_add(blocks, step, w->copy_start, w->chunk.n, w->places);
 }
 
+/* The column's values in the chunk, where vectors may read past the last. */
+static const double *whole_vectors(const hk_workspace *w, const hk_column *column, double *room) {
+    size_t n = w->chunk.n;
+    const double *values = hk_chunk_doubles(&w->chunk, column, room);
+    if (n % HK_LANES == 0)
+        return values;
+    if (values != room)
+        memcpy(room, values, n * sizeof *values);
+    memset(room + n, 0, HK_LANES * sizeof *room);
+    return room;
+}
+
 static void locate_numbers(hk_workspace *w, size_t a, const uint32_t *before, hk_pass *pass) {
     const hk_job_axis *axis = &w->job->axes[a];
     hk_slice slice = hk_slice_of(&w->chunk, &axis->column);
     pass->n = slice.n;
-    pass->single = false;
     pass->axis = w->share->axes[a];
     pass->dropped = w->share->plan->drops ? w->dropped : NULL;
     pass->stride = axis->stride * w->words;
     pass->before = before;
     pass->cells = w->places;
     pass->outside = (uint8_t *)w->outside;
-    if (pass->n % HK_LANES) {
-        w->path->read_doubles(&slice, w->values);
-        memset(w->values + pass->n, 0, HK_LANES * sizeof *w->values);
-        pass->x = w->values;
-    } else if (hk_is_array_of(&slice, HIST_F32)) {
-        pass->x = slice.data;
-        pass->single = true;
-    } else {
-        pass->x = hk_chunk_doubles(&w->chunk, &axis->column, w->values);
-    }
+    pass->single = pass->n % HK_LANES == 0 && hk_is_array_of(&slice, HIST_F32);
+    pass->x = pass->single ? (const void *)slice.data : whole_vectors(w, &axis->column, w->values);
     w->path->locate(axis->tables, pass);
 }
 
@@ -181,9 +184,7 @@ size_t hk_choose_entries(hk_workspace *w, hk_tally *tally) {
 
 const double *hk_chosen_doubles(hk_workspace *w, const hk_column *column, size_t n, double *room) {
     size_t all = w->chunk.n;
-    const double *values = hk_chunk_doubles(&w->chunk, column, room);
-    if (all % HK_LANES && values != room) /* vectors would read past the column's end */
-        values = memcpy(room, values, all * sizeof *values);
+    const double *values = whole_vectors(w, column, room);
     if (n == all)
         return values;
     w->path->select_doubles(values, w->chosen, all, room);

@@ -118,7 +118,8 @@ typedef struct hk_path {
 #define HK_READ_LOOPS                                                                              \
     .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
     .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among,          \
-    .rank = rank, .hash = hash, .repeat = repeat, .add_light_runs = add_light_runs,                \
+    .rank = rank, .hash = hash, .repeat = repeat, .repeat_bytes = repeat_bytes,                    \
+    .starts_within = starts_within, .add_light_runs = add_light_runs,                              \
     .scale_and_add = scale_and_add, .count_bits = count_bits, .apply_mask = apply_mask
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;

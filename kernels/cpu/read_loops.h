@@ -69,11 +69,48 @@ LOOP void read_bytes(const hk_slice *slice, uint8_t *restrict out) {
             out[i] = (uint8_t)*row_in(&s, i);
 }
 
-LOOP void repeat(const double *values, const uint32_t *ends, size_t n, double *restrict out) {
-    for (size_t e = 0, i = 0; e < n; i = ends[e++])
-        for (; i < ends[e]; i += HK_LANES)
-            for (size_t j = 0; j < HK_LANES; j += HK_ACROSS)
-                *(hk_reals *)(out + i + j) = values[e] - (hk_reals){0};
+LOOP size_t starts_within(const int64_t *offsets, size_t n, int64_t first, size_t most,
+                          uint32_t *restrict out) {
+    size_t below = 0;
+    for (size_t i = 0; i < n; i++) {
+        int64_t start = offsets[i] - first;
+        below += start < (int64_t)most;
+        out[i] = (uint32_t)(start < (int64_t)most ? start : (int64_t)most);
+    }
+    return below;
+}
+
+/* Writes `width` values at a time, and the next event overwrites those that were too many. */
+HK_INLINE void repeat_by(size_t width, const char *values, const uint32_t *starts, size_t n,
+                         uint64_t *restrict out) {
+    for (size_t e = 0, i = 0; e < n; i = starts[++e]) {
+        hk_words value = (hk_words){0} + ELEMENT(uint64_t, values + e * sizeof *out);
+        do {
+            for (size_t j = 0; j < width; j += HK_ACROSS)
+                *(hk_words *)(out + i + j) = value;
+        } while (__builtin_expect((i += width) < starts[e + 1], 0));
+    }
+}
+
+/* The width is the least that about 99% of events fit, if their lengths are Poisson's. */
+LOOP void repeat(const void *values, const uint32_t *starts, size_t n, void *out) {
+    size_t entries = starts[n];
+    if (2 * entries <= 3 * n)
+        repeat_by(4, values, starts, n, out);
+    else if (2 * entries <= 7 * n)
+        repeat_by(8, values, starts, n, out);
+    else if (entries <= 6 * n)
+        repeat_by(12, values, starts, n, out);
+    else
+        repeat_by(HK_LANES, values, starts, n, out);
+}
+
+LOOP void repeat_bytes(const uint8_t *values, const uint32_t *starts, size_t n,
+                       uint8_t *restrict out) {
+    for (size_t e = 0, i = 0; e < n; i = starts[++e])
+        do
+            memset(out + i, values[e], HK_LANES);
+        while (__builtin_expect((i += HK_LANES) < starts[e + 1], 0));
 }
 
 LOOP bool falls(const int64_t *values, size_t n) {

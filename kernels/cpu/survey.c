@@ -92,7 +92,7 @@ static size_t find_new(const value_set *set, const hk_survey *survey, const int6
 
 static bool collect(hk_survey *survey, value_set *set, const hk_chunk *chunk, const hk_job *job,
                     const uint8_t *kept) {
-    _Alignas(64) int64_t room[HK_CHUNK];
+    _Alignas(64) int64_t room[HK_ROOM];
     const int64_t *values = room;
     size_t n = chunk->n;
     if (job->n_labels) {
@@ -100,7 +100,7 @@ static bool collect(hk_survey *survey, value_set *set, const hk_chunk *chunk, co
     } else {
         hk_slice slice = hk_slice_of(chunk, &job->axes->column);
         hk_fetch_beyond(&slice);
-        values = hk_integers(chunk->path, &slice, room);
+        values = hk_chunk_integers(chunk, &job->axes->column, room);
     }
     if (set->bits && chunk->path->are_among(set->bits, set->lowest, values, kept, n))
         return true;
@@ -120,7 +120,7 @@ static bool has_no_new_label(value_set *set, const hk_survey *survey, const hk_c
         hk_hash_few_labels(&set->few, survey->values, set->n_few = survey->count);
     if (!set->few.factor)
         return false;
-    _Alignas(64) int64_t room[HK_CHUNK];
+    _Alignas(64) int64_t room[HK_ROOM];
     hk_slice labels = hk_label_words(chunk, &job->axes->column, room);
     return chunk->path->are_few(&set->few, &labels);
 }

@@ -50,7 +50,7 @@ def maker(*axes, **options):
 
 
 @pytest.mark.parametrize("index", ["i4", "i8", ">u4"])
-@pytest.mark.parametrize("mean", [0.05, 0.5, 1, 5, 20, 40, 700])
+@pytest.mark.parametrize("mean", [0.05, 0.5, 1, 3, 5, 20, 40, 700])
 def test_events_of_any_length(agree, rng, mean, index):
     counts = rng.poisson(mean, int(3000 / mean))
     counts = np.insert(counts, [0, len(counts) // 2, len(counts)], 0).repeat(2)
@@ -61,6 +61,17 @@ def test_events_of_any_length(agree, rng, mean, index):
     agree(maker(axis), x, weight=w)
     agree(maker(axis, axis), x, w.astype("f4"), mask=w < 1.7)
     agree(maker(hk.Category(dtype=int), axis), labels, x, weight=np.repeat(w, 2)[::-2])
+
+
+@pytest.mark.parametrize("events", [63, 64, 65, 511, 512, 513])
+def test_a_chunk_that_ends_with_any_event(agree, rng, events):
+    """The first 512 entries span so many events, of which the last goes on or does not."""
+    counts = np.tile(np.bincount([0, events - 1, *rng.integers(events, size=510)]), 40)
+    counts[3 * events - 1] += 1
+    x = hk.Jagged(rng.normal(size=counts.sum()), np.append(0, counts.cumsum()))
+    axis, w = hk.Regular(9, -2, 2), rng.uniform(1, 2, len(counts))
+    labels = rng.choice([-1, 0x7FF0_0000_0000_0001, 2**63 - 1], len(counts))
+    agree(maker(hk.Category(dtype=int), axis), labels, x, weight=w, mask=w < 1.7)
 
 
 @pytest.mark.parametrize("at", [0, 511, 512, 513, 1499])
