@@ -81,13 +81,13 @@ static void take_cells(const void *cells, size_t first, size_t n, void *argument
 static hist_status fold_entered(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums *sums) {
     bool exact = sums->cell_type == HK_EXACT_CELL;
     fold f = {h, sums, .take = cover_digits};
-    hk_gpu_error error = exact ? hk_sums_read(scope, sums, take_cells, &f) : 0;
-    if (exact && !error)
+    if (exact) {
+        HK_TRY(hk_from_gpu(hk_sums_read(scope, sums, take_cells, &f)));
         HK_TRY(hk_widen(&h->storage, &f.range));
+    }
     f.take = exact ? add_digits : add_cells;
     hk_tally tally = {0};
-    if (!error)
-        error = hk_sums_read(scope, sums, take_cells, &f);
+    hk_gpu_error error = hk_sums_read(scope, sums, take_cells, &f);
     if (!error)
         error = hk_sums_empty(scope, sums, &tally);
     h->nentries += tally.nentries;

@@ -15,8 +15,9 @@ hk_gpu_error __wrap_hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) 
 hk_gpu_error __wrap_hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums,
                                  hk_cell_taker *take, void *argument) {
     (void)scope;
+    size_t size = hk_gpu_cell_size(sums->cell_type, sums->digits);
     for (size_t at = 0; at < sums->block_cells; at += 5)
-        take((const hk_cell *)sums->cells + at, at, MIN(sums->block_cells - at, 5), argument);
+        take((const char *)sums->cells + at * size, at, MIN(sums->block_cells - at, 5), argument);
     return folding;
 }
 
@@ -58,9 +59,28 @@ TEST(a_fold_that_fails_half_way_is_not_forgotten) {
     assert_int_equal(read_after(0, SOME_ERROR, &count), HIST_ERROR_GPU);
 }
 
+TEST(exact_sums_that_cannot_be_measured_stay_on_the_device) {
+    hist_t *h = HIST(HIST_EXACT, unit_bins(1));
+    hk_gpu_sums sums = {.cells = (int64_t[3]){0},
+                        .cell_type = HK_EXACT_CELL,
+                        .block_cells = 3,
+                        .filled = true,
+                        .blocks = (uint32_t[]){0}};
+    h->gpus = &sums;
+    double count;
+    folding = SOME_ERROR;
+    assert_int_not_equal(hist_integral(h, 0, &count), HIST_OK);
+    folding = 0;
+    assert_ok(hist_integral(h, 0, &count));
+    assert_int_equal(h->nentries, 5);
+    h->gpus = NULL;
+    hist_free(h);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_device_that_cannot_be_entered_loses_nothing),
-        cmocka_unit_test(a_fold_that_fails_half_way_is_not_forgotten)};
+        cmocka_unit_test(a_fold_that_fails_half_way_is_not_forgotten),
+        cmocka_unit_test(exact_sums_that_cannot_be_measured_stay_on_the_device)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
