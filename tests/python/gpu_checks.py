@@ -5,7 +5,7 @@ import pytest
 
 import histkit as hk
 
-FEWEST_ROWS = 32768  # in a block, for weights to be summed in fixed point
+BLOCK_ROWS = 32768  # several tiles, and enough for weights to be summed in fixed point
 
 
 class Launch(str):
@@ -26,8 +26,8 @@ def cp():
 
 @pytest.fixture(scope="module")
 def rows(cp):
-    """Enough entries to give every block FEWEST_ROWS, and to be sorted into parts."""
-    return max(cp.cuda.Device().attributes["MultiProcessorCount"] * FEWEST_ROWS, 2**22) + 77
+    """Enough entries to give every block BLOCK_ROWS, and to be sorted into parts."""
+    return max(cp.cuda.Device().attributes["MultiProcessorCount"] * BLOCK_ROWS, 2**22) + 77
 
 
 @pytest.fixture(scope="module")

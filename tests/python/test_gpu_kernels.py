@@ -16,14 +16,14 @@ pytestmark = pytest.mark.gpu
 def test_each_dense_kernel_and_one_axis_more(check, rows, ndim, x_type, w_type):
     rng = np.random.default_rng(0)
     axes = [hk.Regular(7, -2, 2), hk.Variable([-1, 0, 0.1, 3]), hk.Log(5, 0.01, 2), [0, 1]][:ndim]
-    for n in (1, 1000, rows):
+    for n in (1, 1000, 5000, rows):
         w = rng.normal(size=n).astype(w_type) if w_type else None
         ran = check(axes, rng.normal(size=(ndim, n)).astype(x_type), w)
         sink = "limbs" if w_type else "counters"
         loop = "dense" if ndim < 4 else "mixed" if x_type == "f4" else "general"
         assert ran == [f"{loop} {sink}", f"general {sink}"]
         assert ran[0].w_size == int((w_type or "f0")[1])
-        assert ran[0].x_size == (int(x_type[1]) if ndim < 4 else 0)
+        assert ran[0].x_size == (0 if loop == "general" else int(x_type[1]))
 
 
 @pytest.mark.parametrize("types", ["ff", "fd", "df", "dd"])
@@ -69,10 +69,15 @@ def test_tables_in_and_out_of_shared_memory(check, nbins, dtype):
         check([edges], [x], x)
 
 
-@pytest.mark.parametrize("side", [-1, 1])
-def test_both_sides_of_fixed_point(check, rows, side):
-    x, w = np.random.default_rng(0).normal(size=(2, rows + side * rows // 100))
-    check([hk.Regular(5000, -3, 3)], [x], w)
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("side", [-1, 0, 1])
+@pytest.mark.parametrize("block_rows", [2048, 8192], ids=["whole tiles", "fixed point"])
+def test_both_sides_of_a_blocks_rows(cp, check, block_rows, side, dtype):
+    blocks = cp.cuda.Device().attributes["MultiProcessorCount"]
+    x, w = np.random.default_rng(0).normal(size=(2, blocks * (block_rows + 256 * side) - 1))
+    for nbins in (50, 5000):
+        launch = check([hk.Regular(nbins, -3, 3)], [x], w.astype(dtype))[0]
+        assert launch.blocks == -(-len(x) // max(block_rows + 256 * side, 2048))
 
 
 def rare(rng, n, usual, *odd):
@@ -123,18 +128,21 @@ def test_exact_sums_of_any_weights(check, rows, kind, dtype):
     assert check([hk.Regular(40_000, -2, 2)], [x], w, exact=True)[-1] == "by-part exact"
 
 
-@pytest.mark.parametrize(("exact", "dtype"), [(False, "f4"), (True, "f4"), (True, "f8")])
-def test_carries_out_of_the_top_limbs(cp, rows, exact, dtype):
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("exact", [False, True])
+def test_carries_out_of_the_top_limbs(cp, rows, exact, dtype, sign):
     """Weights at both ends of the window, with the large ones all in one copy of one bin."""
     row = cp.arange(64 * rows)
-    large, top = row % 64 == 5, 2 ** (23 if exact and dtype == "f4" else 21) - 1
-    w = cp.where(large, cp.float32(top), cp.float32(1))
-    w[row % 1024 == 9] = 0
+    large, top = row % 16 == 5, 2 ** (24 if dtype == "f4" else 21) - 1
+    w = cp.where(large, cp.float32(sign * top), cp.float32(2**11))
+    w[row % 128 == 9] = 1
+    w[row % 1024 == 10] = 0
     x = cp.where(large, 0, 1 + row % (6000 if exact else 8000)).astype("f4")
     h = hk.Hist(range(7000 if exact else 9000), exact=exact).fill(x, weight=w.astype(dtype))
-    assert h.bincounts[0] == rows * top
-    assert h.sumw2[0] == pytest.approx(float(rows * top**2), rel=0 if exact else 1e-12)
-    assert h.bincounts[1:].sum() == int((w == 1).sum())
+    assert h.bincounts[0] == 4 * rows * sign * top
+    assert h.sumw2[0] == pytest.approx(float(4 * rows * top**2), rel=0 if exact else 1e-12)
+    assert h.bincounts[1:].sum() == float(w[~large].sum(dtype="f8"))
 
 
 @pytest.mark.parametrize("nbins", [100, 9000, 300_000])

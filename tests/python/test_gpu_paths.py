@@ -46,6 +46,26 @@ def test_each_mixed_kernel_and_one_axis_more(check, rows, ndim, w_type):
         assert fills == [f"{'mixed' if ndim < 5 else 'general'} {sink}", f"general {sink}"]
 
 
+@pytest.mark.parametrize("w_type", [None, "f4", "f8"])
+@pytest.mark.parametrize("types", ["d", "l", "L", "dd", "fd", "ld", "de", "Lb", "dfl"])
+def test_each_mixed_kernel_for_eight_bytes_and_one_axis_more(check, rows, types, w_type):
+    axes = [hk.Regular(7, 1, 8), hk.Variable([0.1, 2, 5, 7.5]), [0, 5]][: len(types)]
+    for n in (1, 1000, rows // 2):
+        *coords, w = abs(normal(len(types) + 1, n)) * 4
+        coords = [x.astype(t) for x, t in zip(coords, types, strict=True)]
+        first = check(axes, coords, w_type and w.astype(w_type), mask=w < 5)[0]
+        loop, x_size = ("mixed", 8) if len(types) < 3 else ("general", 0)
+        assert (first, first.x_size) == (f"{loop} {'limbs' if w_type else 'counters'}", x_size)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u2", "i4", "i8", "?"])
+def test_categories_beside_doubles(check, dtype):
+    x, y = normal(2, 500_000)
+    labels = (abs(y) * 3 if dtype == "u2" else y * 3).astype("i8").astype(dtype)
+    ran = check([hk.Category(dtype=int), hk.Regular(9, -2, 2)], [labels, x], y)
+    assert (ran[1], ran[1].x_size) == ("mixed limbs", 8)
+
+
 @pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "?"])
 def test_rare_categories_of_each_type(check, rows, dtype):
     labels = np.zeros(rows, dtype)
@@ -59,7 +79,7 @@ def test_integers_on_both_sides_of_what_floats_hold(check, top):
     for dtype in ("i4", "i8"):
         for edges in ([-top, 0, top], [-np.inf, -top, top, np.inf]):
             ran = check([edges], [np.tile(x, 100).astype(dtype)])
-            assert (ran[0] == "mixed counters") == (dtype == "i4" and top < 2**24)
+            assert (ran[0] == "mixed counters") == (dtype == "i8" or top < 2**24)
 
 
 @pytest.mark.parametrize("w_type", [None, "f4", "f8"])

@@ -19,7 +19,7 @@ struct Count {
 template <typename Stored, int APART = 1, typename T, int N>
 __device__ void load_items(const hk_task_column &column, uint32_t row, T (&out)[N]) {
     const Stored *start = reinterpret_cast<const Stored *>(column.data) + size_t(row) * APART;
-    EACH_ITEM out[u] = __ldg(start + u * 32 * APART);
+    EACH_ITEM out[u] = __ldcs(start + u * 32 * APART);
 }
 
 /* The weight's column follows the axes, and the first mask follows that. */
@@ -31,108 +31,157 @@ __device__ const hk_task_column *columns_after(const Work &work) {
 template <int AXES, typename Real>
 struct FloatColumns {
     static constexpr int N_AXES = AXES;
+    static constexpr bool MASKED = false;
     /* As many entries as keep about 64 bytes in flight for each thread, and no more than fit in its
      * registers. */
     template <typename Sink>
-    static constexpr int ITEMS = std::min<int>(WEIGHTED<Sink> ? 4 : 16, 64 / (AXES * sizeof(Real)));
+    static constexpr int ITEMS = !WEIGHTED<Sink> ? 64 / (AXES * sizeof(Real))
+                                 : AXES * sizeof(Real) + sizeof(typename Sink::Weight) == 8
+                                     ? 8
+                                     : std::min<int>(4, 64 / (AXES * sizeof(Real)));
+    using Raw = Real;
 
     template <int N>
-    struct Items {
-        Real x[AXES][N];
+    static __device__ void load(const hk_task_column &column, uint32_t row, Real (&x)[N]) {
+        load_items<Real>(column, row, x);
+    }
 
-        __device__ void load(const Work &work, uint32_t row) {
-#pragma unroll
-            for (int a = 0; a < AXES; a++)
-                load_items<Real>(work.axis(a).column, row, x[a]);
-        }
+    static __device__ uint32_t first_visible(const hk_task_axis &) { return 1; }
 
-        __device__ bool is_kept(const Work &, int) const {
-            return true;
-        }
-
-        __device__ void find(const Work &work, int a, uint32_t (&index)[N], bool (&visible)[N]) {
-            locate(work.axis(a), work.shared, x[a], index);
-            EACH_ITEM visible[u] &= index[u] - 1 < work.axis(a).nbins;
-        }
-    };
+    template <int N>
+    static __device__ void find(const Work &work, const hk_task_axis &axis, Real (&x)[N],
+                                uint32_t (&index)[N]) {
+        locate(axis, work.shared, x, index);
+    }
 };
 
+/* A thread's entries, which are loaded a round ahead. */
 template <typename Columns, typename Sink, int N>
 struct Entries {
     using Weight = typename Sink::Weight;
-    typename Columns::template Items<N> items;
+    static constexpr int AXES = Columns::N_AXES;
+    /* With many coordinates in flight, the weights are only loaded while the cells are found. They
+     * then take no registers during the adds before. */
+    static constexpr bool LATE = WEIGHTED<Sink> && AXES * N > 4;
+    typename Columns::Raw raw[AXES][N];
+    uint32_t mask_bytes[N];
     Weight w[N];
 
-    __device__ void load(const Work &work, uint32_t row) {
-        items.load(work, row);
+    static __device__ bool has_mask(const Work &work) {
+        return Columns::MASKED && work.task.n_masks;
+    }
+
+    __device__ void load_weights_and_mask(const Work &work, uint32_t row) {
         if constexpr (WEIGHTED<Sink>)
-            load_items<Weight>(*columns_after<Columns::N_AXES>(work), row, w);
+            load_items<Weight>(columns_after<AXES>(work)[0], row, w);
+        if (has_mask(work))
+            load_items<uint8_t>(columns_after<AXES>(work)[1], row, mask_bytes);
+    }
+
+    __device__ void load(const Work &work, uint32_t row) {
+#pragma unroll
+        for (int a = 0; a < AXES; a++)
+            Columns::load(work.axis(a).column, row, raw[a]);
+        if constexpr (!LATE)
+            load_weights_and_mask(work, row);
+    }
+
+    /* Returns a bit for each item that is in a flow bin, unless the sink counts those itself. */
+    __device__ unsigned find_cells(const Work &work, uint32_t (&cells)[N]) {
+        unsigned outside = 0;
+#pragma unroll
+        for (int a = 0; a < AXES; a++) {
+            const hk_task_axis &axis = work.axis(a);
+            uint32_t index[N];
+            Columns::find(work, axis, raw[a], index);
+            EACH_ITEM cells[u] = a ? cells[u] * axis.extent + index[u] : index[u];
+            if constexpr (WEIGHTED<Sink>)
+                EACH_ITEM set_bit_if_past(outside, u, index[u] - Columns::first_visible(axis),
+                                          axis.nbins);
+        }
+        return outside;
+    }
+
+    /* Makes the items for which is_dropped(item) holds add nothing, and returns a bit for each. */
+    template <typename Test>
+    __device__ unsigned drop(const Sink &sink, uint32_t (&cells)[N], Test is_dropped) {
+        unsigned dropped = 0;
+        EACH_ITEM if (is_dropped(u)) {
+            dropped |= 1U << u;
+            if constexpr (WEIGHTED<Sink>)
+                w[u] = 0;
+            else
+                cells[u] = sink.waste();
+        }
+        return dropped;
     }
 
     /* Calls reload() as soon as the registers are free for the next entries. */
     template <typename Reload>
-    __device__ void add(const Work &work, Sink &sink, bool present, Count &count, Reload reload) {
+    __device__ void add(const Work &work, Sink &sink, uint32_t row, bool present, Count &count,
+                        Reload reload) {
+        if constexpr (LATE)
+            load_weights_and_mask(work, row);
         uint32_t cells[N];
-        bool visible[N];
-        EACH_ITEM visible[u] = true;
-#pragma unroll
-        for (int a = 0; a < Columns::N_AXES; a++) {
-            uint32_t index[N];
-            items.find(work, a, index, visible);
-            EACH_ITEM cells[u] = a ? cells[u] * work.axis(a).extent + index[u] : index[u];
+        unsigned hidden = find_cells(work, cells);
+        if (!present) {
+            hidden = drop(sink, cells, [](int) { return true; });
+        } else if (has_mask(work)) {
+            const bool inverted = columns_after<AXES>(work)[1].type == HIST_NOT_BOOL;
+            unsigned dropped = drop(sink, cells, [&](int u) { return !mask_bytes[u] != inverted; });
+            count.dropped += __popc(dropped);
+            hidden |= dropped;
         }
-        Weight weights[N];
-        EACH_ITEM {
-            bool kept = items.is_kept(work, u);
-            count.dropped += present & !kept;
-            kept &= present;
-            if constexpr (WEIGHTED<Sink>) {
-                count.visible += kept & visible[u];
-                weights[u] = kept ? w[u] : 0;
-            } else {
-                cells[u] = kept ? cells[u] : sink.waste();
-            }
-        }
-        reload();
-        if constexpr (WEIGHTED<Sink>)
+        if constexpr (WEIGHTED<Sink>) {
+            count.visible += N - __popc(hidden);
+            Weight weights[N];
+            EACH_ITEM weights[u] = w[u];
+            reload();
             sink.add(cells, weights);
-        else
+        } else {
+            reload();
             sink.add(cells);
+        }
     }
 };
 
 template <typename Columns, typename Sink>
-__global__ void __launch_bounds__(HK_THREADS, 1) dense(const __grid_constant__ hk_batch batch) {
+__global__ void __launch_bounds__(HK_THREADS, 1)
+    dense(const __grid_constant__ hk_short_batch batch) {
     constexpr int N = Columns::template ITEMS<Sink>;
-    const Work work(only_task(batch));
+    const Work work(batch.task);
     for (int a = 0; a < Columns::N_AXES; a++)
         share_tables(work.axis(a));
     Sink sink(work);
     __syncthreads();
 
     Count count;
-    const uint32_t whole = work.stop - (work.stop - work.first) % (32 * N);
-    uint32_t row = work.first + warp() * (32 * N);
+    const uint32_t rows = work.stop - work.first;
+    const uint32_t whole = rows <= HK_FEW_ROWS ? work.first : work.stop - rows % (32 * N);
+    uint32_t row = pinned(work.first + warp() * (32 * N) + lane());
     Entries<Columns, Sink, N> tile;
-    if (row < whole)
-        tile.load(work, row + lane());
-    while (row < whole) {
-        row += HK_THREADS * N;
-        tile.add(work, sink, true, count, [&] {
-            if (row < whole)
-                tile.load(work, row + lane());
+    bool more = __any_sync(ALL_LANES, row < whole);
+    if (more)
+        tile.load(work, row);
+    while (more)
+        tile.add(work, sink, row, true, count, [&] {
+            row += HK_THREADS * N;
+            more = __any_sync(ALL_LANES, row < whole);
+            if (more)
+                tile.load(work, row);
         });
-    }
 
-    /* What is left is less than a warp's tile, so the block takes it with one entry a thread. */
-    if (whole + threadIdx.x - lane() < work.stop) {
-        bool present = whole + threadIdx.x < work.stop;
+        /* The block takes what is left with one entry a thread. */
+#pragma unroll 1
+    for (uint32_t first = whole + warp() * 32; first < work.stop; first += HK_THREADS) {
+        bool present = first + lane() < work.stop;
         Entries<Columns, Sink, 1> last;
-        last.load(work, present ? whole + threadIdx.x : whole);
-        last.add(work, sink, present, count, [] {});
+        row = present ? first + lane() : first;
+        last.load(work, row);
+        last.add(work, sink, row, present, count, [] {});
     }
     count.visible += sink.finish();
-    work.tally(0, count.visible, (threadIdx.x ? 0 : work.stop - work.first) - count.dropped);
+    work.tally(0, count.visible, (threadIdx.x ? 0 : rows) - count.dropped);
     work.add_tally();
 }
 

@@ -44,6 +44,11 @@ struct Events {
         return work.shared + afresh(threadIdx.x) / 32 * HK_WARP_TILE * sizeof(uint16_t);
     }
 
+    /* Those of a lane's items are 32 apart. */
+    static __device__ const uint16_t *own_marks(const Work &work) {
+        return shared_at<uint16_t>(marks(work)) + lane();
+    }
+
     __device__ void load(const hk_task &task, int64_t (&ends)[N]) const {
         const hk_task_column &offsets = task.offsets;
         auto at = [&](int u) { return min(last + 1 + u * 32 + lane(), task.n_events); };
@@ -76,9 +81,12 @@ struct Events {
             taken = 0;
             EACH_ITEM {
                 uint64_t at = ends[u] - (work.task.first_offset + row);
-                atomicAdd(words + (at < n ? uint32_t(at) / 2 : lane()),
-                          at < n ? 1 + uint32_t(at) % 2 * 0xffff : 0);
-                taken += __popc(__ballot_sync(ALL_LANES, at < n));
+                if (at < n)
+                    atomicAdd(words + uint32_t(at) / 2, 1U << uint32_t(at) % 2 * 16);
+                const uint32_t inside = __ballot_sync(ALL_LANES, at < n);
+                taken += __popc(inside);
+                if (inside != ALL_LANES)
+                    break;
             }
         }
         __syncwarp();
@@ -97,7 +105,7 @@ struct Events {
     __device__ void find(const Work &work, uint32_t (&rows)[HK_ITEMS]) const {
         constexpr int N = HK_ITEMS;
         if (is_marked())
-            EACH_ITEM rows[u] = first + shared_at<uint16_t>(marks(work))[u * 32 + lane()];
+            EACH_ITEM rows[u] = first + own_marks(work)[u * 32];
         else
             change_each(rows, [&](uint32_t row, int) {
                 return find_event(work.task, first, last + 1, row);

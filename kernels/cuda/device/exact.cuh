@@ -4,13 +4,13 @@
  * carries out of a top limb and the block's totals are added to the histogram's digits. So are all
  * entries if the cells do not fit, except those of a hot cell, for which each thread has a slot.
  *
- * Bound: the last bit of the window's smallest weight has the value 1. A float then has at most 46
- * bits and its square 92, in two limbs and three. A double has 73, and its rounded square 94 above
+ * Bound: the last bit of the window's smallest weight has the value 1. A float then has at most 47
+ * bits and its square 94, in two limbs and three. A double has 73, and its rounded square 94 above
  * 52 zeros, in three limbs each. */
 #pragma once
 
+#include "kernels/cuda/device/carries.cuh"
 #include "kernels/cuda/device/hot.cuh"
-#include "kernels/cuda/device/window.cuh"
 
 /* As add_to_limbs, with three limbs for the signed number too. */
 __device__ inline uint32_t add_to_wide_limbs(uint32_t address, const uint32_t (&limbs)[6],
@@ -39,8 +39,8 @@ template <typename W>
 struct ExactLimbs {
     using Weight = W;
     static constexpr bool VALUED = false, WIDE = sizeof(W) == sizeof(double);
-    static constexpr int WINDOW = WIDE ? 21 : 23; /* binades */
-    static constexpr int LOWEST_BIT = WIDE ? 52 : 23, SQUARE_SHIFT = WIDE ? 52 : 0;
+    static constexpr int WINDOW = WIDE ? 21 : FLOAT_WINDOW; /* binades */
+    static constexpr int LOWEST_BIT = WIDE ? 52 : FLOAT_LOWEST_BIT, SQUARE_SHIFT = WIDE ? 52 : 0;
     static constexpr int SUM_LIMBS = WIDE ? 3 : 2, LIMBS = SUM_LIMBS + 3;
     static constexpr uint32_t SIZE = WIDE ? HK_WIDE_LIMBS_SIZE : HK_LIMBS_SIZE;
 
@@ -51,7 +51,7 @@ struct ExactLimbs {
     HotCell hot;
 
     __device__ ExactLimbs(const Work &block)
-        : work(block), scale(power_of_two(LOWEST_BIT - choose_window<WINDOW>(block).lowest)),
+        : work(block), scale(power_of_two(LOWEST_BIT - choose_window<W, WINDOW>(block).lowest)),
           window(unit_exponent() + LOWEST_BIT), slots(block, SIZE) {
         clear();
     }
@@ -67,6 +67,7 @@ struct ExactLimbs {
         work.clear_words((work.task.n_slots + HK_THREADS) * (SIZE / 4));
     }
 
+    __device__ uint32_t first_cell() const { return work.first_cell(slots.layer); }
     __device__ void select(unsigned layer, unsigned copy) { slots.select(work, SIZE, layer, copy); }
 
     /* What 1 stands for in a limb of the sum of w (0) or of its square (1). */
@@ -89,12 +90,11 @@ struct ExactLimbs {
 
     /* Adding a large power of two, rounding down, leaves a number's high bits in the mantissa. */
     __device__ uint32_t add_one(uint32_t address, double w, uint32_t wraps) const {
+        if constexpr (!WIDE)
+            return add_float_to_limbs(address, w, scale, wraps);
         double scaled = w * scale, square = __dmul_rn(scaled * power_of_two(-SQUARE_SHIFT), scaled);
         double top = __dadd_rd(square, 0x1p116);
         unsigned long long rest = __double2ull_rz(square - (top - 0x1p116));
-        if constexpr (!WIDE)
-            return add_to_limbs(address, __double2ll_rn(scaled), rest, rest >> 32,
-                                __double2loint(top), wraps);
         constexpr double MIDDLE = 0x1.8p84; /* with room for negative numbers */
         double upper = __dadd_rd(scaled, MIDDLE), lower = scaled + (MIDDLE + 0x1p52 - upper);
         const uint32_t limbs[] = {uint32_t(__double2loint(lower)),
@@ -126,7 +126,7 @@ struct ExactLimbs {
     __device__ void add(const uint32_t (&cells)[N], const W (&w)[N]) {
         const bool has_slots = work.task.n_slots;
         if (work.task.copies < 8)
-            hot.watch(slots.first_cell + cells[0], [&] { release(); });
+            hot.watch(first_cell() + cells[0], [&] { release(); });
         uint32_t wraps = 0, strays = 0;
         if (has_slots && hot.cell == NO_CELL &&
             __all_sync(ALL_LANES, window.has_all_but_zeros(w))) {
@@ -134,7 +134,7 @@ struct ExactLimbs {
         } else {
             uint32_t own = work.shared + work.task.bins_at + own_slot() * SIZE;
             EACH_ITEM {
-                bool is_hot = slots.first_cell + cells[u] == hot.cell;
+                bool is_hot = first_cell() + cells[u] == hot.cell;
                 bool inside = window.has(w[u]) && (has_slots || is_hot);
                 strays = strays << 2 | (!inside && w[u] != 0);
                 wraps = inside ? add_one(is_hot ? own : slots[cells[u]], w[u], wraps) : wraps << 2;
@@ -143,7 +143,7 @@ struct ExactLimbs {
         each_rare_item(cells, w, wraps, strays, [&](uint32_t cell, double x, int wrap, bool stray) {
             double count = wrap & 2 ? copysign(unit(0, SUM_LIMBS), x) : 0;
             double sumw2 = wrap & 1 ? unit(1, 3) : 0;
-            work.spill<EXACT>(slots.first_cell + cell, stray ? x : count, stray ? x * x : sumw2);
+            work.spill<EXACT>(first_cell() + cell, stray ? x : count, stray ? x * x : sumw2);
         });
     }
 

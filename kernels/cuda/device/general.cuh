@@ -41,7 +41,7 @@ __device__ inline unsigned find_cells(const Tile &tile, bool find_outside, uint3
             rank_categories(axis, tile, index);
         EACH_ITEM cells[u] += index[u] * axis.local_stride;
         if (find_outside && axis.method < HK_BY_CATEGORY)
-            EACH_ITEM if (index[u] - 1 >= axis.nbins) outside |= 1U << u;
+            EACH_ITEM set_bit_if_past(outside, u, index[u] - 1, axis.nbins);
     }
     return outside;
 }
@@ -62,38 +62,47 @@ __device__ inline unsigned sort_into_regions(const Work &work, uint32_t kept, un
 
 template <typename Weight>
 __device__ void drop_dead(Weight (&w)[N], unsigned live) {
-    if (!__all_sync(ALL_LANES, live == ALL_ITEMS))
-        EACH_ITEM w[u] = live >> u & 1 ? w[u] : 0;
+    EACH_ITEM w[u] = if_bit<Weight>(live, u, w[u], 0);
 }
 
-/* Weights that are columns of their own. Each prefetches the next. */
+/* Weights that are columns of their own. */
 struct WeightColumns {
+    __device__ WeightColumns(const hk_task &) {}
+
+    /* With several, L2 has no room for the next tile of each. So each asks for the one after it. */
+    static __device__ void prefetch_next(const Tile &tile, unsigned k) {
+        const hk_task &task = tile.work.task;
+        const bool last = k + 1 == task.n_weights;
+        const hk_task_column &next = hk_weights_of(&task)[last ? 0 : k + 1];
+        const uint32_t row = tile.first + (last ? tile.step() : 0) + afresh(lane()) * N;
+        if (next.layout == HK_CONTIGUOUS && row < tile.stop)
+            prefetch(next.data + uint64_t(row) * next.size);
+    }
+
     template <typename Sink>
-    static __device__ void add(Sink &sink, const Tile &tile, const uint32_t (&cells)[N],
-                               unsigned live) {
+    __device__ void add(Sink &sink, const Tile &tile, const uint32_t (&cells)[N],
+                        unsigned live) const {
         const hk_task &task = tile.work.task;
         const hk_task_column *columns = hk_weights_of(&task);
+        const bool all = __all_sync(ALL_LANES, live == ALL_ITEMS), several = task.n_weights > 1;
 #pragma unroll 1
         for (unsigned k = 0; k < task.n_weights; k++) {
             typename Sink::Weight w[N];
             if (columns[k].layout == HK_CONSTANT)
                 EACH_ITEM w[u] = columns[k].constant;
             else
-                tile.load(columns[k], w, task.n_weights == 1);
-            if (task.n_weights > 1) {
-                bool last = k + 1 == task.n_weights;
-                const hk_task_column &next = columns[last ? 0 : k + 1];
-                if (next.layout == HK_CONTIGUOUS && (last ? tile.is_next_full() : tile.is_full()))
-                    prefetch(element(next, tile.first + last * tile.step() + afresh(lane()) * N));
+                tile.load(columns[k], w, !several);
+            if (several) {
+                prefetch_next(tile, k);
                 sink.select(k, threadIdx.x);
             }
+            if (!all)
+                drop_dead(w, live);
             if constexpr (Sink::VALUED) {
                 double values[N];
                 tile.load(columns[-1], values, k == 0);
-                drop_dead(w, live);
                 sink.add(cells, w, values);
             } else {
-                drop_dead(w, live);
                 sink.add(cells, w);
             }
         }
@@ -112,6 +121,7 @@ __global__ void __launch_bounds__(WEIGHTED<Sink> ? HK_GENERAL_THREADS : HK_THREA
     __syncthreads();
 
     const bool regions = work.task.n_regions > 1;
+    const Weights weights(work.task);
     uint32_t nentries = 0, nfills = 0;
     for (Tile tile(work); !tile.is_empty(); tile.next()) {
         uint32_t live = tile.open(), cells[N];
@@ -121,7 +131,7 @@ __global__ void __launch_bounds__(WEIGHTED<Sink> ? HK_GENERAL_THREADS : HK_THREA
         nfills += __popc(live);
         if constexpr (WEIGHTED<Sink>) {
             nentries += __popc(live & ~outside);
-            Weights::add(sink, tile, cells, live);
+            weights.add(sink, tile, cells, live);
         } else {
             sink.add(cells, live);
         }

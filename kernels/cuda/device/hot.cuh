@@ -11,6 +11,9 @@ struct HotCell {
 
     uint32_t cell = NO_CELL;
 
+    /* All lanes agree. The vote shows that to the compiler, which else guards every later one. */
+    __device__ bool is_set() const { return __any_sync(ALL_LANES, cell != NO_CELL); }
+
     /* Takes one cell from each lane. Calls release() before it gives up a hot cell. */
     template <typename Release>
     __device__ void watch(uint32_t own, Release release) {
@@ -19,7 +22,7 @@ struct HotCell {
         if (votes < LEAD || rival == cell ||
             votes < LEAD + __popc(__ballot_sync(ALL_LANES, own == cell)))
             return;
-        if (cell != NO_CELL)
+        if (is_set())
             release();
         cell = rival;
     }
@@ -34,7 +37,7 @@ struct HotSums : HotCell {
     __device__ void absorb(uint32_t first, const uint32_t (&cells)[N], Weight (&w)[N],
                            const Sink &sink) {
         watch(first + cells[0], [&] { release(sink); });
-        if (cell == NO_CELL)
+        if (!is_set())
             return;
         EACH_ITEM if (cells[u] == cell - first) {
             double weight = w[u];
@@ -46,7 +49,7 @@ struct HotSums : HotCell {
 
     template <typename Sink>
     __device__ void release(const Sink &sink) {
-        if (cell == NO_CELL)
+        if (!is_set())
             return;
         count = warp_sum(count);
         sumw2 = warp_sum(sumw2);

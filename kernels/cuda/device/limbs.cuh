@@ -7,24 +7,25 @@
  * is room, because a small histogram's own would be a bottleneck. Where the sample shows that such
  * strays would be common, the block uses doubles throughout.
  *
- * Bound: a scaled weight in the window is at least 2^40 and is rounded to nearest, and its scaled
- * square is at least 2^42 and is rounded down. So each is off by at most 2^-41 = 4.6e-13 of itself,
- * whatever the other weights are, and the integer sums are exact. */
+ * Bound: floats and their squares are not rounded. A scaled double in the window is at least 2^40
+ * and is rounded to nearest, and its scaled square is at least 2^42 and is rounded down. So each is
+ * off by at most 2^-41 = 4.6e-13 of itself, whatever the other weights are, and the integer sums
+ * are exact. */
 #pragma once
 
+#include "kernels/cuda/device/carries.cuh"
 #include "kernels/cuda/device/hot.cuh"
-#include "kernels/cuda/device/window.cuh"
 
 /* With ZEROS, weights of 0 are expected, as a mask makes them, and worth the test that keeps them
  * on the fast path. */
 template <typename W, bool ZEROS = true>
 struct Limbs {
     using Weight = W;
-    static constexpr bool VALUED = false;
-    static constexpr int WINDOW = 21;       /* binades */
-    static constexpr int LOWEST_BIT = 40;   /* of a scaled weight; the window leaves 2 bits in 64 */
-    static constexpr int SQUARE_SHIFT = 38; /* leaves the squares between 2^42 and 2^84 */
-    static constexpr uint32_t FEWEST_ADDS = 4 * HK_BLOCK_TILE; /* fewer do not repay the sampling */
+    static constexpr bool VALUED = false, WIDE = sizeof(W) == sizeof(double);
+    /* Scaled doubles leave 2 bits in 64, and their squares lie between 2^42 and 2^84. */
+    static constexpr int WINDOW = WIDE ? 21 : FLOAT_WINDOW; /* binades */
+    static constexpr int LOWEST_BIT = WIDE ? 40 : FLOAT_LOWEST_BIT, SQUARE_SHIFT = WIDE ? 38 : 0;
+    static constexpr uint32_t FEWEST_ADDS = HK_BLOCK_TILE; /* fewer do not repay the sampling */
 
     const Work &work;
     double scale; /* 0 for a block that adds doubles */
@@ -36,7 +37,7 @@ struct Limbs {
     static __device__ double choose_scale(const Work &work) {
         if (uint64_t(work.stop - work.first) * work.task.n_weights < FEWEST_ADDS)
             return 0;
-        const Choice choice = choose_window<WINDOW>(work);
+        const Choice choice = choose_window<W, WINDOW>(work);
         return choice.good ? power_of_two(LOWEST_BIT - choice.lowest) : 0;
     }
 
@@ -64,15 +65,16 @@ struct Limbs {
         work.clear_words(limb_words() + work.task.spare * work.n_cells() * (sizeof(hk_cell) / 4));
     }
 
+    __device__ uint32_t first_cell() const { return work.first_cell(slots.layer); }
     __device__ void select(unsigned layer, unsigned copy) {
         slots.select(work, slot_size(), layer, copy);
     }
 
     __device__ void spill(uint32_t local, double count, double sumw2) const {
-        if (work.task.spare)
-            add_to_cell(spare() + local, count, sumw2);
-        else
+        if (!work.task.spare)
             work.spill<PLAIN>(local, count, sumw2);
+        else if (count != 0 || sumw2 != 0)
+            add_to_cell(spare() + local, count, sumw2);
     }
 
     /* Exact, since the scale is a power of two. */
@@ -82,6 +84,8 @@ struct Limbs {
     __device__ double square_unit() const { return unit() * unit() * power_of_two(SQUARE_SHIFT); }
 
     __device__ uint32_t add_one(uint32_t cell, double w, uint32_t wraps) const {
+        if constexpr (!WIDE)
+            return add_float_to_limbs(slots[cell], w, scale, wraps);
         /* Adding 2^84 leaves the square's bits from 32 up in the mantissa; 2^52 does the rest. */
         double scaled = w * scale, factor = scaled * power_of_two(-SQUARE_SHIFT);
         double upper = __fma_rd(factor, scaled, 0x1p84);
@@ -90,21 +94,12 @@ struct Limbs {
                             __double2loint(upper), __double2hiint(upper) & 0xfffff, wraps);
     }
 
-    template <int N>
-    __device__ bool all_fit(const W (&w)[N]) const {
-        bool all = true;
-        if constexpr (ZEROS)
-            all = window.has_all_but_zeros(w);
-        else
-            EACH_ITEM all &= window.has(w[u]);
-        return all;
-    }
-
     /* Adding a zero is cheaper than a branch, unless there are many: that is `sparse`. */
     template <int N>
     __device__ void add_fixed(const uint32_t (&cells)[N], const W (&w)[N], bool sparse) const {
         uint32_t wraps = 0, strays = 0;
-        if (!sparse && __all_sync(ALL_LANES, all_fit(w))) {
+        if (!sparse &&
+            __all_sync(ALL_LANES, ZEROS ? window.has_all_but_zeros(w) : window.has_all(w))) {
             EACH_ITEM wraps = add_one(cells[u], w[u], wraps);
         } else {
             EACH_ITEM {
@@ -116,14 +111,14 @@ struct Limbs {
         each_rare_item(cells, w, wraps, strays, [&](uint32_t cell, double x, int wrap, bool stray) {
             double count = wrap & 2 ? copysign(0x1p64 * unit(), x) : 0;
             double sumw2 = wrap & 1 ? 0x1p96 * square_unit() : 0;
-            spill(slots.first_cell + cell, stray ? x : count, stray ? x * x : sumw2);
+            spill(first_cell() + cell, stray ? x : count, stray ? x * x : sumw2);
         });
     }
 
     template <int N>
     __device__ void add(const uint32_t (&cells)[N], W (&w)[N]) {
         if (watch_hot)
-            hot.absorb(slots.first_cell, cells, w, *this);
+            hot.absorb(first_cell(), cells, w, *this);
         if (is_fixed())
             return add_fixed(cells, w, hot.cell != NO_CELL);
         EACH_ITEM if (w[u] != 0) {

@@ -33,12 +33,12 @@ template <int N, typename Real>
 __device__ __forceinline__ void settle(const hk_task_axis &axis, uint32_t shared, const Real *x,
                                        uint32_t *keys) {
     const auto &lookup = Stages<Real>::lookup(axis);
-    bool doubtful = false;
+    uint32_t highest = 0; /* in its slot */
     EACH_ITEM {
-        doubtful |= hk_is_doubtful(&lookup.slots, keys[u]);
+        highest = max(highest, keys[u] & ((1U << lookup.slots.shift) - 1));
         keys[u] >>= lookup.slots.shift;
     }
-    if (!doubtful)
+    if (highest < lookup.slots.sure)
         return;
     /* Written twice, so that shared edges get shared-memory loads. */
     if (axis.tables_at >= 0)

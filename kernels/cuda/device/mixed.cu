@@ -1,82 +1,80 @@
-/* The loop of dense.cuh, for a mask, integers, narrow types and columns of categories.
+/* The columns of dense.cuh's loop, for a mask, integers, mixed types and categories.
  *
- * Only the number of axes is a template argument. That still puts every column's description at a
- * known place in constant memory, where asking for its type costs next to nothing. */
+ * Only the number of axes and the room for an entry are template arguments. That still puts every
+ * column's description at a known place in constant memory, where asking for its type costs next to
+ * nothing. */
 #include "kernels/cuda/device/convert.cuh"
 #include "kernels/cuda/device/counts.cuh"
 #include "kernels/cuda/device/dense.cuh"
 #include "kernels/cuda/device/limbs.cuh"
 
-template <int AXES>
+template <int AXES, typename Bits>
 struct MixedColumns {
-    static constexpr int N_AXES = AXES;
+    static constexpr int N_AXES = AXES, WORDS = AXES * sizeof(Bits) / 4;
+    static constexpr bool MASKED = true, WIDE = sizeof(Bits) == 8;
     template <typename Sink>
-    static constexpr int ITEMS = WEIGHTED<Sink> || AXES > 2 ? 4
-                                 : AXES == 2                ? 8
-                                                            : 12;
+    static constexpr int ITEMS = WEIGHTED<Sink> || WORDS > 2 ? 4 : 16 - 4 * WORDS;
+    using Raw = Bits;
+
+    /* Without room for eight bytes, it takes a category's low four. */
+    template <int N>
+    static __device__ void load(const hk_task_column &column, uint32_t row, Raw (&raw)[N]) {
+        if (column.size == 4)
+            load_items<uint32_t>(column, row, raw);
+        else if (column.size == 8)
+            load_items<Raw, 8 / sizeof(Raw)>(column, row, raw);
+        else if (column.size == 2)
+            load_items<uint16_t>(column, row, raw);
+        else
+            load_items<uint8_t>(column, row, raw);
+    }
+
+    static __device__ uint32_t first_visible(const hk_task_axis &axis) {
+        return axis.method < HK_BY_CATEGORY;
+    }
 
     template <int N>
-    struct Items {
-        uint32_t raw[AXES][N], mask_bytes[N] = {};
-
-        static __device__ const hk_task_column &mask(const Work &work) {
-            return columns_after<AXES>(work)[1];
+    static __device__ void find(const Work &work, const hk_task_axis &axis, Raw (&raw)[N],
+                                uint32_t (&index)[N]) {
+        const hk_task_column &column = axis.column;
+        EACH_ITEM index[u] = raw[u];
+        if (axis.method == HK_BY_F32) {
+            float x[N];
+            EACH_ITEM x[u] = __uint_as_float(index[u]);
+            if (column.type != HIST_F32 && (!WIDE || column.size < 8))
+                convert_native(column.type, column.size, index, x);
+            else if constexpr (WIDE)
+                if (column.size == 8)
+                    convert_native(column.type, raw, x);
+            return locate(axis, work.shared, x, index);
         }
-
-        /* Of a category of eight bytes it takes the low four. */
-        __device__ void load(const Work &work, uint32_t row) {
-#pragma unroll
-            for (int a = 0; a < AXES; a++) {
-                const hk_task_column &column = work.axis(a).column;
-                if (column.size == 4)
-                    load_items<uint32_t>(column, row, raw[a]);
-                else if (column.size == 8)
-                    load_items<uint32_t, 2>(column, row, raw[a]);
-                else if (column.size == 2)
-                    load_items<uint16_t>(column, row, raw[a]);
-                else
-                    load_items<uint8_t>(column, row, raw[a]);
+        if constexpr (WIDE)
+            if (axis.method == HK_BY_F64) {
+                double x[N];
+                convert_native(column.type, raw, x);
+                return locate(axis, work.shared, x, index);
             }
-            if (work.task.n_masks)
-                load_items<uint8_t>(mask(work), row, mask_bytes);
-        }
-
-        __device__ bool is_kept(const Work &work, int item) const {
-            return (mask_bytes[item] != 0) == (work.task.n_masks && mask(work).type == HIST_BOOL);
-        }
-
-        __device__ void find(const Work &work, int a, uint32_t (&index)[N], bool (&visible)[N]) {
-            const hk_task_axis &axis = work.axis(a);
-            const bool edges = axis.method == HK_BY_F32;
-            if (edges) {
-                float x[N];
-                EACH_ITEM x[u] = __uint_as_float(raw[a][u]);
-                if (axis.column.type != HIST_F32)
-                    convert_native(axis.column.type, axis.column.size, raw[a], x);
-                locate(axis, work.shared, x, index);
-            } else {
-                EACH_ITEM index[u] = raw[a][u];
-                if (axis.column.size < 4)
-                    convert_native(axis.column.type, axis.column.size, raw[a], index);
-                rank_low_words(axis.categories.ranks, index);
-            }
-            EACH_ITEM visible[u] &= index[u] - edges < axis.nbins;
-        }
-    };
+        if (column.size < 4)
+            convert_native(column.type, column.size, index, index);
+        rank_low_words(axis.categories.ranks, index);
+    }
 };
 
-template <typename Sink, int AXES = HK_MIXED_AXES>
-static const void *kernel_for(unsigned n_axes) {
+/* The mixed kernel for up to AXES axes. */
+template <typename Bits, int AXES>
+static const void *mixed_kernel(hk_kernel k) {
     if constexpr (AXES > 1)
-        if (n_axes < AXES)
-            return kernel_for<Sink, AXES - 1>(n_axes);
-    return n_axes == AXES ? address_of(dense<MixedColumns<AXES>, Sink>) : nullptr;
+        if (k.n_axes < AXES)
+            return mixed_kernel<Bits, AXES - 1>(k);
+    using Columns = MixedColumns<AXES, Bits>;
+    return k.loop != HK_MIXED || k.x_size != sizeof(Bits) || k.n_axes != AXES ? nullptr
+           : k.sink == HK_TO_COUNTERS && k.w_size == 0 ? address_of(dense<Columns, Counters>)
+           : k.sink == HK_TO_LIMBS && k.w_size == 4    ? address_of(dense<Columns, Limbs<float>>)
+           : k.sink == HK_TO_LIMBS && k.w_size == 8    ? address_of(dense<Columns, Limbs<double>>)
+                                                       : nullptr;
 }
 
 const void *hk_mixed_kernel(hk_kernel k) {
-    return k.loop != HK_MIXED || k.x_size              ? nullptr
-           : k.sink == HK_TO_COUNTERS && k.w_size == 0 ? kernel_for<Counters>(k.n_axes)
-           : k.sink == HK_TO_LIMBS && k.w_size == 4    ? kernel_for<Limbs<float>>(k.n_axes)
-           : k.sink == HK_TO_LIMBS && k.w_size == 8    ? kernel_for<Limbs<double>>(k.n_axes)
-                                                       : nullptr;
+    return k.x_size == 8 ? mixed_kernel<unsigned long long, HK_WIDE_AXES>(k)
+                         : mixed_kernel<uint32_t, HK_MIXED_AXES>(k);
 }

@@ -99,6 +99,7 @@ struct ProfileCells {
         work.clear_words((work.task.n_slots + HK_THREADS) * (SIZE / 4));
     }
 
+    __device__ uint32_t first_cell() const { return work.first_cell(slots.layer); }
     __device__ void select(unsigned layer, unsigned copy) { slots.select(work, SIZE, layer, copy); }
 
     /* The threads' own slots come last. */
@@ -118,13 +119,13 @@ struct ProfileCells {
 
     template <int N>
     __device__ void add(const uint32_t (&cells)[N], double (&w)[N], const double (&y)[N]) {
-        hot.watch(slots.first_cell + cells[0], [&] { release(); });
-        const uint32_t hot_cell = hot.cell - slots.first_cell;
+        hot.watch(first_cell() + cells[0], [&] { release(); });
+        const uint32_t hot_cell = hot.cell - first_cell();
         if (!work.task.n_slots) {
 #pragma unroll 1
             for (int item = 0; item < N; item++) {
                 if (pick(cells, item) != hot_cell)
-                    pool_in_histogram(work.task, work.part, slots.first_cell + pick(cells, item),
+                    pool_in_histogram(work.task, work.part, first_cell() + pick(cells, item),
                                       entry(pick(w, item), pick(y, item)));
                 __syncwarp();
             }

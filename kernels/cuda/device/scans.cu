@@ -61,17 +61,25 @@ static __global__ void find_magnitudes(hk_column column, size_t n, hk_survey_sta
         const char *at = hk_element(&column, row);
         double x = column.type == HIST_F32   ? *reinterpret_cast<const float *>(at)
                    : column.type == HIST_F64 ? *reinterpret_cast<const double *>(at)
-                                             : read_any_type(at, column.type);
+                                             : hk_read_double(at, column.type);
         return x == 0 ? NAN : fabs(x);
     });
 }
 
 /* It does not stop at a fall, so that many loads can be in flight. */
-template <typename Read>
+template <int N, typename Read>
 static __device__ size_t first_fall(size_t n_events, Read read) {
     size_t fall = n_events;
-#pragma unroll 4
-    EACH_IN_GRID(i, 0, n_events) fall = min(fall, read(i) > read(i + 1) ? i : n_events);
+    const size_t tile = N * blockDim.x;
+    for (size_t i = blockIdx.x * tile + threadIdx.x; i < n_events; i += gridDim.x * tile) {
+        decltype(read(0)) starts[N], ends[N];
+        auto event = [&](int u) { return min(i + u * blockDim.x, n_events - 1); };
+        EACH_ITEM {
+            starts[u] = read(event(u));
+            ends[u] = read(event(u) + 1);
+        }
+        EACH_ITEM fall = min(fall, starts[u] > ends[u] ? event(u) : n_events);
+    }
     return fall;
 }
 
@@ -82,9 +90,9 @@ static __global__ void find_fall(hk_column offsets, size_t n_events, hk_offsets_
         };
     };
     auto any = [&](size_t i) { return read_any_integer(hk_element(&offsets, i), offsets.type); };
-    size_t fall = offsets.type == HIST_I64   ? first_fall(n_events, as(0LL))
-                  : offsets.type == HIST_I32 ? first_fall(n_events, as(0))
-                                             : first_fall(n_events, any);
+    size_t fall = offsets.type == HIST_I64   ? first_fall<4>(n_events, as(0LL))
+                  : offsets.type == HIST_I32 ? first_fall<4>(n_events, as(0))
+                                             : first_fall<1>(n_events, any);
     if (fall < n_events)
         atomicMax(&state->from_end, n_events - fall);
     if (blockIdx.x == 0 && threadIdx.x < 2)

@@ -32,9 +32,21 @@ static __device__ void insert(const hk_task &task, Word value) {
         set[size + position] = value;
 }
 
-__device__ inline uint32_t line_of(Word value) {
-    return (uint32_t(value) + uint32_t(value >> 32) * 0x85ebca6b) * 0x9e3779b9 >>
-           (32 - HK_SEEN_BITS);
+__device__ inline uint32_t line_of(int value) {
+    return uint32_t(value) * 0x9e3779b9 >> (32 - HK_SEEN_BITS);
+}
+
+/* The same, for a value that an int holds. */
+__device__ inline uint32_t line_of(int64_t value) {
+    const uint32_t high = uint32_t(value >> 32) - uint32_t(int(value) >> 31);
+    return line_of(int(uint32_t(value) + high * 0x85ebca6b));
+}
+
+/* Out of line, because it is rare. */
+static __device__ __noinline__ void remember(const hk_task &task, Word *lines, int64_t value) {
+    Word &line = lines[line_of(value)];
+    if (read_afresh(line) != Word(value) && atomicExch(&line, value) != Word(value))
+        insert(task, value);
 }
 
 struct Seen {
@@ -48,31 +60,46 @@ struct Seen {
         __syncthreads();
     }
 
+    /* T is int64_t, or int if that holds the whole column, whose values then differ in 32 bits. */
     template <typename T, int N>
     __device__ void take(const T (&values)[N]) const {
-        bool fresh = false;
-        EACH_ITEM fresh |= read_afresh(lines[line_of(values[u])]) != Word(values[u]);
+        T fresh = 0;
+        EACH_ITEM fresh |= *reinterpret_cast<volatile T *>(lines + line_of(values[u])) ^ values[u];
 #pragma unroll 1
-        for (int item = 0; fresh && item < N; item++) {
-            Word value = pick(values, item);
-            if (read_afresh(lines[line_of(value)]) != value &&
-                atomicExch(&lines[line_of(value)], value) != value)
-                insert(task, value);
-        }
+        for (int item = 0; fresh && item < N; item++)
+            remember(task, lines, pick(values, item));
     }
 };
 
-/* The whole tiles of a contiguous column that has no mask. Returns the first row that is left. */
+template <typename T, typename Wide, int N>
+static __device__ void unpack(uint4 bytes, Wide (&out)[N]) {
+    const uint32_t words[] = {bytes.x, bytes.y, bytes.z, bytes.w};
+    if constexpr (sizeof(T) >= sizeof *words)
+        memcpy(out, words, sizeof words);
+    else
+        EACH_ITEM out[u] = widened<T>(words[u * sizeof(T) / 4], u * sizeof(T) % 4);
+}
+
+/* The whole tiles of a contiguous column that has no mask, 16 bytes at a time. Returns the first
+ * row that is left. */
 template <typename T>
 static __device__ uint32_t take_plainly(const Work &work, const Seen &seen) {
-    constexpr int N = sizeof(T) == 8 ? 8 : 16;
+    constexpr int N = 4, EACH = 16 / sizeof(T);
     const T *column = reinterpret_cast<const T *>(work.axis(0).column.data);
-    uint32_t row = work.first;
-    for (; row + HK_THREADS * N <= work.stop; row += HK_THREADS * N) {
-        T values[N];
-        EACH_ITEM values[u] = __ldg(column + row + threadIdx.x + u * HK_THREADS);
-        seen.take(values);
-        __syncwarp();
+    const uint32_t unaligned = -uintptr_t(column + work.first) % 16 / sizeof(T);
+    uint32_t row = min(work.first + unaligned, work.stop);
+    if (work.first + threadIdx.x < row)
+        remember(work.task, seen.lines, column[work.first + threadIdx.x]);
+    for (; row + HK_THREADS * N * EACH <= work.stop; row += HK_THREADS * N * EACH) {
+        uint4 bytes[N];
+        EACH_ITEM bytes[u] =
+            __ldg(reinterpret_cast<const uint4 *>(column + row) + threadIdx.x + u * HK_THREADS);
+        EACH_ITEM {
+            std::conditional_t<sizeof(T) == sizeof(int64_t), int64_t, int> values[EACH];
+            unpack<T>(bytes[u], values);
+            seen.take(values);
+            __syncwarp();
+        }
     }
     return row;
 }

@@ -14,6 +14,7 @@ constexpr unsigned ALL_ITEMS = (1 << N) - 1;
 struct Tile {
     const Work &work;
     uint32_t first, stop; /* this tile's first row, and the end of the warp's */
+    uint32_t lead = 0;    /* from a lane's first row to the one that it prefetches, if any */
     Events events;
 
     /* The warps of a jagged task each have a range of their own. Others take turns. */
@@ -36,15 +37,40 @@ struct Tile {
 
     template <typename Stored, typename Raw>
     __device__ void stream(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
-        const Stored *start = reinterpret_cast<const Stored *>(column.data);
-        const uint32_t row = afresh(first + lane());
-        EACH_ITEM raw[u] = __ldcs(start + row + u * 32);
-        if (!ahead || !work.task.prefetch || !is_next_full())
+        const Stored *start =
+            reinterpret_cast<const Stored *>(column.data) + afresh(first + lane());
+        EACH_ITEM raw[u] = __ldcs(start + u * 32);
+        if (!ahead || !lead)
             return;
-        start += row + row % 32 * (N - 1) + step();
-        prefetch(start);
+        prefetch(start + lead);
         if (sizeof(Stored) == 8)
-            prefetch(start + N / 2);
+            prefetch(start + lead + N / 2);
+    }
+
+    /* A contiguous column with a value for each event. It expects as many events in the next tile.
+     */
+    template <typename Stored, typename Raw>
+    __device__ void spread(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
+        const Stored *start = reinterpret_cast<const Stored *>(column.data) + events.first;
+        const uint16_t *marks = events.own_marks(work);
+        EACH_ITEM raw[u] = __ldg(start + marks[u * 32]);
+        const uint32_t n = events.last - events.first + 1, next = n + afresh(lane()) * n / 32;
+        if (ahead && events.first + next < work.task.n_events)
+            prefetch(start + next);
+    }
+
+    /* Whether one of those two can read the column. */
+    __device__ bool is_quick(const hk_task_column &column) const {
+        return column.layout == HK_CONTIGUOUS
+                   ? is_full()
+                   : column.layout == HK_BY_EVENT && column.stride == column.size &&
+                         events.is_marked();
+    }
+
+    template <typename Stored, typename Raw>
+    __device__ void read_quickly(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
+        column.layout == HK_CONTIGUOUS ? stream<Stored>(column, ahead, raw)
+                                       : spread<Stored>(column, ahead, raw);
     }
 
     template <typename Stored, typename Raw>
@@ -64,19 +90,15 @@ struct Tile {
     template <int LARGEST, typename Raw>
     __device__ void fetch(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
         const unsigned size = LARGEST == 1 || LARGEST == 8 ? LARGEST : column.size;
-        if (column.layout == HK_CONTIGUOUS && is_full())
-            return size >= 4   ? stream<Raw>(column, ahead, raw)
-                   : size == 2 ? stream<unsigned short>(column, ahead, raw)
-                               : stream<unsigned char>(column, ahead, raw);
+        if (is_quick(column))
+            return size >= 4   ? read_quickly<Raw>(column, ahead, raw)
+                   : size == 2 ? read_quickly<unsigned short>(column, ahead, raw)
+                               : read_quickly<unsigned char>(column, ahead, raw);
         uint32_t rows[N];
         find_rows(column.layout == HK_BY_EVENT, rows);
         size >= 4   ? gather<Raw>(column, rows, raw)
         : size == 2 ? gather<unsigned short>(column, rows, raw)
                     : gather<unsigned char>(column, rows, raw);
-        if (column.layout == HK_BY_EVENT && ahead && events.is_marked()) {
-            uint32_t event = events.last + afresh(lane()) * (events.last - events.first + 31) / 32;
-            prefetch(element(column, min(event + 1, work.task.n_events - 1)));
-        }
     }
 
     /* T is float, double or int64_t. With `ahead` it prefetches. */
@@ -84,9 +106,8 @@ struct Tile {
     __device__ void load(const hk_task_column &column, T (&out)[N], bool ahead = true) const {
         using Native = std::conditional_t<sizeof(T) == 4, float, double>;
         constexpr unsigned NATIVE = sizeof(T) == 4 ? HIST_F32 : HIST_F64;
-        if (std::is_floating_point_v<T> && column.type == NATIVE &&
-            column.layout == HK_CONTIGUOUS && is_full())
-            return stream<Native>(column, ahead, out);
+        if (std::is_floating_point_v<T> && column.type == NATIVE && is_quick(column))
+            return read_quickly<Native>(column, ahead, out);
         if (column.size == 8) {
             unsigned long long raw[N];
             fetch<8>(column, ahead, raw);
@@ -98,23 +119,18 @@ struct Tile {
         }
     }
 
-    /* A bit for each item. Four bytes at a time are tested, and their bits gathered by a product.
-     */
+    /* A bit for each item. */
     __device__ unsigned dropped_by(const hk_task_column &mask) const {
         uint32_t bytes[N], bits = 0;
         fetch<1>(mask, true, bytes);
-        for (int u = 0; u < N; u += 4) {
-            uint32_t word =
-                bytes[u] + (bytes[u + 1] << 8) + (bytes[u + 2] << 16) + (bytes[u + 3] << 24);
-            word = (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
-            bits |= word * 0x00204081 >> 28 << u;
-        }
+        EACH_ITEM set_bit_if_past(bits, u, bytes[u], 1);
         return mask.type == HIST_NOT_BOOL ? bits : bits ^ ALL_ITEMS;
     }
 
     /* Starts the tile. Byte r of the result has a bit for each item that region r keeps. */
     __device__ uint32_t open() {
         const hk_task &task = work.task;
+        lead = task.prefetch && is_next_full() ? step() + lane() * (N - 1) : 0;
         if (task.offsets.data)
             events.advance(work, first, min(stop - first, HK_WARP_TILE));
         uint32_t kept = is_full() ? ALL_ITEMS : (1U << (stop - first + 31 - lane()) / 32) - 1;

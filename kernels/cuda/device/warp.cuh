@@ -48,6 +48,21 @@ __device__ T pick(const T (&items)[N], int wanted) {
     return item;
 }
 
+/* These two are PTX so that they become predicated instructions. From C they take twice as many. */
+__device__ inline void set_bit_if_past(unsigned &bits, int bit, uint32_t value, uint32_t stop) {
+    asm("{ .reg .pred p; setp.ge.u32 p, %1, %2; @p or.b32 %0, %0, %3; }"
+        : "+r"(bits)
+        : "r"(value), "r"(stop), "r"(1U << bit));
+}
+
+/* `value` where the bit is set, and else `otherwise`. */
+template <typename T>
+__device__ T if_bit(unsigned bits, int bit, T value, T otherwise) {
+    unsigned set;
+    asm("and.b32 %0, %1, %2;" : "=r"(set) : "r"(bits), "r"(1U << bit));
+    return set ? value : otherwise;
+}
+
 /* Hides where a value came from, so that it stays in a register rather than being worked out again
  * in every round. */
 __device__ inline uint32_t pinned(uint32_t value) {
@@ -80,10 +95,12 @@ __device__ inline uint32_t warp_sum(uint32_t value) {
 
 /* The sum over this lane and those below it. */
 __device__ inline uint32_t running_sum(uint32_t value) {
-    for (int distance = 1; distance < 32; distance *= 2) {
-        uint32_t below = __shfl_up_sync(ALL_LANES, value, distance);
-        value += lane() >= distance ? below : 0;
-    }
+#pragma unroll
+    for (int distance = 1; distance < 32; distance *= 2)
+        asm volatile("{ .reg .pred p; .reg .u32 below;\n"
+                     "shfl.sync.up.b32 below|p, %0, %1, 0, -1; @p add.u32 %0, %0, below; }"
+                     : "+r"(value)
+                     : "r"(distance));
     return value;
 }
 
@@ -98,11 +115,6 @@ __device__ inline void prefetch(const void *at) {
 
 __device__ inline const char *element(const hk_task_column &column, uint32_t row) {
     return column.data + row * column.stride;
-}
-
-/* Kept out of line, so that rare cases do not crowd the hot loops. */
-static __device__ __noinline__ double read_any_type(const char *at, unsigned type) {
-    return hk_read_double(at, type);
 }
 
 __device__ inline int64_t read_any_integer(const char *at, unsigned type) {

@@ -49,26 +49,23 @@ struct Place {
         cell += task.n_regions == 1 ? hk_cells_of(&task)[layer] : 0;
     }
 
-    /* Adds to its count (0) or its sumw2 (1), in every region that has it. */
+    /* Adds to its count (0) or its sumw2 (1), in every region that has it. Lanes with nothing to
+     * add stay in the loop, so the compiler sees that the warp is still whole after it. */
     template <Cells KIND>
     __device__ void add(const hk_task &task, int sum, double x) const {
         const hk_region *regions = hk_regions_of(&task);
-        if (x == 0)
-            return;
+        const bool needed = x != 0;
         if (KIND == EXACT || (KIND == EITHER && task.cell_type == HK_EXACT_CELL))
-            return add_exactly(*regions, cell, sum, x);
+            return needed ? add_exactly(*regions, cell, sum, x) : void();
         x *= sum ? task.factor * task.factor : task.factor;
-        if (task.n_regions == 1) {
-            atomicAdd(&static_cast<hk_cell *>(regions->cells)[cell].count + sum, x);
-            return;
-        }
+        const bool several = task.n_regions > 1;
 #pragma unroll 1
-        for (unsigned r = 0; r < task.n_regions; r++)
-            if (layer >> r & 1)
-                atomicAdd(
-                    &static_cast<hk_cell *>(regions[r].cells)[cell + hk_cells_of(&task)[r]].count +
-                        sum,
-                    x);
+        for (unsigned r = 0; r < task.n_regions; r++) {
+            hk_cell *cells = static_cast<hk_cell *>(regions[r].cells);
+            cells += several ? hk_cells_of(&task)[r] : 0;
+            if (needed && (!several || layer >> r & 1))
+                atomicAdd(&cells[cell].count + sum, x);
+        }
     }
 };
 
@@ -173,18 +170,18 @@ __device__ inline const hk_task &only_task(const hk_batch &batch) {
 /* The addresses of a lane's slots in one layer. With 32 copies, lanes never meet in one bank. */
 struct Slots {
     uint32_t start, step; /* in bytes */
-    uint32_t first_cell;
+    uint32_t layer;
 
     __device__ Slots(const Work &work, uint32_t size) : step(pinned(work.task.cell_step * size)) {
         select(work, size, 0, threadIdx.x);
         start = pinned(start);
     }
 
-    __device__ void select(const Work &work, uint32_t size, unsigned layer, unsigned copy) {
+    __device__ void select(const Work &work, uint32_t size, unsigned its_layer, unsigned copy) {
         const hk_task &task = work.task;
+        layer = its_layer;
         uint32_t slot = layer * task.layer_step + (copy & (task.copies - 1)) * task.copy_step;
         start = work.shared + task.bins_at + slot * size;
-        first_cell = work.first_cell(layer);
     }
 
     __device__ uint32_t operator[](uint32_t cell) const { return start + cell * step; }

@@ -212,20 +212,30 @@ static unsigned dense_x_size(const hk_task *task) {
     return size;
 }
 
-/* The mixed kernel keeps four bytes of each entry, which is enough for a category's rank. */
-static bool is_narrow(const hk_task_axis *axis) {
+/* The bytes of each entry that the mixed kernel keeps, or 0 if it cannot read the column. Four are
+ * enough for a category's rank. */
+static unsigned kept_size(const hk_task_axis *axis) {
     if (axis->column.layout != HK_CONTIGUOUS || axis->column.type & HIST_BYTE_SWAPPED)
-        return false;
-    return axis->method == HK_BY_CATEGORY ? !axis->categories.ranks.keys
-                                          : axis->method == HK_BY_F32 && axis->column.size <= 4;
+        return 0;
+    if (axis->method == HK_BY_CATEGORY)
+        return axis->categories.ranks.keys ? 0 : 4;
+    if (axis->column.size == 8)
+        return axis->method <= HK_BY_F64 ? 8 : 0;
+    return axis->method == HK_BY_F32 ? 4 : 0;
 }
 
-static bool suits_mixed(const hk_task *task) {
-    for (size_t a = 0; a < task->n_axes; a++)
-        if (!is_narrow(&hk_axes_of(task)[a]))
-            return false;
-    return task->n_axes >= 1 && task->n_axes <= HK_MIXED_AXES &&
-           (!task->n_masks || (task->n_masks == 1 && hk_masks_of(task)->layout == HK_CONTIGUOUS));
+/* The most that it keeps of any column, or 0 if it does not suit the task. */
+static unsigned mixed_x_size(const hk_task *task) {
+    if (task->n_masks > 1 || (task->n_masks && hk_masks_of(task)->layout != HK_CONTIGUOUS))
+        return 0;
+    unsigned most = 0;
+    for (size_t a = 0; a < task->n_axes; a++) {
+        unsigned size = kept_size(&hk_axes_of(task)[a]);
+        if (!size)
+            return 0;
+        most = MAX(most, size);
+    }
+    return task->n_axes <= (most == 8 ? HK_WIDE_AXES : HK_MIXED_AXES) ? most : 0;
 }
 
 static bool has_plain_weights(const hk_task *task, unsigned size) {
@@ -247,8 +257,8 @@ hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
         task->n_weights == 1 && (!k.w_size || hk_weights_of(task)->layout == HK_CONTIGUOUS);
     if (one_weight && k.x_size && k.n_axes <= (exact ? 1 : HK_DENSE_AXES))
         return (hk_kernel){HK_DENSE, k.sink, k.w_size, k.x_size, k.n_axes};
-    if (one_weight && !exact && suits_mixed(task))
-        return (hk_kernel){HK_MIXED, k.sink, k.w_size, 0, k.n_axes};
+    if (one_weight && !exact && mixed_x_size(task))
+        return (hk_kernel){HK_MIXED, k.sink, k.w_size, (uint8_t)mixed_x_size(task), k.n_axes};
     /* Where every lane has a copy of limbs, there is room for one of doubles instead. */
     if (!exact && k.x_size && k.w_size == sizeof(float) && k.n_axes == 1 && task->copies == 32 &&
         task->n_weights >= FEWEST_PRIVATE_WEIGHTS && task->n_weights <= HK_PRIVATE_WEIGHTS)

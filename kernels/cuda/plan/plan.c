@@ -49,7 +49,9 @@ static size_t share_rows(hk_task *task, const hk_launch *l, size_t blocks) {
     bool jagged = task->offsets.data != NULL;
     size_t tile = (size_t)l->threads * HK_ITEMS;
     size_t unit = l->kernel.sink == HK_TO_PARTS ? tile : jagged ? l->threads : HK_WARP_TILE;
-    size_t least = l->kernel.loop == HK_PRIVATE ? HK_BLOCK_TILE : tile / task->n_weights;
+    size_t least = l->kernel.loop == HK_PRIVATE  ? HK_BLOCK_TILE
+                   : l->kernel.loop <= HK_MATRIX ? tile / task->n_weights
+                                                 : HK_FEW_ROWS;
     size_t rows = MAX(howmany(task->n, blocks), least);
     task->block_rows = (uint32_t)roundup(rows, unit);
     task->warp_rows = jagged ? task->block_rows / (l->threads / 32) : HK_WARP_TILE;

@@ -13,6 +13,7 @@ enum {
     HK_ITEMS = 8, /* entries per thread and round: they share the cost of every branch */
     HK_WARP_TILE = 32 * HK_ITEMS,
     HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
+    HK_FEW_ROWS = 2 * HK_THREADS, /* of a block: the dense loop takes them one to a thread */
 
     HK_MOST_REGIONS = 4, /* a byte of mask bits for each fits one register */
     HK_MOST_PARTS = 2 * HK_THREADS,
@@ -53,7 +54,7 @@ typedef enum hk_loop {
     HK_LOOPS
 } hk_loop;
 
-enum { HK_DENSE_AXES = 3, HK_MIXED_AXES = 4, HK_PRIVATE_WEIGHTS = 16 };
+enum { HK_DENSE_AXES = 3, HK_MIXED_AXES = 4, HK_WIDE_AXES = 2, HK_PRIVATE_WEIGHTS = 16 };
 
 HK_SHARED unsigned hk_general_threads(unsigned sink) {
     return sink == HK_TO_COUNTERS || sink > HK_TO_GLOBAL ? HK_THREADS : HK_GENERAL_THREADS;
@@ -166,6 +167,15 @@ typedef struct hk_batch {
     uint32_t starts[HK_BATCH_TASKS]; /* of each task, in bytes */
 } hk_batch;
 static_assert(sizeof(hk_batch) <= 4096, "the limit on a kernel's parameters");
+
+/* The start of a batch: all that the dense and mixed kernels take, which is quicker to launch. */
+typedef struct hk_short_batch {
+    hk_task task;
+    hk_task_axis axes[HK_MIXED_AXES];
+    hk_task_column weight, mask;
+    hk_region region;
+    uint32_t cell;
+} hk_short_batch;
 
 HK_SHARED const hk_task *hk_task_of(const hk_batch *batch, unsigned number) {
     return HK_IN_TASK(hk_task, batch, batch->starts[number]);
