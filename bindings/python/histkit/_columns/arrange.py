@@ -18,7 +18,10 @@ from .variations import lists_as_matrix, naming_axes
 if TYPE_CHECKING:
     from .reader import Reader
 
-_NO_DICTIONARY = bytes(c.COLUMN.size)
+NO_DICTIONARY = bytes(c.COLUMN.size)
+
+# The hist_columns, the numbers of weights and masks, and where the offsets and dictionaries start.
+Packed = tuple[list[bytes], int, int, int, int]
 
 
 def check_vector(column: Column, given: Any, what: str) -> None:
@@ -41,8 +44,8 @@ class Arrangement:
     weights: range
     offsets: Any
 
-    def packed(self) -> tuple[list[bytes], int, int, int, int]:
-        """The hist_columns, the numbers of weights and masks, and where the other two start."""
+    def packed(self) -> Packed:
+        """It raises if the arguments do not fit together."""
         self._check()
         if self.offsets is not None:
             self._divide_coordinates()
@@ -58,18 +61,18 @@ class Arrangement:
                 per = c.HIST_PER_WEIGHT
                 if column.hidden is not None:
                     raise ValueError(f"{self.roles[i]} lacks the category of a weight column")
-            packed += [column.packed(per, k) for k in range(column.width)]
+            packed.append(column.packed(per))
         packed += hiding_masks(self.columns, flat, self.reader)
         n_weights = self.count_weights()
-        n_masks = len(packed) - self.weights.start - n_weights
+        n_masks = len(packed) - self.weights.stop
 
         at_offsets = at_dictionaries = 0
         if offsets is not None:
-            at_offsets = len(packed)
+            at_offsets = _count_columns(packed)
             packed.append(offsets)
         if any(column.dictionary for column in self.columns):
-            at_dictionaries = len(packed)
-            packed += [self.columns[i].dictionary or _NO_DICTIONARY for i in self.coords]
+            at_dictionaries = _count_columns(packed)
+            packed += [self.columns[i].dictionary or NO_DICTIONARY for i in self.coords]
         return packed, n_weights, n_masks, at_offsets, at_dictionaries
 
     def count_weights(self) -> int:
@@ -125,6 +128,10 @@ class Arrangement:
         if not all(same_events(lists[0], other) for other in lists[1:]):
             raise ValueError("the jagged columns differ in the number of objects per event")
         return offsets.packed(c.HIST_PER_ENTRY)
+
+
+def _count_columns(packed: list[bytes]) -> int:
+    return sum(map(len, packed)) // c.COLUMN.size
 
 
 def hiding_masks(columns: Sequence[Column], flat: int, reader: Reader) -> list[bytes]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,6 +29,8 @@ NUMPY_TYPES: dict[Any, int] = {
 }
 
 _pack = c.COLUMN.pack
+_PER_ENTRY, _PER_EVENT = (struct.pack("I", per) for per in (c.HIST_PER_ENTRY, c.HIST_PER_EVENT))
+_ADDRESS = np.dtype(np.uintp)
 
 
 class Unreadable(Exception):
@@ -66,12 +69,19 @@ class Column:
         if missing.any():
             self.hidden = missing if self.hidden is None else missing | self.hidden
 
-    def packed(self, per: int, k: int = 0) -> bytes:
-        """The hist_column of a scalar or a vector, or of column k of a matrix."""
+    def packed(self, per: int) -> bytes:
+        """The hist_column of a scalar or a vector, or one for each column of a matrix."""
         if not self.shape:
             return _pack(self.address, 1, 0, self.type, c.HIST_PER_CALL)
-        address = self.address + k * self.strides[-1]
-        return _pack(address, self.shape[0], self.strides[0] or c.HIST_REPEAT, self.type, per)
+        first = _pack(self.address, self.shape[0], self.strides[0] or c.HIST_REPEAT, self.type, per)
+        if len(self.shape) == 1:
+            return first
+        n, step = self.width, self.strides[-1]
+        columns = bytearray(first) * n
+        if step:  # they differ only in their first member
+            addresses = np.ndarray(n, _ADDRESS, columns, 0, c.COLUMN.size)
+            addresses[...] = np.arange(self.address, self.address + n * step, step)
+        return bytes(columns)
 
 
 # A packed hist_column where that says it all, which spares most fills every further step.
@@ -87,11 +97,16 @@ def describe(address: int, shape: Sequence[int], strides: Sequence[int], type: i
     return Column(address, shape, strides, type)
 
 
+def per_event(packed: bytes) -> bytes:
+    """The same hist_column, with a value for each event unless it is a scalar."""
+    return packed.removesuffix(_PER_ENTRY) + _PER_EVENT if packed.endswith(_PER_ENTRY) else packed
+
+
 def unpacked(read: Read) -> Column:
     """As a new Column, which the caller may amend."""
     if isinstance(read, Column):
         column = Column.__new__(Column)
-        vars(column).update(vars(read))
+        column.__dict__ = read.__dict__.copy()
         return column
     address, length, stride, type, per = c.COLUMN.unpack(read)
     if per == c.HIST_PER_CALL:

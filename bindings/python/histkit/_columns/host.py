@@ -11,7 +11,7 @@ import numpy as np
 from .._structs import COLUMN, HIST_F64, HIST_PER_CALL, HIST_PER_ENTRY, HIST_REPEAT
 from .column import NUMPY_TYPES, Array, Column, Read, Unreadable, describe, unpacked
 from .jagged import holds_lists, join_lists
-from .labels import encode, encode_array, holds_text
+from .labels import encode, encode_array, holds_text, read_names
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -57,6 +57,8 @@ def read_float(number: float, reader: Reader) -> bytes:
 
 def read_sequence(items: Any, reader: Reader) -> Column:
     """A list, a tuple or a range."""
+    if len(items) and type(items[0]) is str and (names := read_names(items, reader)):
+        return names
     text = holds_text(items)
     column = unpacked(reader.read(encode(items)) if text else read_array_like(items, reader))
     column.listed = True

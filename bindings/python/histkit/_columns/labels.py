@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .reader import Reader
 
 _FEW = 2000  # entries, for which a dict is quicker than clearing the hash table
+_MOST_NAMES = 1024  # in a list that is remembered: the largest sets of PDF weights have 1,001
 _HASH_BITS, _HASH_FACTOR = 16, 0x9E3779B1
 
 
@@ -101,6 +102,30 @@ def read_string(label: str, reader: Reader) -> bytes:
     column, pointer = _one_label(label)
     reader.kept.append(pointer)
     return column
+
+
+@functools.lru_cache(64)
+def _names(labels: tuple[Any, ...]) -> tuple[Column, object] | None:
+    if not all(type(label) is str for label in labels):
+        return None
+    coded = encode(labels)
+    pointers = (c_char_p * len(coded.labels))(*map(_utf8, coded.labels))
+    column = Column(coded.codes.ctypes.data, coded.codes.shape, coded.codes.strides, c.HIST_I32)
+    column.dictionary = c.COLUMN.pack(addressof(pointers), len(pointers), 0, c.HIST_STRING, 0)
+    column.listed = True
+    return column, (coded.codes, pointers)
+
+
+def read_names(labels: Sequence[Any], reader: Reader) -> Column | None:
+    """A short list of strings alone, which an analysis gives again and again. Else None."""
+    try:
+        found = _names(tuple(labels)) if len(labels) <= _MOST_NAMES else None
+    except TypeError:  # an item has no hash
+        return None
+    if found is None:
+        return None
+    reader.kept.append(found)
+    return found[0]
 
 
 def read_bytes(label: bytes, reader: Reader) -> Column:

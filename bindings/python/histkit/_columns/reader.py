@@ -15,9 +15,10 @@ import numpy as np
 from .. import _structs as c
 from . import awkward, device, host, jagged, labels, tables, variations
 from .arguments import is_list_of_columns
-from .arrange import Arrangement, check_vector
+from .arrange import Arrangement, Packed, check_vector
 from .column import Column, Read, Unreadable, unpacked
 from .device import ON_HOST
+from .usual import pack_usual
 
 Reading = Callable[[Any, "Reader"], Read]
 
@@ -168,7 +169,9 @@ class Reader:
         n_coords: int,
         weights: range,
         offsets: Any,
-    ) -> tuple[list[bytes], int, int, int, int]:
+    ) -> Packed:
+        if usual := pack_usual(self, reads, n_coords, weights, offsets):
+            return usual
         roles = [_role(i, n_coords, weights.start, len(weights)) for i in range(len(given))]
         columns = list(map(unpacked, reads))
         return Arrangement(

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from .. import _lib
 from .. import _structs as c
-from .._columns.arguments import in_axis_order, is_mapping
+from .._columns.arguments import SEQUENCES, in_axis_order, is_mapping
+from .._columns.batch import BatchReader
 from .._columns.device import LEGACY_STREAM, ON_HOST, stream_handle
 from .._columns.reader import Reader
 from .contents import Contents
@@ -119,10 +120,12 @@ class Fillable(Contents):
         return self
 
 
-def _read_fill(reader: Reader, fill: Any) -> bytes:
-    if not isinstance(fill, (tuple, list)) or not fill or not isinstance(fill[0], Fillable):
+def _read_fill(reader: BatchReader, fill: Any) -> bytes:
+    if not isinstance(fill, SEQUENCES) or not fill or not isinstance(fill[0], Fillable):
         raise TypeError("it must be a tuple that starts with a Hist")
     h, last = fill[0], fill[-1]
+    if len(fill) == 3 and type(last) is dict and (entries := reader.plain_input(fill[1], last)):
+        return entries
     if type(last) is not dict and not is_mapping(last):
         return reader.input(fill[1:], None, None, None, None, h)
     coords, named = fill[1:-1], {**last}
@@ -154,8 +157,7 @@ def fill_many(
     >>> a.integral(), b.integral()
     (2.0, 5.0)
     """
-    reader = Reader(stream_handle(stream))
-    reader.known = {}
+    reader = BatchReader(stream_handle(stream))
     hists, inputs = [], []
     for i, fill in enumerate(fills):
         try:
