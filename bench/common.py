@@ -1,11 +1,12 @@
 """Timing, checking and tables for the benchmarks."""
 
 import argparse
-import importlib
+import importlib.util
 import os
 import re
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ import numpy as np
 import histkit as hk
 
 BUILD = Path(os.environ.get("HISTKIT_BUILD", Path(__file__).resolve().parents[1] / "build"))
+NOISE = 0.97  # two copies of one build differ by up to this ratio
 
 
 def new_parser(description, parts="rows"):
@@ -31,6 +33,7 @@ def new_parser(description, parts="rows"):
 def options(description):
     parser = new_parser(description)
     parser.add_argument("--quick", action="store_true", help="skip the checks and the slow peers")
+    add_other(parser)
     return parser.parse_args()
 
 
@@ -41,6 +44,14 @@ def add_other(parser):
         metavar="BUILD",
         help="the build folder of another histkit, such as release 1.0, to measure beside this one",
     )
+
+
+def load_build(folder, name="other_histkit"):
+    """Another histkit, with its own library, under another name."""
+    spec = importlib.util.spec_from_file_location(name, folder / "python/histkit/__init__.py")
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def peer(name):

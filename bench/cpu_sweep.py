@@ -1,13 +1,21 @@
 """Sweeps a family of one-thread fills and prints its worst point, for cpu.py."""
 
-import importlib.util
-import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from common import add_other, new_parser, reference, repeated, row, table, verdict
+from common import (
+    NOISE,
+    add_other,
+    load_build,
+    new_parser,
+    reference,
+    repeated,
+    row,
+    table,
+    verdict,
+)
 
 import histkit as hk
 
@@ -18,18 +26,7 @@ add_other(parser)
 ARGS = parser.parse_args()
 ROUNDS = 5
 PAIRS = 31  # of runs beside another build: the machine's speed changes less within a pair
-NOISE = 0.97  # two copies of one build differ by up to this ratio
-
-
-def load_build(folder):
-    """Another histkit, with its own library, under another name."""
-    spec = importlib.util.spec_from_file_location("other_histkit", folder / "histkit/__init__.py")
-    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-OTHER = ARGS.other and load_build(ARGS.other / "python")
+OTHER = ARGS.other and load_build(ARGS.other)
 GAINS = {}  # for each family, the speed of each fill over the other build's
 
 

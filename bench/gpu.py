@@ -16,6 +16,7 @@ from common import (
     variable,
     verdict,
 )
+from gpu_beside import sweep_beside
 from gpu_data import PEERS, ROUNDS, SCRATCH, N, column, cp, order_by_cell, read_only
 from gpu_families import sweep_families
 
@@ -288,10 +289,13 @@ def main():
     print(f"{hk.gpu_name()}: read ceiling {4 * N / ceiling / 1e9:.0f} GB/s over 1 GiB")
     device_tables()
     sweep_families(ARGS)
+    if ARGS.other:
+        sweep_beside(ARGS, CASES)
     table("Case", "Result", "Target")
     for part in (host_data, small_call, labelled_call, many_histograms, many_weights, memory):
         if ARGS.only.search(part.__name__):
             part()
 
 
-main()
+if __name__ == "__main__":
+    main()
