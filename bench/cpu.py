@@ -22,7 +22,7 @@ from common import (
     verdict,
 )
 from cpu_families import sweep_families
-from cpu_sweep import ARGS, compare, filling, print_gains
+from cpu_sweep import ARGS, compare, compare_calls, filling, print_gains
 
 import histkit as hk
 
@@ -30,6 +30,7 @@ bh, fast, pygram = map(peer, ("boost_histogram", "fast_histogram", "pygram11"))
 NATIVE = ctypes.CDLL(str(BUILD / "bench" / "libcpu_peers.so"))
 NATIVE.read_only.argtypes = c_void_p, c_size_t
 NATIVE.push_each.argtypes = c_void_p, c_void_p, c_void_p, c_size_t
+NATIVE.push_through.argtypes = c_void_p, c_void_p, c_void_p, c_void_p, c_size_t
 NATIVE.gsl_each.argtypes = c_void_p, c_size_t, c_void_p, c_void_p, c_size_t
 NATIVE.gsl_each.restype = c_double
 N = 10**7
@@ -190,6 +191,12 @@ def push():
     check(h, [x], w)
     np.testing.assert_allclose(theirs(), h.integral(), rtol=1e-9)
     against("hist_push from C", ours, "gsl_histogram_accumulate", [theirs], N, 1)
+
+    def pushing(module):
+        h, push = module.Hist(module.Regular(100, -3, 3)), module._lib._library["hist_push"]
+        return lambda: NATIVE.push_through(push, h._handle, x.ctypes.data, w.ctypes.data, N)
+
+    compare_calls("One entry at a time", "hist_push", pushing)
 
 
 def boost_ways(x, w):

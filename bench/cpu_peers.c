@@ -24,6 +24,13 @@ void push_each(hist_t *h, const double *x, const double *w, size_t n) {
         hist_push(h, &x[i], w[i]);
 }
 
+/* The same for any build of the library. */
+void push_through(hist_status (*push)(hist_t *, const double *, double), hist_t *h, const double *x,
+                  const double *w, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        push(h, &x[i], w[i]);
+}
+
 /* Returns the sum of the bins. */
 double gsl_each(const double *edges, size_t n_edges, const double *x, const double *w, size_t n) {
     gsl_histogram *h = gsl_histogram_alloc(n_edges - 1);

@@ -78,15 +78,19 @@ def least_times(calls, rounds=ROUNDS):
 
 
 def compare(family, name, setup, calls=1):
+    compare_calls(family, name, lambda module: repeated(call_of(setup, module), calls))
+
+
+def compare_calls(family, name, make_call):
     """Times the fill in this build and in the other, if there is one and it has such fills."""
     if not OTHER:
         return
     try:
-        theirs = call_of(setup, OTHER)
+        theirs = make_call(OTHER)
         theirs()
     except (AttributeError, TypeError, ValueError):
         return
-    both = {"ours": repeated(call_of(setup, hk), calls), "theirs": repeated(theirs, calls)}
+    both = {"ours": make_call(hk), "theirs": theirs}
     pairs = [least_times(both, rounds=1) for _ in range(PAIRS)]
     GAINS.setdefault(family, {})[name] = np.median([t["theirs"] / t["ours"] for t in pairs])
 
