@@ -73,10 +73,7 @@ struct WeightColumns {
     static __device__ void prefetch_next(const Tile &tile, unsigned k) {
         const hk_task &task = tile.work.task;
         const bool last = k + 1 == task.n_weights;
-        const hk_task_column &next = hk_weights_of(&task)[last ? 0 : k + 1];
-        const uint32_t row = tile.first + (last ? tile.step() : 0) + afresh(lane()) * N;
-        if (next.layout == HK_CONTIGUOUS && row < tile.stop)
-            prefetch(next.data + uint64_t(row) * next.size);
+        tile.ask_for(hk_weights_of(&task)[last ? 0 : k + 1], tile.first + (last ? tile.step() : 0));
     }
 
     template <typename Sink>

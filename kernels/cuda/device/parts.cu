@@ -47,7 +47,6 @@ struct Sorter {
 
     const Work &work;
     HotSums hot;
-    uint32_t totals[2] = {}; /* of parts t and t + HK_THREADS, for thread t */
 
     __device__ Sorter(const Work &block) : work(block) { work.clear_words(HK_MOST_PARTS); }
     __device__ Memory &memory() const { return *work.bins<Memory>(); }
@@ -107,7 +106,7 @@ struct Sorter {
         for (uint32_t turn = 0; turn < SIZE * N / 16; turn++) {
             uint32_t i = turn * HK_THREADS + threadIdx.x;
             if (i * 16 < n * SIZE)
-                reinterpret_cast<uint4 *>(to)[i] = static_cast<const uint4 *>(from)[i];
+                __stcs(reinterpret_cast<uint4 *>(to) + i, static_cast<const uint4 *>(from)[i]);
         }
     }
 
@@ -124,7 +123,8 @@ struct Sorter {
                 break;
             uint32_t end = m.starts[(part + 1) * task.copies];
             starts[part + 1] = end;
-            totals[turn] += end - m.starts[part * task.copies];
+            atomicAdd(reinterpret_cast<uint32_t *>(task.scratch) + part,
+                      end - m.starts[part * task.copies]);
         }
         if (threadIdx.x == 0)
             starts[0] = 0;
@@ -168,15 +168,14 @@ struct Sorter {
             }
         write_out(number);
     }
-
-    __device__ void finish() {
-        hot.release(*this);
-        uint32_t *all_totals = reinterpret_cast<uint32_t *>(work.task.scratch);
-        for (uint32_t turn = 0; turn < 2; turn++)
-            if (totals[turn])
-                atomicAdd(all_totals + turn * HK_THREADS + threadIdx.x, totals[turn]);
-    }
 };
+
+/* Prefetches this tile's weights, and its coordinates after the first. */
+__device__ inline void ask_for_the_rest(const Tile &tile) {
+    for (unsigned a = 1; a < tile.work.task.n_axes; a++)
+        tile.ask_for(tile.work.axis(a).column, tile.first);
+    tile.ask_for(*hk_weights_of(&tile.work.task), tile.first);
+}
 
 template <unsigned W_SIZE>
 __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk_batch batch) {
@@ -186,26 +185,29 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
     Sorter<W_SIZE> sorter(work);
     __syncthreads();
 
-    uint32_t nentries = 0, nfills = 0;
     const uint32_t rounds = work.task.block_rows / HK_BLOCK_TILE;
     const hk_task_column &column = *hk_weights_of(&work.task);
+    /* Where L2 has no room for a whole tile ahead, only the first column comes during the sort. */
+    const bool by_halves = W_SIZE >= sizeof(double) && !work.task.prefetch;
     Tile tile(work);
     for (uint32_t round = 0; round < rounds; round++, tile.next()) {
         uint32_t live = 0, cells[N] = {};
         typename Sorter<W_SIZE>::Weight w[N] = {};
         if (!tile.is_empty()) {
+            if (by_halves)
+                ask_for_the_rest(tile);
             live = tile.open();
-            nentries += __popc(live & ~find_cells(tile, true, cells));
-            nfills += __popc(live);
+            work.tally(0, __popc(live & ~find_cells(tile, true, cells)), __popc(live));
             if (W_SIZE && column.layout == HK_CONSTANT)
                 EACH_ITEM w[u] = column.constant;
             else if (W_SIZE)
                 tile.load(column, w);
+            if (by_halves)
+                tile.ask_for(work.axis(0).column, tile.first + tile.step());
         }
         sorter.sort(tile, blockIdx.x * rounds + round, cells, w, live);
     }
-    sorter.finish();
-    work.tally(0, nentries, nfills);
+    sorter.hot.release(sorter);
     work.add_tally();
 }
 

@@ -47,6 +47,13 @@ struct Tile {
             prefetch(start + lead + N / 2);
     }
 
+    /* Prefetches the warp's tile that starts at this row, if the column is contiguous. */
+    __device__ void ask_for(const hk_task_column &column, uint32_t row) const {
+        row += afresh(lane()) * N;
+        if (column.layout == HK_CONTIGUOUS && row < stop)
+            prefetch(column.data + uint64_t(row) * column.size);
+    }
+
     /* A contiguous column with a value for each event. It expects as many events in the next tile.
      */
     template <typename Stored, typename Raw>
