@@ -60,9 +60,10 @@ template <typename Columns, typename Sink, int N>
 struct Entries {
     using Weight = typename Sink::Weight;
     static constexpr int AXES = Columns::N_AXES;
-    /* With many coordinates in flight, the weights are only loaded while the cells are found. They
+    /* With many bytes in flight, the weights are only loaded while the cells are found. They
      * then take no registers during the adds before. */
-    static constexpr bool LATE = WEIGHTED<Sink> && AXES * N > 4;
+    static constexpr bool LATE =
+        WEIGHTED<Sink> && N * (AXES * sizeof(typename Columns::Raw) + sizeof(Weight)) > 32;
     typename Columns::Raw raw[AXES][N];
     uint32_t mask_bytes[N];
     Weight w[N];

@@ -47,6 +47,7 @@ struct Sorter {
 
     const Work &work;
     HotSums hot;
+    uint32_t totals[2] = {}; /* of parts t and t + HK_THREADS, for thread t */
 
     __device__ Sorter(const Work &block) : work(block) { work.clear_words(HK_MOST_PARTS); }
     __device__ Memory &memory() const { return *work.bins<Memory>(); }
@@ -123,8 +124,7 @@ struct Sorter {
                 break;
             uint32_t end = m.starts[(part + 1) * task.copies];
             starts[part + 1] = end;
-            atomicAdd(reinterpret_cast<uint32_t *>(task.scratch) + part,
-                      end - m.starts[part * task.copies]);
+            totals[turn] += end - m.starts[part * task.copies];
         }
         if (threadIdx.x == 0)
             starts[0] = 0;
@@ -168,6 +168,14 @@ struct Sorter {
             }
         write_out(number);
     }
+
+    __device__ void finish() {
+        hot.release(*this);
+        uint32_t *all_totals = reinterpret_cast<uint32_t *>(work.task.scratch);
+        for (uint32_t turn = 0; turn < 2; turn++)
+            if (totals[turn])
+                atomicAdd(all_totals + turn * HK_THREADS + threadIdx.x, totals[turn]);
+    }
 };
 
 /* Prefetches this tile's weights, and its coordinates after the first. */
@@ -185,6 +193,7 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
     Sorter<W_SIZE> sorter(work);
     __syncthreads();
 
+    uint32_t nentries = 0, nfills = 0;
     const uint32_t rounds = work.task.block_rows / HK_BLOCK_TILE;
     const hk_task_column &column = *hk_weights_of(&work.task);
     /* Where L2 has no room for a whole tile ahead, only the first column comes during the sort. */
@@ -197,7 +206,8 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
             if (by_halves)
                 ask_for_the_rest(tile);
             live = tile.open();
-            work.tally(0, __popc(live & ~find_cells(tile, true, cells)), __popc(live));
+            nentries += __popc(live & ~find_cells(tile, true, cells));
+            nfills += __popc(live);
             if (W_SIZE && column.layout == HK_CONSTANT)
                 EACH_ITEM w[u] = column.constant;
             else if (W_SIZE)
@@ -207,7 +217,8 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
         }
         sorter.sort(tile, blockIdx.x * rounds + round, cells, w, live);
     }
-    sorter.hot.release(sorter);
+    sorter.finish();
+    work.tally(0, nentries, nfills);
     work.add_tally();
 }
 
