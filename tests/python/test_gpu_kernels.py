@@ -53,7 +53,8 @@ def test_both_sides_of_each_number_of_copies(check, rows, shared_memory, cell_si
     for nbins in [1, *[most * 2 // (3 << bits) for bits in range(6)], most, most + 1]:
         ran = check([hk.Regular(nbins, -3, 3)], [x], w if cell_size == 20 else None)
         sink = "limbs" if cell_size == 20 else "counters"
-        assert ran[-1] == f"{'general' if nbins <= most else 'by-part'} {sink}"
+        beyond = "general global" if (sink, dtype) == ("limbs", "f8") else f"by-part {sink}"
+        assert ran[-1] == (f"general {sink}" if nbins <= most else beyond)
         copies.append(ran[-1].copies)
     assert (copies[0], copies[1], copies[-2]) == (32, 1, 1)
     assert len(set(copies)) >= 4
@@ -109,7 +110,7 @@ def test_any_weights(check, rows, kind):
     rng = np.random.default_rng(0)
     x = rng.normal(size=rows)
     w = WEIGHTS[kind](rng, x)
-    for nbins in (20, 9000, 30_000):  # with spare doubles, without, and in parts
+    for nbins in (20, 9000, 30_000, 70_000):  # with spare doubles, without, in L2, and in parts
         check([hk.Regular(nbins, -2, 2)], [x], w)
     with np.errstate(over="ignore"):
         check([hk.Regular(20, -2, 2)], [x], w.astype("f4"))

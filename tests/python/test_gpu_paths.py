@@ -87,9 +87,19 @@ def test_integers_on_both_sides_of_what_floats_hold(check, top):
 def test_both_sides_of_sorting_into_parts(check, n, w_type):
     x, y, w = normal(3, n)
     axes = [hk.Regular(700, -3, 3), hk.Regular(900, -2, 2)]
-    ran = check(axes, [x, y], w_type and w.astype(w_type), mask=w < 1)
+    ran = check(axes, [x, y.astype("f4")], w_type and w.astype(w_type), mask=w < 1)
     sorted_first = ["general parts", f"by-part {'limbs' if w_type else 'counters'}"]
     assert ran == 2 * (sorted_first if n == IN_PARTS else ["general global"])
+
+
+@pytest.mark.parametrize("more", [0, 1])
+def test_both_sides_of_sorting_doubles(cp, check, more):
+    x, y, w = normal(3, IN_PARTS)
+    last = "by-part limbs" if more else "general global"
+    assert check([hk.Regular(2**16 - 3 + more, -3, 3)], [x], w)[-1] == last
+    in_half_of_l2 = cp.cuda.Device().attributes["L2CacheSize"] // 32
+    axes = [hk.Regular(in_half_of_l2 // 64 - 2 + more, -3, 3), hk.Regular(62, -3, 3)]
+    assert check(axes, [x, y], w)[-1] == last
 
 
 @pytest.mark.parametrize("n", [IN_PARTS // 16 - 1, IN_PARTS // 16])
@@ -142,8 +152,9 @@ def test_two_streams_share_the_scratch(cp):
 
 def test_parts_with_categories_a_fixed_coordinate_and_several_weights(check):
     x, y, w = normal(3, IN_PARTS)
-    axes = [hk.Regular(3, 0, 1), hk.Category(dtype=int), hk.Regular(9000, -3, 3), hk.Category()]
-    ran = check(axes, [0.5, (y > 0) * 7, x, ["a", "b"]], np.stack([w, y], axis=1))
+    axes = [hk.Regular(3, 0, 1), hk.Category(dtype=int), hk.Regular(20_000, -3, 3), hk.Category()]
+    labels = (y > 0).astype("i4") * 7
+    ran = check(axes, [0.5, labels, x, ["a", "b"]], np.stack([w, y], axis=1))
     assert ran.count("by-part limbs") == 4
 
 

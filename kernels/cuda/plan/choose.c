@@ -10,7 +10,8 @@ enum {
     /* Rows that repay two launches. Exact cells and profiles are slower to add to directly. */
     FEWEST_SORTED = 1 << 22,
     FEWEST_SORTED_WIDE = 1 << 18,
-    FEWEST_SHARED_ROWS = 1 << 21, /* that repay summing the layers of several regions */
+    FEWEST_SORTED_CELLS = 1 << 16, /* for doubles: with fewer, a block's cache takes many entries */
+    FEWEST_SHARED_ROWS = 1 << 21,  /* that repay summing the layers of several regions */
     REGION_COPIES = 4,
     FEWEST_PRIVATE_WEIGHTS = 8 /* fewer warps cannot hide the latency of their loads */
 };
@@ -122,6 +123,18 @@ size_t hk_scratch_for(const hk_card *card, const hk_method *method, size_t rows)
     return HK_TOTALS_SIZE + tiles * hk_record_size(method->n_parts, method->w_size);
 }
 
+/* Sorting sends each weight through memory twice more. For doubles that can cost more than atomics
+ * in L2, above all when the coordinates are wide as well. */
+static bool prefers_atomics(const hk_card *card, const hk_job *job, const hk_method *m) {
+    if (job->cell_type != HK_SUMS_CELL || m->w_size != sizeof(double))
+        return false;
+    size_t span = span_of(job), bytes = 0;
+    for (size_t a = 0; a < job->n_axes; a++)
+        bytes += job->axes[a].column.data ? (size_t)hk_type_size(job->axes[a].column.type) : 0;
+    return span < FEWEST_SORTED_CELLS ||
+           (bytes >= 2 * sizeof(double) && 2 * span * sizeof(hk_cell) <= card->cache_size);
+}
+
 static bool try_parts(const hk_card *card, const hk_job *job, size_t scratch_size, hk_method *m) {
     size_t span = span_of(job), runs = howmany(span, HK_PART_RUN);
     size_t part_runs = MIN(slots_for(card, m, 0), UINT16_MAX) / HK_PART_RUN;
@@ -151,7 +164,7 @@ hk_method hk_choose_method(const hk_card *card, const hk_job *job, size_t scratc
     size_t fitting = slots_for(card, &m, events_size(job)) / hk_local_cells(job);
     m.most_weights = weights_together(job, m.interleaved, fitting ? fitting : SIZE_MAX);
     m.direct = !fitting;
-    if (fitting || try_parts(card, job, scratch_size, &m))
+    if (fitting || (!prefers_atomics(card, job, &m) && try_parts(card, job, scratch_size, &m)))
         return m;
     if (job->cell_type == HK_SUMS_CELL || m.sink == HK_TO_COUNTERS) {
         m.sink = job->cell_type == HK_SUMS_CELL ? HK_TO_GLOBAL : HK_TO_EXACT;
