@@ -110,7 +110,7 @@ def test_any_weights(check, rows, kind):
     rng = np.random.default_rng(0)
     x = rng.normal(size=rows)
     w = WEIGHTS[kind](rng, x)
-    for nbins in (20, 9000, 30_000, 70_000):  # with spare doubles, without, in L2, and in parts
+    for nbins in (20, 9000, 30_000, 140_000):  # with spare doubles, without, in L2, and in parts
         check([hk.Regular(nbins, -2, 2)], [x], w)
     with np.errstate(over="ignore"):
         check([hk.Regular(20, -2, 2)], [x], w.astype("f4"))

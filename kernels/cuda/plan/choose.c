@@ -10,7 +10,7 @@ enum {
     /* Rows that repay two launches. Exact cells and profiles are slower to add to directly. */
     FEWEST_SORTED = 1 << 22,
     FEWEST_SORTED_WIDE = 1 << 18,
-    FEWEST_SORTED_CELLS = 1 << 16, /* for doubles: with fewer, a block's cache takes many entries */
+    FEWEST_SORTED_CELLS = 1 << 17, /* for doubles: with fewer, a block's cache takes many entries */
     FEWEST_SHARED_ROWS = 1 << 21,  /* that repay summing the layers of several regions */
     REGION_COPIES = 4,
     FEWEST_PRIVATE_WEIGHTS = 8 /* fewer warps cannot hide the latency of their loads */
