@@ -49,8 +49,9 @@ struct Tile {
 
     /* Prefetches the warp's tile that starts at this row, if the column is contiguous. */
     __device__ void ask_for(const hk_task_column &column, uint32_t row) const {
-        if (column.layout == HK_CONTIGUOUS && row + HK_WARP_TILE <= stop)
-            prefetch_span(column.data + uint64_t(row) * column.size, HK_WARP_TILE * column.size);
+        row += afresh(lane()) * N;
+        if (column.layout == HK_CONTIGUOUS && row < stop)
+            prefetch(column.data + uint64_t(row) * column.size);
     }
 
     /* A contiguous column with a value for each event. It expects as many events in the next tile.
