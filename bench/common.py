@@ -46,8 +46,9 @@ def add_other(parser):
     )
 
 
-def load_build(folder, name="other_histkit"):
+def load_build(folder):
     """Another histkit, with its own library, under another name."""
+    name = "other_histkit"
     spec = importlib.util.spec_from_file_location(name, folder / "python/histkit/__init__.py")
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -29,7 +29,7 @@ def short(n, _n, order):
     return plain(regular(100), True, "float32", n, order)
 
 
-def many_histograms(_n=None, _order=None):
+def many_histograms(_n, _order):
     """Twenty variables, each with ten weights."""
     xs = list(column("normal", "float32", 0)[: 20 * 200_000].reshape(20, -1))
     ws = list(column("uniform", "float32", 9)[: 10 * 200_000].reshape(10, -1))

@@ -66,7 +66,8 @@ static __global__ void find_magnitudes(hk_column column, size_t n, hk_survey_sta
     });
 }
 
-/* It does not stop at a fall, so that many loads can be in flight. */
+/* It does not stop at a fall, so that N pairs of loads can be in flight. With a read of any type, N
+ * must be 1: nvcc 13.0 runs for many minutes on 4. */
 template <int N, typename Read>
 static __device__ size_t first_fall(size_t n_events, Read read) {
     size_t fall = n_events;

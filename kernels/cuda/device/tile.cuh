@@ -54,8 +54,7 @@ struct Tile {
             prefetch(column.data + uint64_t(row) * column.size);
     }
 
-    /* A contiguous column with a value for each event. It expects as many events in the next tile.
-     */
+    /* A contiguous column with a value for each event. The next tile should have as many. */
     template <typename Stored, typename Raw>
     __device__ void spread(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
         const Stored *start = reinterpret_cast<const Stored *>(column.data) + events.first;
@@ -66,7 +65,7 @@ struct Tile {
             prefetch(start + next);
     }
 
-    /* Whether one of those two can read the column. */
+    /* Whether stream() or spread() can read the column. */
     __device__ bool is_quick(const hk_task_column &column) const {
         return column.layout == HK_CONTIGUOUS
                    ? is_full()

@@ -1,4 +1,4 @@
-"""Packs the jagged fills and named weights that leave nothing in doubt, several times sooner.
+"""Packs the jagged fills and named weights that leave nothing in doubt, in one pass.
 
 Whatever needs a decision or an error message is left to `Arrangement`, the reference for this.
 """
