@@ -8,7 +8,8 @@
 
 enum {
     MESSAGE_SIZE = 2048,
-    LARGEST_STRUCT = 1024 /* a `size` beyond this was never set */
+    LARGEST_CACHED = 1024, /* bytes, of the blocks that malloc caches */
+    LARGEST_STRUCT = 1024  /* a `size` beyond this was never set */
 };
 
 static _Thread_local char last_message[MESSAGE_SIZE];
@@ -72,8 +73,19 @@ hist_status hk_copy_sized(void *ours, size_t size, size_t first_size, const void
     return HIST_OK;
 }
 
+/* glibc's malloc keeps small blocks in a cache for each thread, which calloc does not use.
+ * Compilers would turn malloc and memset back into calloc, hence explicit_bzero. */
+static void *alloc_small(size_t bytes) {
+    void *memory = malloc(bytes);
+    if (memory)
+        explicit_bzero(memory, bytes);
+    return memory;
+}
+
 void *hk_alloc(size_t n, size_t size) {
-    void *memory = calloc(n ? n : 1, size);
+    size_t bytes;
+    bool small = !__builtin_mul_overflow(n ? n : 1, size, &bytes) && bytes <= LARGEST_CACHED;
+    void *memory = small ? alloc_small(bytes) : calloc(n ? n : 1, size);
     if (!memory)
         hk_record(HIST_ERROR_MEMORY, "out of memory for %zu items of %zu bytes", n, size);
     return memory;

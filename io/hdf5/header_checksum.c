@@ -52,7 +52,8 @@ uint32_t hk_header_checksum(const uint8_t *bytes, size_t n) {
 
 /* Takes the steps from `done` on that all the chunks have before their last. Each reads a word too
  * many, for which the checksum after the chunk leaves room. */
-static size_t run_lanes(lanes *state, const hk_bytes *chunks, size_t done) {
+static inline __attribute__((always_inline)) size_t take_steps(lanes *state, const hk_bytes *chunks,
+                                                               size_t done) {
     size_t shortest = SIZE_MAX;
     for (size_t i = 0; i < LANES; i++)
         shortest = MIN(shortest, chunks[i].left);
@@ -72,6 +73,22 @@ static size_t run_lanes(lanes *state, const hk_bytes *chunks, size_t done) {
     state[1] = b;
     state[2] = c;
     return done;
+}
+
+#ifdef __x86_64__
+/* AVX-512 rotates in one instruction, which shortens each step by a third. */
+__attribute__((target("avx512vl"))) static size_t
+take_steps_avx512(lanes *state, const hk_bytes *chunks, size_t done) {
+    return take_steps(state, chunks, done);
+}
+#endif
+
+static size_t run_lanes(lanes *state, const hk_bytes *chunks, size_t done) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vl"))
+        return take_steps_avx512(state, chunks, done);
+#endif
+    return take_steps(state, chunks, done);
 }
 
 static bool holds(const lanes *state, size_t lane, hk_bytes chunk, size_t done) {
