@@ -17,7 +17,18 @@ from common import (
     verdict,
 )
 from gpu_beside import sweep_beside
-from gpu_data import PEERS, ROUNDS, SCRATCH, N, column, cp, order_by_cell, read_only
+from gpu_data import (
+    PEERS,
+    ROUNDS,
+    SCRATCH,
+    N,
+    column,
+    cp,
+    order_by_cell,
+    read_only,
+    variables_by_weights,
+    weight_matrix,
+)
 from gpu_families import sweep_families
 
 import histkit as hk
@@ -245,10 +256,7 @@ def labelled_call():
 
 
 def many_histograms():
-    """Twenty variables, each with ten weights."""
-    xs = list(column("normal", "float32", 0)[: 20 * 200_000].reshape(20, -1))
-    ws = list(column("uniform", "float32", 9)[: 10 * 200_000].reshape(10, -1))
-    fills = [(hk.Hist(*regular(25)), x, w) for x in xs for w in ws]
+    fills = [(hk.Hist(*regular(25)), x, w) for x, w in variables_by_weights()]
     theirs = [(their_hist(regular(25)), x, w) for _, x, w in fills if cuda_histogram]
 
     def ours():
@@ -266,12 +274,13 @@ def many_histograms():
 def many_weights():
     n, names = 2**24, [f"v{k}" for k in range(12)]
     for dtype in ("float32", "float64"):
-        x, flat = column("normal", dtype, 0)[:n], column("uniform", dtype, 9)[: 12 * n]
-        for order, w in (("row", flat.reshape(n, 12)), ("column", flat.reshape(12, n).T)):
+        x = column("normal", dtype, 0)[:n]
+        for layout in ("rows", "columns"):
+            w = weight_matrix("uniform", dtype, n, len(names), layout)
             axes = [*regular(25), hk.Category(names)]
             times = measure(axes, [x, names], w, partial(checker, axes, [x.get(), names], w.get()))
             share = times["ceiling"] / times["histkit"]
-            name = f"25 bins, 12 weights, 2^24 entries, {dtype}, {order}-major"
+            name = f"25 bins, 12 weights, 2^24 entries, {dtype}, in {layout}"
             row(name, f"{share:.0%} of the ceiling", verdict("50%", share >= 0.5))
 
 

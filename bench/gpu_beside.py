@@ -5,7 +5,7 @@ from functools import partial
 
 import gpu_families as families
 from common import NOISE, load_build, race, regular, row, table, verdict
-from gpu_data import N, column, cp
+from gpu_data import N, column, cp, variables_by_weights, weight_matrix
 
 import histkit as hk
 
@@ -19,8 +19,7 @@ def plain(axes, weighted, dtype, n, order):
 
 def few_weights(k, layout, dtype, _n, order):
     n, names = 2**24, [f"v{i}" for i in range(k)]
-    flat = column("uniform", dtype, 9)[: k * n]
-    matrix = flat.reshape(n, k) if layout == "rows" else flat.reshape(k, n).T
+    matrix = weight_matrix("uniform", dtype, n, k, layout)
     h = hk.Hist(*regular(25), hk.Category(names))
     return [(h, *families.coordinates(regular(25), n, order, dtype), names, {"weight": matrix})]
 
@@ -30,10 +29,7 @@ def short(n, _n, order):
 
 
 def many_histograms(_n, _order):
-    """Twenty variables, each with ten weights."""
-    xs = list(column("normal", "float32", 0)[: 20 * 200_000].reshape(20, -1))
-    ws = list(column("uniform", "float32", 9)[: 10 * 200_000].reshape(10, -1))
-    return [(hk.Hist(*regular(25)), x, {"weight": w}) for x in xs for w in ws]
+    return [(hk.Hist(*regular(25)), x, {"weight": w}) for x, w in variables_by_weights()]
 
 
 def groups(cases):

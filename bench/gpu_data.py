@@ -39,6 +39,18 @@ def column(kind, dtype, seed=0):
     return makers[kind]().astype(dtype)
 
 
+def weight_matrix(kind, dtype, n, k, layout):
+    flat = column(kind, dtype, 9)[: n * k]
+    return flat.reshape(n, k) if layout == "rows" else flat.reshape(k, n).T
+
+
+def variables_by_weights():
+    """Each of twenty variables of 200,000 events with each of ten weights."""
+    xs = list(column("normal", "float32", 0)[: 20 * 200_000].reshape(20, -1))
+    ws = list(column("uniform", "float32", 9)[: 10 * 200_000].reshape(10, -1))
+    return [(x, w) for x in xs for w in ws]
+
+
 def order_by_cell(axes, coords):
     """The order in which neighbours share a cell, in any number of dimensions."""
     cell = cp.zeros(len(coords[0]), "i4")

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 from common import options, race, regular, row, table, variable, verdict
-from gpu_data import ROUNDS, N, column, cp, order_by_cell, read_only
+from gpu_data import ROUNDS, N, column, cp, order_by_cell, read_only, weight_matrix
 
 import histkit as hk
 
@@ -64,8 +64,8 @@ def jagged(mean, dtype, n, order):
 
 def variations(k, layout, n, order):
     n //= k
-    flat, names = weights(n * k), [f"v{i}" for i in range(k)]
-    matrix = flat.reshape(n, k) if layout == "rows" else flat.reshape(k, n).T
+    names = [f"v{i}" for i in range(k)]
+    matrix = weight_matrix("log-normal", "float32", n, k, layout)
     h = hk.Hist(*regular(50), hk.Category(names))
     return [(h, *coordinates(regular(50), n, order), names, {"weight": matrix})]
 
