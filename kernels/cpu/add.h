@@ -1,4 +1,4 @@
-/* The second half of the CPU's hot loop: adds a chunk's entries to their cells, in scalar code. */
+/* What the loops that add are given. */
 #ifndef HK_ADD_H
 #define HK_ADD_H
 
@@ -12,22 +12,15 @@ typedef struct hk_adds {
     const hk_streams *ahead;
 } hk_adds;
 
-void hk_add_ones(const hk_adds *adds, uint64_t *counters);
-/* The weights are aligned floats or doubles, at any stride. */
-void hk_add_weights(const hk_adds *adds, hk_cell *into, const hk_column *weights);
-
-/* Two to four such columns of one type and stride, each with cells of its own. Added together, they
- * share the reading of places and cache lines, and a busy bin of one does not hold up the others.
- */
+/* Two to four columns of weights that are neighbours in the rows of a matrix, each with cells of
+ * its own. Added together, they share the reading of places and cache lines. */
 enum { HK_ABREAST = 4 };
 typedef struct hk_abreast {
     size_t n;
     double *bins[HK_ABREAST];
-    const char *columns[HK_ABREAST];
+    const char *row; /* the first entry's weights */
     ptrdiff_t stride;
     bool single;
 } hk_abreast;
-
-void hk_add_abreast(const hk_adds *adds, const hk_abreast *weights);
 
 #endif

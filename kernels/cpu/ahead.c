@@ -5,23 +5,24 @@ static void follow(hk_streams *ahead, hk_stream stream) {
         ahead->streams[ahead->n++] = stream;
 }
 
-enum { CHUNKS_AHEAD = HK_AHEAD / HK_CHUNK };
+/* Entries by which fetching leads. A column that is converted is read at the very start of its
+ * chunk, so one chunk is too little; with two, several columns crowd the bins out of L1. */
+enum { LEAD = HK_CHUNK + HK_CHUNK / 4 };
 
-/* A column's rows in the chunk so many after this one. Those are taken to have as many events. */
+/* A column's rows from `lead` entries on. Their events are taken to be as long as this chunk's. */
 static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event,
-                           size_t chunks) {
+                           size_t lead) {
     if (!column->data || (per_event && (!chunk->by_event || chunk->n_events > HK_CHUNK)))
         return (hk_stream){0};
     if (!per_event)
-        return (hk_stream){hk_element(column, chunk->first + chunks * HK_CHUNK),
-                           column->stride * HK_RUN};
+        return (hk_stream){hk_element(column, chunk->first + lead), column->stride * HK_RUN};
     size_t n = chunk->n_events;
-    return (hk_stream){hk_element(column, chunk->first_event + chunks * n),
+    return (hk_stream){hk_element(column, chunk->first_event + lead * n / HK_CHUNK),
                        column->stride * (ptrdiff_t)(n + HK_CHUNK / HK_RUN) / (HK_CHUNK / HK_RUN)};
 }
 
 static void follow_column(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
-    follow(ahead, stream_of(chunk, column, column->per_event, CHUNKS_AHEAD));
+    follow(ahead, stream_of(chunk, column, column->per_event, LEAD));
 }
 
 static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job,
@@ -29,7 +30,7 @@ static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job
     for (size_t a = 0; a < n_axes; a++)
         follow_column(ahead, chunk, &job->axes[a].column);
     follow_column(ahead, chunk, &job->value);
-    follow(ahead, stream_of(chunk, &job->offsets, true, CHUNKS_AHEAD));
+    follow(ahead, stream_of(chunk, &job->offsets, true, LEAD));
     for (size_t m = 0; m < job->n_masks; m++)
         follow_column(ahead, chunk, &job->masks[m]);
 }
@@ -38,7 +39,7 @@ static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job
 static hk_stream weights_ahead(const hk_chunk *chunk, const hk_job *job, size_t k) {
     const hk_column *column = &job->weights[k].column;
     size_t n = job->n_weights; /* several make a chunk last long enough */
-    hk_stream stream = stream_of(chunk, column, column->per_event, n > 2 ? 1 : CHUNKS_AHEAD);
+    hk_stream stream = stream_of(chunk, column, column->per_event, n > 2 ? HK_CHUNK : LEAD);
     size_t size = hk_type_size(column->type), rows = column->per_event ? chunk->n_events : HK_CHUNK;
     if (stream.at && (size_t)column->stride == size * n)
         return (hk_stream){stream.at + k * (rows - 1) * size, stream.step / (ptrdiff_t)n};

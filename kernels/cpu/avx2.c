@@ -69,6 +69,7 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
     return at + (high_words(passed_low, passed_high) & step);
 }
 
+#include "kernels/cpu/add_loops.h"
 #include "kernels/cpu/locate_vector.h"
 #include "kernels/cpu/read_loops.h"
 
@@ -101,6 +102,7 @@ static void running_max(uint32_t *values, size_t n) {
 const hk_path HK_AVX2 = {"avx2",
                          locate,
                          HK_READ_LOOPS,
+                         HK_ADD_LOOPS,
                          .running_max = running_max,
                          .pack = pack,
                          .are_few = are_few,

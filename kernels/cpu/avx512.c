@@ -62,6 +62,7 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
     return (ints)_mm512_mask_add_epi32((__m512i)at, passed, (__m512i)at, _mm512_set1_epi32(step));
 }
 
+#include "kernels/cpu/add_loops.h"
 #include "kernels/cpu/locate_vector.h"
 #include "kernels/cpu/read_loops.h"
 
@@ -110,6 +111,7 @@ static void select_doubles(const double *values, const uint64_t *bits, size_t n,
 const hk_path HK_AVX512 = {"avx512",
                            locate,
                            HK_READ_LOOPS,
+                           HK_ADD_LOOPS,
                            .running_max = running_max,
                            .pack = pack,
                            .are_few = are_few,

@@ -38,29 +38,17 @@ static inline hk_sink hk_sink_of(const hk_pass *pass) {
     return !pass->weights ? HK_ONES : pass->single_weights ? HK_SINGLE_WEIGHTS : HK_DOUBLE_WEIGHTS;
 }
 
-enum {
-    HK_LAG = 64,  /* entries by which adding trails, so as not to wait for the vector units */
-    HK_SOON = 192 /* entries that pass while a line comes from L2, behind those from memory */
-};
+enum { HK_LAG = 64 }; /* entries by which adding trails, so as not to wait for the vector units */
 
-/* From L2 into L1. Loads of doubles outrun the processor's own fetching. */
-HK_INLINE void hk_fetch_soon(const double *next) {
-    __builtin_prefetch((const char *)next + HK_SOON * sizeof *next);
-}
-
-/* Adds the run of entries that starts at i. */
+/* Adds the run of entries that starts at i, and fetches the same run of the next chunk. */
 HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, hk_sink sink) {
-    hk_fetch_line((const char *)pass->x + (i + HK_AHEAD) * (single ? 4 : 8));
-    if (!single)
-        hk_fetch_soon((const double *)pass->x + i + HK_LAG);
+    __builtin_prefetch((const char *)pass->x + (i + HK_CHUNK) * (single ? 4 : 8));
     if (sink == HK_ONES) {
         hk_count_run(pass->bins, pass->cells + i);
         return;
     }
     size_t size = sink == HK_SINGLE_WEIGHTS ? sizeof(float) : sizeof(double);
-    hk_fetch_line((const char *)pass->weights + (i + HK_AHEAD) * size);
-    if (sink == HK_DOUBLE_WEIGHTS)
-        hk_fetch_soon((const double *)pass->weights + i);
+    __builtin_prefetch((const char *)pass->weights + (i + HK_CHUNK) * size);
     hk_cursor weights = {(const char *)pass->weights + i * size, (ptrdiff_t)size,
                          sink == HK_SINGLE_WEIGHTS};
     hk_add_run(pass->bins, pass->cells + i, &weights);
@@ -89,6 +77,11 @@ typedef struct hk_path {
     /* out[i] = the start for label i + terms[i], for terms that repeat every HK_RUN */
     void (*place_few)(const hk_few_starts *table, const hk_slice *labels, const uint32_t *terms,
                       uint32_t *out);
+
+    void (*add_ones)(const hk_adds *adds, uint64_t *counters);
+    /* In these two, the weights are aligned floats or doubles, at any stride. */
+    void (*add_weights)(const hk_adds *adds, hk_cell *into, const hk_column *weights);
+    void (*add_abreast)(const hk_adds *adds, const hk_abreast *weights);
 
     /* Widens the range to hold the magnitudes that are finite and not 0. */
     void (*widen)(const double *values, size_t n, double *least, double *most);
@@ -121,6 +114,9 @@ typedef struct hk_path {
     .rank = rank, .hash = hash, .repeat = repeat, .repeat_bytes = repeat_bytes,                    \
     .starts_within = starts_within, .add_light_runs = add_light_runs,                              \
     .scale_and_add = scale_and_add, .count_bits = count_bits, .apply_mask = apply_mask
+
+/* And those of add_loops.h. */
+#define HK_ADD_LOOPS .add_ones = add_ones, .add_weights = add_weights, .add_abreast = add_abreast
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
 

@@ -2,6 +2,7 @@
 #include "kernels/cpu/path.h"
 
 #define LOOP static
+#include "kernels/cpu/add_loops.h"
 #include "kernels/cpu/read_loops.h"
 
 HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drops) {
@@ -82,6 +83,7 @@ void hk_look_up(const uint32_t *table, const uint32_t *at, size_t n, uint32_t *o
 const hk_path HK_PORTABLE = {"portable",
                              locate,
                              HK_READ_LOOPS,
+                             HK_ADD_LOOPS,
                              .running_max = running_max,
                              .pack = pack,
                              .select_words = hk_select_words,

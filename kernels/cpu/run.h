@@ -1,5 +1,5 @@
-/* The innermost adds: a run of entries whose cells are known. They are inlined both into add.c and
- * into the vector loops. */
+/* The innermost adds: a run of entries whose cells are known. They are inlined both into
+ * add_loops.h and into the vector loops. */
 #ifndef HK_RUN_H
 #define HK_RUN_H
 
@@ -15,15 +15,15 @@
 enum { HK_LINE = 64 }; /* bytes in a cache line */
 enum { HK_RUN = 8 };   /* entries: a cache line of doubles */
 
-/* Entries by which fetching from memory leads reading. */
+/* A loop that does little but read fetches so many entries ahead, and into L2, which can wait for
+ * many more lines at once than L1. */
 enum { HK_AHEAD = 1024 };
 
-/* Into L2, which can wait for many more lines at once than L1. */
 HK_INLINE void hk_fetch_line(const void *at) {
     __builtin_prefetch(at, 0, 2);
 }
 
-/* Memory to fetch during a loop. */
+/* Memory to fetch during a loop that adds. It goes into L1: the loops that locate outrun L2. */
 enum { HK_STREAMS = 6 };
 typedef struct hk_stream {
     const char *at;
@@ -39,13 +39,15 @@ typedef struct hk_streams {
 HK_INLINE void hk_fetch(const hk_streams *ahead, size_t i, size_t runs) {
     for (const hk_stream *s = ahead->streams; s < ahead->streams + ahead->n; s++)
         for (size_t run = 0; run < runs; run++)
-            hk_fetch_line(s->at + s->step * (ptrdiff_t)(i / HK_RUN + run));
+            __builtin_prefetch(s->at + s->step * (ptrdiff_t)(i / HK_RUN + run));
 }
 
-/* For a loop that calls it at every run: it is cheaper to fetch for four runs at once. */
+enum { HK_FETCHED_RUNS = 2 }; /* it is cheaper to fetch for several at once */
+
+/* For a loop that calls it at every run. */
 HK_INLINE void hk_keep_fetching(const hk_streams *ahead, size_t i) {
-    if (i / HK_RUN % 4 == 0)
-        hk_fetch(ahead, i, 4);
+    if (i / HK_RUN % HK_FETCHED_RUNS == 0)
+        hk_fetch(ahead, i, HK_FETCHED_RUNS);
 }
 
 /* An hk_cell. Those that the library allocates are aligned. */

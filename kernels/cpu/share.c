@@ -10,6 +10,8 @@
 #include "kernels/cpu/exact_slots.h"
 #include "kernels/cpu/find.h"
 
+enum { NEAR_BYTES = 2560 << 10 }; /* so many bytes of cells rarely leave the caches */
+
 static hk_bins_type type_of(const hk_workspace *w) {
     return w->share->plan->type;
 }
@@ -24,7 +26,7 @@ static bool is_aligned_float(const hk_column *column) {
            (((uintptr_t)column->data | (size_t)column->stride) & (size - 1)) == 0;
 }
 
-/* The weights of the n entries to add, as hk_add_weights takes them. */
+/* The weights of the n entries to add, as add_weights takes them. */
 static hk_column read_weights(hk_workspace *w, const hk_weight *weight, size_t n) {
     hk_column column = weight->column;
     if (!column.data)
@@ -47,8 +49,16 @@ static const double *list_weights(hk_workspace *w, const hk_weight *weight, size
     return w->weights;
 }
 
+/* The unrolled loop is a tenth faster for cells that are in some cache, and a third slower for
+ * those that must come from memory. */
 static void fetch_cells(const hk_workspace *w, const hk_adds *adds, const char *bins) {
     size_t bytes = hk_bin_bytes(w->job, type_of(w)), step = bytes / w->words;
+    if (step == sizeof(uint64_t) && hk_cells_reached(w->job) * bytes <= NEAR_BYTES) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < adds->n; i++)
+            __builtin_prefetch((const uint64_t *)bins + adds->places[i], 1, 2);
+        return;
+    }
     for (size_t i = 0; i < adds->n; i++)
         __builtin_prefetch(bins + adds->places[i] * step, 1, 2);
     for (size_t i = 0; bytes > sizeof(hk_cell) && i < adds->n; i++) /* these straddle lines */
@@ -64,12 +74,12 @@ static void add_exactly(const hk_adds *adds, uint32_t *cells, hk_exact_layout la
 static void add_weight(hk_workspace *w, const hk_adds *adds, void *bins, const hk_weight *weight,
                        const double *values) {
     if (type_of(w) == HK_COUNTERS) {
-        hk_add_ones(adds, bins);
+        w->path->add_ones(adds, bins);
         return;
     }
     if (type_of(w) == HK_SUMS_BINS) {
         hk_column column = read_weights(w, weight, adds->n);
-        hk_add_weights(adds, bins, &column);
+        w->path->add_weights(adds, bins, &column);
         return;
     }
     const double *weights = list_weights(w, weight, adds->n);
@@ -85,26 +95,36 @@ static void add_weight(hk_workspace *w, const hk_adds *adds, void *bins, const h
             (hk_slot_adds){bins, .places = adds->places, weights, adds->n, adds->ahead});
 }
 
+/* Whether weight k follows these in the rows of a matrix. */
+static bool comes_next(const hk_abreast *weights, const hk_workspace *w, size_t k) {
+    const hk_column *column = &w->job->weights[k].column;
+    const char *next = weights->row + weights->n * hk_type_size(column->type);
+    return column->data && is_aligned_float(column) && column->stride == weights->stride &&
+           (column->type == HIST_F32) == weights->single &&
+           hk_element(column, w->chunk.first) == next;
+}
+
 /* Two weights that share their cells are not added together, since the order of the adds, and so
  * the sums, would then depend on the layout. */
-static bool can_join(const hk_abreast *weights, const hk_column *column, const double *bins) {
-    bool joins = column->data && is_aligned_float(column) && column->stride == weights->stride &&
-                 (column->type == HIST_F32) == weights->single;
+static bool adds_to(const hk_abreast *weights, const double *bins) {
+    bool found = false;
     for (size_t j = 0; j < weights->n; j++)
-        joins &= weights->bins[j] != bins;
-    return joins;
+        found |= weights->bins[j] == bins;
+    return found;
 }
 
 /* Takes as many weights as it can from k on, and tells whether they are several. */
 static bool line_up(hk_abreast *weights, const hk_workspace *w, size_t k) {
     const hk_column *first = &w->job->weights[k].column;
-    *weights = (hk_abreast){.stride = first->stride, .single = first->type == HIST_F32};
-    for (; k < w->job->n_weights && weights->n < HK_ABREAST; k++) {
-        const hk_column *column = &w->job->weights[k].column;
+    if (!first->data || !is_aligned_float(first))
+        return false;
+    *weights = (hk_abreast){.row = hk_element(first, w->chunk.first),
+                            .stride = first->stride,
+                            .single = first->type == HIST_F32};
+    for (; k < w->job->n_weights && weights->n < HK_ABREAST && comes_next(weights, w, k); k++) {
         double *bins = hk_bins_for(w, k);
-        if (!can_join(weights, column, bins))
+        if (adds_to(weights, bins))
             break;
-        weights->columns[weights->n] = hk_element(column, w->chunk.first);
         weights->bins[weights->n++] = bins;
     }
     return weights->n > 1;
@@ -121,7 +141,7 @@ static size_t add_abreast(const hk_workspace *w, hk_adds adds) {
     size_t k = 0;
     for (hk_abreast weights; k + 1 < w->job->n_weights && line_up(&weights, w, k); k += weights.n) {
         hk_look_ahead_abreast(&ahead, &w->chunk, w->job, k, weights.n);
-        hk_add_abreast(&adds, &weights);
+        w->path->add_abreast(&adds, &weights);
     }
     return k;
 }
@@ -148,7 +168,21 @@ static void add(hk_workspace *w, size_t n, bool one_cell) {
 static bool can_add_in_pass(const hk_workspace *w) {
     const hk_job *job = w->job;
     return job->n_axes > job->n_labels && job->n_weights == 1 && is_cached(w) &&
-           (type_of(w) == HK_COUNTERS || (type_of(w) == HK_SUMS_BINS && job->weights->column.data));
+           (type_of(w) == HK_COUNTERS || type_of(w) == HK_SUMS_BINS);
+}
+
+static void give_weights(hk_workspace *w, hk_pass *sink) {
+    const hk_weight *weight = w->job->weights;
+    if (!weight->column.data) {
+        if (!sink->weights) /* one list of the constant serves every chunk */
+            sink->weights = list_weights(w, weight, HK_CHUNK);
+        return;
+    }
+    hk_slice slice = hk_slice_of(&w->chunk, &weight->column);
+    sink->single_weights = hk_is_array_of(&slice, HIST_F32);
+    sink->weights = sink->single_weights
+                        ? (const void *)slice.data
+                        : (const void *)hk_chunk_doubles(&w->chunk, &weight->column, w->weights);
 }
 
 /* `sink` lasts from chunk to chunk, and has its bins. */
@@ -156,14 +190,8 @@ static void find_and_add(hk_workspace *w, hk_pass *sink, hk_streams *ahead) {
     if (sink->ahead) /* a job that has no streams never gets any */
         hk_look_ahead_of_pass(ahead, &w->chunk, w->job);
     sink->ahead = ahead->n ? ahead : NULL;
-    if (type_of(w) == HK_SUMS_BINS) {
-        const hk_column *column = &w->job->weights->column;
-        hk_slice slice = hk_slice_of(&w->chunk, column);
-        sink->single_weights = hk_is_array_of(&slice, HIST_F32);
-        sink->weights = sink->single_weights
-                            ? (const void *)slice.data
-                            : (const void *)hk_chunk_doubles(&w->chunk, column, w->weights);
-    }
+    if (type_of(w) == HK_SUMS_BINS)
+        give_weights(w, sink);
     hk_find_places(w, sink);
 }
 

@@ -164,8 +164,22 @@ def test_weights_that_are_added_abreast(agree, rng, labels, n, dtype):
     rows = agree(make, x, list(labels), weight=w)
     one_by_one = w.astype(">f8")
     mixed = [*w.T[:-1], one_by_one[:, -1]]
-    for weight in np.asfortranarray(w), one_by_one, mixed:
+    backwards, spaced = w[:, ::-1].copy()[:, ::-1], np.repeat(w, 2, axis=1)[:, ::2]
+    with_a_gap = list(np.insert(w, 2, -1, axis=1).T)
+    del with_a_gap[2]
+    rows_upwards = w[::-1].copy()[::-1]
+    layouts = np.asfortranarray(w), one_by_one, mixed, backwards, spaced, with_a_gap, rows_upwards
+    for weight in layouts:
         assert agree(make, x, list(labels), weight=weight) == rows
+
+
+@pytest.mark.parametrize("n", [16, 1003, 20_000])
+@pytest.mark.parametrize("nbins", [(20,), (30, 30), (300, 300), (500, 500)])
+def test_a_constant_weight_adds_as_a_column_of_it_does(agree, rng, nbins, n):
+    coords = rng.normal(size=(len(nbins), n))
+    coords[:, n // 4 : n // 2] = 0.1  # these chunks are summed first, and then others follow
+    make = maker(*(hk.Regular(each, -2, 2) for each in nbins))
+    assert agree(make, *coords, weight=0.3) == agree(make, *coords, weight=np.full(n, 0.3))
 
 
 @pytest.mark.parametrize("flow", [True, False])

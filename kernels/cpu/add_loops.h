@@ -1,6 +1,7 @@
-#include "kernels/cpu/add.h"
+/* The second half of the CPU's hot loop: adds a chunk's entries to their cells, in scalar code.
+ * Each path compiles these loops for its own instructions, as it does those of read_loops.h. */
 
-void hk_add_ones(const hk_adds *given, uint64_t *counters) {
+LOOP void add_ones(const hk_adds *given, uint64_t *counters) {
     hk_adds adds = *given;
     size_t i = 0;
     if (adds.one_cell) {
@@ -30,13 +31,20 @@ HK_INLINE void add_to_one_cell(hk_adds adds, double *bins, hk_cursor *weights) {
 }
 
 HK_INLINE void add_to_each_cell(hk_adds adds, double *bins, hk_cursor *weights) {
-    for (size_t i = 0; i + HK_RUN <= adds.n; i += HK_RUN) {
+    size_t i = 0;
+    while (i + HK_FETCHED_RUNS * HK_RUN <= adds.n) {
+        hk_fetch(adds.ahead, i, HK_FETCHED_RUNS);
+#pragma GCC unroll 2
+        for (size_t run = 0; run < HK_FETCHED_RUNS; run++, i += HK_RUN)
+            hk_add_run(bins, adds.places + i, weights);
+    }
+    for (; i + HK_RUN <= adds.n; i += HK_RUN) {
         hk_keep_fetching(adds.ahead, i);
         hk_add_run(bins, adds.places + i, weights);
     }
 }
 
-HK_INLINE void add_weights(const hk_adds *adds, double *bins, hk_cursor weights) {
+HK_INLINE void add_from(const hk_adds *adds, double *bins, hk_cursor weights) {
     if (adds->one_cell)
         add_to_one_cell(*adds, bins, &weights);
     else
@@ -48,29 +56,25 @@ HK_INLINE void add_weights(const hk_adds *adds, double *bins, hk_cursor weights)
 }
 
 /* Constant strides let the compiler load two weights at once. */
-void hk_add_weights(const hk_adds *adds, hk_cell *into, const hk_column *weights) {
+LOOP void add_weights(const hk_adds *adds, hk_cell *into, const hk_column *weights) {
     double *bins = &into->count;
     if (weights->type == HIST_F64 && weights->stride == sizeof(double))
-        add_weights(adds, bins, (hk_cursor){weights->data, sizeof(double), false});
+        add_from(adds, bins, (hk_cursor){weights->data, sizeof(double), false});
     else if (weights->type == HIST_F64)
-        add_weights(adds, bins, (hk_cursor){weights->data, weights->stride, false});
+        add_from(adds, bins, (hk_cursor){weights->data, weights->stride, false});
     else if (weights->stride == sizeof(float))
-        add_weights(adds, bins, (hk_cursor){weights->data, sizeof(float), true});
+        add_from(adds, bins, (hk_cursor){weights->data, sizeof(float), true});
     else
-        add_weights(adds, bins, (hk_cursor){weights->data, weights->stride, true});
+        add_from(adds, bins, (hk_cursor){weights->data, weights->stride, true});
 }
 
-HK_INLINE double weight_in(const hk_abreast *weights, size_t k, ptrdiff_t row) {
-    return hk_next_weight(&(hk_cursor){weights->columns[k] + row, .single = weights->single});
-}
-
-HK_INLINE void add_row(const hk_abreast *weights, size_t place, ptrdiff_t row) {
+HK_INLINE void add_row(const hk_abreast *weights, size_t place, const char *row) {
+    hk_cursor next = {row, weights->single ? sizeof(float) : sizeof(double), weights->single};
     size_t k = 0;
     for (; k + 2 <= weights->n; k += 2)
-        hk_add_two(weights->bins[k] + place, weights->bins[k + 1] + place,
-                   (hk_pair){weight_in(weights, k, row), weight_in(weights, k + 1, row)});
+        hk_add_two(weights->bins[k] + place, weights->bins[k + 1] + place, hk_next_two(&next));
     if (k < weights->n) {
-        double w = weight_in(weights, k, row);
+        double w = hk_next_weight(&next);
         *(hk_pair *)(weights->bins[k] + place) += (hk_pair){w, w * w};
     }
 }
@@ -79,7 +83,7 @@ HK_INLINE void add_row(const hk_abreast *weights, size_t place, ptrdiff_t row) {
 HK_INLINE void add_rows(hk_adds adds, hk_abreast weights, size_t n, bool single) {
     weights.n = n;
     weights.single = single;
-    ptrdiff_t row = 0;
+    const char *row = weights.row;
     size_t i = 0;
     for (size_t at[4]; i + 4 <= adds.n; i += 4) {
         if (i % HK_RUN == 0)
@@ -101,7 +105,7 @@ HK_INLINE void add_rows_of(const hk_adds *adds, const hk_abreast *weights, bool 
         add_rows(*adds, *weights, 2, single);
 }
 
-void hk_add_abreast(const hk_adds *adds, const hk_abreast *weights) {
+LOOP void add_abreast(const hk_adds *adds, const hk_abreast *weights) {
     if (weights->single)
         add_rows_of(adds, weights, true);
     else
