@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from common import peer, table
-from cpu_sweep import Own, Point, filling, one_thread, sweep
+from cpu_sweep import OTHER, Own, Point, filling, one_thread, sweep
 
 ak, bh, hist, ihist = map(peer, ("awkward", "boost_histogram", "hist", "ihist"))
 N = 2**22
@@ -219,6 +219,33 @@ def hot_bins():
         yield from awkward_points(f"{nbins} with no flow", flowless(nbins), X, weight=W)
 
 
+def several_axes():
+    for dtype in ("f8", "f4"):
+        coords, w = RNG.normal(size=(4, N)).astype(dtype), W.astype(dtype)
+        for shape in (100, 100), (300, 300), (20, 20, 20), (50, 50, 50), (5, 5, 5, 5):
+            for kind, weight in {"unweighted": None, "one weight": 0.3, "weighted": w}.items():
+                setup = one_thread(partial(of_shape, shape), *coords[: len(shape)], weight=weight)
+                yield Point(f"{'x'.join(map(str, shape))}, {w.dtype}, {kind}", setup, {})
+
+
+def of_shape(shape, hk):
+    return hk.Hist(*(hk.Regular(n, -3, 3) for n in shape))
+
+
+def varied(hk):
+    return hk.Hist(hk.Regular(50, -3, 3), hk.Category())
+
+
+def several_weights():
+    for x, w in (X, W), (SINGLE_X, SINGLE_W):
+        for k in (2, 3, 9, 12, 101):
+            n, names = 2 * N // k, [f"v{i}" for i in range(k)]
+            for order, layout in ("C", "rows"), ("F", "columns"):
+                matrix = np.asarray(np.resize(w, (n, k)), order=order)
+                setup = one_thread(varied, x[:n], names, weight=matrix)
+                yield Point(f"{k} in {layout}, {w.dtype}", setup, {})
+
+
 def sweep_families():
     table("Family", "Beside", "Speed: least / median / most", "Worst point", "Target")
     sweep("Jagged", jagged, {"hist": 5})
@@ -230,3 +257,6 @@ def sweep_families():
     sweep("Exact sums, 100 bins", exact_sums, {"plain sums": 0.5, "boost-histogram": 1})
     sweep("Other exact sums", other_exact_sums, {})
     sweep("One bin, or sorted", hot_bins, {"the usual input": 0.5})
+    if OTHER:  # these have no other rival
+        sweep("Several axes", several_axes, {})
+        sweep("Several weights", several_weights, {})
