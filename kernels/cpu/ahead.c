@@ -5,9 +5,16 @@ static void follow(hk_streams *ahead, hk_stream stream) {
         ahead->streams[ahead->n++] = stream;
 }
 
-/* Entries by which fetching leads. A column that is converted is read at the very start of its
- * chunk, so one chunk is too little; with two, several columns crowd the bins out of L1. */
-enum { LEAD = HK_CHUNK + HK_CHUNK / 4 };
+static bool is_read_in_place(const hk_column *column) {
+    return column->type <= HIST_F32 && !column->per_event &&
+           (size_t)column->stride == hk_type_size(column->type);
+}
+
+/* Entries by which fetching leads. More than a chunk of each column would crowd the bins out of L1,
+ * but one that is copied is read at the very start of its chunk, and needs a little more. */
+static size_t lead_of(const hk_column *column) {
+    return is_read_in_place(column) ? HK_CHUNK : HK_CHUNK + HK_CHUNK / 4;
+}
 
 /* A column's rows from `lead` entries on. Their events are taken to be as long as this chunk's. */
 static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event,
@@ -22,7 +29,7 @@ static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool 
 }
 
 static void follow_column(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
-    follow(ahead, stream_of(chunk, column, column->per_event, LEAD));
+    follow(ahead, stream_of(chunk, column, column->per_event, lead_of(column)));
 }
 
 static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job,
@@ -30,7 +37,7 @@ static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job
     for (size_t a = 0; a < n_axes; a++)
         follow_column(ahead, chunk, &job->axes[a].column);
     follow_column(ahead, chunk, &job->value);
-    follow(ahead, stream_of(chunk, &job->offsets, true, LEAD));
+    follow(ahead, stream_of(chunk, &job->offsets, true, lead_of(&job->offsets)));
     for (size_t m = 0; m < job->n_masks; m++)
         follow_column(ahead, chunk, &job->masks[m]);
 }
@@ -39,7 +46,8 @@ static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job
 static hk_stream weights_ahead(const hk_chunk *chunk, const hk_job *job, size_t k) {
     const hk_column *column = &job->weights[k].column;
     size_t n = job->n_weights; /* several make a chunk last long enough */
-    hk_stream stream = stream_of(chunk, column, column->per_event, n > 2 ? HK_CHUNK : LEAD);
+    hk_stream stream =
+        stream_of(chunk, column, column->per_event, n > 2 ? HK_CHUNK : lead_of(column));
     size_t size = hk_type_size(column->type), rows = column->per_event ? chunk->n_events : HK_CHUNK;
     if (stream.at && (size_t)column->stride == size * n)
         return (hk_stream){stream.at + k * (rows - 1) * size, stream.step / (ptrdiff_t)n};
@@ -68,8 +76,7 @@ void hk_look_further(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job
 }
 
 static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
-    if (column->type > HIST_F32 || column->per_event ||
-        (size_t)column->stride != hk_type_size(column->type))
+    if (!is_read_in_place(column))
         follow_column(ahead, chunk, column);
 }
 

@@ -4,10 +4,6 @@
  * doubles), `lane_bits` and the primitives used below. Integer arithmetic is the compiler's vector
  * extension. */
 
-/* A pass that only locates prefetches every other cache line of its next chunk, and the adding pass
- * prefetches further on, so that memory is never idle. */
-enum { FETCH_EVERY = 16 };
-
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
 /* What a loop is compiled for: an axis with none of these three traits, with just one, or with any.
@@ -114,8 +110,9 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant ax
     coordinates x = {p.x, single, traits & WHOLE};
     ints key = keys(&lookup, kind, x);
     for (size_t i = 0; i < p.n; i += LANES) {
-        if (!to && i % FETCH_EVERY == 0)
-            __builtin_prefetch(x.at + HK_CHUNK * size);
+        /* A pass that only locates fetches its next chunk, so that memory is never idle. */
+        for (size_t line = 0; !to && line < LANES * size; line += HK_LINE)
+            __builtin_prefetch(x.at + HK_CHUNK * size + line);
         ints index = indices(&lookup, kind, key, x);
         if (traits & OPEN)
             index = with_infinities(index, &p.axis, x);

@@ -28,14 +28,14 @@ static bool is_aligned_float(const hk_column *column) {
 
 /* The weights of the n entries to add, as add_weights takes them. */
 static hk_column read_weights(hk_workspace *w, const hk_weight *weight, size_t n) {
-    hk_column column = weight->column;
-    if (!column.data)
+    const hk_column *column = &weight->column;
+    if (!column->data)
         return (hk_column){.data = (const char *)&weight->constant, .type = HIST_F64};
-    if (n == w->chunk.n && is_aligned_float(&column)) {
-        column.data = hk_element(&column, w->chunk.first);
-        return column;
-    }
-    const double *weights = hk_chosen_doubles(w, &column, n, w->weights);
+    if (n == w->chunk.n && is_aligned_float(column))
+        return (hk_column){.data = hk_element(column, w->chunk.first),
+                           .stride = column->stride,
+                           .type = column->type};
+    const double *weights = hk_chosen_doubles(w, column, n, w->weights);
     return (hk_column){.data = (const char *)weights, .stride = sizeof(double), .type = HIST_F64};
 }
 
@@ -116,7 +116,8 @@ static bool adds_to(const hk_abreast *weights, const double *bins) {
 /* Takes as many weights as it can from k on, and tells whether they are several. */
 static bool line_up(hk_abreast *weights, const hk_workspace *w, size_t k) {
     const hk_column *first = &w->job->weights[k].column;
-    if (!first->data || !is_aligned_float(first))
+    if (!first->data || !is_aligned_float(first) ||
+        (size_t)first->stride == hk_type_size(first->type))
         return false;
     *weights = (hk_abreast){.row = hk_element(first, w->chunk.first),
                             .stride = first->stride,
@@ -131,13 +132,11 @@ static bool line_up(hk_abreast *weights, const hk_workspace *w, size_t k) {
 }
 
 /* Adds the weights a few at a time for as long as it can, and returns how many it added. */
-static size_t add_abreast(const hk_workspace *w, hk_adds adds) {
-    if (type_of(w) != HK_SUMS_BINS || adds.n < w->chunk.n || adds.one_cell || hk_is_scattered(w) ||
-        !is_cached(w))
+static size_t add_abreast(const hk_workspace *w, size_t n) {
+    if (type_of(w) != HK_SUMS_BINS || n < w->chunk.n || hk_is_scattered(w) || !is_cached(w))
         return 0;
     hk_streams ahead;
-    adds.ahead = &ahead;
-    adds.places = w->places;
+    const hk_adds adds = {.places = w->places, .n = n, .ahead = &ahead};
     size_t k = 0;
     for (hk_abreast weights; k + 1 < w->job->n_weights && line_up(&weights, w, k); k += weights.n) {
         hk_look_ahead_abreast(&ahead, &w->chunk, w->job, k, weights.n);
@@ -152,7 +151,7 @@ static void add(hk_workspace *w, size_t n, bool one_cell) {
         job->cell_type == HK_PROFILE_CELL ? hk_chosen_doubles(w, &job->value, n, w->values) : NULL;
     hk_streams ahead;
     hk_adds adds = {.n = n, .one_cell = one_cell, .ahead = &ahead};
-    for (size_t k = add_abreast(w, adds); k < job->n_weights; k++) {
+    for (size_t k = one_cell ? 0 : add_abreast(w, n); k < job->n_weights; k++) {
         void *bins = hk_bins_for(w, k);
         adds.places = hk_places_for(w, k, n);
         hk_look_ahead(&ahead, &w->chunk, job, k);
