@@ -32,7 +32,7 @@ HK_INLINE void add_to_one_cell(hk_adds adds, double *bins, hk_cursor *weights) {
 
 HK_INLINE void add_to_each_cell(hk_adds adds, double *bins, hk_cursor *weights) {
     size_t i = 0;
-    while (i + HK_FETCHED_RUNS * HK_RUN <= adds.n) {
+    while (i + (size_t)HK_FETCHED_RUNS * HK_RUN <= adds.n) {
         hk_fetch(adds.ahead, i, HK_FETCHED_RUNS);
 #pragma GCC unroll 2
         for (size_t run = 0; run < HK_FETCHED_RUNS; run++, i += HK_RUN)
