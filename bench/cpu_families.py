@@ -15,8 +15,8 @@ W = RNG.lognormal(0, 2, N) * RNG.choice([-1, 1], N)
 SINGLE_X, SINGLE_W = X.astype("f4"), W.astype("f4")
 
 
-def plain(nbins, **options):
-    return lambda hk: hk.Hist(hk.Regular(nbins, -3, 3), **options)
+def plain(*shape, **options):
+    return lambda hk: hk.Hist(*(hk.Regular(n, -3, 3) for n in shape), **options)
 
 
 def labelled(hk, nbins=50):
@@ -224,12 +224,8 @@ def several_axes():
         coords, w = RNG.normal(size=(4, N)).astype(dtype), W.astype(dtype)
         for shape in (100, 100), (300, 300), (20, 20, 20), (50, 50, 50), (5, 5, 5, 5):
             for kind, weight in {"unweighted": None, "one weight": 0.3, "weighted": w}.items():
-                setup = one_thread(partial(of_shape, shape), *coords[: len(shape)], weight=weight)
+                setup = one_thread(plain(*shape), *coords[: len(shape)], weight=weight)
                 yield Point(f"{'x'.join(map(str, shape))}, {w.dtype}, {kind}", setup, {})
-
-
-def of_shape(shape, hk):
-    return hk.Hist(*(hk.Regular(n, -3, 3) for n in shape))
 
 
 def varied(hk):

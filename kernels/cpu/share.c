@@ -31,6 +31,7 @@ static hk_column read_weights(hk_workspace *w, const hk_weight *weight, size_t n
     const hk_column *column = &weight->column;
     if (!column->data)
         return (hk_column){.data = (const char *)&weight->constant, .type = HIST_F64};
+    /* Member by member: changing a copy of the struct stalls the load that follows. */
     if (n == w->chunk.n && is_aligned_float(column))
         return (hk_column){.data = hk_element(column, w->chunk.first),
                            .stride = column->stride,
@@ -116,6 +117,7 @@ static bool adds_to(const hk_abreast *weights, const double *bins) {
 /* Takes as many weights as it can from k on, and tells whether they are several. */
 static bool line_up(hk_abreast *weights, const hk_workspace *w, size_t k) {
     const hk_column *first = &w->job->weights[k].column;
+    /* A contiguous column has no neighbours, and finding that out below would cost every chunk. */
     if (!first->data || !is_aligned_float(first) ||
         (size_t)first->stride == hk_type_size(first->type))
         return false;
