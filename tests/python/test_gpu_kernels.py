@@ -26,6 +26,25 @@ def test_each_dense_kernel_and_one_axis_more(check, rows, ndim, x_type, w_type):
         assert ran[0].x_size == (0 if loop == "general" else int(x_type[1]))
 
 
+@pytest.mark.parametrize("x_type", ["f4", "f8"])
+@pytest.mark.parametrize("shape", [[90_000], [300, 290], [40, 50, 30], [9, 20, 11, 30]], ids=len)
+def test_each_dense_kernel_for_large_histograms_and_one_axis_more(check, rows, shape, x_type):
+    rng = np.random.default_rng(0)
+    axes = [hk.Regular(nbins, -2, 2) for nbins in shape]
+    for n in (1, 5000, rows):
+        coords, w = rng.normal(size=(len(shape), n)).astype(x_type), rng.normal(size=n)
+        ran = check(axes, coords, w)
+        assert ran == [f"{'dense' if len(shape) < 4 else 'general'} global", "general global"]
+
+
+@pytest.mark.parametrize("fixed", [0, 1, 2])
+def test_a_fixed_coordinate_of_a_large_histogram(check, fixed):
+    *coords, w = np.random.default_rng(0).normal(size=(4, 50_000))
+    coords[fixed] = 0.5
+    ran = check([hk.Regular(nbins, -2, 2) for nbins in (120, 130, 140)], coords, w)
+    assert ran[0] == ("general global" if fixed else "dense global")
+
+
 @pytest.mark.parametrize("types", ["ff", "fd", "df", "dd"])
 @pytest.mark.parametrize("order", "CF")
 def test_both_sides_of_private_cells(check, shared_memory, order, types):
@@ -110,7 +129,7 @@ def test_any_weights(check, rows, kind):
     rng = np.random.default_rng(0)
     x = rng.normal(size=rows)
     w = WEIGHTS[kind](rng, x)
-    for nbins in (20, 9000, 30_000, 70_000):  # with spare doubles, without, in L2, and in parts
+    for nbins in (20, 9000, 30_000, 140_000):  # with spare doubles, without, in L2, and in parts
         check([hk.Regular(nbins, -2, 2)], [x], w)
     with np.errstate(over="ignore"):
         check([hk.Regular(20, -2, 2)], [x], w.astype("f4"))

@@ -96,7 +96,7 @@ def test_both_sides_of_sorting_into_parts(check, n, w_type):
 def test_both_sides_of_sorting_doubles(cp, check, more):
     x, y, w = normal(3, IN_PARTS)
     last = "by-part limbs" if more else "general global"
-    assert check([hk.Regular(2**16 - 3 + more, -3, 3)], [x], w)[-1] == last
+    assert check([hk.Regular(2**17 - 3 + more, -3, 3)], [x], w)[-1] == last
     in_half_of_l2 = cp.cuda.Device().attributes["L2CacheSize"] // 32
     axes = [hk.Regular(in_half_of_l2 // 64 - 2 + more, -3, 3), hk.Regular(62, -3, 3)]
     assert check(axes, [x, y], w)[-1] == last
@@ -152,7 +152,7 @@ def test_two_streams_share_the_scratch(cp):
 
 def test_parts_with_categories_a_fixed_coordinate_and_several_weights(check):
     x, y, w = normal(3, IN_PARTS)
-    axes = [hk.Regular(3, 0, 1), hk.Category(dtype=int), hk.Regular(20_000, -3, 3), hk.Category()]
+    axes = [hk.Regular(3, 0, 1), hk.Category(dtype=int), hk.Regular(30_000, -3, 3), hk.Category()]
     labels = (y > 0).astype("i4") * 7
     ran = check(axes, [0.5, labels, x, ["a", "b"]], np.stack([w, y], axis=1))
     assert ran.count("by-part limbs") == 4

@@ -1,6 +1,7 @@
 /* The dense kernels for plain sums. */
 #include "kernels/cuda/device/counts.cuh"
 #include "kernels/cuda/device/dense.cuh"
+#include "kernels/cuda/device/global.cuh"
 #include "kernels/cuda/device/limbs.cuh"
 
 const void *hk_dense_kernel(hk_kernel k) {
@@ -10,5 +11,6 @@ const void *hk_dense_kernel(hk_kernel k) {
                ? dense_kernel<Limbs<float, false>, HK_DENSE_AXES>(k)
            : k.sink == HK_TO_LIMBS && k.w_size == 8
                ? dense_kernel<Limbs<double, false>, HK_DENSE_AXES>(k)
-               : nullptr;
+           : k.sink == HK_TO_GLOBAL && k.w_size == 8 ? dense_kernel<GlobalCells, HK_DENSE_AXES>(k)
+                                                     : nullptr;
 }

@@ -49,9 +49,8 @@ struct Tile {
 
     /* Prefetches the warp's tile that starts at this row, if the column is contiguous. */
     __device__ void ask_for(const hk_task_column &column, uint32_t row) const {
-        row += afresh(lane()) * N;
-        if (column.layout == HK_CONTIGUOUS && row < stop)
-            prefetch(column.data + uint64_t(row) * column.size);
+        if (column.layout == HK_CONTIGUOUS && row + HK_WARP_TILE <= stop)
+            prefetch_span(column.data + uint64_t(row) * column.size, HK_WARP_TILE * column.size);
     }
 
     /* A contiguous column with a value for each event. The next tile should have as many. */

@@ -113,6 +113,18 @@ __device__ inline void prefetch(const void *at) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
 }
 
+/* For the whole warp, and a multiple of 32 bytes. Hopper has one instruction for it. */
+__device__ inline void prefetch_span(const char *start, uint32_t bytes) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("{ .reg .pred p; elect.sync _|p, -1;\n"
+                 "@p cp.async.bulk.prefetch.L2.global [%0], %1; }"
+                 :
+                 : "l"(uintptr_t(start) / 16 * 16), "r"(bytes));
+#else
+    prefetch(start + lane() * (bytes / 32));
+#endif
+}
+
 __device__ inline const char *element(const hk_task_column &column, uint32_t row) {
     return column.data + row * column.stride;
 }

@@ -10,7 +10,7 @@ enum {
     /* Rows that repay two launches. Exact cells and profiles are slower to add to directly. */
     FEWEST_SORTED = 1 << 22,
     FEWEST_SORTED_WIDE = 1 << 18,
-    FEWEST_SORTED_CELLS = 1 << 16, /* for doubles: with fewer, a block's cache takes many entries */
+    FEWEST_SORTED_CELLS = 1 << 17, /* for doubles: with fewer, a block's cache takes many entries */
     FEWEST_SHARED_ROWS = 1 << 21,  /* that repay summing the layers of several regions */
     REGION_COPIES = 4,
     FEWEST_PRIVATE_WEIGHTS = 8 /* fewer warps cannot hide the latency of their loads */
@@ -258,8 +258,20 @@ static bool has_plain_weights(const hk_task *task, unsigned size) {
     return true;
 }
 
+/* The dense and mixed loops number cells by the extents alone. A histogram's own strides differ
+ * from those where a coordinate is fixed. */
+static bool has_packed_cells(const hk_task *task) {
+    const hk_task_axis *axes = hk_axes_of(task);
+    for (size_t a = task->n_axes, stride = 1; a-- > 0; stride *= axes[a].extent)
+        if (axes[a].local_stride != stride)
+            return false;
+    return true;
+}
+
 hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
-    if (general.sink > HK_TO_EXACT || task->direct || task->offsets.data || task->n_regions > 1 ||
+    bool global = general.sink == HK_TO_GLOBAL;
+    bool suits = global ? has_packed_cells(task) : general.sink <= HK_TO_EXACT && !task->direct;
+    if (!suits || task->offsets.data || task->n_regions > 1 ||
         !has_plain_weights(task, general.w_size))
         return general;
     hk_kernel k = general;
@@ -270,6 +282,8 @@ hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
         task->n_weights == 1 && (!k.w_size || hk_weights_of(task)->layout == HK_CONTIGUOUS);
     if (one_weight && k.x_size && k.n_axes <= (exact ? 1 : HK_DENSE_AXES))
         return (hk_kernel){HK_DENSE, k.sink, k.w_size, k.x_size, k.n_axes};
+    if (global)
+        return general;
     if (one_weight && !exact && mixed_x_size(task))
         return (hk_kernel){HK_MIXED, k.sink, k.w_size, (uint8_t)mixed_x_size(task), k.n_axes};
     /* Where every lane has a copy of limbs, there is room for one of doubles instead. */
