@@ -215,7 +215,8 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
             if (by_halves)
                 tile.ask_for(work.axis(0).column, tile.first + tile.step());
         }
-        sorter.sort(tile, blockIdx.x * rounds + round, cells, w, live);
+        /* A block's records lie apart, so that the runs of sorted input reach many blocks. */
+        sorter.sort(tile, round * gridDim.x + blockIdx.x, cells, w, live);
     }
     sorter.finish();
     work.tally(0, nentries, nfills);
