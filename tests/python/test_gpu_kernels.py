@@ -34,7 +34,8 @@ def test_each_dense_kernel_for_large_histograms_and_one_axis_more(check, rows, s
     for n in (1, 5000, rows):
         coords, w = rng.normal(size=(len(shape), n)).astype(x_type), rng.normal(size=n)
         ran = check(axes, coords, w)
-        assert ran == [f"{'dense' if len(shape) < 4 else 'general'} global", "general global"]
+        loop = "dense" if len(shape) < 4 else "mixed" if x_type == "f4" else "general"
+        assert ran == [f"{loop} global", "general global"]
 
 
 @pytest.mark.parametrize("fixed", [0, 1, 2])
@@ -43,6 +44,24 @@ def test_a_fixed_coordinate_of_a_large_histogram(check, fixed):
     coords[fixed] = 0.5
     ran = check([hk.Regular(nbins, -2, 2) for nbins in (120, 130, 140)], coords, w)
     assert ran[0] == ("general global" if fixed else "dense global")
+
+
+@pytest.mark.parametrize("types", ["f", "d", "fi", "dl", "ehf", "fbie", "dfl", "ffiff"])
+def test_each_mixed_kernel_for_large_histograms_and_one_axis_more(check, rows, types):
+    rng = np.random.default_rng(0)
+    axes = [hk.Regular(round(40_000 ** (1 / len(types))), -20, 20) for _ in types]
+    loop = "general" if types in ("dfl", "ffiff") else "mixed"
+    for n in (1, 5000, rows // 2):
+        coords, w = [(9 * rng.normal(size=n)).astype(t) for t in types], rng.normal(size=n)
+        assert check(axes, coords, w, mask=w < 1) == [f"{loop} global", "general global"]
+
+
+@pytest.mark.parametrize("known", [[], [7, 0, 3, 5]], ids=["new", "some of the known"])
+def test_categories_of_a_large_histogram(check, known):
+    x, y, w = np.random.default_rng(0).normal(size=(3, 200_000))
+    axes = [hk.Category(known, dtype=int, growth=True), hk.Regular(20_000, -2, 2)]
+    ran = check(axes, [np.where(y > 0, 3, 7), x], w, mask=w < 1)
+    assert [name for name in ran if name != "general set"] == ["mixed global", "general global"]
 
 
 @pytest.mark.parametrize("types", ["ff", "fd", "df", "dd"])

@@ -89,7 +89,8 @@ def test_both_sides_of_sorting_into_parts(check, n, w_type):
     axes = [hk.Regular(700, -3, 3), hk.Regular(900, -2, 2)]
     ran = check(axes, [x, y.astype("f4")], w_type and w.astype(w_type), mask=w < 1)
     sorted_first = ["general parts", f"by-part {'limbs' if w_type else 'counters'}"]
-    assert ran == 2 * (sorted_first if n == IN_PARTS else ["general global"])
+    direct = [f"{'mixed' if w_type == 'f8' else 'general'} global", "general global"]
+    assert ran == (2 * sorted_first if n == IN_PARTS else direct)
 
 
 @pytest.mark.parametrize("more", [0, 1])

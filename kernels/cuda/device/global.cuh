@@ -24,7 +24,7 @@ struct GlobalCells {
     __device__ hk_cell *cells() const {
         return static_cast<hk_cell *>(hk_regions_of(&work.task)->cells);
     }
-    __device__ uint32_t n_lines() const { return 1U << work.task.bits; }
+    __device__ uint32_t n_lines() const { return work.task.n_slots; }
     __device__ hk_cell *lines() const { return work.bins<hk_cell>(); }
     /* The cell that owns each line, counted from 1. */
     __device__ uint32_t *owners() const {
@@ -36,7 +36,7 @@ struct GlobalCells {
     }
 
     __device__ bool cached(uint32_t cell, double w) const {
-        uint32_t line = hk_hash(cell, work.task.bits);
+        uint32_t line = hk_home_slot(cell, n_lines());
         uint32_t owner = atomicCAS(&owners()[line], 0, cell + 1);
         if (owner && owner != cell + 1)
             return false;

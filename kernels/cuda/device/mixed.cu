@@ -6,6 +6,7 @@
 #include "kernels/cuda/device/convert.cuh"
 #include "kernels/cuda/device/counts.cuh"
 #include "kernels/cuda/device/dense.cuh"
+#include "kernels/cuda/device/global.cuh"
 #include "kernels/cuda/device/limbs.cuh"
 
 template <int AXES, typename Bits>
@@ -71,6 +72,7 @@ static const void *mixed_kernel(hk_kernel k) {
            : k.sink == HK_TO_COUNTERS && k.w_size == 0 ? address_of(dense<Columns, Counters>)
            : k.sink == HK_TO_LIMBS && k.w_size == 4    ? address_of(dense<Columns, Limbs<float>>)
            : k.sink == HK_TO_LIMBS && k.w_size == 8    ? address_of(dense<Columns, Limbs<double>>)
+           : k.sink == HK_TO_GLOBAL && k.w_size == 8   ? address_of(dense<Columns, GlobalCells>)
                                                        : nullptr;
 }
 

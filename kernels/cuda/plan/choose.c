@@ -269,8 +269,8 @@ static bool has_packed_cells(const hk_task *task) {
 }
 
 hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
-    bool global = general.sink == HK_TO_GLOBAL;
-    bool suits = global ? has_packed_cells(task) : general.sink <= HK_TO_EXACT && !task->direct;
+    bool suits = general.sink == HK_TO_GLOBAL ? has_packed_cells(task)
+                                              : general.sink <= HK_TO_EXACT && !task->direct;
     if (!suits || task->offsets.data || task->n_regions > 1 ||
         !has_plain_weights(task, general.w_size))
         return general;
@@ -282,10 +282,9 @@ hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
         task->n_weights == 1 && (!k.w_size || hk_weights_of(task)->layout == HK_CONTIGUOUS);
     if (one_weight && k.x_size && k.n_axes <= (exact ? 1 : HK_DENSE_AXES))
         return (hk_kernel){HK_DENSE, k.sink, k.w_size, k.x_size, k.n_axes};
-    if (global)
-        return general;
-    if (one_weight && !exact && mixed_x_size(task))
-        return (hk_kernel){HK_MIXED, k.sink, k.w_size, (uint8_t)mixed_x_size(task), k.n_axes};
+    unsigned mixed_size = one_weight && !exact ? mixed_x_size(task) : 0;
+    if (mixed_size)
+        return (hk_kernel){HK_MIXED, k.sink, k.w_size, (uint8_t)mixed_size, k.n_axes};
     /* Where every lane has a copy of limbs, there is room for one of doubles instead. */
     if (!exact && k.x_size && k.w_size == sizeof(float) && k.n_axes == 1 && task->copies == 32 &&
         task->n_weights >= FEWEST_PRIVATE_WEIGHTS && task->n_weights <= HK_PRIVATE_WEIGHTS)

@@ -9,7 +9,7 @@ enum {
     LOCKED_COPIES = 256, /* a profile's slots are locked, so warps should not meet either */
     ADDS_PER_SLOT = 4,   /* fewer do not repay clearing and summing a copy or a cache line */
     SPARE_COPIES = 4,    /* where this many fit, spare doubles are worth more than further copies */
-    FEWEST_CACHE_BITS = 10,
+    FEWEST_LINES = 1024,
     LARGEST_TABLES = 48 << 10 /* of one axis, to be worth copying into every block */
 };
 
@@ -32,10 +32,8 @@ static size_t place_tables(const hk_task *task, hk_task_axis *axes, size_t at, s
 
 /* These two take what is worth having of `room`, and return its bytes. */
 static size_t size_cache(hk_task *task, size_t room, size_t most_slots) {
-    task->bits = FEWEST_CACHE_BITS;
-    while ((size_t)HK_LINE_SIZE << (task->bits + 1) <= room && 2UL << task->bits <= most_slots)
-        task->bits++;
-    return (size_t)HK_LINE_SIZE << task->bits;
+    task->n_slots = (uint32_t)MIN(room / HK_LINE_SIZE, most_slots);
+    return (size_t)HK_LINE_SIZE * task->n_slots;
 }
 
 /* The lanes of a matrix go through the weights and then the copies. With each cell's slots in that
@@ -83,7 +81,7 @@ static size_t size_copies(hk_task *task, hk_kernel kernel, size_t room, size_t m
 static size_t least_size(const hk_task *task, hk_kernel kernel) {
     switch (kernel.sink) {
     case HK_TO_GLOBAL:
-        return HK_LINE_SIZE << FEWEST_CACHE_BITS;
+        return (size_t)HK_LINE_SIZE * FEWEST_LINES;
     case HK_TO_PARTS:
         return HK_SORTING_SIZE + HK_BLOCK_TILE * (2UL + kernel.w_size);
     case HK_TO_SET:

@@ -120,7 +120,8 @@ typedef struct hk_task {
     char *scratch;        /* of the parts, or the survey's state */
     uint32_t n, n_events;
     uint32_t block_rows, warp_rows, tile_step; /* from one block, warp and tile to the next */
-    uint32_t local_cells, n_layers, n_slots;
+    uint32_t local_cells, n_layers;
+    uint32_t n_slots;                          /* or the lines in the cache of HK_TO_GLOBAL */
     uint32_t cell_step, layer_step, copy_step; /* in slots */
     uint32_t n_parts, n_tiles, part_divider;
     uint32_t bins_at; /* in shared memory, after a jagged tile's events and the tables */
@@ -128,7 +129,7 @@ typedef struct hk_task {
     uint16_t weights_at, masks_at, regions_at, cells_at;
     uint16_t n_weights, copies; /* a power of two */
     uint8_t n_axes, n_masks, n_regions;
-    uint8_t bits; /* log2 of the lines in the cache of HK_TO_GLOBAL, or of the survey's set */
+    uint8_t bits; /* log2 of the size of the survey's set */
     uint8_t cell_type;
     bool direct;      /* cells are numbered as in the histogram */
     bool spare;       /* a cell of doubles for each bin follows the slots of HK_TO_LIMBS */
