@@ -4,37 +4,17 @@
  * time, to parts that each fit a block. This pass sorts each tile of entries by part, in shared
  * memory, and writes it out with 16-bit cells. by_part.cuh then adds each part.
  *
- * Crowded entries need no sorting: a hot cell, and runs of one cell in sorted input, are summed
- * here and go straight to the histogram. */
+ * A hot cell needs no sorting: it is summed here, and goes straight to the histogram. */
 #include "kernels/cuda/device/by_part.cuh"
 #include "kernels/cuda/device/counts.cuh"
 #include "kernels/cuda/device/general.cuh"
 #include "kernels/cuda/device/limbs.cuh"
-
-/* Sums each run of lanes with one cell, and adds it from its first lane. */
-template <typename Sink>
-__device__ void add_runs(const Sink &sink, uint32_t cell, double count) {
-    bool starts = __shfl_up_sync(ALL_LANES, cell, 1) != cell || lane() == 0;
-    uint32_t later = __ballot_sync(ALL_LANES, starts) >> lane() >> 1;
-    unsigned length = later ? __ffs(later) : 32 - lane();
-    double sumw2 = count * count;
-    for (unsigned distance = 1; distance < 32; distance *= 2) {
-        double more = __shfl_down_sync(ALL_LANES, count, distance);
-        double more_squares = __shfl_down_sync(ALL_LANES, sumw2, distance);
-        count += distance < length ? more : 0;
-        sumw2 += distance < length ? more_squares : 0;
-    }
-    if (starts)
-        sink.spill(cell, count, sumw2);
-    __syncwarp();
-}
 
 /* W_SIZE is the bytes that go with each cell. */
 template <unsigned W_SIZE>
 struct Sorter {
     using Weight = std::conditional_t<W_SIZE <= sizeof(float), float, double>;
     static constexpr bool VALUED = W_SIZE > sizeof(double);
-    static constexpr int RUN_VOTES = 24; /* lanes on their neighbour's cell: runs of four or more */
     static constexpr int RANK_BITS = 13;
     static_assert(HK_BLOCK_TILE <= 1 << RANK_BITS);
 
@@ -57,14 +37,11 @@ struct Sorter {
         work.spill<W_SIZE ? PLAIN : EITHER>(cell, count, sumw2);
     }
 
-    /* Takes the crowded items out of `live`. Sums of doubles would not be exact. */
-    __device__ void combine(const uint32_t (&cells)[N], const Weight (&w)[N], unsigned &live) {
+    /* Takes the hot cell's items out of `live`. Sums of doubles would not be exact. */
+    __device__ void absorb_hot(const uint32_t (&cells)[N], const Weight (&w)[N], unsigned &live) {
         if (VALUED || (W_SIZE && work.task.cell_type == HK_EXACT_CELL))
             return;
         hot.watch(cells[0], [&] { hot.release(*this); });
-        uint32_t last = cells[N - 1];
-        bool follows = __shfl_up_sync(ALL_LANES, last, 1) == last && last != hot.cell;
-        bool has_runs = __popc(__ballot_sync(ALL_LANES, follows)) >= RUN_VOTES;
         if (hot.cell != NO_CELL)
             EACH_ITEM if (cells[u] == hot.cell && live >> u & 1) {
                 double weight = W_SIZE ? w[u] : 1;
@@ -72,14 +49,6 @@ struct Sorter {
                 hot.sumw2 += weight * weight;
                 live ^= 1U << u;
             }
-#pragma unroll 1
-        for (int item = 0; has_runs && item < N; item++)
-            if (__any_sync(ALL_LANES, live >> item & 1))
-                add_runs(*this, pick(cells, item),
-                         !(live >> item & 1) ? 0
-                         : W_SIZE            ? pick(w, item)
-                                             : 1);
-        live = has_runs ? 0 : live;
     }
 
     /* Turns the counters into starts, and clears them. Each thread has two. */
@@ -145,7 +114,7 @@ struct Sorter {
                          unsigned live) {
         const hk_task &task = work.task;
         Memory &m = memory();
-        combine(cells, w, live);
+        absorb_hot(cells, w, live);
         uint32_t places[N], copy = lane() & (task.copies - 1);
         EACH_ITEM {
             uint32_t run = cells[u] / HK_PART_RUN, turn = __umulhi(run, task.part_divider);
