@@ -13,8 +13,12 @@ template <int AXES, typename Bits>
 struct MixedColumns {
     static constexpr int N_AXES = AXES, WORDS = AXES * sizeof(Bits) / 4;
     static constexpr bool MASKED = true, WIDE = sizeof(Bits) == 8;
+    /* As many as fit the registers. */
     template <typename Sink>
-    static constexpr int ITEMS = WEIGHTED<Sink> || WORDS > 2 ? 4 : 16 - 4 * WORDS;
+    static constexpr int ITEMS = std::max(4, !WEIGHTED<Sink> ? 16 - 4 * WORDS
+                                             : sizeof(typename Sink::Weight) == sizeof(float)
+                                                 ? 7 - WORDS
+                                                 : 0);
     using Raw = Bits;
 
     /* Without room for eight bytes, it takes a category's low four. */
