@@ -174,7 +174,8 @@ def run_case(name, dtype):
     ours, slowest = times["histkit"], max(run["histkit"] for run in runs)
     shares = [run["ceiling"] / run["histkit"] for run in runs]
     if target is None:
-        goal = verdict("6x cuda-histogram", times.get("cuda-histogram", 0) >= 6 * slowest)
+        theirs = times.get("cuda-histogram")
+        goal = verdict("6x cuda-histogram", theirs >= 6 * slowest) if theirs else ""
     elif name == "100":
         goal = verdict("90%, and CUB", shares[0] >= target and ours <= times["CUB"])
     else:
@@ -227,14 +228,13 @@ def host_data():
 def against_cuda_histogram(name, ours, theirs, times_each, target, most):
     calls = {"histkit": ours} | ({"theirs": theirs} if cuda_histogram else {})
     times = race({key: waited(repeated(call, times_each)) for key, call in calls.items()}, 7)
-    ratio = times.get("theirs", float("nan")) / times["histkit"]
     each = times["histkit"] / times_each * 1e6
-    result = f"{each:.0f} us, {ratio:.0f}x cuda-histogram"
-    row(
-        name,
-        result,
-        f"{verdict(f'{most} us', each <= most)}; {verdict(f'{target}x', ratio >= target)}",
-    )
+    result, goal = f"{each:.0f} us", verdict(f"{most} us", each <= most)
+    if cuda_histogram:
+        ratio = times["theirs"] / times["histkit"]
+        result += f", {ratio:.0f}x cuda-histogram"
+        goal += f"; {verdict(f'{target}x', ratio >= target)}"
+    row(name, result, goal)
 
 
 def small_call():

@@ -45,9 +45,9 @@ def groups(cases):
             for layout in ("rows", "columns")
             for k in (3, 8, 12)
         }
-    found["Past shared memory, float64"] = families.by_bins(
-        families.plain, families.LARGE, dtype="float64"
-    )
+    large = partial(families.by_bins, families.plain, families.LARGE, dtype="float64")
+    found["Past shared memory, float64"] = large()
+    found["Past shared memory, float64, a mask"] = large(keep=0.7)
     found["Small calls"] = {f"10^{k}": partial(short, 10**k) for k in (3, 5, 6, 7)}
     found["Small calls"]["200 histograms"] = many_histograms
     return found
