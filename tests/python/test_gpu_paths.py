@@ -93,6 +93,35 @@ def test_both_sides_of_sorting_into_parts(check, n, w_type):
     assert ran == (2 * sorted_first if n == IN_PARTS else direct)
 
 
+@pytest.mark.parametrize("w_type", [None, "f4", "f8"])
+@pytest.mark.parametrize("shape", [[300_000], [700, 450], [60, 70, 80]], ids=len)
+def test_each_dense_kernel_that_sorts_and_one_axis_more(check, shape, w_type):
+    axes = [hk.Regular(nbins, -2, 2) for nbins in shape]
+    loop = "dense" if len(shape) < 3 and w_type != "f8" else "general"
+    for n in (IN_PARTS, IN_PARTS + 8193, IN_PARTS + 33_333):
+        *coords, w = normal(len(shape) + 1, n).astype("f4")
+        ran = check(axes, coords, w_type and w.astype(w_type))
+        assert ran[::2] == [f"{loop} parts", "general parts"]
+
+
+@pytest.mark.parametrize("kind", ["counts", "weights", "constant", "exact"])
+@pytest.mark.parametrize("order", ["sorted", "one bin", "half in a flow bin"])
+def test_crowded_floats_in_parts(check, order, kind):
+    x, w = normal(2, IN_PARTS + 77).astype("f4")
+    x = {"sorted": np.sort(x), "one bin": 0 * x}.get(order, np.where(x > 0, 9, x))
+    weight = {"counts": None, "constant": 0.3}.get(kind, w)
+    ran = check([hk.Regular(90_000, -3, 3)], [x], weight, exact=kind == "exact")
+    assert ran[0] == "dense parts"
+
+
+@pytest.mark.parametrize("fixed", [0, 1, 2])
+def test_floats_in_parts_with_a_fixed_coordinate(check, fixed):
+    *coords, w = normal(4, IN_PARTS).astype("f4")
+    coords[fixed] = 0.5
+    ran = check([hk.Regular(nbins, -2, 2) for nbins in (120, 130, 140)], coords, w)
+    assert ran[0] == ("general parts" if fixed else "dense parts")
+
+
 @pytest.mark.parametrize("more", [0, 1])
 def test_both_sides_of_sorting_doubles(cp, check, more):
     x, y, w = normal(3, IN_PARTS)

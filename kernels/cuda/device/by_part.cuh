@@ -1,5 +1,5 @@
-/* The second pass over a large histogram: blocks add the parts that parts.cu has sorted, each with
- * the sink of a small histogram.
+/* The second pass over a large histogram: blocks add the parts that sorter.cuh has sorted, each
+ * with the sink of a small histogram.
  *
  * The parts are laid end to end and every block takes an equal stretch, so a part with many entries
  * is shared by many blocks. Within a part, a few lanes take its run in each tile. */

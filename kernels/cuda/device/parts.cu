@@ -1,151 +1,11 @@
-/* The first pass over a histogram too large for shared memory.
- *
- * Idea: L2 does far fewer atomics than shared memory does. So the cells are dealt out, a few at a
- * time, to parts that each fit a block. This pass sorts each tile of entries by part, in shared
- * memory, and writes it out with 16-bit cells. by_part.cuh then adds each part.
- *
- * A hot cell needs no sorting: it is summed here, and goes straight to the histogram. */
+/* The kernels for histograms too large for shared memory: the loops that feed sorter.cuh, and the
+ * second pass for plain sums. */
 #include "kernels/cuda/device/by_part.cuh"
 #include "kernels/cuda/device/counts.cuh"
+#include "kernels/cuda/device/dense.cuh"
 #include "kernels/cuda/device/general.cuh"
 #include "kernels/cuda/device/limbs.cuh"
-
-/* W_SIZE is the bytes that go with each cell. */
-template <unsigned W_SIZE>
-struct Sorter {
-    using Weight = std::conditional_t<W_SIZE <= sizeof(float), float, double>;
-    static constexpr bool VALUED = W_SIZE > sizeof(double);
-    static constexpr int RANK_BITS = 13;
-    static_assert(HK_BLOCK_TILE <= 1 << RANK_BITS);
-
-    struct Memory {
-        uint32_t counters[HK_MOST_PARTS], warp_totals[32];
-        uint16_t starts[HK_MOST_PARTS + 64];
-        uint16_t keys[HK_BLOCK_TILE];
-    };
-    static_assert(sizeof(Memory) == HK_SORTING_SIZE + HK_BLOCK_TILE * sizeof(uint16_t));
-
-    const Work &work;
-    HotSums hot;
-    uint32_t totals[2] = {}; /* of parts t and t + HK_THREADS, for thread t */
-
-    __device__ Sorter(const Work &block) : work(block) { work.clear_words(HK_MOST_PARTS); }
-    __device__ Memory &memory() const { return *work.bins<Memory>(); }
-    __device__ Weight *weights() const { return reinterpret_cast<Weight *>(&memory() + 1); }
-
-    __device__ void spill(uint32_t cell, double count, double sumw2) const {
-        work.spill<W_SIZE ? PLAIN : EITHER>(cell, count, sumw2);
-    }
-
-    /* Takes the hot cell's items out of `live`. Sums of doubles would not be exact. */
-    __device__ void absorb_hot(const uint32_t (&cells)[N], const Weight (&w)[N], unsigned &live) {
-        if (VALUED || (W_SIZE && work.task.cell_type == HK_EXACT_CELL))
-            return;
-        hot.watch(cells[0], [&] { hot.release(*this); });
-        if (hot.cell != NO_CELL)
-            EACH_ITEM if (cells[u] == hot.cell && live >> u & 1) {
-                double weight = W_SIZE ? w[u] : 1;
-                hot.count += weight;
-                hot.sumw2 += weight * weight;
-                live ^= 1U << u;
-            }
-    }
-
-    /* Turns the counters into starts, and clears them. Each thread has two. */
-    __device__ void sum_counters() const {
-        Memory &m = memory();
-        __syncthreads();
-        uint2 &own = reinterpret_cast<uint2 *>(m.counters)[threadIdx.x], counts = own;
-        own = {};
-        uint32_t end = running_sum(counts.x + counts.y);
-        if (lane() == 31)
-            m.warp_totals[threadIdx.x / 32] = end;
-        __syncthreads();
-        end += warp_sum(lane() < threadIdx.x / 32 ? m.warp_totals[lane()] : 0U);
-        reinterpret_cast<uint32_t *>(m.starts)[threadIdx.x] =
-            (end - counts.x - counts.y) | (end - counts.y) << 16;
-        if (threadIdx.x == HK_THREADS - 1)
-            m.starts[HK_MOST_PARTS] = end;
-        __syncthreads();
-    }
-
-    /* Copies the first n items of an array, and a few more. */
-    template <unsigned SIZE>
-    static __device__ void copy_out(char *to, const void *from, uint32_t n) {
-#pragma unroll
-        for (uint32_t turn = 0; turn < SIZE * N / 16; turn++) {
-            uint32_t i = turn * HK_THREADS + threadIdx.x;
-            if (i * 16 < n * SIZE)
-                __stcs(reinterpret_cast<uint4 *>(to) + i, static_cast<const uint4 *>(from)[i]);
-        }
-    }
-
-    __device__ void write_out(uint32_t tile) {
-        const hk_task &task = work.task;
-        const Memory &m = memory();
-        char *record =
-            task.scratch + HK_TOTALS_SIZE + size_t(tile) * hk_record_size(task.n_parts, W_SIZE);
-        uint16_t *starts = reinterpret_cast<uint16_t *>(record);
-#pragma unroll
-        for (uint32_t turn = 0; turn < 2; turn++) {
-            uint32_t part = turn * HK_THREADS + threadIdx.x;
-            if (part >= task.n_parts)
-                break;
-            uint32_t end = m.starts[(part + 1) * task.copies];
-            starts[part + 1] = end;
-            totals[turn] += end - m.starts[part * task.copies];
-        }
-        if (threadIdx.x == 0)
-            starts[0] = 0;
-        uint32_t n = m.starts[HK_MOST_PARTS];
-        __syncthreads();
-        record += hk_starts_size(task.n_parts);
-        copy_out<sizeof(uint16_t)>(record, m.keys, n);
-        record += sizeof m.keys;
-        if constexpr (W_SIZE > 0)
-            copy_out<sizeof(Weight)>(record, weights(), n);
-        if constexpr (VALUED)
-            copy_out<sizeof(double)>(record + HK_BLOCK_TILE * sizeof(double),
-                                     weights() + HK_BLOCK_TILE, n);
-    }
-
-    /* For the whole block. The values are loaded last, to spare registers. */
-    __device__ void sort(const Tile &tile, uint32_t number, uint32_t (&cells)[N], Weight (&w)[N],
-                         unsigned live) {
-        const hk_task &task = work.task;
-        Memory &m = memory();
-        absorb_hot(cells, w, live);
-        uint32_t places[N], copy = lane() & (task.copies - 1);
-        EACH_ITEM {
-            uint32_t run = cells[u] / HK_PART_RUN, turn = __umulhi(run, task.part_divider);
-            uint32_t counter = (run - turn * task.n_parts) * task.copies + copy;
-            cells[u] += (turn - run) * HK_PART_RUN;
-            places[u] = (counter << RANK_BITS) + atomicAdd(&m.counters[counter], live >> u & 1);
-        }
-        sum_counters();
-        EACH_ITEM {
-            places[u] = m.starts[places[u] >> RANK_BITS] + places[u] % (1 << RANK_BITS);
-            if (live >> u & 1)
-                m.keys[places[u]] = cells[u];
-            if (W_SIZE && live >> u & 1)
-                weights()[places[u]] = w[u];
-        }
-        if constexpr (VALUED)
-            if (!tile.is_empty()) {
-                tile.load(hk_weights_of(&task)[-1], w);
-                EACH_ITEM if (live >> u & 1) weights()[HK_BLOCK_TILE + places[u]] = w[u];
-            }
-        write_out(number);
-    }
-
-    __device__ void finish() {
-        hot.release(*this);
-        uint32_t *all_totals = reinterpret_cast<uint32_t *>(work.task.scratch);
-        for (uint32_t turn = 0; turn < 2; turn++)
-            if (totals[turn])
-                atomicAdd(all_totals + turn * HK_THREADS + threadIdx.x, totals[turn]);
-    }
-};
+#include "kernels/cuda/device/sorter.cuh"
 
 /* Prefetches this tile's weights, and its coordinates after the first. */
 __device__ inline void ask_for_the_rest(const Tile &tile) {
@@ -184,15 +44,75 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
             if (by_halves)
                 tile.ask_for(work.axis(0).column, tile.first + tile.step());
         }
-        /* A block's records lie apart, so that the runs of sorted input reach many blocks. */
-        sorter.sort(tile, round * gridDim.x + blockIdx.x, cells, w, live);
+        sorter.sort(tile, round, cells, w, live);
     }
     sorter.finish();
     work.tally(0, nentries, nfills);
     work.add_tally();
 }
 
+/* A contiguous column of floats, for the warp's tile that starts at this row. */
+__device__ inline void load_floats(const Tile &tile, const hk_task_column &column, uint32_t first,
+                                   float (&out)[N]) {
+    if (first + HK_WARP_TILE <= tile.stop)
+        return load_items<float>(column, first + lane(), out);
+    const float *data = reinterpret_cast<const float *>(column.data);
+    const uint32_t row = afresh(first + lane());
+    EACH_ITEM out[u] = __ldg(data + tile.held(row + u * 32));
+}
+
+/* As dense.cuh's loop. The whole block sorts at once, so no other warp can hide a load: the next
+ * coordinates arrive in registers meanwhile, and the next weights in L2. */
+template <unsigned W_SIZE, int AXES>
+__global__ void __launch_bounds__(HK_THREADS, 1)
+    sort_floats(const __grid_constant__ hk_short_batch batch) {
+    const Work work(batch.task);
+    for (int a = 0; a < AXES; a++)
+        share_tables(work.axis(a));
+    Sorter<W_SIZE> sorter(work);
+    __syncthreads();
+
+    Tile tile(work);
+    Entries<FloatColumns<AXES, float>, Sorter<W_SIZE>, N> entries;
+    auto load_coordinates = [&](uint32_t first) {
+#pragma unroll
+        for (int a = 0; a < AXES; a++)
+            load_floats(tile, work.axis(a).column, first, entries.raw[a]);
+    };
+    load_coordinates(tile.first);
+    uint32_t nentries = 0;
+    for (uint32_t round = 0; round < work.task.block_rows / HK_BLOCK_TILE; round++) {
+        const uint32_t next = tile.first + HK_BLOCK_TILE;
+        uint32_t cells[N];
+        float w[N] = {};
+        if (W_SIZE) {
+            load_floats(tile, *columns_after<AXES>(work), tile.first, w);
+            tile.ask_for(*columns_after<AXES>(work), next);
+        }
+        const unsigned live = tile.is_empty() ? 0 : tile.present();
+        nentries += __popc(live & ~entries.find_cells(work, cells));
+        load_coordinates(next);
+        sorter.sort(tile, round, cells, w, live);
+        tile.first = next;
+    }
+    sorter.finish();
+    work.tally(0, nentries, threadIdx.x ? 0 : work.stop - work.first);
+    work.add_tally();
+}
+
+template <unsigned W_SIZE>
+static const void *sort_floats_kernel(hk_kernel k) {
+    static_assert(HK_SORTED_AXES == 2);
+    return k.n_axes == 1   ? address_of(sort_floats<W_SIZE, 1>)
+           : k.n_axes == 2 ? address_of(sort_floats<W_SIZE, 2>)
+                           : nullptr;
+}
+
 const void *hk_parts_kernel(hk_kernel k) {
+    if (k.loop == HK_DENSE && k.sink == HK_TO_PARTS && k.x_size == 4)
+        return k.w_size == 0   ? sort_floats_kernel<0>(k)
+               : k.w_size == 4 ? sort_floats_kernel<4>(k)
+                               : nullptr;
     if (k.loop == HK_GENERAL && k.sink == HK_TO_PARTS)
         return k.w_size == 0    ? address_of(sort<0>)
                : k.w_size == 4  ? address_of(sort<4>)

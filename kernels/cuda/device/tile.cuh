@@ -32,6 +32,10 @@ struct Tile {
     __device__ bool is_full() const { return first + HK_WARP_TILE <= stop; }
     __device__ bool is_next_full() const { return first + step() + HK_WARP_TILE <= stop; }
     __device__ void next() { first += step(); }
+    /* A bit for each item before the end, in a tile that is not empty. */
+    __device__ unsigned present() const {
+        return is_full() ? ALL_ITEMS : (1U << (stop - first + 31 - lane()) / 32) - 1;
+    }
     /* Rows past the end read the last one instead, and are not live. */
     __device__ uint32_t held(uint32_t any_row) const { return min(any_row, stop - 1); }
 
@@ -138,8 +142,7 @@ struct Tile {
         lead = task.prefetch && is_next_full() ? step() + lane() * (N - 1) : 0;
         if (task.offsets.data)
             events.advance(work, first, min(stop - first, HK_WARP_TILE));
-        uint32_t kept = is_full() ? ALL_ITEMS : (1U << (stop - first + 31 - lane()) / 32) - 1;
-        kept *= 0x01010101U >> 8 * (HK_MOST_REGIONS - task.n_regions);
+        uint32_t kept = present() * (0x01010101U >> 8 * (HK_MOST_REGIONS - task.n_regions));
 #pragma unroll 1
         for (unsigned m = 0; m < task.n_masks; m++)
             kept &= ~(dropped_by(hk_masks_of(&task)[m]) * hk_masks_of(&task)[m].regions);

@@ -268,25 +268,38 @@ static bool has_packed_cells(const hk_task *task) {
     return true;
 }
 
+/* Whether the task can do without the general loop's ways of finding a row or a cell. */
+static bool is_plain(const hk_task *task, hk_kernel k) {
+    bool suits = k.sink == HK_TO_GLOBAL || k.sink == HK_TO_PARTS
+                     ? has_packed_cells(task)
+                     : k.sink <= HK_TO_EXACT && !task->direct;
+    return suits && !task->offsets.data && task->n_regions == 1 &&
+           has_plain_weights(task, k.w_size);
+}
+
+static unsigned most_dense_axes(hk_kernel k) {
+    if (k.sink == HK_TO_PARTS)
+        return k.x_size == sizeof(float) && k.w_size <= sizeof(float) ? HK_SORTED_AXES : 0;
+    return k.sink == HK_TO_EXACT ? 1 : HK_DENSE_AXES;
+}
+
 hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
-    bool suits = general.sink == HK_TO_GLOBAL ? has_packed_cells(task)
-                                              : general.sink <= HK_TO_EXACT && !task->direct;
-    if (!suits || task->offsets.data || task->n_regions > 1 ||
-        !has_plain_weights(task, general.w_size))
+    if (!is_plain(task, general))
         return general;
     hk_kernel k = general;
     k.x_size = task->n_masks ? 0 : (uint8_t)dense_x_size(task);
     k.n_axes = task->n_axes;
-    bool exact = k.sink == HK_TO_EXACT;
     bool one_weight =
         task->n_weights == 1 && (!k.w_size || hk_weights_of(task)->layout == HK_CONTIGUOUS);
-    if (one_weight && k.x_size && k.n_axes <= (exact ? 1 : HK_DENSE_AXES))
+    if (one_weight && k.x_size && k.n_axes <= most_dense_axes(k))
         return (hk_kernel){HK_DENSE, k.sink, k.w_size, k.x_size, k.n_axes};
-    unsigned mixed_size = one_weight && !exact ? mixed_x_size(task) : 0;
+    if (k.sink == HK_TO_EXACT || k.sink == HK_TO_PARTS)
+        return general;
+    unsigned mixed_size = one_weight ? mixed_x_size(task) : 0;
     if (mixed_size)
         return (hk_kernel){HK_MIXED, k.sink, k.w_size, (uint8_t)mixed_size, k.n_axes};
     /* Where every lane has a copy of limbs, there is room for one of doubles instead. */
-    if (!exact && k.x_size && k.w_size == sizeof(float) && k.n_axes == 1 && task->copies == 32 &&
+    if (k.x_size && k.w_size == sizeof(float) && k.n_axes == 1 && task->copies == 32 &&
         task->n_weights >= FEWEST_PRIVATE_WEIGHTS && task->n_weights <= HK_PRIVATE_WEIGHTS)
         return (hk_kernel){HK_PRIVATE, k.sink, k.w_size, k.x_size, k.n_axes};
     return general;

@@ -54,7 +54,14 @@ typedef enum hk_loop {
     HK_LOOPS
 } hk_loop;
 
-enum { HK_DENSE_AXES = 3, HK_MIXED_AXES = 4, HK_WIDE_AXES = 2, HK_PRIVATE_WEIGHTS = 16 };
+/* The most that each loop takes. */
+enum {
+    HK_DENSE_AXES = 3,
+    HK_SORTED_AXES = 2, /* the dense one, when it sorts into parts */
+    HK_MIXED_AXES = 4,
+    HK_WIDE_AXES = 2, /* the mixed one, when it keeps eight bytes of each entry */
+    HK_PRIVATE_WEIGHTS = 16
+};
 
 HK_SHARED unsigned hk_general_threads(unsigned sink) {
     return sink == HK_TO_COUNTERS || sink > HK_TO_GLOBAL ? HK_THREADS : HK_GENERAL_THREADS;
