@@ -172,6 +172,7 @@ size_t hk_write_task(const hk_card *card, const hk_portion *p, hk_kernel kernel,
     write_axes(p, axes);
     write_weights(p, task);
     write_regions(p, task);
-    task->prefetch = can_prefetch(card, task, m);
+    /* With HK_TO_GLOBAL, L2 is better spent on the histogram. */
+    task->prefetch = kernel.sink != HK_TO_GLOBAL && can_prefetch(card, task, m);
     return hk_lay_out(card, kernel, task, axes);
 }

@@ -32,7 +32,8 @@ static size_t place_tables(const hk_task *task, hk_task_axis *axes, size_t at, s
 
 /* These two take what is worth having of `room`, and return its bytes. */
 static size_t size_cache(hk_task *task, size_t room, size_t most_slots) {
-    task->n_slots = (uint32_t)MIN(room / HK_LINE_SIZE, most_slots);
+    /* What it leaves goes to L1, where loads wait. */
+    task->n_slots = (uint32_t)MIN(room * 5 / 6 / HK_LINE_SIZE, most_slots);
     return (size_t)HK_LINE_SIZE * task->n_slots;
 }
 
