@@ -106,9 +106,9 @@ struct WeightColumns {
     }
 };
 
-template <typename Sink, typename Weights = WeightColumns>
-__global__ void __launch_bounds__(WEIGHTED<Sink> ? HK_GENERAL_THREADS : HK_THREADS, 1)
-    general(const __grid_constant__ hk_batch batch) {
+/* THREADS must be what the plan launches it with. */
+template <typename Sink, int THREADS = HK_THREADS, typename Weights = WeightColumns>
+__global__ void __launch_bounds__(THREADS, 1) general(const __grid_constant__ hk_batch batch) {
     const Work work(*hk_task_of(&batch, blockIdx.y));
     if (work.is_idle())
         return;

@@ -69,10 +69,10 @@ struct WeightMatrix {
 const void *hk_matrix_kernel(hk_kernel k) {
     return k.loop != HK_MATRIX ? nullptr
            : k.sink == HK_TO_LIMBS && k.w_size == 4
-               ? address_of(general<Limbs<float, false>, WeightMatrix>)
+               ? address_of(general<Limbs<float, false>, HK_WIDE_THREADS, WeightMatrix>)
            : k.sink == HK_TO_LIMBS && k.w_size == 8
-               ? address_of(general<Limbs<double, false>, WeightMatrix>)
+               ? address_of(general<Limbs<double, false>, HK_WIDE_THREADS, WeightMatrix>)
            : k.sink == HK_TO_GLOBAL && k.w_size == 8
-               ? address_of(general<GlobalCells, WeightMatrix>)
+               ? address_of(general<GlobalCells, HK_WIDE_THREADS, WeightMatrix>)
                : nullptr;
 }

@@ -64,7 +64,12 @@ static size_t share_rows(hk_task *task, const hk_launch *l, size_t blocks) {
 static unsigned threads_for(hk_kernel kernel, const hk_task *task) {
     if (kernel.loop == HK_PRIVATE)
         return 32 * task->n_weights;
-    return kernel.loop <= HK_MATRIX ? hk_general_threads(kernel.sink) : HK_THREADS;
+    if (kernel.loop > HK_MATRIX)
+        return HK_THREADS;
+    if (kernel.sink == HK_TO_PROFILE)
+        return HK_PROFILE_THREADS;
+    bool doubles_in_limbs = kernel.sink <= HK_TO_EXACT && kernel.w_size == sizeof(double);
+    return doubles_in_limbs || kernel.loop == HK_MATRIX ? HK_WIDE_THREADS : HK_THREADS;
 }
 
 /* A block for each multiprocessor, shared among the tasks. */

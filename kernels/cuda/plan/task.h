@@ -8,8 +8,10 @@
 #include "kernels/job.h"
 
 enum {
-    HK_THREADS = 1024,        /* one block fills a multiprocessor, and all of it shares the bins */
-    HK_GENERAL_THREADS = 768, /* the general loop needs more registers for each */
+    HK_THREADS = 1024, /* one block fills a multiprocessor, and all of it shares the bins */
+    /* With these, the general loop is quicker on fewer threads that have more registers. */
+    HK_WIDE_THREADS = 896, /* a matrix of weights, or doubles in limbs */
+    HK_PROFILE_THREADS = 640,
     HK_ITEMS = 8, /* entries per thread and round: they share the cost of every branch */
     HK_WARP_TILE = 32 * HK_ITEMS,
     HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
@@ -62,10 +64,6 @@ enum {
     HK_WIDE_AXES = 2, /* the mixed one, when it keeps eight bytes of each entry */
     HK_PRIVATE_WEIGHTS = 16
 };
-
-HK_SHARED unsigned hk_general_threads(unsigned sink) {
-    return sink == HK_TO_COUNTERS || sink > HK_TO_GLOBAL ? HK_THREADS : HK_GENERAL_THREADS;
-}
 
 typedef struct hk_kernel {
     uint8_t loop, sink;
