@@ -32,10 +32,15 @@ static void follow_column(hk_streams *ahead, const hk_chunk *chunk, const hk_col
     follow(ahead, stream_of(chunk, column, column->per_event, lead_of(column)));
 }
 
-static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job,
-                          size_t n_axes) {
-    for (size_t a = 0; a < n_axes; a++)
-        follow_column(ahead, chunk, &job->axes[a].column);
+static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
+    if (!is_read_in_place(column))
+        follow_column(ahead, chunk, column);
+}
+
+/* All but the weights, and the coordinates that the passes which locate them fetch. */
+static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job) {
+    for (size_t a = 0; a < job->n_axes; a++)
+        follow_if_copied(ahead, chunk, &job->axes[a].column);
     follow_column(ahead, chunk, &job->value);
     follow(ahead, stream_of(chunk, &job->offsets, true, lead_of(&job->offsets)));
     for (size_t m = 0; m < job->n_masks; m++)
@@ -58,7 +63,7 @@ void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, 
     ahead->n = 0;
     follow(ahead, weights_ahead(chunk, job, k));
     if (k == 0)
-        follow_others(ahead, chunk, job, job->n_axes);
+        follow_others(ahead, chunk, job);
 }
 
 void hk_look_ahead_abreast(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k,
@@ -75,14 +80,8 @@ void hk_look_further(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job
                          s->step * (ptrdiff_t)(HK_CHUNK - n) / HK_CHUNK};
 }
 
-static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
-    if (!is_read_in_place(column))
-        follow_column(ahead, chunk, column);
-}
-
 void hk_look_ahead_of_pass(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job) {
     ahead->n = 0;
     follow_if_copied(ahead, chunk, &job->weights->column);
-    follow_if_copied(ahead, chunk, &job->axes[job->n_axes - 1].column);
-    follow_others(ahead, chunk, job, job->n_axes - 1);
+    follow_others(ahead, chunk, job);
 }

@@ -29,6 +29,8 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drop
             hk_keep_fetching(p.ahead, i);
         if (sink)
             hk_add_in_pass(&p, i, p.single, sink);
+        else
+            __builtin_prefetch((const char *)p.x + (i + HK_CHUNK) * (p.single ? 4 : 8));
     }
 }
 
