@@ -12,13 +12,15 @@ typedef struct hk_adds {
     const hk_streams *ahead;
 } hk_adds;
 
-/* Two to four columns of weights that are neighbours in the rows of a matrix, each with cells of
- * its own. Added together, they share the reading of places and cache lines. */
+/* Columns of weights, each with cells of its own, that share the reading of places: two to four
+ * neighbours in the rows of a matrix, or two contiguous ones, which memory sends faster together.
+ */
 enum { HK_ABREAST = 4 };
 typedef struct hk_abreast {
     size_t n;
     double *bins[HK_ABREAST];
-    const char *row; /* the first entry's weights */
+    const char *row;    /* the first entry's weights */
+    const char *second; /* its second one if the columns are contiguous, else NULL */
     ptrdiff_t stride;
     bool single;
 } hk_abreast;

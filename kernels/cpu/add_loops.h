@@ -17,6 +17,11 @@ LOOP void add_ones(const hk_adds *given, uint64_t *counters) {
         counters[adds.places[i]]++;
 }
 
+HK_INLINE void add_next(double *cell, hk_cursor *weights) {
+    double w = hk_next_weight(weights);
+    *(hk_pair *)cell += (hk_pair){w, w * w};
+}
+
 /* These two take the whole runs, and leave the cursor after them. */
 HK_INLINE void add_to_one_cell(hk_adds adds, double *bins, hk_cursor *weights) {
     hk_pair sums = {0}, squares = {0};
@@ -49,10 +54,8 @@ HK_INLINE void add_from(const hk_adds *adds, double *bins, hk_cursor weights) {
         add_to_one_cell(*adds, bins, &weights);
     else
         add_to_each_cell(*adds, bins, &weights);
-    for (size_t i = adds->n / HK_RUN * HK_RUN; i < adds->n; i++) {
-        double w = hk_next_weight(&weights);
-        *(hk_pair *)(bins + adds->places[i]) += (hk_pair){w, w * w};
-    }
+    for (size_t i = adds->n / HK_RUN * HK_RUN; i < adds->n; i++)
+        add_next(bins + adds->places[i], &weights);
 }
 
 /* Constant strides let the compiler load two weights at once. */
@@ -73,10 +76,8 @@ HK_INLINE void add_row(const hk_abreast *weights, size_t place, const char *row)
     size_t k = 0;
     for (; k + 2 <= weights->n; k += 2)
         hk_add_two(weights->bins[k] + place, weights->bins[k + 1] + place, hk_next_two(&next));
-    if (k < weights->n) {
-        double w = hk_next_weight(&next);
-        *(hk_pair *)(weights->bins[k] + place) += (hk_pair){w, w * w};
-    }
+    if (k < weights->n)
+        add_next(weights->bins[k] + place, &next);
 }
 
 /* The last two arguments repeat members of `weights`, as constants for the compiler. */
@@ -105,8 +106,38 @@ HK_INLINE void add_rows_of(const hk_adds *adds, const hk_abreast *weights, bool 
         add_rows(*adds, *weights, 2, single);
 }
 
+HK_INLINE void add_two_columns(hk_adds adds, hk_abreast weights, bool single) {
+    enum { STEP = HK_FETCHED_RUNS * HK_RUN };
+    const ptrdiff_t size = single ? sizeof(float) : sizeof(double);
+    hk_cursor first = {weights.row, size, single}, second = {weights.second, size, single};
+    double *first_bins = weights.bins[0], *second_bins = weights.bins[1];
+    size_t i = 0;
+    for (; i + STEP <= adds.n; i += STEP) {
+        hk_fetch(adds.ahead, i, HK_FETCHED_RUNS);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < STEP; j += 4) {
+            size_t at[4];
+            hk_read_four(at, adds.places + i + j);
+            hk_pair a = hk_next_two(&first), b = hk_next_two(&first);
+            hk_pair c = hk_next_two(&second), d = hk_next_two(&second);
+            hk_add_two(first_bins + at[0], first_bins + at[1], a);
+            hk_add_two(first_bins + at[2], first_bins + at[3], b);
+            hk_add_two(second_bins + at[0], second_bins + at[1], c);
+            hk_add_two(second_bins + at[2], second_bins + at[3], d);
+        }
+    }
+    for (; i < adds.n; i++) {
+        add_next(first_bins + adds.places[i], &first);
+        add_next(second_bins + adds.places[i], &second);
+    }
+}
+
 LOOP void add_abreast(const hk_adds *adds, const hk_abreast *weights) {
-    if (weights->single)
+    if (weights->second && weights->single)
+        add_two_columns(*adds, *weights, true);
+    else if (weights->second)
+        add_two_columns(*adds, *weights, false);
+    else if (weights->single)
         add_rows_of(adds, weights, true);
     else
         add_rows_of(adds, weights, false);

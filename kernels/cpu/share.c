@@ -114,16 +114,29 @@ static bool adds_to(const hk_abreast *weights, const double *bins) {
     return found;
 }
 
+/* Takes weight k, which is contiguous, and the next if that is like it. */
+static bool pair_up(hk_abreast *weights, const hk_workspace *w, size_t k) {
+    const hk_column *first = &w->job->weights[k].column, *second = &w->job->weights[k + 1].column;
+    if (!second->data || !is_aligned_float(second) || second->type != first->type ||
+        second->stride != first->stride)
+        return false;
+    weights->n = 2;
+    weights->bins[0] = hk_bins_for(w, k);
+    weights->bins[1] = hk_bins_for(w, k + 1);
+    weights->second = hk_element(second, w->chunk.first);
+    return weights->bins[0] != weights->bins[1];
+}
+
 /* Takes as many weights as it can from k on, and tells whether they are several. */
 static bool line_up(hk_abreast *weights, const hk_workspace *w, size_t k) {
     const hk_column *first = &w->job->weights[k].column;
-    /* A contiguous column has no neighbours, and finding that out below would cost every chunk. */
-    if (!first->data || !is_aligned_float(first) ||
-        (size_t)first->stride == hk_type_size(first->type))
+    if (!first->data || !is_aligned_float(first))
         return false;
     *weights = (hk_abreast){.row = hk_element(first, w->chunk.first),
                             .stride = first->stride,
                             .single = first->type == HIST_F32};
+    if ((size_t)first->stride == hk_type_size(first->type))
+        return pair_up(weights, w, k);
     for (; k < w->job->n_weights && weights->n < HK_ABREAST && comes_next(weights, w, k); k++) {
         double *bins = hk_bins_for(w, k);
         if (adds_to(weights, bins))

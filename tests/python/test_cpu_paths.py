@@ -157,7 +157,7 @@ def test_blocks_that_lie_apart(agree, rng, exact, n):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("n", [1003, 20_001])
-@pytest.mark.parametrize("labels", ["ab", "abc", "abcd", "abcde", "abcdefghijk", "abacb"])
+@pytest.mark.parametrize("labels", ["ab", "abc", "abcd", "abcde", "abcdefghijk", "abacb", "aab"])
 def test_weights_that_are_added_abreast(agree, rng, labels, n, dtype):
     x, w = rng.normal(size=n), rng.uniform(1, 2, (n, len(labels))).astype(dtype)
     make = maker(hk.Regular(20, -2, 2), hk.Category())
@@ -168,7 +168,9 @@ def test_weights_that_are_added_abreast(agree, rng, labels, n, dtype):
     with_a_gap = list(np.insert(w, 2, -1, axis=1).T)
     del with_a_gap[2]
     rows_upwards = w[::-1].copy()[::-1]
-    layouts = np.asfortranarray(w), one_by_one, mixed, backwards, spaced, with_a_gap, rows_upwards
+    columns = np.asfortranarray(w)
+    unlike = [[*columns.T[:-1], w[:, -1].astype(last)] for last in ("f8", ">f8")]
+    layouts = columns, one_by_one, mixed, backwards, spaced, with_a_gap, rows_upwards, *unlike
     for weight in layouts:
         assert agree(make, x, list(labels), weight=weight) == rows
 
