@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-file(STRINGS include/histkit/hist.h version_line REGEX "define HIST_VERSION ")
+file(STRINGS include/histkit/base.h version_line REGEX "define HIST_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(histkit VERSION ${version} LANGUAGES C
         DESCRIPTION "Histograms with exact binning, filled on the CPU or a CUDA GPU")

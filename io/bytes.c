@@ -1,4 +1,5 @@
 /* Packing to and from the caller's memory. pack.c has the format. */
+#include "histkit/file.h"
 #include "io/pack.h"
 #include "src/histogram.h"
 #include "src/storage/exact.h"

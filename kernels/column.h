@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "histkit/hist.h"
+#include "histkit/column.h"
 #include "kernels/shared.h"
 
 enum { HK_PAGEABLE, HK_PINNED, HK_ON_DEVICE };

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "histkit/gpu.h"
 #include "src/fill/steps.h"
 #include "src/fill/tables.h"
 

@@ -2,7 +2,8 @@
 #ifndef HK_ERROR_H
 #define HK_ERROR_H
 
-#include "histkit/hist.h"
+#include "histkit/base.h"
+#include "histkit/file.h"
 
 /* Records this thread's failure. The arguments may include hist_last_error(), to add context. */
 void hk_record(hist_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));

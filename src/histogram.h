@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "histkit/histogram.h"
 #include "src/storage/storage.h"
 
 struct hist {

@@ -1,4 +1,5 @@
 /* Between plain histograms, exact ones and profiles. */
+#include "histkit/operations.h"
 #include "src/fill/tables.h"
 #include "src/storage/exact.h"
 

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "histkit/file.h"
+#include "histkit/operations.h"
 #include "io/failure.h"
 #include "io/file/column.h"
 #include "kernels/column.h"

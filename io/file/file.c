@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "histkit/file.h"
 #include "io/file/replace.h"
 #include "io/file/tree.h"
 #include "io/hdf5/draft.h"

@@ -2,6 +2,7 @@
 #ifndef HK_FILE_H
 #define HK_FILE_H
 
+#include "histkit/file.h"
 #include "src/error.h"
 
 /* If another writer has the file and `wait` is false, *file is NULL and the status HIST_OK. */

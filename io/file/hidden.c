@@ -6,6 +6,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "histkit/file.h"
+
 enum { STEM_BYTES = 200 /* of the file's name in a hidden name, which must fit NAME_MAX */ };
 
 /* Entries are reused and never unmapped, so a signal handler can walk the list with no lock. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "histkit/file.h"
 #include "io/failure.h"
 #include "io/file/file.h"
 #include "io/merge/inputs.h"

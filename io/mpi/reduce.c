@@ -1,6 +1,8 @@
 /* A binomial tree of merges. A rank that has failed still takes every step, and passes its failure
  * on in place of its sum, so no rank is left waiting. The root then tells all how it went. */
+#include "histkit/file.h"
 #include "histkit/mpi.h"
+#include "histkit/operations.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "histkit/axis.h"
 #include "src/hash_index.h"
 
 struct hist_axis {

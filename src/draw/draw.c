@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "histkit/statistics.h"
 #include "src/draw/pictures.h"
 #include "src/operations/regroup.h"
 

@@ -2,6 +2,7 @@
 #ifndef HK_ADMIT_H
 #define HK_ADMIT_H
 
+#include "histkit/column.h"
 #include "src/fill/dictionary.h"
 
 /* The coordinate of a category axis. */

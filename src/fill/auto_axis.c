@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "histkit/fill.h"
 #include "src/fill/steps.h"
 
 /* A width of digit * 10^exponent. */

@@ -1,4 +1,5 @@
 /* Counts that stay on the device. */
+#include "histkit/gpu.h"
 #include "src/device.h"
 
 /* With plain sums and no categories, the one slot holds the bins in their order. */

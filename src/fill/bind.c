@@ -1,5 +1,6 @@
 /* Ties a job to a histogram's cells. Coordinates that are the same for every entry are looked up
  * here, once, and never reach a kernel. */
+#include "histkit/fill.h"
 #include "src/fill/steps.h"
 #include "src/fill/tables.h"
 

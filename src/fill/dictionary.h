@@ -2,6 +2,7 @@
 #ifndef HK_DICTIONARY_H
 #define HK_DICTIONARY_H
 
+#include "histkit/fill.h"
 #include "src/fill/steps.h"
 
 /* The most distinct codes, strings or combinations of them that one fill may meet. */

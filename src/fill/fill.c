@@ -1,6 +1,7 @@
 /* The one fill behind all the others: any number of histograms, all or none. */
 #include <stdlib.h>
 
+#include "histkit/fill.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/weight_range.h"
 #include "src/fill/steps.h"

@@ -1,4 +1,5 @@
 /* One entry at a time. */
+#include "histkit/fill.h"
 #include "src/fill/tables.h"
 
 /* The general fill, which also builds the tables, grows categories and explains mistakes. */

@@ -1,4 +1,5 @@
 /* The short ways to fill. */
+#include "histkit/fill.h"
 #include "src/error.h"
 
 hist_status hist_fill_columns(hist_t *h, const hist_input *input,

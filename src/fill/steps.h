@@ -2,6 +2,7 @@
 #ifndef HK_STEPS_H
 #define HK_STEPS_H
 
+#include "histkit/fill.h"
 #include "src/device.h"
 
 /* What the steps of one call share. */

@@ -1,4 +1,5 @@
 /* Bin-by-bin arithmetic of two histograms, with categories matched by value. */
+#include "histkit/operations.h"
 #include "src/operations/match.h"
 #include "src/storage/dense.h"
 #include "src/storage/exact.h"

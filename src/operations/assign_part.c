@@ -1,5 +1,6 @@
 /* Replacing some bins by those of another histogram. All that can fail comes first: the checks, new
  * categories, wider cells and new blocks. Only then are the old bins emptied. */
+#include "histkit/operations.h"
 #include "src/operations/checks.h"
 #include "src/operations/match.h"
 #include "src/storage/exact.h"

@@ -1,6 +1,7 @@
 /* Copying bins and entry counts out and in. */
 #include <inttypes.h>
 
+#include "histkit/operations.h"
 #include "src/storage/dense.h"
 
 size_t hist_size(const hist_t *h, unsigned flags) {

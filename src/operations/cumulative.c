@@ -1,4 +1,5 @@
 /* Running sums. */
+#include "histkit/operations.h"
 #include "src/operations/checks.h"
 #include "src/storage/exact.h"
 

@@ -1,4 +1,5 @@
 /* Comparing two histograms. */
+#include "histkit/operations.h"
 #include "src/operations/match.h"
 
 enum { AT_ONCE = 256 };

@@ -1,4 +1,5 @@
 /* Moving flow bins into their visible neighbours. */
+#include "histkit/operations.h"
 #include "src/operations/checks.h"
 
 /* Empties the cells with this index on the axis into those one step up or down. */

@@ -1,4 +1,5 @@
 /* Grouping and sorting categories. Both move whole blocks. */
+#include "histkit/operations.h"
 #include "src/operations/regroup.h"
 
 static hist_status move_blocks(const hist_t *h, size_t axis, const size_t *bins, hist_t *result) {

@@ -1,5 +1,6 @@
 /* The content at given coordinates. Points go in chunks, one axis at a time, through the tables
  * that fills use. Columns of categories repeat a few values, so caches spare most hashing. */
+#include "histkit/operations.h"
 #include "kernels/column.h"
 #include "src/fill/tables.h"
 #include "src/storage/dense.h"

@@ -1,4 +1,5 @@
 /* Keeping some axes, in any order. */
+#include "histkit/operations.h"
 #include "src/operations/regroup.h"
 
 static hist_status check_kept(const hist_t *h, const size_t *axes, size_t n) {

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "histkit/operations.h"
 #include "kernels/lookup/lookup.h"
 #include "src/operations/regroup.h"
 

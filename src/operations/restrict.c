@@ -1,4 +1,5 @@
 /* Cutting an axis down to an interval. */
+#include "histkit/operations.h"
 #include "src/operations/regroup.h"
 
 static hist_axis_t *centred_in(const hist_t *h, size_t index, double lo, double hi) {

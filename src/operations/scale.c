@@ -1,4 +1,5 @@
 /* Multiplying or dividing every bin by one number. */
+#include "histkit/operations.h"
 #include "src/histogram.h"
 
 static hist_status multiply(hist_t *h, const void *number) {

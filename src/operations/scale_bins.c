@@ -1,4 +1,5 @@
 /* Multiplying or dividing the bins by an array that broadcasts over them. */
+#include "histkit/operations.h"
 #include "src/storage/dense.h"
 
 typedef struct scaling {

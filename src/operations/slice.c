@@ -1,4 +1,5 @@
 /* Slicing by bin number, and choosing categories. */
+#include "histkit/operations.h"
 #include "src/operations/regroup.h"
 
 /* A range without its flow bins. */

@@ -1,4 +1,5 @@
 /* A histogram for each category of an axis, in one pass over the blocks. */
+#include "histkit/operations.h"
 #include "src/operations/checks.h"
 
 static hist_t *without_axis(const hist_t *h, size_t axis) {

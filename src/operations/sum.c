@@ -1,4 +1,5 @@
 /* The total over ranges of bins, at a cost that follows the ranges and not the histogram. */
+#include "histkit/operations.h"
 #include "src/storage/dense.h"
 
 hist_status hist_sum(const hist_t *h, const hist_range *ranges, double *count, double *sumw2) {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "histkit/statistics.h"
 #include "src/operations/regroup.h"
 
 typedef struct partition {

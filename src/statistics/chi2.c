@@ -1,6 +1,7 @@
 /* The chi-square test of two weighted histograms, each divided by its integral. */
 #include <math.h>
 
+#include "histkit/statistics.h"
 #include "src/operations/match.h"
 #include "src/statistics/distributions.h"
 #include "src/statistics/pairs.h"

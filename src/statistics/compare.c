@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "histkit/operations.h"
 #include "src/operations/match.h"
 #include "src/statistics/pairs.h"
 #include "src/storage/exact.h"

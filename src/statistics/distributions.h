@@ -2,7 +2,7 @@
 #ifndef HK_DISTRIBUTIONS_H
 #define HK_DISTRIBUTIONS_H
 
-#include "histkit/hist.h"
+#include "histkit/base.h"
 
 /* What a central interval leaves out on each side. */
 typedef struct hk_tail {

@@ -1,4 +1,6 @@
 /* How many unweighted entries would give the same relative error. */
+#include "histkit/operations.h"
+#include "histkit/statistics.h"
 #include "kernels/profile.h"
 #include "src/operations/checks.h"
 

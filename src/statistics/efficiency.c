@@ -1,6 +1,7 @@
 /* Binomial intervals. With weights, the trials are the effective entries of the total. */
 #include <math.h>
 
+#include "histkit/statistics.h"
 #include "src/operations/match.h"
 #include "src/statistics/distributions.h"
 #include "src/statistics/pairs.h"

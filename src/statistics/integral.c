@@ -1,4 +1,6 @@
 /* The integral, and dividing by it. */
+#include "histkit/operations.h"
+#include "histkit/statistics.h"
 #include "src/operations/checks.h"
 
 /* Of cell i of a run. Flow bins and categories have width 1. */

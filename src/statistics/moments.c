@@ -1,6 +1,8 @@
 /* Means and spreads of bin centres: of a whole axis, or bin by bin as a profile. */
 #include <math.h>
 
+#include "histkit/operations.h"
+#include "histkit/statistics.h"
 #include "src/operations/regroup.h"
 
 typedef struct moments {

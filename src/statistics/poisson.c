@@ -1,6 +1,7 @@
 /* Garwood's interval. A weighted bin is taken for its effective entries, all of one weight. */
 #include <math.h>
 
+#include "histkit/statistics.h"
 #include "src/statistics/distributions.h"
 #include "src/statistics/pairs.h"
 

@@ -1,6 +1,7 @@
 /* Quantiles, by linear interpolation of the cumulative counts. */
 #include <math.h>
 
+#include "histkit/statistics.h"
 #include "src/operations/regroup.h"
 
 /* Infinite in a bin with an infinite edge, except at its finite one. */

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "histkit/statistics.h"
 #include "kernels/lookup/lookup.h"
 #include "src/operations/checks.h"
 

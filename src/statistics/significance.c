@@ -1,6 +1,8 @@
 /* The median significance of a counting experiment. */
 #include <math.h>
 
+#include "histkit/operations.h"
+#include "histkit/statistics.h"
 #include "src/histogram.h"
 
 /* Below this S / B the formula cancels, and its series converges in SERIES_TERMS. */

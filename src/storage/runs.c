@@ -1,5 +1,7 @@
 #include "src/storage/runs.h"
 
+#include "histkit/operations.h"
+
 hk_box hk_box_of(const hist_t *h, unsigned flags) {
     hk_box box = {0};
     for (size_t a = 0; a < h->ndim; a++) {

@@ -8,6 +8,7 @@
 #ifndef HK_RUNS_H
 #define HK_RUNS_H
 
+#include "histkit/operations.h"
 #include "src/histogram.h"
 
 /* A range of indices on each axis. */

@@ -8,7 +8,7 @@ import shutil
 import pytest
 from commands import HERE, NO_HDF5, ROOT, run
 
-VERSION = re.search(r'HIST_VERSION "(.*)"', (ROOT / "include/histkit/hist.h").read_text())[1]
+VERSION = re.search(r'HIST_VERSION "(.*)"', (ROOT / "include/histkit/base.h").read_text())[1]
 CONSUMER = HERE / "consumer"
 OUTPUT = f"histkit {VERSION}: 2 4\n"
 

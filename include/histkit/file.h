@@ -1,0 +1,115 @@
+/* Storing histograms as bytes and in files, and merging files. */
+#ifndef HISTKIT_FILE_H
+#define HISTKIT_FILE_H
+
+#include "histkit/fill.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- As bytes ---- */
+
+/* All that h holds, to send to another process or to store: every later release reads it. Equal
+ * contents give equal bytes. Sets *needed, and writes them if `size` is at least that. */
+hist_status hist_pack(const hist_t *h, void *bytes, size_t size, size_t *needed);
+hist_t *hist_unpack(const void *bytes, size_t size);
+/* The same in n pieces that share out the blocks, so that no second copy of them is held. h must
+ * not change between them. hist_unpack takes piece 0, and hist_unpack_piece adds each other one. */
+hist_status hist_pack_piece(const hist_t *h, size_t piece, size_t n, void *bytes, size_t size,
+                            size_t *needed);
+hist_status hist_unpack_piece(hist_t *h, const void *bytes, size_t size);
+
+/* ---- Files ---- */
+
+/* Files are HDF5, in FHist.jl's layout or UHI's; reading detects which. A name is a path in the
+ * file, such as "a/b". A file on disk changes all at once or not at all. */
+
+/* Creates the file or adds to it; an existing name is an error. */
+hist_status hist_save(const hist_t *h, const char *file, const char *name);
+hist_t *hist_load(const char *file, const char *name);
+
+/* For many histograms in one file. */
+typedef struct hist_file hist_file_t;
+
+typedef enum hist_file_mode {
+    HIST_FILE_READ = 0,
+    HIST_FILE_ADD = 1,     /* keep what the file holds, or create it */
+    HIST_FILE_CREATE = 2,  /* an existing file is an error */
+    HIST_FILE_REPLACE = 3, /* start empty */
+    HIST_FILE_RAW = 4      /* as ADD, for a file of any format that another library writes */
+} hist_file_mode;
+
+/* To be written, a file is built under a hidden name. Other writers of that path wait in this call
+ * until it is committed or freed, so one thread must not open it for writing twice. A forked child
+ * can only free a file that its parent opened for writing. */
+hist_file_t *hist_file_open(const char *path, hist_file_mode mode);
+/* The same, but it never waits: while another writer has the path, it gives HIST_OK and NULL. */
+hist_status hist_file_try_open(const char *path, hist_file_mode mode, hist_file_t **file);
+/* With HIST_FILE_RAW: the path of the hidden copy, empty for a new file, which is to be changed in
+ * place and closed before the commit. It is valid until then. */
+const char *hist_file_raw_path(const hist_file_t *file);
+/* The names of all histograms, sorted. They are valid until the file is written to or freed. */
+hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t *n);
+hist_t *hist_file_read(hist_file_t *file, const char *name);
+/* Flags: HIST_UHI, and HIST_OVERWRITE, which replaces a histogram but nothing else. */
+hist_status hist_file_write(hist_file_t *file, const hist_t *h, const char *name, unsigned flags);
+/* Puts what was written on disk. Whether or not it succeeds, the file can then only be freed. */
+hist_status hist_file_commit(hist_file_t *file);
+/* Drops whatever was not committed. */
+void hist_file_free(hist_file_t *file);
+/* Removes the hidden files of every write under way, none of which can then be committed. It is
+ * safe in a signal handler, for a program that is about to end. */
+void hist_abandon_files(void);
+
+/* ---- Merging files ---- */
+
+typedef enum hist_merge_event {
+    HIST_MERGED = 0,  /* the input is in the sum; the text is its path */
+    HIST_SKIPPED = 1, /* with HIST_SKIP_BAD, none of it is; the text says why */
+    HIST_LEFT_OUT = 2 /* the text names an object that is not a histogram; each is named once */
+} hist_merge_event;
+
+typedef struct hist_merge_options {
+    size_t size;
+    /* HIST_OVERWRITE, HIST_UHI, HIST_SKIP_BAD; HIST_ALLOW_REPEATS, which also lets the output be
+     * an input; and HIST_ISOLATE, with which an input that crashes libhdf5 is just a bad one. */
+    unsigned flags;
+    size_t jobs;      /* above 1, that many forked processes read the inputs; at most 1024 */
+    double tolerance; /* edges may differ by this fraction of a bin, below 0.5; the first stay */
+    /* Called in this thread, in the order of the inputs. Returning false cancels the merge. */
+    bool (*report)(void *context, hist_merge_event event, size_t input, const char *text);
+    void *context; /* for all three callbacks */
+    /* Asked about 20 times a second, also during waits. Returning true cancels the merge. */
+    bool (*cancelled)(void *context);
+    /* Told, once for each histogram, what hist_last_warning would say of adding it. */
+    void (*warn)(void *context, size_t input, const char *text);
+} hist_merge_options;
+
+/* Writes a new file with the sum, over the inputs, of each histogram that any of them has. Sums are
+ * taken in the order of the inputs, so the output's bytes do not depend on `jobs`. */
+hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
+                             const hist_merge_options *options);
+
+/* ---- Filling from a file ---- */
+
+/* Columns of an HDF5 file, of equal length, named by their paths. Each is a dataset of shape (N) or
+ * (N, 1), a field of a compound dataset ("events/pt") or a column of a pandas table ("frame/pt").
+ */
+typedef struct hist_events {
+    size_t size;
+    const char *const *coords; /* one for each axis */
+    size_t n_coords;
+    const char *weight;
+    size_t part, n_parts; /* use only this one, from 0, of n_parts equal runs of rows */
+} hist_events;
+
+/* Reads the columns piece by piece, so memory does not grow with their length. */
+hist_status hist_fill_file(hist_t *h, const char *file, const hist_events *events,
+                           const hist_fill_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
