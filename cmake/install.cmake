@@ -22,7 +22,7 @@ foreach(library IN LISTS libraries)
   install(TARGETS ${library} EXPORT ${library}-targets)
   install(EXPORT ${library}-targets NAMESPACE histkit:: DESTINATION ${package_dir})
 endforeach()
-write_basic_package_version_file(histkit-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(histkit-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/histkit-config.cmake ${PROJECT_BINARY_DIR}/histkit-config-version.cmake
   DESTINATION ${package_dir})
 

@@ -55,21 +55,19 @@ hist_status hk_check_flags(unsigned flags, unsigned allowed) {
     return HIST_OK;
 }
 
-hist_status hk_copy_sized(void *ours, size_t size, size_t first_size, const void *theirs,
-                          const char *what) {
+hist_status hk_copy_sized(void *ours, size_t size, const void *theirs, const char *what) {
     memset(ours, 0, size);
     if (!theirs)
         return HIST_OK;
     size_t their_size = *(const size_t *)theirs;
-    bool released = their_size == first_size || their_size >= size;
-    if (!released || their_size > LARGEST_STRUCT || their_size % sizeof(size_t))
+    if (their_size < size || their_size > LARGEST_STRUCT || their_size % sizeof(size_t))
         return hk_fail(HIST_ERROR_VALUE, "%s.size is %zu: set it to sizeof(%s)", what, their_size,
                        what);
     for (size_t i = size; i < their_size; i++)
         if (((const char *)theirs)[i])
             return hk_fail(HIST_ERROR_VALUE, "%s sets a member that histkit %s does not know", what,
                            HIST_VERSION);
-    memcpy(ours, theirs, their_size < size ? their_size : size);
+    memcpy(ours, theirs, size);
     return HIST_OK;
 }
 

@@ -27,19 +27,10 @@ void hk_warn(const char *text);
 
 hist_status hk_check_flags(unsigned flags, unsigned allowed);
 
-/* Copies a caller's sized struct into ours, and clears the members that its release did not have,
- * or all of them for NULL. `last` is the struct's last member in the release that introduced it. A
- * size that no release had is a mistake, such as the size of a pointer. */
-#define hk_read_sized(type, last, ours, theirs)                                                    \
-    hk_copy_sized((ours), sizeof(type), offsetof(type, last) + sizeof((ours)->last), (theirs),     \
-                  #type)
-hist_status hk_copy_sized(void *ours, size_t size, size_t first_size, const void *theirs,
-                          const char *what);
-
-#define hk_read_input_struct(ours, theirs) hk_read_sized(hist_input, offsets, ours, theirs)
-#define hk_read_fill_options(ours, theirs) hk_read_sized(hist_fill_options, threads, ours, theirs)
-#define hk_read_merge_options(ours, theirs) hk_read_sized(hist_merge_options, context, ours, theirs)
-#define hk_read_events_struct(ours, theirs) hk_read_sized(hist_events, n_parts, ours, theirs)
+/* Copies a caller's sized struct into ours, or clears ours for NULL. A smaller size is a mistake,
+ * such as the size of a pointer. A later release's is accepted if its new members are zero. */
+#define hk_read_sized(type, ours, theirs) hk_copy_sized((ours), sizeof(type), (theirs), #type)
+hist_status hk_copy_sized(void *ours, size_t size, const void *theirs, const char *what);
 
 /* Zeroed memory and a copy of a string; on NULL the failure is already recorded. */
 void *hk_alloc(size_t n, size_t size);

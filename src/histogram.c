@@ -168,9 +168,6 @@ void hist_free(hist_t *h) {
     hk_free_storage(&h->storage);
     hist_attrs_free(h->attrs);
     free(h->title);
-    for (size_t i = 0; i < h->n_old_titles; i++)
-        free(h->old_titles[i]);
-    free(h->old_titles);
     forget_merged_names(h);
     free(h);
 }

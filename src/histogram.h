@@ -15,10 +15,7 @@ struct hist {
     uint64_t nentries;
     uint64_t nfills;
     uint64_t revision;
-    char *title;       /* NULL stands for "" */
-    bool title_lent;   /* hist_title has returned it, so it must last as long as the histogram */
-    char **old_titles; /* those that were lent */
-    size_t n_old_titles;
+    char *title;            /* NULL stands for "" */
     const hist_attr *attrs; /* never changed, so copies share them; NULL for none */
     /* For an axis with no name, the one that it had in a histogram that was added to this one. */
     char *merged_names[HIST_MAX_AXES];

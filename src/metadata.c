@@ -103,7 +103,6 @@ const char *hist_title(const hist_t *h) {
         return "";
     hk_lock(h);
     const char *title = h->title ? h->title : "";
-    ((hist_t *)h)->title_lent = h->title != NULL;
     hk_unlock(h);
     return title;
 }
@@ -117,27 +116,12 @@ size_t hist_copy_title(const hist_t *h, char *text, size_t size) {
     return (size_t)length;
 }
 
-static hist_status replace_title(hist_t *h, const char *title) {
-    h->revision++;
-    if (!h->title_lent)
-        return hk_set_text(&h->title, title);
-    char **longer = realloc(h->old_titles, (h->n_old_titles + 1) * sizeof *longer);
-    if (!longer)
-        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the title");
-    h->old_titles = longer;
-    char *copy = NULL;
-    HK_TRY(hk_set_text(&copy, title));
-    h->old_titles[h->n_old_titles++] = h->title;
-    h->title = copy;
-    h->title_lent = false;
-    return HIST_OK;
-}
-
 hist_status hist_set_title(hist_t *h, const char *title) {
     HK_TRY(hk_given(h));
     HK_TRY(hk_given(title));
     hk_lock(h);
-    hist_status status = replace_title(h, title);
+    hist_status status = hk_set_text(&h->title, title);
+    h->revision++;
     hk_unlock(h);
     return status;
 }

@@ -3,6 +3,7 @@
 #define HISTKIT_FILE_H
 
 #include "histkit/fill.h"
+#include "histkit/histogram.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -53,8 +53,8 @@ hist_status hist_find_string(const hist_t *h, size_t axis, const char *category,
 hist_status hist_find_integer(const hist_t *h, size_t axis, int64_t category, size_t *bin);
 /* Sets an axis's name and label. NULL leaves either as it is. */
 hist_status hist_rename_axis(hist_t *h, size_t axis, const char *name, const char *label);
-/* The title is "" at first. The pointer is valid until h is freed, so h keeps every title that this
- * has returned. Where it changes often, use hist_copy_title. */
+/* The title is "" at first. The pointer is valid until the title is set or h is freed. Where
+ * another thread may set it, use hist_copy_title. */
 const char *hist_title(const hist_t *h);
 /* As snprintf: writes the title, cut to `size` bytes with its NUL, and returns its whole length. */
 size_t hist_copy_title(const hist_t *h, char *text, size_t size);

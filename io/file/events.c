@@ -105,7 +105,7 @@ static hist_status fill_pieces(hist_t *h, source *s, const char *path,
 static hist_status check_request(const hist_t *h, const hist_events *events,
                                  const hist_fill_options *options) {
     hist_fill_options known;
-    HK_TRY(hk_read_fill_options(&known, options));
+    HK_TRY(hk_read_sized(hist_fill_options, &known, options));
     HK_TRY(hk_check_flags(known.flags, 0));
     if (events->n_coords != h->ndim)
         return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu axes, but %zu columns are named",
@@ -121,7 +121,7 @@ hist_status hist_fill_file(hist_t *h, const char *file, const hist_events *event
     HK_TRY(hk_given(h));
     HK_TRY(hk_given(file));
     hist_events wanted;
-    HK_TRY(hk_read_events_struct(&wanted, events));
+    HK_TRY(hk_read_sized(hist_events, &wanted, events));
     wanted.n_parts += wanted.n_parts == 0;
     HK_TRY(check_request(h, &wanted, options));
 

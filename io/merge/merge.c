@@ -213,7 +213,7 @@ static hist_status run(merge *m, const char *output, hist_file_t **file) {
 hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
                              const hist_merge_options *options) {
     merge m = {.inputs = inputs, .n = n};
-    HK_TRY(hk_read_merge_options(&m.options, options));
+    HK_TRY(hk_read_sized(hist_merge_options, &m.options, options));
     HK_TRY(check_arguments(&m));
     m.sum.tolerance = m.options.tolerance;
     m.watch = (hk_watch){.cancelled = m.options.cancelled, .context = m.options.context};

@@ -50,7 +50,7 @@ hist_status hist_gpu_bincounts(const hist_t *like, const hist_input *input, doub
     HK_TRY(hk_given(like));
     HK_TRY(hk_given(counts));
     hist_fill_options chosen;
-    HK_TRY(hk_read_fill_options(&chosen, options));
+    HK_TRY(hk_read_sized(hist_fill_options, &chosen, options));
     chosen.size = sizeof chosen;
     HK_TRY(hk_check_flags(chosen.flags, 0));
     HK_TRY(choose_device(counts, &chosen.device));

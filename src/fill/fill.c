@@ -64,7 +64,7 @@ static void unlock_targets(batch *b, hist_status status) {
 
 static hist_status read_request(request *r, hk_job *job, const hist_input *inputs, size_t i) {
     const void *theirs = (const char *)inputs + i * inputs->size;
-    HK_TRY(hk_read_input_struct(&r->input, theirs));
+    HK_TRY(hk_read_sized(hist_input, &r->input, theirs));
     if (r->input.n_weights > HIST_MAX_WEIGHTS)
         return hk_fail(HIST_ERROR_VALUE, "%zu weight columns are past the limit of %d",
                        r->input.n_weights, HIST_MAX_WEIGHTS);

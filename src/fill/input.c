@@ -7,7 +7,7 @@
 hist_status hk_read_options(hk_call *call, const hist_fill_options *options) {
     call->on_gpu = false;
     call->checked = NULL;
-    HK_TRY(hk_read_fill_options(&call->options, options));
+    HK_TRY(hk_read_sized(hist_fill_options, &call->options, options));
     return hk_check_flags(call->options.flags, HIST_ASYNC);
 }
 

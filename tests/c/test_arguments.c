@@ -165,8 +165,7 @@ TEST(structs_of_other_sizes) {
     hist_t *other = HIST(0, unit_bins(1));
     hist_input cut_short = INPUT(VALUES(0));
     for (cut_short.size = 0; cut_short.size < sizeof cut_short; cut_short.size++)
-        if (cut_short.size != offsetof(hist_input, value)) /* that of release 1.0 */
-            refused(hist_fill_columns(h, &cut_short, NULL), "set it to sizeof(hist_input)");
+        refused(hist_fill_columns(h, &cut_short, NULL), "set it to sizeof(hist_input)");
     refused(hist_fill_many(NULL, NULL, 0, &(hist_fill_options){0}), "sizeof(hist_fill_options)");
 
     /* A newer, longer one, in an array: it works until it sets a member that we do not know. */

@@ -59,9 +59,9 @@ TEST(a_copy_has_everything_and_shares_nothing) {
     hist_free(h);
     assert_counts(copy, 1, 2, 3, 4);
     assert_entries(copy, 3, 5);
-    const char *title = hist_title(copy);
+    assert_ok(hist_set_title(copy, hist_title(copy)));
+    assert_string_equal(hist_title(copy), "title");
     assert_ok(hist_set_title(copy, "another"));
-    assert_string_equal(title, "title");
     assert_string_equal(hist_title(copy), "another");
     hist_axis_t *axis = hist_copy_axis(copy, 0);
     hist_free(copy);

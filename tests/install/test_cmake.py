@@ -32,7 +32,7 @@ def prefix(tmp_path_factory):
 def test_the_library_is_versioned(prefix):
     library = (prefix / "lib/libhistkit.so").resolve()
     assert library.name == f"libhistkit.so.{VERSION}"
-    assert "soname: [libhistkit.so.1]" in run("readelf", "--dynamic", library)
+    assert "soname: [libhistkit.so.2]" in run("readelf", "--dynamic", library)
 
 
 def test_the_command_finds_its_library(prefix):
@@ -65,7 +65,7 @@ def test_the_cmake_package(prefix, tmp_path, monkeypatch):
 
 def test_the_mpi_component(prefix, tmp_path):
     build(CONSUMER, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DWITH_MPI=ON")
-    assert f"{prefix}/lib/libhistkit_mpi.so.1 " in run("ldd", tmp_path / "with_mpi")
+    assert f"{prefix}/lib/libhistkit_mpi.so.2 " in run("ldd", tmp_path / "with_mpi")
 
 
 @pytest.mark.parametrize(("compiler", "source"), [("cc", "main.c"), ("c++", "main.cpp")])
