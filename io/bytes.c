@@ -64,17 +64,17 @@ hist_t *hist_unpack(const void *bytes, size_t size) {
 
 static hist_status add_blocks(hk_storage *s, const hk_storage *from, bool exact) {
     if (exact)
-        HK_TRY(hk_widen(s, &from->kind.range));
-    size_t first = s->n_blocks;
-    for (size_t i = 0, block; i < from->n_blocks; i++) {
+        HK_TRY(hk_widen(s, &hk_kind_of(from)->range));
+    size_t first = hk_count_blocks(s);
+    for (size_t i = 0, block; i < hk_count_blocks(from); i++) {
         hk_key key = {0};
-        memcpy(key.bins, hk_block_key(from, i), from->key_length * sizeof *key.bins);
+        memcpy(key.bins, hk_block_key(from, i), hk_key_length(from) * sizeof *key.bins);
         HK_TRY(hk_make_block(s, &key, &block));
         if (block != first + i)
             return hk_fail(HIST_ERROR_FORMAT, "the histogram already has a block of this piece");
         if (exact)
-            hk_add_exact_cells(&s->kind, hk_block_cells(s, block), &from->kind,
-                               hk_block_cells(from, i), s->block_cells, false);
+            hk_add_exact_cells(hk_kind_of(s), hk_block_cells(s, block), hk_kind_of(from),
+                               hk_block_cells(from, i), hk_cells_per_block(s), false);
         else
             memcpy(hk_block_cells(s, block), hk_block_cells(from, i), hk_block_bytes(s));
     }
@@ -84,12 +84,14 @@ static hist_status add_blocks(hk_storage *s, const hk_storage *from, bool exact)
 /* The piece is read into a storage of its own, since its exact cells have their own window. */
 static hist_status add_piece(hist_t *h, hk_source *source, hist_t *piece) {
     memcpy(piece->axes, h->axes, sizeof h->axes);
-    const hk_cell_kind *kind = hk_is_exact(h) ? &HK_EXACT : &h->storage.kind;
-    HK_TRY(hk_init_storage(&piece->storage, kind, h->axes, h->ndim));
+    const hk_cell_kind *kind = hk_is_exact(h) ? &HK_EXACT : hk_kind_of(h->storage);
+    piece->storage = hk_new_storage(kind, h->axes, h->ndim);
+    if (!piece->storage)
+        return hist_last_status();
     HK_TRY(check_unpacked(hk_take_bins(source, piece), source));
-    if (h->storage.key_length)
-        return add_blocks(&h->storage, &piece->storage, hk_is_exact(h));
-    if (!hk_is_empty_block(&piece->storage, 0))
+    if (hk_key_length(h->storage))
+        return add_blocks(h->storage, piece->storage, hk_is_exact(h));
+    if (!hk_is_empty_block(piece->storage, 0))
         return hk_fail(HIST_ERROR_FORMAT, "with no category axis, piece 0 has the only block");
     return HIST_OK;
 }
@@ -100,7 +102,7 @@ hist_status hist_unpack_piece(hist_t *h, const void *bytes, size_t size) {
     hk_growth before = hk_growth_of(h);
     hist_t piece = {.ndim = h->ndim, .flags = h->flags};
     hist_status status = add_piece(h, &(hk_source){copy_in, &bytes, size}, &piece);
-    hk_free_storage(&piece.storage);
+    hk_free_storage(piece.storage);
     if (status)
         hk_shrink_to(h, &before);
     hk_unlock(h);

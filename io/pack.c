@@ -54,47 +54,40 @@ static hist_status put_attrs(const hk_sink *sink, const hist_attr *attrs) {
 /* Exact cells go in the narrowest window that holds them, whatever theirs has grown to. */
 static hist_status put_narrowed(const hk_sink *sink, const hk_storage *s, size_t block,
                                 const hk_cell_kind *narrow) {
-    for (size_t i = 0; i < s->block_cells; i++) {
+    for (size_t i = 0; i < hk_cells_per_block(s); i++) {
         uint32_t cell[HK_LARGEST_CELL / sizeof(uint32_t)];
         memset(cell, 0, narrow->bytes);
-        hk_add_exact_cells(narrow, cell, &s->kind,
-                           (const char *)hk_block_cells(s, block) + i * s->kind.bytes, 1, false);
+        hk_add_exact_cells(narrow, cell, hk_kind_of(s),
+                           hk_cell_after(s, hk_block_cells(s, block), i), 1, false);
         HK_TRY(put(sink, cell, narrow->bytes));
     }
     return HIST_OK;
 }
 
-/* A view of one of n equal shares of the blocks, which is good only for going through its order. */
-static hk_storage share_of(const hk_storage *s, size_t piece, size_t n) {
-    const uint32_t *order = hk_sorted_blocks(s);
-    size_t each = s->n_blocks / n, longer = s->n_blocks % n;
-    hk_storage share = *s;
-    share.order = (uint32_t *)order + each * piece + MIN(piece, longer);
-    share.n_blocks = each + (piece < longer);
-    return share;
-}
-
-/* Only the blocks that are not empty, by rising key, so that equal contents give equal bytes. */
+/* One of n equal shares of the blocks. Only those that are not empty go, by rising key, so that
+ * equal contents give equal bytes. */
 static hist_status put_bins(const hk_sink *sink, const hist_t *h, size_t piece, size_t n) {
-    const hk_storage share = share_of(&h->storage, piece, n), *s = &share;
+    const hk_storage *s = h->storage;
+    size_t each = hk_count_blocks(s) / n, longer = hk_count_blocks(s) % n;
+    const uint32_t *blocks = hk_sorted_blocks(s) + each * piece + MIN(piece, longer);
+    size_t n_blocks = each + (piece < longer);
     hk_cell_kind narrow = {0};
     if (hk_is_exact(h)) {
-        hk_exact_range range = hk_range_in_use(s);
+        hk_exact_range range = hk_range_of_blocks(s, blocks, n_blocks);
         HK_TRY(hk_exact_kind(&range, &narrow));
         HK_TRY(put(sink, &narrow.layout, sizeof narrow.layout));
     }
     size_t filled = 0;
-    for (size_t i = 0; i < s->n_blocks; i++)
-        filled += !hk_is_empty_block(s, s->order[i]);
+    for (size_t i = 0; i < n_blocks; i++)
+        filled += !hk_is_empty_block(s, blocks[i]);
     HK_TRY(hk_put_count(sink, filled));
-    for (size_t i = 0; i < s->n_blocks; i++) {
-        size_t block = s->order[i];
-        if (hk_is_empty_block(s, block))
+    for (size_t i = 0; i < n_blocks; i++) {
+        if (hk_is_empty_block(s, blocks[i]))
             continue;
-        if (s->key_length)
-            HK_TRY(put(sink, hk_block_key(s, block), s->key_length * sizeof *s->keys));
-        HK_TRY(hk_is_exact(h) ? put_narrowed(sink, s, block, &narrow)
-                              : put(sink, hk_block_cells(s, block), hk_block_bytes(s)));
+        if (hk_key_length(s))
+            HK_TRY(put(sink, hk_block_key(s, blocks[i]), hk_key_length(s) * sizeof(uint32_t)));
+        HK_TRY(hk_is_exact(h) ? put_narrowed(sink, s, blocks[i], &narrow)
+                              : put(sink, hk_block_cells(s, blocks[i]), hk_block_bytes(s)));
     }
     return HIST_OK;
 }
@@ -239,27 +232,28 @@ static hist_status check_window(hk_storage *s) {
     hk_exact_range range = hk_range_in_use(s);
     hk_cell_kind narrow;
     HK_TRY(hk_exact_kind(&range, &narrow));
-    if (memcmp(&narrow.layout, &s->kind.layout, sizeof narrow.layout) != 0)
+    if (memcmp(&narrow.layout, &hk_kind_of(s)->layout, sizeof narrow.layout) != 0)
         return hk_fail(HIST_ERROR_FORMAT, "the packed exact sums do not fit their digits");
-    s->kind = narrow;
+    hk_set_exact_range(s, &range);
     return HIST_OK;
 }
 
 hist_status hk_take_bins(hk_source *source, hist_t *h) {
-    hk_storage *s = &h->storage;
+    hk_storage *s = h->storage;
     hk_exact_layout layout = {0};
     uint64_t n;
     if (hk_is_exact(h))
         HK_TRY(take(source, &layout, sizeof layout));
     HK_TRY(hk_take_count(source, &n));
-    size_t cell_bytes = hk_is_exact(h) ? hk_exact_words(layout) * sizeof(uint32_t) : s->kind.bytes;
-    HK_TRY(check_left(source, n, s->block_cells * cell_bytes));
+    size_t cell_bytes =
+        hk_is_exact(h) ? hk_exact_words(layout) * sizeof(uint32_t) : hk_kind_of(s)->bytes;
+    HK_TRY(check_left(source, n, hk_cells_per_block(s) * cell_bytes));
     if (hk_is_exact(h) && n)
         HK_TRY(widen_to(s, layout));
     HK_TRY(hk_reserve_blocks(s, n));
     for (size_t i = 0, block; i < n; i++) {
         hk_key key = {0};
-        HK_TRY(take(source, key.bins, s->key_length * sizeof *key.bins));
+        HK_TRY(take(source, key.bins, hk_key_length(s) * sizeof *key.bins));
         HK_TRY(hk_make_new_block(h, &key, i, &block));
         HK_TRY(take(source, hk_block_cells(s, block), hk_block_bytes(s)));
     }

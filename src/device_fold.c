@@ -25,20 +25,20 @@ static void cover_digits(fold *f, size_t to, const void *cells, size_t n) {
 }
 
 static void add_digits(fold *f, size_t to, const void *cells, size_t n) {
-    const hk_storage *s = &f->h->storage;
+    const hk_storage *s = f->h->storage;
     hk_exact_layout digits = f->sums->digits;
     for (const int64_t *words = cells; n--; words += hk_exact_words(digits), to++) {
-        uint32_t *cell = (uint32_t *)(s->cells + to * s->kind.bytes);
+        uint32_t *cell = (uint32_t *)(hk_cell_after(s, hk_block_cells(s, 0), to));
         *cell |= (uint32_t)*words;
         for (int sum = 0; sum < 2; sum++)
-            hk_add_digits(cell, s->kind.layout, sum, digits.first[sum],
+            hk_add_digits(cell, hk_kind_of(s)->layout, sum, digits.first[sum],
                           words + hk_exact_offset(digits, sum), digits.n[sum]);
     }
 }
 
 static void add_cells(fold *f, size_t to, const void *cells, size_t n) {
-    const hk_storage *s = &f->h->storage;
-    hk_add_cells(s, s->cells + to * s->kind.bytes, 1, cells, n);
+    const hk_storage *s = f->h->storage;
+    hk_add_cells(s, hk_cell_after(s, hk_block_cells(s, 0), to), 1, cells, n);
 }
 
 /* A slot has every flow bin. Finds where its cell `at` is in a block, or SIZE_MAX if it is a flow
@@ -47,8 +47,8 @@ static size_t find_run(const fold *f, size_t at, size_t *to) {
     const hist_t *h = f->h;
     size_t length = 0;
     *to = at;
-    if (f->sums->block_cells == h->storage.block_cells)
-        return h->storage.block_cells - at;
+    if (f->sums->block_cells == hk_cells_per_block(h->storage))
+        return hk_cells_per_block(h->storage) - at;
     *to = 0;
     for (size_t a = h->ndim; a-- > 0;) {
         if (hk_has_categories(h->axes[a]))
@@ -58,7 +58,7 @@ static size_t find_run(const fold *f, size_t at, size_t *to) {
         at /= padded;
         if (!length)
             length = index < extent ? extent - index : 1;
-        *to = index < extent && *to != SIZE_MAX ? *to + index * h->storage.stride[a] : SIZE_MAX;
+        *to = index < extent && *to != SIZE_MAX ? *to + index * hk_stride(h->storage, a) : SIZE_MAX;
     }
     return length;
 }
@@ -72,8 +72,8 @@ static void take_cells(const void *cells, size_t first, size_t n, void *argument
         length = find_run(f, (first + done) % sums->block_cells, &to);
         length = MIN(length, n - done);
         if (to != SIZE_MAX)
-            f->take(f, block * f->h->storage.block_cells + to, (const char *)cells + done * size,
-                    length);
+            f->take(f, block * hk_cells_per_block(f->h->storage) + to,
+                    (const char *)cells + done * size, length);
     }
 }
 
@@ -83,7 +83,7 @@ static hist_status fold_entered(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sum
     fold f = {h, sums, .take = cover_digits};
     if (exact) {
         HK_TRY(hk_from_gpu(hk_sums_read(scope, sums, take_cells, &f)));
-        HK_TRY(hk_widen(&h->storage, &f.range));
+        HK_TRY(hk_widen(h->storage, &f.range));
     }
     f.take = exact ? add_digits : add_cells;
     hk_tally tally = {0};

@@ -2,14 +2,14 @@
 #include "src/histogram.h"
 
 hk_growth hk_growth_of(const hist_t *h) {
-    hk_growth growth = {.n_blocks = h->storage.n_blocks};
+    hk_growth growth = {.n_blocks = hk_count_blocks(h->storage)};
     for (size_t a = 0; a < h->ndim; a++)
         growth.nbins[a] = h->axes[a]->nbins;
     return growth;
 }
 
 void hk_shrink_to(hist_t *h, const hk_growth *growth) {
-    hk_truncate_blocks(&h->storage, growth->n_blocks);
+    hk_truncate_blocks(h->storage, growth->n_blocks);
     for (size_t a = 0; a < h->ndim; a++)
         hk_category_truncate(h->axes[a], growth->nbins[a]);
 }
@@ -24,10 +24,10 @@ hist_status hk_make_category(hist_t *h, size_t axis, hk_category category, uint3
 }
 
 hist_status hk_make_new_block(hist_t *h, const hk_key *key, size_t i, size_t *block) {
-    for (size_t k = 0; k < h->storage.key_length; k++)
-        if (key->bins[k] >= h->axes[h->storage.key_axes[k]]->nbins)
-            return hk_fail(HIST_ERROR_FORMAT, "block %zu lies outside axis %d", i,
-                           h->storage.key_axes[k]);
-    HK_TRY(hk_make_block(&h->storage, key, block));
+    for (size_t k = 0; k < hk_key_length(h->storage); k++)
+        if (key->bins[k] >= h->axes[hk_key_axis(h->storage, k)]->nbins)
+            return hk_fail(HIST_ERROR_FORMAT, "block %zu lies outside axis %zu", i,
+                           hk_key_axis(h->storage, k));
+    HK_TRY(hk_make_block(h->storage, key, block));
     return *block == i ? HIST_OK : hk_fail(HIST_ERROR_FORMAT, "block %zu is listed twice", i);
 }

@@ -62,12 +62,18 @@ static hist_t *unless(hist_status status, hist_t *h) {
     return NULL;
 }
 
+/* Gives h its storage, which is NULL from a constructor that failed. */
+static hist_status give_storage(hist_t *h, hk_storage *storage) {
+    h->storage = storage;
+    return storage ? HIST_OK : hist_last_status();
+}
+
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     hist_t *h = assemble(axes, ndim, flags);
     const hk_cell_kind *kind = flags & HIST_PROFILE ? &HK_PROFILE
                                : flags & HIST_EXACT ? &HK_EXACT
                                                     : &HK_SUMS;
-    return h ? unless(hk_init_storage(&h->storage, kind, axes, ndim), h) : NULL;
+    return h ? unless(give_storage(h, hk_new_storage(kind, axes, ndim)), h) : NULL;
 }
 
 static hist_status copy_description(hist_t *h, const hist_t *like) {
@@ -81,7 +87,7 @@ hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim,
     hist_t *h = assemble(axes, ndim, flags);
     if (!h)
         return NULL;
-    hist_status status = hk_init_storage(&h->storage, &like->storage.kind, axes, ndim);
+    hist_status status = give_storage(h, hk_new_storage(hk_kind_of(like->storage), axes, ndim));
     return unless(status ? status : copy_description(h, like), h);
 }
 
@@ -130,8 +136,8 @@ static hist_status copy_contents(hist_t *copy, const hist_t *h) {
         if (h->merged_names[a])
             HK_TRY(hk_set_text(&copy->merged_names[a], h->merged_names[a]));
     if (copy->flags == h->flags)
-        return hk_copy_storage(&copy->storage, &h->storage);
-    return hk_convert_storage(&copy->storage, &h->storage, hk_is_exact(copy));
+        return give_storage(copy, hk_copy_storage(h->storage));
+    return give_storage(copy, hk_convert_storage(h->storage, hk_is_exact(copy)));
 }
 
 static hist_t *copy_with(const hist_t *h, unsigned flags) {
@@ -165,7 +171,7 @@ void hist_free(hist_t *h) {
     hk_drop_tables(h);
     hk_free_axes(h->axes, h->ndim);
     pthread_mutex_destroy(&h->lock);
-    hk_free_storage(&h->storage);
+    hk_free_storage(h->storage);
     hist_attrs_free(h->attrs);
     free(h->title);
     forget_merged_names(h);
@@ -176,7 +182,7 @@ hist_status hist_reset(hist_t *h) {
     HK_TRY(hk_given(h));
     hk_lock(h);
     hk_drop_gpus(h);
-    hk_clear_storage(&h->storage);
+    hk_clear_storage(h->storage);
     h->nentries = h->nfills = 0;
     h->lost = false;
     h->revision++;

@@ -11,7 +11,7 @@ struct hist {
     size_t ndim;
     unsigned flags;
     hist_axis_t *axes[HIST_MAX_AXES];
-    hk_storage storage;
+    hk_storage *storage;
     uint64_t nentries;
     uint64_t nfills;
     uint64_t revision;

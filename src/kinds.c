@@ -28,12 +28,16 @@ hist_t *hist_weights(const hist_t *profile) {
     return weights;
 }
 
+static hist_status replace_storage(hist_t *h, hk_storage *storage) {
+    if (!storage)
+        return hist_last_status();
+    hk_free_storage(h->storage);
+    h->storage = storage;
+    return HIST_OK;
+}
+
 hist_status hk_convert(hist_t *h, bool exact) {
-    hk_storage converted = {0};
-    hist_status status = hk_convert_storage(&converted, &h->storage, exact);
-    hk_free_storage(status ? &converted : &h->storage);
-    HK_TRY(status);
-    h->storage = converted;
+    HK_TRY(replace_storage(h, hk_convert_storage(h->storage, exact)));
     h->flags ^= HIST_EXACT;
     hk_drop_tables(h);
     return HIST_OK;
@@ -44,12 +48,12 @@ hist_status hk_convert(hist_t *h, bool exact) {
 hist_status hk_widen_for(hist_t *into, const hist_t *from) {
     if (!hk_is_exact(into))
         return HIST_OK;
-    const long double *ours = into->storage.kind.range.bound;
-    hk_exact_range range = from->storage.kind.range;
+    const long double *ours = hk_kind_of(into->storage)->range.bound;
+    hk_exact_range range = hk_kind_of(from->storage)->range;
     if (ilogbl(ours[0] + range.bound[0]) > ilogbl(ours[0]) ||
         ilogbl(ours[1] + range.bound[1]) > ilogbl(ours[1]))
-        range = hk_range_in_use(&from->storage);
-    return hk_widen(&into->storage, &range);
+        range = hk_range_in_use(from->storage);
+    return hk_widen(into->storage, &range);
 }
 
 /* h itself is not made plain meanwhile, since other threads read its flags without the lock. The
@@ -59,15 +63,10 @@ hist_status hk_on_rounded(hist_t *h, hk_plain_operation *operation, const void *
         return operation(h, argument);
     hist_t twin = {.ndim = h->ndim, .flags = h->flags & ~(unsigned)HIST_EXACT};
     memcpy(twin.axes, h->axes, sizeof twin.axes);
-    hk_storage exact = {0};
-    hist_status status = hk_convert_storage(&twin.storage, &h->storage, false);
+    twin.storage = hk_convert_storage(h->storage, false);
+    hist_status status = twin.storage ? operation(&twin, argument) : hist_last_status();
     if (!status)
-        status = operation(&twin, argument);
-    if (!status)
-        status = hk_convert_storage(&exact, &twin.storage, true);
-    hk_free_storage(&twin.storage);
-    hk_free_storage(status ? &exact : &h->storage);
-    if (!status)
-        h->storage = exact;
+        status = replace_storage(h, hk_convert_storage(twin.storage, true));
+    hk_free_storage(twin.storage);
     return status;
 }

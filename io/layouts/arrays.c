@@ -79,8 +79,9 @@ hist_status hk_read_covered(const hk_array *array, hist_t *h, const hk_cover *co
 
 bool hk_is_sparse(const hist_t *h) {
     hk_box all = hk_box_of(h, HIST_FLOW);
-    return h->storage.key_length &&
-           2 * hk_count_filled_blocks(&h->storage) * h->storage.block_cells < hk_box_size(h, &all);
+    return hk_key_length(h->storage) &&
+           2 * hk_count_filled_blocks(h->storage) * hk_cells_per_block(h->storage) <
+               hk_box_size(h, &all);
 }
 
 static size_t items_in(const hk_tiling *tiling) {

@@ -25,9 +25,9 @@ typedef struct transfer {
 } transfer;
 
 static void *cells_of_row(const transfer *t, const hk_tile *tile, size_t row) {
-    const hk_storage *s = &t->h->storage;
+    const hk_storage *s = t->h->storage;
     size_t i = tile->start[0] + row;
-    return (char *)hk_block_cells(s, t->blocks ? t->blocks[i] : i) + tile->start[1] * s->kind.bytes;
+    return hk_cell_after(s, hk_block_cells(s, t->blocks ? t->blocks[i] : i), tile->start[1]);
 }
 
 /* ---- Writing ---- */
@@ -36,7 +36,7 @@ static hist_status make_keys(void *context, const hk_tile *tile) {
     const transfer *t = context;
     for (size_t i = 0; i < tile->n; i++) {
         size_t block = t->blocks[tile->start[0] + i / tile->count[1]];
-        ((int64_t *)tile->numbers)[i] = hk_block_key(&t->h->storage, block)[i % tile->count[1]];
+        ((int64_t *)tile->numbers)[i] = hk_block_key(t->h->storage, block)[i % tile->count[1]];
     }
     return HIST_OK;
 }
@@ -44,17 +44,17 @@ static hist_status make_keys(void *context, const hk_tile *tile) {
 static hist_status make_cells(void *context, const hk_tile *tile) {
     const transfer *t = context;
     for (size_t row = 0; row < tile->count[0]; row++)
-        hk_read_cells(&t->h->storage, cells_of_row(t, tile, row), tile->count[1], t->member,
+        hk_read_cells(t->h->storage, cells_of_row(t, tile, row), tile->count[1], t->member,
                       (double *)tile->numbers + row * tile->count[1], 1);
     return HIST_OK;
 }
 
 static hist_status write_listed(hid_t group, const hist_t *h, const uint32_t *blocks, size_t n) {
     transfer t = {.h = (hist_t *)h, .blocks = blocks};
-    hk_tiling keys = hk_row_tiling(2, (hsize_t[]){n, h->storage.key_length});
+    hk_tiling keys = hk_row_tiling(2, (hsize_t[]){n, hk_key_length(h->storage)});
     keys.compressed = true;
     HK_TRY(hk_write_tiles(group, "block_keys", H5T_NATIVE_INT64, &keys, make_keys, &t));
-    hk_tiling cells = hk_row_tiling(2, (hsize_t[]){n, h->storage.block_cells});
+    hk_tiling cells = hk_row_tiling(2, (hsize_t[]){n, hk_cells_per_block(h->storage)});
     for (t.member = first_member(h); t.member <= last_member(h); t.member++)
         HK_TRY(hk_write_tiles(group, MEMBERS[t.member], H5T_NATIVE_DOUBLE, &cells, make_cells, &t));
     return HIST_OK;
@@ -62,7 +62,7 @@ static hist_status write_listed(hid_t group, const hist_t *h, const uint32_t *bl
 
 hist_status hk_write_blocks(hid_t group, const hist_t *h) {
     size_t n;
-    uint32_t *filled = hk_list_filled_blocks(&h->storage, &n);
+    uint32_t *filled = hk_list_filled_blocks(h->storage, &n);
     hist_status status = filled ? write_listed(group, h, filled, n) : HIST_ERROR_MEMORY;
     free(filled);
     return status;
@@ -72,7 +72,7 @@ hist_status hk_write_blocks(hid_t group, const hist_t *h) {
 
 static hist_status take_keys(void *context, const hk_tile *tile) {
     hist_t *h = context;
-    if (tile->count[1] != h->storage.key_length)
+    if (tile->count[1] != hk_key_length(h->storage))
         return hk_fail(HIST_ERROR_FORMAT, "the chunks of block_keys must hold whole rows");
     const int64_t *bins = tile->numbers;
     for (size_t row = 0, block; row < tile->count[0]; row++) {
@@ -87,7 +87,7 @@ static hist_status take_keys(void *context, const hk_tile *tile) {
 static hist_status take_cells(void *context, const hk_tile *tile) {
     const transfer *t = context;
     for (size_t row = 0; row < tile->count[0]; row++)
-        hk_write_cells(&t->h->storage, cells_of_row(t, tile, row), tile->count[1], t->member,
+        hk_write_cells(t->h->storage, cells_of_row(t, tile, row), tile->count[1], t->member,
                        (const double *)tile->numbers + row * tile->count[1], 1);
     return HIST_OK;
 }
@@ -95,16 +95,16 @@ static hist_status take_cells(void *context, const hk_tile *tile) {
 static hist_status read_member(hk_object group, hist_t *h, hk_member member, size_t n_blocks) {
     HK_ARRAY(array);
     HK_TRY(hk_open_dataset(group, MEMBERS[member], &array));
-    HK_TRY(hk_check_shape(&array, 2, (hsize_t[]){n_blocks, h->storage.block_cells}));
+    HK_TRY(hk_check_shape(&array, 2, (hsize_t[]){n_blocks, hk_cells_per_block(h->storage)}));
     return hk_read_tiles(&array, H5T_NATIVE_DOUBLE, take_cells, &(transfer){h, .member = member});
 }
 
 hist_status hk_read_blocks(hk_object group, hist_t *h) {
     HK_ARRAY(keys);
     HK_TRY(hk_open_dataset(group, "block_keys", &keys));
-    HK_TRY(hk_check_shape(&keys, 2, (hsize_t[]){keys.shape[0], h->storage.key_length}));
+    HK_TRY(hk_check_shape(&keys, 2, (hsize_t[]){keys.shape[0], hk_key_length(h->storage)}));
     HK_TRY(hk_read_tiles(&keys, H5T_NATIVE_INT64, take_keys, h));
-    if (keys.shape[0] > h->storage.n_blocks)
+    if (keys.shape[0] > hk_count_blocks(h->storage))
         return hk_fail(HIST_ERROR_FORMAT, "there are several blocks, but no category axis");
     for (hk_member member = first_member(h); member <= last_member(h); member++)
         HK_TRY(read_member(group, h, member, keys.shape[0]));

@@ -55,7 +55,7 @@ static hist_status make_tile(void *context, const hk_tile *tile) {
     const flow_list *list = context;
     for (size_t i = 0, index[HIST_MAX_AXES]; i < tile->count[0]; i++) {
         find_index(list, tile->start[0] + i, index);
-        const void *cell = hk_find_cell(&list->h->storage, index);
+        const void *cell = hk_find_cell(list->h->storage, index);
         ((hk_cell *)tile->numbers)[i] = cell ? hk_shown(list->h, cell) : (hk_cell){0};
     }
     return HIST_OK;
@@ -64,7 +64,7 @@ static hist_status make_tile(void *context, const hk_tile *tile) {
 /* Zeros are left out, so that they make no block. */
 static hist_status take_tile(void *context, const hk_tile *tile) {
     const flow_list *list = context;
-    hk_storage *s = &list->h->storage;
+    hk_storage *s = list->h->storage;
     for (size_t i = 0, index[HIST_MAX_AXES]; i < tile->n; i++) {
         const double *number = (const double *)tile->numbers + i;
         if (hk_is_zeros(number, sizeof *number))

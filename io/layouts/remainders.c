@@ -21,24 +21,24 @@ static void free_table(table *t) {
 #define TABLE(variable) __attribute__((cleanup(free_table))) table variable = {0}
 
 static hist_status start_table(table *t, const hist_t *h) {
-    t->s = (hk_storage *)&h->storage;
+    t->s = (hk_storage *)h->storage;
     t->blocks = hk_list_filled_blocks(t->s, &t->rows);
-    t->rows *= t->s->block_cells;
+    t->rows *= hk_cells_per_block(t->s);
     return t->blocks ? HIST_OK : HIST_ERROR_MEMORY;
 }
 
 static void *cell_of(const table *t, size_t row) {
-    return (char *)hk_block_cells(t->s, t->blocks[row / t->s->block_cells]) +
-           row % t->s->block_cells * t->s->kind.bytes;
+    return hk_cell_after(t->s, hk_block_cells(t->s, t->blocks[row / hk_cells_per_block(t->s)]),
+                         row % hk_cells_per_block(t->s));
 }
 
 /* ---- Exact sums ---- */
 
 /* The sum less its rounded value. A sum too large for a double is all remainder. */
 static void find_remainder(const table *t, size_t row, int64_t *digits) {
-    hk_exact_layout layout = t->s->kind.layout;
+    hk_exact_layout layout = hk_kind_of(t->s)->layout;
     uint32_t cell[HK_LARGEST_CELL / sizeof(uint32_t)];
-    memcpy(cell, cell_of(t, row), t->s->kind.bytes);
+    memcpy(cell, cell_of(t, row), hk_kind_of(t->s)->bytes);
     double rounded = hk_round_exact(cell, layout, t->sum);
     if (isfinite(rounded))
         hk_add_term(cell, layout, t->sum, -rounded);
@@ -47,7 +47,7 @@ static void find_remainder(const table *t, size_t row, int64_t *digits) {
 
 /* Sets t->first, and returns how many digits from there on any remainder has. */
 static size_t find_columns(table *t) {
-    hk_exact_layout layout = t->s->kind.layout;
+    hk_exact_layout layout = hk_kind_of(t->s)->layout;
     int low = layout.n[t->sum], high = -1;
     for (size_t row = 0; row < t->rows; row++) {
         int64_t digits[HK_ALL_DIGITS];
@@ -67,7 +67,7 @@ static hist_status make_remainders(void *context, const hk_tile *tile) {
         int64_t digits[HK_ALL_DIGITS];
         find_remainder(t, tile->start[0] + i, digits);
         memcpy((int64_t *)tile->numbers + i * tile->count[1],
-               digits + t->first - t->s->kind.layout.first[t->sum],
+               digits + t->first - hk_kind_of(t->s)->layout.first[t->sum],
                tile->count[1] * sizeof *digits);
     }
     return HIST_OK;
@@ -104,7 +104,7 @@ static hist_status take_remainders(void *context, const hk_tile *tile) {
             continue;
         /* With a remainder, an infinite value is only a sum that was too large. */
         *cell &= ~((uint32_t)(HK_PLUS_INFINITY | HK_MINUS_INFINITY) << 2 * t->sum);
-        hk_add_digits(cell, t->s->kind.layout, t->sum, first, digits, n);
+        hk_add_digits(cell, hk_kind_of(t->s)->layout, t->sum, first, digits, n);
     }
     return HIST_OK;
 }
@@ -135,7 +135,7 @@ hist_status hk_read_remainders(hk_object group, hist_t *h) {
 
 static bool has_weights(const hk_storage *s, size_t block) {
     const hk_profile_cell *cells = hk_block_cells(s, block);
-    for (size_t i = 0; i < s->block_cells; i++)
+    for (size_t i = 0; i < hk_cells_per_block(s); i++)
         if (!hk_is_zeros(&cells[i], offsetof(hk_profile_cell, pivot)))
             return true;
     return false;
@@ -145,10 +145,10 @@ static bool has_weights(const hk_storage *s, size_t block) {
 static hist_status start_pivots(table *t, const hist_t *h) {
     HK_TRY(start_table(t, h));
     size_t kept = 0;
-    for (size_t i = 0; i < t->rows / t->s->block_cells; i++)
+    for (size_t i = 0; i < t->rows / hk_cells_per_block(t->s); i++)
         if (has_weights(t->s, t->blocks[i]))
             t->blocks[kept++] = t->blocks[i];
-    t->rows = kept * t->s->block_cells;
+    t->rows = kept * hk_cells_per_block(t->s);
     return HIST_OK;
 }
 

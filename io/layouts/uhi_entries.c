@@ -9,12 +9,12 @@ enum { BATCH = 256, FINGERPRINT_BITS = 53 /* which any reader of JSON keeps */ }
 
 /* A sum over the cells, so that neither their order nor empty ones matter. */
 static uint64_t fingerprint_of(const hist_t *h, hk_member member) {
-    const hk_storage *s = &h->storage;
+    const hk_storage *s = h->storage;
     uint64_t total = 0;
     for (size_t done = 0, stored = hk_count_stored(s); done < stored; done += BATCH) {
         double numbers[BATCH];
         size_t n = MIN(BATCH, stored - done);
-        hk_read_cells(s, s->cells + done * s->kind.bytes, n, member, numbers, 1);
+        hk_read_cells(s, hk_cell_after(s, hk_block_cells(s, 0), done), n, member, numbers, 1);
         for (size_t i = 0; i < n; i++) {
             uint64_t bits;
             memcpy(&bits, &numbers[i], sizeof bits);

@@ -28,21 +28,21 @@ static hist_status add_listed(const reading *r, const int64_t *at, size_t stride
         beyond |= index[a] >= hk_axis_extent(r->h->axes[a]);
     }
     if (r->member >= HK_PIVOT) { /* others write NaN where there are no weights */
-        void *weighted = beyond ? NULL : hk_find_cell(&r->h->storage, index);
+        void *weighted = beyond ? NULL : hk_find_cell(r->h->storage, index);
         if (weighted)
-            hk_write_cells(&r->h->storage, weighted, 1, r->member, &number, 1);
+            hk_write_cells(r->h->storage, weighted, 1, r->member, &number, 1);
         return HIST_OK;
     }
     if (beyond || hk_is_zeros(&number, sizeof number))
         return number == 0 ? HIST_OK : hk_refuse_category_flow();
-    void *cell = hk_make_cell(&r->h->storage, index);
+    void *cell = hk_make_cell(r->h->storage, index);
     if (!cell)
         return hist_last_status();
     double before;
-    hk_read_cells(&r->h->storage, cell, 1, r->member, &before, 1);
+    hk_read_cells(r->h->storage, cell, 1, r->member, &before, 1);
     if (before != 0 && hk_is_profile(r->h))
         return hk_fail(HIST_ERROR_FORMAT, "index lists a cell twice, and means do not add");
-    hk_write_cells(&r->h->storage, cell, 1, r->member,
+    hk_write_cells(r->h->storage, cell, 1, r->member,
                    &(double){before == 0 ? number : before + number}, 1);
     return HIST_OK;
 }
@@ -98,7 +98,7 @@ static void rewind_cursor(cursor *c) {
 
 /* NULL after the last. */
 static const void *next_cell(cursor *c) {
-    size_t bytes = c->h->storage.kind.bytes;
+    size_t bytes = hk_kind_of(c->h->storage)->bytes;
     for (;;) {
         if (++c->i >= c->run.n) {
             c->i = 0;
@@ -128,7 +128,7 @@ static hist_status make_values(void *context, const hk_tile *tile) {
     if (tile->start[0] == 0)
         rewind_cursor(c);
     for (size_t i = 0; i < tile->n; i++)
-        hk_read_cells(&c->h->storage, next_cell(c), 1, c->member, (double *)tile->numbers + i, 1);
+        hk_read_cells(c->h->storage, next_cell(c), 1, c->member, (double *)tile->numbers + i, 1);
     return HIST_OK;
 }
 

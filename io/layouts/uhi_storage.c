@@ -67,9 +67,9 @@ static hist_status take_moments(void *context, const hk_tile *tile) {
             index[a] = m->cover->box.first[a] + tile->start[a] + rest % tile->count[a];
             beyond |= index[a] >= hk_axis_extent(m->h->axes[a]);
         }
-        void *cell = beyond ? NULL : hk_find_cell(&m->h->storage, index);
+        void *cell = beyond ? NULL : hk_find_cell(m->h->storage, index);
         if (cell)
-            hk_write_cells(&m->h->storage, cell, 1, m->member, (double *)tile->numbers + i, 1);
+            hk_write_cells(m->h->storage, cell, 1, m->member, (double *)tile->numbers + i, 1);
     }
     return HIST_OK;
 }

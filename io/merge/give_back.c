@@ -39,7 +39,7 @@ static hist_status send_and_give_back(void *context, const void *bytes, size_t n
 }
 
 static size_t bytes_of(const hist_t *h) {
-    return h->storage.n_blocks * hk_block_bytes(&h->storage);
+    return hk_count_blocks(h->storage) * hk_block_bytes(h->storage);
 }
 
 bool hk_is_large(const hist_t *h) {
@@ -47,7 +47,7 @@ bool hk_is_large(const hist_t *h) {
 }
 
 static hist_status pack_large(const hist_t *h, const hk_sink *sink) {
-    char *cells = hk_block_cells(&h->storage, 0);
+    char *cells = hk_block_cells(h->storage, 0);
     size_t before = -(uintptr_t)cells % REGION_BYTES;
     regions r = {sink, cells + before, .n = (bytes_of(h) - before) / REGION_BYTES};
     r.sent = hk_alloc(r.n, sizeof *r.sent);

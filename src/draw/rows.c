@@ -108,6 +108,6 @@ hk_reading hk_read_box(const hist_t *h, const hk_box *box) {
     }
     hk_profile_cell pooled = {0};
     for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
-        hk_add_cells(&h->storage, &pooled, 0, run.cells, run.n);
+        hk_add_cells(h->storage, &pooled, 0, run.cells, run.n);
     return reading(hk_shown(h, &pooled), (hk_cell){pooled.sumw, pooled.sumw2}, pooled.sumw == 0);
 }

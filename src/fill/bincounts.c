@@ -26,7 +26,7 @@ static hist_status count_into(hist_t *h, const hist_input *input, double *counts
         return hk_fail(HIST_ERROR_VALUE, "there are %zu bins, but room for %zu counts", size, n);
     hk_gpu_scope scope;
     HK_TRY(hk_enter(&scope, HIST_CUDA(h->gpus->device), options->stream));
-    bool in_order = !h->storage.key_length && h->gpus->n_slots && hk_is_plain_sums(h);
+    bool in_order = !hk_key_length(h->storage) && h->gpus->n_slots && hk_is_plain_sums(h);
     hist_status status = (in_order ? extract : copy_through_host)(h, &scope, counts, n);
     hk_gpu_leave(&scope);
     return status;

@@ -38,10 +38,11 @@ static uint32_t fixed_index(const hist_t *h, size_t a, const hist_column *column
 /* With `sums`, for a GPU. */
 static void bind_axes(const hist_t *h, const hk_gpu_sums *sums, const hist_input *input,
                       hk_job *job) {
-    uint32_t fixed = 0, padded[HIST_MAX_AXES];
+    uint32_t fixed = 0, strides[HIST_MAX_AXES];
+    for (size_t a = 0; a < h->ndim; a++)
+        strides[a] = (uint32_t)hk_stride(h->storage, a);
     if (sums)
-        hk_padded_strides(h, padded);
-    const uint32_t *strides = sums ? padded : h->storage.stride;
+        hk_padded_strides(h, strides);
     for (size_t c = 0; c < job->n_labels; c++)
         job->axes[c].stride = job->block_cells;
     for (size_t a = 0, c = job->n_labels; a < h->ndim; a++) {
@@ -71,12 +72,12 @@ hist_status hk_bind_on_cpu(hist_t *h, const hist_input *input, hk_job *job, hk_r
             job->starts = blocks;
     }
     HK_TRY(hk_check_reach(highest - lowest + 1, job->block_cells));
-    job->cells = n ? hk_block_cells(&h->storage, lowest) : NULL;
+    job->cells = n ? hk_block_cells(h->storage, lowest) : NULL;
     for (size_t i = 0; i < n; i++)
         blocks[i] = (blocks[i] - lowest) * job->block_cells;
     for (size_t k = 0; n && k < job->n_weights; k++)
         job->weights[k].cell = blocks[k * each];
-    job->exact = h->storage.kind.layout;
+    job->exact = hk_kind_of(h->storage)->layout;
     bind_axes(h, NULL, input, job);
     return HIST_OK;
 }

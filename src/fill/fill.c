@@ -125,7 +125,7 @@ static hist_status widen_exact_cells(batch *b) {
         hk_weight_range weights = hk_cpu_weight_range(job, b->call.options.threads);
         hk_exact_range range = {0};
         hk_cover_weights(&range, weights.least, weights.most, job->stop * job->n_weights);
-        HK_TRY(hk_widen(&b->requests[i].target->h->storage, &range));
+        HK_TRY(hk_widen(b->requests[i].target->h->storage, &range));
     }
     return HIST_OK;
 }

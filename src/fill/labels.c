@@ -14,7 +14,7 @@ typedef struct found {
 } found;
 
 static hk_source source_of(hist_t *h, const hist_input *input, size_t part) {
-    size_t a = h->storage.key_axes[part];
+    size_t a = hk_key_axis(h->storage, part);
     return (hk_source){h, a, &input->coords[a], hk_dictionary_of(input, a)};
 }
 
@@ -52,7 +52,7 @@ static hist_status find_combinations(const hk_call *call, hk_job *job, hk_reach 
 
 /* Sets the parts of a key that are the same for every entry of weight k. */
 static hist_status admit_listed(hist_t *h, const hist_input *input, size_t k, hk_key *key) {
-    for (size_t part = 0; part < h->storage.key_length; part++) {
+    for (size_t part = 0; part < hk_key_length(h->storage); part++) {
         hk_source s = source_of(h, input, part);
         if (s.column->per == HIST_PER_WEIGHT || (s.column->per == HIST_PER_CALL && k == 0))
             HK_TRY(hk_admit_listed(&s, k, &key->bins[part]));
@@ -79,7 +79,7 @@ static hist_status make_blocks(hist_t *h, const hist_input *input, const hk_job 
         HK_TRY(admit_listed(h, input, k, &key));
         for (size_t j = 0, block; j < job->combinations.n; j++) {
             set_combination(job, f, j, &key);
-            HK_TRY(hk_make_block(&h->storage, &key, &block));
+            HK_TRY(hk_make_block(h->storage, &key, &block));
             reach->blocks[i++] = (uint32_t)block;
         }
     }
@@ -88,7 +88,7 @@ static hist_status make_blocks(hist_t *h, const hist_input *input, const hk_job 
 
 hist_status hk_find_reach(const hk_call *call, hist_t *h, const hist_input *input, hk_job *job,
                           hk_reach *reach) {
-    job->block_cells = h->storage.block_cells;
+    job->block_cells = hk_cells_per_block(h->storage);
     found f = {0};
     hist_status status = admit_columns(call, h, input, job, reach, &f);
     if (!status)

@@ -26,7 +26,8 @@ __attribute__((noinline)) static hist_status push_slowly(hist_t *h, const double
 }
 
 static inline void add(hist_t *h, size_t cell, bool visible, double w) {
-    hk_cell *cells = (hk_cell *)h->storage.cells; /* with no categories, the only block */
+    hk_cell *cells =
+        (hk_cell *)hk_block_cells(h->storage, 0); /* with no categories, the only block */
     cells[cell].count += w;
     h->nentries += visible;
     cells[cell].sumw2 += w * w;
@@ -47,7 +48,7 @@ static bool push_quickly(hist_t *h, const double *x, double w) {
         visible &= index - 1 < tables->nbins;
         dropped |=
             (index == 0 && tables->no_underflow) | (index > tables->nbins && tables->no_overflow);
-        cell += (size_t)(index - tables->no_underflow) * h->storage.stride[a];
+        cell += (size_t)(index - tables->no_underflow) * hk_stride(h->storage, a);
     }
     if (dropped)
         h->nfills++;

@@ -16,7 +16,7 @@ enum {
 };
 
 static bool has_few_cells(const hist_t *h, const hk_gpu_sums *sums) {
-    return h->storage.n_blocks * sums->block_cells <= FEW_EXACT_CELLS;
+    return hk_count_blocks(h->storage) * sums->block_cells <= FEW_EXACT_CELLS;
 }
 
 static void cover_terms(hk_exact_layout *digits, int sum, double least, double most) {
@@ -71,7 +71,8 @@ static hist_status start_plan(hist_t *h, hk_gpu_sums *sums) {
     size_t n = sums->n_slots;
     bool too_wide = sums->digits.n[0] && !has_few_cells(h, sums) &&
                     sums->digits.n[0] == covering((hk_exact_layout){0}, ANY_WEIGHTS).n[0];
-    if (too_wide || n > 2 * h->storage.n_blocks || n * sums->block_cells > HK_MOST_REACHED / 2)
+    if (too_wide || n > 2 * hk_count_blocks(h->storage) ||
+        n * sums->block_cells > HK_MOST_REACHED / 2)
         HK_TRY(hk_fold_gpus(h));
     sums->n_planned = sums->n_slots;
     sums->planned_digits = too_wide ? (hk_exact_layout){0} : sums->digits;
@@ -111,7 +112,7 @@ static hist_status find_slots(hk_gpu_sums *sums, const uint32_t *blocks, size_t 
 }
 
 hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, const hk_reach *reach) {
-    HK_TRY(make_room(&sums->slots, &sums->slots_size, h->storage.n_blocks));
+    HK_TRY(make_room(&sums->slots, &sums->slots_size, hk_count_blocks(h->storage)));
     size_t each = job->combinations.n;
     for (size_t k = 0, first; each && k < job->n_weights; k++) {
         HK_TRY(find_slots(sums, reach->blocks + k * each, each, &first));

@@ -22,40 +22,42 @@ static hist_status gain_categories(hist_t *into, const hist_t *from, bool *align
 static void combine_cells(const hist_t *into, void *to, const hist_t *from, const void *cells,
                           size_t n, bool subtract) {
     if (hk_is_exact(into)) {
-        hk_add_exact_cells(&into->storage.kind, to, &from->storage.kind, cells, n, subtract);
+        hk_add_exact_cells(hk_kind_of(into->storage), to, hk_kind_of(from->storage), cells, n,
+                           subtract);
     } else if (subtract) {
         for (const hk_cell *cell = cells; n--; cell++, to = (hk_cell *)to + 1)
             hk_add(to, (hk_cell){-cell->count, cell->sumw2});
     } else {
-        hk_add_cells(&into->storage, to, 1, cells, n);
+        hk_add_cells(into->storage, to, 1, cells, n);
     }
 }
 
 /* Gives `into` a block for each of from's, and lists their numbers. */
 static hist_status gain_blocks(hist_t *into, const hist_t *from, bool aligned, size_t *partners) {
-    const hk_storage *s = &from->storage;
-    for (size_t block = 0; block < s->n_blocks; block++) {
+    const hk_storage *s = from->storage;
+    for (size_t block = 0; block < hk_count_blocks(s); block++) {
         hk_key key;
         if (aligned)
-            memcpy(key.bins, hk_block_key(s, block), s->key_length * sizeof *key.bins);
+            memcpy(key.bins, hk_block_key(s, block), hk_key_length(s) * sizeof *key.bins);
         else
             hk_translate_key(from, block, into, &key);
-        HK_TRY(hk_make_block(&into->storage, &key, &partners[block]));
+        HK_TRY(hk_make_block(into->storage, &key, &partners[block]));
     }
     return HIST_OK;
 }
 
 static hist_status combine_blocks(hist_t *into, const hist_t *from, bool aligned, bool subtract) {
-    const hk_storage *s = &from->storage;
-    if (aligned && hk_same_blocks(&into->storage, s)) {
-        combine_cells(into, into->storage.cells, from, s->cells, hk_count_stored(s), subtract);
+    const hk_storage *s = from->storage;
+    if (aligned && hk_same_blocks(into->storage, s)) {
+        combine_cells(into, hk_block_cells(into->storage, 0), from, hk_block_cells(s, 0),
+                      hk_count_stored(s), subtract);
         return HIST_OK;
     }
-    size_t *partners = hk_alloc(s->n_blocks, sizeof *partners);
+    size_t *partners = hk_alloc(hk_count_blocks(s), sizeof *partners);
     hist_status status = partners ? gain_blocks(into, from, aligned, partners) : HIST_ERROR_MEMORY;
-    for (size_t block = 0; !status && block < s->n_blocks; block++)
-        combine_cells(into, hk_block_cells(&into->storage, partners[block]), from,
-                      hk_block_cells(s, block), s->block_cells, subtract);
+    for (size_t block = 0; !status && block < hk_count_blocks(s); block++)
+        combine_cells(into, hk_block_cells(into->storage, partners[block]), from,
+                      hk_block_cells(s, block), hk_cells_per_block(s), subtract);
     free(partners);
     return status;
 }
@@ -82,7 +84,7 @@ static hist_status make_every_block(hist_t *h) {
     hk_box box = hk_box_of(h, HIST_FLOW);
     HK_TRY(hk_check_dense(h, &box));
     for (hk_run run = hk_all_runs(h, &box); hk_next_run(&run);)
-        if (run.starts_block && !run.cells && !hk_make_cell(&h->storage, run.index))
+        if (run.starts_block && !run.cells && !hk_make_cell(h->storage, run.index))
             return hist_last_status();
     return HIST_OK;
 }
@@ -90,7 +92,7 @@ static hist_status make_every_block(hist_t *h) {
 static hist_status divide(hist_t *into, const void *divisor) {
     const hist_t *by = divisor;
     HK_TRY(make_every_block(into));
-    const hk_storage *s = &into->storage;
+    const hk_storage *s = into->storage;
     hk_box box = hk_box_of(into, HIST_FLOW);
     const char *divisors = NULL;
     for (hk_run run = hk_runs(into, &box); hk_next_run(&run);) {
@@ -102,7 +104,7 @@ static hist_status divide(hist_t *into, const void *divisor) {
         bool in_flow = hk_run_in_flow(&run);
         for (size_t i = 0; i < run.n; i++) {
             hk_cell b = hk_shown(by, divisors);
-            divisors = divisors ? divisors + by->storage.kind.bytes : NULL;
+            divisors = divisors ? divisors + hk_kind_of(by->storage)->bytes : NULL;
             cells[i] =
                 ratio(cells[i], b,
                       !in_flow && !hk_is_flow(into->axes[run.axis], run.index[run.axis] + i));
@@ -118,8 +120,8 @@ static hk_cell product(hk_cell a, hk_cell b) {
 }
 
 static bool is_finite_block(const hist_t *h, size_t block) {
-    const hk_run cells = {.h = h, .cells = hk_block_cells(&h->storage, block)};
-    for (size_t i = 0; i < h->storage.block_cells; i++) {
+    const hk_run cells = {.h = h, .cells = hk_block_cells(h->storage, block)};
+    for (size_t i = 0; i < hk_cells_per_block(h->storage); i++) {
         hk_cell shown = hk_shown_in(&cells, i);
         if (!isfinite(shown.count) || !isfinite(shown.sumw2))
             return false;
@@ -129,12 +131,12 @@ static bool is_finite_block(const hist_t *h, size_t block) {
 
 /* A missing block stays missing, unless a factor for it is infinite or NaN: 0 times that is NaN. */
 static hist_status make_spoiled_blocks(hist_t *into, const hist_t *by) {
-    for (size_t block = 0; block < by->storage.n_blocks; block++) {
+    for (size_t block = 0; block < hk_count_blocks(by->storage); block++) {
         hk_key key;
         size_t made;
         hk_translate_key(by, block, into, &key);
-        if (hk_find_block(&into->storage, &key) < 0 && !is_finite_block(by, block))
-            HK_TRY(hk_make_block(&into->storage, &key, &made));
+        if (hk_find_block(into->storage, &key) < 0 && !is_finite_block(by, block))
+            HK_TRY(hk_make_block(into->storage, &key, &made));
     }
     return HIST_OK;
 }
@@ -142,11 +144,11 @@ static hist_status make_spoiled_blocks(hist_t *into, const hist_t *by) {
 static hist_status multiply(hist_t *into, const void *factor) {
     const hist_t *by = factor;
     HK_TRY(make_spoiled_blocks(into, by));
-    const hk_storage *s = &into->storage;
-    for (size_t block = 0; block < s->n_blocks; block++) {
+    const hk_storage *s = into->storage;
+    for (size_t block = 0; block < hk_count_blocks(s); block++) {
         hk_cell *cells = hk_block_cells(s, block);
         const hk_run factors = {.h = by, .cells = hk_partner_of(into, block, by)};
-        for (size_t i = 0; i < s->block_cells; i++)
+        for (size_t i = 0; i < hk_cells_per_block(s); i++)
             cells[i] = product(cells[i], hk_shown_in(&factors, i));
     }
     return HIST_OK;

@@ -125,26 +125,26 @@ static hist_status make_room(const assignment *job) {
             continue;
         size_t index[HIST_MAX_AXES];
         locate(job, &run, index);
-        if (!hk_make_cell(&job->h->storage, index))
+        if (!hk_make_cell(job->h->storage, index))
             return hist_last_status();
     }
     return HIST_OK;
 }
 
 static void replace_cells(const assignment *job) {
-    const hk_storage *s = &job->h->storage;
-    const hk_cell_kind *theirs = &job->part->storage.kind;
+    const hk_storage *s = job->h->storage;
+    const hk_cell_kind *theirs = hk_kind_of(job->part->storage);
     for (hk_run run = hk_runs(job->h, &job->target); hk_next_run(&run);)
-        memset(run.cells, 0, run.n * s->kind.bytes);
+        hk_clear_cells(s, run.cells, run.n);
     for (hk_run run = hk_runs(job->part, &job->source); hk_next_run(&run);) {
-        size_t index[HIST_MAX_AXES], step = s->stride[job->onto[run.axis]];
+        size_t index[HIST_MAX_AXES], step = hk_stride(s, job->onto[run.axis]);
         locate(job, &run, index);
         char *to = hk_find_cell(s, index);
         if (!hk_is_exact(job->h))
             hk_add_cells(s, to, step, run.cells, run.n);
         /* Exact cells may differ in width between the two. */
         for (size_t i = 0; hk_is_exact(job->h) && i < run.n; i++)
-            hk_add_exact_cells(&s->kind, to + i * step * s->kind.bytes, theirs,
+            hk_add_exact_cells(hk_kind_of(s), hk_cell_after(s, to, i * step), theirs,
                                (const char *)run.cells + i * theirs->bytes, 1, false);
     }
 }

@@ -31,7 +31,7 @@ static inline double hk_effective(hk_cell weights) {
 
 /* The visible cells of a plain histogram whose one axis has edges. */
 static inline const hk_cell *hk_visible_line(const hist_t *line) {
-    return hk_find_cell(&line->storage, (size_t[HIST_MAX_AXES]){hk_underflow(line->axes[0])});
+    return hk_find_cell(line->storage, (size_t[HIST_MAX_AXES]){hk_underflow(line->axes[0])});
 }
 
 #endif

@@ -4,7 +4,7 @@
 #include "src/storage/exact.h"
 
 static void empty_flow_bins(hist_t *h) {
-    size_t bytes = h->storage.kind.bytes;
+    size_t bytes = hk_kind_of(h->storage)->bytes;
     hk_box box = hk_box_of(h, HIST_FLOW);
     for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
         const hist_axis_t *along = h->axes[run.axis];
@@ -15,9 +15,10 @@ static void empty_flow_bins(hist_t *h) {
 }
 
 static void accumulate(hist_t *h, size_t axis, bool backward) {
-    const hk_storage *s = &h->storage;
+    const hk_storage *s = h->storage;
     size_t nbins = h->axes[axis]->nbins;
-    ptrdiff_t step = (ptrdiff_t)((size_t)s->stride[axis] * s->kind.bytes) * (backward ? -1 : 1);
+    ptrdiff_t step =
+        (ptrdiff_t)((size_t)hk_stride(s, axis) * hk_kind_of(s)->bytes) * (backward ? -1 : 1);
     hk_box starts = hk_box_of(h, 0);
     starts.first[axis] += backward ? nbins - 1 : 0;
     starts.stop[axis] = starts.first[axis] + 1;
@@ -30,10 +31,10 @@ static void accumulate(hist_t *h, size_t axis, bool backward) {
 
 /* Each cell ends up in as many as the axis has bins. */
 static hist_status make_room(hist_t *h, size_t axis) {
-    hk_exact_range more = h->storage.kind.range;
+    hk_exact_range more = hk_kind_of(h->storage)->range;
     for (int sum = 0; sum < 2; sum++)
         more.bound[sum] *= h->axes[axis]->nbins;
-    return hk_is_exact(h) ? hk_widen(&h->storage, &more) : HIST_OK;
+    return hk_is_exact(h) ? hk_widen(h->storage, &more) : HIST_OK;
 }
 
 hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags) {

@@ -7,11 +7,13 @@ enum { AT_ONCE = 256 };
 /* Compares one member in up to AT_ONCE cells of two blocks. `theirs` is NULL for an empty one. */
 static bool members_match(const hist_t *a, const char *ours, const hist_t *b, const char *theirs,
                           hk_member member, size_t first) {
-    size_t n = a->storage.block_cells - first < AT_ONCE ? a->storage.block_cells - first : AT_ONCE;
+    size_t n = hk_cells_per_block(a->storage) - first < AT_ONCE
+                   ? hk_cells_per_block(a->storage) - first
+                   : AT_ONCE;
     double left[AT_ONCE], right[AT_ONCE];
-    hk_read_cells(&a->storage, ours + first * a->storage.kind.bytes, n, member, left, 1);
+    hk_read_cells(a->storage, hk_cell_after(a->storage, ours, first), n, member, left, 1);
     if (theirs)
-        hk_read_cells(&b->storage, theirs + first * b->storage.kind.bytes, n, member, right, 1);
+        hk_read_cells(b->storage, hk_cell_after(b->storage, theirs, first), n, member, right, 1);
     for (size_t i = 0; i < n; i++)
         if (left[i] != (theirs ? right[i] : 0))
             return false;
@@ -20,11 +22,11 @@ static bool members_match(const hist_t *a, const char *ours, const hist_t *b, co
 
 /* Whether each block of `a` equals its partner in `b`, or is empty where there is none. */
 static bool blocks_match(const hist_t *a, const hist_t *b, bool only_unpaired) {
-    const hk_storage *s = &a->storage;
+    const hk_storage *s = a->storage;
     int last = hk_is_profile(a) ? HK_SQUARED_WEIGHTS : HK_SUMW2;
-    for (size_t block = 0; block < s->n_blocks; block++) {
+    for (size_t block = 0; block < hk_count_blocks(s); block++) {
         const char *ours = hk_block_cells(s, block), *theirs = hk_partner_of(a, block, b);
-        for (size_t i = 0; !(theirs && only_unpaired) && i < s->block_cells; i += AT_ONCE)
+        for (size_t i = 0; !(theirs && only_unpaired) && i < hk_cells_per_block(s); i += AT_ONCE)
             for (int member = HK_COUNTS; member <= last; member++)
                 if (!members_match(a, ours, b, theirs, (hk_member)member, i))
                     return false;

@@ -4,14 +4,14 @@
 
 /* Empties the cells with this index on the axis into those one step up or down. */
 static void fold(hist_t *h, size_t axis, size_t index, ptrdiff_t step) {
-    const hk_storage *s = &h->storage;
-    ptrdiff_t distance = step * (ptrdiff_t)s->stride[axis] * (ptrdiff_t)s->kind.bytes;
+    const hk_storage *s = h->storage;
+    ptrdiff_t distance = step * (ptrdiff_t)hk_stride(s, axis) * (ptrdiff_t)hk_kind_of(s)->bytes;
     hk_box box = hk_box_of(h, HIST_FLOW);
     box.first[axis] = index;
     box.stop[axis] = index + 1;
     for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
         hk_add_cells(s, (char *)run.cells + distance, 1, run.cells, run.n);
-        memset(run.cells, 0, run.n * s->kind.bytes);
+        hk_clear_cells(s, run.cells, run.n);
     }
 }
 

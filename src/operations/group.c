@@ -3,20 +3,20 @@
 #include "src/operations/regroup.h"
 
 static hist_status move_blocks(const hist_t *h, size_t axis, const size_t *bins, hist_t *result) {
-    const hk_storage *s = &h->storage;
+    const hk_storage *s = h->storage;
     const uint32_t *order = hk_sorted_blocks(s);
     /* With as many categories as before, as in sorting, expect as many blocks. */
     if (result->axes[axis]->nbins == h->axes[axis]->nbins)
-        HK_TRY(hk_reserve_blocks(&result->storage, s->n_blocks));
-    for (size_t i = 0; i < s->n_blocks; i++) {
+        HK_TRY(hk_reserve_blocks(result->storage, hk_count_blocks(s)));
+    for (size_t i = 0; i < hk_count_blocks(s); i++) {
         const uint32_t *old = hk_block_key(s, order[i]);
         hk_key key = {0};
-        for (size_t k = 0; k < s->key_length; k++)
-            key.bins[k] = s->key_axes[k] == axis ? (uint32_t)bins[old[k]] : old[k];
+        for (size_t k = 0; k < hk_key_length(s); k++)
+            key.bins[k] = hk_key_axis(s, k) == axis ? (uint32_t)bins[old[k]] : old[k];
         size_t block;
-        HK_TRY(hk_make_block(&result->storage, &key, &block));
-        hk_add_cells(s, hk_block_cells(&result->storage, block), 1, hk_block_cells(s, order[i]),
-                     s->block_cells);
+        HK_TRY(hk_make_block(result->storage, &key, &block));
+        hk_add_cells(s, hk_block_cells(result->storage, block), 1, hk_block_cells(s, order[i]),
+                     hk_cells_per_block(s));
     }
     return HIST_OK;
 }

@@ -75,7 +75,7 @@ static void locate_numbers(search *s, size_t a, hk_column column) {
     const hist_axis_t *axis = s->h->axes[a];
     const hk_lookup_f64 lookup = s->h->axis_tables[a].f64;
     const double lo = axis->edges[0], hi = axis->edges[axis->nbins];
-    const uint32_t nbins = (uint32_t)axis->nbins, stride = s->h->storage.stride[a];
+    const uint32_t nbins = (uint32_t)axis->nbins, stride = hk_stride(s->h->storage, a);
     const uint32_t missing = !hk_underflow(axis);
     const bool strict = !s->clamp;
     for (size_t i = 0, n = s->n; i < n; i++) {
@@ -115,12 +115,12 @@ static void locate_categories(search *s, size_t a, hk_column column) {
 /* ---- The cells of a chunk ---- */
 
 static ptrdiff_t block_of(search *s, uint64_t combination) {
-    const hk_storage *storage = &s->h->storage;
+    const hk_storage *storage = s->h->storage;
     memo *block = memo_for(s->blocks, combination);
     if (!block->known) {
         hk_key key = {0};
-        for (size_t k = storage->key_length; k-- > 0;) {
-            size_t nbins = s->h->axes[storage->key_axes[k]]->nbins;
+        for (size_t k = hk_key_length(storage); k-- > 0;) {
+            size_t nbins = s->h->axes[hk_key_axis(storage, k)]->nbins;
             key.bins[k] = (uint32_t)(combination % nbins);
             combination /= nbins;
         }
@@ -131,18 +131,18 @@ static ptrdiff_t block_of(search *s, uint64_t combination) {
 }
 
 static void read_counts(search *s, double *counts) {
-    const hk_storage *storage = &s->h->storage;
-    const bool plain = hk_is_plain_sums(s->h), keyed = storage->key_length;
+    const hk_storage *storage = s->h->storage;
+    const bool plain = hk_is_plain_sums(s->h), keyed = hk_key_length(storage);
     for (size_t i = 0, n = s->n; i < n; i++) {
         ptrdiff_t block = s->outside[i] ? -1 : keyed ? block_of(s, s->combination[i]) : 0;
-        size_t at = (size_t)block * storage->block_cells + s->cell[i];
+        size_t at = (size_t)block * hk_cells_per_block(storage) + s->cell[i];
         if (block < 0)
             counts[i] = s->outside[i] ? NAN : 0;
         else if (plain)
-            counts[i] = ((const hk_cell *)storage->cells)[at].count;
+            counts[i] = ((const hk_cell *)hk_block_cells(storage, 0))[at].count;
         else
-            hk_read_cells(storage, storage->cells + at * storage->kind.bytes, 1, HK_COUNTS,
-                          &counts[i], 1);
+            hk_read_cells(storage, hk_cell_after(storage, hk_block_cells(storage, 0), at), 1,
+                          HK_COUNTS, &counts[i], 1);
     }
 }
 

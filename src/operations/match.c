@@ -126,11 +126,11 @@ bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b) {
 }
 
 bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key *key) {
-    const hk_storage *s = &from->storage;
-    for (size_t k = 0; k < s->key_length; k++) {
+    const hk_storage *s = from->storage;
+    for (size_t k = 0; k < hk_key_length(s); k++) {
         hk_category category =
-            hk_category_at(from->axes[s->key_axes[k]], hk_block_key(s, block)[k]);
-        ptrdiff_t bin = hk_category_find(to->axes[s->key_axes[k]], category);
+            hk_category_at(from->axes[hk_key_axis(s, k)], hk_block_key(s, block)[k]);
+        ptrdiff_t bin = hk_category_find(to->axes[hk_key_axis(s, k)], category);
         if (bin < 0)
             return false;
         key->bins[k] = (uint32_t)bin;
@@ -141,8 +141,8 @@ bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key
 void *hk_partner_of(const hist_t *from, size_t block, const hist_t *to) {
     hk_key key;
     ptrdiff_t found =
-        hk_translate_key(from, block, to, &key) ? hk_find_block(&to->storage, &key) : -1;
-    return found < 0 ? NULL : hk_block_cells(&to->storage, (size_t)found);
+        hk_translate_key(from, block, to, &key) ? hk_find_block(to->storage, &key) : -1;
+    return found < 0 ? NULL : hk_block_cells(to->storage, (size_t)found);
 }
 
 hist_status hk_compare_names(const hist_t *into, const hist_t *from, hk_names *names) {

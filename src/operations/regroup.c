@@ -83,15 +83,15 @@ static hist_status map_axis(const hk_plan *plan, size_t k, axis_map *to) {
 /* Adds a run along a kept axis to the line of cells that starts at `line`. Neighbours that go to
  * one cell, or to neighbours, are added in one call. */
 static void add_mapped(const hk_run *run, const uint32_t *to, char *line, size_t stride) {
-    const hk_storage *s = &run->h->storage;
+    const hk_storage *s = run->h->storage;
     for (size_t i = 0, n; i < run->n; i += n) {
         uint32_t step = i + 1 < run->n && to[i + 1] != to[i];
         n = 1;
         while (i + n < run->n && to[i + n] == to[i] + n * step && to[i + n] != DROPPED)
             n++;
         if (to[i] != DROPPED)
-            hk_add_cells(s, line + to[i] * stride * s->kind.bytes, step * stride,
-                         (const char *)run->cells + i * s->kind.bytes, n);
+            hk_add_cells(s, hk_cell_after(s, line, to[i] * stride), step * stride,
+                         hk_cell_after(s, run->cells, i), n);
     }
 }
 
@@ -101,8 +101,8 @@ static hist_status move_run(const hk_plan *plan, const axis_map *maps, const hk_
     const uint32_t *along = NULL;
     for (size_t k = 0; k < plan->n_kept; k++) {
         size_t a = plan->from[k];
-        if (a == run->axis && result->storage.stride[k]) {
-            stride = result->storage.stride[k];
+        if (a == run->axis && hk_stride(result->storage, k)) {
+            stride = hk_stride(result->storage, k);
             along = maps[k];
         } else {
             index[k] = maps[k] ? maps[k][run->index[a] - plan->box.first[a]] : run->index[a];
@@ -110,13 +110,13 @@ static hist_status move_run(const hk_plan *plan, const axis_map *maps, const hk_
         if (index[k] == DROPPED)
             return HIST_OK;
     }
-    char *line = hk_make_cell(&result->storage, index);
+    char *line = hk_make_cell(result->storage, index);
     if (!line)
         return hist_last_status();
     if (along)
         add_mapped(run, along, line, stride);
     else
-        hk_add_cells(&result->storage, line, stride, run->cells, run->n);
+        hk_add_cells(result->storage, line, stride, run->cells, run->n);
     return HIST_OK;
 }
 

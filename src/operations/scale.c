@@ -4,16 +4,16 @@
 
 static hist_status multiply(hist_t *h, const void *number) {
     double factor = *(const double *)number;
-    hk_cell *cells = (hk_cell *)h->storage.cells;
-    for (size_t i = 0, n = hk_count_stored(&h->storage); i < n; i++)
+    hk_cell *cells = (hk_cell *)hk_block_cells(h->storage, 0);
+    for (size_t i = 0, n = hk_count_stored(h->storage); i < n; i++)
         cells[i] = (hk_cell){cells[i].count * factor, cells[i].sumw2 * factor * factor};
     return HIST_OK;
 }
 
 static hist_status divide(hist_t *h, const void *number) {
     double divisor = *(const double *)number;
-    hk_cell *cells = (hk_cell *)h->storage.cells;
-    for (size_t i = 0, n = hk_count_stored(&h->storage); i < n; i++)
+    hk_cell *cells = (hk_cell *)hk_block_cells(h->storage, 0);
+    for (size_t i = 0, n = hk_count_stored(h->storage); i < n; i++)
         cells[i] = (hk_cell){cells[i].count / divisor, cells[i].sumw2 / divisor / divisor};
     return HIST_OK;
 }

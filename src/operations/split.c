@@ -15,16 +15,16 @@ static hist_status deal_blocks(const hist_t *h, size_t axis, hist_t **parts, siz
         if (!parts[i])
             return hist_last_status();
     }
-    const hk_storage *s = &h->storage;
-    for (size_t block = 0; block < s->n_blocks; block++) {
+    const hk_storage *s = h->storage;
+    for (size_t block = 0; block < hk_count_blocks(s); block++) {
         size_t part = 0, length = 0, made;
         hk_key key = {0};
-        for (size_t k = 0; k < s->key_length; k++)
-            if (s->key_axes[k] == axis)
+        for (size_t k = 0; k < hk_key_length(s); k++)
+            if (hk_key_axis(s, k) == axis)
                 part = hk_block_key(s, block)[k];
             else
                 key.bins[length++] = hk_block_key(s, block)[k];
-        hk_storage *to = &parts[part]->storage;
+        hk_storage *to = parts[part]->storage;
         HK_TRY(hk_make_block(to, &key, &made));
         memcpy(hk_block_cells(to, made), hk_block_cells(s, block), hk_block_bytes(s));
     }

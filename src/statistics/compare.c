@@ -38,7 +38,7 @@ typedef struct comparison {
 static double number_in(const hist_t *h, const void *cell, hk_member member) {
     double number = 0;
     if (cell)
-        hk_read_cells(&h->storage, cell, 1, member, &number, 1);
+        hk_read_cells(h->storage, cell, 1, member, &number, 1);
     return number;
 }
 
@@ -58,7 +58,7 @@ typedef struct digits {
 } digits;
 
 static void read_digits(const hist_t *h, const void *cell, int sum, digits *d) {
-    hk_exact_layout layout = h->storage.kind.layout;
+    hk_exact_layout layout = hk_kind_of(h->storage)->layout;
     d->first = layout.first[sum];
     d->n = cell ? layout.n[sum] : 0;
     if (d->n)

@@ -72,7 +72,7 @@ static hist_status write_estimates(request *r, double *values, double *low, doub
         const void *partner = hk_partner_run(&run, r->passed);
         for (size_t i = 0, at = hk_place_of(&dense, &run); i < run.n;
              i++, at += dense.stride[run.axis]) {
-            double passed = hk_shown(r->passed, hk_cell_after(r->passed, partner, i)).count;
+            double passed = hk_shown(r->passed, hk_cell_or_null(r->passed, partner, i)).count;
             hk_write_estimate(estimate_of(passed, hk_shown_in(&run, i), r), at, values, low, high);
         }
     }

@@ -78,7 +78,7 @@ static hk_cell mean_with_error(moments m) {
 static hist_status write_profile(const hist_t *h, const size_t *axes, hist_t *profile) {
     size_t averaged;
     HK_TRY(averaged_axis(h, axes, profile->ndim, &averaged));
-    hk_clear_storage(&profile->storage);
+    hk_clear_storage(profile->storage);
     hk_box starts = hk_box_of(h, 0);
     starts.stop[averaged] = starts.first[averaged] + 1;
     for (hk_run run = hk_runs(h, &starts); hk_next_run(&run);)
@@ -86,11 +86,11 @@ static hist_status write_profile(const hist_t *h, const size_t *axes, hist_t *pr
             size_t index[HIST_MAX_AXES] = {0};
             for (size_t k = 0; k < profile->ndim; k++)
                 index[k] = run.index[axes[k]] + (axes[k] == run.axis ? i : 0);
-            hk_cell *cell = hk_make_cell(&profile->storage, index);
+            hk_cell *cell = hk_make_cell(profile->storage, index);
             if (!cell)
                 return hist_last_status();
             *cell = mean_with_error(moments_of(h->axes[averaged], (const hk_cell *)run.cells + i,
-                                               h->storage.stride[averaged]));
+                                               hk_stride(h->storage, averaged)));
         }
     return HIST_OK;
 }

@@ -46,7 +46,7 @@ const void *hk_partner_run(const hk_run *run, const hist_t *other) {
             return NULL;
         bin.index[a] = (size_t)found;
     }
-    return hk_find_cell(&other->storage, bin.index);
+    return hk_find_cell(other->storage, bin.index);
 }
 
 hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_pair_visitor *visit,
@@ -56,8 +56,8 @@ hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_
         const void *partner = hk_partner_run(&run, b);
         hk_bin bin = hk_bin_in(&run, 0);
         for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
-            HK_TRY(
-                visit(context, &bin, hk_cell_after(a, run.cells, i), hk_cell_after(b, partner, i)));
+            HK_TRY(visit(context, &bin, hk_cell_or_null(a, run.cells, i),
+                         hk_cell_or_null(b, partner, i)));
     }
     box = hk_box_of(b, flags);
     for (hk_run run = hk_runs(b, &box); hk_next_run(&run);) {
@@ -65,7 +65,7 @@ hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_
             continue;
         hk_bin bin = hk_bin_in(&run, 0);
         for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
-            HK_TRY(visit(context, &bin, NULL, hk_cell_after(b, run.cells, i)));
+            HK_TRY(visit(context, &bin, NULL, hk_cell_or_null(b, run.cells, i)));
     }
     return HIST_OK;
 }

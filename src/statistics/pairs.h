@@ -23,8 +23,8 @@ hk_bin_name hk_name_bin(const hk_bin *bin);
 const void *hk_partner_run(const hk_run *run, const hist_t *other);
 
 /* Cell i from `cells` on, which may be NULL. */
-static inline const void *hk_cell_after(const hist_t *h, const void *cells, size_t i) {
-    return cells ? (const char *)cells + i * h->storage.kind.bytes : NULL;
+static inline const void *hk_cell_or_null(const hist_t *h, const void *cells, size_t i) {
+    return cells ? hk_cell_after(h->storage, cells, i) : NULL;
 }
 
 /* A cell that is NULL is empty. A failure ends the walk. */

@@ -1,5 +1,6 @@
 /* Copying storage into another kind of cell. */
 #include "src/storage/exact.h"
+#include "src/storage/fields.h"
 
 enum { AT_ONCE = 256 };
 
@@ -16,18 +17,19 @@ void hk_cover_numbers(hk_exact_range *range, int sum, const double *numbers, siz
     hk_cover_terms(range, sum, least, most, n);
 }
 
-hist_status hk_convert_storage(hk_storage *s, const hk_storage *from, bool exact) {
+hk_storage *hk_convert_storage(const hk_storage *from, bool exact) {
     size_t n = hk_count_stored(from);
     hk_cell_kind kind = HK_SUMS;
     if (exact) {
         hk_exact_range range = {0};
         for (int sum = 0; n && sum < 2; sum++)
             hk_cover_numbers(&range, sum, (const double *)from->cells + sum, n, 2);
-        HK_TRY(hk_exact_kind(&range, &kind));
+        if (hk_exact_kind(&range, &kind))
+            return NULL;
     }
-    HK_TRY(hk_copy_blocks(s, from, &kind));
+    hk_storage *s = hk_copy_blocks(from, &kind);
     hk_member first = from->kind.methods == HK_PROFILE.methods ? HK_WEIGHTS : HK_COUNTS;
-    for (size_t done = 0; done < n; done += AT_ONCE) {
+    for (size_t done = 0; s && done < n; done += AT_ONCE) {
         size_t count = n - done < AT_ONCE ? n - done : AT_ONCE;
         memset(s->cells + done * kind.bytes, 0, count * kind.bytes);
         for (int sum = 0; sum < 2; sum++) {
@@ -37,5 +39,5 @@ hist_status hk_convert_storage(hk_storage *s, const hk_storage *from, bool exact
             hk_write_cells(s, s->cells + done * kind.bytes, count, (hk_member)sum, numbers, 1);
         }
     }
-    return HIST_OK;
+    return s;
 }

@@ -41,10 +41,10 @@ size_t hk_place_of(const hk_dense *dense, const hk_run *run) {
 }
 
 void hk_read_dense(const hist_t *h, const hk_dense *dense, hk_member member, double *numbers) {
-    if (h->storage.key_length)
+    if (hk_key_length(h->storage))
         memset(numbers, 0, hk_box_size(h, &dense->box) * sizeof *numbers);
     for (hk_run run = hk_runs(h, &dense->box); hk_next_run(&run);)
-        hk_read_cells(&h->storage, run.cells, run.n, member, numbers + hk_place_of(dense, &run),
+        hk_read_cells(h->storage, run.cells, run.n, member, numbers + hk_place_of(dense, &run),
                       dense->stride[run.axis]);
 }
 
@@ -53,16 +53,16 @@ hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, hk_member member,
     if (hk_is_exact(h)) {
         hk_exact_range range = {0};
         hk_cover_numbers(&range, (int)member, numbers, hk_box_size(h, &dense->box), 1);
-        HK_TRY(hk_widen(&h->storage, &range));
+        HK_TRY(hk_widen(h->storage, &range));
     }
-    if (!h->storage.key_length)
+    if (!hk_key_length(h->storage))
         return HIST_OK;
     for (hk_run run = hk_all_runs(h, &dense->box); hk_next_run(&run);) {
         const double *first = numbers + hk_place_of(dense, &run);
         size_t i = run.cells ? run.n : 0;
         while (i < run.n && hk_is_zeros(first + i * dense->stride[run.axis], sizeof *first))
             i++;
-        if (i < run.n && !hk_make_cell(&h->storage, run.index))
+        if (i < run.n && !hk_make_cell(h->storage, run.index))
             return hist_last_status();
     }
     return HIST_OK;
@@ -70,30 +70,30 @@ hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, hk_member member,
 
 void hk_write_dense(hist_t *h, const hk_dense *dense, hk_member member, const double *numbers) {
     for (hk_run run = hk_runs(h, &dense->box); hk_next_run(&run);)
-        hk_write_cells(&h->storage, run.cells, run.n, member, numbers + hk_place_of(dense, &run),
+        hk_write_cells(h->storage, run.cells, run.n, member, numbers + hk_place_of(dense, &run),
                        dense->stride[run.axis]);
 }
 
 void hk_take_sumw2_from_counts(hist_t *h, const hk_box *box) {
     for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
         for (size_t i = 0; i < run.n; i++)
-            hk_write_cells(&h->storage, (char *)run.cells + i * h->storage.kind.bytes, 1, HK_SUMW2,
+            hk_write_cells(h->storage, hk_cell_after(h->storage, run.cells, i), 1, HK_SUMW2,
                            &(double){fabs(hk_shown_in(&run, i).count)}, 1);
 }
 
 hk_cell hk_shown(const hist_t *h, const void *cell) {
     hk_cell shown = {0, 0};
     if (cell) {
-        hk_read_cells(&h->storage, cell, 1, HK_COUNTS, &shown.count, 1);
-        hk_read_cells(&h->storage, cell, 1, HK_SUMW2, &shown.sumw2, 1);
+        hk_read_cells(h->storage, cell, 1, HK_COUNTS, &shown.count, 1);
+        hk_read_cells(h->storage, cell, 1, HK_SUMW2, &shown.sumw2, 1);
     }
     return shown;
 }
 
 hk_cell hk_box_sum(const hist_t *h, const hk_box *box) {
     _Alignas(double) char sum[HK_LARGEST_CELL];
-    memset(sum, 0, h->storage.kind.bytes);
+    memset(sum, 0, hk_kind_of(h->storage)->bytes);
     for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
-        hk_add_cells(&h->storage, sum, 0, run.cells, run.n);
+        hk_add_cells(h->storage, sum, 0, run.cells, run.n);
     return hk_shown(h, sum);
 }

@@ -33,8 +33,7 @@ hk_cell hk_shown(const hist_t *h, const void *cell);
 static inline hk_cell hk_shown_in(const hk_run *run, size_t i) {
     if (hk_is_plain_sums(run->h) && run->cells)
         return ((const hk_cell *)run->cells)[i];
-    return hk_shown(run->h,
-                    run->cells ? (const char *)run->cells + i * run->h->storage.kind.bytes : NULL);
+    return hk_shown(run->h, run->cells ? hk_cell_after(run->h->storage, run->cells, i) : NULL);
 }
 
 /* What the cells show once they are added: for a profile, the mean of all their entries. */

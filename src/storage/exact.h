@@ -28,16 +28,19 @@ void hk_cover_digits(hk_exact_range *range, int sum, int first, const int64_t *d
 hist_status hk_exact_kind(const hk_exact_range *range, hk_cell_kind *kind);
 /* Makes room to add what `more` covers to the cells, which may move and change their size. */
 hist_status hk_widen(hk_storage *s, const hk_exact_range *more);
+/* Replaces the bound on the cells by another that needs the same window. */
+void hk_set_exact_range(hk_storage *s, const hk_exact_range *range);
 /* The least range that holds the cells. It depends only on their values. */
 hk_exact_range hk_range_in_use(const hk_storage *s);
+/* The same for n of the blocks, given by rising key. */
+hk_exact_range hk_range_of_blocks(const hk_storage *s, const uint32_t *blocks, size_t n);
 
 /* ---- Between plain and exact: convert.c ---- */
 
 /* Takes n numbers that are `stride` apart into the range. */
 void hk_cover_numbers(hk_exact_range *range, int sum, const double *numbers, size_t n,
                       size_t stride);
-/* Plain cells to exact ones, or any to plain ones: a profile gives its weights. It fills a zeroed
- * storage, which is to be freed even on failure. */
-hist_status hk_convert_storage(hk_storage *s, const hk_storage *from, bool exact);
+/* Plain cells to exact ones, or any to plain ones: a profile gives its weights. NULL on failure. */
+hk_storage *hk_convert_storage(const hk_storage *from, bool exact);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "src/storage/exact.h"
+#include "src/storage/fields.h"
 
 static void cover(hk_exact_range *range, int sum, int lowest, long double bound) {
     if (bound == 0)
@@ -75,12 +76,15 @@ hist_status hk_widen(hk_storage *s, const hk_exact_range *more) {
     return HIST_OK;
 }
 
-hk_exact_range hk_range_in_use(const hk_storage *s) {
+void hk_set_exact_range(hk_storage *s, const hk_exact_range *range) {
+    s->kind.range = *range;
+}
+
+hk_exact_range hk_range_of_blocks(const hk_storage *s, const uint32_t *blocks, size_t n) {
     hk_exact_layout layout = s->kind.layout;
     hk_exact_range range = {0};
-    const uint32_t *order = hk_sorted_blocks(s); /* the bound's rounding must not show the order */
-    for (size_t i = 0; i < s->n_blocks; i++) {
-        const uint32_t *cell = hk_block_cells(s, order[i]);
+    for (size_t i = 0; i < n; i++) {
+        const uint32_t *cell = hk_block_cells(s, blocks[i]);
         for (size_t c = 0; c < s->block_cells; c++, cell += hk_exact_words(layout))
             for (int sum = 0; sum < 2; sum++) {
                 int64_t digits[HK_ALL_DIGITS];
@@ -89,4 +93,9 @@ hk_exact_range hk_range_in_use(const hk_storage *s) {
             }
     }
     return range;
+}
+
+/* By key, since the bound's rounding must not show the order in which the blocks were made. */
+hk_exact_range hk_range_in_use(const hk_storage *s) {
+    return hk_range_of_blocks(s, hk_sorted_blocks(s), s->n_blocks);
 }

@@ -36,20 +36,20 @@ size_t hk_box_size(const hist_t *h, const hk_box *box) {
 }
 
 hk_run hk_runs(const hist_t *h, const hk_box *box) {
-    const hk_storage *s = &h->storage;
+    const hk_storage *s = h->storage;
     hk_run run = {.n = 1, .h = h, .box = *box, .done = hk_box_size(h, box) == 0};
     size_t keys = 1;
     for (size_t a = 0; a < h->ndim; a++) {
         size_t length = box->stop[a] - box->first[a];
         run.index[a] = box->first[a];
-        keys *= s->stride[a] ? 1 : length;
-        if (s->stride[a]) {
+        keys *= hk_stride(s, a) ? 1 : length;
+        if (hk_stride(s, a)) {
             run.axis = a;
             run.n = length;
         }
     }
     /* So that taking one category costs its own blocks, and not a pass over all. */
-    run.by_key = keys == 1 || keys <= s->n_blocks / 2;
+    run.by_key = keys == 1 || keys <= hk_count_blocks(s) / 2;
     return run;
 }
 
@@ -63,7 +63,7 @@ hk_run hk_all_runs(const hist_t *h, const hk_box *box) {
  * when they have all come round. */
 static bool step(hk_run *run, bool categories) {
     for (size_t a = categories ? run->h->ndim : run->axis; a-- > 0;) {
-        if (categories == (run->h->storage.stride[a] != 0))
+        if (categories == (hk_stride(run->h->storage, a) != 0))
             continue;
         if (++run->index[a] < run->box.stop[a])
             return true;
@@ -73,7 +73,7 @@ static bool step(hk_run *run, bool categories) {
 }
 
 static bool next_block_by_key(hk_run *run) {
-    const hk_storage *s = &run->h->storage;
+    const hk_storage *s = run->h->storage;
     for (bool more = !run->started || step(run, true); more; more = step(run, true)) {
         hk_key key = hk_key_at(s, run->index);
         ptrdiff_t block = hk_find_block(s, &key);
@@ -85,12 +85,12 @@ static bool next_block_by_key(hk_run *run) {
 }
 
 static bool next_sorted_block(hk_run *run) {
-    const hk_storage *s = &run->h->storage;
-    for (const uint32_t *order = hk_sorted_blocks(s); run->next_sorted < s->n_blocks;) {
+    const hk_storage *s = run->h->storage;
+    for (const uint32_t *order = hk_sorted_blocks(s); run->next_sorted < hk_count_blocks(s);) {
         size_t block = order[run->next_sorted++];
         bool inside = true;
-        for (size_t k = 0; k < s->key_length; k++) {
-            size_t a = s->key_axes[k], bin = run->index[a] = hk_block_key(s, block)[k];
+        for (size_t k = 0; k < hk_key_length(s); k++) {
+            size_t a = hk_key_axis(s, k), bin = run->index[a] = hk_block_key(s, block)[k];
             inside &= bin >= run->box.first[a] && bin < run->box.stop[a];
         }
         run->block = hk_block_cells(s, block);
@@ -107,11 +107,11 @@ bool hk_next_run(hk_run *run) {
     if (run->starts_block)
         run->done = !(run->by_key ? next_block_by_key(run) : next_sorted_block(run));
     run->started = true;
-    const hk_storage *s = &run->h->storage;
+    const hk_storage *s = run->h->storage;
     size_t at = 0;
     for (size_t a = 0; a <= run->axis; a++)
-        at += run->index[a] * s->stride[a];
-    run->cells = run->block ? run->block + at * s->kind.bytes : NULL;
+        at += run->index[a] * hk_stride(s, a);
+    run->cells = run->block ? hk_cell_after(s, run->block, at) : NULL;
     return !run->done;
 }
 

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "src/storage/fields.h"
+
 enum { HUGE_PAGES_FROM = 4 << 20 /* bytes; page faults are most of the cost of a large copy */ };
 
 #define MOST_BLOCKS ((size_t)INT32_MAX)
@@ -40,8 +42,16 @@ static void ask_for_huge_pages(const hk_storage *s) {
     madvise(s->cells - before, before + malloc_usable_size(s->cells), MADV_HUGEPAGE);
 }
 
-hist_status hk_init_storage(hk_storage *s, const hk_cell_kind *kind, hist_axis_t *const *axes,
-                            size_t ndim) {
+/* Returns s, unless `status` is a failure: then it frees s. */
+static hk_storage *unless(hist_status status, hk_storage *s) {
+    if (!status)
+        return s;
+    hk_free_storage(s);
+    return NULL;
+}
+
+static hist_status lay_out(hk_storage *s, const hk_cell_kind *kind, hist_axis_t *const *axes,
+                           size_t ndim) {
     HK_TRY(hk_check_size(axes, ndim));
     *s = (hk_storage){.kind = *kind, .block_cells = 1, .sorted = true};
     for (size_t a = 0; a < ndim; a++)
@@ -62,6 +72,11 @@ hist_status hk_init_storage(hk_storage *s, const hk_cell_kind *kind, hist_axis_t
     return HIST_OK;
 }
 
+hk_storage *hk_new_storage(const hk_cell_kind *kind, hist_axis_t *const *axes, size_t ndim) {
+    hk_storage *s = hk_alloc(1, sizeof *s);
+    return s ? unless(lay_out(s, kind, axes, ndim), s) : NULL;
+}
+
 static hist_status duplicate(void *pointer, const void *array, size_t n, size_t size) {
     if (!array || !n)
         return HIST_OK;
@@ -70,7 +85,7 @@ static hist_status duplicate(void *pointer, const void *array, size_t n, size_t 
     return HIST_OK;
 }
 
-hist_status hk_copy_blocks(hk_storage *s, const hk_storage *from, const hk_cell_kind *kind) {
+static hist_status copy_blocks(hk_storage *s, const hk_storage *from, const hk_cell_kind *kind) {
     size_t n = from->n_blocks;
     *s = *from;
     s->kind = *kind;
@@ -87,6 +102,11 @@ hist_status hk_copy_blocks(hk_storage *s, const hk_storage *from, const hk_cell_
     return HIST_OK;
 }
 
+hk_storage *hk_copy_blocks(const hk_storage *from, const hk_cell_kind *kind) {
+    hk_storage *s = hk_alloc(1, sizeof *s);
+    return s ? unless(copy_blocks(s, from, kind), s) : NULL;
+}
+
 /* For millions of bins, plain vector moves take a quarter less time than one call of memcpy. */
 static void copy_cells(char *to, const char *from, size_t bytes) {
     enum { LINE = 64 };
@@ -96,14 +116,14 @@ static void copy_cells(char *to, const char *from, size_t bytes) {
     memcpy(to + at, from + at, bytes - at);
 }
 
-hist_status hk_copy_storage(hk_storage *s, const hk_storage *from) {
-    HK_TRY(hk_copy_blocks(s, from, &from->kind));
-    if (s->n_blocks)
+hk_storage *hk_copy_storage(const hk_storage *from) {
+    hk_storage *s = hk_copy_blocks(from, &from->kind);
+    if (s && s->n_blocks)
         copy_cells(s->cells, from->cells, s->n_blocks * hk_block_bytes(s));
-    return HIST_OK;
+    return s;
 }
 
-void hk_free_storage(hk_storage *s) {
+static void free_blocks(hk_storage *s) {
     free(s->cells);
     free(s->keys);
     free(s->order);
@@ -114,9 +134,15 @@ void hk_free_storage(hk_storage *s) {
     s->n_blocks = s->capacity = 0;
 }
 
+void hk_free_storage(hk_storage *s) {
+    if (s)
+        free_blocks(s);
+    free(s);
+}
+
 void hk_clear_storage(hk_storage *s) {
     if (s->key_length)
-        hk_free_storage(s);
+        free_blocks(s);
     else
         memset(s->cells, 0, hk_block_bytes(s));
     s->sorted = true;

@@ -14,19 +14,7 @@
 #include "src/axis/axis.h"
 #include "src/storage/cell_kind.h"
 
-typedef struct hk_storage {
-    hk_cell_kind kind;
-    char *cells;
-    size_t n_blocks, capacity;
-    uint32_t block_cells;
-    uint8_t key_length;
-    uint8_t key_axes[HIST_MAX_AXES]; /* the axis for each part of a key */
-    bool sorted;                     /* whether `order` is up to date */
-    uint32_t stride[HIST_MAX_AXES];  /* within a block, in cells; 0 for a category axis */
-    uint32_t *keys;
-    uint32_t *order; /* the blocks by rising key */
-    hk_hash_index index;
-} hk_storage;
+typedef struct hk_storage hk_storage;
 
 /* A key, in its first key_length parts. */
 typedef struct hk_key {
@@ -38,14 +26,28 @@ hist_status hk_check_extents(hist_axis_t *const *axes, size_t ndim, const size_t
 /* The same for the extents that they have. */
 hist_status hk_check_size(hist_axis_t *const *axes, size_t ndim);
 
-/* These three take a zeroed storage, which is to be freed even if they fail. */
-hist_status hk_init_storage(hk_storage *s, const hk_cell_kind *kind, hist_axis_t *const *axes,
-                            size_t ndim);
-hist_status hk_copy_storage(hk_storage *s, const hk_storage *from);
-/* The same blocks, with cells of another kind that the caller is to write. */
-hist_status hk_copy_blocks(hk_storage *s, const hk_storage *from, const hk_cell_kind *kind);
+/* Both give NULL on failure. */
+hk_storage *hk_new_storage(const hk_cell_kind *kind, hist_axis_t *const *axes, size_t ndim);
+hk_storage *hk_copy_storage(const hk_storage *from);
 void hk_free_storage(hk_storage *s);
 void hk_clear_storage(hk_storage *s);
+
+const hk_cell_kind *hk_kind_of(const hk_storage *s);
+size_t hk_count_blocks(const hk_storage *s);
+size_t hk_cells_per_block(const hk_storage *s);
+size_t hk_block_bytes(const hk_storage *s);
+/* The cells from one index of an axis to the next within a block; 0 for a category axis. */
+size_t hk_stride(const hk_storage *s, size_t axis);
+/* The number of category axes, and the axis for one part of a key. */
+size_t hk_key_length(const hk_storage *s);
+size_t hk_key_axis(const hk_storage *s, size_t part);
+
+const uint32_t *hk_block_key(const hk_storage *s, size_t block);
+void *hk_block_cells(const hk_storage *s, size_t block);
+/* All cells follow each other from block 0 on, for work that does not ask where a cell is. */
+size_t hk_count_stored(const hk_storage *s);
+/* The cell that lies n after this one. */
+void *hk_cell_after(const hk_storage *s, const void *cell, size_t n);
 
 /* The key of the block that holds the cell with these indices, one for each axis. */
 hk_key hk_key_at(const hk_storage *s, const size_t *index);
@@ -72,37 +74,12 @@ void *hk_find_cell(const hk_storage *s, const size_t *index);
 void *hk_make_cell(hk_storage *s, const size_t *index);
 
 /* The methods of its kind of cell. */
-static inline void hk_add_cells(const hk_storage *s, void *to, size_t step, const void *cells,
-                                size_t n) {
-    s->kind.methods->add(&s->kind, to, step, cells, n);
-}
-
-static inline void hk_read_cells(const hk_storage *s, const void *cells, size_t n, hk_member member,
-                                 double *numbers, size_t stride) {
-    s->kind.methods->read(&s->kind, cells, n, member, numbers, stride);
-}
-
-static inline void hk_write_cells(const hk_storage *s, void *cells, size_t n, hk_member member,
-                                  const double *numbers, size_t stride) {
-    s->kind.methods->write(&s->kind, cells, n, member, numbers, stride);
-}
-
-static inline size_t hk_block_bytes(const hk_storage *s) {
-    return (size_t)s->block_cells * s->kind.bytes;
-}
-
-static inline void *hk_block_cells(const hk_storage *s, size_t block) {
-    return s->cells + block * hk_block_bytes(s);
-}
-
-static inline const uint32_t *hk_block_key(const hk_storage *s, size_t block) {
-    return s->keys + block * s->key_length;
-}
-
-/* All cells follow each other from block 0 on, for work that does not ask where a cell is. */
-static inline size_t hk_count_stored(const hk_storage *s) {
-    return s->n_blocks * s->block_cells;
-}
+void hk_add_cells(const hk_storage *s, void *to, size_t step, const void *cells, size_t n);
+void hk_read_cells(const hk_storage *s, const void *cells, size_t n, hk_member member,
+                   double *numbers, size_t stride);
+void hk_write_cells(const hk_storage *s, void *cells, size_t n, hk_member member,
+                    const double *numbers, size_t stride);
+void hk_clear_cells(const hk_storage *s, void *cells, size_t n);
 
 static inline bool hk_is_zeros(const void *bytes, size_t n) {
     return n == 0 || (!*(const char *)bytes && memcmp(bytes, (const char *)bytes + 1, n - 1) == 0);

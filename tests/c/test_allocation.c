@@ -129,10 +129,10 @@ static hist_t *through_pieces(const hist_t *h) {
 
 static hist_status set_last_block(hist_t *h) {
     size_t key[HIST_MAX_AXES];
-    for (size_t k = 0; k < h->storage.key_length; k++)
-        key[k] = hist_nbins(h, h->storage.key_axes[k]) - 1;
+    for (size_t k = 0; k < hk_key_length(h->storage); k++)
+        key[k] = hist_nbins(h, hk_key_axis(h->storage, k)) - 1;
     return hist_set_blocks(h, key, 1, (double[256]){1e-90, 1e90},
-                           2 * (size_t)h->storage.block_cells);
+                           2 * (size_t)hk_cells_per_block(h->storage));
 }
 
 TEST(attributes_and_bytes) {
