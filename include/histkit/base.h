@@ -28,25 +28,30 @@ typedef struct hist_axis hist_axis_t;
 
 /* Bits for `flags` arguments. Each function names those it takes, and refuses the rest. */
 enum {
-    HIST_CLAMP = 1 << 0,          /* entries outside an axis go to its first or last bin */
-    HIST_GROW = 1 << 1,           /* a fill may add categories */
-    HIST_FLOW = 1 << 2,           /* include underflow and overflow bins */
-    HIST_WIDTH = 1 << 3,          /* take bin volumes into account */
-    HIST_BACKWARD = 1 << 4,       /* run from the last bin to the first */
-    HIST_UNIFORM = 1 << 5,        /* draw anywhere inside a bin */
-    HIST_ASYNC = 1 << 6,          /* return once the work is queued on the stream */
-    HIST_OVERWRITE = 1 << 7,      /* replace what is there */
-    HIST_UHI = 1 << 8,            /* write UHI's layout instead of FHist's */
-    HIST_SKIP_BAD = 1 << 9,       /* leave out inputs that cannot be merged */
-    HIST_ALLOW_REPEATS = 1 << 10, /* accept the same input twice */
-    HIST_ISOLATE = 1 << 11,       /* read inputs in another process, even with one job */
-    HIST_PROFILE = 1 << 12,       /* each bin holds the mean of a value */
-    HIST_EXACT = 1 << 13,         /* sums are never rounded until they are read */
-    HIST_NO_UNDERFLOW = 1 << 14,  /* the axis has edges, but no underflow bin */
-    HIST_NO_OVERFLOW = 1 << 15,   /* likewise no overflow bin */
-    HIST_INTEGER = 1 << 16,       /* the axis is from hist_axis_integer_range */
-    HIST_BOOLEAN = 1 << 17,       /* the axis is from hist_axis_boolean */
-    HIST_WILSON = 1 << 18         /* Wilson's score interval */
+    HIST_CLAMP = 1 << 0,            /* entries outside an axis go to its first or last bin */
+    HIST_GROW = 1 << 1,             /* a fill may add categories */
+    HIST_FLOW = 1 << 2,             /* include underflow and overflow bins */
+    HIST_WIDTH = 1 << 3,            /* take bin volumes into account */
+    HIST_BACKWARD = 1 << 4,         /* run from the last bin to the first */
+    HIST_UNIFORM = 1 << 5,          /* draw anywhere inside a bin */
+    HIST_ASYNC = 1 << 6,            /* return once the work is queued on the stream */
+    HIST_OVERWRITE = 1 << 7,        /* replace what is there */
+    HIST_UHI = 1 << 8,              /* write UHI's layout instead of FHist's */
+    HIST_SKIP_BAD = 1 << 9,         /* leave out inputs that cannot be read */
+    HIST_ALLOW_REPEATS = 1 << 10,   /* accept the same input twice */
+    HIST_ISOLATE = 1 << 11,         /* read inputs in another process, even with one job */
+    HIST_PROFILE = 1 << 12,         /* each bin holds the mean of a value */
+    HIST_EXACT = 1 << 13,           /* sums are never rounded until they are read */
+    HIST_NO_UNDERFLOW = 1 << 14,    /* the axis has edges, but no underflow bin */
+    HIST_NO_OVERFLOW = 1 << 15,     /* likewise no overflow bin */
+    HIST_INTEGER = 1 << 16,         /* the axis is from hist_axis_integer_range */
+    HIST_BOOLEAN = 1 << 17,         /* the axis is from hist_axis_boolean */
+    HIST_WILSON = 1 << 18,          /* Wilson's score interval */
+    HIST_FHIST = 1 << 24,           /* write HDF5 in FHist's layout, whatever the file's suffix */
+    HIST_ROOT = 1 << 25,            /* write a ROOT file, whatever its suffix */
+    HIST_ONLY_HISTOGRAMS = 1 << 26, /* leave out objects that cannot be merged */
+    HIST_NO_TREES = 1 << 27,        /* leave out ROOT's trees */
+    HIST_APPEND = 1 << 28           /* add to what the output holds */
 };
 
 /* ---- Errors ---- */

@@ -30,6 +30,13 @@ hist_status hist_unpack_piece(hist_t *h, const void *bytes, size_t size);
 hist_status hist_save(const hist_t *h, const char *file, const char *name);
 hist_t *hist_load(const char *file, const char *name);
 
+/* Stored beside the histograms, such as a sum of weights. This struct will never change. */
+typedef struct hist_number {
+    uint32_t type; /* HIST_I64 for `integer`, or HIST_F64 for `real` */
+    int64_t integer;
+    double real;
+} hist_number;
+
 /* For many histograms in one file. */
 typedef struct hist_file hist_file_t;
 

@@ -1,0 +1,47 @@
+/* What a file holds, in any format. */
+#ifndef HK_LISTING_H
+#define HK_LISTING_H
+
+#include "src/error.h"
+
+typedef enum hk_view {
+    /* As histkit loads it: a ROOT list or TEfficiency is a directory of histograms. */
+    HK_AS_VALUES,
+    /* For a format's own form: such a thing is one HK_HISTOGRAM. */
+    HK_AS_STORED
+} hk_view;
+
+typedef enum hk_item_kind {
+    HK_HISTOGRAM,
+    HK_NUMBER,
+    HK_DIRECTORY,
+    HK_NOTE,  /* what only its own form can carry, such as a TNamed or a canvas */
+    HK_TREE,  /* ROOT's events */
+    HK_OTHER, /* whatever else cannot be merged */
+    HK_SCHEMA /* only HK_AS_STORED: describes the file's classes, is named "", and is never left out
+               */
+} hk_item_kind;
+
+typedef struct hk_item {
+    const char *name;
+    const char *type; /* for messages, such as "TGraph" or "dataset"; may be NULL */
+    hk_item_kind kind;
+    uint64_t bytes; /* about its size when unpacked, to share out work; 0 if unknown */
+    uint64_t place; /* the format's own, to find it again while the file is open */
+} hk_item;
+
+/* Starts zeroed. */
+typedef struct hk_listing {
+    hk_item *items;
+    size_t n, capacity;
+    int compression; /* the file's setting, if its format has one */
+} hk_listing;
+
+/* Copies the item, with its name and type. */
+hist_status hk_list_item(hk_listing *listing, hk_item item);
+/* Keeps the first n. */
+void hk_truncate_listing(hk_listing *listing, size_t n);
+/* Leaves it zeroed. */
+void hk_free_listing(hk_listing *listing);
+
+#endif
