@@ -72,13 +72,13 @@ static void report_categories(findings *f, const hist_t *h, const hist_t *other,
     hist_axis_free(axis);
 }
 
-/* A histogram from another library may have no counts, which is no difference. */
+/* Counts that are unknown, or were stored as 0 for that, are no difference. */
 static void report_entries(findings *f, const hist_t *a, const hist_t *b) {
     uint64_t of_a = 0, of_b = 0;
     hist_get_entries(a, &of_a, NULL);
     hist_get_entries(b, &of_b, NULL);
     uint64_t larger = of_a > of_b ? of_a : of_b, smaller = of_a > of_b ? of_b : of_a;
-    if (smaller && (double)(larger - smaller) > f->rtol * (double)larger)
+    if (smaller && larger != HIST_UNKNOWN && (double)(larger - smaller) > f->rtol * (double)larger)
         report(f, "%" PRIu64 " entries against %" PRIu64, of_a, of_b);
 }
 

@@ -84,6 +84,13 @@ static void json_attrs(const hist_t *h) {
     hist_attrs_free(attrs);
 }
 
+static void json_count(const char *key, uint64_t n) {
+    if (n == HIST_UNKNOWN)
+        printf(", \"%s\": null", key);
+    else
+        printf(", \"%s\": %" PRIu64, key, n);
+}
+
 void print_json(const char *name, const hist_t *h) {
     unsigned flags = hist_flags(h);
     uint64_t nentries = 0, nfills = 0;
@@ -92,8 +99,9 @@ void print_json(const char *name, const hist_t *h) {
     hist_integral(h, 0, &integral);
     json_string("  {\"name\": ", name);
     json_string(", \"title\": ", hist_title(h));
-    printf(", \"nentries\": %" PRIu64 ", \"nfills\": %" PRIu64 ", \"clamp\": %s, \"integral\": ",
-           nentries, nfills, flags & HIST_CLAMP ? "true" : "false");
+    json_count("nentries", nentries);
+    json_count("nfills", nfills);
+    printf(", \"clamp\": %s, \"integral\": ", flags & HIST_CLAMP ? "true" : "false");
     json_number(integral);
     fputs(flags & HIST_PROFILE ? ", \"profile\": true" : "", stdout);
     fputs(flags & HIST_EXACT ? ", \"exact\": true" : "", stdout);

@@ -36,8 +36,8 @@ static void print_axis(const hist_axis_t *axis) {
         printf("%zu %s", n, n == 1 ? "category" : "categories");
 }
 
-/* A slice keeps its parent's nentries, and a converted histogram may have none. Where the bins
- * contradict that number, their sum is printed instead. */
+/* nentries records fills, so cutting or assigning bins can leave it behind. Where it is unknown, or
+ * the bins contradict it, their sum is printed instead. */
 static void print_entries(const hist_t *h) {
     uint64_t nentries = 0;
     double sum = 0, sumw2 = 0;
@@ -47,7 +47,7 @@ static void print_entries(const hist_t *h) {
     /* The effective entries cannot exceed the entries. */
     bool too_few = nentries ? sum * sum > (double)nentries * sumw2 * SURELY_MORE : sum != 0;
     char text[32];
-    if (too_few || (sum == sumw2 && sum != (double)nentries))
+    if (nentries == HIST_UNKNOWN || too_few || (sum == sumw2 && sum != (double)nentries))
         snprintf(text, sizeof text, "%s %g", weights ? "weights" : "sum", sum);
     else
         snprintf(text, sizeof text, "%" PRIu64 " entries", nentries);

@@ -7,8 +7,9 @@
 #include "src/histogram.h"
 #include "src/storage/exact.h"
 
-/* The last byte is the format's number, which is that of the files. */
-static const char SIGNATURE[8] = "histkit\13";
+/* One more byte follows: the lowest format that holds the histogram, numbered as for files. */
+static const char SIGNATURE[7] = {'h', 'i', 's', 't', 'k', 'i', 't'};
+enum { FORMAT_11 = 11, FORMAT_12 = 12 };
 
 /* ---- Packing ---- */
 
@@ -93,8 +94,11 @@ static hist_status put_bins(const hk_sink *sink, const hist_t *h, size_t piece, 
 }
 
 static hist_status put_all_but_bins(const hk_sink *sink, const hist_t *h) {
-    const uint64_t numbers[] = {h->ndim, h->flags, h->nentries, h->nfills};
+    hk_entries entries = hk_entries_of(h);
+    const uint64_t numbers[] = {h->ndim, h->flags, entries.nentries, entries.nfills};
+    const uint8_t format = h->nentries_unknown || h->nfills_unknown ? FORMAT_12 : FORMAT_11;
     HK_TRY(put(sink, SIGNATURE, sizeof SIGNATURE));
+    HK_TRY(put(sink, &format, sizeof format));
     HK_TRY(put(sink, numbers, sizeof numbers));
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(put_axis(sink, h->axes[a]));
@@ -263,10 +267,12 @@ hist_status hk_take_bins(hk_source *source, hist_t *h) {
 static hist_status take_histogram(hk_source *source, hist_t **h) {
     struct {
         char signature[sizeof SIGNATURE];
+        uint8_t format;
         uint64_t ndim, flags, nentries, nfills;
     } head;
     HK_TRY(take(source, &head, sizeof head));
-    if (memcmp(head.signature, SIGNATURE, sizeof SIGNATURE) != 0 || head.ndim > HIST_MAX_AXES)
+    if (memcmp(head.signature, SIGNATURE, sizeof SIGNATURE) != 0 ||
+        (head.format != FORMAT_11 && head.format != FORMAT_12) || head.ndim > HIST_MAX_AXES)
         return hk_fail(HIST_ERROR_FORMAT,
                        "these bytes are not a histogram packed by histkit %s "
                        "or an earlier release",

@@ -23,14 +23,22 @@ HK_SHARED hk_profile_cell hk_repivoted(hk_profile_cell cell, double pivot) {
     return cell;
 }
 
+/* An infinite value must not be a pivot: the distances from it would turn the mean into NaN, but
+ * only if it came first. */
+HK_SHARED hk_profile_cell hk_with_finite_pivot(hk_profile_cell cell) {
+    return cell.pivot - cell.pivot == 0 ? cell : hk_repivoted(cell, 0);
+}
+
 /* The heavier side keeps its pivot, so that an outlier of little weight does not become it. */
 HK_SHARED void hk_pool(hk_profile_cell *to, hk_profile_cell from) {
     if (from.sumw == 0 && from.sumw2 == 0)
         return;
+    from = hk_with_finite_pivot(from);
     if (to->sumw == 0 && to->sumw2 == 0) {
         *to = from;
         return;
     }
+    *to = hk_with_finite_pivot(*to); /* another program may have stored one */
     if (from.sumw2 > to->sumw2)
         *to = hk_repivoted(*to, from.pivot);
     else

@@ -59,6 +59,56 @@ static void append(block *b, const hist_attr *attr, char **text) {
     copy->real = attr->type == HIST_F64 ? attr->real : 0;
 }
 
+/* With room for n attributes, and for their text from *text on. */
+static block *new_block(size_t n, size_t text_size, char **text) {
+    block *b = hk_alloc(1, sizeof *b + n * sizeof *b->attrs + text_size);
+    if (b) {
+        atomic_init(&b->users, 1);
+        *text = (char *)&b->attrs[n];
+    }
+    return b;
+}
+
+static const hist_attr *unless_empty(block *b) {
+    if (b->n)
+        return b->attrs;
+    free(b);
+    return NULL;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const hist_attr *)a)->name, ((const hist_attr *)b)->name);
+}
+
+static bool is_among(const hist_attr *a, const hist_attr *attrs) {
+    const hist_attr *b =
+        attrs ? bsearch(a, attrs, hk_count_attrs(attrs), sizeof *a, compare_names) : NULL;
+    return b && a->type == b->type && a->integer == b->integer &&
+           (a->real == b->real || (isnan(a->real) && isnan(b->real))) &&
+           (!a->text || strcmp(a->text, b->text) == 0);
+}
+
+hist_status hk_common_attrs(const hist_attr *a, const hist_attr *b, const hist_attr **common) {
+    size_t n = 0, bytes = 0;
+    for (size_t i = 0; i < hk_count_attrs(a); i++) {
+        n += is_among(&a[i], b);
+        bytes += text_bytes(&a[i]);
+    }
+    if (n == hk_count_attrs(a)) {
+        *common = hk_share_attrs(a);
+        return HIST_OK;
+    }
+    char *text;
+    block *kept = new_block(n, bytes, &text);
+    if (!kept)
+        return HIST_ERROR_MEMORY;
+    for (size_t i = 0; i < hk_count_attrs(a); i++)
+        if (is_among(&a[i], b))
+            append(kept, &a[i], &text);
+    *common = unless_empty(kept);
+    return HIST_OK;
+}
+
 /* Drops the attribute of that name, and puts `added`, which may be NULL, in its place. */
 static hist_status replace(hist_t *h, const char *name, const hist_attr *added) {
     size_t n = hk_count_attrs(h->attrs), bytes = added ? text_bytes(added) : 0, at = 0;
@@ -71,11 +121,10 @@ static hist_status replace(hist_t *h, const char *name, const hist_attr *added) 
         return hk_fail(HIST_ERROR_NO_NAME, "there is no attribute \"%.255s\"", name);
     if (!there && n == HIST_MAX_ATTRS)
         return hk_fail(HIST_ERROR_VALUE, "the attributes are at the limit of %d", HIST_MAX_ATTRS);
-    block *b = hk_alloc(1, sizeof *b + (n + 1) * sizeof *b->attrs + bytes);
+    char *text;
+    block *b = new_block(n + 1, bytes, &text);
     if (!b)
         return HIST_ERROR_MEMORY;
-    atomic_init(&b->users, 1);
-    char *text = (char *)&b->attrs[n + 1];
     for (size_t i = 0; i <= n; i++) {
         if (i == at && added)
             append(b, added, &text);
@@ -83,9 +132,7 @@ static hist_status replace(hist_t *h, const char *name, const hist_attr *added) 
             append(b, &h->attrs[i], &text);
     }
     hist_attrs_free(h->attrs);
-    h->attrs = b->n ? b->attrs : NULL;
-    if (!b->n)
-        free(b);
+    h->attrs = unless_empty(b);
     h->revision++;
     return HIST_OK;
 }

@@ -68,17 +68,20 @@ static hist_status give_storage(hist_t *h, hk_storage *storage) {
     return storage ? HIST_OK : hist_last_status();
 }
 
+static const hk_cell_kind *kind_for(unsigned flags) {
+    return flags & HIST_PROFILE ? &HK_PROFILE : flags & HIST_EXACT ? &HK_EXACT : &HK_SUMS;
+}
+
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     hist_t *h = assemble(axes, ndim, flags);
-    const hk_cell_kind *kind = flags & HIST_PROFILE ? &HK_PROFILE
-                               : flags & HIST_EXACT ? &HK_EXACT
-                                                    : &HK_SUMS;
-    return h ? unless(give_storage(h, hk_new_storage(kind, axes, ndim)), h) : NULL;
+    return h ? unless(give_storage(h, hk_new_storage(kind_for(flags), axes, ndim)), h) : NULL;
 }
 
 static hist_status copy_description(hist_t *h, const hist_t *like) {
     h->nentries = like->nentries;
     h->nfills = like->nfills;
+    h->nentries_unknown = like->nentries_unknown;
+    h->nfills_unknown = like->nfills_unknown;
     h->attrs = hk_share_attrs(like->attrs);
     return like->title ? hk_set_text(&h->title, like->title) : HIST_OK;
 }
@@ -87,7 +90,9 @@ hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim,
     hist_t *h = assemble(axes, ndim, flags);
     if (!h)
         return NULL;
-    hist_status status = give_storage(h, hk_new_storage(hk_kind_of(like->storage), axes, ndim));
+    const hk_cell_kind *kind =
+        flags & like->flags & HIST_EXACT ? hk_kind_of(like->storage) : kind_for(flags);
+    hist_status status = give_storage(h, hk_new_storage(kind, axes, ndim));
     return unless(status ? status : copy_description(h, like), h);
 }
 
@@ -126,7 +131,7 @@ hist_t *hk_empty_like(const hist_t *h) {
     copy_axes(h, axes);
     hist_t *empty = hk_adopt_like(h, axes, h->ndim, h->flags);
     if (empty)
-        empty->nentries = empty->nfills = 0;
+        hk_set_entries(empty, 0, 0);
     return empty;
 }
 
@@ -183,7 +188,7 @@ hist_status hist_reset(hist_t *h) {
     hk_lock(h);
     hk_drop_gpus(h);
     hk_clear_storage(h->storage);
-    h->nentries = h->nfills = 0;
+    hk_set_entries(h, 0, 0);
     h->lost = false;
     h->revision++;
     forget_merged_names(h);

@@ -14,6 +14,8 @@ struct hist {
     hk_storage *storage;
     uint64_t nentries;
     uint64_t nfills;
+    /* Fills go on counting, so read the two above through hk_entries_of. */
+    bool nentries_unknown, nfills_unknown;
     uint64_t revision;
     char *title;            /* NULL stands for "" */
     const hist_attr *attrs; /* never changed, so copies share them; NULL for none */
@@ -49,7 +51,8 @@ hist_status hk_check_counts(const hist_t *h, const char *what);
 /* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
  * constructor that failed, whose error then stands. */
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);
-/* The same, with the title, the attributes, the entry counts and the kind of cell of `like`. */
+/* The same, with the title, the attributes and the entry counts of `like`. Exact cells get its
+ * width. */
 hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim, unsigned flags);
 /* An empty copy of a locked histogram, title included. */
 hist_t *hk_empty_like(const hist_t *h);
@@ -67,6 +70,8 @@ hist_status hk_on_rounded(hist_t *h, hk_plain_operation *operation, const void *
 
 size_t hk_count_attrs(const hist_attr *attrs);
 const hist_attr *hk_share_attrs(const hist_attr *attrs);
+/* Those on which both agree, to be freed. */
+hist_status hk_common_attrs(const hist_attr *a, const hist_attr *b, const hist_attr **common);
 /* hist_set_attr without the lock. */
 hist_status hk_set_attr(hist_t *h, const hist_attr *attr);
 
@@ -113,7 +118,11 @@ hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);
 /* Whether that merge would accept these two, memory allowing. It takes no lock. */
 hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance);
 
-/* hist_set_entries without the lock. */
+/* hist_get_entries and hist_set_entries without the lock. */
+typedef struct hk_entries {
+    uint64_t nentries, nfills;
+} hk_entries;
+hk_entries hk_entries_of(const hist_t *h);
 hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
 
 #endif

@@ -44,9 +44,11 @@ enum {
     HIST_EXACT = 1 << 13,           /* sums are never rounded until they are read */
     HIST_NO_UNDERFLOW = 1 << 14,    /* the axis has edges, but no underflow bin */
     HIST_NO_OVERFLOW = 1 << 15,     /* likewise no overflow bin */
+    HIST_NO_FLOW = 3 << 14,         /* both of those */
     HIST_INTEGER = 1 << 16,         /* the axis is from hist_axis_integer_range */
     HIST_BOOLEAN = 1 << 17,         /* the axis is from hist_axis_boolean */
     HIST_WILSON = 1 << 18,          /* Wilson's score interval */
+    HIST_LOWER_EDGES = 1 << 23,     /* draw only the lower edges of bins */
     HIST_FHIST = 1 << 24,           /* write HDF5 in FHist's layout, whatever the file's suffix */
     HIST_ROOT = 1 << 25,            /* write a ROOT file, whatever its suffix */
     HIST_ONLY_HISTOGRAMS = 1 << 26, /* leave out objects that cannot be merged */

@@ -24,5 +24,6 @@
 #include "histkit/histogram.h"
 #include "histkit/operations.h"
 #include "histkit/statistics.h"
+#include "histkit/uhi.h"
 
 #endif

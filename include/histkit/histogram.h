@@ -60,8 +60,8 @@ const char *hist_title(const hist_t *h);
 size_t hist_copy_title(const hist_t *h, char *text, size_t size);
 hist_status hist_set_title(hist_t *h, const char *title);
 
-/* A named value that stays with a histogram through copies, operations and files. A merge keeps
- * those of its first part. This struct will never change. */
+/* A named value that stays with a histogram through copies, operations and files. A sum keeps
+ * those that all its parts have and agree on. This struct will never change. */
 typedef struct hist_attr {
     const char *name;
     uint32_t type; /* HIST_STRING for `text`, HIST_I64 or HIST_BOOL for `integer`, or HIST_F64 */
@@ -80,7 +80,8 @@ void hist_attrs_free(const hist_attr *attrs);
 /* ---- Contents ---- */
 
 /* Copy all bins out or in, first axis slowest; n must be hist_size(h, flags). Flags: HIST_FLOW.
- * Reading skips a NULL array. Writing with no sumw2 sets it to |counts|. */
+ * Reading skips a NULL array. With no sumw2, numbers that are all whole and not negative are
+ * Poisson counts, and others have no error; that is refused where it replaces weighted bins. */
 hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n, unsigned flags);
 hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, size_t n,
                           unsigned flags);
@@ -92,8 +93,9 @@ hist_status hist_get_moments(const hist_t *h, double *sumw, double *sumw2, doubl
 hist_status hist_set_moments(hist_t *h, const double *sumw, const double *sumw2,
                              const double *means, const double *variances, size_t n,
                              unsigned flags);
-/* nentries counts the entries that landed in a visible bin, nfills all of them. Reading skips a
- * NULL pointer. */
+/* nentries counts the entries that landed in a visible bin, nfills all of them. Either may be
+ * HIST_UNKNOWN, and then stays so until hist_reset. Reading skips a NULL pointer. */
+#define HIST_UNKNOWN UINT64_MAX
 hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills);
 hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
 

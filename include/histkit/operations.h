@@ -11,9 +11,9 @@ extern "C" {
 /* ---- Arithmetic, in place ---- */
 
 /* For two histograms, which may be one. Edges, flow bins and overflow modes must be equal, and for
- * adding or subtracting the kinds too. Categories are matched by value, and `into` gains those that
- * it lacks. Axis names that differ set hist_last_warning, but one name on different axes is an
- * error; an unnamed axis remembers for this the name of a part that was added to it. */
+ * adding or subtracting the kinds too. Categories are matched by value: `into` gains those that it
+ * lacks, and a factor or divisor must lack none. Axes that both have names must have the same; an
+ * unnamed one remembers for this the name of a part that was added to it. */
 hist_status hist_merge(hist_t *into, const hist_t *from);
 /* Counts subtract; sumw2 and the entry counts add. */
 hist_status hist_subtract(hist_t *into, const hist_t *from);
@@ -34,7 +34,7 @@ hist_status hist_divide_bins(hist_t *h, const double *divisors, const size_t *sh
 
 /* ---- Comparing ---- */
 
-/* Compares edges, flow bins, categories (in any order), overflow mode, kind, nentries, counts and
+/* Compares edges, flow bins, categories (in any order), overflow mode, kind, counts and
  * sumw2 as they are read, and a profile's weights. As in C, NaN equals nothing. */
 hist_status hist_equal(const hist_t *a, const hist_t *b, bool *equal);
 /* Counts the bins, flow included, where a number differs by more than rtol times the larger
@@ -47,7 +47,8 @@ hist_status hist_compare(const hist_t *a, const hist_t *b, double rtol, uint64_t
 /* ---- Parts of a histogram ----
  *
  * From here on, a function that returns a histogram leaves h as it is. The result has h's title,
- * attributes, axis names, labels and entry counts. What is cut off an axis goes to its flow bins,
+ * attributes, axis names and labels. It has h's entry counts, unless categories or the bins of a
+ * removed axis are left out: then they are unknown. What is cut off an axis goes to its flow bins,
  * if it has them, and makes a clamped histogram unclamped; categories that are cut off are dropped.
  * A function that needs edges refuses a category axis with HIST_ERROR_TYPE. */
 
@@ -62,8 +63,7 @@ typedef struct hist_range {
 hist_status hist_get_bin(const hist_t *h, const ptrdiff_t *bin, double *count, double *sumw2);
 /* The total over one range for each axis, or over the visible bins for NULL. */
 hist_status hist_sum(const hist_t *h, const hist_range *ranges, double *count, double *sumw2);
-/* hist_set_bins, for the n bins in one range for each axis. With no sumw2 it sets hist_last_warning
- * if that replaces the errors of weighted bins. */
+/* hist_set_bins, for the n bins in one range for each axis. */
 hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *counts,
                         const double *sumw2, size_t n);
 
@@ -113,9 +113,11 @@ hist_t *hist_fold_flow(const hist_t *h, size_t axis);
 hist_t *hist_rebin(const hist_t *h, size_t axis, size_t factor);
 /* Keeps only these edges. Each stands for the existing edge within 1e-9 of a bin's width. */
 hist_t *hist_rebin_edges(const hist_t *h, size_t axis, const double *edges, size_t n_edges);
-/* Keeps the bins whose centres lie in [lo, hi]. There must be one. */
+/* Keeps the bins whose centres lie in [lo, hi], of which there must be one, and drops the rest. A
+ * flow bin keeps its entries only beyond an infinite limit. */
 hist_t *hist_restrict(const hist_t *h, size_t axis, double lo, double hi);
-/* Keeps n axes, in the order given, and adds up the visible bins of the rest. Flags: HIST_FLOW. */
+/* Keeps n axes, in the order given, and adds up the rest. The flag HIST_FLOW, the default, takes
+ * their flow bins too, and HIST_NO_FLOW leaves those out. */
 hist_t *hist_project(const hist_t *h, const size_t *axes, size_t n, unsigned flags);
 /* Axis i of the result is h's axes[i]. NULL reverses them. */
 hist_t *hist_transpose(const hist_t *h, const size_t *axes);
@@ -127,12 +129,12 @@ hist_t *hist_transpose(const hist_t *h, const size_t *axes);
 hist_t *hist_normalize(const hist_t *h, unsigned flags);
 /* Running sums along one axis. All flow bins are left empty. Flags: HIST_BACKWARD. */
 hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags);
-/* Keeps n axes, which must be all but one. Each bin holds the weighted mean of that one's centres,
- * or 0 if it is empty, and as sumw2 their variance over the effective entries. Unlike a histogram
- * made with HIST_PROFILE, the result does not pool when it is merged. */
+/* Keeps n axes, which must be all but one, as a profile of that one's bin centres. */
 hist_t *hist_profile(const hist_t *h, const size_t *axes, size_t n);
 /* The plain histogram of a profile's sums of w and w^2. */
 hist_t *hist_weights(const hist_t *profile);
+/* The plain histogram of its means, with their squared errors as sumw2. */
+hist_t *hist_means(const hist_t *profile);
 
 #ifdef __cplusplus
 }

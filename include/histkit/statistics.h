@@ -31,13 +31,14 @@ hist_status hist_significance(const hist_t *signal, const hist_t *background, do
 
 /* These two give each bin's central confidence interval, from its effective entries, laid out as by
  * hist_get_bins. A NULL array is skipped. The level is below 1, and 0 means one standard deviation.
- * No count may be negative.
+ * A bin that negative weights spoil gives NaN.
  *
- * Garwood's interval for a count. Flags: HIST_FLOW. */
+ * Garwood's interval for a count. An empty bin takes its weight from the filled bins with the same
+ * categories. Flags: HIST_FLOW. */
 hist_status hist_poisson_interval(const hist_t *h, double level, double *low, double *high,
                                   size_t n, unsigned flags);
 /* passed / total, in the order of total's categories, with Clopper and Pearson's interval. With no
- * entries it is NaN, between 0 and 1; passed above total is an error.
+ * entries it is NaN, between 0 and 1; unweighted passed above total is an error.
  * Flags: HIST_FLOW, HIST_WILSON. */
 hist_status hist_efficiency(const hist_t *passed, const hist_t *total, double level, double *values,
                             double *low, double *high, size_t n, unsigned flags);
@@ -46,8 +47,9 @@ hist_status hist_efficiency(const hist_t *passed, const hist_t *total, double le
 hist_status hist_chi2_test(const hist_t *a, const hist_t *b, double *chi2, size_t *ndf,
                            double *p_value);
 
-/* Draws n points by bin content and lays them out as hist_lookup takes them. They are lower edges,
- * unless the flag HIST_UNIFORM is set. The counts must be as for hist_quantile. */
+/* Draws n points by bin content and lays them out as hist_lookup takes them. They are uniform
+ * inside their bins (HIST_UNIFORM, the default), or with HIST_LOWER_EDGES on those. The counts must
+ * be as for hist_quantile. */
 hist_status hist_sample(const hist_t *h, uint64_t seed, unsigned flags, double *points, size_t n);
 /* The Bayesian blocks along one axis (Scargle et al. 2013), as a subset of its edges. p0 is the
  * chance of a false edge, usually 0.05. The counts must be as for hist_quantile. */

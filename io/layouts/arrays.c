@@ -6,12 +6,6 @@
 /* Other readers keep some state for each chunk, even an empty one. */
 enum { MOST_CHUNKS = 1 << 15, LEAST_CHUNK_ITEMS = 1 << 9 };
 
-typedef struct transfer {
-    hist_t *h;
-    const hk_cover *cover;
-    hk_member member;
-} transfer;
-
 /* The histogram's axis for a dimension of the array. */
 static size_t axis_of(const hist_t *h, const hk_cover *cover, size_t dimension) {
     return cover->reversed ? h->ndim - 1 - dimension : dimension;
@@ -22,7 +16,7 @@ static void shape_of(const hist_t *h, const hk_cover *cover, hsize_t *shape) {
         shape[d] = cover->box.stop[axis_of(h, cover, d)] - cover->box.first[axis_of(h, cover, d)];
 }
 
-static hk_dense dense_of(const transfer *t, const hk_tile *tile) {
+static hk_dense dense_of(const hk_transfer *t, const hk_tile *tile) {
     hk_box box = {0};
     for (size_t d = 0; d < t->h->ndim; d++) {
         size_t a = axis_of(t->h, t->cover, d);
@@ -36,7 +30,7 @@ static hk_dense dense_of(const transfer *t, const hk_tile *tile) {
 
 hist_status hk_refuse_category_flow(void) {
     return hk_fail(HIST_ERROR_FORMAT, "a category axis has entries in its flow bin, and histkit's "
-                                      "category axes have none");
+                                      "have none: slice them off, or fill an axis that grows");
 }
 
 /* Cuts off what lies past the axes, if that holds only zeros. */
@@ -52,8 +46,20 @@ static hist_status cut_to_axes(const hist_t *h, hk_dense *dense, const hk_tile *
     return HIST_OK;
 }
 
-static hist_status take_tile(void *context, const hk_tile *tile) {
-    const transfer *t = context;
+/* Means and variances count only where there are weights: others write NaN elsewhere. */
+static void take_moments(const hk_transfer *t, hk_dense dense, const double *numbers) {
+    for (size_t a = 0; a < t->h->ndim; a++)
+        dense.box.stop[a] =
+            MAX(dense.box.first[a], MIN(dense.box.stop[a], hk_axis_extent(t->h->axes[a])));
+    hk_write_dense(t->h, &dense, t->member, numbers);
+}
+
+hist_status hk_take_tile(void *context, const hk_tile *tile) {
+    const hk_transfer *t = context;
+    if (t->member >= HK_PIVOT) {
+        take_moments(t, dense_of(t, tile), tile->numbers);
+        return HIST_OK;
+    }
     if (hk_is_zeros(tile->numbers, tile->n * sizeof(double)))
         return HIST_OK;
     hk_dense dense = dense_of(t, tile);
@@ -72,7 +78,7 @@ hist_status hk_read_covered(const hk_array *array, hist_t *h, const hk_cover *co
     if (!hk_fits_dense(h))
         return hk_fail(HIST_ERROR_FORMAT, "%s has %zu bins, past the limit of %d for a dense array",
                        array->name, array->n, HIST_MAX_BINS);
-    return hk_read_tiles(array, H5T_NATIVE_DOUBLE, take_tile, &(transfer){h, cover, member});
+    return hk_read_tiles(array, H5T_NATIVE_DOUBLE, hk_take_tile, &(hk_transfer){h, cover, member});
 }
 
 /* ---- Writing ---- */
@@ -134,7 +140,7 @@ static hk_tiling tiling_for(const hist_t *h, const hk_cover *cover) {
 }
 
 static hist_status make_tile(void *context, const hk_tile *tile) {
-    const transfer *t = context;
+    const hk_transfer *t = context;
     hk_dense dense = dense_of(t, tile);
     hk_read_dense(t->h, &dense, t->member, tile->numbers);
     return HIST_OK;
@@ -144,5 +150,5 @@ hist_status hk_write_covered(hid_t group, const char *name, const hist_t *h, con
                              hk_member member) {
     hk_tiling tiling = tiling_for(h, cover);
     return hk_write_tiles(group, name, H5T_NATIVE_DOUBLE, &tiling, make_tile,
-                          &(transfer){(hist_t *)h, cover, member});
+                          &(hk_transfer){(hist_t *)h, cover, member});
 }

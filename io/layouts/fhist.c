@@ -69,9 +69,8 @@ hist_status hk_write_fhist(hid_t group, const hist_t *h) {
     HK_TRY(hk_write_text(group, "_h5hist_version", "1.0.0"));
     HK_TRY(hk_write_text(group, "_producer", "histkit " HIST_VERSION));
     HK_TRY(hk_write_attribute(group, "overflow", H5T_STD_B8LE, 0, NULL, &clamp));
-    HK_TRY(hk_write_count(group, "nentries", h->nentries));
+    HK_TRY(hk_write_entries(group, h));
     HK_TRY(hk_write_count(group, "histkit_format", hk_format_of(h)));
-    HK_TRY(hk_write_count(group, "nfills", h->nfills));
     HK_TRY(hk_write_text(group, "title", h->title));
     HK_TRY(write_attrs(group, h->attrs));
     if (!hk_is_plain_sums(h))
@@ -185,7 +184,7 @@ static hist_status read_blocks(hk_object group, hist_t **h) {
     return hk_read_blocks(group, *h);
 }
 
-static hist_status read_format_11(hk_object group, hist_t **h) {
+static hist_status read_any_kind(hk_object group, hist_t **h) {
     bool blocks, exact = false;
     HK_TRY(hk_has_link(group, "block_keys", &blocks));
     HK_TRY(blocks ? read_blocks(group, h) : read_dense(group, true, h));
@@ -208,7 +207,7 @@ hist_status hk_read_fhist(hk_object group, hist_t **h) {
     bool ours = format > 0;
     if (!ours)
         HK_TRY(check_fhist_version(group));
-    HK_TRY(format == HK_FORMAT_11 ? read_format_11(group, h) : read_dense(group, ours, h));
-    HK_TRY(hk_read_entries(group, ours, *h));
+    HK_TRY(format >= HK_FORMAT_11 ? read_any_kind(group, h) : read_dense(group, ours, h));
+    HK_TRY(hk_read_entries(group, format, *h));
     return ours ? read_extras(group, *h) : HIST_OK;
 }

@@ -154,12 +154,35 @@ hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndi
     return *h ? HIST_OK : hist_last_status();
 }
 
-hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h) {
-    uint64_t nentries = 0;
-    HK_TRY(hk_read_count(object, "nentries", &nentries));
+/* An unknown count is stored as 0 with a mark, since FHist.jl needs a number. */
+static hist_status write_entry_count(hid_t object, const char *name, const char *mark, uint64_t n) {
+    HK_TRY(hk_write_count(object, name, n == HIST_UNKNOWN ? 0 : n));
+    return n == HIST_UNKNOWN ? hk_write_flag(object, mark, true) : HIST_OK;
+}
+
+hist_status hk_write_entries(hid_t object, const hist_t *h) {
+    HK_TRY(write_entry_count(object, "nentries", "unknown_nentries", hk_entries_of(h).nentries));
+    return write_entry_count(object, "nfills", "unknown_nfills", hk_entries_of(h).nfills);
+}
+
+/* Leaves *n as it is if there is no such attribute. */
+static hist_status read_entry_count(hk_object object, const char *name, const char *mark,
+                                    uint64_t format, uint64_t *n) {
+    bool has, unknown = false;
+    if (format >= HK_FORMAT_12)
+        HK_TRY(hk_read_flag(object, mark, &unknown));
+    HK_TRY(hk_has_attribute(object, name, &has));
+    if (unknown)
+        *n = HIST_UNKNOWN;
+    return has && !unknown ? hk_read_count(object, name, n) : HIST_OK;
+}
+
+hist_status hk_read_entries(hk_object object, uint64_t format, hist_t *h) {
+    uint64_t nentries = HIST_UNKNOWN;
+    HK_TRY(read_entry_count(object, "nentries", "unknown_nentries", format, &nentries));
     uint64_t nfills = nentries;
-    if (with_fills)
-        HK_TRY(hk_read_count(object, "nfills", &nfills));
+    if (format)
+        HK_TRY(read_entry_count(object, "nfills", "unknown_nfills", format, &nfills));
     /* No other thread knows h yet, and a histogram's lock is never taken inside HDF5's. */
     return hk_set_entries(h, nentries, nfills);
 }
@@ -167,7 +190,7 @@ hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h) {
 hist_status hk_read_format(hk_object object, uint64_t *format) {
     *format = 0;
     HK_TRY(hk_read_count(object, "histkit_format", format));
-    if (*format > HK_FORMAT_1 && *format != HK_FORMAT_11)
+    if (*format > HK_FORMAT_1 && *format != HK_FORMAT_11 && *format != HK_FORMAT_12)
         return hk_fail(HIST_ERROR_FORMAT, "format %" PRIu64 " needs a later histkit than %s",
                        *format, HIST_VERSION);
     return HIST_OK;
@@ -181,6 +204,8 @@ bool hk_fits_dense(const hist_t *h) {
 }
 
 uint64_t hk_format_of(const hist_t *h) {
+    if (h->nentries_unknown || h->nfills_unknown)
+        return HK_FORMAT_12;
     bool old = hk_fits_dense(h) && hk_is_plain_sums(h);
     for (size_t a = 0; a < h->ndim; a++)
         old &= !(h->axes[a]->flags & (HIST_NO_UNDERFLOW | HIST_NO_OVERFLOW)) &&

@@ -5,8 +5,8 @@
 #include "io/hdf5/tiles.h"
 #include "src/storage/dense.h"
 
-/* A histogram is saved in the lowest format that holds it. The second is named for release 1.1. */
-enum { HK_FORMAT_1 = 1, HK_FORMAT_11 = 11 };
+/* A histogram is saved in the lowest format that holds it. */
+enum { HK_FORMAT_1 = 1, HK_FORMAT_11 = 11, HK_FORMAT_12 = 12 };
 
 typedef enum hk_layout { HK_NO_HISTOGRAM, HK_FHIST, HK_UHI } hk_layout;
 
@@ -32,8 +32,9 @@ hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t
 /* Makes *h from the axes if `status` is HIST_OK. Either way it takes them over; any may be NULL. */
 hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, unsigned flags,
                         hist_t **h);
-/* The attributes nentries and, if `with_fills`, nfills. */
-hist_status hk_read_entries(hk_object object, bool with_fills, hist_t *h);
+/* The entry counts. Format 0, another writer's, has only nentries. */
+hist_status hk_read_entries(hk_object object, uint64_t format, hist_t *h);
+hist_status hk_write_entries(hid_t object, const hist_t *h);
 
 /* Refuses a format from a later release. *format is 0 if the object names none. */
 hist_status hk_read_format(hk_object object, uint64_t *format);
@@ -68,6 +69,15 @@ typedef struct hk_cover {
     bool reversed; /* the first axis is the array's fastest */
 } hk_cover;
 
+/* One member of the cells, on its way to or from such an array. */
+typedef struct hk_transfer {
+    hist_t *h;
+    const hk_cover *cover;
+    hk_member member;
+} hk_transfer;
+
+/* A hk_tile_handler, whose context is a transfer. */
+hist_status hk_take_tile(void *context, const hk_tile *tile);
 hist_status hk_read_covered(const hk_array *array, hist_t *h, const hk_cover *cover,
                             hk_member member);
 hist_status hk_write_covered(hid_t group, const char *name, const hist_t *h, const hk_cover *cover,
@@ -96,6 +106,12 @@ typedef struct hk_uhi_storage {
     } arrays[4];
 } hk_uhi_storage;
 
+/* NULL if there is none. */
+const hk_uhi_storage *hk_uhi_storage_named(const char *name);
+/* The one that h is written as. */
+const hk_uhi_storage *hk_uhi_storage_for(const hist_t *h);
+/* To follow the reading of array i: supplies the squared weights that some types lack. */
+void hk_complete_uhi_array(hist_t *h, const hk_uhi_storage *type, size_t i);
 hist_status hk_find_uhi_storage(hk_object storage, const hk_uhi_storage **type);
 hist_status hk_read_uhi_storage(hk_object storage, const hk_uhi_storage *type, hist_t *h,
                                 const hk_cover *cover);
@@ -103,6 +119,13 @@ hist_status hk_write_uhi_storage(hid_t group, const hist_t *h);
 /* Whether an attribute of this name goes among UHI's metadata, where others are not taken. */
 bool hk_is_free_metadata(const char *name);
 
+/* Takes n listed numbers. `index` has a row of n for each axis. */
+hist_status hk_take_listed(const hk_transfer *t, const int64_t *index, const double *numbers,
+                           size_t n);
+/* The n cells that are not empty: their number, their index and one of their members. */
+size_t hk_count_listed(const hist_t *h);
+void hk_list_indices(const hist_t *h, int64_t *index, size_t n);
+void hk_list_numbers(const hist_t *h, hk_member member, double *numbers, size_t n);
 hist_status hk_read_sparse(hk_object storage, const hk_array *values, hist_t *h,
                            const hk_cover *cover, hk_member member);
 hist_status hk_write_sparse_index(hid_t storage, const hist_t *h);

@@ -27,16 +27,15 @@ static uint64_t fingerprint_of(const hist_t *h, hk_member member) {
     return total;
 }
 
-static uint64_t fingerprint(const hist_t *h) {
+uint64_t hk_fingerprint(const hist_t *h) {
     uint64_t total = fingerprint_of(h, hk_is_profile(h) ? HK_WEIGHTS : HK_COUNTS) +
                      fingerprint_of(h, hk_is_profile(h) ? HK_SQUARED_WEIGHTS : HK_SUMW2);
     return total % ((uint64_t)1 << FINGERPRINT_BITS);
 }
 
 hist_status hk_write_uhi_entries(hid_t info, const hist_t *h) {
-    HK_TRY(hk_write_count(info, "nentries", h->nentries));
-    HK_TRY(hk_write_count(info, "nfills", h->nfills));
-    return hk_write_count(info, "fingerprint", fingerprint(h));
+    HK_TRY(hk_write_entries(info, h));
+    return hk_write_count(info, "fingerprint", hk_fingerprint(h));
 }
 
 /* Release 1.0 wrote no fingerprint. If another program has rewritten the file, as a version of
@@ -56,11 +55,13 @@ static hist_status check_unmarked(hk_object info, const hist_t *h, bool *stale) 
     return HIST_OK;
 }
 
-hist_status hk_read_uhi_entries(hk_object info, hist_t *h) {
-    HK_TRY(hk_read_entries(info, true, h));
+hist_status hk_read_uhi_entries(hk_object info, uint64_t format, hist_t *h) {
+    HK_TRY(hk_read_entries(info, MAX(format, HK_FORMAT_1), h));
     uint64_t stored = 0;
     bool marked, stale = false;
     HK_TRY(hk_has_attribute(info, "fingerprint", &marked));
     HK_TRY(marked ? hk_read_count(info, "fingerprint", &stored) : check_unmarked(info, h, &stale));
-    return stale || (marked && stored != fingerprint(h)) ? hk_set_entries(h, 0, 0) : HIST_OK;
+    return stale || (marked && stored != hk_fingerprint(h))
+               ? hk_set_entries(h, HIST_UNKNOWN, HIST_UNKNOWN)
+               : HIST_OK;
 }

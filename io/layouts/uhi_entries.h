@@ -7,8 +7,9 @@
 /* Among an axis's metadata, which hist hands back where it drops writer_info. */
 #define HK_INTEGER_MARK "histkit_integer"
 
-/* `info` is our group in writer_info. Counts that no longer go with the bins are read as 0. */
+uint64_t hk_fingerprint(const hist_t *h);
+/* `info` is our group in writer_info. Counts that no longer go with the bins are unknown. */
 hist_status hk_write_uhi_entries(hid_t info, const hist_t *h);
-hist_status hk_read_uhi_entries(hk_object info, hist_t *h);
+hist_status hk_read_uhi_entries(hk_object info, uint64_t format, hist_t *h);
 
 #endif

@@ -41,7 +41,6 @@ typedef struct source {
     hk_object histogram;
     unsigned flags; /* of the histogram */
     bool ours;      /* histkit wrote it */
-    bool own_flow;  /* its axes are to have only the flow bins that are stored */
 } source;
 
 /* An axis, and the flow bins that the file's arrays have along it. */
@@ -68,14 +67,12 @@ static hist_status check_claim(hk_object histogram, uint64_t bins) {
     return hk_fail(HIST_ERROR_FORMAT, "its %" PRIu64 " bins do not fit the shape of values", bins);
 }
 
-/* Another library's Integer axis becomes ours only in a profile. Release 1.0 read it as a regular
- * one, and hist_mean of those counts must not move from the centres to the integers. */
-static hist_status is_integer(hk_object group, const source *from, bool *integer) {
+static hist_status is_integer(hk_object group, bool *integer) {
     HK_OBJECT(metadata);
     HK_TRY(open_optional(group, "metadata", &metadata));
     if (hk_is_open(metadata))
         HK_TRY(hk_read_flag(metadata, HK_INTEGER_MARK, integer));
-    if (*integer || !(from->flags & HIST_PROFILE))
+    if (*integer)
         return HIST_OK;
     HK_OBJECT(info);
     HK_TRY(open_info(group, "boost-histogram", &info));
@@ -95,7 +92,7 @@ static hist_status read_regular(hk_object group, stored_axis *out) {
     HK_TRY(hk_check_read_so_far());
     HK_TRY(check_claim(out->from->histogram, bins));
     bool integer = false;
-    HK_TRY(is_integer(group, out->from, &integer));
+    HK_TRY(is_integer(group, &integer));
     integer &= lower == floorl(lower) && upper - lower == bins && fmaxl(-lower, upper) <= 0x1p53;
     out->axis = integer ? hist_axis_integer_range((int64_t)lower, (int64_t)upper)
                         : hist_axis_regular(bins, (double)lower, (double)upper);
@@ -148,7 +145,7 @@ static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
         status = read_axis_of_type(group, type ? type : "", out);
     free(type);
     HK_TRY(status);
-    if (out->from->own_flow && !hk_has_categories(out->axis))
+    if (!hk_has_categories(out->axis))
         HK_TRY(hist_axis_set_flow(out->axis, out->underflow, out->overflow));
     HK_TRY(read_metadata(group, "name", &out->axis->name));
     return read_metadata(group, "label", &out->axis->label);
@@ -183,7 +180,6 @@ static hist_status read_axes(const source *from, hist_t **h, hk_cover *cover) {
         }
         if (!from->ours)
             drop_default_label(stored.axis, a);
-        cover->box.first[a] = hk_underflow(stored.axis) - stored.underflow;
         cover->box.stop[a] = hk_underflow(stored.axis) + stored.axis->nbins + stored.overflow;
         status = hk_check_size(axes, a + 1);
     }
@@ -249,11 +245,13 @@ hist_status hk_read_uhi(hk_object group, hist_t **h) {
         HK_TRY(hk_read_format(info, &format));
         HK_TRY(hk_read_flag(info, "clamp", &clamp));
     }
-    HK_TRY(read_bins(
-        (source){group, clamp ? HIST_CLAMP : 0, hk_is_open(info), format == HK_FORMAT_11}, h));
-    if (format == HK_FORMAT_11)
+    HK_TRY(read_bins((source){group, clamp ? HIST_CLAMP : 0, hk_is_open(info)}, h));
+    if (format >= HK_FORMAT_11)
         HK_TRY(read_unrounded(info, *h));
     HK_TRY(read_metadata(group, "title", &(*h)->title));
     HK_TRY(read_attrs(group, info, *h));
-    return hk_is_open(info) ? hk_read_uhi_entries(info, *h) : read_label(group, *h);
+    if (hk_is_open(info))
+        return hk_read_uhi_entries(info, format, *h);
+    HK_TRY(hk_set_entries(*h, HIST_UNKNOWN, HIST_UNKNOWN));
+    return read_label(group, *h);
 }

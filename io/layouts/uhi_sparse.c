@@ -8,16 +8,15 @@
 /* ---- Reading ---- */
 
 typedef struct reading {
-    hist_t *h;
-    const hk_cover *cover;
-    hk_member member;
+    hk_transfer to;
     const hk_array *index;
     int64_t *at; /* the columns of the index for one tile of values */
     uint64_t checksum;
 } reading;
 
 /* A count that is listed twice gets the sum. */
-static hist_status add_listed(const reading *r, const int64_t *at, size_t stride, double number) {
+static hist_status add_listed(const hk_transfer *r, const int64_t *at, size_t stride,
+                              double number) {
     size_t index[HIST_MAX_AXES] = {0};
     const hk_box *box = &r->cover->box;
     bool beyond = false;
@@ -47,15 +46,20 @@ static hist_status add_listed(const reading *r, const int64_t *at, size_t stride
     return HIST_OK;
 }
 
+hist_status hk_take_listed(const hk_transfer *t, const int64_t *index, const double *numbers,
+                           size_t n) {
+    for (size_t i = 0; i < n; i++)
+        HK_TRY(add_listed(t, index + i, n, numbers[i]));
+    return HIST_OK;
+}
+
 static hist_status take_values(void *context, const hk_tile *values) {
     reading *r = context;
-    HK_TRY(hk_resize(&r->at, r->h->ndim * values->n, sizeof *r->at));
-    const hk_tile columns = {
-        2, {0, values->start[0]}, {r->h->ndim, values->n}, r->h->ndim * values->n, r->at};
+    size_t ndim = r->to.h->ndim;
+    HK_TRY(hk_resize(&r->at, ndim * values->n, sizeof *r->at));
+    const hk_tile columns = {2, {0, values->start[0]}, {ndim, values->n}, ndim * values->n, r->at};
     HK_TRY(hk_read_tile(r->index, H5T_NATIVE_INT64, &columns, &r->checksum));
-    for (size_t i = 0; i < values->n; i++)
-        HK_TRY(add_listed(r, r->at + i, values->n, ((const double *)values->numbers)[i]));
-    return HIST_OK;
+    return hk_take_listed(&r->to, r->at, values->numbers, values->n);
 }
 
 /* Reading it as integers would cut fractions off. */
@@ -74,7 +78,7 @@ hist_status hk_read_sparse(hk_object storage, const hk_array *values, hist_t *h,
     HK_TRY(hk_check_shape(&index, 2, (hsize_t[]){h->ndim, values->n}));
     if (index.kind == H5T_FLOAT)
         HK_TRY(hk_read_tiles(&index, H5T_NATIVE_DOUBLE, check_whole, NULL));
-    reading r = {h, cover, member, .index = &index};
+    reading r = {{h, cover, member}, .index = &index};
     hist_status status = hk_read_tiles(values, H5T_NATIVE_DOUBLE, take_values, &r);
     free(r.at);
     return status ? status : hk_check_checksum(&index, r.checksum);
@@ -132,22 +136,31 @@ static hist_status make_values(void *context, const hk_tile *tile) {
     return HIST_OK;
 }
 
-static hk_tiling tiling_of_list(cursor *c) {
-    hsize_t n = 0;
-    for (rewind_cursor(c); next_cell(c);)
+size_t hk_count_listed(const hist_t *h) {
+    cursor c = {.h = h};
+    size_t n = 0;
+    for (rewind_cursor(&c); next_cell(&c);)
         n++;
-    return hk_row_tiling(1, &n);
+    return n;
+}
+
+void hk_list_indices(const hist_t *h, int64_t *index, size_t n) {
+    make_index(&(cursor){.h = h}, &(hk_tile){2, .count = {h->ndim, n}, .numbers = index});
+}
+
+void hk_list_numbers(const hist_t *h, hk_member member, double *numbers, size_t n) {
+    make_values(&(cursor){.h = h, .member = member}, &(hk_tile){1, .n = n, .numbers = numbers});
 }
 
 hist_status hk_write_sparse_index(hid_t storage, const hist_t *h) {
     cursor c = {.h = h};
-    hk_tiling list = tiling_of_list(&c);
+    hk_tiling list = hk_row_tiling(1, &(hsize_t){hk_count_listed(h)});
     hk_tiling index = {2, {h->ndim, list.shape[0]}, {1, list.tile[0]}, .compressed = true};
     return hk_write_tiles(storage, "index", H5T_NATIVE_INT64, &index, make_index, &c);
 }
 
 hist_status hk_write_sparse(hid_t storage, const char *name, const hist_t *h, hk_member member) {
     cursor c = {.h = h, .member = member};
-    hk_tiling list = tiling_of_list(&c);
+    hk_tiling list = hk_row_tiling(1, &(hsize_t){hk_count_listed(h)});
     return hk_write_tiles(storage, name, H5T_NATIVE_DOUBLE, &list, make_values, &c);
 }

@@ -1,5 +1,6 @@
 /* UHI's types of storage, and the cells that they stand for. */
 #include "io/layouts/layout.h"
+#include "src/operations/checks.h"
 
 enum { INT, DOUBLE, WEIGHTED, MEAN, WEIGHTED_MEAN, N_TYPES };
 
@@ -9,9 +10,8 @@ static const hk_uhi_storage TYPES[N_TYPES] = {
     {"weighted", 0, 2, {{"values", HK_COUNTS, HK_COUNTS}, {"variances", HK_SUMW2, HK_SUMW2}}},
     {"mean",
      HIST_PROFILE,
-     4,
+     3,
      {{"counts", HK_WEIGHTS, HK_WEIGHTS},
-      {"counts", HK_SQUARED_WEIGHTS, HK_WEIGHTS},
       {"values", HK_PIVOT, HK_COUNTS},
       {"variances", HK_SAMPLE_VARIANCE, HK_SAMPLE_VARIANCE}}},
     {"weighted_mean",
@@ -21,6 +21,46 @@ static const hk_uhi_storage TYPES[N_TYPES] = {
       {"sum_of_weights_squared", HK_SQUARED_WEIGHTS, HK_SQUARED_WEIGHTS},
       {"values", HK_PIVOT, HK_COUNTS},
       {"variances", HK_SAMPLE_VARIANCE, HK_SAMPLE_VARIANCE}}}};
+
+const hk_uhi_storage *hk_uhi_storage_named(const char *name) {
+    for (size_t i = 0; name && i < N_TYPES; i++)
+        if (strcmp(name, TYPES[i].type) == 0)
+            return &TYPES[i];
+    return NULL;
+}
+
+const hk_uhi_storage *hk_uhi_storage_for(const hist_t *h) {
+    return &TYPES[hk_is_profile(h) ? WEIGHTED_MEAN : WEIGHTED];
+}
+
+static double number_in(const hk_storage *s, size_t cell, hk_member member) {
+    double number;
+    hk_read_cells(s, hk_cell_after(s, hk_block_cells(s, 0), cell), 1, member, &number, 1);
+    return number;
+}
+
+static void set_number(const hk_storage *s, size_t cell, hk_member member, double number) {
+    hk_write_cells(s, hk_cell_after(s, hk_block_cells(s, 0), cell), 1, member, &number, 1);
+}
+
+/* The weights are first taken to be 1, as the variances of "mean" assume. If the sums show that
+ * they were not, their squares are unknown. */
+void hk_complete_uhi_array(hist_t *h, const hk_uhi_storage *type, size_t i) {
+    if (type == hk_uhi_storage_for(h))
+        return;
+    const hk_storage *s = h->storage;
+    hk_member sums = type->arrays[0].read_as, squares = sums + 1;
+    bool weighted = false;
+    for (size_t cell = 0; cell < hk_count_stored(s); cell++) {
+        double sum = number_in(s, cell, sums);
+        weighted |= !hk_are_counts(&sum, 1);
+        if (i == 0)
+            set_number(s, cell, squares, sum);
+    }
+    for (size_t cell = 0; weighted && i + 1 == type->n && cell < hk_count_stored(s); cell++)
+        if (!type->flags || number_in(s, cell, sums) != 0) /* an empty mean stays empty */
+            set_number(s, cell, squares, NAN);
+}
 
 /* The two types that we write are told by their datasets. The type's name is a variable-length
  * string, which has no checksum. */
@@ -43,44 +83,11 @@ hist_status hk_find_uhi_storage(hk_object storage, const hk_uhi_storage **type) 
         return HIST_OK;
     char *name = NULL;
     hist_status status = hk_read_text(storage, "type", &name);
-    for (size_t i = 0; name && i < N_TYPES; i++)
-        *type = strcmp(name, TYPES[i].type) == 0 ? &TYPES[i] : *type;
+    *type = hk_uhi_storage_named(name);
     if (!status && !*type)
         status = hk_fail(HIST_ERROR_FORMAT, "histkit has no \"%.40s\" storage", name ? name : "");
     free(name);
     return status;
-}
-
-typedef struct moments {
-    hist_t *h;
-    const hk_cover *cover;
-    hk_member member;
-} moments;
-
-/* Means and variances count only where there are weights: others write NaN elsewhere. */
-static hist_status take_moments(void *context, const hk_tile *tile) {
-    const moments *m = context;
-    for (size_t i = 0; i < tile->n; i++) {
-        size_t index[HIST_MAX_AXES] = {0};
-        bool beyond = false;
-        for (size_t a = m->h->ndim, rest = i; a--; rest /= tile->count[a]) {
-            index[a] = m->cover->box.first[a] + tile->start[a] + rest % tile->count[a];
-            beyond |= index[a] >= hk_axis_extent(m->h->axes[a]);
-        }
-        void *cell = beyond ? NULL : hk_find_cell(m->h->storage, index);
-        if (cell)
-            hk_write_cells(m->h->storage, cell, 1, m->member, (double *)tile->numbers + i, 1);
-    }
-    return HIST_OK;
-}
-
-/* The weights have been read, so their shape is known to be within the limits. */
-static hist_status read_moments(const hk_array *array, moments m) {
-    hsize_t shape[HIST_MAX_AXES];
-    for (size_t a = 0; a < m.h->ndim; a++)
-        shape[a] = m.cover->box.stop[a] - m.cover->box.first[a];
-    HK_TRY(hk_check_shape(array, (int)m.h->ndim, shape));
-    return hk_read_tiles(array, H5T_NATIVE_DOUBLE, take_moments, &m);
 }
 
 static hist_status read_member(hk_object storage, const char *name, hist_t *h,
@@ -89,26 +96,23 @@ static hist_status read_member(hk_object storage, const char *name, hist_t *h,
     HK_TRY(hk_has_link(storage, "index", &sparse));
     HK_ARRAY(array);
     HK_TRY(hk_open_dataset(storage, name, &array));
-    if (sparse)
-        return hk_read_sparse(storage, &array, h, cover, member);
-    return member >= HK_PIVOT ? read_moments(&array, (moments){h, cover, member})
-                              : hk_read_covered(&array, h, cover, member);
+    return sparse ? hk_read_sparse(storage, &array, h, cover, member)
+                  : hk_read_covered(&array, h, cover, member);
 }
 
 hist_status hk_read_uhi_storage(hk_object storage, const hk_uhi_storage *type, hist_t *h,
                                 const hk_cover *cover) {
     size_t n_datasets;
     HK_TRY(hk_count_links(storage, &n_datasets));
-    for (size_t i = 0; n_datasets && i < type->n; i++)
+    for (size_t i = 0; n_datasets && i < type->n; i++) {
         HK_TRY(read_member(storage, type->arrays[i].name, h, cover, type->arrays[i].read_as));
-    hk_box all = hk_box_of(h, HIST_FLOW);
-    if (n_datasets && type->n == 1)
-        hk_take_sumw2_from_counts(h, &all);
+        hk_complete_uhi_array(h, type, i);
+    }
     return HIST_OK;
 }
 
 hist_status hk_write_uhi_storage(hid_t group, const hist_t *h) {
-    const hk_uhi_storage *type = &TYPES[hk_is_profile(h) ? WEIGHTED_MEAN : WEIGHTED];
+    const hk_uhi_storage *type = hk_uhi_storage_for(h);
     HK_ID storage = 0;
     HK_TRY(hk_create_group(group, "storage", &storage));
     /* Some releases of uhi take only a variable-length string here. */

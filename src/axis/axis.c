@@ -39,11 +39,7 @@ hist_axis_t *hk_axis_alloc(size_t nbins) {
 void hist_axis_free(hist_axis_t *axis) {
     if (!axis)
         return;
-    for (size_t i = 0; axis->strings && i < axis->nbins; i++)
-        free(axis->strings[i]);
-    free(axis->strings);
-    free(axis->integers);
-    free(axis->index.slots);
+    hk_release_categories(axis);
     if (axis->edges && --sharing(axis->edges)->users == 0)
         free(sharing(axis->edges));
     free(axis->name);
@@ -98,30 +94,16 @@ hist_axis_t *hk_axis_named_like(hist_axis_t *axis, const hist_axis_t *like) {
     return NULL;
 }
 
-static hist_axis_t *with_same_edges(const hist_axis_t *axis) {
-    hist_axis_t *copy = hk_alloc(1, sizeof *copy);
-    if (copy) {
-        *copy = (hist_axis_t){axis->kind, axis->flags, axis->nbins, .edges = axis->edges};
-        sharing(axis->edges)->users++;
-    }
-    return copy;
-}
-
-static hist_axis_t *with_same_categories(const hist_axis_t *axis) {
-    hist_axis_t *copy = hk_no_categories_like(axis);
-    for (size_t i = 0; copy && i < axis->nbins; i++)
-        if (hk_category_append(copy, hk_category_at(axis, i))) {
-            hist_axis_free(copy);
-            return NULL;
-        }
-    if (copy)
-        copy->flags = axis->flags;
-    return copy;
-}
-
 hist_axis_t *hk_axis_copy(const hist_axis_t *axis) {
-    return hk_axis_named_like(
-        hk_has_categories(axis) ? with_same_categories(axis) : with_same_edges(axis), axis);
+    hist_axis_t *copy = hk_alloc(1, sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = (hist_axis_t){axis->kind, axis->flags, axis->nbins, .edges = axis->edges};
+    if (axis->edges)
+        sharing(axis->edges)->users++;
+    else
+        hk_share_categories(copy, axis);
+    return hk_axis_named_like(copy, axis);
 }
 
 hist_status hk_set_text(char **slot, const char *text) {

@@ -13,12 +13,13 @@ struct hist_axis {
     unsigned flags;
     size_t nbins;
     double *edges; /* nbins + 1, which copies of the axis share; NULL for categories */
-    /* One of these holds the categories. */
+    /* One of these holds the categories. Copies share them and their index until one changes. */
     char **strings;
     int64_t *integers;
     size_t capacity;
     hk_hash_index index;
-    char *name; /* NULL stands for "" */
+    struct hk_users *users; /* of those; NULL while there is no room for any */
+    char *name;             /* NULL stands for "" */
     char *label;
 };
 
@@ -106,7 +107,10 @@ ptrdiff_t hk_category_find(const hist_axis_t *axis, hk_category category);
 hist_axis_t *hk_no_categories_like(const hist_axis_t *axis);
 /* Refuses a category that is there. It does not ask whether the axis grows. */
 hist_status hk_category_append(hist_axis_t *axis, hk_category category);
-/* Keeps the first n. */
+/* For axis.c: makes an axis with no categories one more user of those of `from`; ends that. */
+void hk_share_categories(hist_axis_t *axis, const hist_axis_t *from);
+void hk_release_categories(hist_axis_t *axis);
+/* Keeps the first n. No copy may have been kept since the others were appended. */
 void hk_category_truncate(hist_axis_t *axis, size_t n);
 hk_tag hk_category_tag(hk_category category);
 

@@ -1,5 +1,6 @@
 /* Category axes. */
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,8 +49,67 @@ static hist_status check_count(size_t n) {
     return HIST_OK;
 }
 
+/* Splitting makes a copy of each other axis for every label, so copies must not cost their size. */
+struct hk_users {
+    atomic_size_t n;
+};
+
+static void point_at_categories(hist_axis_t *axis, const hist_axis_t *from) {
+    axis->strings = from->strings;
+    axis->integers = from->integers;
+    axis->capacity = from->capacity;
+    axis->index = from->index;
+    axis->users = from->users;
+}
+
+void hk_share_categories(hist_axis_t *axis, const hist_axis_t *from) {
+    point_at_categories(axis, from);
+    if (axis->users)
+        axis->users->n++;
+}
+
+void hk_release_categories(hist_axis_t *axis) {
+    if (!axis->users || --axis->users->n > 0)
+        return;
+    for (size_t i = 0; axis->strings && i < axis->nbins; i++)
+        free(axis->strings[i]);
+    free(axis->strings);
+    free(axis->integers);
+    free(axis->index.slots);
+    free(axis->users);
+}
+
+/* An axis with categories of its own, which are those of `axis`. */
+static hist_axis_t *duplicate(const hist_axis_t *axis) {
+    hist_axis_t *copy = hk_no_categories_like(axis);
+    for (size_t i = 0; copy && i < axis->nbins; i++)
+        if (hk_category_append(copy, hk_category_at(axis, i))) {
+            hist_axis_free(copy);
+            return NULL;
+        }
+    return copy;
+}
+
+static hist_status stop_sharing(hist_axis_t *axis) {
+    hist_axis_t *own = duplicate(axis);
+    if (!own)
+        return hist_last_status();
+    hk_release_categories(axis);
+    point_at_categories(axis, own);
+    free(own);
+    return HIST_OK;
+}
+
 static hist_status make_room(hist_axis_t *axis) {
     HK_TRY(check_count(axis->nbins + 1));
+    if (axis->users && axis->users->n > 1)
+        HK_TRY(stop_sharing(axis));
+    if (!axis->users) {
+        axis->users = hk_alloc(1, sizeof *axis->users);
+        if (!axis->users)
+            return HIST_ERROR_MEMORY;
+        atomic_init(&axis->users->n, 1);
+    }
     if (axis->nbins < axis->capacity)
         return HIST_OK;
     size_t capacity = axis->capacity ? 2 * axis->capacity : 16;
@@ -100,7 +160,7 @@ static hist_axis_t *with_categories(const hist_axis_t *given, const void *catego
     if ((given->nbins && hk_given(categories)) || hk_check_flags(given->flags, HIST_GROW) ||
         check_count(given->nbins))
         return NULL;
-    return hk_axis_copy(given);
+    return duplicate(given);
 }
 
 hist_axis_t *hist_axis_strings(const char *const *categories, size_t n, unsigned flags) {

@@ -3,7 +3,6 @@
 
 #include "src/axis/axis.h"
 
-#define NO_FLOW (HIST_NO_UNDERFLOW | HIST_NO_OVERFLOW)
 #define LARGEST_EXACT ((int64_t)1 << 53)
 
 hist_axis_t *hist_axis_integer_range(int64_t start, int64_t stop) {
@@ -26,7 +25,7 @@ hist_status hist_axis_set_flow(hist_axis_t *axis, bool underflow, bool overflow)
     HK_TRY(hk_given(axis));
     if (hk_has_categories(axis))
         return hk_fail(HIST_ERROR_TYPE, "a category axis has no flow bins");
-    axis->flags &= ~(unsigned)NO_FLOW;
+    axis->flags &= ~(unsigned)HIST_NO_FLOW;
     axis->flags |= (underflow ? 0 : HIST_NO_UNDERFLOW) | (overflow ? 0 : HIST_NO_OVERFLOW);
     return HIST_OK;
 }
@@ -39,14 +38,14 @@ static bool counts_integers(const hist_axis_t *axis) {
 }
 
 void hk_inherit_traits(hist_axis_t *axis, const hist_axis_t *like) {
-    axis->flags = like->flags & NO_FLOW;
+    axis->flags = like->flags & HIST_NO_FLOW;
     if (hk_is_discrete(like) && counts_integers(axis))
         axis->flags |= HIST_INTEGER;
 }
 
 static unsigned possible_flags(const hist_axis_t *axis, unsigned wanted) {
     if (!hk_has_categories(axis))
-        return NO_FLOW | (wanted & HIST_INTEGER && counts_integers(axis) ? HIST_INTEGER : 0);
+        return HIST_NO_FLOW | (wanted & HIST_INTEGER && counts_integers(axis) ? HIST_INTEGER : 0);
     bool two =
         axis->integers && axis->nbins == 2 && axis->integers[0] == 0 && axis->integers[1] == 1;
     return wanted & HIST_GROW || !two ? HIST_GROW : HIST_BOOLEAN;

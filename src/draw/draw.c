@@ -47,8 +47,7 @@ static void put_attrs(hk_page *page, const hist_attr *attrs) {
     }
 }
 
-/* All of it comes from the bins. nentries would mislead: a slice keeps its parent's, and a
- * converted histogram may have none. */
+/* All of it comes from the bins, since the entry counts may be unknown. */
 static void put_summary(hk_page *page, const hist_t *h) {
     hk_box box = hk_box_of(h, 0);
     hk_reading r = hk_read_box(h, &box);

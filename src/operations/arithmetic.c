@@ -63,10 +63,17 @@ static hist_status combine_blocks(hist_t *into, const hist_t *from, bool aligned
 }
 
 static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, bool subtract) {
+    const hist_attr *attrs;
     HK_TRY(hk_widen_for(into, from));
-    HK_TRY(combine_blocks(into, from, aligned, subtract));
+    HK_TRY(hk_common_attrs(into->attrs, from->attrs, &attrs));
+    hist_status status = combine_blocks(into, from, aligned, subtract);
+    hist_attrs_free(status ? attrs : into->attrs);
+    HK_TRY(status);
+    into->attrs = attrs;
     into->nentries += from->nentries;
     into->nfills += from->nfills;
+    into->nentries_unknown |= from->nentries_unknown;
+    into->nfills_unknown |= from->nfills_unknown;
     return HIST_OK;
 }
 
@@ -162,7 +169,7 @@ static const char *const VERBS[] = {"adding", "subtracting", "multiplying", "div
 hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance) {
     HK_TRY(hk_check_same_cells(into, from));
     HK_TRY(hk_check_same_axes(into, from, tolerance));
-    if (into->nfills > UINT64_MAX - from->nfills)
+    if (into->nfills >= HIST_UNKNOWN - from->nfills)
         return hk_fail(HIST_ERROR_VALUE, "the entry counts add up to more than 64 bits hold");
     return HIST_OK;
 }
@@ -175,7 +182,9 @@ static hist_status apply(hist_t *into, const hist_t *from, operation op, double 
     }
     bool adds = op == ADD || op == SUBTRACT;
     HK_TRY((adds ? hk_check_merge : hk_check_same_axes)(into, from, tolerance));
-    HK_TRY(hk_compare_names(into, from, names));
+    for (size_t a = 0; !adds && a < into->ndim; a++)
+        HK_TRY(hk_check_has_labels(from->axes[a], into, a, op == DIVIDE ? "divisor" : "factor"));
+    HK_TRY(hk_copy_names(into, from, names));
     bool aligned;
     HK_TRY(gain_categories(into, from, &aligned));
     if (!adds)
@@ -184,7 +193,6 @@ static hist_status apply(hist_t *into, const hist_t *from, operation op, double 
 }
 
 static hist_status combine(hist_t *into, const hist_t *from, operation op, double tolerance) {
-    hk_warn(NULL);
     HK_TRY(hk_lock_pair(into, from));
     into->revision++;
     hk_growth before = hk_growth_of(into);

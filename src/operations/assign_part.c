@@ -98,6 +98,7 @@ static hist_status match_axis(assignment *job, size_t k) {
             return hk_fail(HIST_ERROR_MISMATCH,
                            "the order of the axes differs: \"%s\" is axis %zu against axis %zu",
                            theirs->name, j, k);
+    HK_TRY(hk_check_same_name(a, ours->name, theirs->name));
     if (hk_has_categories(ours) != hk_has_categories(theirs))
         return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %s", hk_axis_tag(ours, a).text,
                        ours->edges ? "edges against categories" : "categories against edges");

@@ -61,3 +61,29 @@ hist_status hk_check_total(double total, const char *what) {
                        total == 0 ? "zero" : hk_digits(total).text);
     return HIST_OK;
 }
+
+bool hk_are_counts(const double *numbers, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        if (!(numbers[i] >= 0 && numbers[i] - floor(numbers[i]) == 0))
+            return false;
+    return true;
+}
+
+hist_status hk_check_distinct(const hist_t *h, const size_t *axes, size_t n) {
+    if (n == 0)
+        return hk_fail(HIST_ERROR_VALUE, "at least one axis must be kept");
+    HK_TRY(hk_given(axes));
+    bool kept[HIST_MAX_AXES] = {0};
+    for (size_t k = 0; k < n; k++) {
+        HK_TRY(hk_check_axis(h, axes[k]));
+        if (kept[axes[k]])
+            return hk_fail(HIST_ERROR_VALUE, "%s is given twice",
+                           hk_axis_tag(h->axes[axes[k]], axes[k]).text);
+        kept[axes[k]] = true;
+    }
+    return HIST_OK;
+}
+
+hist_status hk_check_profile(const hist_t *h) {
+    return hk_is_profile(h) ? HIST_OK : hk_fail(HIST_ERROR_TYPE, "the histogram is not a profile");
+}

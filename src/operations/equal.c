@@ -35,7 +35,7 @@ static bool blocks_match(const hist_t *a, const hist_t *b, bool only_unpaired) {
 }
 
 static bool same(const hist_t *a, const hist_t *b) {
-    if (a->ndim != b->ndim || a->flags != b->flags || a->nentries != b->nentries)
+    if (a->ndim != b->ndim || a->flags != b->flags)
         return false;
     for (size_t i = 0; i < a->ndim; i++)
         if (!hk_same_bins(a->axes[i], b->axes[i]))

@@ -1,7 +1,6 @@
 #include "src/operations/match.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,6 +77,26 @@ static hist_status check_order(const hist_t *a, const hist_t *b) {
     return HIST_OK;
 }
 
+hist_status hk_check_same_name(size_t axis, const char *ours, const char *theirs) {
+    if (ours && theirs && strcmp(ours, theirs) != 0)
+        return hk_fail(HIST_ERROR_MISMATCH,
+                       "axis %zu is named \"%.96s\" against \"%.96s\": if they are one quantity, "
+                       "rename it, with h.axes[%zu].name = ... or hist_rename_axis",
+                       axis, ours, theirs, axis);
+    return HIST_OK;
+}
+
+hist_status hk_check_has_labels(const hist_axis_t *other, const hist_t *h, size_t a,
+                                const char *what) {
+    const hist_axis_t *axis = h->axes[a];
+    for (size_t i = 0; hk_has_categories(axis) && i < axis->nbins; i++)
+        if (hk_category_find(other, hk_category_at(axis, i)) < 0)
+            return hk_fail(HIST_ERROR_MISMATCH, "the %s has no category %s on %s", what,
+                           hk_category_tag(hk_category_at(axis, i)).text,
+                           hk_axis_tag(axis, a).text);
+    return HIST_OK;
+}
+
 static size_t count_missing(const hist_axis_t *axis, const hist_axis_t *other) {
     size_t n = 0;
     for (size_t i = 0; hk_has_categories(axis) && i < other->nbins; i++)
@@ -99,7 +118,7 @@ static hist_status check_union(const hist_t *a, const hist_t *b) {
     return hk_check_extents(a->axes, a->ndim, extents);
 }
 
-hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance) {
+hist_status hk_check_same_bins(const hist_t *a, const hist_t *b, double tolerance) {
     if (a->ndim != b->ndim)
         return hk_fail(HIST_ERROR_MISMATCH, "the number of axes differs: %zu against %zu", a->ndim,
                        b->ndim);
@@ -111,6 +130,13 @@ hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double toleranc
     for (size_t i = 0; i < a->ndim; i++)
         HK_TRY(check_same_axis(a->axes[i], b->axes[i], i, tolerance));
     return check_union(a, b);
+}
+
+hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance) {
+    HK_TRY(hk_check_same_bins(a, b, tolerance));
+    for (size_t i = 0; i < a->ndim; i++)
+        HK_TRY(hk_check_same_name(i, known_name(a, i), known_name(b, i)));
+    return HIST_OK;
 }
 
 hist_status hk_check_same_cells(const hist_t *a, const hist_t *b) {
@@ -145,20 +171,10 @@ void *hk_partner_of(const hist_t *from, size_t block, const hist_t *to) {
     return found < 0 ? NULL : hk_block_cells(to->storage, (size_t)found);
 }
 
-hist_status hk_compare_names(const hist_t *into, const hist_t *from, hk_names *names) {
-    for (size_t a = 0; a < into->ndim; a++) {
-        const char *ours = known_name(into, a), *theirs = known_name(from, a);
-        if (theirs && !ours)
-            HK_TRY(hk_set_text(&names->of_axis[a], theirs));
-        if (!theirs || !ours || strcmp(ours, theirs) == 0 || hist_last_warning())
-            continue;
-        char text[320];
-        snprintf(text, sizeof text,
-                 "axis %zu is named \"%.96s\" in one histogram and \"%.96s\" in "
-                 "the other",
-                 a, ours, theirs);
-        hk_warn(text);
-    }
+hist_status hk_copy_names(const hist_t *into, const hist_t *from, hk_names *names) {
+    for (size_t a = 0; a < into->ndim; a++)
+        if (known_name(from, a) && !known_name(into, a))
+            HK_TRY(hk_set_text(&names->of_axis[a], known_name(from, a)));
     return HIST_OK;
 }
 

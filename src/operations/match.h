@@ -6,7 +6,14 @@
 
 /* Edges may differ by `tolerance` times the narrower bin beside them. Categories may differ, if
  * their union is within the limits. */
+hist_status hk_check_same_bins(const hist_t *a, const hist_t *b, double tolerance);
+/* Also refuses axes whose names differ. */
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+/* NULL, for no name, agrees with any. */
+hist_status hk_check_same_name(size_t axis, const char *ours, const char *theirs);
+/* That `other`, an axis of the `what`, has every category on axis a of h. */
+hist_status hk_check_has_labels(const hist_axis_t *other, const hist_t *h, size_t a,
+                                const char *what);
 /* "a profile", "an exact histogram" or "a plain histogram": always the same three pointers. */
 const char *hk_cells_of(const hist_t *h);
 hist_status hk_check_same_cells(const hist_t *a, const hist_t *b);
@@ -23,8 +30,8 @@ void *hk_partner_of(const hist_t *from, size_t block, const hist_t *to);
 typedef struct hk_names {
     char *of_axis[HIST_MAX_AXES];
 } hk_names;
-/* Sets the warning if the names differ. Pass the result to hk_keep_names even on failure. */
-hist_status hk_compare_names(const hist_t *into, const hist_t *from, hk_names *names);
+/* Pass the result to hk_keep_names even on failure. */
+hist_status hk_copy_names(const hist_t *into, const hist_t *from, hk_names *names);
 /* Gives them to `into` if `keep`, and otherwise frees them. */
 void hk_keep_names(hist_t *into, hk_names *names, bool keep);
 

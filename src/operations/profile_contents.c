@@ -1,11 +1,10 @@
 /* Copying a profile's moments out and in. */
-#include "src/storage/dense.h"
+#include "src/operations/checks.h"
 
 enum { N_MOMENTS = 4 };
 
 static hist_status whole_profile(const hist_t *h, size_t n, unsigned flags, hk_dense *dense) {
-    if (!hk_is_profile(h))
-        return hk_fail(HIST_ERROR_TYPE, "the histogram is not a profile");
+    HK_TRY(hk_check_profile(h));
     hk_box box;
     HK_TRY(hk_whole_box(h, n, flags, &box));
     *dense = hk_dense_over(h, &box, false);

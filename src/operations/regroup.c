@@ -149,14 +149,65 @@ static bool cuts_bins_off(const hk_plan *plan) {
     return false;
 }
 
+static bool is_empty_box(const hist_t *h, const hk_box *box) {
+    for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
+        if (!hk_is_zeros(run.cells, run.n * hk_kind_of(h->storage)->bytes))
+            return false;
+    return true;
+}
+
+static bool is_kept(const hk_plan *plan, size_t axis) {
+    for (size_t k = 0; k < plan->n_kept; k++)
+        if (plan->from[k] == axis)
+            return true;
+    return false;
+}
+
+/* Whether it leaves out labels, or visible bins of an axis that goes. */
+static bool leaves_entries_out(const hk_plan *plan) {
+    hk_box visible = hk_box_of(plan->h, 0);
+    for (size_t a = 0; a < plan->h->ndim; a++)
+        if (plan->box.first[a] > visible.first[a] || plan->box.stop[a] < visible.stop[a])
+            return true;
+    for (size_t k = 0; k < plan->n_kept; k++)
+        if (hk_has_categories(plan->axes[k]) &&
+            plan->axes[k]->nbins < plan->h->axes[plan->from[k]]->nbins)
+            return true;
+    return false;
+}
+
+/* Whether entries in the flow bins of an axis that goes become visible. */
+static bool reveals_entries(const hk_plan *plan) {
+    const hist_t *h = plan->h;
+    hk_box shown = hk_box_of(h, 0);
+    for (size_t a = 0; a < h->ndim; a++)
+        if (!is_kept(plan, a)) {
+            shown.first[a] = plan->box.first[a];
+            shown.stop[a] = plan->box.stop[a];
+        }
+    for (size_t a = 0; a < h->ndim; a++) {
+        hk_box under = shown, over = shown;
+        under.stop[a] = hk_underflow(h->axes[a]);
+        over.first[a] = under.stop[a] + h->axes[a]->nbins;
+        if (!is_empty_box(h, &under) || !is_empty_box(h, &over))
+            return true;
+    }
+    return false;
+}
+
 hist_t *hk_regroup(hk_plan *plan) {
     const hist_t *h = plan->h;
     unsigned flags = cuts_bins_off(plan) ? h->flags & ~(unsigned)HIST_CLAMP : h->flags;
     hist_t *result = hk_adopt_like(h, plan->axes, plan->n_kept, flags);
-    if (result && !move_cells(plan, result))
-        return result;
-    hist_free(result);
-    return NULL;
+    if (!result || move_cells(plan, result)) {
+        hist_free(result);
+        return NULL;
+    }
+    if (leaves_entries_out(plan))
+        hk_set_entries(result, HIST_UNKNOWN, HIST_UNKNOWN);
+    else if (reveals_entries(plan))
+        hk_set_entries(result, HIST_UNKNOWN, hk_entries_of(h).nfills);
+    return result;
 }
 
 hist_t *hk_with_axis(const hist_t *h, size_t axis, hist_axis_t *subset) {

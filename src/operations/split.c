@@ -14,6 +14,7 @@ static hist_status deal_blocks(const hist_t *h, size_t axis, hist_t **parts, siz
         parts[i] = without_axis(h, axis);
         if (!parts[i])
             return hist_last_status();
+        hk_set_entries(parts[i], HIST_UNKNOWN, HIST_UNKNOWN);
     }
     const hk_storage *s = h->storage;
     for (size_t block = 0; block < hk_count_blocks(s); block++) {

@@ -50,7 +50,7 @@ hist_status hist_chi2_test(const hist_t *a, const hist_t *b, double *chi2, size_
         *chi2 = t.chi2;
     if (ndf)
         *ndf = t.n_filled - 1;
-    if (p_value) /* ROOT, too, gives 0 where one filled bin leaves nothing to test */
-        *p_value = t.n_filled > 1 ? hk_chi2_survival(t.chi2, (double)(t.n_filled - 1)) : 0;
+    if (p_value) /* with one filled bin, any two shapes agree */
+        *p_value = t.n_filled > 1 ? hk_chi2_survival(t.chi2, (double)(t.n_filled - 1)) : 1;
     return HIST_OK;
 }

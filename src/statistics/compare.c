@@ -129,7 +129,7 @@ static hist_status compare(comparison *c) {
         return hk_fail(HIST_ERROR_MISMATCH, "%s",
                        hk_is_profile(c->a) ? "a profile against counts"
                                            : "counts against a profile");
-    HK_TRY(hk_check_same_axes(c->a, c->b, 0));
+    HK_TRY(hk_check_same_bins(c->a, c->b, 0));
     return hk_visit_pairs(c->a, c->b, HIST_FLOW, compare_bin, c);
 }
 

@@ -1,4 +1,5 @@
-/* Binomial intervals. With weights, the trials are the effective entries of the total. */
+/* Binomial intervals. With weights, the trials are those for which e (1 - e) / trials is the
+ * efficiency's variance, (sumw2_pass (1 - e)^2 + sumw2_fail e^2) / total^2. */
 #include <math.h>
 
 #include "histkit/statistics.h"
@@ -32,32 +33,52 @@ static void wilson(double passes, double fails, hk_tail tail, hk_estimate *e) {
     e->high = fails == 0 ? 1 : fmin(sum / (passes + fails + z * z), 1);
 }
 
-static hk_estimate estimate_of(double passed, hk_cell total, const request *r) {
-    if (!isfinite(passed) || !isfinite(total.count) || !isfinite(total.sumw2))
+static bool is_unweighted(hk_cell passed, hk_cell total) {
+    return passed.count == passed.sumw2 && total.count == total.sumw2;
+}
+
+/* The total over the trials. That is each side's sumw2 / count, weighted by the other's share. */
+static double weight_of_trial(hk_cell passed, hk_cell total) {
+    hk_cell failed = {total.count - passed.count, total.sumw2 - passed.sumw2};
+    /* With entries on one side only, the variance is 0 and tells nothing. */
+    if (passed.sumw2 <= 0 || failed.sumw2 <= ROUNDING * total.sumw2)
+        return total.sumw2 / total.count;
+    double e = passed.count / total.count;
+    return passed.sumw2 / passed.count * (1 - e) + failed.sumw2 / failed.count * e;
+}
+
+static hk_estimate estimate_of(hk_cell passed, hk_cell total, const request *r) {
+    if (!(passed.count >= 0 && passed.count <= total.count * (1 + ROUNDING)) || isinf(total.count))
         return (hk_estimate){NAN, NAN, NAN};
     if (total.count == 0)
         return (hk_estimate){NAN, 0, 1};
-    passed = fmin(passed, total.count);
-    double per_weight = fmin(total.count / fabs(total.sumw2), MOST_TRIALS / total.count);
-    hk_estimate e = {.value = passed / total.count};
+    passed.count = fmin(passed.count, total.count);
+    hk_estimate e = {passed.count / total.count, NAN, NAN};
+    if (!isfinite(passed.sumw2) || !isfinite(total.sumw2))
+        return e;
+    double weight = is_unweighted(passed, total) ? 1 : fabs(weight_of_trial(passed, total));
+    double per_weight = fmin(1 / weight, MOST_TRIALS / total.count);
     (r->flags & HIST_WILSON ? wilson : clopper_pearson)(
-        passed * per_weight, (total.count - passed) * per_weight, r->tail, &e);
+        passed.count * per_weight, (total.count - passed.count) * per_weight, r->tail, &e);
     return (hk_estimate){e.value, fmin(e.low, e.value), fmax(e.high, e.value)};
 }
 
 static hist_status check_bin(void *context, const hk_bin *bin, const void *in_passed,
                              const void *in_total) {
     const request *r = context;
-    double passed = hk_shown(r->passed, in_passed).count;
-    hk_cell total = hk_shown(r->total, in_total);
-    bool weighted = total.count != total.sumw2;
-    if (passed < 0 || total.count < 0)
-        return hk_fail(HIST_ERROR_VALUE,
-                       "an efficiency needs no negative counts, but %s has %s passed of %s",
-                       hk_name_bin(bin).text, hk_digits(passed).text, hk_digits(total.count).text);
-    if (passed > total.count * (weighted ? 1 + ROUNDING : 1))
+    hk_cell passed = hk_shown(r->passed, in_passed), total = hk_shown(r->total, in_total);
+    if (passed.count > total.count && is_unweighted(passed, total))
         return hk_fail(HIST_ERROR_VALUE, "passed exceeds total in %s: %s of %s",
-                       hk_name_bin(bin).text, hk_digits(passed).text, hk_digits(total.count).text);
+                       hk_name_bin(bin).text, hk_digits(passed.count).text,
+                       hk_digits(total.count).text);
+    /* Such a bin has no place in the result, so it could not show as NaN. */
+    if (bin->h == r->passed && (passed.count != 0 || passed.sumw2 != 0))
+        for (size_t a = 0; !in_total && a < bin->h->ndim; a++)
+            if (hk_has_categories(bin->h->axes[a]) &&
+                hk_category_find(r->total->axes[a],
+                                 hk_category_at(bin->h->axes[a], bin->index[a])) < 0)
+                return hk_fail(HIST_ERROR_VALUE, "passed has entries in %s, which total lacks",
+                               hk_name_bin(bin).text);
     return HIST_OK;
 }
 
@@ -72,7 +93,7 @@ static hist_status write_estimates(request *r, double *values, double *low, doub
         const void *partner = hk_partner_run(&run, r->passed);
         for (size_t i = 0, at = hk_place_of(&dense, &run); i < run.n;
              i++, at += dense.stride[run.axis]) {
-            double passed = hk_shown(r->passed, hk_cell_or_null(r->passed, partner, i)).count;
+            hk_cell passed = hk_shown(r->passed, hk_cell_or_null(r->passed, partner, i));
             hk_write_estimate(estimate_of(passed, hk_shown_in(&run, i), r), at, values, low, high);
         }
     }

@@ -3,45 +3,51 @@
 
 #include "histkit/statistics.h"
 #include "src/statistics/distributions.h"
-#include "src/statistics/pairs.h"
+#include "src/storage/dense.h"
 
-static hk_estimate garwood(hk_cell cell, hk_tail tail) {
-    if (!isfinite(cell.count) || !isfinite(cell.sumw2))
+/* `usual` is the weight to assume where the bin is empty. */
+static hk_estimate garwood(hk_cell cell, double usual, hk_tail tail) {
+    if (!(cell.count >= 0 && cell.sumw2 >= 0) || isinf(cell.count) || isinf(cell.sumw2))
         return (hk_estimate){cell.count, NAN, NAN};
-    /* An empty bin tells nothing of its weights, and one whose weights cancel only their size. */
+    /* A bin whose weights cancel tells only their size. */
     double weight = cell.count > 0   ? cell.sumw2 / cell.count
                     : cell.sumw2 > 0 ? sqrt(cell.sumw2)
-                                     : 1;
-    double n = cell.count / weight;
+                                     : usual;
+    double n = cell.count > 0 ? cell.count / weight : 0;
     return (hk_estimate){cell.count, cell.count * hk_f_quantile(n, INFINITY, tail),
                          (cell.count + weight) / hk_f_quantile(INFINITY, n + 1, tail)};
 }
 
-static hist_status check_not_negative(const hist_t *h, const hk_box *box) {
-    for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
+/* sumw2 over the count of the filled bins, flow included, that have the labels of this run. */
+static double usual_weight(const hk_run *of) {
+    hk_box box = hk_box_of(of->h, HIST_FLOW);
+    for (size_t a = 0; a < of->h->ndim; a++)
+        if (hk_has_categories(of->h->axes[a])) {
+            box.first[a] = of->index[a];
+            box.stop[a] = of->index[a] + 1;
+        }
+    hk_cell sum = {0, 0};
+    for (hk_run run = hk_runs(of->h, &box); hk_next_run(&run);)
         for (size_t i = 0; i < run.n; i++) {
             hk_cell cell = hk_shown_in(&run, i);
-            if (!(cell.count < 0 || cell.sumw2 < 0))
-                continue;
-            hk_bin bin = hk_bin_in(&run, i);
-            return hk_fail(HIST_ERROR_VALUE,
-                           "a Poisson interval needs no negative bins, but %s has the %s %s",
-                           hk_name_bin(&bin).text, cell.count < 0 ? "count" : "sumw2",
-                           hk_digits(cell.count < 0 ? cell.count : cell.sumw2).text);
+            if (cell.count > 0 && cell.sumw2 >= 0 && isfinite(cell.count + cell.sumw2))
+                hk_add(&sum, cell);
         }
-    return HIST_OK;
+    return sum.count > 0 ? sum.sumw2 / sum.count : 1;
 }
 
 static hist_status write_intervals(const hist_t *h, hk_tail tail, double *low, double *high,
                                    size_t n, unsigned flags) {
     hk_box box;
     HK_TRY(hk_whole_box(h, n, flags, &box));
-    HK_TRY(check_not_negative(h, &box));
     hk_dense dense = hk_dense_over(h, &box, false);
-    for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);)
+    double usual = 1;
+    for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);) {
+        usual = run.starts_block ? usual_weight(&run) : usual;
         for (size_t i = 0, at = hk_place_of(&dense, &run); i < run.n;
              i++, at += dense.stride[run.axis])
-            hk_write_estimate(garwood(hk_shown_in(&run, i), tail), at, NULL, low, high);
+            hk_write_estimate(garwood(hk_shown_in(&run, i), usual, tail), at, NULL, low, high);
+    }
     return HIST_OK;
 }
 

@@ -23,7 +23,7 @@ static void write_point(const hist_t *h, size_t bin, unsigned flags, uint64_t *s
                         double *point) {
     for (size_t a = h->ndim; a-- > 0; bin /= h->axes[a]->nbins) {
         const double *edge = &h->axes[a]->edges[bin % h->axes[a]->nbins];
-        point[a] = flags & HIST_UNIFORM && !hk_is_discrete(h->axes[a])
+        point[a] = !(flags & HIST_LOWER_EDGES) && !hk_is_discrete(h->axes[a])
                        ? between(edge[0], edge[1], next_uniform(state))
                        : edge[0];
     }
@@ -32,7 +32,7 @@ static void write_point(const hist_t *h, size_t bin, unsigned flags, uint64_t *s
 static hist_status draw(const hist_t *h, uint64_t state, unsigned flags, double *points, size_t n) {
     HK_TRY(hk_check_counts(h, "sampling"));
     for (size_t a = 0; a < h->ndim; a++)
-        HK_TRY((flags & HIST_UNIFORM ? hk_check_bounded : hk_check_edges)(h, a, "sampling"));
+        HK_TRY((flags & HIST_LOWER_EDGES ? hk_check_edges : hk_check_bounded)(h, a, "sampling"));
     HK_TRY(hk_check_distribution(h, "sampling"));
     hk_box box = hk_box_of(h, 0);
     size_t nbins = hk_box_size(h, &box);
@@ -55,7 +55,7 @@ static hist_status draw(const hist_t *h, uint64_t state, unsigned flags, double 
 hist_status hist_sample(const hist_t *h, uint64_t seed, unsigned flags, double *points, size_t n) {
     if (n)
         HK_TRY(hk_given(points));
-    HK_TRY(hk_check_flags(flags, HIST_UNIFORM));
+    HK_TRY(hk_check_flags(flags, flags & HIST_UNIFORM ? HIST_UNIFORM : HIST_LOWER_EDGES));
     HK_TRY(hk_lock_current(h));
     hist_status status = draw(h, seed, flags, points, n);
     hk_unlock(h);

@@ -13,6 +13,8 @@
 static hist_t *line, *plane, *mixed, *wider;
 /* With the axes of `mixed`, and the last two with those of `wider`. */
 static hist_t *exact, *profile, *other_exact, *other_profile;
+/* With the categories of both, as a factor or divisor needs them. */
+static hist_t *covering, *exact_covering;
 static hist_axis_t *axis;
 /* What they make. */
 static hist_t *made;
@@ -72,6 +74,10 @@ static void make_objects(void) {
     profile = of_kind(HIST_PROFILE, "b", 1, 2);
     other_exact = of_kind(HIST_EXACT, "c", 2, 1e40);
     other_profile = of_kind(HIST_PROFILE, "c", 2, 3);
+    covering = hist_copy(wider);
+    exact_covering = hist_copy(other_exact);
+    assert_ok(hist_merge(covering, mixed));
+    assert_ok(hist_merge(exact_covering, exact));
     axis = hist_copy_axis(mixed, 0);
     made = NULL;
     made_axis = NULL;
@@ -79,7 +85,8 @@ static void make_objects(void) {
 }
 
 static void free_objects(void) {
-    hist_t *hists[] = {line, plane, mixed, wider, exact, profile, other_exact, other_profile, made};
+    hist_t *hists[] = {line,        plane,         mixed, wider,    exact,         profile,
+                       other_exact, other_profile, made,  covering, exact_covering};
     for (size_t i = 0; i < LENGTH(hists); i++)
         hist_free(hists[i]);
     hist_axis_free(axis);

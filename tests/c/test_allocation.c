@@ -21,7 +21,7 @@ TEST(axes_and_objects) {
     SWEEP(hist_set_title(line, "new"));
     SWEEP(hist_merge(mixed, wider));
     SWEEP(hist_subtract(mixed, wider));
-    SWEEP(hist_divide(mixed, wider));
+    SWEEP(hist_divide(mixed, covering));
     assert_true(sweep.round > 10); /* the wrappers are linked in */
 }
 
@@ -103,7 +103,7 @@ TEST(analysis) {
         SWEEP(hist_lookup_columns(*h, point, 1, numbers, NULL, HIST_CLAMP));
         if (h == &profile)
             continue;
-        SWEEP(hist_multiply(*h, *other));
+        SWEEP(hist_multiply(*h, *h == mixed ? covering : exact_covering));
         SWEEP(hist_scale_bins(*h, DOUBLES(2, 1e30), (size_t[]){2, 1, 1}));
         SWEEP(hist_divide_bins(*h, DOUBLES(2, 3, 4), (size_t[]){1, 1, 3}));
     }
@@ -159,7 +159,7 @@ TEST(exact_sums) {
     SWEEP(fill_kind(exact, "z", 7, 1e-60));
     SWEEP(hist_merge(exact, other_exact));
     SWEEP(hist_subtract(exact, other_exact));
-    SWEEP(hist_divide(exact, other_exact));
+    SWEEP(hist_divide(exact, exact_covering));
     SWEEP(hist_scale(exact, 1e50));
     SWEEP(hist_set_bins(exact, DOUBLES(1, 2, 3, 4, 5, 1e70), NULL, 6, 0));
     SWEEP_HIST(hist_project(exact, (size_t[]){2}, 1, 0));

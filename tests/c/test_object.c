@@ -77,7 +77,7 @@ TEST(contents_run_with_the_first_axis_slowest) {
     assert_counts(h, 0, 0, 0, 0, 5, 0, 0, -6, 0, 0, 0, 0);
     double sumw2[2];
     assert_ok(hist_get_bins(h, NULL, sumw2, 2, 0));
-    assert_doubles(sumw2, DOUBLES(5, 6), 2);
+    assert_doubles(sumw2, DOUBLES(0, 0), 2);
     assert_fails(hist_get_bins(h, sumw2, NULL, 2, HIST_FLOW), HIST_ERROR_VALUE, "12 bins with");
     assert_fails(hist_set_bins(h, sumw2, NULL, 1, 0), HIST_ERROR_VALUE, "2 bins without");
     assert_fails(hist_set_entries(h, 2, 1), HIST_ERROR_VALUE, "cannot exceed");
@@ -95,7 +95,7 @@ TEST(sums_and_scales) {
     assert_ok(hist_merge(a, a));
     assert_ok(hist_scale(a, -0.5));
     assert_fails(hist_scale(a, NAN), HIST_ERROR_VALUE, "finite");
-    assert_ok(hist_set_entries(b, 0, UINT64_MAX));
+    assert_ok(hist_set_entries(b, 0, UINT64_MAX - 1));
     assert_fails(hist_merge(a, b), HIST_ERROR_VALUE, "64 bits");
     assert_counts(a, -1, -2, -3, -4);
     assert_sumw2(a, 21, 42, 63, 84);
@@ -126,15 +126,15 @@ TEST(categories_are_matched_by_value) {
     hist_free(ca);
 }
 
-TEST(equality_sees_flow_sumw2_and_nentries) {
+TEST(equality_sees_flow_and_sumw2) {
     hist_t *a = holding(1, 2, 3, 4), *b = holding(1, 2, 3, 4), *other_flow = holding(1, 2, 3, 5);
     assert_false(are_equal(a, other_flow));
     assert_ok(hist_set_title(b, "titles do not count"));
     assert_true(are_equal(a, b));
     assert_ok(hist_set_entries(b, 4, 5));
-    assert_false(are_equal(a, b));
-    assert_ok(hist_set_entries(b, 3, 5));
-    assert_ok(hist_set_bins(b, DOUBLES(2, 3), NULL, 2, 0));
+    assert_true(are_equal(a, b));
+    assert_fails(hist_set_bins(b, DOUBLES(2, 3), NULL, 2, 0), HIST_ERROR_VALUE, "weighted bins");
+    assert_ok(hist_set_bins(b, DOUBLES(2, 3), DOUBLES(2, 3), 2, 0));
     assert_false(are_equal(a, b));
     hist_free(a);
     hist_free(b);
@@ -171,7 +171,7 @@ int main(void) {
                                        cmocka_unit_test(sums_and_scales),
                                        cmocka_unit_test(ratios),
                                        cmocka_unit_test(categories_are_matched_by_value),
-                                       cmocka_unit_test(equality_sees_flow_sumw2_and_nentries),
+                                       cmocka_unit_test(equality_sees_flow_and_sumw2),
                                        cmocka_unit_test(a_mismatch_is_named_and_changes_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

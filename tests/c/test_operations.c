@@ -34,7 +34,7 @@ TEST(single_bins_and_blocks) {
     assert_true(count == 2);
     assert_ok(hist_assign(h, (hist_range[]){{3, 5}, {0, 1}}, (double[]){-1, -2}, NULL, 2));
     assert_ok(hist_sum(h, NULL, &count, &sumw2));
-    assert_true(count == 42 && sumw2 == 44);
+    assert_true(count == 42 && sumw2 == 43);
     assert_fails(hist_assign(h, NULL, &count, NULL, 1), HIST_ERROR_VALUE, "8 bins, not 1");
     assert_fails(hist_get_bin(h, (ptrdiff_t[]){0, -1}, &count, NULL), HIST_ERROR_VALUE, "(s)");
     assert_fails(hist_get_bin(h, (ptrdiff_t[]){PTRDIFF_MAX, 0}, &count, NULL), HIST_ERROR_VALUE,
@@ -59,15 +59,23 @@ TEST(parts) {
     hist_t *h = example();
     assert_counts(hist_rebin(h, 0, 2), 1, 2, 8, 10, 16, 18, 11, 12);
     assert_counts(hist_rebin_edges(h, 0, (double[]){1, 3}, 2), 4, 6, 12, 14, 20, 22);
-    assert_counts(hist_restrict(h, 0, 2.5, 2.5), 9, 12, 7, 8, 20, 22);
+    assert_counts(hist_restrict(h, 0, 2.5, 2.5), 0, 0, 7, 8, 0, 0);
     assert_counts(hist_select(h, 1, (size_t[]){1}, 1), 2, 4, 6, 8, 10, 12);
     assert_counts(hist_slice(h, (hist_range[]){{-1, 5}, {0, 1}}, (size_t[]){3, HIST_SUM}), 1, 15,
                   20);
-    assert_counts(hist_project(h, (size_t[]){1}, 1, 0), 24, 28);
+    assert_counts(hist_project(h, (size_t[]){1}, 1, HIST_NO_FLOW), 24, 28);
+    assert_counts(hist_project(h, (size_t[]){1}, 1, 0), 36, 42);
     assert_counts(hist_project(h, (size_t[]){1}, 1, HIST_FLOW), 36, 42);
     assert_counts(hist_transpose(h, NULL), 1, 3, 5, 7, 9, 11, 2, 4, 6, 8, 10, 12);
     assert_counts(hist_cumulative(h, 0, HIST_BACKWARD), 0, 0, 24, 28, 21, 24, 16, 18, 9, 10, 0, 0);
-    assert_counts(hist_profile(h, (size_t[]){1}, 1), 58.0 / 24, 66.0 / 28);
+    hist_t *profile = hist_profile(h, (size_t[]){1}, 1), *means = hist_means(profile);
+    double mean;
+    assert_int_equal(hist_flags(profile), HIST_PROFILE);
+    assert_ok(hist_get_bin(means, (ptrdiff_t[]){1}, &mean, NULL));
+    assert_true(fabs(mean - 66.0 / 28) < 1e-15);
+    assert_not_made(hist_means(means), HIST_ERROR_TYPE, "not a profile");
+    hist_free(means);
+    hist_free(profile);
     hist_free(h);
 }
 
@@ -93,7 +101,9 @@ TEST(a_seed_gives_the_same_points_for_ever) {
     hist_t *h = hist_new((double[]){0, 1}, 2);
     double x;
     assert_ok(hist_set_bins(h, (double[]){1}, NULL, 1, 0));
-    assert_ok(hist_sample(h, 0, HIST_UNIFORM, &x, 1));
+    assert_ok(hist_sample(h, 0, HIST_LOWER_EDGES, &x, 1));
+    assert_true(x == 0);
+    assert_ok(hist_sample(h, 0, 0, &x, 1));
     /* SplitMix64's second output from 0: the first chooses the bin. */
     assert_true(x == (double)(UINT64_C(0x6e789e6aa1b965f4) >> 11) * 0x1p-53);
     hist_free(h);

@@ -35,9 +35,9 @@ def test_merge_and_scale(binning, seed, quarters):
 def test_project(binning, seed, data):
     ours, theirs = twins(binning, seed)
     kept = data.draw(st.lists(st.integers(0, ours.ndim - 1), min_size=1, unique=True))
-    assert_same_bins(ours.project(*kept, flow=True), theirs.project(*kept))
+    assert_same_bins(ours.project(*kept), theirs.project(*kept))
     visible = {i: slice(0, len, sum) for i in range(ours.ndim) if i not in kept}
-    assert_same_bins(ours.project(*sorted(kept)), theirs[visible])
+    assert_same_bins(ours.project(*sorted(kept), flow=False), theirs[visible])
 
 
 @given(binnings, seeds, st.data())

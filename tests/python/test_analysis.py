@@ -2,8 +2,8 @@
 
 import contextlib
 import math
+import operator
 import pickle
-import warnings
 
 import numpy as np
 import pytest
@@ -110,6 +110,11 @@ def test_a_product_matches_labels(exact):
     a, b = (hk.Hist(hk.Category(), [0, 1], exact=exact) for _ in range(2))
     a.fill("a", [0.5]).fill("both", [0.5, 0.5], weight=[1, 2])
     b.fill("both", [0.5], weight=4).fill("b", [0.5]).fill("bad", [0.5], weight=INF)
+    for operate, role in ((operator.imul, "factor"), (operator.itruediv, "divisor")):
+        with pytest.raises(ValueError, match=f'the {role} has no category "a" on axis 0'):
+            operate(a, b)
+    assert a.values().tolist() == [[1], [3]]
+    b.fill("a", [0.5], weight=0)
     np.testing.assert_array_equal((a * b).values()[:, 0], [0, 12, 0, np.nan])
     np.testing.assert_array_equal((a * b).variances()[:3, 0], [0, 5 * 16 + 16 * 9, 0])
     a *= a
@@ -249,16 +254,43 @@ def test_edit(exact):
     assert h == before.fill([0.5])
 
 
-def test_only_losing_errors_warns():
-    h = hk.Hist([0, 1, 2]).fill([0.5, 1.5], weight=[1, 2])
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        h[0] = -3
-        h[0] = 5
-        h[1] = 2, 4
-    with pytest.warns(UserWarning, match=r"h\.edit") as caught:
+@pytest.mark.parametrize("exact", [False, True])
+def test_bare_numbers_never_replace_the_errors_of_weighted_bins(exact):
+    h = hk.Hist([0, 1, 2], exact=exact).fill([0.5, 1.5], weight=[1, 0.1])
+    with pytest.raises(ValueError, match=r"h\.edit"):
         h[...] = [6, 7]
-    assert (h.variances().tolist(), caught[0].filename) == ([6, 7], __file__)
+    with pytest.raises(ValueError, match=r"h\.edit"):
+        h[1] *= 2
+    assert (h.values().tolist(), h.variances().tolist()) == ([1, 0.1], [1, 0.1 * 0.1])
+    h[0] = 0.5
+    h[0] = 5
+    h[1] = 2, 4
+    assert h.variances().tolist() == [5, 4]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "variances"),
+    [([3, 0], [3, 0]), ([0.9, 1], [0, 0]), ([2, -1], [0, 0]), ([2, INF], [0, 0])],
+)
+def test_bare_numbers_are_counts_only_if_all_could_be(numbers, variances):
+    h = hk.Hist([0, 1, 2]).fill([0.5, 1.5])
+    h[...] = numbers
+    assert h.variances().tolist() == with_counts(numbers).variances().tolist() == variances
+
+
+def test_a_table_of_scale_factors_adds_no_error():
+    sf = hk.Hist([0, 1])
+    sf[...] = [0.9]
+    total = (hk.Hist([0, 1]).fill(np.zeros(10_000)) * sf).sum()
+    assert (total.value, total.error) == pytest.approx((9000, 90))
+
+
+def test_arrays_of_bins_are_read_only():
+    h, p = hk.Hist([0, 1]), hk.Profile([0, 1])
+    of_both = [read() for g in (h, p) for read in (g.values, g.variances, g.counts)]
+    for array in (*of_both, h.values(flow=True), h.bincounts, h.sumw2, h.binerrors, p.spread()):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
 
 
 def test_empty_combinations_cost_nothing():

@@ -1,11 +1,11 @@
 """Names keep a merge from adding the wrong axes together."""
 
 import itertools
+import operator
 import pickle
-import warnings
 
 import pytest
-from file_helpers import histkit, in_empty_folder  # noqa: F401
+from file_helpers import in_empty_folder, refused  # noqa: F401
 
 import histkit as hk
 
@@ -35,22 +35,37 @@ def test_a_sum_keeps_the_names_of_its_first_part():
     assert [axis.name for axis in (named("", "") + named("x", "y")).axes] == ["", ""]
 
 
-@pytest.mark.parametrize("operator", ["__add__", "__sub__", "__truediv__"])
-def test_other_names_give_a_warning(operator):
-    with pytest.warns(UserWarning, match='named "pt" in one histogram and "eta"') as caught:
-        getattr(named("pt"), operator)(named("eta"))
-    assert caught[0].filename == __file__
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        getattr(named("pt"), operator)(named(""))
+def assign(h, part):
+    h[:] = part
 
 
-def test_a_merge_of_files_warns_once_for_each_histogram():
-    for path, name in {"a.h5": "pt", "b.h5": "eta", "c.h5": "eta"}.items():
+@pytest.mark.parametrize(
+    "operate",
+    [
+        operator.add,
+        operator.sub,
+        operator.mul,
+        operator.truediv,
+        hk.efficiency,
+        hk.chi2_test,
+        assign,
+    ],
+)
+def test_other_names_are_refused_with_the_remedy(operate):
+    pt, mass = named("pt"), named("mass")
+    with pytest.raises(ValueError, match=r'"pt" against "mass".*h\.axes\[0\]\.name = '):
+        operate(pt, mass)
+    operate(pt, named(""))
+    mass.axes[0].name = "pt"
+    operate(pt, mass)
+
+
+def test_an_unnamed_part_does_not_hide_other_names():
+    with pytest.raises(ValueError, match='"pt" against "mass"'):
+        hk.merge([named(""), named("pt"), named("mass")])
+
+
+def test_a_merge_of_files_refuses_other_names():
+    for path, name in {"a.h5": "pt", "b.h5": "eta"}.items():
         named(name).save(path, "h")
-    assert histkit("merge", "out.h5", "a.h5", "b.h5", "c.h5").stderr == (
-        'histkit: warning: b.h5: h: axis 0 is named "pt" in one histogram and "eta" in the other\n'
-    )
-    assert hk.load("out.h5", "h").nentries == 3
-    with pytest.warns(UserWarning, match="b.h5: h: axis 0"):
-        hk.merge_files("out.h5", ["a.h5", "b.h5"], overwrite=True)
+    assert 'named "pt" against "eta"' in refused("merge", "out.h5", "a.h5", "b.h5")

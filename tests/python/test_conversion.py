@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from histograms import assert_same_bins, by_sample, scattered, texts, with_counts
+from histograms import assert_same_bins, by_sample, scattered, texts
 
 import histkit as hk
 
@@ -72,7 +72,8 @@ def test_other_foreign_axes(bh):
         axes, kind, values, variances = theirs.axes, "COUNT", theirs.values, theirs.variances
 
     for h in (hk.Hist(theirs), hk.Hist(Plottable)):
-        assert np.argwhere(h.variances(flow=True)).tolist() == [[1, 0, 1, 0], [3, 2, 0, 0]]
+        assert np.argwhere(h.variances(flow=True)).tolist() == [[0, 0, 1, 0], [2, 2, 0, 0]]
+        assert repr(h.axes[0]) == "Integer(0, 2, underflow=False)"
         np.testing.assert_array_equal(h.axes[1].edges, theirs.axes[1].edges)
 
 
@@ -81,17 +82,39 @@ def test_what_cannot_be_represented_is_refused_by_name(bh):
     for theirs, message in [
         (bh.Histogram(axis, storage=bh.storage.Mean()), "'mean'"),
         (bh.Histogram(axis, bh.axis.Regular(2, 0, 1, circular=True)), "axis 1 is circular"),
-        (bh.Histogram(bh.axis.StrCategory(["a"])).fill(["b"]), "entries in a flow bin"),
+        (bh.Histogram(bh.axis.StrCategory(["a"])).fill(["b"]), "entries in its flow bin"),
         ({"uhi_schema": 2}, "uhi_schema 1, not 2"),
     ]:
         with pytest.raises(ValueError, match=message):
             hk.Hist(theirs)
 
 
-def test_lost_variances_give_a_warning(bh):
-    with pytest.warns(UserWarning, match="lost its sumw2"):
-        h = hk.Hist(bh.Histogram(bh.axis.Regular(1, 0, 1)).fill([0.5], weight=-3))
-    assert h == with_counts([-3], sumw2=[3])
+@pytest.mark.parametrize("weight", [0.1, 2, -3])
+def test_lost_variances_are_unknown(bh, weight):
+    theirs = bh.Histogram(bh.axis.Regular(2, 0, 2)).fill([0.5] * 10, weight=weight)
+
+    class Plottable:
+        axes, kind, values, variances = theirs.axes, "COUNT", theirs.values, theirs.variances
+
+    for h in (hk.Hist(theirs), hk.Hist(Plottable)):
+        assert h.values().tolist() == theirs.values().tolist()
+        assert np.isnan(h.variances()).all()
+        assert (h.nentries, h.nfills) == (None, None)
+    assert hk.Hist(bh.Histogram(*theirs.axes).fill([0.5] * 3)).variances().tolist() == [3, 0]
+
+
+def test_their_axes_keep_their_meaning_in_the_constructor(bh):
+    h = hk.Hist(bh.axis.Integer(0, 4, overflow=False)).fill([2])
+    assert (repr(h.axes[0]), h.mean()) == ("Integer(0, 4, overflow=False)", 2)
+    flowless = bh.axis.Variable([0, 1, 3], underflow=False, overflow=False)
+    assert hk.Profile(flowless).axes[0] == hk.Variable([0, 1, 3], flow=False)
+    for growing in (
+        bh.axis.Regular(2, 0, 1, growth=True),
+        bh.axis.Variable([0, 1], growth=True),
+        bh.axis.Integer(0, 2, growth=True),
+    ):
+        with pytest.raises(ValueError, match="axis 1 grows"):
+            hk.Hist(bh.axis.StrCategory([], growth=True), growing)
 
 
 def test_sparse_storage():

@@ -199,7 +199,6 @@ def test_the_others_start_from_the_rounded_values():
         lambda g: g * 0.3,
         lambda g: g / 3,
         lambda g: g / g.cumulative(),
-        lambda g: g.profile(1),
     ):
         result = operate(h)
         assert result.exact
@@ -207,8 +206,8 @@ def test_the_others_start_from_the_rounded_values():
     assert_identical(h * 0.3, hk.Hist(plain * 0.3, exact=True))
     assert h.normalize().integral() == pytest.approx(1)
     assert h.mean() == pytest.approx(plain.mean())
-    with pytest.warns(UserWarning, match="h.edit"):
-        h[0, 0] = 1e-300
+    assert np.allclose(h.profile(1).values(), plain.profile(1).values(), rtol=1e-13)
+    h[0, 0] = 1e-300, 0
     assert h.fill(0.5, 0, weight=[1e100, -1e100])[0, 0] == 1e-300
 
 

@@ -96,7 +96,7 @@ def test_number_types_and_compression(dtype, options):
     assert h.values().tolist() == [[1, 3, 5], [2, 4, 6]]
     assert h.variances().tolist() == [[7, 9, 11], [8, 10, 12]]
     assert [e.tolist() for e in h.binedges] == [[0, 1, 3], [2, 4, 6, 8]]
-    assert (h.nentries, h.nfills, h.overflow) == (0, 0, False)
+    assert (h.nentries, h.nfills, h.overflow) == (None, None, False)
 
 
 @pytest.mark.parametrize("libver", ["earliest", "v110"])

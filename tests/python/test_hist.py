@@ -234,8 +234,8 @@ def test_swapped_axes_are_never_added(tmp_path):
     h.transpose().save(tmp_path / "b.h5", "h")
     with pytest.raises(ValueError, match=r"b\.h5.*order of the axes"):
         hk.merge_files(tmp_path / "sum.h5", [tmp_path / "a.h5", tmp_path / "b.h5"])
-    with pytest.warns(UserWarning, match="named"):
-        assert (h + hk.Hist(other, y).fill(0, 1)).bincounts.tolist() == [[0, 2], [0, 0]]
+    with pytest.raises(ValueError, match="named"):
+        h + hk.Hist(other, y)
 
 
 def test_what_is_no_axis_is_named():

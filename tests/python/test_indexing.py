@@ -50,9 +50,8 @@ def test_assignment_sets_sumw2_and_leaves_the_entry_counts():
     h[1] = 2, 9
     h[2:] = [[5, 6], [7, 8]]
     assert h.values(flow=True).tolist() == [0, -4, 2, 5, 7]
-    assert h.variances(flow=True).tolist() == [0, 4, 9, 6, 8]
-    with pytest.warns(UserWarning, match="h.edit"):
-        h[:] = 0
+    assert h.variances(flow=True).tolist() == [0, 0, 9, 6, 8]
+    h[:] = [[0, 0]]
     assert (h.integral(flow=True), h.nentries) == (7, 3)
 
 

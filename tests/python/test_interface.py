@@ -164,7 +164,7 @@ def test_the_packed_column_matches_the_header(header, source):
 def test_constants_match_the_header(header):
     constants = members(lambda name, _: name.startswith("HIST_"))
     assert len(constants) > 30
-    assert constants == [(name, int(header[name])) for name, _ in constants]
+    assert all((value - int(header[name])) % 2**64 == 0 for name, value in constants), constants
 
 
 def test_each_status_raises_its_exception(header):

@@ -14,6 +14,11 @@ SIZES = np.concatenate([np.arange(1, 20), np.geomspace(0.01, 1e15, 120), [99_999
 close = np.testing.assert_allclose
 
 
+def of_weight_1(counts):
+    """Whole or not."""
+    return with_counts(counts, sumw2=counts)
+
+
 @pytest.fixture
 def root(data):
     uproot = pytest.importorskip("uproot")
@@ -37,7 +42,7 @@ def test_roots_numbers(root):
 @pytest.mark.parametrize("level", LEVELS)
 def test_poisson_against_scipy(level):
     tail = (1 - level) / 2
-    low, high = with_counts(SIZES).poisson_interval(level)
+    low, high = of_weight_1(SIZES).poisson_interval(level)
     # SciPy's far lower tail is itself inexact for large shapes: see the next test.
     trusted = (SIZES < 1e5) | (tail > 1e-3)
     close(low[trusted], special.gammaincinv(SIZES, tail)[trusted], rtol=1e-11, atol=1e-300)
@@ -47,7 +52,7 @@ def test_poisson_against_scipy(level):
 @pytest.mark.parametrize("level", LEVELS)
 def test_the_width_of_a_huge_bin_keeps_its_digits(level):
     n, z = np.geomspace(1e8, 1e15, 15), stats.norm.isf((1 - level) / 2)
-    low, high = with_counts(n).poisson_interval(level)
+    low, high = of_weight_1(n).poisson_interval(level)
     for end, shape, sigmas in ((low, n, -z), (high, n + 1, z)):
         series = sigmas * shape**0.5 + (z * z - 1) / 3 + sigmas * (z * z - 7) / 36 / shape**0.5
         close(end - shape, series, rtol=1e-6)
@@ -57,8 +62,9 @@ def test_poisson_with_weights():
     h = with_counts([6, 0, 0, 5, np.nan, np.inf], sumw2=[14, 0, 9, 0, 1, 1])
     low, high = h.poisson_interval(0.9)
     n, weight, empty = 36 / 14, 14 / 6, -np.log(0.05)
+    usual = empty * 14 / 11
     close(low, [weight * stats.gamma.ppf(0.05, n), 0, 0, 5, np.nan, np.nan], rtol=1e-12)
-    close(high, [weight * stats.gamma.isf(0.05, n + 1), empty, 3 * empty, 5, np.nan, np.nan], 1e-12)
+    close(high, [weight * stats.gamma.isf(0.05, n + 1), usual, 3 * empty, 5, np.nan, np.nan], 1e-12)
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -66,7 +72,7 @@ def test_clopper_pearson_against_scipy(level):
     sizes = SIZES[SIZES < 1e9][::3]
     k, rest = (grid.ravel() for grid in np.meshgrid(sizes, sizes))
     n, tail = k + rest, (1 - level) / 2
-    value, low, high = hk.efficiency(with_counts(k), with_counts(n), level)
+    value, low, high = hk.efficiency(of_weight_1(k), of_weight_1(n), level)
     close(value, k / n)
     # SciPy's inverse fails for some of these shapes, so its distribution brackets each end.
     less, more = 1 - 1e-10, 1 + 1e-10
@@ -78,7 +84,7 @@ def test_clopper_pearson_against_scipy(level):
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_efficiencies_of_huge_samples_reach_their_limits(level):
-    few = with_counts([0, 0.5, 1, 7, 1000])
+    few = of_weight_1([0, 0.5, 1, 7, 1000])
     _, *ends = hk.efficiency(few, with_counts([1e15] * 5), level)
     close(np.multiply(ends, 1e15), few.poisson_interval(level), rtol=1e-11)
     half_width = stats.norm.isf((1 - level) / 2) * (0.21 / 1e15) ** 0.5
@@ -104,6 +110,44 @@ def test_efficiencies_at_the_edges(method):
     np.testing.assert_array_equal(value, [np.nan, np.nan, 1, 0.25, np.nan, 1])
     close(high, [1, 1, 1, 0.25, np.nan, 1])
     close(low[[0, 1, 3, 4, 5]], [0, 0, 0.25, np.nan, 0])
+
+
+def test_an_empty_bin_takes_its_weight_from_the_bins_with_its_labels():
+    h = hk.Hist(hk.Category(["unused"]), [0, 1, 2], [0, 1])
+    h.fill("mc", [0.5] * 7, 0.5).fill("data", [0.5], 0.5).fill("heavy", [9, 9], 0.5, weight=[1, 3])
+    high = h.scale({"mc": 0.001}).poisson_interval()[1][:, 1, 0]
+    close(high, 1.8410216450 * np.array([1, 0.001, 1, 10 / 4]))
+    assert with_counts([0.9, 0]).poisson_interval()[1].tolist() == [0.9, 0]
+
+
+def test_negative_weights_spoil_only_their_bin():
+    x, w = np.array([0, 0, 1, 1, 2, 2, 3, 3]), np.array([1, 1, 3, -1, -1, 3, 1, -2])
+    total = hk.Hist(range(5)).fill(x, weight=w)
+    passed = hk.Hist(range(5)).fill(x[::2], weight=w[::2])
+    for array in hk.efficiency(passed, total):
+        assert np.isnan(array).tolist() == [False, True, True, True]
+    for array in total.poisson_interval():
+        assert np.isnan(array).tolist() == [False, False, False, True]
+    only_here = hk.Hist(hk.Category()).fill("a", weight=[2])
+    with pytest.raises(ValueError, match='"a", which total lacks'):
+        hk.efficiency(only_here, hk.Hist(hk.Category(["b"])))
+
+
+@pytest.mark.parametrize(
+    ("passes", "fails"), [((100, 10), (9000, 1)), ((9000, 1), (100, 10)), ((400, 0.1), (50, 3))]
+)
+@pytest.mark.parametrize("method", ["clopper-pearson", "wilson"])
+def test_weighted_intervals_cover(passes, fails, method):
+    """Each side has so many entries, of one weight. Each bin is a toy."""
+    (n_pass, w_pass), (n_fail, w_fail) = passes, fails
+    k, rest = np.random.default_rng(1).poisson([n_pass, n_fail], (4000, 2)).T
+    k[0], rest[0] = n_pass, n_fail
+    passed = with_counts(k) * w_pass
+    e, low, high = hk.efficiency(passed, passed + with_counts(rest) * w_fail, method=method)
+    assert 0.66 < np.mean((low <= e[0]) & (e[0] <= high)) < 0.74
+    variance = n_pass * (w_pass * (1 - e[0])) ** 2 + n_fail * (w_fail * e[0]) ** 2
+    error = variance**0.5 / (n_pass * w_pass + n_fail * w_fail)
+    assert (high[0] - low[0]) / 2 == pytest.approx(error, rel=0.08)
 
 
 @pytest.mark.parametrize("exact", [False, True])
@@ -142,7 +186,7 @@ def test_chi2_leaves_out_flow_and_bins_that_both_leave_empty():
     a, b = with_counts([4, 0, 0, 7, 2]), with_counts([1, 0, 3, 9, 0])
     a[hk.overflow] = 50
     assert hk.chi2_test(a, b) == hk.chi2_test(with_counts([4, 0, 7, 2]), with_counts([1, 3, 9, 0]))
-    assert hk.chi2_test(with_counts([0, 3]), with_counts([0, 5])) == (0, 0, 0)
+    assert hk.chi2_test(with_counts([0, 3]), with_counts([0, 5])) == (0, 0, 1)
 
 
 def test_a_billion_bins_stay_sparse():
@@ -165,7 +209,6 @@ ONE, PROFILE = with_counts([1, 1]), hk.Profile([0, 1, 2])
     [
         (lambda: ONE.poisson_interval(0), ValueError, "between 0 and 1, not 0"),
         (lambda: ONE.poisson_interval(95), ValueError, "between 0 and 1, not 95"),
-        (lambda: with_counts([1, -2]).poisson_interval(), ValueError, r"bin 1 \[1, 2\).* -2"),
         (PROFILE.poisson_interval, TypeError, "Poisson interval.*profile"),
         (lambda: hk.efficiency(with_counts([1, 2]), ONE), ValueError, r"bin 1 \[1, 2\): 2 of 1"),
         (
@@ -173,7 +216,6 @@ ONE, PROFILE = with_counts([1, 1]), hk.Profile([0, 1, 2])
             ValueError,
             "exceeds",
         ),
-        (lambda: hk.efficiency(with_counts([-1, 0]), ONE), ValueError, "negative.*bin 0"),
         (lambda: hk.efficiency(ONE, with_counts([1])), ValueError, "axis 0 differs"),
         (lambda: hk.efficiency(ONE, ONE, method="normal"), ValueError, "'wilson', not 'normal'"),
         (lambda: hk.efficiency(ONE, ONE, np.nan), ValueError, "not nan"),

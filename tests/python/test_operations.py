@@ -9,10 +9,53 @@ import histkit as hk
 
 def test_what_is_cut_off_goes_to_the_flow_bins():
     h = with_counts([1, 2, 4, 8, 16], nentries=31)
-    for cut in (h.restrict(1.5, 3.5), h.rebin([1, 2, 3, 4]), h[1:4]):
+    for cut in (h.rebin([1, 2, 3, 4]), h[1:4]):
         assert cut.values(flow=True).tolist() == [1, 2, 4, 8, 16]
         assert (cut.binedges.tolist(), cut.nentries, cut.nfills) == ([1, 2, 3, 4], 31, 31)
-    assert h.restrict(hi=1).values(flow=True).tolist() == [0, 1, 30]
+
+
+def test_restrict_drops_what_it_cuts_off():
+    h = with_counts([1, 2, 4, 8, 16]).fill([-1, 9])
+    assert h.restrict(1.5, 3.5).values(flow=True).tolist() == [0, 2, 4, 8, 0]
+    assert h.restrict(hi=1).values(flow=True).tolist() == [1, 1, 0]
+    assert h.restrict(lo=4).values(flow=True).tolist() == [0, 16, 1]
+    plane = hk.Hist([0, 1], [0, 1, 2]).fill([0.5] * 4, [-1, 0.5, 1.5, 7])
+    assert plane.restrict(0, 1, axis=1).project(0).values().tolist() == [1]
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_projection_equals_a_direct_fill(exact):
+    x, y = [0.5, 0.5, 0.5, 9], [-1, 0.5, np.nan, 3]
+    h = hk.Hist([0, 1], [0, 1], exact=exact).fill(x, y)
+    assert h.project(0) == h[:, ::sum] == hk.Hist([0, 1], exact=exact).fill(x)
+    assert h.project(0, flow=False).values().tolist() == [1]
+
+
+def test_entry_counts_are_unknown_where_they_would_be_wrong():
+    h = hk.Hist(hk.Category(), [0, 1, 2]).fill("a", [0.5] * 10).fill("b", [1.5] * 300)
+    for part in (h["a", :], h[["a"], :], h[:1, :], h[:, 0], h[:, 1::sum], h.split()["a"]):
+        assert (part.nentries, part.nfills) == (None, None)
+    for whole in (h[["b", "a"], :], h[::sum, :], h.project(0), h.sort(), h.group({"c": "a"})):
+        assert (whole.nentries, whole.nfills) == (310, 310)
+    direct = hk.Hist([0, 1, 2]).fill([0.5] * 10)
+    assert h["a", :] == direct
+    assert (direct + h["a", :]).nentries is (h["a", :] - direct).nfills is None
+    assert h["a", :].fill([0.5]).nentries is None
+    assert h["a", :].reset().fill([0.5]).nentries == 1
+    h.fill("a", [7])
+    assert (h.project(0).nentries, h.project(0).nfills) == (None, 311)
+    assert h.project(0, flow=False).nentries == h.project(1).nentries == 310
+    assert (with_counts([3]).nentries, hk.Hist1D(binedges=[0, 1]).nentries) == (None, 0)
+
+
+def test_profiles_of_parts_pool():
+    h = hk.Hist([0, 1, 2], [0, 40, 60, 100]).fill([0.5, 0.5, 1.5], [20, 80, 50])
+    p = h.profile()
+    assert isinstance(p, hk.Profile)
+    assert (p + p).values().tolist() == [50, 50]
+    assert p.rebin(2).values().tolist() == [50]
+    assert type(p.means()) is hk.Hist
+    assert ((p.means() * 2).values().tolist(), p.means().sumw2.tolist()) == ([100, 100], [450, 0])
 
 
 def test_only_cutting_unclamps():
@@ -28,7 +71,7 @@ def test_ways_to_name_the_axes_of_a_rebin():
     assert h.rebin(2).nbins == (3, 1, 2)
     assert h.rebin(3, 2) == h.rebin((3, 2)) == h.rebin([0, 3, 6], None, hk.Regular(2, 0, 4))
     assert h.rebin(2, axis="y") == h.rebin(None, 2) == h.rebin([0, 2, 4], axis=-1)
-    assert h.restrict(1, 3, None, 2) == h[1:3, :, :2]
+    assert (h.restrict(1, 3, None, 2).values() == h[1:3, :, :2].values()).all()
 
 
 def test_rebin_takes_edges_as_linspace_rounds_them():
@@ -61,7 +104,8 @@ def test_project_and_transpose_eight_axes():
     order = [3, 0, 7, 1, 2, 6, 5, 4]
     np.testing.assert_array_equal(h.transpose(order).values(True), h.values(True).transpose(order))
     visible = h.values(flow=True)[1:-1, :, 1:-1, 1:-1, 1:-1, 1:-1, 1:-1, :]
-    np.testing.assert_array_equal(h.project(7, 1).values(True), visible.sum((0, 2, 3, 4, 5, 6)).T)
+    projected = h.project(7, 1, flow=False).values(True)
+    np.testing.assert_array_equal(projected, visible.sum((0, 2, 3, 4, 5, 6)).T)
 
 
 @pytest.mark.parametrize("shift", [0, 100, 1e9])
@@ -69,7 +113,9 @@ def test_profile_error(shift):
     h = hk.Hist([0, 1, 2], shift + np.arange(5))
     h.fill([0.5] * 4, shift + np.array([0.5, 1.5, 1.5, 3.5]), weight=[3, 2, 0.5, 0.1])
     profile = h.fill([-1], [shift]).profile(0)
-    assert profile.values(flow=True).tolist() == pytest.approx([0, shift + 1, 0, 0], rel=1e-12)
+    assert profile.values(flow=True).tolist() == pytest.approx(
+        [shift + 0.5, shift + 1, 0, 0], rel=1e-12
+    )
     assert profile.sumw2.tolist() == pytest.approx([2 / 5.6 * 13.26 / 5.6**2, 0], rel=1e-9)
 
 

@@ -56,7 +56,7 @@ def svg_texts(h):
 
 def test_print(monkeypatch):
     monkeypatch.setenv("COLUMNS", "48")
-    h = with_counts([8, 1, -4], hk.Regular(3, 0, 3, label="x"), nentries=13, title="T")
+    h = with_counts([8, 1, -4], hk.Regular(3, 0, 3, label="x"), [8, 1, 4], nentries=13, title="T")
     h[hk.overflow] = 2
     assert str(h).splitlines() == [
         "T",
@@ -189,7 +189,7 @@ def test_mplhep_takes_a_histogram_as_it_is(ax):
     import mplhep
 
     h = scattered([0, 1, 3], [0, 1, 2, 4])
-    steps = mplhep.histplot(h.project(0), ax=ax)[0].stairs.get_data()
+    steps = mplhep.histplot(h.project(0, flow=False), ax=ax)[0].stairs.get_data()
     assert (steps.values.tolist(), steps.edges.tolist()) == (h.values().sum(1).tolist(), [0, 1, 3])
     mesh = mplhep.hist2dplot(h, ax=ax).pcolormesh
     np.testing.assert_array_equal(mesh.get_array(), h.values().T)

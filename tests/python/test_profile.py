@@ -183,3 +183,20 @@ def test_files(layout):
     assert_holds("sum.h5", {name: p + p for name, p in hists.items()})
     with h5py.File("f.h5") as file:
         assert "weights" not in file["p"]  # or FHist would take the means for counts
+
+
+@pytest.mark.parametrize("weights", [[1, 1], [5, 1], [1, 5]])
+@pytest.mark.parametrize("repeats", [1, 200])
+def test_an_infinite_value_gives_one_result_in_any_order(fill, weights, repeats):
+    for values, mean in (
+        ([np.inf, 1], np.inf),
+        ([-np.inf, 1], -np.inf),
+        ([np.inf, -np.inf], np.nan),
+    ):
+        for order in (values, values[::-1]):
+            y, w = np.repeat(np.array([order, weights], float), repeats, axis=1)
+            p = hk.Profile([0, 1])
+            fill(p, np.zeros(len(y)), value=y, weight=w)
+            parts = [hk.Profile([0, 1]).fill([0], value=[one]) for one in order]
+            for result in (p, hk.merge(parts)):
+                np.testing.assert_equal([result.values(), result.variances()], [[mean], [np.nan]])

@@ -44,7 +44,7 @@ def test_results_are_for_the_axes_with_edges():
     h = by_sample()
     assert h.mean() == h.mean("met") == h.project("met").mean()
     g = scattered(range(3), range(5))
-    assert g.median() == (g.project(0).median(), g.project(1).median())
+    assert g.median() == tuple(g.project(i, flow=False).median() for i in range(2))
 
 
 def test_effective_entries():
@@ -89,11 +89,18 @@ def test_significance_of_no_signal():
     assert hk.significance(with_counts([0], sumw2=[4]), with_counts([100])) == (0, 0.2)
 
 
+def test_samples_are_uniform_inside_a_bin():
+    flat = with_counts([1] * 8, hk.Regular(8, 0, 100))
+    assert flat.sample(10_000, seed=1).mean() == pytest.approx(50, abs=1)
+    n = hk.Hist(hk.Integer(0, 4)).fill([2, 3]).sample(50, seed=1)
+    assert (n.dtype, set(n)) == (np.int64, {2, 3})
+
+
 def test_samples_follow_the_bins():
     h = hk.Hist2D(binedges=([0, 1, 3], [0, 1, 2, 4]), bincounts=[[0, 1, 2], [3, 4, 0]])
-    x, y = h.sample(100_000, seed=1)
+    x, y = h.sample(100_000, seed=1, uniform=False)
     assert (set(x), set(y)) == ({0, 1}, {0, 1, 2})
-    for points in ((x, y), h.sample(100_000, seed=1, uniform=True)):
+    for points in ((x, y), h.sample(100_000, seed=1)):
         refilled = h.copy().reset().fill(*points)
         assert (abs(refilled.values() - 10_000 * h.values()) <= 4 * refilled.binerrors).all()
 

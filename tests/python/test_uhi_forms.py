@@ -153,7 +153,8 @@ def test_mean_storages(weighted, form):
         hist.axis.Integer(0, 4, overflow=False),
         storage="WeightedMean" if weighted else "Mean",
     ).fill(["a"] * 51, x, sample=y, weight=w)
-    p = hk.Profile(hk.Category(["a", "b"]), hk.Integer(0, 4)).fill("a", x, value=y, weight=w)
+    p = hk.Profile(hk.Category(["a", "b"]), hk.Integer(0, 4, overflow=False))
+    p.fill("a", x, value=y, weight=w)
     assert_same_profile(from_both(form(other._to_uhi_())), p)
     ours = hist.Hist(p).view()[0, :2]
     np.testing.assert_allclose(ours.variance, other.view()[0, :2].variance, rtol=1e-12)
@@ -169,15 +170,27 @@ def test_texts_and_metadata():
     assert to_both(h)["metadata"] == {"title": "T", "label": "L"}
 
 
-def test_their_integers_keep_the_mean_that_they_always_had():
+def test_their_integers_are_integers():
     h = from_both(hist.Hist(hist.axis.Integer(0, 4, flow=False)).fill([2])._to_uhi_())
-    assert (h.mean(), h.axes[0]) == (2.5, hk.Regular(4, 0, 4))
-    assert (hk.Hist(hk.Integer(0, 4)) + h).mean() == 2
+    assert (h.mean(), repr(h.axes[0])) == (2, "Integer(0, 4, flow=False)")
+
+
+@pytest.mark.parametrize("form", [dict, uhi_io.to_sparse])
+def test_sums_that_are_no_counts_have_unknown_variances(form):
+    axis = hist.axis.Regular(2, 0, 2)
+    h = from_both(form(hist.Hist(axis).fill([0, 0, 1], weight=[0.1, 0.1, 1])._to_uhi_()))
+    assert h.values().tolist() == [0.2, 1]
+    assert np.isnan(h.variances()).all()
+    means = hist.Hist(axis, storage="Mean").fill([0, 0], sample=[1, 3], weight=0.75)
+    p = from_both(form(means._to_uhi_()))
+    np.testing.assert_allclose(
+        [p.values(), p.spread(), p.variances()], [[2, 0], [1, 0], [np.nan, 0]]
+    )
 
 
 def test_a_repeated_sparse_index_adds():
-    h = from_both(with_storage(type="double", index=[[1, 2, 1]], values=[5.0, 1.0, -7.0]))
-    assert (h.values().tolist(), h.variances().tolist()) == ([-2, 1], [2, 1])
+    h = from_both(with_storage(type="double", index=[[1, 2, 1]], values=[7.0, 1.0, -5.0]))
+    assert (h.values().tolist(), h.variances().tolist()) == ([2, 1], [2, 1])
     h = from_both(with_storage(type="weighted", index=[[1, 1]], values=[1, 2], variances=[3, 4]))
     assert (h.values().tolist(), h.variances().tolist()) == ([3, 0], [7, 0])
     assert from_both(with_storage(type="int", index=np.empty((1, 0), int), values=[])).nbins == 2
@@ -236,7 +249,7 @@ def test_counts_are_not_trusted_after_uhi_add(h):
     described = to_both(h)
     assert from_both(ops.add(described)).nfills == h.nfills
     total = from_both(ops.add(described, described))
-    assert (total.nentries, total.nfills) == (0, 0)
+    assert (total.nentries, total.nfills) == (None, None)
     np.testing.assert_allclose(total.values(), (h + h).values())
 
 
@@ -244,4 +257,4 @@ def test_nor_are_those_of_release_1_0():
     described = to_both(hk.Hist(UNIT).fill([0, 1, 1]))
     del described["writer_info"]["histkit"]["fingerprint"]
     assert from_both(described).nfills == 3
-    assert from_both(ops.add(described, described)).nfills == 0
+    assert from_both(ops.add(described, described)).nfills is None

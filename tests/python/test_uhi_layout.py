@@ -68,18 +68,17 @@ def test_we_read_theirs(storage, underflow, overflow, form):
         uhi_io.to_sparse(theirs._to_uhi_()) if form == "sparse" else theirs,
         min_compress_elements=0 if form == "compressed" else 1000,
     )
-    assert h.axes[0] == hk.Regular(48, -2.4, 2.4)
-    padding = [(1 - underflow, 1 - overflow), (0, 0), (1 - overflow, 1 - underflow)]
-    assert np.array_equal(h.values(True), np.pad(theirs.values(True)[:, :2], padding))
-    assert np.array_equal(h.variances(True), np.pad(theirs.variances(True)[:, :2], padding))
-    assert (h.nentries, h.nfills) == (0, 0)
+    assert h.axes[0] == hk.Regular(48, -2.4, 2.4, underflow=underflow, overflow=overflow)
+    assert np.array_equal(h.values(True), theirs.values(True)[:, :2])
+    assert np.array_equal(h.variances(True), theirs.variances(True)[:, :2])
+    assert (h.nentries, h.nfills) == (None, None)
 
 
 def test_other_axes_and_storage():
     theirs = bh.Histogram(bh.axis.Boolean(), bh.axis.IntCategory([4, 2], growth=True))
     h = through_file(theirs.fill([True], [2], weight=-3))
     assert [list(axis) for axis in h.axes] == [[0, 1], [4, 2]]
-    assert (h.values()[1, 1], h.variances()[1, 1]) == (-3, 3)
+    np.testing.assert_equal((h.values()[1, 1], h.variances()[1, 1]), (-3, np.nan))
     assert h.fill(0, 9).nbins == (2, 3)
     assert through_file(bh.Histogram(bh.axis.StrCategory([], growth=True))).nbins == 0
     no_data = {**theirs._to_uhi_(), "storage": {"type": "weighted"}}

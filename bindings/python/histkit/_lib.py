@@ -17,7 +17,7 @@ HIST_GROW = 1 << 1
 HIST_FLOW = 1 << 2
 HIST_WIDTH = 1 << 3
 HIST_BACKWARD = 1 << 4
-HIST_UNIFORM = 1 << 5
+HIST_LOWER_EDGES = 1 << 23
 HIST_ASYNC = 1 << 6
 HIST_OVERWRITE = 1 << 7
 HIST_UHI = 1 << 8
@@ -28,6 +28,7 @@ HIST_PROFILE = 1 << 12
 HIST_EXACT = 1 << 13
 HIST_NO_UNDERFLOW = 1 << 14
 HIST_NO_OVERFLOW = 1 << 15
+HIST_NO_FLOW = HIST_NO_UNDERFLOW | HIST_NO_OVERFLOW
 HIST_INTEGER = 1 << 16
 HIST_BOOLEAN = 1 << 17
 HIST_WILSON = 1 << 18
@@ -59,7 +60,6 @@ def declare(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
 
 _last_error = declare("hist_last_error", ctypes.c_char_p)
 _last_status = declare("hist_last_status", ctypes.c_int)
-last_warning = declare("hist_last_warning", ctypes.c_char_p)
 version = declare("hist_version", ctypes.c_char_p)
 
 

@@ -82,23 +82,3 @@ def write_dense(empty: Contents, cells: Doubles) -> None:
     by_key = np.moveaxis(cells, categories, range(len(categories)))
     keys = np.argwhere(np.ones(by_key.shape[: len(categories)], bool))
     _write_blocks(empty, keys, by_key)
-
-
-def read_listed(h: Contents) -> tuple[Indices, Doubles]:
-    """The cells of a snapshot that are not empty, after their index, with a row for each axis."""
-    keys, blocks = read_blocks(h)
-    categories, others = _sorted_axes(h)
-    filled = blocks.any(axis=-1)
-    block, *within = np.nonzero(filled)
-    index = np.empty((h.ndim, len(block)), np.int64)
-    index[categories + others] = [*keys[block].T, *within]
-    return index, blocks[filled]
-
-
-def write_listed(empty: Contents, index: Indices, cells: Doubles) -> None:
-    """Sets these cells. One that is listed twice gets the sum."""
-    categories, others = _sorted_axes(empty)
-    keys, block = np.unique(index[categories].T, axis=0, return_inverse=True)
-    blocks = np.zeros((len(keys), *block_shape(empty)))
-    np.add.at(blocks, (block.ravel(), *index[others]), cells)
-    _write_blocks(empty, keys, blocks)

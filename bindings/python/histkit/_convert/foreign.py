@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from .._axes import Category
+from .._axes import Axis, Category
 from .._histogram.contents import Contents
-from .._lib import warn
 from .blocks import holds_means
 from .from_root import convert_axis, from_root
 from .root_objects import is_root_object, pyroot_axis, uproot_axis
-from .uhi import from_uhi
+from .uhi import axis_from_uhi, from_uhi
+from .uhi_write import INTEGER_MARK
 
 
 def is_histogram(source: Any) -> bool:
@@ -38,11 +38,11 @@ def _describe_root_axis(axis: Any) -> dict[str, Any]:
     return {**described, "type": "variable", "edges": ours.edges}
 
 
-def describe_axis(axis: Any) -> dict[str, Any]:
+def _describe_axis(axis: Any) -> dict[str, Any]:
     """An axis of the plotting protocol in UHI's form, without its flow bins."""
     if hasattr(axis, "member") or hasattr(axis, "tAx"):
         return _describe_root_axis(axis)
-    described = {
+    described: dict[str, Any] = {
         "metadata": {key: getattr(axis, key, "") for key in ("name", "label")},
         "circular": axis.traits.circular,
         "writer_info": {"histkit": {"growth": getattr(axis.traits, "growth", False)}},
@@ -60,9 +60,22 @@ def describe_axis(axis: Any) -> dict[str, Any]:
         }
     if classes & {"Regular", "Integer"} and getattr(axis, "transform", None) is None:
         lo, hi = axis.edges[0], axis.edges[-1]
+        described["metadata"][INTEGER_MARK] = "Integer" in classes
         return {**described, "type": "regular", "bins": len(axis), "lower": lo, "upper": hi}
     pairs = list(axis)
     return {**described, "type": "variable", "edges": [pairs[0][0], *(p[1] for p in pairs)]}
+
+
+def axis_from(axis: Any, number: int) -> Axis:
+    """Ours, with the same bins and flow bins."""
+    described = _describe_axis(axis)
+    if "categories" not in described and getattr(axis.traits, "growth", False):
+        raise ValueError(
+            f"axis {number} grows, which in histkit only a category axis can: give it a range "
+            "that holds the data, or for integers use Category(dtype=int)"
+        )
+    flow = {end: getattr(axis.traits, end, True) for end in ("underflow", "overflow")}
+    return axis_from_uhi(described | flow, number)
 
 
 def _describe_plottable(h: Any) -> dict[str, Any]:
@@ -75,16 +88,15 @@ def _describe_plottable(h: Any) -> dict[str, Any]:
         values, variances = h.values(flow=True), h.variances(flow=True)
     except TypeError:  # flow bins are an optional part of the protocol
         values, variances = h.values(), h.variances()
-    axes = [describe_axis(axis) for axis in h.axes]
+    axes = [_describe_axis(axis) for axis in h.axes]
     for described, axis, extent in zip(axes, h.axes, np.shape(values), strict=True):
         spare = extent - len(axis)
         described["underflow"] = spare == 2 or (spare == 1 and axis.traits.underflow)
-        described["overflow"] = spare > described["underflow"]
-    sumw2 = np.abs(values if variances is None else variances)
+        described["overflow"] = described["flow"] = spare > described["underflow"]
     return {
         "uhi_schema": 1,
         "axes": axes,
-        "storage": {"type": "weighted", "values": values, "variances": sumw2},
+        "storage": {"type": "weighted", "values": values, "variances": variances},
         "metadata": {"title": getattr(h, "title", getattr(h, "label", ""))},
     }
 
@@ -93,12 +105,17 @@ def _describe(source: Any) -> Mapping[str, Any]:
     """The UHI dictionary of a histogram."""
     if isinstance(source, Mapping):
         return source
+    described = dict(
+        source._to_uhi_() if hasattr(source, "_to_uhi_") else _describe_plottable(source)
+    )
+    storage = described["storage"]
     if getattr(source, "kind", None) == "COUNT" and source.variances() is None:
-        warn(
-            "this histogram has lost its sumw2, which becomes |count|: "
-            "fill or scale it with Weight storage to keep its errors"
-        )
-    return dict(source._to_uhi_()) if hasattr(source, "_to_uhi_") else _describe_plottable(source)
+        # It knows that there were weights, which sums that are whole would hide.
+        described["storage"] = {
+            **storage,
+            "variances": np.full(np.shape(storage["values"]), np.nan),
+        }
+    return described
 
 
 def convert(source: Any, means: bool) -> Contents:

@@ -98,7 +98,7 @@ def _effective_entries(sumw: Doubles, sumw2: Doubles) -> float:
 
 
 def _model(
-    identify: Any, title: str, axes: Sequence[Axis], cells: Doubles, entries: tuple[int, int]
+    identify: Any, title: str, axes: Sequence[Axis], cells: Doubles, entries: tuple[Any, Any]
 ) -> Any:
     nentries, nfills = entries
     missing = [(1 - axis.traits.underflow, 1 - axis.traits.overflow) for axis in axes]
@@ -106,7 +106,7 @@ def _model(
     members: dict[str, Any] = {
         "fName": None,
         "fTitle": title,
-        "fEntries": float(nfills) or _effective_entries(*sums[:2]),
+        "fEntries": float(nfills or 0) or _effective_entries(*sums[:2]),
         **_statistics(axes, sums),
     }
     for letter, axis in zip("xyz", axes, strict=False):

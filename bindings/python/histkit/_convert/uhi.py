@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
-from .._arguments import Doubles, whole
+from .._arguments import whole
 from .._axes import Axis, Boolean, Category, Integer, Regular, Variable
 from .._histogram.contents import Contents
+from .._histogram.total import Totals
 from .._lib import HIST_PROFILE
-from .uhi_storage import array_names, field, read_arrays, write_storage
-from .uhi_write import FORMAT_11, INTEGER_MARK, fingerprint, is_free_metadata, to_uhi
+from .uhi_storage import field, fingerprint, read_arrays, set_storage, type_of
+from .uhi_write import INTEGER_MARK, is_free_metadata, to_uhi
 
 __all__ = ["axis_from_uhi", "from_uhi", "to_uhi"]
 
@@ -69,18 +68,18 @@ def _count_bins(axis: Any, number: int) -> int:
     return 2
 
 
-def _flow_bins(axis: Mapping[str, Any]) -> tuple[int, int]:
-    return int(bool(axis.get("underflow"))), int(bool(axis.get("overflow", axis.get("flow"))))
+def _flow_bins(axis: Mapping[str, Any]) -> tuple[bool, bool]:
+    if axis["type"] in ("regular", "variable"):
+        return bool(axis.get("underflow")), bool(axis.get("overflow"))
+    return False, bool(axis.get("flow"))
 
 
-def _regular(axis: Mapping[str, Any], number: int, means: bool) -> Axis:
+def _regular(axis: Mapping[str, Any], number: int) -> Axis:
     ends = (field(axis, key, f"UHI axis {number}") for key in ("lower", "upper"))
     regular = Regular(_count_bins(axis, number), *ends)
     lo, hi = regular.edges[[0, -1]].tolist()
-    # Another library's Integer axis becomes ours only in a profile. Release 1.0 read it as a
-    # regular one, and mean() of those counts must not move from the centres to the integers.
     integer = _part(axis, "metadata").get(INTEGER_MARK) or (
-        means and _written_by(axis, "boost-histogram").get("orig_type") == "Integer"
+        _written_by(axis, "boost-histogram").get("orig_type") == "Integer"
     )
     fits = lo.is_integer() and hi - lo == len(regular) and max(-lo, hi) <= _LARGEST_INTEGER
     return Integer(int(lo), int(hi)) if integer and fits else regular
@@ -93,17 +92,17 @@ def _categories(axis: Mapping[str, Any]) -> Axis:
     return Category(labels, growth=bool(info.get("growth")), dtype=dtype)
 
 
-def axis_from_uhi(
-    axis: Mapping[str, Any], number: int, *, ours: bool = False, means: bool = False
-) -> Axis:
+def axis_from_uhi(axis: Mapping[str, Any], number: int, *, ours: bool = False) -> Axis:
     """Our axis with the same bins. A regular one gets its edges by our own rule."""
     _count_bins(axis, number)
     if axis["type"] == "regular":
-        made = _regular(axis, number, means)
+        made = _regular(axis, number)
     elif axis["type"] == "variable":
         made = Variable(axis["edges"])
     else:
         made = Boolean() if axis["type"] == "boolean" else _categories(axis)
+    if made._has_edges:
+        made._set_flow(True, *_flow_bins(axis))
     made.name, label = _text(axis, "name"), _text(axis, "label")
     made.label = label if ours or label != f"Axis {number}" else ""  # hist's word for no label
     return made
@@ -125,15 +124,22 @@ def _read_metadata(h: Contents, source: Mapping[str, Any], ours: Mapping[str, An
             h.attrs[name] = _decoded(value)
 
 
-def _counts_are_current(ours: Mapping[str, Any], nfills: int, sums: list[Doubles]) -> bool:
+def _counts_are_current(h: Totals, ours: Mapping[str, Any]) -> bool:
     """A program that adds histograms keeps the first one's writer_info."""
     if "fingerprint" in ours:
-        return bool(ours["fingerprint"] == fingerprint(*sums))
-    if "version" not in ours or len(sums) < 2:
+        return bool(ours["fingerprint"] == fingerprint(h))
+    if "version" not in ours or h.nfills is None:
         return True
     # Release 1.0 wrote no fingerprint, but there are never more effective entries than entries.
-    with np.errstate(all="ignore"):
-        return not sums[0].sum() ** 2 > (nfills + 0.5) * sums[1].sum() > 0
+    sumw, sumw2 = h.sum(flow=True)
+    return not sumw * sumw > (h.nfills + 0.5) * sumw2 > 0
+
+
+def _read_entries(h: Totals, ours: Mapping[str, Any]) -> None:
+    nentries = None if ours.get("unknown_nentries") else ours.get("nentries")
+    h._set_entries(nentries, None if ours.get("unknown_nfills") else ours.get("nfills", nentries))
+    if not _counts_are_current(h, ours):
+        h._set_entries(None, None)
 
 
 def from_uhi(source: Mapping[str, Any]) -> Contents:
@@ -142,27 +148,19 @@ def from_uhi(source: Mapping[str, Any]) -> Contents:
         raise ValueError(f"a UHI dictionary needs uhi_schema 1, not {source.get('uhi_schema')!r}")
     ours = _written_by(source, "histkit")
     format = ours.get("histkit_format", 1)
-    if format not in (0, 1, FORMAT_11):
+    if format not in (0, 1, 11, 12):
         raise ValueError(f"format {format} needs a later histkit")
     storage, described = (field(source, key, "the UHI dictionary") for key in ("storage", "axes"))
     if not isinstance(described, Sequence):
         raise ValueError(f"UHI's axes must be a list, not {type(described).__name__}")
     # The shapes come first, since one number can ask for gigabytes of edges.
-    nbins = [_count_bins(axis, i) for i, axis in enumerate(described)]
-    flow = [_flow_bins(axis) for axis in described]
-    arrays = read_arrays(storage, tuple(n + sum(ends) for n, ends in zip(nbins, flow, strict=True)))
-    means = len(array_names(storage)) > 2
-    axes = [axis_from_uhi(a, i, ours=bool(ours), means=means) for i, a in enumerate(described)]
-    for axis, (under, over) in zip(axes, flow, strict=True):
-        if format == FORMAT_11 and axis._has_edges:  # any other writer's axes get both
-            axis._set_flow(True, bool(under), bool(over))
-    h = Contents()
-    h._create(axes, bool(ours.get("clamp")), "", HIST_PROFILE if means else 0)
+    shape = tuple(_count_bins(axis, i) + sum(_flow_bins(axis)) for i, axis in enumerate(described))
+    arrays = read_arrays(storage, shape)
+    axes = [axis_from_uhi(axis, i, ours=bool(ours)) for i, axis in enumerate(described)]
+    h = Totals()
+    h._create(axes, bool(ours.get("clamp")), "", HIST_PROFILE if "mean" in type_of(storage) else 0)
     _read_metadata(h, source, ours)
-    nentries = ours.get("nentries", 0)
-    h._set_entries(nentries, ours.get("nfills", nentries))
-    if h.nfills and not _counts_are_current(ours, h.nfills, arrays[:2]):
-        h._set_entries(0, 0)
     if arrays:
-        write_storage(h, storage, arrays, flow)
+        set_storage(h, storage, shape, arrays)
+    _read_entries(h, ours)
     return h

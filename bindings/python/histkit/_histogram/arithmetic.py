@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from .._arguments import doubles, real, sizes, type_name
-from .._lib import action, last_warning, warn
+from .._lib import action
 from .contents import Contents
 from .total import Sum
 
@@ -55,11 +55,6 @@ def scale_bins(h: Contents, numbers: Any, divide: bool = False) -> None:
     (_divide_bins if divide else _scale_bins)(h, array.ctypes.data, shape)
 
 
-def _pass_on_warning() -> None:
-    if text := last_warning():
-        warn(text.decode(errors="replace"))
-
-
 class Arithmetic(Contents):
     """+, -, * and /, each also in place, and ==.
 
@@ -80,20 +75,17 @@ class Arithmetic(Contents):
         if not _is_ours(other):
             return NotImplemented
         _merge(self, other)
-        _pass_on_warning()
         return self
 
     def __isub__(self, other: Self) -> Self:
         if not _is_ours(other):
             return NotImplemented
         _subtract(self, other)
-        _pass_on_warning()
         return self
 
     def __imul__(self, other: Self | ArrayLike) -> Self:
         if _is_ours(other):
             _multiply(self, other)
-            _pass_on_warning()
         elif _is_number(other):
             _scale(self, other if type(other) is float else real(other, "the scale factor"))
         elif _is_array(other):
@@ -105,7 +97,6 @@ class Arithmetic(Contents):
     def __itruediv__(self, other: Self | ArrayLike) -> Self:
         if _is_ours(other):
             _divide(self, other)
-            _pass_on_warning()
         elif _is_number(other):
             _divide_by(self, real(other, "the divisor"))
         elif _is_array(other):

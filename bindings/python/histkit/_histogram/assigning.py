@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import doubles, whole
-from .._lib import action, encode, last_warning, warn
+from .._lib import action, encode
 from .contents import Contents
 from .indexing import Indexing, Span, as_ranges, is_list, is_step
 from .total import hist_range
@@ -38,8 +38,10 @@ class Assigning(Indexing):
     def __setitem__(self, key: object, value: Self | ArrayLike) -> None:
         """Sets bins from a histogram, which may add a label, or from an array.
 
-        An array gives counts, and sumw2 becomes their magnitude; a last dimension of 2 more gives
-        both. An open end of a slice takes in its flow bin if the array is that much longer.
+        Bare numbers are Poisson counts if all are whole and not negative, and otherwise have no
+        error. They cannot replace weighted bins: see `edit`. A last dimension of 2 more gives
+        counts and sumw2. An open end of a slice takes in its flow bin if the array is that much
+        longer.
         """
         items = self._items(key)
         if any(is_list(i) or is_step(i) or getattr(i, "step", None) is not None for i in items):
@@ -79,11 +81,6 @@ class Assigning(Indexing):
         counts, *sumw2 = (doubles(np.broadcast_to(part, shape), "bins") for part in parts)
         sumw2_address = sumw2[0].ctypes.data if paired else None
         _assign(self, as_ranges(spans), counts.ctypes.data, sumw2_address, counts.size)
-        if text := last_warning():
-            warn(
-                f"{text.decode()}: to keep the errors, use `with h.edit() as bins:`, "
-                "or assign a histogram"
-            )
 
     def _fitted(self, number: int, span: Span, item: slice, nbins: int, length: int) -> Span:
         """The span with or without the flow bins at its open ends, whichever `length` fits."""

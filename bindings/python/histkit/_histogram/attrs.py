@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
 from ctypes import POINTER, Structure, c_char_p, c_double, c_int64, c_size_t, c_uint32, c_void_p
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +32,10 @@ _set = action("hist_set_attr", c_void_p, POINTER(hist_attr))
 _remove = action("hist_remove_attr", c_void_p, c_char_p)
 _copy = declare("hist_copy_attrs", POINTER(hist_attr), c_void_p, POINTER(c_size_t))
 _free = declare("hist_attrs_free", None, POINTER(hist_attr))
+
+
+def _name_of(attr: hist_attr) -> str:
+    return str(attr.name.decode(errors="replace"))
 
 
 def _value_of(attr: hist_attr) -> Value:
@@ -58,20 +65,26 @@ class Attrs(MutableMapping[str, Value]):
     def __init__(self, histogram: object):
         self._histogram = histogram
 
-    def _now(self) -> dict[str, Value]:
+    @contextmanager
+    def _held(self) -> Iterator[tuple[Any, int]]:
+        """C's array of the attributes as they are now, and its length."""
         n = c_size_t()
         attrs = _copy(self._histogram, n)
         try:
-            return (
-                {a.name.decode(errors="replace"): _value_of(a) for a in attrs[: n.value]}
-                if n.value
-                else {}
-            )
+            yield attrs, n.value
         finally:
             _free(attrs)
 
+    def _now(self) -> dict[str, Value]:
+        with self._held() as (attrs, n):
+            return {_name_of(attrs[i]): _value_of(attrs[i]) for i in range(n)}
+
     def __getitem__(self, name: str) -> Value:
-        return self._now()[name]
+        with self._held() as (attrs, n):
+            i = bisect_left(attrs, name, 0, n, key=_name_of) if isinstance(name, str) else n
+            if i == n or _name_of(attrs[i]) != name:
+                raise KeyError(name)
+            return _value_of(attrs[i])
 
     def __setitem__(self, name: str, value: Value) -> None:
         _set(self._histogram, _attr_for(name, value))
@@ -83,7 +96,8 @@ class Attrs(MutableMapping[str, Value]):
         return iter(self._now())
 
     def __len__(self) -> int:
-        return len(self._now())
+        with self._held() as (_, n):
+            return n
 
     def __repr__(self) -> str:
         return repr(self._now())

@@ -37,7 +37,7 @@ def as_axis(given: Any, number: int) -> Axis:
     if isinstance(given, Axis):
         return given
     if hasattr(given, "traits"):
-        return uhi.axis_from_uhi(foreign.describe_axis(given), number)
+        return foreign.axis_from(given, number)
     return Variable(given)
 
 
@@ -58,7 +58,8 @@ class Histogram(Fillable, Arithmetic, Assigning, Operations, Statistics):
             np.concatenate([[-np.inf] * under, self._axis(i).edges, [np.inf] * over])
             for i, (under, over) in enumerate(ends)
         ]
-        return (self.values(flow), edges) if dd else (self.values(flow), *edges)
+        counts = self.values(flow).copy()
+        return (counts, edges) if dd else (counts, *edges)
 
     def plot(self, ax: Any = None, *, stack: bool | str = False, **options: Any) -> Any:
         """Draws one or two axes through mplhep, which takes the options. Returns its artists.
@@ -69,7 +70,7 @@ class Histogram(Fillable, Arithmetic, Assigning, Operations, Statistics):
         return plot.plot(self.copy(), ax, stack, options)
 
     def _summary(self) -> str:
-        """From the bins alone: a slice keeps its parent's entry counts, and others have none."""
+        """From the bins alone, since the entry counts may be unknown."""
         total = self.sum()
         return f"{'mean' if self.kind == 'MEAN' else 'sum'} {total.value:g} ± {total.error:.4g}"
 

@@ -44,8 +44,8 @@ def efficiency(
 ) -> tuple[Doubles, Doubles, Doubles]:
     """passed / total in each bin of `total`, and the two ends of its confidence interval.
 
-    Labels match by name. With weights, the trials are the effective entries of `total`. A bin with
-    no entries gives NaN, between 0 and 1.
+    Labels match by name. With weights, the trials follow from the variance of the efficiency. A bin
+    with no entries gives NaN, between 0 and 1, and one that negative weights spoil three NaNs.
 
     >>> h = Hist([0, 1]).fill([0.5] * 164)
     >>> [round(float(array[0]), 3) for array in efficiency(h, h)]

@@ -34,6 +34,13 @@ _set_bins = action("hist_set_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_ui
 _set_entries = action("hist_set_entries", c_void_p, c_uint64, c_uint64)
 
 HIST_MAX_BINS = 1 << 28
+HIST_UNKNOWN = 2**64 - 1
+
+
+def read_only(array: Doubles) -> Doubles:
+    """For a copy of the bins, where writing would seem to change them."""
+    array.flags.writeable = False
+    return array
 
 
 def is_profile(address: int) -> bool:
@@ -42,7 +49,7 @@ def is_profile(address: int) -> bool:
 
 
 class Contents(Handle):
-    """The accessors of a hist_t. Every array that comes back is a copy."""
+    """The accessors of a hist_t. Arrays of bins are read-only copies: `edit` changes bins."""
 
     kind = "COUNT"
 
@@ -201,7 +208,7 @@ class Contents(Handle):
                     raise
 
     def _write(self, counts: ArrayLike, sumw2: ArrayLike | None, flow: bool) -> None:
-        """Sets every bin. With no sumw2, it is |counts|."""
+        """Sets every bin."""
         shape = self._shape(flow)
         arrays = [doubles(counts, "counts"), None if sumw2 is None else doubles(sumw2, "sumw2")]
         for array, what in zip(arrays, ("counts", "sumw2"), strict=True):
@@ -212,11 +219,11 @@ class Contents(Handle):
 
     def values(self, flow: bool = False) -> Doubles:
         """The sum of the weights in each bin."""
-        return self._array(flow, lambda array, *rest: _get_bins(self, array, None, *rest))
+        return read_only(self._array(flow, lambda out, *rest: _get_bins(self, out, None, *rest)))
 
     def variances(self, flow: bool = False) -> Doubles:
         """The sum of the squared weights in each bin."""
-        return self._array(flow, lambda array, *rest: _get_bins(self, None, array, *rest))
+        return read_only(self._array(flow, lambda out, *rest: _get_bins(self, None, out, *rest)))
 
     @property
     def bincounts(self) -> Doubles:
@@ -231,24 +238,26 @@ class Contents(Handle):
     @property
     def binerrors(self) -> Doubles:
         """The square root of sumw2."""
-        return np.sqrt(self.sumw2)
+        return read_only(np.sqrt(self.sumw2))
 
-    def _entries(self) -> tuple[int, int]:
-        nentries, nfills = c_uint64(), c_uint64()
-        get_entries(self, nentries, nfills)
+    def _entries(self) -> tuple[int | None, int | None]:
+        counts = c_uint64(), c_uint64()
+        get_entries(self, *counts)
         if self._in_flight:
             self._let_go()
-        return nentries.value, nfills.value
+        nentries, nfills = (None if n.value == HIST_UNKNOWN else n.value for n in counts)
+        return nentries, nfills
 
-    def _set_entries(self, nentries: int, nfills: int) -> None:
-        _set_entries(self, whole(nentries, "nentries"), whole(nfills, "nfills"))
+    def _set_entries(self, nentries: int | None, nfills: int | None) -> None:
+        given = {"nentries": nentries, "nfills": nfills}
+        _set_entries(self, *(HIST_UNKNOWN if n is None else whole(n, k) for k, n in given.items()))
 
     @property
-    def nentries(self) -> int:
-        """How many entries landed in a visible bin."""
+    def nentries(self) -> int | None:
+        """How many entries landed in a visible bin, or None if that is not known."""
         return self._entries()[0]
 
     @property
-    def nfills(self) -> int:
-        """How many entries were filled, wherever they landed."""
+    def nfills(self) -> int | None:
+        """How many entries were filled, wherever they landed, or None if that is not known."""
         return self._entries()[1]

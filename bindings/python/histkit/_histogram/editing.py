@@ -46,7 +46,7 @@ class Editing(Contents):
         if self.kind != "COUNT":
             raise TypeError("editing needs counts, but a profile holds means")
         started, before = revision(self), self.copy()
-        bins = Bins(before.values(flow), before.variances(flow))
+        bins = Bins(before.values(flow).copy(), before.variances(flow).copy())
         yield bins
         if revision(self) != started and not _same_bins(self, before, flow):
             raise RuntimeError("the bins changed while they were being edited: the edit is dropped")

@@ -51,7 +51,7 @@ def _constructor(ndim: int) -> Callable[..., Hist]:
         overflow: bool = False,
         bincounts: ArrayLike | None = None,
         sumw2: ArrayLike | None = None,
-        nentries: int = 0,
+        nentries: int | None = None,
         title: str = "",
     ) -> Hist:
         """A Hist, filled with data or holding the given bincounts, sumw2 and nentries.
@@ -70,6 +70,8 @@ def _constructor(ndim: int) -> Callable[..., Hist]:
             return h.fill(*columns, weight=weights)
         if bincounts is not None or sumw2 is not None:
             h._write(h.values() if bincounts is None else bincounts, sumw2, flow=False)
+        elif nentries is None:
+            return h
         h._set_entries(nentries, nentries)
         return h
 

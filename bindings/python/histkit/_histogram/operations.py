@@ -11,7 +11,7 @@ import numpy as np
 
 from .._arguments import doubles, real, sizes, whole
 from .._axes import Axis
-from .._lib import HIST_BACKWARD, HIST_FLOW, HIST_WIDTH, maker
+from .._lib import HIST_BACKWARD, HIST_NO_FLOW, HIST_WIDTH, maker
 from .editing import Editing
 from .labels import Labels
 from .lookup import LookingUp
@@ -19,6 +19,8 @@ from .total import Totals
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+    from .profile import Profile
 
 _rebin = maker("hist_rebin", c_void_p, c_size_t, c_size_t)
 rebin_edges = maker("hist_rebin_edges", c_void_p, c_size_t, c_void_p, c_size_t)
@@ -86,9 +88,9 @@ class Operations(Labels, Editing, LookingUp, Totals):
         *more: float | None,
         axis: int | str | None = None,
     ) -> Self:
-        """Keeps the bins whose centres lie in [lo, hi]; the rest go to the flow bins.
+        """Keeps the bins whose centres lie in [lo, hi], and drops the rest.
 
-        Give lo and hi for each axis with edges in turn. None is no limit.
+        Give lo and hi for each axis with edges in turn. None is no limit, and keeps that flow bin.
         """
         if len(more) % 2:
             raise TypeError(f"limits come in pairs of lo and hi, but there are {len(more) + 2}")
@@ -108,10 +110,10 @@ class Operations(Labels, Editing, LookingUp, Totals):
             h = self._derive(_fold_flow(h, number))
         return h
 
-    def project(self, *axes: int | str, flow: bool = False) -> Self:
-        """Keeps these axes, and adds up the visible bins of the rest, or their flow bins too."""
+    def project(self, *axes: int | str, flow: bool = True) -> Self:
+        """Keeps these axes and adds up the rest, with their flow bins unless `flow` is false."""
         kept = sizes(self._numbers(axes))
-        return self._derive(_project(self, kept, len(kept), HIST_FLOW if flow else 0))
+        return self._derive(_project(self, kept, len(kept), 0 if flow else HIST_NO_FLOW))
 
     def transpose(self, *axes: int | str) -> Self:
         """Puts the axes in this order, or reverses them."""
@@ -120,13 +122,12 @@ class Operations(Labels, Editing, LookingUp, Totals):
             raise ValueError(f"transpose takes all {self.ndim} axes or none, not {len(order)}")
         return self._derive(_transpose(self, sizes(order) if order else None))
 
-    def profile(self, *axes: int | str) -> Self:
-        """The weighted mean of one axis, in the bins of these others: by default all but the last.
+    def profile(self, *axes: int | str) -> Profile:
+        """The Profile of one axis's centres, in the bins of these: by default all but the last."""
+        from .profile import Profile
 
-        Its sumw2 is the squared error of that mean.
-        """
         kept = sizes(self._numbers(axes) or range(self.ndim - 1))
-        return self._derive(_profile(self, kept, len(kept)))
+        return Profile._adopt(_profile(self, kept, len(kept)))
 
     def normalize(self, *, width: bool | None = None) -> Self:
         """Divides by the integral and, with `width`, by each bin's volume: by default in 1D."""

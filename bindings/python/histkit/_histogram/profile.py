@@ -12,13 +12,14 @@ from .._arguments import Doubles
 from .._convert import foreign
 from .._lib import HIST_PROFILE, action, maker
 from .base import Histogram, as_axis
-from .contents import Contents, is_profile
+from .contents import Contents, is_profile, read_only
 from .hist import Hist
 
 _MOMENTS = (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
 _get_moments = action("hist_get_moments", *_MOMENTS)
 _copy = maker("hist_copy", c_void_p)
 _weights = maker("hist_weights", c_void_p)
+_means = maker("hist_means", c_void_p)
 
 
 class Profile(Histogram):
@@ -60,7 +61,11 @@ class Profile(Histogram):
 
     def spread(self, flow: bool = False) -> Doubles:
         """The uncorrected standard deviation of the values in each bin."""
-        return np.sqrt(np.abs(self._variance(flow)))
+        return read_only(np.sqrt(np.abs(self._variance(flow))))
+
+    def means(self) -> Hist:
+        """The means with their errors, as a plain histogram for arithmetic."""
+        return Hist._adopt(_means(self))
 
     def weights(self) -> Hist:
         """The sums of w and w² in each bin."""

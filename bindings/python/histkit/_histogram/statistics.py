@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import Doubles, doubles, real, whole
 from .._axes import adopt_axis
-from .._lib import HIST_FLOW, HIST_UNIFORM, HIST_WIDTH, action, maker
-from .contents import Contents
+from .._lib import HIST_FLOW, HIST_LOWER_EDGES, HIST_WIDTH, action, maker
+from .contents import Contents, read_only
 from .handle import of_one_moment
 
 _Result = POINTER(c_double)
@@ -142,14 +142,15 @@ class Statistics(Contents):
 
     def counts(self, flow: bool = False) -> Doubles:
         """The effective entries in each bin, as UHI defines it. For the contents, see values."""
-        return self._array(flow, lambda *array: _effective_counts(self, *array))
+        return read_only(self._array(flow, lambda *array: _effective_counts(self, *array)))
 
     def poisson_interval(
         self, level: float = ONE_SIGMA, *, flow: bool = False
     ) -> tuple[Doubles, Doubles]:
         """The two ends of Garwood's confidence interval for each bin.
 
-        A weighted bin counts as its effective entries, scaled back to its sum.
+        A weighted bin counts as its effective entries, scaled back to its sum. An empty one takes
+        its weight from the filled bins with the same labels, and a negative one gives NaN.
 
         >>> [end.round(2).tolist() for end in Hist([0, 1, 2]).fill([1.5]).poisson_interval()]
         [[0.0, 0.17], [1.84, 3.3]]
@@ -158,14 +159,17 @@ class Statistics(Contents):
         return low, high
 
     def sample(
-        self, n: int = 1, *, seed: int | None = None, uniform: bool = False
-    ) -> Doubles | tuple[Doubles, ...]:
-        """n draws by bin content: lower edges, or with `uniform` anywhere inside the bin.
+        self, n: int = 1, *, seed: int | None = None, uniform: bool = True
+    ) -> NDArray[Any] | tuple[NDArray[Any], ...]:
+        """n draws by bin content: anywhere inside the bin, or without `uniform` its lower edge.
 
-        There is an array for each axis: in a tuple, or bare in 1D.
+        There is an array for each axis: in a tuple, or bare in 1D. An Integer axis gives integers.
         """
         seed = int.from_bytes(os.urandom(8), "little") if seed is None else whole(seed, "the seed")
         points = np.empty((whole(n, "the number of draws"), self.ndim))
-        _sample(self, seed, HIST_UNIFORM if uniform else 0, points.ctypes.data, len(points))
-        columns = tuple(np.ascontiguousarray(column) for column in points.T)
+        _sample(self, seed, 0 if uniform else HIST_LOWER_EDGES, points.ctypes.data, len(points))
+        columns = tuple(
+            np.ascontiguousarray(column, np.int64 if self._axis(i).traits.discrete else np.float64)
+            for i, column in enumerate(points.T)
+        )
         return columns[0] if self.ndim == 1 else columns

@@ -34,6 +34,4 @@ def drawn_edges(axis: Axis) -> Doubles:
 def drawn_values(h: Histogram, flow: bool = False) -> Doubles:
     """The values, with NaN where a profile has no entries: that mean of 0 is no measurement."""
     values = h.values(flow)
-    if h.kind == "MEAN":
-        values[h.counts(flow) == 0] = np.nan
-    return values
+    return np.where(h.counts(flow) == 0, np.nan, values) if h.kind == "MEAN" else values
