@@ -13,12 +13,13 @@ typedef struct hk_hidden {
     struct hk_hidden *next;
     _Atomic pid_t owner; /* 0 while it is free for another writer */
     /* Whether each file is ours to remove. Whoever clears the flag removes it. */
-    atomic_bool has_lock, has_temporary;
-    char lock[PATH_MAX], temporary[PATH_MAX];
+    atomic_bool has_lock, has_token, has_temporary;
+    char lock[PATH_MAX], token[PATH_MAX], temporary[PATH_MAX]; /* see turn.h */
 } hk_hidden;
 
-/* Names the two files for an absolute path. It creates neither. */
+/* Names the files for an absolute path. It creates none. */
 hist_status hk_name_hidden(const char *path, hk_hidden **hidden);
+void hk_drop_token(hk_hidden *hidden);
 /* Removes those that are ours, and frees the names. */
 void hk_drop_hidden(hk_hidden *hidden);
 

@@ -1,8 +1,5 @@
-/* The new contents go to a hidden file beside the old one, which is synced and then renamed.
- *
- * Writers take turns by locking a second hidden file. The file itself would not do: it may not
- * exist yet, and libhdf5 locks it for every reader. Some cluster file systems have no locks, so a
- * writer also checks, just before the rename, that the file is still the one that it read. */
+/* The new contents go to a hidden file beside the old one, which is synced and then renamed. Not
+ * every program takes turns, so just before that the file must still be the one that was read. */
 #include "io/file/replace.h"
 
 #include <errno.h>
@@ -16,9 +13,11 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "io/file/turn.h"
+
 enum {
-    MAX_LINKS = 40, /* as Linux allows in a path */
-    ACL_BYTES = 4096
+    MAX_LINKS = 40,   /* as Linux allows in a path */
+    ACL_BYTES = 65536 /* the most that an extended attribute holds */
 };
 
 hist_status hk_open_regular(const char *path, int *fd, struct stat *about) {
@@ -64,48 +63,12 @@ static hist_status resolve(const char *path, char **resolved) {
     return *resolved ? HIST_OK : HIST_ERROR_MEMORY;
 }
 
-static bool same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static int open_lock(const char *path) {
-    int flags = O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-    int fd = open(path, O_RDWR | flags, 0666);
-    /* It may be another user's. */
-    return fd < 0 && errno == EACCES ? open(path, O_RDONLY | flags, 0666) : fd;
-}
-
-static hist_status take_turn(hk_claim *claim, bool *busy) {
-    for (const char *path = claim->hidden->lock;;) {
-        int fd = open_lock(path);
-        if (fd < 0)
-            return hk_system_error("cannot write in its folder");
-        /* Any other failure means that the file system has no locks. */
-        if (flock(fd, LOCK_EX | (busy ? LOCK_NB : 0)) != 0 &&
-            (errno == EINTR || errno == EWOULDBLOCK)) {
-            close(fd);
-            if (!busy)
-                return hk_fail(HIST_ERROR_IO, "interrupted while waiting for another writer");
-            *busy = true;
-            return HIST_OK;
-        }
-        /* The writer before us removes the lock file, and a lock on that one means nothing. */
-        struct stat held, named;
-        if (fstat(fd, &held) == 0 && stat(path, &named) == 0 && same_file(&held, &named)) {
-            claim->hidden->has_lock = true;
-            claim->lock = fd;
-            return HIST_OK;
-        }
-        close(fd);
-    }
-}
-
 hist_status hk_claim_file(hk_claim *claim, const char *path, bool *busy) {
     *claim = (hk_claim){.lock = -1, .old = -1, .new = -1};
     HK_TRY(resolve(path, &claim->path));
     HK_TRY(hk_name_hidden(claim->path, &claim->hidden));
-    HK_TRY(take_turn(claim, busy));
-    if (claim->lock < 0)
+    HK_TRY(hk_take_turn(claim->hidden, &claim->lock, busy));
+    if (busy && *busy)
         return HIST_OK;
     if (access(claim->path, F_OK) != 0 && errno == ENOENT)
         return HIST_OK;
@@ -129,16 +92,29 @@ static hist_status copy_contents(const hk_claim *claim) {
     return HIST_OK;
 }
 
-/* As far as this user and this file system allow. */
-static void copy_permissions(const hk_claim *claim, int fd) {
+/* Where the old file has none, the empty one takes away what the new file got from its folder. */
+static hist_status copy_acl(const hk_claim *claim) {
+    static const char NAME[] = "system.posix_acl_access";
+    char *acl = hk_alloc(ACL_BYTES, 1);
+    if (!acl)
+        return HIST_ERROR_MEMORY;
+    ssize_t size = fgetxattr(claim->old, NAME, acl, ACL_BYTES);
+    bool copied = fsetxattr(claim->new, NAME, acl, size > 0 ? (size_t)size : 0, 0) == 0;
+    hist_status status = copied || size <= 0 ? HIST_OK : hk_system_error("cannot keep its ACL");
+    free(acl);
+    return status;
+}
+
+/* As far as this user and this file system allow, and so that nobody gains access. */
+static hist_status copy_permissions(const hk_claim *claim) {
     const struct stat *old = &claim->about_old;
-    if (fchown(fd, old->st_uid, old->st_gid) != 0)
-        (void)!fchown(fd, (uid_t)-1, old->st_gid);
-    char acl[ACL_BYTES];
-    ssize_t size = fgetxattr(claim->old, "system.posix_acl_access", acl, sizeof acl);
-    if (size > 0)
-        fsetxattr(fd, "system.posix_acl_access", acl, (size_t)size, 0);
-    fchmod(fd, old->st_mode & ALLPERMS);
+    mode_t mode = old->st_mode & ALLPERMS;
+    if (fchown(claim->new, old->st_uid, old->st_gid) != 0 &&
+        fchown(claim->new, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3; /* the new group were others before */
+    HK_TRY(copy_acl(claim));
+    fchmod(claim->new, mode);
+    return HIST_OK;
 }
 
 hist_status hk_start_replacement(hk_claim *claim, bool copy_old) {
@@ -149,7 +125,7 @@ hist_status hk_start_replacement(hk_claim *claim, bool copy_old) {
         return hk_system_error("cannot write in its folder");
     if (claim->old < 0)
         return HIST_OK;
-    copy_permissions(claim, claim->new);
+    HK_TRY(copy_permissions(claim));
     return copy_old ? copy_contents(claim) : HIST_OK;
 }
 
@@ -173,7 +149,7 @@ static hist_status check_unchanged(const hk_claim *claim) {
     const struct stat *old = &claim->about_old;
     struct stat now;
     bool exists = stat(claim->path, &now) == 0;
-    if (!exists || (claim->old >= 0 && same_file(&now, old) && now.st_size == old->st_size &&
+    if (!exists || (claim->old >= 0 && hk_same_file(&now, old) && now.st_size == old->st_size &&
                     memcmp(&now.st_mtim, &old->st_mtim, sizeof now.st_mtim) == 0))
         return HIST_OK;
     return hk_fail(HIST_ERROR_IO, "another program changed it meanwhile, so nothing was written");
@@ -199,10 +175,12 @@ hist_status hk_replace(hk_claim *claim) {
     claim->new = -1;
     if (close(fd) != 0)
         return hk_system_error("cannot write it");
+    HK_TRY(hk_take_token(claim->hidden));
     HK_TRY(check_unchanged(claim));
     if (rename(claim->hidden->temporary, claim->path) != 0)
         return hk_system_error("cannot replace it");
     claim->hidden->has_temporary = false;
+    hk_drop_token(claim->hidden);
     sync_folder(claim->path);
     return HIST_OK;
 }

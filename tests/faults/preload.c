@@ -1,7 +1,8 @@
 /* Faults of the system and of libhdf5, for tests that run a program with this in LD_PRELOAD.
  *
  * Reading a file whose name has "crash" or "loop" in it does that. FAULT_FLOCK is an errno for
- * every flock to fail with. With FAULT_SPOIL, a file's first byte is written wrong. */
+ * every flock to fail with, or 0 for all to succeed at once, as where it binds only one host. With
+ * FAULT_SPOIL, a file's first byte is written wrong. */
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -44,7 +45,7 @@ int flock(int fd, int operation) {
     if (!error)
         return (int)syscall(SYS_flock, fd, operation);
     errno = (int)strtol(error, NULL, 10);
-    return -1;
+    return errno ? -1 : 0;
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
