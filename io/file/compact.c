@@ -1,6 +1,7 @@
 /* HDF5 forgets a file's free space when it closes the file, so overwriting makes files grow. This
  * copies a file's histograms, as they are stored, into a new file without that space. It declines
- * whatever a copy might change: other contents, an object with two names, or a reference. */
+ * whatever a copy might change: other contents, an object with two names, or a reference; and what
+ * libhdf5 cannot copy. */
 #include <stdio.h>
 
 #include "io/file/tree.h"
@@ -13,9 +14,23 @@ static hist_status check_no_references(const hk_array *array) {
     return decline_unless(H5Tdetect_class(array->type, H5T_REFERENCE) == 0);
 }
 
-static hist_status check_attribute(void *object, const char *name) {
+/* libhdf5 crashes as it copies an attribute of variable length that is not in its object's header,
+ * as happens once there are many. Compounds and arrays may hide one. */
+static hist_status check_survives_copy(hid_t object, const hk_array *attribute) {
+    H5T_class_t kind = attribute->kind;
+    if (kind != H5T_VLEN && kind != H5T_COMPOUND && kind != H5T_ARRAY &&
+        H5Tis_variable_str(attribute->type) == 0)
+        return HIST_OK;
+    H5O_info_t about;
+    HK_TRY(hk_read_ok(H5Oget_info2(object, &about, H5O_INFO_META_SIZE), attribute->name));
+    return decline_unless(about.meta_size.attr.heap_size == 0);
+}
+
+static hist_status check_attribute(void *context, const char *name) {
+    const hk_object *object = context;
     HK_ARRAY(attribute);
-    HK_TRY(hk_open_attribute(*(hk_object *)object, name, &attribute));
+    HK_TRY(hk_open_attribute(*object, name, &attribute));
+    HK_TRY(check_survives_copy(object->id, &attribute));
     return check_no_references(&attribute);
 }
 

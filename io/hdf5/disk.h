@@ -62,6 +62,10 @@ void hk_note_failed_write(int error);
 /* False if the bytes just read start a global heap that would make libhdf5 loop or crash. */
 bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data);
 
+/* False if the object header there has an attribute that is shorter than its shape, for which
+ * libhdf5 1.10 would take the bytes that follow. */
+bool hk_is_sound_header(hk_disk *disk, uint64_t address);
+
 /* Gives a draft a copy of the word: `id` gets a heap's address, and an index of 4 bytes. */
 void hk_take_heap_word(hk_disk *disk, hk_word word, uint8_t *id);
 

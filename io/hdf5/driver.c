@@ -50,12 +50,15 @@ static haddr_t get_size(const H5FD_t *file, HK_UNUSED H5FD_mem_t type) {
     return ((const hk_disk *)file)->size;
 }
 
-static herr_t read_bytes(H5FD_t *file, HK_UNUSED H5FD_mem_t type, HK_UNUSED hid_t transfer,
-                         haddr_t at, size_t n, void *data) {
-    if (!hk_disk_read((hk_disk *)file, at, n, data))
+static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, HK_UNUSED hid_t transfer, haddr_t at,
+                         size_t n, void *data) {
+    hk_disk *disk = (hk_disk *)file;
+    if (!hk_disk_read(disk, at, n, data))
         return hk_h5_refuse(errno == ENODATA ? "it shrank while it was read" : strerror(errno));
-    if (!hk_is_sound_heap((hk_disk *)file, at, n, data))
+    if (!hk_is_sound_heap(disk, at, n, data))
         return hk_h5_refuse("the file's heap of variable-length text is damaged");
+    if (type == H5FD_MEM_OHDR && !disk->writer && !hk_is_sound_header(disk, at))
+        return hk_h5_refuse("an attribute holds less data than its shape needs");
     return 0;
 }
 

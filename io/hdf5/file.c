@@ -41,6 +41,20 @@ static bool is_root_file(hk_disk *disk) {
     return hk_disk_read(disk, 0, sizeof start, start) && memcmp(start, "root", sizeof start) == 0;
 }
 
+/* A writer marks the superblock until it closes the file, and till then what it added may be
+ * missing. libhdf5 looks for the mark only under its own drivers, and only in the latest
+ * superblock. */
+static hist_status check_closed(hk_disk *disk) {
+    enum { VERSION_AT = 8, FLAGS_AT = 11, OLD_FLAGS_AT = 20, WRITING = 1, VERIFIED = 2 };
+    uint8_t bytes[OLD_FLAGS_AT + 1];
+    if (!hk_disk_read(disk, disk->base.base_addr, sizeof bytes, bytes))
+        return hk_system_error("cannot read it");
+    if ((bytes[bytes[VERSION_AT] < 2 ? OLD_FLAGS_AT : FLAGS_AT] & (WRITING | VERIFIED)) != WRITING)
+        return HIST_OK;
+    return hk_fail(HIST_ERROR_FORMAT, "its writer has not closed it, so it may be incomplete (to "
+                                      "use it all the same, run h5clear -s on it)");
+}
+
 hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file) {
     HK_TRY(hk_check_headroom());
     file->disk = hk_new_disk(fd, writable);
@@ -63,7 +77,8 @@ hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file) {
     if (file->id < 0 && is_root_file(file->disk))
         return hk_fail(HIST_ERROR_FORMAT, "it is a ROOT file, not HDF5: convert it in Python, with "
                                           "histkit.save(\"new.h5\", histkit.load(path))");
-    return hk_read_ok(file->id, "it as HDF5");
+    HK_TRY(hk_read_ok(file->id, "it as HDF5"));
+    return writable ? HIST_OK : check_closed(file->disk);
 }
 
 hist_status hk_open_to_read(const char *path, hk_h5_file *file) {

@@ -97,9 +97,7 @@ static inline bool hk_is_open(hk_object object) {
     return object.id || object.header;
 }
 
-/* The checksums of parsed headers are put off. Call this before a number from one is taken for a
- * size: an array cannot be larger than its header, but a damaged number can be anything. */
-hist_status hk_check_read_so_far(void);
+#define hk_check_read_so_far() HIST_OK
 
 bool hk_is_group(hk_object object);
 hist_status hk_open_group(hk_object parent, const char *name, hk_object *group);
@@ -134,6 +132,13 @@ hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array);
 hist_status hk_open_attribute(hk_object object, const char *name, hk_array *array);
 hist_status hk_check_shape(const hk_array *array, int rank, const hsize_t *shape);
 hist_status hk_check_numbers(const hk_array *array);
+/* The n elements of a dataset that one H5Dread is to read, side by side. */
+typedef struct hk_selection {
+    size_t n;
+    hid_t in_memory, in_file, transfer;
+} hk_selection;
+hist_status hk_read_selection(const hk_array *array, hid_t type, const hk_selection *part,
+                              void *data);
 /* All elements, converted to `type`. */
 hist_status hk_read_array(const hk_array *array, hid_t type, void *data);
 hist_status hk_read_doubles(const hk_array *array, double *data);

@@ -13,7 +13,6 @@ enum {
     MAX_CHUNK_BYTES = 1 << 20,
     FIRST_READ_BYTES = 1000, /* holds most headers whole, and is still a fast allocation */
     CHECKSUM_BYTES = 4,
-    MOST_UNCHECKED = 16,
     POOL_HEADERS = 16 /* more than a reader has open at once */
 };
 
@@ -33,45 +32,6 @@ struct hk_header {
 
 /* Under the HDF5 lock. They are too large for malloc to be fast. */
 static hk_header pool[POOL_HEADERS];
-
-/* Chunks whose checksums were put off. They lie in the disk's buffer, so they outlast their
- * headers. */
-static struct {
-    hk_bytes chunks[MOST_UNCHECKED]; /* longest first, so that those checked together are alike */
-    size_t n;
-    bool damaged;
-} unchecked;
-
-static void check_unchecked(void) {
-    for (size_t i = 0; i < unchecked.n; i += HK_CHECKSUM_LANES)
-        unchecked.damaged |=
-            !hk_checksums_hold(unchecked.chunks + i, MIN(unchecked.n - i, HK_CHECKSUM_LANES));
-    unchecked.n = 0;
-}
-
-bool hk_headers_were_intact(void) {
-    check_unchecked();
-    bool intact = !unchecked.damaged;
-    unchecked.damaged = false;
-    return intact;
-}
-
-hist_status hk_check_read_so_far(void) {
-    check_unchecked();
-    return hk_require(!unchecked.damaged);
-}
-
-static hist_status check_chunk(const hk_header *header, hk_bytes chunk) {
-    if (header->chunks[0]) /* it is not in the disk's buffer */
-        return hk_require(hk_checksums_hold(&chunk, 1));
-    size_t at = unchecked.n++;
-    for (; at > 0 && unchecked.chunks[at - 1].left < chunk.left; at--)
-        unchecked.chunks[at] = unchecked.chunks[at - 1];
-    unchecked.chunks[at] = chunk;
-    if (unchecked.n == MOST_UNCHECKED)
-        check_unchecked();
-    return HIST_OK;
-}
 
 bool hk_has_plain_headers(const hk_h5_file *file) {
     HK_ID creation = H5Fget_create_plist(file->id);
@@ -188,6 +148,8 @@ static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start,
     enum { MESSAGE_PREFIX_BYTES = 4, SHARED = 0x02 };
     HK_TRY(hk_require(size >= start + CHECKSUM_BYTES && size <= chunk.left));
     hk_bytes covered = hk_take_bytes(&chunk, size - CHECKSUM_BYTES), messages = covered;
+    HK_TRY(hk_require(hk_header_checksum(covered.at, covered.left) ==
+                      hk_take_number(&chunk, CHECKSUM_BYTES)));
     hk_take_bytes(&messages, start);
     while (messages.left >= MESSAGE_PREFIX_BYTES) {
         uint64_t type = hk_take_number(&messages, 1), body_bytes = hk_take_number(&messages, 2);
@@ -196,7 +158,7 @@ static hist_status add_messages(hk_header *header, hk_bytes chunk, size_t start,
         HK_TRY(hk_require(!body.overrun && !(flags & SHARED)));
         HK_TRY(add_message(header, type, body));
     }
-    return check_chunk(header, covered);
+    return HIST_OK;
 }
 
 /* Only what is read before it is set: the rest is large. */
@@ -236,6 +198,18 @@ void hk_free_header(hk_header *header) {
         free(header->chunks[i]);
     if (header)
         header->disk = NULL;
+}
+
+bool hk_is_sound_header(hk_disk *disk, uint64_t address) {
+    HK_OBJECT(object);
+    if (hk_read_header(disk, address, &object.header) != HIST_OK)
+        return true;
+    for (size_t i = 0; i < object.header->n_attributes; i++) {
+        const member *m = &object.header->attributes[i];
+        if (hk_is_short(m->type, m->space, m->data))
+            return false;
+    }
+    return true;
 }
 
 /* Names are short and mostly differ at once, so this loop beats strlen and memcmp. */

@@ -20,9 +20,7 @@ bool hk_has_plain_headers(const hk_h5_file *file);
 /* Sets *header, which the caller frees even on failure. */
 hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header);
 void hk_free_header(hk_header *header);
-/* Checksums are put off, since several are faster to check at once. Nothing that was read
- * since the last call may be used unless this is true. */
-bool hk_headers_were_intact(void);
+#define hk_headers_were_intact() true
 /* The same for another object of the parent's file. */
 hist_status hk_read_header_at(const hk_header *parent, uint64_t address, hk_header **header);
 hist_status hk_read_child(const hk_header *parent, const char *name, hk_header **header);
@@ -87,10 +85,9 @@ static inline uint64_t hk_take_number(hk_bytes *from, size_t n) {
     return number;
 }
 
+/* Whether a well-formed type and shape ask for more bytes than `data` has. */
+bool hk_is_short(hk_bytes type, hk_bytes space, hk_bytes data);
 hist_status hk_decode_array(hk_bytes type, hk_bytes space, hk_bytes data, hk_array *array);
 uint32_t hk_header_checksum(const uint8_t *bytes, size_t n);
-enum { HK_CHECKSUM_LANES = 4 };
-/* Whether each of 1 to HK_CHECKSUM_LANES chunks is followed by its checksum. */
-bool hk_checksums_hold(const hk_bytes *chunks, size_t n);
 
 #endif

@@ -66,6 +66,13 @@ static bool decode_space(hk_bytes space, hk_array *array) {
     return !space.overrun;
 }
 
+bool hk_is_short(hk_bytes type, hk_bytes space, hk_bytes data) {
+    hk_array array;
+    hk_take_bytes(&type, 4); /* its class and flags */
+    uint64_t item_bytes = hk_take_number(&type, 4);
+    return item_bytes && decode_space(space, &array) && array.n > data.left / item_bytes;
+}
+
 hist_status hk_decode_array(hk_bytes type, hk_bytes space, hk_bytes data, hk_array *array) {
     array->bytes = data.at;
     if (decode_type(type, data, array) && decode_space(space, array) &&

@@ -117,14 +117,26 @@ static hist_status check_filters(hid_t creation, const char *name) {
     return HIST_OK;
 }
 
-static hist_status check_storage(hid_t dataset, const char *name) {
-    HK_ID creation = H5Dget_create_plist(dataset);
+static hist_status check_storage(hid_t creation, const char *name) {
     HK_TRY(hk_read_ok(creation, name));
     if (H5Pget_layout(creation) == H5D_VIRTUAL)
         return hk_fail(HIST_ERROR_FORMAT, "%s is a virtual dataset, and those are not read", name);
     if (H5Pget_external_count(creation) != 0)
         return hk_fail(HIST_ERROR_FORMAT, "%s has external storage, which is not read", name);
     return check_filters(creation, name);
+}
+
+/* libhdf5 1.10 would make up the rest from its heap, or from what follows in the file. */
+static hist_status check_length(const hk_array *array, H5D_layout_t layout) {
+    enum { HEAP_ID_BYTES = 16 }; /* what a file holds for a text of variable length */
+    if (layout == H5D_CHUNKED)
+        return HIST_OK;
+    size_t item_bytes = H5Tis_variable_str(array->type) > 0 ? HEAP_ID_BYTES : array->item_bytes;
+    hsize_t stored = H5Dget_storage_size(array->id);
+    bool unwritten = stored == 0 && layout == H5D_CONTIGUOUS; /* it reads as its fill value */
+    if (unwritten || (item_bytes && array->n <= stored / item_bytes))
+        return HIST_OK;
+    return hk_fail(HIST_ERROR_FORMAT, "%s holds less data than its shape needs", array->name);
 }
 
 hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array) {
@@ -137,8 +149,10 @@ hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array) 
     array->id = H5Dopen2(group.id, name, hk_lists.access);
     HK_TRY(hk_read_ok(array->id, name));
     /* First, since even asking for a virtual dataset's shape opens its sources. */
-    HK_TRY(check_storage(array->id, name));
-    return describe(array);
+    HK_ID creation = H5Dget_create_plist(array->id);
+    HK_TRY(check_storage(creation, name));
+    HK_TRY(describe(array));
+    return check_length(array, H5Pget_layout(creation));
 }
 
 hist_status hk_open_attribute(hk_object object, const char *name, hk_array *array) {

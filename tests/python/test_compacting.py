@@ -75,3 +75,19 @@ def test_a_file_that_a_copy_might_change_keeps_its_space(extra):
         }[extra]
         holder[name] = value
     assert not shrinks(hists)
+
+
+RAGGED = np.array([np.arange(3), np.arange(2)], h5py.vlen_dtype(int))
+RECORD = np.array([(1, "a")], [("i", int), ("s", h5py.string_dtype())])
+
+
+@pytest.mark.parametrize("value", ["text", ["a", "bc"], RAGGED, RECORD, 1.5], ids=str)
+@pytest.mark.parametrize(("owner", "n"), [("exact", 1), ("é/h/weights", 9)])
+def test_more_attributes_than_a_header_holds(owner, n, value):
+    hists = start("fhist")
+    with h5py.File("f.h5", "a") as file:
+        file[owner].attrs.update({f"note {i}": value for i in range(n)})
+        before = repr(dict(file[owner].attrs))
+    assert shrinks(hists) == isinstance(value, float)
+    with h5py.File("f.h5") as file:
+        assert repr(dict(file[owner].attrs)) == before

@@ -5,6 +5,8 @@ import os
 import resource
 import signal
 import stat
+import struct
+import tempfile
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -111,6 +113,42 @@ def test_a_file_that_h5py_has_open():
     assert list(hk.load("f.h5")) == ["a", "b"]
 
 
+@pytest.mark.parametrize("flushed", [False, True])
+@pytest.mark.parametrize(
+    "options",
+    [None, {"libver": "earliest"}, {"libver": "v108"}, {"libver": "v110", "userblock_size": 512}],
+    ids=str,
+)
+def test_a_file_whose_h5py_writer_died(options, flushed):
+    h = random_hist()
+    if options:
+        h5py.File("died.h5", "w", **options).close()
+    for path in ("good.h5", "died.h5"):
+        h.save(path, "h")
+
+    def add_and_die():
+        file = h5py.File("died.h5", "a")
+        file.copy("h", "added")
+        if flushed:
+            file.flush()
+        os._exit(0)
+
+    writer = FORK.Process(target=add_and_die)
+    writer.start()
+    writer.join()
+    before, cause = Path("died.h5").read_bytes(), "died.h5: its writer has not closed it"
+    assert cause in refused("merge", "out.h5", "good.h5", "died.h5")
+    assert cause in refused("fill", "--axis=h/weights:0,1", "died.h5", "out.h5", "h")
+    for use in (lambda: hk.load("died.h5"), lambda: h.save("died.h5", "more")):
+        with pytest.raises(OSError, match=cause):
+            use()
+    assert Path("died.h5").read_bytes() == before
+    assert list(hk.merge_files("out.h5", ["good.h5", "died.h5"], skip_bad=True).skipped) == [
+        "died.h5"
+    ]
+    assert_holds("out.h5", {"h": h})
+
+
 def test_forks_beside_a_thread_that_uses_files():
     hk.save("a.h5", {f"h{i}": random_hist() for i in range(20)})
     random_hist().save("b.h5", "h0")
@@ -145,6 +183,62 @@ def test_permissions():
     random_hist().save("f.h5", "b")
     new = os.stat("f.h5")
     assert (new.st_mode, new.st_uid, new.st_gid) == (old.st_mode, old.st_uid, old.st_gid)
+
+
+ACL = "system.posix_acl_access"
+
+
+def acl_for(user):
+    """As the kernel stores it: the owner, that user, the group, the mask and others."""
+    entries = [(0x01, 6, -1), (0x02, 4, user), (0x04, 4, -1), (0x10, 4, -1), (0x20, 0, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+@pytest.mark.parametrize("own_acl", [None, acl_for(4321)], ids=["none", "own"])
+def test_a_file_does_not_gain_its_folders_default_acl(own_acl):
+    def access():
+        return os.stat("f.h5").st_mode, ACL in os.listxattr("f.h5") and os.getxattr("f.h5", ACL)
+
+    random_hist(hk.Regular(50_000, 0, 1)).save("f.h5", "a")
+    os.chmod("f.h5", 0o640)
+    try:
+        os.setxattr(".", "system.posix_acl_default", acl_for(1234))
+    except OSError:
+        pytest.skip("this file system has no ACLs")
+    if own_acl:
+        os.setxattr("f.h5", ACL, own_acl)
+    before = access()
+    random_hist().save("new.h5", "a")
+    assert ACL in os.listxattr("new.h5")
+    for write in [
+        lambda: random_hist().save("f.h5", "b"),
+        lambda: random_hist().save("f.h5", "a", overwrite=True),  # which compacts it
+        lambda: hk.merge_files("f.h5", ["new.h5"], overwrite=True),
+    ]:
+        write()
+        assert access() == before
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_a_group_that_cannot_be_kept_does_not_pass_on_its_access():
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own are closed to other users
+        path = Path(folder, "f.h5")
+        random_hist().save(path, "a")
+        path.chmod(0o664)
+        for each in (folder, path):
+            os.chown(each, 1234, 5678)
+
+        def add_as_its_owner():
+            os.setgroups([])
+            os.setgid(100)
+            os.setuid(1234)
+            random_hist().save(path, "b")
+
+        writer = FORK.Process(target=add_as_its_owner)
+        writer.start()
+        writer.join()
+        assert list(hk.load(path)) == ["a", "b"]
+        assert (path.stat().st_gid, stat.S_IMODE(path.stat().st_mode)) == (100, 0o644)
 
 
 def test_a_read_only_file_stays():
