@@ -27,6 +27,30 @@ hist_status hk_check_numbers(const hk_array *array) {
     return hk_fail(HIST_ERROR_FORMAT, "%s does not hold plain numbers", array->name);
 }
 
+static herr_t read_as(const hk_array *array, hid_t type, const hk_selection *part, void *data) {
+    return array->attribute
+               ? H5Aread(array->id, type, data)
+               : H5Dread(array->id, type, part->in_memory, part->in_file, part->transfer, data);
+}
+
+/* An enumeration is read as it is stored, and converted as the integer that it is made of. Where
+ * h5py shares our libhdf5, it would do that under Python's lock, which may never come free. */
+hist_status hk_read_selection(const hk_array *array, hid_t type, const hk_selection *part,
+                              void *data) {
+    if (array->kind != H5T_ENUM)
+        return hk_read_ok(read_as(array, type, part, data), array->name);
+    HK_ID integer = H5Tget_super(array->type);
+    if (array->item_bytes > H5Tget_size(type) || array->item_bytes != H5Tget_size(integer))
+        return hk_fail(HIST_ERROR_FORMAT, "%s does not hold plain numbers", array->name);
+    HK_TRY(hk_read_ok(read_as(array, array->type, part, data), array->name));
+    return hk_read_ok(H5Tconvert(integer, type, part->n, data, NULL, H5P_DEFAULT), array->name);
+}
+
+static hist_status read_whole(const hk_array *array, hid_t type, void *data) {
+    const hk_selection all = {array->n, H5S_ALL, H5S_ALL, H5P_DEFAULT};
+    return array->n ? hk_read_selection(array, type, &all, data) : HIST_OK;
+}
+
 hist_status hk_read_array(const hk_array *array, hid_t type, void *data) {
     if (array->n == 0)
         return HIST_OK;
@@ -36,10 +60,7 @@ hist_status hk_read_array(const hk_array *array, hid_t type, void *data) {
         memcpy(data, array->bytes, array->n * array->item_bytes);
         return HIST_OK;
     }
-    herr_t result = array->attribute
-                        ? H5Aread(array->id, type, data)
-                        : H5Dread(array->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data);
-    HK_TRY(hk_read_ok(result, array->name));
+    HK_TRY(read_whole(array, type, data));
     bool has;
     HK_TRY(hk_has_checksum(array, &has));
     return has ? hk_check_checksum(array, hk_checksum(data, array->n * H5Tget_size(type), 0))
@@ -92,15 +113,30 @@ static char **read_fixed(const hk_array *array, hid_t type) {
     return strings;
 }
 
+/* n pointers, and after them the strings end to end. NULL counts as "". */
+static char **copy_variable(const hk_array *array, char *const *theirs) {
+    if (check_width(array, hk_longest(theirs, array->n) + 1))
+        return NULL;
+    size_t bytes = array->n * (sizeof *theirs + 1);
+    for (size_t i = 0; i < array->n; i++)
+        bytes += theirs[i] ? strlen(theirs[i]) : 0;
+    char **strings = hk_alloc(bytes, 1);
+    if (!strings)
+        return NULL;
+    char *end = (char *)(strings + array->n);
+    for (size_t i = 0; i < array->n; i++) {
+        strings[i] = end;
+        end = stpcpy(end, theirs[i] ? theirs[i] : "") + 1;
+    }
+    return strings;
+}
+
 static char **read_variable(const hk_array *array, hid_t type) {
     char **theirs = hk_alloc(array->n, sizeof *theirs), **strings = NULL;
-    if (theirs && !hk_read_array(array, type, theirs)) {
-        strings = alloc_strings(array, hk_longest(theirs, array->n) + 1);
-        for (size_t i = 0; i < array->n; i++) {
-            if (strings && theirs[i])
-                memcpy(strings[i], theirs[i], strlen(theirs[i]));
+    if (theirs && !read_whole(array, type, theirs)) {
+        strings = copy_variable(array, theirs);
+        for (size_t i = 0; i < array->n; i++)
             H5free_memory(theirs[i]);
-        }
     }
     free(theirs);
     return strings;

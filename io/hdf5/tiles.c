@@ -139,8 +139,8 @@ hist_status hk_read_tile(const hk_array *array, hid_t type, const hk_tile *tile,
     HK_ID in_memory = H5Screate_simple(tile->rank, tile->count, NULL);
     HK_ID in_file = H5Dget_space(array->id);
     HK_TRY(hk_read_ok(select_tile(in_file, tile), array->name));
-    HK_TRY(hk_read_ok(H5Dread(array->id, type, in_memory, in_file, transfer, tile->numbers),
-                      array->name));
+    HK_TRY(hk_read_selection(array, type, &(hk_selection){tile->n, in_memory, in_file, transfer},
+                             tile->numbers));
     if (!hk_is_zeros(tile->numbers, tile->n * ITEM_BYTES))
         *checksum += checksum_of(tile, array->shape);
     return HIST_OK;

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from .. import _lib
 from .._arguments import real, whole
+from .beside_h5py import h5py_paused
 from .files import FilePath, encode_path, write_flags
 
 HIST_MERGED = 0
@@ -64,7 +65,8 @@ def _run_until_interrupted(call: Callable[[], None], cancelled: threading.Event)
 
     def run() -> None:
         try:
-            call()
+            with h5py_paused():
+                call()
         except BaseException as error:
             errors.append(error)
         finally:
