@@ -93,10 +93,27 @@ static hist_status put_bins(const hk_sink *sink, const hist_t *h, size_t piece, 
     return HIST_OK;
 }
 
+bool hk_needs_format_12(const hist_t *h) {
+    bool needs = h->nentries_unknown || h->nfills_unknown;
+    for (size_t a = 0; a < h->ndim; a++)
+        needs |= h->axes[a]->bin_labels != NULL;
+    return needs;
+}
+
+static hist_status put_format_12(const hk_sink *sink, const hist_t *h) {
+    for (size_t a = 0; a < h->ndim; a++) {
+        size_t n = h->axes[a]->bin_labels ? h->axes[a]->nbins : 0;
+        HK_TRY(hk_put_count(sink, n));
+        for (size_t i = 0; i < n; i++)
+            HK_TRY(hk_put_text(sink, hk_bin_label(h->axes[a], i)));
+    }
+    return hk_put_count(sink, 0); /* the bytes of what ROOT knew */
+}
+
 static hist_status put_all_but_bins(const hk_sink *sink, const hist_t *h) {
     hk_entries entries = hk_entries_of(h);
     const uint64_t numbers[] = {h->ndim, h->flags, entries.nentries, entries.nfills};
-    const uint8_t format = h->nentries_unknown || h->nfills_unknown ? FORMAT_12 : FORMAT_11;
+    const uint8_t format = hk_needs_format_12(h) ? FORMAT_12 : FORMAT_11;
     HK_TRY(put(sink, SIGNATURE, sizeof SIGNATURE));
     HK_TRY(put(sink, &format, sizeof format));
     HK_TRY(put(sink, numbers, sizeof numbers));
@@ -105,7 +122,8 @@ static hist_status put_all_but_bins(const hk_sink *sink, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(hk_put_text(sink, h->merged_names[a]));
     HK_TRY(hk_put_text(sink, h->title));
-    return put_attrs(sink, h->attrs);
+    HK_TRY(put_attrs(sink, h->attrs));
+    return format == FORMAT_12 ? put_format_12(sink, h) : HIST_OK;
 }
 
 hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_sink *sink) {
@@ -220,6 +238,31 @@ static hist_status take_attrs(hk_source *source, hist_t *h) {
     return HIST_OK;
 }
 
+static hist_status take_bin_labels(hk_source *source, hist_axis_t *axis) {
+    uint64_t n;
+    HK_TRY(hk_take_count(source, &n));
+    HK_TRY(check_left(source, n, sizeof n));
+    hist_status status = HIST_OK;
+    char **labels = n ? hk_alloc(n, sizeof *labels) : NULL;
+    if (!labels)
+        return n ? HIST_ERROR_MEMORY : HIST_OK;
+    for (size_t i = 0; !status && i < n; i++)
+        status = hk_take_text(source, &labels[i]);
+    if (!status)
+        status = hist_axis_set_bin_labels(axis, (const char *const *)labels, n);
+    for (size_t i = 0; i < n; i++)
+        free(labels[i]);
+    free(labels);
+    return status;
+}
+
+static hist_status take_format_12(hk_source *source, hist_t *h) {
+    for (size_t a = 0; a < h->ndim; a++)
+        HK_TRY(take_bin_labels(source, h->axes[a]));
+    uint64_t size;
+    return hk_take_count(source, &size);
+}
+
 /* Widens the empty cells to the packed window, by a bound that just reaches its last digit. */
 static hist_status widen_to(hk_storage *s, hk_exact_layout layout) {
     hk_exact_range range = {0};
@@ -291,6 +334,8 @@ static hist_status take_histogram(hk_source *source, hist_t **h) {
     HK_TRY(hk_take_text(source, &(*h)->title));
     HK_TRY(hk_set_entries(*h, head.nentries, head.nfills));
     HK_TRY(take_attrs(source, *h));
+    if (head.format == FORMAT_12)
+        HK_TRY(take_format_12(source, *h));
     return hk_take_bins(source, *h);
 }
 

@@ -16,6 +16,9 @@ typedef struct hk_source {
     size_t left; /* the most bytes that it can still give */
 } hk_source;
 
+/* Whether it has unknown entry counts or labelled bins, which release 1.1 would misread. */
+bool hk_needs_format_12(const hist_t *h);
+
 /* One of n pieces, as for hist_pack_piece. The histogram is locked, or known to one thread. */
 hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_sink *sink);
 hist_t *hk_unpack(hk_source *source);

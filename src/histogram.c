@@ -164,6 +164,23 @@ hist_t *hist_copy(const hist_t *h) {
     return copy;
 }
 
+void hk_take_contents(hist_t *h, hist_t *other) {
+    hk_drop_gpus(h);
+    hk_drop_tables(h);
+    hk_entries entries = hk_entries_of(other);
+    hk_set_entries(h, entries.nentries, entries.nfills);
+    for (size_t a = 0; a < h->ndim; a++) {
+        hist_axis_free(h->axes[a]);
+        h->axes[a] = other->axes[a];
+        other->axes[a] = NULL;
+    }
+    hk_free_storage(h->storage);
+    h->storage = other->storage;
+    other->storage = NULL;
+    hist_attrs_free(h->attrs);
+    h->attrs = hk_share_attrs(other->attrs);
+}
+
 static void forget_merged_names(hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++)
         hk_set_text(&h->merged_names[a], "");

@@ -57,6 +57,10 @@ hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim,
 /* An empty copy of a locked histogram, title included. */
 hist_t *hk_empty_like(const hist_t *h);
 
+/* Gives a locked histogram the axes, bins, entry counts and attributes of a new one, which is then
+ * only fit to be freed. */
+void hk_take_contents(hist_t *h, hist_t *other);
+
 /* hist_copy of a locked histogram, with plain or exact cells. A profile gives its weights. */
 hist_t *hk_copy_as(const hist_t *h, bool exact);
 /* Changes a new histogram, which no other thread knows, from plain to exact, or back. */

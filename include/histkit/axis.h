@@ -46,6 +46,13 @@ size_t hist_axis_nbins(const hist_axis_t *axis);
 /* Any of HIST_GROW, HIST_NO_UNDERFLOW, HIST_NO_OVERFLOW, HIST_INTEGER and HIST_BOOLEAN. */
 unsigned hist_axis_flags(const hist_axis_t *axis);
 
+/* Gives each of the n bins between edges a text, as ROOT does. They may repeat, and NULL or "" is
+ * none. Such an axis adds only to one with the same texts, or to string categories that are each
+ * the text of one bin. The texts are dropped when bins are joined. */
+hist_status hist_axis_set_bin_labels(hist_axis_t *axis, const char *const *labels, size_t n);
+/* The nbins texts, or NULL if there are none. */
+const char *const *hist_axis_bin_labels(const hist_axis_t *axis);
+
 /* Copies out the nbins + 1 edges. Those of a category axis are 0, 1, 2 and so on. */
 hist_status hist_axis_get_edges(const hist_axis_t *axis, double *edges, size_t n_edges);
 /* Copy out the nbins categories. */

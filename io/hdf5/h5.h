@@ -97,8 +97,6 @@ static inline bool hk_is_open(hk_object object) {
     return object.id || object.header;
 }
 
-#define hk_check_read_so_far() HIST_OK
-
 bool hk_is_group(hk_object object);
 hist_status hk_open_group(hk_object parent, const char *name, hk_object *group);
 hist_status hk_follow_reference(hk_object from, hobj_ref_t reference, hk_object *group);

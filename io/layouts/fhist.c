@@ -4,20 +4,6 @@
 
 #include "io/layouts/layout.h"
 
-/* "edges_1" for axis 0. Use it in place, or keep it while its text is in use. */
-typedef struct key {
-    char text[24];
-} key;
-
-static key key_of(const char *stem, size_t axis) {
-    _Static_assert(HIST_MAX_AXES < 10, "an axis's number is one digit");
-    key k = {""};
-    char *end = stpcpy(k.text, stem);
-    end[0] = '_';
-    end[1] = (char)('1' + axis);
-    return k;
-}
-
 static hk_cover visible_cover(const hist_t *h) {
     return (hk_cover){hk_box_of(h, 0), .reversed = true};
 }
@@ -37,16 +23,16 @@ static const char ATTR_PREFIX[] = "attr_";
 /* ---- Writing ---- */
 
 static hist_status write_axis(hid_t group, const hist_axis_t *axis, size_t a) {
-    HK_TRY(hk_write_edges(group, key_of("edges", a).text, axis));
-    HK_TRY(hk_write_text(group, key_of("name", a).text, axis->name));
-    HK_TRY(hk_write_text(group, key_of("label", a).text, axis->label));
+    HK_TRY(hk_write_edges(group, hk_numbered("edges", a).text, axis));
+    HK_TRY(hk_write_text(group, hk_numbered("name", a).text, axis->name));
+    HK_TRY(hk_write_text(group, hk_numbered("label", a).text, axis->label));
     for (size_t i = 0; i < N_TRAITS; i++)
         if (axis->flags & TRAITS[i].flag)
-            HK_TRY(hk_write_flag(group, key_of(TRAITS[i].stem, a).text, true));
+            HK_TRY(hk_write_flag(group, hk_numbered(TRAITS[i].stem, a).text, true));
     if (!hk_has_categories(axis))
-        return HIST_OK;
-    HK_TRY(hk_write_categories(group, key_of("categories", a).text, axis));
-    return hk_write_flag(group, key_of("growth", a).text, hk_grows(axis));
+        return hk_write_bin_labels(group, hk_numbered("bin_labels", a).text, axis);
+    HK_TRY(hk_write_categories(group, hk_numbered("categories", a).text, axis));
+    return hk_write_flag(group, hk_numbered("growth", a).text, hk_grows(axis));
 }
 
 static hist_status write_attrs(hid_t group, const hist_attr *attrs) {
@@ -102,7 +88,7 @@ static hist_status check_extent(hk_object group, const hk_array *weights) {
         return hk_fail(HIST_ERROR_FORMAT, "weights has %zu bins, past the limit of %d", weights->n,
                        HIST_MAX_BINS);
     bool more;
-    key next = key_of("edges", (size_t)weights->rank);
+    hk_numbered_name next = hk_numbered("edges", (size_t)weights->rank);
     HK_TRY(hk_has_link(group, next.text, &more));
     if (more)
         return hk_fail(HIST_ERROR_FORMAT, "there is %s, but weights has no dimension for it",
@@ -115,8 +101,8 @@ static hist_status read_bins_of_axis(hk_object group, const hk_array *weights, s
                                      hist_axis_t **axis) {
     bool categories = false, growth = false;
     if (ours)
-        HK_TRY(hk_has_link(group, key_of("categories", a).text, &categories));
-    key name = key_of(categories ? "categories" : "edges", a);
+        HK_TRY(hk_has_link(group, hk_numbered("categories", a).text, &categories));
+    hk_numbered_name name = hk_numbered(categories ? "categories" : "edges", a);
     HK_ARRAY(array);
     HK_TRY(hk_open_dataset(group, name.text, &array));
     size_t nbins = weights ? weights->shape[(size_t)weights->rank - 1 - a] : 0;
@@ -126,7 +112,7 @@ static hist_status read_bins_of_axis(hk_object group, const hk_array *weights, s
                        weights->rank > 1 ? " (its shape lists the axes in reverse: ny, nx)" : "");
     if (!categories)
         return hk_read_edges(&array, axis);
-    HK_TRY(hk_read_flag(group, key_of("growth", a).text, &growth));
+    HK_TRY(hk_read_flag(group, hk_numbered("growth", a).text, &growth));
     hist_axis_kind kind = array.kind == H5T_STRING ? HIST_AXIS_STRINGS : HIST_AXIS_INTEGERS;
     return hk_read_categories(&array, kind, growth, axis);
 }
@@ -139,12 +125,12 @@ static hist_status read_axis(hk_object group, const hk_array *weights, size_t a,
     unsigned flags = (*axis)->flags;
     for (size_t i = 0; i < N_TRAITS; i++) {
         bool set = false;
-        HK_TRY(hk_read_flag(group, key_of(TRAITS[i].stem, a).text, &set));
+        HK_TRY(hk_read_flag(group, hk_numbered(TRAITS[i].stem, a).text, &set));
         flags |= set ? TRAITS[i].flag : 0;
     }
     HK_TRY(hk_restore_flags(*axis, flags));
-    HK_TRY(hk_read_text(group, key_of("name", a).text, &(*axis)->name));
-    return hk_read_text(group, key_of("label", a).text, &(*axis)->label);
+    HK_TRY(hk_read_text(group, hk_numbered("name", a).text, &(*axis)->name));
+    return hk_read_text(group, hk_numbered("label", a).text, &(*axis)->label);
 }
 
 /* Makes the empty histogram. */
@@ -179,7 +165,7 @@ static hist_status read_dense(hk_object group, bool ours, hist_t **h) {
 static hist_status read_blocks(hk_object group, hist_t **h) {
     size_t ndim = 0;
     for (bool more = true; more && ndim < HIST_MAX_AXES; ndim += more)
-        HK_TRY(hk_has_link(group, key_of("edges", ndim).text, &more));
+        HK_TRY(hk_has_link(group, hk_numbered("edges", ndim).text, &more));
     HK_TRY(read_axes(group, NULL, ndim, true, h));
     return hk_read_blocks(group, *h);
 }
@@ -208,6 +194,8 @@ hist_status hk_read_fhist(hk_object group, hist_t **h) {
     if (!ours)
         HK_TRY(check_fhist_version(group));
     HK_TRY(format >= HK_FORMAT_11 ? read_any_kind(group, h) : read_dense(group, ours, h));
+    for (size_t a = 0; format >= HK_FORMAT_12 && a < (*h)->ndim; a++)
+        HK_TRY(hk_read_bin_labels(group, hk_numbered("bin_labels", a).text, (*h)->axes[a]));
     HK_TRY(hk_read_entries(group, format, *h));
     return ours ? read_extras(group, *h) : HIST_OK;
 }

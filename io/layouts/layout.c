@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/layouts/texts.h"
+#include "io/pack.h"
+
 /* An ordinary group may hold a histogram that is called "weights". */
 static hist_status has_data(hk_object group, const char *name, bool *has) {
     HK_TRY(hk_has_link(group, name, has));
@@ -65,6 +68,8 @@ hist_status hk_check_storable(const hist_t *h) {
         HK_TRY(check_text(axis->label, "an axis label"));
         for (size_t i = 0; axis->strings && i < axis->nbins; i++)
             HK_TRY(check_text(axis->strings[i], "a category"));
+        for (size_t i = 0; axis->bin_labels && i < axis->nbins; i++)
+            HK_TRY(check_text(hk_bin_label(axis, i), "a bin's label"));
     }
     return HIST_OK;
 }
@@ -109,9 +114,9 @@ static hist_axis_t *read_integers(const hk_array *categories, unsigned flags) {
 static hist_axis_t *read_strings(const hk_array *categories, unsigned flags) {
     char **strings = NULL;
     /* h5py stores an empty list as doubles. */
-    if (categories->n && hk_read_strings(categories, &strings))
-        return NULL;
-    hist_axis_t *axis = hist_axis_strings((const char *const *)strings, categories->n, flags);
+    hist_status status = categories->n ? hk_read_texts(categories, &strings) : HIST_OK;
+    hist_axis_t *axis =
+        status ? NULL : hist_axis_strings((const char *const *)strings, categories->n, flags);
     free(strings);
     return axis;
 }
@@ -139,9 +144,30 @@ hist_status hk_write_edges(hid_t group, const char *name, const hist_axis_t *axi
 
 hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t *axis) {
     if (hk_has_strings(axis))
-        return hk_write_strings(group, name, axis->strings, axis->nbins);
+        return hk_write_texts(group, name, (const char *const *)axis->strings, axis->nbins);
     return hk_write_dataset(group, name, H5T_NATIVE_INT64, 1, &(hsize_t){axis->nbins},
                             axis->integers);
+}
+
+hist_status hk_write_bin_labels(hid_t group, const char *name, const hist_axis_t *axis) {
+    return axis->bin_labels ? hk_write_texts(group, name, hist_axis_bin_labels(axis), axis->nbins)
+                            : HIST_OK;
+}
+
+hist_status hk_read_bin_labels(hk_object group, const char *name, hist_axis_t *axis) {
+    bool has;
+    HK_TRY(hk_has_link(group, name, &has));
+    if (!has)
+        return HIST_OK;
+    HK_ARRAY(array);
+    HK_TRY(hk_open_dataset(group, name, &array));
+    HK_TRY(hk_check_list(&array, HIST_MAX_CATEGORIES));
+    char **labels = NULL;
+    hist_status status = hk_read_texts(&array, &labels);
+    if (!status)
+        status = hist_axis_set_bin_labels(axis, (const char *const *)labels, array.n);
+    free(labels);
+    return status;
 }
 
 hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, unsigned flags,
@@ -204,7 +230,7 @@ bool hk_fits_dense(const hist_t *h) {
 }
 
 uint64_t hk_format_of(const hist_t *h) {
-    if (h->nentries_unknown || h->nfills_unknown)
+    if (hk_needs_format_12(h))
         return HK_FORMAT_12;
     bool old = hk_fits_dense(h) && hk_is_plain_sums(h);
     for (size_t a = 0; a < h->ndim; a++)

@@ -89,7 +89,6 @@ static hist_status read_regular(hk_object group, stored_axis *out) {
     HK_TRY(hk_read_number(group, "lower", &lower));
     HK_TRY(hk_read_number(group, "upper", &upper));
     HK_TRY(hk_read_count(group, "bins", &bins));
-    HK_TRY(hk_check_read_so_far());
     HK_TRY(check_claim(out->from->histogram, bins));
     bool integer = false;
     HK_TRY(is_integer(group, &integer));
@@ -248,6 +247,8 @@ hist_status hk_read_uhi(hk_object group, hist_t **h) {
     HK_TRY(read_bins((source){group, clamp ? HIST_CLAMP : 0, hk_is_open(info)}, h));
     if (format >= HK_FORMAT_11)
         HK_TRY(read_unrounded(info, *h));
+    for (size_t a = 0; format >= HK_FORMAT_12 && a < (*h)->ndim; a++)
+        HK_TRY(hk_read_bin_labels(info, hk_numbered("bin_labels", a).text, (*h)->axes[a]));
     HK_TRY(read_metadata(group, "title", &(*h)->title));
     HK_TRY(read_attrs(group, info, *h));
     if (hk_is_open(info))

@@ -111,6 +111,8 @@ hist_status hk_write_uhi(hid_t group, const hist_t *h) {
     HK_TRY(hk_write_flag(info, "clamp", h->flags & HIST_CLAMP));
     if (hk_format_of(h) != HK_FORMAT_1)
         HK_TRY(hk_write_count(info, "histkit_format", hk_format_of(h)));
+    for (size_t a = 0; a < h->ndim; a++)
+        HK_TRY(hk_write_bin_labels(info, hk_numbered("bin_labels", a).text, h->axes[a]));
     HK_TRY(write_metadata(group, info, h));
     HK_TRY(write_axes(group, h));
     HK_TRY(hk_write_uhi_storage(group, h));

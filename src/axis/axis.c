@@ -40,6 +40,7 @@ void hist_axis_free(hist_axis_t *axis) {
     if (!axis)
         return;
     hk_release_categories(axis);
+    hk_share_bin_labels(axis, NULL);
     if (axis->edges && --sharing(axis->edges)->users == 0)
         free(sharing(axis->edges));
     free(axis->name);
@@ -103,6 +104,7 @@ hist_axis_t *hk_axis_copy(const hist_axis_t *axis) {
         sharing(axis->edges)->users++;
     else
         hk_share_categories(copy, axis);
+    hk_share_bin_labels(copy, axis);
     return hk_axis_named_like(copy, axis);
 }
 

@@ -18,8 +18,9 @@ struct hist_axis {
     int64_t *integers;
     size_t capacity;
     hk_hash_index index;
-    struct hk_users *users; /* of those; NULL while there is no room for any */
-    char *name;             /* NULL stands for "" */
+    struct hk_users *users;           /* of those; NULL while there is no room for any */
+    struct hk_bin_labels *bin_labels; /* only beside edges; NULL for none */
+    char *name;                       /* NULL stands for "" */
     char *label;
 };
 
@@ -82,6 +83,14 @@ hist_axis_t *hk_axis_named_like(hist_axis_t *axis, const hist_axis_t *like);
 /* For an axis whose edges are some of those of `like`: it gets the same flow bins, and is discrete
  * if `like` is and no bins were joined. */
 void hk_inherit_traits(hist_axis_t *axis, const hist_axis_t *like);
+/* Likewise it gets the labels of its bins, unless some were joined. */
+hist_status hk_inherit_bin_labels(hist_axis_t *axis, const hist_axis_t *like);
+/* Replaces them by those of `from`, or by none for NULL. */
+void hk_share_bin_labels(hist_axis_t *axis, const hist_axis_t *from);
+/* "" if it has none. */
+static inline const char *hk_bin_label(const hist_axis_t *axis, size_t bin) {
+    return axis->bin_labels ? hist_axis_bin_labels(axis)[bin] : "";
+}
 /* For readers: sets the flags of a stored axis, unless they do not fit its bins. */
 hist_status hk_restore_flags(hist_axis_t *axis, unsigned flags);
 hist_axis_t *hk_axis_copy(const hist_axis_t *axis);

@@ -1,5 +1,6 @@
 /* Bin-by-bin arithmetic of two histograms, with categories matched by value. */
 #include "histkit/operations.h"
+#include "src/operations/labelled.h"
 #include "src/operations/match.h"
 #include "src/storage/dense.h"
 #include "src/storage/exact.h"
@@ -169,6 +170,8 @@ static const char *const VERBS[] = {"adding", "subtracting", "multiplying", "div
 hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance) {
     HK_TRY(hk_check_same_cells(into, from));
     HK_TRY(hk_check_same_axes(into, from, tolerance));
+    for (size_t a = 0; a < into->ndim; a++)
+        HK_TRY(hk_check_bin_labels(into->axes[a], a, 0, from->axes[a]));
     if (into->nfills >= HIST_UNKNOWN - from->nfills)
         return hk_fail(HIST_ERROR_VALUE, "the entry counts add up to more than 64 bits hold");
     return HIST_OK;
@@ -192,15 +195,34 @@ static hist_status apply(hist_t *into, const hist_t *from, operation op, double 
     return accumulate(into, from, aligned, op == SUBTRACT);
 }
 
-static hist_status combine(hist_t *into, const hist_t *from, operation op, double tolerance) {
-    HK_TRY(hk_lock_pair(into, from));
-    into->revision++;
+static hist_status all_or_nothing(hist_t *into, const hist_t *from, operation op,
+                                  double tolerance) {
     hk_growth before = hk_growth_of(into);
     hk_names names = {0};
     hist_status status = apply(into, from, op, tolerance, &names);
     if (status)
         hk_shrink_to(into, &before);
     hk_keep_names(into, &names, !status);
+    return status;
+}
+
+static hist_status on_labelled_bins(hist_t *into, const hist_t *from, operation op,
+                                    double tolerance) {
+    hist_t *ours = hk_on_labelled_bins(into, from);
+    hist_t *theirs = ours ? hk_on_labelled_bins(from, into) : NULL;
+    hist_status status = theirs ? all_or_nothing(ours, theirs, op, tolerance) : hist_last_status();
+    if (!status)
+        hk_take_contents(into, ours);
+    hist_free(ours);
+    hist_free(theirs);
+    return status;
+}
+
+static hist_status combine(hist_t *into, const hist_t *from, operation op, double tolerance) {
+    HK_TRY(hk_lock_pair(into, from));
+    into->revision++;
+    bool labelled = hk_meets_labelled_bins(into, from) || hk_meets_labelled_bins(from, into);
+    hist_status status = (labelled ? on_labelled_bins : all_or_nothing)(into, from, op, tolerance);
     hk_unlock_pair(into, from);
     return status;
 }

@@ -85,6 +85,8 @@ static hist_status match_edges(assignment *job, size_t k) {
     if ((first == 0 && under != hk_underflow(theirs)) ||
         (stop == hk_axis_extent(ours) && over != hk_overflow(theirs)))
         return hk_fail(HIST_ERROR_MISMATCH, "the slice of %s differs in its flow bins", tag.text);
+    if (ours->bin_labels && theirs->bin_labels)
+        HK_TRY(hk_check_bin_labels(ours, a, first + under - hk_underflow(ours), theirs));
     job->source.first[k] = hk_underflow(theirs) - under;
     job->source.stop[k] = job->source.first[k] + stop - first;
     return HIST_OK;

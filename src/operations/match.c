@@ -37,6 +37,25 @@ const char *hk_cells_of(const hist_t *h) {
                             : "a plain histogram";
 }
 
+/* The first bin of b whose label differs, or -1. Those of `a` count from `first`. */
+static ptrdiff_t first_other_label(const hist_axis_t *a, size_t first, const hist_axis_t *b) {
+    for (size_t i = 0; a->bin_labels != b->bin_labels && i < b->nbins; i++)
+        if (strcmp(hk_bin_label(a, first + i), hk_bin_label(b, i)) != 0)
+            return (ptrdiff_t)i;
+    return -1;
+}
+
+hist_status hk_check_bin_labels(const hist_axis_t *a, size_t index, size_t first,
+                                const hist_axis_t *b) {
+    ptrdiff_t bin = first_other_label(a, first, b);
+    if (bin >= 0)
+        return hk_fail(HIST_ERROR_MISMATCH,
+                       "%s differs: bin %zu is labelled \"%.96s\" against \"%.96s\"",
+                       hk_axis_tag(a, index).text, first + (size_t)bin,
+                       hk_bin_label(a, first + (size_t)bin), hk_bin_label(b, (size_t)bin));
+    return HIST_OK;
+}
+
 static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, size_t index,
                                    double tolerance) {
     if (a->kind != b->kind)
@@ -57,7 +76,7 @@ static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, s
         return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %zu bins up to %s against %zu up to %s",
                        hk_axis_tag(a, index).text, a->nbins, hk_digits(a->edges[a->nbins]).text,
                        b->nbins, hk_digits(b->edges[b->nbins]).text);
-    return HIST_OK;
+    return a->bin_labels && b->bin_labels ? hk_check_bin_labels(a, index, 0, b) : HIST_OK;
 }
 
 static const char *known_name(const hist_t *h, size_t a) {
@@ -148,7 +167,8 @@ hist_status hk_check_same_cells(const hist_t *a, const hist_t *b) {
 
 bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b) {
     return a->kind == b->kind && a->nbins == b->nbins && flow_of(a) == flow_of(b) &&
-           first_difference(a, b, 0) < 0 && count_missing(a, b) == 0;
+           first_difference(a, b, 0) < 0 && count_missing(a, b) == 0 &&
+           !(a->bin_labels && b->bin_labels && first_other_label(a, 0, b) >= 0);
 }
 
 bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key *key) {

@@ -5,10 +5,13 @@
 #include "src/histogram.h"
 
 /* Edges may differ by `tolerance` times the narrower bin beside them. Categories may differ, if
- * their union is within the limits. */
+ * their union is within the limits. The labels of bins must agree where both axes have any. */
 hist_status hk_check_same_bins(const hist_t *a, const hist_t *b, double tolerance);
 /* Also refuses axes whose names differ. */
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
+/* That the bins of b have the labels of those of a, axis number `index`, from `first` on. */
+hist_status hk_check_bin_labels(const hist_axis_t *a, size_t index, size_t first,
+                                const hist_axis_t *b);
 /* NULL, for no name, agrees with any. */
 hist_status hk_check_same_name(size_t axis, const char *ours, const char *theirs);
 /* That `other`, an axis of the `what`, has every category on axis a of h. */

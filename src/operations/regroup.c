@@ -39,8 +39,13 @@ void hk_keep(hk_plan *plan, size_t axis, hist_axis_t *subset) {
     plan->box.stop[axis] = hk_axis_extent(original);
     if (subset && hk_has_categories(original) && subset->nbins < original->nbins)
         narrow_to_categories(plan, axis, subset);
-    if (subset && !hk_has_categories(original) && subset->edges != original->edges)
+    if (subset && !hk_has_categories(original) && subset->edges != original->edges) {
         hk_inherit_traits(subset, original);
+        if (hk_inherit_bin_labels(subset, original)) {
+            hist_axis_free(subset);
+            subset = NULL;
+        }
+    }
     plan->from[plan->n_kept] = axis;
     plan->axes[plan->n_kept++] = hk_axis_named_like(subset, original);
 }

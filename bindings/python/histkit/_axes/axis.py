@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import (
     POINTER,
     c_bool,
@@ -46,6 +46,8 @@ _set_name = action("hist_axis_set_name", c_void_p, c_char_p)
 _set_label = action("hist_axis_set_label", c_void_p, c_char_p)
 _name = declare("hist_axis_name", c_char_p, c_void_p)
 _label = declare("hist_axis_label", c_char_p, c_void_p)
+_set_bin_labels = action("hist_axis_set_bin_labels", c_void_p, c_void_p, c_size_t)
+_bin_labels = declare("hist_axis_bin_labels", POINTER(c_char_p), c_void_p)
 kind_of = declare("hist_axis_kind_of", c_int, c_void_p)
 flags_of = declare("hist_axis_flags", c_uint, c_void_p)
 _nbins = declare("hist_axis_nbins", c_size_t, c_void_p)
@@ -105,6 +107,16 @@ class Axis:
         if self._rename:
             self._rename(None, label)
         _set_label(self, encode(label, "an axis's label"))
+
+    @property
+    def bin_labels(self) -> tuple[str, ...] | None:
+        """The text on each bin between edges, if it came with any from ROOT."""
+        texts = _bin_labels(self)
+        return tuple(t.decode(errors="replace") for t in texts[: len(self)]) if texts else None
+
+    def _set_bin_labels(self, labels: Sequence[str] | None) -> None:
+        if texts := [encode(label, "a bin's label") for label in labels or ()]:
+            _set_bin_labels(self, (c_char_p * len(texts))(*texts), len(texts))
 
     @property
     def edges(self) -> Doubles:
@@ -196,6 +208,8 @@ class Axis:
         state: dict[str, Any] = {"version": 1, "name": self.name, "label": self.label}
         if flags := flags_of(self) & ~HIST_GROW:
             state |= {"version": 11, "flags": flags}
+        if labels := self.bin_labels:
+            state |= {"version": 12, "bin_labels": list(labels)}
         if not self._has_edges:
             key = "strings" if kind_of(self) == STRINGS else "integers"
             return {
@@ -211,6 +225,7 @@ class Axis:
         self._own(_from_state(state, flags), state["name"], state["label"])
         if self._has_edges:
             _set_flow(self, not flags & HIST_NO_UNDERFLOW, not flags & HIST_NO_OVERFLOW)
+            self._set_bin_labels(state.get("bin_labels"))
 
 
 def _from_state(state: dict[str, Any], flags: int) -> int:
@@ -230,7 +245,7 @@ def _from_state(state: dict[str, Any], flags: int) -> int:
 
 def check_version(state: dict[str, Any]) -> None:
     """Refuses a pickle from a later release."""
-    if state["version"] not in (1, 11):
+    if state["version"] not in (1, 11, 12):
         raise ValueError(f"this pickle has version {state['version']}: it needs a newer histkit")
 
 

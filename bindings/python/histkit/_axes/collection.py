@@ -41,6 +41,7 @@ def classified(axis: Axis) -> Axis:
         )
     except ValueError:  # infinite edges, or bins so narrow that equal ones would coincide
         return axis
+    regular._set_bin_labels(axis.bin_labels)
     return regular if regular == axis else axis
 
 

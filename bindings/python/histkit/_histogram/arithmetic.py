@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from ctypes import POINTER, c_bool, c_double, c_void_p
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -71,21 +72,26 @@ class Arithmetic(Contents):
         _equal(self, other, equal)
         return equal.value
 
+    def _combine(self, operation: Callable[..., None], other: object) -> None:
+        operation(self, other)
+        for cached in ("_flow_bins", "_axis_copies"):  # categories may have become labelled bins
+            vars(self).pop(cached, None)
+
     def __iadd__(self, other: Self) -> Self:
         if not _is_ours(other):
             return NotImplemented
-        _merge(self, other)
+        self._combine(_merge, other)
         return self
 
     def __isub__(self, other: Self) -> Self:
         if not _is_ours(other):
             return NotImplemented
-        _subtract(self, other)
+        self._combine(_subtract, other)
         return self
 
     def __imul__(self, other: Self | ArrayLike) -> Self:
         if _is_ours(other):
-            _multiply(self, other)
+            self._combine(_multiply, other)
         elif _is_number(other):
             _scale(self, other if type(other) is float else real(other, "the scale factor"))
         elif _is_array(other):
@@ -96,7 +102,7 @@ class Arithmetic(Contents):
 
     def __itruediv__(self, other: Self | ArrayLike) -> Self:
         if _is_ours(other):
-            _divide(self, other)
+            self._combine(_divide, other)
         elif _is_number(other):
             _divide_by(self, real(other, "the divisor"))
         elif _is_array(other):
