@@ -47,6 +47,34 @@ hist_status hist_efficiency(const hist_t *passed, const hist_t *total, double le
 hist_status hist_chi2_test(const hist_t *a, const hist_t *b, double *chi2, size_t *ndf,
                            double *p_value);
 
+/* How the members of a source of uncertainty give its distance from the nominal. */
+enum {
+    HIST_ENVELOPE = 0, /* on each side, their largest deviation, or 0 */
+    HIST_RMS = 1,      /* their corrected standard deviation; there must be two */
+    HIST_HESSIAN = 2   /* the root of their summed squared deviations */
+};
+/* This struct will never change. */
+typedef struct hist_systematic {
+    uint32_t method;
+    const size_t *bins; /* its n members, on the axis of variations */
+    size_t n;
+} hist_systematic;
+typedef struct hist_variations {
+    size_t size;
+    size_t axis;        /* of categories */
+    size_t nominal;     /* a bin of that axis */
+    const size_t *over; /* another category axis, of samples to add up, or NULL */
+    const hist_systematic *sources;
+    size_t n_sources;
+    bool no_statistical; /* leave out the nominal's own error */
+} hist_variations;
+/* The distances below and above the nominal, with the sources added in quadrature on each side.
+ * They are laid out as by hist_get_bins for the axes that remain. A sample, or without `over` the
+ * whole histogram, that has nothing at all under a variation takes its nominal. Flags: HIST_FLOW.
+ */
+hist_status hist_band(const hist_t *h, const hist_variations *variations, double *down, double *up,
+                      size_t n, unsigned flags);
+
 /* Draws n points by bin content and lays them out as hist_lookup takes them. They are uniform
  * inside their bins (HIST_UNIFORM, the default), or with HIST_LOWER_EDGES on those. The counts must
  * be as for hist_quantile. */

@@ -25,6 +25,10 @@ hist_status hk_check_total(double total, const char *what);
 /* Whether all are whole and not negative, as the counts of entries with no weights are. */
 bool hk_are_counts(const double *numbers, size_t n);
 
+static inline bool hk_is_empty(hk_cell cell) {
+    return cell.count == 0 && cell.sumw2 == 0;
+}
+
 static inline hk_cell hk_visible_sum(const hist_t *h) {
     hk_box box = hk_box_of(h, 0);
     return hk_box_sum(h, &box);

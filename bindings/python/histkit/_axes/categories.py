@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Iterable
 from ctypes import c_char_p, c_size_t, c_void_p
+from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -91,3 +92,18 @@ class Boolean(Category):
 
     def _arguments(self) -> list[str]:
         return []
+
+
+def has_wildcards(item: Any) -> bool:
+    return isinstance(item, str) and ("*" in item or "?" in item)
+
+
+def matching_bins(axis: Axis, item: Any) -> list[int]:
+    """The bin of a label, or else those that match it as a shell's pattern. There must be one."""
+    labels = axis._bins()
+    if not has_wildcards(item) or item in labels:
+        return [axis.index(item)]
+    bins = [i for i, one in enumerate(labels) if isinstance(one, str) and fnmatchcase(one, item)]
+    if not bins:
+        raise KeyError(f"the pattern {item!r} matches none of {shortened(labels)}")
+    return bins

@@ -30,7 +30,7 @@ def _check_mapping(given: object, what: str) -> None:
         raise TypeError(f"give a dictionary of {what}, not {given!r:.60}")
 
 
-def _as_list(members: Any) -> list[Any]:
+def as_list(members: Any) -> list[Any]:
     single = isinstance(members, str) or not isinstance(members, Iterable)
     return [members] if single else list(members)
 
@@ -108,7 +108,7 @@ class Labels(Contents):
         _check_mapping(groups, "new labels and their members")
         number = self._category_axis(axis, "grouping")
         # Lists, because a second attempt would find a generator used up.
-        lists = {name: _as_list(members) for name, members in groups.items()}
+        lists = {name: as_list(members) for name, members in groups.items()}
         return self._grouped(lists, number) if lists else self.copy()
 
     @of_one_moment
