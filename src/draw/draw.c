@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "histkit/statistics.h"
+#include "src/draw/markup.h"
 #include "src/draw/pictures.h"
 #include "src/operations/regroup.h"
 
@@ -66,13 +67,20 @@ static void put_summary(hk_page *page, const hist_t *h) {
     hk_end_line(page);
 }
 
+static bool fits_table(const hist_axis_t *axis) {
+    return (hk_has_categories(axis) || axis->bin_labels) && axis->nbins > 0 &&
+           axis->nbins <= HK_MOST_TABLE_LABELS;
+}
+
 static hist_status put_histogram(hk_page *page, const hist_t *h) {
     if (h->title) {
-        hk_put(page, h->title);
+        hk_put(page, hk_plain_text(h->title).text);
         hk_end_line(page);
     }
     if (h->ndim == 1)
         hk_put_bars(page, h, 0, HK_MOST_BARS);
+    else if (h->ndim == 2 && fits_table(h->axes[0]) && fits_table(h->axes[1]))
+        hk_put_table(page, h);
     else if (h->ndim == 2 && h->axes[0]->nbins && h->axes[1]->nbins)
         hk_put_map(page, h);
     else

@@ -26,9 +26,16 @@ static size_t printable(const char *text) {
     return n;
 }
 
+/* With one accent that follows it, which takes no column. None follows a wide character, so that a
+ * column never takes more than 4 bytes. */
+static size_t accented(const char *text) {
+    size_t n = printable(text);
+    return n && n <= 2 && (unsigned char)text[n] == 0xcc ? n + printable(text + n) : n;
+}
+
 static void put_up_to(hk_page *page, const char *text, size_t last_column) {
     for (; *text && page->column < last_column; page->column++) {
-        size_t n = printable(text);
+        size_t n = accented(text);
         const char *next = text + (n ? n : 1);
         if (*next && page->column + 1 == last_column)
             append(page, "…", strlen("…"));

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "kernels/profile.h"
+#include "src/draw/markup.h"
 
 enum { LABEL_COLUMNS = 28, FEWEST_DIGITS = 5, MOST_DIGITS = 17 };
 
@@ -44,14 +45,16 @@ static hk_tag integer_label(hk_rows rows, size_t row) {
 
 hk_tag hk_row_label(hk_rows rows, size_t row) {
     const hist_axis_t *axis = rows.axis;
+    const char *text = hk_has_strings(axis) ? axis->strings[row] : hk_bin_label(axis, row);
     hk_tag tag;
-    if (hk_is_discrete(axis))
+    if (hk_has_strings(axis) || (*text && rows.factor == 1))
+        snprintf(tag.text, sizeof tag.text, "%.*s", (int)sizeof tag.text - 1,
+                 hk_plain_text(text).text);
+    else if (hk_is_discrete(axis))
         tag = integer_label(rows, row);
     else if (!hk_has_categories(axis))
         snprintf(tag.text, sizeof tag.text, "[%s, %s)", hk_row_edge(rows, row).text,
                  hk_row_edge(rows, row + 1).text);
-    else if (hk_has_strings(axis))
-        snprintf(tag.text, sizeof tag.text, "%s", axis->strings[row]);
     else if (axis->flags & HIST_BOOLEAN)
         snprintf(tag.text, sizeof tag.text, "%s", axis->integers[row] ? "true" : "false");
     else
@@ -73,7 +76,7 @@ void hk_put_heading(hk_page *page, const char *role, hk_rows rows, size_t index)
     const char *text = *hist_axis_label(axis) ? axis->label : hist_axis_name(axis);
     hk_put(page, role);
     if (*text)
-        hk_put(page, text);
+        hk_put(page, hk_plain_text(text).text);
     else
         hk_putf(page, "axis %zu", index);
     if (axis->flags & HIST_BOOLEAN)

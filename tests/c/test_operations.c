@@ -175,6 +175,9 @@ TEST(drawing_stays_inside_the_buffer) {
     assert_fails(hist_draw(h, 0, text, length), HIST_ERROR_VALUE, "needs");
     assert_int_equal(text[length], '#');
     assert_fails(hist_draw(h, 10, text, sizeof text), HIST_ERROR_VALUE, "at least 48");
+    assert_ok(hist_plain_text("p_{T}(#mu)", text, 8));
+    assert_string_equal(text, "p_T(μ)");
+    assert_fails(hist_plain_text("p_{T}(#mu)", text, 7), HIST_ERROR_VALUE, "needs 8 bytes");
     hist_free(h);
 }
 

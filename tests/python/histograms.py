@@ -22,6 +22,20 @@ def by_sample():
     return scattered(samples, hk.Regular(6, 0, 3, name="met", label="MET [GeV]"), title="Events")
 
 
+def means():
+    axis = hk.Regular(3, 0, 3, label="x")
+    return hk.Profile(axis).fill([0, 0, 0, 0, 2, 5], value=[8, 8, 12, 12, 20, 7])
+
+
+def cutflow():
+    samples = hk.Category(
+        ["t#bar{t}", "W + jets", "a sample with a long name", "data"], name="sample"
+    )
+    h = hk.Hist(samples, hk.Category(["all", "p_{T} > 25"], name="cut"))
+    h[...] = [[1234567, 812.25], [300, -2], [7, 0], [90, 41]]
+    return h
+
+
 def assert_same_bins(h, other):
     """For any two histograms with the plotting protocol."""
     np.testing.assert_array_equal(h.values(flow=True), other.values(flow=True))

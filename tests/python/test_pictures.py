@@ -1,11 +1,10 @@
-"""The terminal drawing, the notebook's SVG, and plots through mplhep."""
+"""The terminal drawing and the notebook's SVG."""
 
-import sys
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from histograms import by_sample, scattered, with_counts
+from histograms import by_sample, cutflow, means, scattered, with_counts
 
 import histkit as hk
 
@@ -37,17 +36,14 @@ def awkward_histograms():
         hk.Profile(range(6)).fill([0, 1, 2, 3, 3], value=[np.nan, -1e308, 1e308, -1e200, 1e200]),
         hk.Profile(hk.Regular(5000, 0, 1), hk.Boolean(), [0, 1]).fill([0], [True], [0], value=[2]),
         sparse(),
+        hk.Profile(hk.Boolean(), hk.Category(["t#bar{t}" * 40])),
+        scattered(hk.Category(["{" * 3000]), title="#sqrt{" * 500 + "}" * 500),
     ]
 
 
 def sparse():
     labels = hk.Category(range(1000))
     return hk.Hist(labels, labels, hk.Regular(1000, 0, 1)).fill([1, 999], [2, 5], [0.1, 0.5])
-
-
-def means():
-    axis = hk.Regular(3, 0, 3, label="x")
-    return hk.Profile(axis).fill([0, 0, 0, 0, 2, 5], value=[8, 8, 12, 12, 20, 7])
 
 
 def svg_texts(h):
@@ -175,103 +171,76 @@ def test_svg_of_a_profile_has_a_point_for_each_filled_bin():
     assert {"9", "20", "mean"} <= set(svg_texts(means()))
 
 
-@pytest.fixture
-def ax():
-    pytest.importorskip("mplhep")
-    import matplotlib.pyplot as plt
-
-    plt.switch_backend("agg")
-    yield plt.subplots()[1]
-    plt.close("all")
-
-
-def test_mplhep_takes_a_histogram_as_it_is(ax):
-    import mplhep
-
-    h = scattered([0, 1, 3], [0, 1, 2, 4])
-    steps = mplhep.histplot(h.project(0, flow=False), ax=ax)[0].stairs.get_data()
-    assert (steps.values.tolist(), steps.edges.tolist()) == (h.values().sum(1).tolist(), [0, 1, 3])
-    mesh = mplhep.hist2dplot(h, ax=ax).pcolormesh
-    np.testing.assert_array_equal(mesh.get_array(), h.values().T)
+def test_a_table_prints_its_numbers(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "48")
+    assert str(cutflow()).splitlines()[:-1] == [
+        "↕ cut: 2 categories",
+        "               tt̄  W + jets  a sample with a…",
+        "     all  1234567       300                 7",
+        "p_T > 25   812.25        -2                 0",
+        "          data",
+        "     all    90",
+        "p_T > 25    41",
+        "↔ sample: 4 categories",
+    ]
 
 
-def test_plot_overlays_categories(ax):
-    assert len(by_sample().plot(ax)) == 3
-    assert [text.get_text() for text in ax.get_legend().texts] == ["ttbar", "wjets", "data"]
-    assert (ax.get_xlabel(), ax.get_title()) == ("MET [GeV]", "Events")
+def test_a_table_in_a_notebook():
+    texts = ElementTree.fromstring(cutflow()._repr_svg_()).findall("{*}text")
+    columns = {}
+    for text in texts[:-2]:
+        columns.setdefault(text.get("x"), []).append("".join(text.itertext()))
+    assert list(columns.values()) == [
+        ["cut", "all", "pT > 25"],
+        ["tt̄", "1234567", "812.25"],
+        ["W + jets", "300", "-2"],
+        ["a sample with a long name", "7", "0"],
+        ["data", "90", "41"],
+    ]
 
 
-def test_plot_of_categories_alone(ax):
-    by_sample().project("sample").plot()
-    assert [text.get_text() for text in ax.get_xticklabels()] == ["ttbar", "wjets", "data"]
-    assert ax.get_xlabel() == "sample"
-    h = scattered(hk.Category(["a", "b"]), hk.Category([1, 2, 3]))
-    np.testing.assert_array_equal(h.plot().pcolormesh.get_array(), h.values().T)
+@pytest.mark.parametrize(("columns", "shape"), [(48, (64, 64)), (120, (64, 64)), (120, (64, 1))])
+def test_the_largest_table_fits_and_tells_what_it_leaves_out(columns, shape, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    wide = "\N{MUSICAL NOTE}" * 60
+    h = scattered(*(hk.Category([f"{i}{wide}" for i in range(n)]) for n in shape))
+    assert "↔ axis 0: 64 categories, the first " in str(h)
 
 
-def test_plot_refuses_three_axes():
-    with pytest.raises(ValueError, match="project or select"):
-        hk.Hist([0, 1], [0, 1], [0, 1]).plot()
-
-
-def test_plot_stacks_categories(ax):
-    h = by_sample()
-    tops = [artist.stairs.get_data().values for artist in h.plot(ax, stack=True, histtype="fill")]
-    np.testing.assert_allclose(tops[::-1], h.values().cumsum(0))
-    g = scattered(hk.Category(["a", "b", "c"]), hk.Boolean(name="passed"))
-    top = g.plot(ax, stack="passed")[0].stairs.get_data().values
-    np.testing.assert_allclose(top, g.values().sum(1))
-
-
-def test_plot_of_a_profile(ax):
-    point, _, (_, bars) = means().plot(ax)[0].errorbar
-    np.testing.assert_array_equal(point.get_xydata(), [[0.5, 10], [1.5, np.nan], [2.5, 20]])
-    assert bars.get_segments()[0].tolist() == [[0.5, 9], [0.5, 11]]
-    p = hk.Profile(hk.Category(["a", "b"]), [0, 1]).fill("b", [0], value=[-4])
-    assert p.plot(ax)[1].errorbar[0].get_ydata().tolist() == [-4]
-    mesh = hk.Profile([0, 1, 2], [0, 1]).fill([1], [0], value=[0]).plot(ax).pcolormesh
-    assert mesh.get_array().tolist() == [[None, 0]]
-
-
-def test_plot_of_integers_and_infinite_edges(ax):
-    steps = scattered(hk.Integer(2, 5, underflow=False)).plot(ax)[0].stairs.get_data()
-    assert steps.edges.tolist() == [1.5, 2.5, 3.5, 4.5]
-    assert all(tick % 1 == 0 for tick in ax.get_xticks())
-    ax.clear()
-    steps = scattered([0, 10, 20, np.inf]).plot(ax)[0].stairs.get_data()
-    assert steps.edges.tolist() == [0, 10, 20, 30]
-    assert [text.get_text() for text in ax.get_xticklabels()][-2:] == ["20", "∞"]
-
-
-@pytest.mark.parametrize("kind", [hk.Hist, hk.Profile])
-def test_any_pair_of_axes_plots(ax, kind):
-    axes = [hk.Integer(0, 3, flow=False), hk.Boolean(), hk.Variable([-np.inf, 0, np.inf])]
-    axes.append(hk.Regular(2, 0, 2, overflow=False))
-    value = {"value": [3, 4]} if kind is hk.Profile else {}
-    for chosen in [*zip(axes), *zip(axes, axes[1:] + axes[:1], strict=True)]:
-        panel = ax.figure.add_subplot()
-        kind(*chosen).fill(*[[0, 1]] * len(chosen), **value).plot(panel)
-        assert panel.has_data()
-        assert np.isfinite(panel.axis()).all()
+def test_bins_that_root_labelled_show_their_labels():
+    cuts = hk.Regular(2, 0, 2)
+    cuts._set_bin_labels(["N_{#mu} #geq 2", ""])
+    h = hk.Hist(hk.Category(["a"]), cuts).fill("a", [0] * 37 + [1] * 5 + [9])
+    assert [" ".join(line.split()) for line in str(h).splitlines()[2:4]] == [
+        "N_μ ≥ 2 37",
+        "[1, 2) 5",
+    ]
+    assert {"[1, 2)", "37", "5"} <= set(svg_texts(h))
+    assert "[1, 2)" in svg_texts(h["a", :])
 
 
 @pytest.mark.parametrize(
-    ("h", "options", "error", "message"),
+    ("markup", "shown"),
     [
-        (means(), {"stack": True}, TypeError, "stack needs counts"),
-        (means(), {"flow": "sum"}, TypeError, "flow='sum' needs counts"),
-        (hk.Hist([0, np.inf]), {"density": True}, ValueError, "density.*infinite edge"),
-        (hk.Hist([0, 1], [0, 1]), {"stack": True}, ValueError, "one category axis"),
-        (by_sample(), {"stack": "met"}, ValueError, "category axis.*not 'met'"),
-        (by_sample(), {"stack": "process"}, KeyError, "no axis named 'process'"),
+        ("p_{T}(#mu^{+}) [GeV]", "p_T(μ⁺) [GeV]"),
+        ("#DeltaR(j_{1}, #ell), #mum, #etaj", "ΔR(j₁, ℓ), μm, ηj"),  # noqa: RUF001
+        ("H#rightarrowbb, #sqrt{s}, fb^{-1}, {}^{40}Ca", "H→bb, √s, fb⁻¹, ⁴⁰Ca"),
+        ("#frac{a + b}{m_{#mu#mu}}", "(a + b)/m_μμ"),
+        ("#font[72]{A} #splitline{#it{b}}{#left(c#right)}", "A b (c)"),
+        *[(text, text) for text in ("#muons, #jets, #items, #3", "jet_pt a^b {x}", "p_{T", "#bar")],
     ],
 )
-def test_plot_refuses_what_would_mislead(h, options, error, message):
-    with pytest.raises(error, match=message):
-        h.plot(**options)
+def test_roots_markup_prints_as_unicode(markup, shown):
+    title, heading, *_ = str(hk.Hist(hk.Regular(1, 0, 1, label=markup), title=markup)).splitlines()
+    assert (title, heading) == (shown, f"{shown}: 1 bins")
 
 
-def test_plot_names_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "mplhep", None)
-    with pytest.raises(ImportError, match=r"histkit\[plot\]"):
-        by_sample().plot(stack=True)
+def test_roots_markup_in_a_notebook():
+    picture = ElementTree.fromstring(hk.Hist([0, 1], title="E_{T}^{<b>}(#mu)")._repr_svg_())
+    title = picture.findall("{*}text")[-2]
+    assert title.text == "E"
+    assert [(span.get("dy"), span.text) for span in title] == [
+        ("3", "T"),
+        ("-8", "<b>"),
+        ("5", "(μ)"),
+    ]

@@ -1,4 +1,4 @@
-"""Drawing through mplhep, which is imported only here."""
+"""Hist.plot, which draws through mplhep."""
 
 from __future__ import annotations
 
@@ -7,35 +7,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._axes import Axis, Variable
-from .layout import drawn_edges, drawn_values, holds_integers
+from .._axes import Axis
+from .curves import draw_curves, legend_text, load_mplhep, stand_in_axis
+from .layout import bin_texts, drawn_edges, drawn_values, holds_integers, is_table, table_texts
+from .markup import mathtext
 
 if TYPE_CHECKING:
     from .._histogram.base import Histogram
 
 
-def _stand_in_axis(axis: Axis) -> Axis:
-    if not axis._has_edges:
-        return axis
-    under, over = axis.traits[:2]
-    return Variable(
-        drawn_edges(axis), name=axis.name, label=axis.label, underflow=under, overflow=over
-    )
-
-
-def _stand_in(h: Histogram) -> Histogram:
-    """A plain histogram with finite edges, which mplhep draws as `h` should look."""
-    from .._histogram.hist import Hist
-
-    plain = Hist(*map(_stand_in_axis, h.axes))
-    plain._write(drawn_values(h, flow=True), h.variances(flow=True), flow=True)
-    return plain
-
-
-def _label_axis(drawn: Any, axis: Axis) -> None:
+def label_axis(drawn: Any, axis: Axis) -> None:
     """Gives one of Matplotlib's axes its label, and ticks that mean what they say."""
     if axis.label or axis.name:
-        drawn.set_label_text(axis.label or axis.name)
+        drawn.set_label_text(mathtext(axis.label or axis.name))
+    if texts := bin_texts(axis):
+        edges = drawn_edges(axis)
+        drawn.set_ticks((edges[:-1] + edges[1:]) / 2, list(map(mathtext, texts)))
+        return
     if holds_integers(axis):
         ticker = importlib.import_module("matplotlib.ticker")
         drawn.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
@@ -65,7 +53,7 @@ def _overlaid_axis(h: Histogram, stack: bool | str) -> int | None:
     return categories[0] if (h.ndim, len(categories)) == (2, 1) else None
 
 
-def _check_drawable(h: Histogram, options: dict[str, Any]) -> None:
+def check_drawable(h: Histogram, options: dict[str, Any]) -> None:
     if h.ndim > 2:
         raise ValueError(f"plot draws 1 or 2 axes, not {h.ndim}: project or select first")
     by_width = [name for name in ("density", "binwnorm") if options.get(name)]
@@ -82,37 +70,51 @@ def _check_drawable(h: Histogram, options: dict[str, Any]) -> None:
         raise TypeError(f"{adding[0]} needs counts, but a profile holds means")
 
 
-def _curves(mplhep: Any, parts: list[Histogram], ax: Any, options: dict[str, Any]) -> Any:
-    if parts[0].kind == "MEAN":
-        errors = [part.binerrors for part in parts]
-        points = {} if "histtype" in options else {"histtype": "errorbar", "xerr": True}
-        options = {"yerr": errors, **points, **options}
-    return mplhep.histplot(list(map(_stand_in, parts)), ax=ax, **options)
+def _fit_numbers(ax: Any, texts: list[Any], shape: tuple[int, ...]) -> None:
+    """Shrinks a table's numbers until they fit their squares."""
+    width, height = ax.get_position().size * ax.figure.get_size_inches() * 72 / shape
+    longest = max(len(text.get_text()) for text in texts)
+    for text in texts:
+        text.set_fontsize(min(text.get_fontsize(), 1.2 * width / max(longest, 1), 0.8 * height))
+
+
+def _draw_map(h: Histogram, ax: Any, options: dict[str, Any]) -> Any:
+    from .._histogram.hist import Hist
+
+    if options.get("flow") == "sum":  # mplhep's own sum needs all four flow bins
+        h, options = h.fold_flow(), {**options, "flow": "none"}
+    plain = Hist(*map(stand_in_axis, h.axes))
+    plain._write(drawn_values(h, flow=True), h.variances(flow=True), flow=True)
+    if not is_table(h) or "labels" in options:
+        return load_mplhep().hist2dplot(plain, ax=ax, **options)
+    artists = load_mplhep().hist2dplot(plain, ax=ax, labels=table_texts(h), **options)
+    ax.invert_yaxis()
+    if "labels_fontsize" not in options:
+        _fit_numbers(ax, artists.text, h.shape)
+    return artists
 
 
 def plot(h: Histogram, ax: Any, stack: bool | str, options: dict[str, Any]) -> Any:
     """A curve for one axis, one for each category beside another axis, and else a map."""
     stacked = {**options, "stack": bool(stack)}
-    _check_drawable(h, stacked)
-    overlaid, shown = _overlaid_axis(h, stack), list(h.axes)
-    try:
-        mplhep = importlib.import_module("mplhep")
-    except ImportError as error:
-        raise ImportError("plot needs mplhep: pip install 'histkit[plot]'") from error
+    check_drawable(h, stacked)
+    overlaid = _overlaid_axis(h, stack)
+    load_mplhep()
     ax = ax or importlib.import_module("matplotlib.pyplot").gca()
-    if h.kind == "MEAN" or not all(axis._has_edges for axis in shown if overlaid is None):
-        options = {"flow": "none", **options}
+    if h.kind == "MEAN" or not all(axis._has_edges for axis in h.axes if overlaid is None):
+        stacked = {"flow": "none", **stacked}
     if overlaid is not None:
-        labels = [str(label) for label in shown.pop(overlaid)]
-        parts = [h[{overlaid: i}] for i in range(len(labels))]
-        artists = _curves(mplhep, parts, ax, {"label": labels, **options, **stacked})
+        parts = h.split(overlaid)
+        stacked.setdefault("label", list(map(legend_text, parts)))
+        artists, *shown = draw_curves(list(parts.values()), ax, stacked)
         ax.legend()
     elif h.ndim == 1:
-        artists = _curves(mplhep, [h], ax, {**options, **stacked})
+        artists, *shown = draw_curves([h], ax, stacked)
     else:
-        artists = mplhep.hist2dplot(_stand_in(h), ax=ax, **options)
+        del stacked["stack"]
+        artists, shown = _draw_map(h, ax, stacked), list(h.axes)
     for drawn, axis in zip((ax.xaxis, ax.yaxis), shown, strict=False):
-        _label_axis(drawn, axis)
+        label_axis(drawn, axis)
     if h.title:
-        ax.set_title(h.title)
+        ax.set_title(mathtext(h.title))
     return artists

@@ -11,7 +11,8 @@ import numpy as np
 
 from .._arguments import Doubles
 from .._axes import Axis
-from .layout import drawn_edges, drawn_values, holds_integers
+from .layout import bin_texts, drawn_edges, drawn_values, holds_integers, is_table, table_texts
+from .markup import plain, scripts
 
 if TYPE_CHECKING:
     from .._histogram.base import Histogram
@@ -22,6 +23,8 @@ COLOUR, NEGATIVE_COLOUR = "#3f90da", "#bd1f01"
 # On each axis. More would only make the notebook large.
 MOST_STEPS, MOST_POINTS, MOST_SQUARES = 1000, 200, 64
 MOST_LABELS, CHARACTERS_ACROSS = 12, 58
+TABLE_CHARACTERS, CHARACTER_WIDTH, LINE_HEIGHT = 28, 7.5, 18
+SHIFTS = {"": 0, "_": 3, "^": -5}  # of subscripts and superscripts
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 Ticks = list[tuple[float, str]]
@@ -36,8 +39,20 @@ class Side(NamedTuple):
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle", extra: str = "") -> str:
-    safe = escape(_NOT_IN_XML.sub(" ", text))
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"{extra}>{safe}</text>'
+    spans, level = "", 0
+    for script, piece in scripts(_NOT_IN_XML.sub(" ", text)):
+        if piece and (script or level):
+            size = ' font-size="9"' if script else ""
+            spans += f'<tspan dy="{SHIFTS[script] - level}"{size}>{escape(piece)}</tspan>'
+            level = SHIFTS[script]
+        else:
+            spans += escape(piece)
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"{extra}>{spans}</text>'
+
+
+def _shortened(label: str, room: int) -> str:
+    shown = plain(label)
+    return label if len(shown) <= room else shown[: room - 1] + "…"
 
 
 def _pixels(values: Doubles, start: float, end: float) -> Doubles:
@@ -48,15 +63,14 @@ def _pixels(values: Doubles, start: float, end: float) -> Doubles:
 
 
 def _ticks(axis: Axis, pixels: Doubles) -> Ticks:
-    edges = axis.edges
-    if not axis.traits.discrete:
+    edges, labels = axis.edges, bin_texts(axis)
+    if not labels and not holds_integers(axis):
         # An infinite bin is drawn with a width, so the edge where it starts is named too.
         ends = {0, int(np.isinf(edges[0])), len(axis) - int(np.isinf(edges[-1])), len(axis)}
         return [(pixels[i], f"{edges[i]:.7g}".replace("inf", "∞")) for i in sorted(ends)]
     bins = range(0, len(axis), -(-len(axis) // MOST_LABELS))
     room = max(CHARACTERS_ACROSS // len(bins), 5)
-    labels = (f"{edges[i]:.0f}" if holds_integers(axis) else str(axis[i]) for i in bins)
-    texts = (text if len(text) <= room else text[: room - 1] + "…" for text in labels)
+    texts = (_shortened(labels[i] if labels else f"{edges[i]:.0f}", room) for i in bins)
     return [((pixels[i] + pixels[i + 1]) / 2, text) for i, text in zip(bins, texts, strict=True)]
 
 
@@ -150,17 +164,37 @@ def _projections(h: Histogram) -> Iterator[str]:
         yield f'<svg x="{column * WIDTH}" y="{row * HEIGHT}">{"".join(_line(line))}</svg>'
 
 
+def _table(h: Histogram) -> tuple[str, int, int]:
+    """A column for each label of the first axis, with the width and height that they need."""
+    heads, labels = (
+        [_shortened(label, TABLE_CHARACTERS) for label in bin_texts(axis) or ()] for axis in h.axes
+    )
+    corner = _shortened(h.axes[1].label or h.axes[1].name, TABLE_CHARACTERS)
+    shapes, right = "", 0.0
+    for head, texts in zip([corner, *heads], [labels, *table_texts(h)], strict=True):
+        right += CHARACTER_WIDTH * (2 + max(len(plain(text)) for text in [head, *texts]))
+        shapes += _text(right, TOP + LINE_HEIGHT - 6, head, "end")
+        for row, text in enumerate(texts, 2):
+            shapes += _text(right, TOP + row * LINE_HEIGHT, "NaN" if text == "nan" else text, "end")
+    shapes += f'<path d="M0 {TOP + LINE_HEIGHT}H{right:.0f}" stroke="currentColor"/>'
+    return shapes, max(WIDTH, int(right) + 20), TOP + (len(labels) + 2) * LINE_HEIGHT
+
+
+def _picture(h: Histogram) -> tuple[str, int, int]:
+    columns, rows = (1, 1) if h.ndim <= 2 else (2, -(-h.ndim // 2))
+    return "".join({1: _line, 2: _map}.get(h.ndim, _projections)(h)), columns * WIDTH, rows * HEIGHT
+
+
 def svg(h: Histogram) -> str | None:
-    """Steps or points for one axis, a map for two, and projections for more. None with no bins."""
+    """Steps or points for one axis, a map or a table for two, and projections for more."""
     if 0 in h.shape:
         return None
-    columns, rows = (1, 1) if h.ndim <= 2 else (2, -(-h.ndim // 2))
-    width, height = columns * WIDTH, rows * HEIGHT
-    shapes = "".join({1: _line, 2: _map}.get(h.ndim, _projections)(h))
+    shapes, width, height = (_table if is_table(h) else _picture)(h)
     heading = _text(LEFT, TOP - 10, h.title, "start")
     heading += _text(width - WIDTH + RIGHT, TOP - 10, h._summary().replace("nan", "NaN"), "end")
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" style="max-width:100%;height:auto" '
-        f'font-family="sans-serif" font-size="12" fill="currentColor">{shapes}{heading}</svg>'
+        f'font-family="sans-serif" font-size="12" fill="currentColor" xml:space="preserve">'
+        f"{shapes}{heading}</svg>"
     )
