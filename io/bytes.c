@@ -1,8 +1,7 @@
 /* Packing to and from the caller's memory. pack.c has the format. */
 #include "histkit/file.h"
 #include "io/pack.h"
-#include "src/histogram.h"
-#include "src/storage/exact.h"
+#include "src/operations/cells.h"
 
 static hist_status measure(void *size, const void *bytes, size_t n) {
     (void)bytes;
@@ -62,9 +61,10 @@ hist_t *hist_unpack(const void *bytes, size_t size) {
     return NULL;
 }
 
-static hist_status add_blocks(hk_storage *s, const hk_storage *from, bool exact) {
-    if (exact)
-        HK_TRY(hk_widen(s, &hk_kind_of(from)->range));
+static hist_status add_blocks(hist_t *h, const hist_t *piece) {
+    hk_storage *s = h->storage;
+    const hk_storage *from = piece->storage;
+    HK_TRY(hk_widen_for(h, piece));
     size_t first = hk_count_blocks(s);
     for (size_t i = 0, block; i < hk_count_blocks(from); i++) {
         hk_key key = {0};
@@ -72,10 +72,10 @@ static hist_status add_blocks(hk_storage *s, const hk_storage *from, bool exact)
         HK_TRY(hk_make_block(s, &key, &block));
         if (block != first + i)
             return hk_fail(HIST_ERROR_FORMAT, "the histogram already has a block of this piece");
-        if (exact)
-            hk_add_exact_cells(hk_kind_of(s), hk_block_cells(s, block), hk_kind_of(from),
-                               hk_block_cells(from, i), hk_cells_per_block(s), false);
-        else
+        if (hk_is_exact(h))
+            hk_combine_cells(h, hk_block_cells(s, block), 1, piece, hk_block_cells(from, i),
+                             hk_cells_per_block(s), false);
+        else /* adding would drop the sign of a zero */
             memcpy(hk_block_cells(s, block), hk_block_cells(from, i), hk_block_bytes(s));
     }
     return HIST_OK;
@@ -90,7 +90,7 @@ static hist_status add_piece(hist_t *h, hk_source *source, hist_t *piece) {
         return hist_last_status();
     HK_TRY(check_unpacked(hk_take_bins(source, piece), source));
     if (hk_key_length(h->storage))
-        return add_blocks(h->storage, piece->storage, hk_is_exact(h));
+        return add_blocks(h, piece);
     if (!hk_is_empty_block(piece->storage, 0))
         return hk_fail(HIST_ERROR_FORMAT, "with no category axis, piece 0 has the only block");
     return HIST_OK;

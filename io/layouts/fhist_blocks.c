@@ -2,20 +2,13 @@
  * rising key. There is no `weights`, so a reader that knows only dense arrays cannot take them for
  * something else. */
 #include "io/layouts/layout.h"
+#include "src/operations/cells.h"
 
 static const char *const MEMBERS[] = {
     [HK_COUNTS] = "block_weights", [HK_SUMW2] = "block_sumw2",
     [HK_WEIGHTS] = "profile_sumw", [HK_SQUARED_WEIGHTS] = "profile_sumw2",
     [HK_PIVOT] = "profile_pivot",  [HK_SUMWD] = "profile_sumwd",
     [HK_SUMWD2] = "profile_sumwd2"};
-
-static hk_member first_member(const hist_t *h) {
-    return hk_is_profile(h) ? HK_WEIGHTS : HK_COUNTS;
-}
-
-static hk_member last_member(const hist_t *h) {
-    return hk_is_profile(h) ? HK_SUMWD2 : HK_SUMW2;
-}
 
 /* Row i of each array is block blocks[i], or block i where that is NULL. */
 typedef struct transfer {
@@ -55,7 +48,8 @@ static hist_status write_listed(hid_t group, const hist_t *h, const uint32_t *bl
     keys.compressed = true;
     HK_TRY(hk_write_tiles(group, "block_keys", H5T_NATIVE_INT64, &keys, make_keys, &t));
     hk_tiling cells = hk_row_tiling(2, (hsize_t[]){n, hk_cells_per_block(h->storage)});
-    for (t.member = first_member(h); t.member <= last_member(h); t.member++)
+    hk_members all = hk_stored_members(h);
+    for (t.member = all.first; t.member < all.first + all.n; t.member++)
         HK_TRY(hk_write_tiles(group, MEMBERS[t.member], H5T_NATIVE_DOUBLE, &cells, make_cells, &t));
     return HIST_OK;
 }
@@ -106,7 +100,8 @@ hist_status hk_read_blocks(hk_object group, hist_t *h) {
     HK_TRY(hk_read_tiles(&keys, H5T_NATIVE_INT64, take_keys, h));
     if (keys.shape[0] > hk_count_blocks(h->storage))
         return hk_fail(HIST_ERROR_FORMAT, "there are several blocks, but no category axis");
-    for (hk_member member = first_member(h); member <= last_member(h); member++)
+    hk_members all = hk_stored_members(h);
+    for (hk_member member = all.first; member < all.first + all.n; member++)
         HK_TRY(read_member(group, h, member, keys.shape[0]));
     return HIST_OK;
 }

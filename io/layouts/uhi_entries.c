@@ -5,6 +5,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "src/operations/cells.h"
+
 enum { BATCH = 256, FINGERPRINT_BITS = 53 /* which any reader of JSON keeps */ };
 
 /* A sum over the cells, so that neither their order nor empty ones matter. */
@@ -28,8 +30,8 @@ static uint64_t fingerprint_of(const hist_t *h, hk_member member) {
 }
 
 uint64_t hk_fingerprint(const hist_t *h) {
-    uint64_t total = fingerprint_of(h, hk_is_profile(h) ? HK_WEIGHTS : HK_COUNTS) +
-                     fingerprint_of(h, hk_is_profile(h) ? HK_SQUARED_WEIGHTS : HK_SUMW2);
+    hk_member sums = hk_stored_members(h).first;
+    uint64_t total = fingerprint_of(h, sums) + fingerprint_of(h, sums + 1);
     return total % ((uint64_t)1 << FINGERPRINT_BITS);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "io/layouts/layout.h"
+#include "src/operations/cells.h"
 
 /* ---- Reading ---- */
 
@@ -37,8 +38,7 @@ static hist_status add_listed(const hk_transfer *r, const int64_t *at, size_t st
     void *cell = hk_make_cell(r->h->storage, index);
     if (!cell)
         return hist_last_status();
-    double before;
-    hk_read_cells(r->h->storage, cell, 1, r->member, &before, 1);
+    double before = hk_number_in(r->h, cell, r->member);
     if (before != 0 && hk_is_profile(r->h))
         return hk_fail(HIST_ERROR_FORMAT, "index lists a cell twice, and means do not add");
     hk_write_cells(r->h->storage, cell, 1, r->member,

@@ -33,10 +33,8 @@ const hk_uhi_storage *hk_uhi_storage_for(const hist_t *h) {
     return &TYPES[hk_is_profile(h) ? WEIGHTED_MEAN : WEIGHTED];
 }
 
-static double number_in(const hk_storage *s, size_t cell, hk_member member) {
-    double number;
-    hk_read_cells(s, hk_cell_after(s, hk_block_cells(s, 0), cell), 1, member, &number, 1);
-    return number;
+static double number_in(const hist_t *h, size_t cell, hk_member member) {
+    return hk_number_in(h, hk_cell_after(h->storage, hk_block_cells(h->storage, 0), cell), member);
 }
 
 static void set_number(const hk_storage *s, size_t cell, hk_member member, double number) {
@@ -52,13 +50,13 @@ void hk_complete_uhi_array(hist_t *h, const hk_uhi_storage *type, size_t i) {
     hk_member sums = type->arrays[0].read_as, squares = sums + 1;
     bool weighted = false;
     for (size_t cell = 0; cell < hk_count_stored(s); cell++) {
-        double sum = number_in(s, cell, sums);
+        double sum = number_in(h, cell, sums);
         weighted |= !hk_are_counts(&sum, 1);
         if (i == 0)
             set_number(s, cell, squares, sum);
     }
     for (size_t cell = 0; weighted && i + 1 == type->n && cell < hk_count_stored(s); cell++)
-        if (!type->flags || number_in(s, cell, sums) != 0) /* an empty mean stays empty */
+        if (!type->flags || number_in(h, cell, sums) != 0) /* an empty mean stays empty */
             set_number(s, cell, squares, NAN);
 }
 

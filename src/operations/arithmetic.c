@@ -1,9 +1,8 @@
 /* Bin-by-bin arithmetic of two histograms, with categories matched by value. */
 #include "histkit/operations.h"
+#include "src/operations/cells.h"
 #include "src/operations/labelled.h"
 #include "src/operations/match.h"
-#include "src/storage/dense.h"
-#include "src/storage/exact.h"
 
 /* Gives `into` the categories that only `from` has. Sets *aligned if every category of `from` is
  * then in the same bin of both. */
@@ -19,19 +18,6 @@ static hist_status gain_categories(hist_t *into, const hist_t *from, bool *align
 }
 
 /* ---- Adding and subtracting ---- */
-
-static void combine_cells(const hist_t *into, void *to, const hist_t *from, const void *cells,
-                          size_t n, bool subtract) {
-    if (hk_is_exact(into)) {
-        hk_add_exact_cells(hk_kind_of(into->storage), to, hk_kind_of(from->storage), cells, n,
-                           subtract);
-    } else if (subtract) {
-        for (const hk_cell *cell = cells; n--; cell++, to = (hk_cell *)to + 1)
-            hk_add(to, (hk_cell){-cell->count, cell->sumw2});
-    } else {
-        hk_add_cells(into->storage, to, 1, cells, n);
-    }
-}
 
 /* Gives `into` a block for each of from's, and lists their numbers. */
 static hist_status gain_blocks(hist_t *into, const hist_t *from, bool aligned, size_t *partners) {
@@ -50,15 +36,15 @@ static hist_status gain_blocks(hist_t *into, const hist_t *from, bool aligned, s
 static hist_status combine_blocks(hist_t *into, const hist_t *from, bool aligned, bool subtract) {
     const hk_storage *s = from->storage;
     if (aligned && hk_same_blocks(into->storage, s)) {
-        combine_cells(into, hk_block_cells(into->storage, 0), from, hk_block_cells(s, 0),
-                      hk_count_stored(s), subtract);
+        hk_combine_cells(into, hk_block_cells(into->storage, 0), 1, from, hk_block_cells(s, 0),
+                         hk_count_stored(s), subtract);
         return HIST_OK;
     }
     size_t *partners = hk_alloc(hk_count_blocks(s), sizeof *partners);
     hist_status status = partners ? gain_blocks(into, from, aligned, partners) : HIST_ERROR_MEMORY;
     for (size_t block = 0; !status && block < hk_count_blocks(s); block++)
-        combine_cells(into, hk_block_cells(into->storage, partners[block]), from,
-                      hk_block_cells(s, block), hk_cells_per_block(s), subtract);
+        hk_combine_cells(into, hk_block_cells(into->storage, partners[block]), 1, from,
+                         hk_block_cells(s, block), hk_cells_per_block(s), subtract);
     free(partners);
     return status;
 }

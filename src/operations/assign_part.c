@@ -3,7 +3,6 @@
 #include "histkit/operations.h"
 #include "src/operations/checks.h"
 #include "src/operations/match.h"
-#include "src/storage/exact.h"
 
 typedef struct assignment {
     hist_t *h;
@@ -136,19 +135,12 @@ static hist_status make_room(const assignment *job) {
 
 static void replace_cells(const assignment *job) {
     const hk_storage *s = job->h->storage;
-    const hk_cell_kind *theirs = hk_kind_of(job->part->storage);
     for (hk_run run = hk_runs(job->h, &job->target); hk_next_run(&run);)
         hk_clear_cells(s, run.cells, run.n);
     for (hk_run run = hk_runs(job->part, &job->source); hk_next_run(&run);) {
         size_t index[HIST_MAX_AXES], step = hk_stride(s, job->onto[run.axis]);
         locate(job, &run, index);
-        char *to = hk_find_cell(s, index);
-        if (!hk_is_exact(job->h))
-            hk_add_cells(s, to, step, run.cells, run.n);
-        /* Exact cells may differ in width between the two. */
-        for (size_t i = 0; hk_is_exact(job->h) && i < run.n; i++)
-            hk_add_exact_cells(hk_kind_of(s), hk_cell_after(s, to, i * step), theirs,
-                               (const char *)run.cells + i * theirs->bytes, 1, false);
+        hk_combine_cells(job->h, hk_find_cell(s, index), step, job->part, run.cells, run.n, false);
     }
 }
 

@@ -64,17 +64,20 @@ hist_t *hist_profile(const hist_t *h, const size_t *axes, size_t n) {
     return profile;
 }
 
-/* The plain copy has the profile's blocks, so their runs come in step. */
+static void copy_means(const hk_run *run, hk_cell *cells, const void *context) {
+    const hist_t *profile = context;
+    const hk_run theirs = {.h = profile, .cells = hk_find_cell(profile->storage, run->index)};
+    for (size_t i = 0; i < run->n; i++)
+        cells[i] = hk_shown_in(&theirs, i);
+}
+
 static hist_t *means_of(const hist_t *profile) {
     hist_t *means = hk_copy_as(profile, false);
-    if (!means)
-        return NULL;
-    hk_box box = hk_box_of(profile, HIST_FLOW);
-    hk_run to = hk_runs(means, &box);
-    for (hk_run run = hk_runs(profile, &box); hk_next_run(&run) && hk_next_run(&to);)
-        for (size_t i = 0; i < run.n; i++)
-            ((hk_cell *)to.cells)[i] = hk_shown_in(&run, i);
-    return means;
+    hk_box all = hk_box_of(profile, HIST_FLOW);
+    if (means && !hk_change_cells(means, &all, copy_means, profile))
+        return means;
+    hist_free(means);
+    return NULL;
 }
 
 hist_t *hist_means(const hist_t *profile) {

@@ -1,19 +1,8 @@
 /* Listing the filled blocks, and copying blocks out and in. */
-#include "src/histogram.h"
-#include "src/storage/exact.h"
-
-/* The members that stand for a bin in the caller's array. */
-typedef struct members {
-    hk_member first;
-    size_t n;
-} members;
-
-static members members_of(const hist_t *h) {
-    return hk_is_profile(h) ? (members){HK_WEIGHTS, 5} : (members){HK_COUNTS, 2};
-}
+#include "src/operations/cells.h"
 
 static size_t numbers_in_block(const hist_t *h) {
-    return hk_cells_per_block(h->storage) * members_of(h).n;
+    return hk_cells_per_block(h->storage) * hk_stored_members(h).n;
 }
 
 static hk_key key_number(const hk_storage *s, const size_t *keys, size_t i) {
@@ -65,7 +54,7 @@ static hist_status check_request(const hist_t *h, const size_t *keys, size_t n_b
 
 static void read_block(const hist_t *h, hk_key key, double *numbers) {
     const hk_storage *s = h->storage;
-    members all = members_of(h);
+    hk_members all = hk_stored_members(h);
     ptrdiff_t block = hk_find_block(s, &key);
     if (block < 0)
         memset(numbers, 0, numbers_in_block(h) * sizeof *numbers);
@@ -88,12 +77,7 @@ hist_status hist_get_blocks(const hist_t *h, const size_t *keys, size_t n_blocks
 static hist_status make_room(hist_t *h, const size_t *keys, size_t n_blocks,
                              const double *numbers) {
     hk_storage *s = h->storage;
-    if (hk_is_exact(h)) {
-        hk_exact_range range = {0};
-        for (int sum = 0; sum < 2; sum++)
-            hk_cover_numbers(&range, sum, numbers + sum, n_blocks * hk_cells_per_block(s), 2);
-        HK_TRY(hk_widen(s, &range));
-    }
+    HK_TRY(hk_widen_for_numbers(h, numbers, n_blocks * hk_cells_per_block(s)));
     for (size_t i = 0, each = numbers_in_block(h), block; i < n_blocks; i++) {
         hk_key key = key_number(s, keys, i);
         if (!hk_is_zeros(numbers + i * each, each * sizeof *numbers))
@@ -104,7 +88,7 @@ static hist_status make_room(hist_t *h, const size_t *keys, size_t n_blocks,
 
 static void write_block(hist_t *h, hk_key key, const double *numbers) {
     const hk_storage *s = h->storage;
-    members all = members_of(h);
+    hk_members all = hk_stored_members(h);
     ptrdiff_t block = hk_find_block(s, &key);
     for (size_t m = 0; block >= 0 && m < all.n; m++)
         hk_write_cells(s, hk_block_cells(s, (size_t)block), hk_cells_per_block(s),

@@ -1,5 +1,6 @@
 /* Comparing two histograms. */
 #include "histkit/operations.h"
+#include "src/operations/cells.h"
 #include "src/operations/match.h"
 
 enum { AT_ONCE = 256 };
@@ -23,7 +24,7 @@ static bool members_match(const hist_t *a, const char *ours, const hist_t *b, co
 /* Whether each block of `a` equals its partner in `b`, or is empty where there is none. */
 static bool blocks_match(const hist_t *a, const hist_t *b, bool only_unpaired) {
     const hk_storage *s = a->storage;
-    int last = hk_is_profile(a) ? HK_SQUARED_WEIGHTS : HK_SUMW2;
+    int last = (int)hk_stored_members(a).first + 1; /* what they show, and their weights */
     for (size_t block = 0; block < hk_count_blocks(s); block++) {
         const char *ours = hk_block_cells(s, block), *theirs = hk_partner_of(a, block, b);
         for (size_t i = 0; !(theirs && only_unpaired) && i < hk_cells_per_block(s); i += AT_ONCE)

@@ -2,16 +2,16 @@
 #include "histkit/operations.h"
 #include "src/operations/checks.h"
 
-/* Empties the cells with this index on the axis into those one step up or down. */
-static void fold(hist_t *h, size_t axis, size_t index, ptrdiff_t step) {
+/* Empties the cells with index `from` on the axis into their neighbours, with index `to`. */
+static void fold(hist_t *h, size_t axis, size_t from, size_t to) {
     const hk_storage *s = h->storage;
-    ptrdiff_t distance = step * (ptrdiff_t)hk_stride(s, axis) * (ptrdiff_t)hk_kind_of(s)->bytes;
-    hk_box box = hk_box_of(h, HIST_FLOW);
-    box.first[axis] = index;
-    box.stop[axis] = index + 1;
-    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
-        hk_add_cells(s, (char *)run.cells + distance, 1, run.cells, run.n);
-        hk_clear_cells(s, run.cells, run.n);
+    hk_box lower = hk_box_of(h, HIST_FLOW);
+    lower.first[axis] = from < to ? from : to;
+    lower.stop[axis] = lower.first[axis] + 1;
+    for (hk_run run = hk_runs(h, &lower); hk_next_run(&run);) {
+        void *pair[] = {run.cells, hk_cell_after(s, run.cells, hk_stride(s, axis))};
+        hk_add_cells(s, pair[to > from], 1, pair[from > to], run.n);
+        hk_clear_cells(s, pair[from > to], run.n);
     }
 }
 
@@ -25,6 +25,6 @@ hist_t *hist_fold_flow(const hist_t *h, size_t axis) {
     if (hk_underflow(along))
         fold(result, axis, 0, 1);
     if (hk_overflow(along))
-        fold(result, axis, hk_axis_extent(along) - 1, -1);
+        fold(result, axis, hk_axis_extent(along) - 1, hk_axis_extent(along) - 2);
     return result;
 }

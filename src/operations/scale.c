@@ -1,27 +1,24 @@
 /* Multiplying or dividing every bin by one number. */
 #include "histkit/operations.h"
-#include "src/histogram.h"
+#include "src/operations/cells.h"
 
-static hist_status multiply(hist_t *h, const void *number) {
+static void multiply(const hk_run *run, hk_cell *cells, const void *number) {
     double factor = *(const double *)number;
-    hk_cell *cells = (hk_cell *)hk_block_cells(h->storage, 0);
-    for (size_t i = 0, n = hk_count_stored(h->storage); i < n; i++)
-        cells[i] = (hk_cell){cells[i].count * factor, cells[i].sumw2 * factor * factor};
-    return HIST_OK;
+    for (size_t i = 0; i < run->n; i++)
+        cells[i] = hk_times(cells[i], factor);
 }
 
-static hist_status divide(hist_t *h, const void *number) {
+static void divide(const hk_run *run, hk_cell *cells, const void *number) {
     double divisor = *(const double *)number;
-    hk_cell *cells = (hk_cell *)hk_block_cells(h->storage, 0);
-    for (size_t i = 0, n = hk_count_stored(h->storage); i < n; i++)
-        cells[i] = (hk_cell){cells[i].count / divisor, cells[i].sumw2 / divisor / divisor};
-    return HIST_OK;
+    for (size_t i = 0; i < run->n; i++)
+        cells[i] = hk_over(cells[i], divisor);
 }
 
-static hist_status scale(hist_t *h, hk_plain_operation *operation, double number) {
+static hist_status scale(hist_t *h, hk_cell_change *change, double number) {
     HK_TRY(hk_check_counts(h, "scaling"));
     HK_TRY(hk_lock_to_change(h));
-    hist_status status = hk_on_rounded(h, operation, &number);
+    hk_box all = hk_box_of(h, HIST_FLOW);
+    hist_status status = hk_change_cells(h, &all, change, &number);
     hk_unlock(h);
     return status;
 }

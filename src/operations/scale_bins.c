@@ -1,6 +1,6 @@
 /* Multiplying or dividing the bins by an array that broadcasts over them. */
 #include "histkit/operations.h"
-#include "src/storage/dense.h"
+#include "src/operations/cells.h"
 
 typedef struct scaling {
     const double *numbers;
@@ -35,19 +35,13 @@ static hist_status check_numbers(const scaling *by, size_t n) {
     return HIST_OK;
 }
 
-static hist_status apply(hist_t *h, const void *argument) {
+static void apply(const hk_run *run, hk_cell *cells, const void *argument) {
     const scaling *by = argument;
-    for (hk_run run = hk_runs(h, &by->dense.box); hk_next_run(&run);) {
-        const double *numbers = by->numbers + hk_place_of(&by->dense, &run);
-        size_t stride = by->dense.stride[run.axis];
-        hk_cell *cells = run.cells;
-        for (size_t i = 0; i < run.n; i++) {
-            double x = numbers[i * stride];
-            cells[i] = by->divide ? (hk_cell){cells[i].count / x, cells[i].sumw2 / x / x}
-                                  : (hk_cell){cells[i].count * x, cells[i].sumw2 * x * x};
-        }
-    }
-    return HIST_OK;
+    const double *numbers = by->numbers + hk_place_of(&by->dense, run);
+    size_t stride = by->dense.stride[run->axis];
+    for (size_t i = 0; i < run->n; i++)
+        cells[i] = by->divide ? hk_over(cells[i], numbers[i * stride])
+                              : hk_times(cells[i], numbers[i * stride]);
 }
 
 static hist_status fit_and_apply(hist_t *h, scaling *by, const size_t *shape) {
@@ -60,7 +54,7 @@ static hist_status fit_and_apply(hist_t *h, scaling *by, const size_t *shape) {
     if (n && !by->numbers)
         return hk_fail(HIST_ERROR_VALUE, "the array is NULL");
     HK_TRY(check_numbers(by, n));
-    return n ? hk_on_rounded(h, apply, by) : HIST_OK;
+    return n ? hk_change_cells(h, &by->dense.box, apply, by) : HIST_OK;
 }
 
 static hist_status scale(hist_t *h, scaling by, const size_t *shape) {

@@ -6,7 +6,6 @@
 #include "histkit/operations.h"
 #include "src/operations/match.h"
 #include "src/statistics/pairs.h"
-#include "src/storage/exact.h"
 
 /* What is compared in a cell, the most telling first. */
 typedef struct quantity {
@@ -35,13 +34,6 @@ typedef struct comparison {
     hk_bin worst_bin;
 } comparison;
 
-static double number_in(const hist_t *h, const void *cell, hk_member member) {
-    double number = 0;
-    if (cell)
-        hk_read_cells(h->storage, cell, 1, member, &number, 1);
-    return number;
-}
-
 static double relative_difference(double a, double b) {
     if (a == b || (isnan(a) && isnan(b)))
         return 0;
@@ -49,36 +41,6 @@ static double relative_difference(double a, double b) {
         return INFINITY;
     double larger = fmax(fabs(a), fabs(b));
     return isfinite(a - b) ? fabs(a - b) / larger : fabs(a / larger - b / larger);
-}
-
-/* One sum of an exact cell. The two histograms may keep different windows of digits. */
-typedef struct digits {
-    int first, n;
-    int64_t values[HK_ALL_DIGITS];
-} digits;
-
-static void read_digits(const hist_t *h, const void *cell, int sum, digits *d) {
-    hk_exact_layout layout = hk_kind_of(h->storage)->layout;
-    d->first = layout.first[sum];
-    d->n = cell ? layout.n[sum] : 0;
-    if (d->n)
-        hk_signed_digits(cell, layout, sum, d->values);
-}
-
-static bool has_digits_of(const digits *d, const digits *other) {
-    for (int i = 0; i < other->n; i++) {
-        int at = other->first + i - d->first;
-        if (other->values[i] != (at >= 0 && at < d->n ? d->values[at] : 0))
-            return false;
-    }
-    return true;
-}
-
-static bool same_digits(const comparison *c, const void *in_a, const void *in_b, int sum) {
-    digits a, b;
-    read_digits(c->a, in_a, sum, &a);
-    read_digits(c->b, in_b, sum, &b);
-    return has_digits_of(&a, &b) && has_digits_of(&b, &a);
 }
 
 /* Ranks by whether it survives rounding, then by quantity, relative size and absolute size. */
@@ -95,11 +57,13 @@ static bool is_worse(const difference *d, const difference *than) {
 static hist_status compare_bin(void *context, const hk_bin *bin, const void *in_a,
                                const void *in_b) {
     comparison *c = context;
-    bool unrounded = c->rtol == 0 && hk_is_exact(c->a) && hk_is_exact(c->b), differs = false;
+    bool differs = false;
     for (const quantity *q = hk_is_profile(c->a) ? OF_PROFILES : OF_SUMS; q->name; q++) {
-        difference d = {q, number_in(c->a, in_a, q->member), number_in(c->b, in_b, q->member), 0};
+        difference d = {q, hk_number_in(c->a, in_a, q->member), hk_number_in(c->b, in_b, q->member),
+                        0};
         d.relative = relative_difference(d.a, d.b);
-        if (d.relative <= c->rtol && (!unrounded || same_digits(c, in_a, in_b, (int)q->member)))
+        if (d.relative <= c->rtol &&
+            (c->rtol > 0 || !hk_differ_unrounded(c->a, in_a, c->b, in_b, q->member)))
             continue;
         differs = true;
         if (!c->worst.what || is_worse(&d, &c->worst)) {

@@ -1,7 +1,6 @@
 /* How many unweighted entries would give the same relative error. */
 #include "histkit/operations.h"
 #include "histkit/statistics.h"
-#include "kernels/profile.h"
 #include "src/operations/checks.h"
 
 hist_status hist_effective_entries(const hist_t *h, double *entries) {
@@ -11,13 +10,6 @@ hist_status hist_effective_entries(const hist_t *h, double *entries) {
     HK_TRY(hist_sum(h, NULL, &sum.count, &sum.sumw2));
     *entries = hk_effective(sum);
     return HIST_OK;
-}
-
-static hk_cell weights_in(const hk_run *run, size_t i) {
-    if (!hk_is_profile(run->h) || !run->cells)
-        return hk_shown_in(run, i);
-    const hk_profile_cell *cell = (const hk_profile_cell *)run->cells + i;
-    return (hk_cell){cell->sumw, cell->sumw2};
 }
 
 static hist_status write_effective(const hist_t *h, double *counts, size_t n, unsigned flags) {
@@ -30,7 +22,7 @@ static hist_status write_effective(const hist_t *h, double *counts, size_t n, un
     for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);) {
         double *first = counts + hk_place_of(&dense, &run);
         for (size_t i = 0; i < run.n; i++)
-            first[i * dense.stride[run.axis]] = hk_effective(weights_in(&run, i));
+            first[i * dense.stride[run.axis]] = hk_effective(hk_weights_in(&run, i));
     }
     return HIST_OK;
 }

@@ -48,17 +48,10 @@ typedef struct norm {
     bool by_volume;
 } norm;
 
-static hist_status divide(hist_t *h, const void *argument) {
+static void divide(const hk_run *run, hk_cell *cells, const void *argument) {
     const norm *n = argument;
-    hk_box box = hk_box_of(h, HIST_FLOW);
-    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
-        hk_cell *cells = run.cells;
-        for (size_t i = 0; i < run.n; i++) {
-            double by = n->total * (n->by_volume ? volume_of(&run, i) : 1);
-            cells[i] = (hk_cell){cells[i].count / by, cells[i].sumw2 / by / by};
-        }
-    }
-    return HIST_OK;
+    for (size_t i = 0; i < run->n; i++)
+        cells[i] = hk_over(cells[i], n->total * (n->by_volume ? volume_of(run, i) : 1));
 }
 
 static hist_status normalize(hist_t *h, unsigned flags) {
@@ -66,7 +59,8 @@ static hist_status normalize(hist_t *h, unsigned flags) {
     HK_TRY(check_volumes(h, flags, "normalizing by width"));
     const norm n = {hk_visible_sum(h).count, flags & HIST_WIDTH};
     HK_TRY(hk_check_total(n.total, "normalizing"));
-    return hk_on_rounded(h, divide, &n);
+    hk_box all = hk_box_of(h, HIST_FLOW);
+    return hk_change_cells(h, &all, divide, &n);
 }
 
 hist_t *hist_normalize(const hist_t *h, unsigned flags) {
