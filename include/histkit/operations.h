@@ -13,7 +13,11 @@ extern "C" {
 /* For two histograms, which may be one. Edges, flow bins and overflow modes must be equal, and for
  * adding or subtracting the kinds too. Categories are matched by value: `into` gains those that it
  * lacks, and a factor or divisor must lack none. Axes that both have names must have the same; an
- * unnamed one remembers for this the name of a part that was added to it. */
+ * unnamed one remembers for this the name of a part that was added to it.
+ *
+ * Except in a merge, the second may lack some axes. It is then broadcast: each axis that it has
+ * must have the name of one of `into`, in any order. Such a factor or divisor adds no categories.
+ */
 hist_status hist_merge(hist_t *into, const hist_t *from);
 /* Counts subtract; sumw2 and the entry counts add. */
 hist_status hist_subtract(hist_t *into, const hist_t *from);
@@ -21,6 +25,8 @@ hist_status hist_subtract(hist_t *into, const hist_t *from);
 hist_status hist_divide(hist_t *into, const hist_t *by);
 /* a times b, with sumw2 = sa b^2 + sb a^2. */
 hist_status hist_multiply(hist_t *into, const hist_t *by);
+/* Adds a finite number, which has no error, to each visible bin. */
+hist_status hist_add_number(hist_t *h, double number);
 /* Counts times a finite factor, sumw2 times its square. */
 hist_status hist_scale(hist_t *h, double factor);
 /* Counts over a divisor that is neither 0 nor NaN, sumw2 over its square. Unlike scaling by
@@ -127,6 +133,12 @@ hist_t *hist_transpose(const hist_t *h, const size_t *axes);
 /* Divides by the sum of the visible bins, which must be finite and not 0. With HIST_WIDTH, also by
  * each bin's volume. Flow bins and categories have width 1. */
 hist_t *hist_normalize(const hist_t *h, unsigned flags);
+/* The same along n axes, for each bin of the others by itself, with the widths of those n alone.
+ * Where such a row's sum is 0, its empty bins stay empty. */
+hist_t *hist_normalize_along(const hist_t *h, const size_t *axes, size_t n, unsigned flags);
+/* h with the axes of `like`, and repeated along those that it lacks. Its own must have the names of
+ * some of them, and keep their categories. The entry counts are unknown. */
+hist_t *hist_broadcast(const hist_t *h, const hist_t *like);
 /* Running sums along one axis. All flow bins are left empty. Flags: HIST_BACKWARD. */
 hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags);
 /* Keeps n axes, which must be all but one, as a profile of that one's bin centres. */

@@ -110,6 +110,10 @@ typedef struct hk_category {
 } hk_category;
 
 hk_category hk_category_at(const hist_axis_t *axis, size_t bin);
+/* True only for copies of one axis, whose bins then need no matching. */
+static inline bool hk_same_categories(const hist_axis_t *a, const hist_axis_t *b) {
+    return a->users == b->users;
+}
 /* Its bin, or -1. */
 ptrdiff_t hk_category_find(const hist_axis_t *axis, hk_category category);
 /* A category axis like this one, with no categories, name or label. */

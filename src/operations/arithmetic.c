@@ -1,8 +1,9 @@
 /* Bin-by-bin arithmetic of two histograms, with categories matched by value. */
 #include "histkit/operations.h"
-#include "src/operations/cells.h"
+#include "src/operations/broadcast.h"
 #include "src/operations/labelled.h"
 #include "src/operations/match.h"
+#include "src/operations/product.h"
 
 /* Gives `into` the categories that only `from` has. Sets *aligned if every category of `from` is
  * then in the same bin of both. */
@@ -64,91 +65,7 @@ static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, bo
     return HIST_OK;
 }
 
-/* ---- Dividing ---- */
-
-static hk_cell ratio(hk_cell a, hk_cell b, bool visible) {
-    if (!visible && a.count == 0 && b.count == 0)
-        return (hk_cell){0, 0};
-    double count = a.count / b.count, square = b.count * b.count;
-    return (hk_cell){count, a.sumw2 / square + b.sumw2 / square * count * count};
-}
-
-/* 0 / 0 is NaN, so a quotient has no empty block. */
-static hist_status make_every_block(hist_t *h) {
-    hk_box box = hk_box_of(h, HIST_FLOW);
-    HK_TRY(hk_check_dense(h, &box));
-    for (hk_run run = hk_all_runs(h, &box); hk_next_run(&run);)
-        if (run.starts_block && !run.cells && !hk_make_cell(h->storage, run.index))
-            return hist_last_status();
-    return HIST_OK;
-}
-
-static hist_status divide(hist_t *into, const void *divisor) {
-    const hist_t *by = divisor;
-    HK_TRY(make_every_block(into));
-    const hk_storage *s = into->storage;
-    hk_box box = hk_box_of(into, HIST_FLOW);
-    const char *divisors = NULL;
-    for (hk_run run = hk_runs(into, &box); hk_next_run(&run);) {
-        if (run.starts_block) {
-            hk_key key = hk_key_at(s, run.index);
-            divisors = hk_partner_of(into, (size_t)hk_find_block(s, &key), by);
-        }
-        hk_cell *cells = run.cells;
-        bool in_flow = hk_run_in_flow(&run);
-        for (size_t i = 0; i < run.n; i++) {
-            hk_cell b = hk_shown(by, divisors);
-            divisors = divisors ? divisors + hk_kind_of(by->storage)->bytes : NULL;
-            cells[i] =
-                ratio(cells[i], b,
-                      !in_flow && !hk_is_flow(into->axes[run.axis], run.index[run.axis] + i));
-        }
-    }
-    return HIST_OK;
-}
-
-/* ---- Multiplying ---- */
-
-static hk_cell product(hk_cell a, hk_cell b) {
-    return (hk_cell){a.count * b.count, a.sumw2 * b.count * b.count + b.sumw2 * a.count * a.count};
-}
-
-static bool is_finite_block(const hist_t *h, size_t block) {
-    const hk_run cells = {.h = h, .cells = hk_block_cells(h->storage, block)};
-    for (size_t i = 0; i < hk_cells_per_block(h->storage); i++) {
-        hk_cell shown = hk_shown_in(&cells, i);
-        if (!isfinite(shown.count) || !isfinite(shown.sumw2))
-            return false;
-    }
-    return true;
-}
-
-/* A missing block stays missing, unless a factor for it is infinite or NaN: 0 times that is NaN. */
-static hist_status make_spoiled_blocks(hist_t *into, const hist_t *by) {
-    for (size_t block = 0; block < hk_count_blocks(by->storage); block++) {
-        hk_key key;
-        size_t made;
-        hk_translate_key(by, block, into, &key);
-        if (hk_find_block(into->storage, &key) < 0 && !is_finite_block(by, block))
-            HK_TRY(hk_make_block(into->storage, &key, &made));
-    }
-    return HIST_OK;
-}
-
-static hist_status multiply(hist_t *into, const void *factor) {
-    const hist_t *by = factor;
-    HK_TRY(make_spoiled_blocks(into, by));
-    const hk_storage *s = into->storage;
-    for (size_t block = 0; block < hk_count_blocks(s); block++) {
-        hk_cell *cells = hk_block_cells(s, block);
-        const hk_run factors = {.h = by, .cells = hk_partner_of(into, block, by)};
-        for (size_t i = 0; i < hk_cells_per_block(s); i++)
-            cells[i] = product(cells[i], hk_shown_in(&factors, i));
-    }
-    return HIST_OK;
-}
-
-/* ---- The steps that they share ---- */
+/* ---- The steps that all four operations share ---- */
 
 typedef enum operation { ADD, SUBTRACT, MULTIPLY, DIVIDE } operation;
 static const char *const VERBS[] = {"adding", "subtracting", "multiplying", "dividing"};
@@ -163,22 +80,47 @@ hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolera
     return HIST_OK;
 }
 
+static hist_status check_has_labels(const hist_t *into, const hk_pairing *by, operation op) {
+    for (size_t k = 0; k < by->other->ndim; k++)
+        HK_TRY(hk_check_has_labels(by->other->axes[k], into, by->along[k],
+                                   op == DIVIDE ? "divisor" : "factor"));
+    return HIST_OK;
+}
+
+static hist_status on_same_axes(hist_t *into, const hist_t *from, operation op, double tolerance,
+                                hk_names *names) {
+    bool adds = op == ADD || op == SUBTRACT, aligned;
+    hk_pairing pairing = hk_pair_in_order(from);
+    HK_TRY((adds ? hk_check_merge : hk_check_same_axes)(into, from, tolerance));
+    if (!adds)
+        HK_TRY(check_has_labels(into, &pairing, op));
+    HK_TRY(hk_copy_names(into, from, names));
+    HK_TRY(gain_categories(into, from, &aligned));
+    if (!adds)
+        return (op == DIVIDE ? hk_divide : hk_multiply)(into, &pairing);
+    return accumulate(into, from, aligned, op == SUBTRACT);
+}
+
 static hist_status apply(hist_t *into, const hist_t *from, operation op, double tolerance,
                          hk_names *names) {
     if (op != ADD) {
         HK_TRY(hk_check_counts(into, VERBS[op]));
         HK_TRY(hk_check_counts(from, VERBS[op]));
     }
-    bool adds = op == ADD || op == SUBTRACT;
-    HK_TRY((adds ? hk_check_merge : hk_check_same_axes)(into, from, tolerance));
-    for (size_t a = 0; !adds && a < into->ndim; a++)
-        HK_TRY(hk_check_has_labels(from->axes[a], into, a, op == DIVIDE ? "divisor" : "factor"));
-    HK_TRY(hk_copy_names(into, from, names));
-    bool aligned;
-    HK_TRY(gain_categories(into, from, &aligned));
-    if (!adds)
-        return hk_on_rounded(into, op == DIVIDE ? divide : multiply, from);
-    return accumulate(into, from, aligned, op == SUBTRACT);
+    /* A sum is a merge, where an axis that a part lacks is a mistake. */
+    if (op == ADD || from->ndim >= into->ndim)
+        return on_same_axes(into, from, op, tolerance, names);
+    if (op == SUBTRACT) {
+        hist_t *repeated = hk_broadcast(from, into);
+        hist_status status =
+            repeated ? on_same_axes(into, repeated, op, 0, names) : hist_last_status();
+        hist_free(repeated);
+        return status;
+    }
+    hk_pairing pairing;
+    HK_TRY(hk_pair_by_name(into, from, &pairing));
+    HK_TRY(check_has_labels(into, &pairing, op));
+    return (op == DIVIDE ? hk_divide : hk_multiply)(into, &pairing);
 }
 
 static hist_status all_or_nothing(hist_t *into, const hist_t *from, operation op,

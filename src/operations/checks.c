@@ -71,7 +71,7 @@ bool hk_are_counts(const double *numbers, size_t n) {
 
 hist_status hk_check_distinct(const hist_t *h, const size_t *axes, size_t n) {
     if (n == 0)
-        return hk_fail(HIST_ERROR_VALUE, "at least one axis must be kept");
+        return hk_fail(HIST_ERROR_VALUE, "at least one axis must be given");
     HK_TRY(hk_given(axes));
     bool kept[HIST_MAX_AXES] = {0};
     for (size_t k = 0; k < n; k++) {

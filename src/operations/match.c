@@ -56,8 +56,8 @@ hist_status hk_check_bin_labels(const hist_axis_t *a, size_t index, size_t first
     return HIST_OK;
 }
 
-static hist_status check_same_axis(const hist_axis_t *a, const hist_axis_t *b, size_t index,
-                                   double tolerance) {
+hist_status hk_check_same_axis(const hist_axis_t *a, const hist_axis_t *b, size_t index,
+                               double tolerance) {
     if (a->kind != b->kind)
         return hk_fail(HIST_ERROR_MISMATCH, "%s differs: %s against %s", hk_axis_tag(a, index).text,
                        KIND_NAMES[a->kind], KIND_NAMES[b->kind]);
@@ -137,17 +137,22 @@ static hist_status check_union(const hist_t *a, const hist_t *b) {
     return hk_check_extents(a->axes, a->ndim, extents);
 }
 
-hist_status hk_check_same_bins(const hist_t *a, const hist_t *b, double tolerance) {
-    if (a->ndim != b->ndim)
-        return hk_fail(HIST_ERROR_MISMATCH, "the number of axes differs: %zu against %zu", a->ndim,
-                       b->ndim);
+hist_status hk_check_same_clamping(const hist_t *a, const hist_t *b) {
     if ((a->flags ^ b->flags) & HIST_CLAMP)
         return hk_fail(HIST_ERROR_MISMATCH, "the overflow mode differs: %s",
                        a->flags & HIST_CLAMP ? "clamped against flow bins"
                                              : "flow bins against clamped");
+    return HIST_OK;
+}
+
+hist_status hk_check_same_bins(const hist_t *a, const hist_t *b, double tolerance) {
+    if (a->ndim != b->ndim)
+        return hk_fail(HIST_ERROR_MISMATCH, "the number of axes differs: %zu against %zu", a->ndim,
+                       b->ndim);
+    HK_TRY(hk_check_same_clamping(a, b));
     HK_TRY(check_order(a, b));
     for (size_t i = 0; i < a->ndim; i++)
-        HK_TRY(check_same_axis(a->axes[i], b->axes[i], i, tolerance));
+        HK_TRY(hk_check_same_axis(a->axes[i], b->axes[i], i, tolerance));
     return check_union(a, b);
 }
 

@@ -7,7 +7,11 @@
 /* Edges may differ by `tolerance` times the narrower bin beside them. Categories may differ, if
  * their union is within the limits. The labels of bins must agree where both axes have any. */
 hist_status hk_check_same_bins(const hist_t *a, const hist_t *b, double tolerance);
-/* Also refuses axes whose names differ. */
+/* Two parts of that. `index` is a's number, for messages. */
+hist_status hk_check_same_axis(const hist_axis_t *a, const hist_axis_t *b, size_t index,
+                               double tolerance);
+hist_status hk_check_same_clamping(const hist_t *a, const hist_t *b);
+/* hk_check_same_bins, but it also refuses axes whose names differ. */
 hist_status hk_check_same_axes(const hist_t *a, const hist_t *b, double tolerance);
 /* That the bins of b have the labels of those of a, axis number `index`, from `first` on. */
 hist_status hk_check_bin_labels(const hist_axis_t *a, size_t index, size_t first,

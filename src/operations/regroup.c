@@ -125,13 +125,38 @@ static hist_status move_run(const hk_plan *plan, const axis_map *maps, const hk_
     return HIST_OK;
 }
 
+/* Whether a run has entries in the flow bins of these axes, which have a bit each. */
+static bool has_flow_entries(const hk_run *run, unsigned axes) {
+    const hk_storage *s = run->h->storage;
+    size_t bytes = hk_kind_of(s)->bytes;
+    for (size_t a = 0; axes >> a; a++) {
+        const hist_axis_t *axis = run->h->axes[a];
+        size_t last = a == run->axis ? run->n - 1 : 0;
+        if (!(axes >> a & 1))
+            continue;
+        if (hk_is_flow(axis, run->index[a]) && !hk_is_zeros(run->cells, (run->n - last) * bytes))
+            return true;
+        if (last && hk_is_flow(axis, run->index[a] + last) &&
+            !hk_is_zeros(hk_cell_after(s, run->cells, last), bytes))
+            return true;
+    }
+    return false;
+}
+
 static hist_status move_cells(const hk_plan *plan, hist_t *result) {
     axis_map maps[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
     for (size_t k = 0; !status && k < plan->n_kept; k++)
         status = map_axis(plan, k, &maps[k]);
-    for (hk_run run = hk_runs(plan->h, &plan->box); !status && hk_next_run(&run);)
+    unsigned removed = (1U << plan->h->ndim) - 1;
+    for (size_t k = 0; k < plan->n_kept; k++)
+        removed ^= 1U << plan->from[k];
+    for (hk_run run = hk_runs(plan->h, &plan->box); !status && hk_next_run(&run);) {
         status = move_run(plan, maps, &run, result);
+        /* Such entries become visible, and nobody has counted them apart. */
+        if (!result->nentries_unknown && has_flow_entries(&run, removed))
+            hk_set_entries(result, HIST_UNKNOWN, hk_entries_of(result).nfills);
+    }
     for (size_t k = 0; k < plan->n_kept; k++)
         free(maps[k]);
     return status;
@@ -154,20 +179,6 @@ static bool cuts_bins_off(const hk_plan *plan) {
     return false;
 }
 
-static bool is_empty_box(const hist_t *h, const hk_box *box) {
-    for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
-        if (!hk_is_zeros(run.cells, run.n * hk_kind_of(h->storage)->bytes))
-            return false;
-    return true;
-}
-
-static bool is_kept(const hk_plan *plan, size_t axis) {
-    for (size_t k = 0; k < plan->n_kept; k++)
-        if (plan->from[k] == axis)
-            return true;
-    return false;
-}
-
 /* Whether it leaves out labels, or visible bins of an axis that goes. */
 static bool leaves_entries_out(const hk_plan *plan) {
     hk_box visible = hk_box_of(plan->h, 0);
@@ -181,25 +192,6 @@ static bool leaves_entries_out(const hk_plan *plan) {
     return false;
 }
 
-/* Whether entries in the flow bins of an axis that goes become visible. */
-static bool reveals_entries(const hk_plan *plan) {
-    const hist_t *h = plan->h;
-    hk_box shown = hk_box_of(h, 0);
-    for (size_t a = 0; a < h->ndim; a++)
-        if (!is_kept(plan, a)) {
-            shown.first[a] = plan->box.first[a];
-            shown.stop[a] = plan->box.stop[a];
-        }
-    for (size_t a = 0; a < h->ndim; a++) {
-        hk_box under = shown, over = shown;
-        under.stop[a] = hk_underflow(h->axes[a]);
-        over.first[a] = under.stop[a] + h->axes[a]->nbins;
-        if (!is_empty_box(h, &under) || !is_empty_box(h, &over))
-            return true;
-    }
-    return false;
-}
-
 hist_t *hk_regroup(hk_plan *plan) {
     const hist_t *h = plan->h;
     unsigned flags = cuts_bins_off(plan) ? h->flags & ~(unsigned)HIST_CLAMP : h->flags;
@@ -210,8 +202,6 @@ hist_t *hk_regroup(hk_plan *plan) {
     }
     if (leaves_entries_out(plan))
         hk_set_entries(result, HIST_UNKNOWN, HIST_UNKNOWN);
-    else if (reveals_entries(plan))
-        hk_set_entries(result, HIST_UNKNOWN, hk_entries_of(h).nfills);
     return result;
 }
 

@@ -88,12 +88,13 @@ static hist_status write_estimates(request *r, double *values, double *low, doub
     HK_TRY(hk_check_same_axes(r->passed, r->total, 0));
     HK_TRY(hk_whole_box(r->total, n, r->flags & HIST_FLOW, &box));
     HK_TRY(hk_visit_pairs(r->passed, r->total, r->flags & HIST_FLOW, check_bin, r));
+    const hk_pairing pairing = hk_pair_in_order(r->passed);
     hk_dense dense = hk_dense_over(r->total, &box, false);
     for (hk_run run = hk_all_runs(r->total, &box); n && hk_next_run(&run);) {
-        const void *partner = hk_partner_run(&run, r->passed);
+        hk_partner partner = hk_partner_run(&run, &pairing);
         for (size_t i = 0, at = hk_place_of(&dense, &run); i < run.n;
              i++, at += dense.stride[run.axis]) {
-            hk_cell passed = hk_shown(r->passed, hk_cell_or_null(r->passed, partner, i));
+            hk_cell passed = hk_partner_shown(&partner, i);
             hk_write_estimate(estimate_of(passed, hk_shown_in(&run, i), r), at, values, low, high);
         }
     }

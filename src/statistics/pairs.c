@@ -35,37 +35,24 @@ hk_bin_name hk_name_bin(const hk_bin *bin) {
     return name;
 }
 
-const void *hk_partner_run(const hk_run *run, const hist_t *other) {
-    hk_bin bin = hk_bin_in(run, 0);
-    for (size_t a = 0; a < other->ndim; a++) {
-        if (!hk_has_categories(other->axes[a]))
-            continue;
-        hk_category category = hk_category_at(run->h->axes[a], run->index[a]);
-        ptrdiff_t found = hk_category_find(other->axes[a], category);
-        if (found < 0)
-            return NULL;
-        bin.index[a] = (size_t)found;
-    }
-    return hk_find_cell(other->storage, bin.index);
-}
-
 hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_pair_visitor *visit,
                            void *context) {
+    const hk_pairing with_a = hk_pair_in_order(a), with_b = hk_pair_in_order(b);
     hk_box box = hk_box_of(a, flags);
     for (hk_run run = hk_runs(a, &box); hk_next_run(&run);) {
-        const void *partner = hk_partner_run(&run, b);
+        hk_partner partner = hk_partner_run(&run, &with_b);
         hk_bin bin = hk_bin_in(&run, 0);
         for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
-            HK_TRY(visit(context, &bin, hk_cell_or_null(a, run.cells, i),
-                         hk_cell_or_null(b, partner, i)));
+            HK_TRY(visit(context, &bin, hk_cell_after(run.h->storage, run.cells, i),
+                         hk_partner_cell(&partner, i)));
     }
     box = hk_box_of(b, flags);
     for (hk_run run = hk_runs(b, &box); hk_next_run(&run);) {
-        if (hk_partner_run(&run, a))
+        if (hk_partner_run(&run, &with_a).cells)
             continue;
         hk_bin bin = hk_bin_in(&run, 0);
         for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
-            HK_TRY(visit(context, &bin, NULL, hk_cell_or_null(b, run.cells, i)));
+            HK_TRY(visit(context, &bin, NULL, hk_cell_after(run.h->storage, run.cells, i)));
     }
     return HIST_OK;
 }

@@ -3,7 +3,7 @@
 #ifndef HK_PAIRS_H
 #define HK_PAIRS_H
 
-#include "src/operations/checks.h"
+#include "src/operations/pairing.h"
 
 /* One bin, by its indices on the axes of h. */
 typedef struct hk_bin {
@@ -18,14 +18,6 @@ typedef struct hk_bin_name {
     char text[384];
 } hk_bin_name;
 hk_bin_name hk_name_bin(const hk_bin *bin);
-
-/* The cells of `other` for the same bins as the run, or NULL. */
-const void *hk_partner_run(const hk_run *run, const hist_t *other);
-
-/* Cell i from `cells` on, which may be NULL. */
-static inline const void *hk_cell_or_null(const hist_t *h, const void *cells, size_t i) {
-    return cells ? hk_cell_after(h->storage, cells, i) : NULL;
-}
 
 /* A cell that is NULL is empty. A failure ends the walk. */
 typedef hist_status hk_pair_visitor(void *context, const hk_bin *bin, const void *in_a,

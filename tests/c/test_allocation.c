@@ -151,6 +151,39 @@ TEST(attributes_and_bytes) {
     SWEEP_HIST(through_pieces(exact));
 }
 
+static hist_status by_projection(hist_status (*operate)(hist_t *, const hist_t *), hist_t *h) {
+    hist_t *names = hist_project(h, (size_t[]){0}, 1, 0);
+    hist_status status = names ? operate(h, names) : hist_last_status();
+    hist_free(names);
+    return status;
+}
+
+static hist_status add_to_labelled_bins(void) {
+    hist_axis_t *cuts = hist_axis_regular(2, 0, 2);
+    hist_status status =
+        cuts ? hist_axis_set_bin_labels(cuts, STRINGS("b", "a"), 2) : hist_last_status();
+    hist_t *bins = status ? NULL : hist_new_nd(&cuts, 1, 0);
+    hist_t *part = bins ? hist_project(mixed, (size_t[]){0}, 1, 0) : NULL;
+    if (part && !hist_merge(part, bins))
+        made = hist_rebin_edges(part, 0, DOUBLES(1, 2), 2);
+    hist_free(part);
+    hist_free(bins);
+    hist_axis_free(cuts);
+    return made ? HIST_OK : hist_last_status();
+}
+
+TEST(after_the_fill) {
+    const hist_systematic source = {HIST_HESSIAN, (size_t[]){1}, 1};
+    const hist_variations variations = {sizeof variations, .sources = &source, .n_sources = 1};
+    SWEEP(hist_band(exact, &variations, numbers, numbers + 3, 3, 0));
+    SWEEP(by_projection(hist_subtract, mixed));
+    SWEEP(by_projection(hist_divide, mixed));
+    SWEEP(hist_add_number(exact, 1));
+    SWEEP(add_to_labelled_bins());
+    SWEEP_HIST(hist_normalize_along(exact, (size_t[]){2}, 1, 0));
+    SWEEP_HIST(hist_means(profile));
+}
+
 TEST(exact_sums) {
     SWEEP_HIST(hist_copy(exact));
     SWEEP_HIST(hist_copy_as(exact, 0));
@@ -223,6 +256,7 @@ int main(void) {
         cmocka_unit_test(operations),
         cmocka_unit_test(analysis),
         cmocka_unit_test(attributes_and_bytes),
+        cmocka_unit_test(after_the_fill),
         cmocka_unit_test(exact_sums),
         cmocka_unit_test(profiles),
         cmocka_unit_test(files),

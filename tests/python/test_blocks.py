@@ -56,7 +56,7 @@ def test_operations_on_a_billion_bins():
 def test_a_dense_array_of_them_is_refused():
     h = vast()
     for ask in (h.values, h.counts, h.to_numpy, lambda: h / h):
-        with pytest.raises(ValueError, match="limit of 268435456 for one array"):
+        with pytest.raises(ValueError, match=r"limit of 268435456 .*: select some categories"):
             ask()
     assert_identical(h, vast())
 

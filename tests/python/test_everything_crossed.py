@@ -129,6 +129,7 @@ POOLING = {
     "group": (grouped, lambda b: b.sum(0, keepdims=True), EDGES),
     "sort": (lambda h: h.sort(axis="tested"), lambda b: b, EDGES),
     "split": (lambda h: list(h.split("tested").values())[1], lambda b: b[1], EDGES),
+    "split on two": (lambda h: [*h.split("s", "tested").values()][1], lambda b: b[1, :, 0], EDGES),
     "assign": (assigned, lambda b: b[..., ::-1], ()),
 }
 
@@ -144,6 +145,19 @@ def test_what_is_cut_off_folds_back_from_the_flow_bins_that_exist(case):
     if (h := case.run(lambda h: h[1:3, ...].fold_flow("tested"), CATEGORIES)) is not None:
         under, over = h.axes[0].traits.underflow, h.axes[0].traits.overflow
         case.check(h, lambda b: np.stack([b[1] + under * b[0], b[2] + over * b[3]]))
+
+
+def test_a_pattern_needs_strings(case):
+    if case.axis == "strings":
+        case.check(case.filled()[{"tested": "[bc]*"}], lambda b: b[1:3])
+    else:
+        with pytest.raises((TypeError, KeyError), match=r"has edges|matches none"):
+            case.filled()[{"tested": "[bc]*"}]
+
+
+def band_along_it(h):
+    nominal, other, *_ = h.axes[0]
+    return h.band("tested", nominal, over="s", hessian=[other], statistical=False)[0]
 
 
 def edited(h):
@@ -172,6 +186,31 @@ ARITHMETIC = {
     "subtract": (lambda h: h - h - h, lambda c: -c.sumw, ()),
     "multiply": (lambda h: h * h, lambda c: c.sumw**2, ()),
     "divide": (lambda h: h / (h + h), lambda c: c.sumw * 0 + 0.5, ()),
+    "minus its projection": (
+        lambda h: h - h.project("tested"),
+        lambda c: c.sumw - c.sumw.sum((1, 2), keepdims=True),
+        (),
+    ),
+    "broadcast along it": (lambda h: h * h.project("s", "x"), lambda c: c.sumw * c.sumw.sum(0), ()),
+    "a projection over it": (
+        lambda h: h.project("s", "tested") / h,
+        lambda c: c.sumw.sum(1, keepdims=True) / c.sumw,
+        (),
+    ),
+    "numbers": (lambda h: 1 - (h + 0.5), lambda c: 0.5 - c.sumw, ()),
+    "negate": (lambda h: -h, lambda c: -c.sumw, ()),
+    "normalize along it": (lambda h: h.normalize(axis=0), lambda c: c.sumw / c.sumw.sum(0), ()),
+    "band along it": (band_along_it, lambda c: abs((c.sumw[1] - c.sumw[0]).sum(1)), EDGES),
+    "band beside it": (
+        lambda h: h.band("s", 0, envelope=[1])[1],
+        lambda c: np.hypot(c.sumw2[..., 0] ** 0.5, np.diff(c.sumw)[..., 0].clip(0)),
+        (),
+    ),
+    "profile of it": (
+        lambda h: h.profile("x", "s").project("x").sum().value,
+        weighted_mean,
+        NO_CENTRES,
+    ),
     "times a number": (lambda h: h * 3, lambda c: c.sumw * 3, ()),
     "over an array": (lambda h: h / [2, 4], lambda c: c.sumw / [2, 4], ()),
     "scale a label": (lambda h: h.scale({1: 5}, axis="s"), lambda c: c.sumw * [1, 5], ()),

@@ -115,7 +115,9 @@ def test_operators():
     assert a != "a"
 
 
-@pytest.mark.parametrize("operate", [lambda h: h + 1, lambda h: h * "2", lambda h: np.ones(2) / h])
+@pytest.mark.parametrize(
+    "operate", [lambda h: h + None, lambda h: h * "2", lambda h: np.ones(2) / h]
+)
 def test_operators_that_mean_nothing(operate):
     with pytest.raises(TypeError):
         operate(with_counts([1, 2]))

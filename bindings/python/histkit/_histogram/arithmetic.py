@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from ctypes import POINTER, c_bool, c_double, c_void_p
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from numpy.typing import ArrayLike
 
 from .._arguments import doubles, real, sizes, type_name
-from .._lib import action
+from .._lib import action, maker
 from .contents import Contents
 from .total import Sum
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _merge = action("hist_merge", c_void_p, c_void_p)
 _subtract = action("hist_subtract", c_void_p, c_void_p)
 _divide = action("hist_divide", c_void_p, c_void_p)
+_add_number = action("hist_add_number", c_void_p, c_double)
+_broadcast = maker("hist_broadcast", c_void_p, c_void_p)
 _scale = action("hist_scale", c_void_p, c_double)
 _divide_by = action("hist_divide_by", c_void_p, c_double)
 _multiply = action("hist_multiply", c_void_p, c_void_p)
@@ -59,6 +61,9 @@ def scale_bins(h: Contents, numbers: Any, divide: bool = False) -> None:
 class Arithmetic(Contents):
     """+, -, * and /, each also in place, and ==.
 
+    In -, * and /, a histogram that lacks some axes is broadcast by axis name. A number that is
+    added or subtracted has no error, and acts on the visible bins.
+
     An array of factors or divisors broadcasts as in NumPy. Along each axis its length is 1, which
     covers the flow bins too, the visible length, which leaves them alone, or the length with flow.
     """
@@ -77,16 +82,22 @@ class Arithmetic(Contents):
         for cached in ("_flow_bins", "_axis_copies"):  # categories may have become labelled bins
             vars(self).pop(cached, None)
 
-    def __iadd__(self, other: Self) -> Self:
-        if not _is_ours(other):
+    def __iadd__(self, other: Self | float) -> Self:
+        if _is_ours(other):
+            self._combine(_merge, other)
+        elif _is_number(other):
+            _add_number(self, real(other, "the number to add"))
+        else:
             return NotImplemented
-        self._combine(_merge, other)
         return self
 
-    def __isub__(self, other: Self) -> Self:
-        if not _is_ours(other):
+    def __isub__(self, other: Self | float) -> Self:
+        if _is_ours(other):
+            self._combine(_subtract, other)
+        elif _is_number(other):
+            _add_number(self, -real(other, "the number to subtract"))
+        else:
             return NotImplemented
-        self._combine(_subtract, other)
         return self
 
     def __imul__(self, other: Self | ArrayLike) -> Self:
@@ -111,23 +122,36 @@ class Arithmetic(Contents):
             return NotImplemented
         return self
 
-    def __add__(self, other: Self) -> Self:
+    def _beside(self, other: object) -> Self:
+        """A copy, with the axes that only the other operand has."""
+        if isinstance(other, Contents) and other.ndim > self.ndim:
+            return self._derive(_broadcast(self, other))
+        return self.copy()
+
+    def __neg__(self) -> Self:
+        return self.copy().reset().__isub__(self)  # which keeps exact sums exact
+
+    def __add__(self, other: Self | float) -> Self:
         return self.copy().__iadd__(other)
 
-    def __radd__(self, other: int) -> Self:
-        """sum() starts from 0."""
-        if isinstance(other, Real) and other == 0:
-            return self.copy()
-        return NotImplemented
+    def __radd__(self, other: float) -> Self:
+        if not _is_number(other):
+            return NotImplemented
+        return self.copy() if other == 0 else self + other  # sum() starts from 0, for profiles too
 
-    def __sub__(self, other: Self) -> Self:
-        return self.copy().__isub__(other)
+    def __sub__(self, other: Self | float) -> Self:
+        return self._beside(other).__isub__(other)
+
+    def __rsub__(self, other: float) -> Self:
+        return (-self).__iadd__(other) if _is_number(other) else NotImplemented
 
     def __mul__(self, other: Self | ArrayLike) -> Self:
+        if isinstance(other, Arithmetic) and other.ndim > self.ndim:
+            return cast("Self", other * self)  # so that a sparse one stays sparse
         return self.copy().__imul__(other)
 
     def __rmul__(self, other: ArrayLike) -> Self:
         return self.copy().__imul__(other)
 
     def __truediv__(self, other: Self | ArrayLike) -> Self:
-        return self.copy().__itruediv__(other)
+        return self._beside(other).__itruediv__(other)

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._arguments import Doubles, doubles, sizes, whole
 from .._axes import Boolean
+from .._axes.categories import has_wildcards, matching_bins
 from .._lib import declare, maker
 from .._tags import loc
 from .contents import Contents
@@ -147,6 +148,22 @@ class Indexing(Contents):
             return found
         raise IndexError(f"{self._tag(number)} has {nbins} bins, so no bin {item!r}")
 
+    def _is_pattern(self, number: int, item: Any) -> bool:
+        """A label that is there stands for itself, whatever characters it has."""
+        possible = has_wildcards(item) and not self._has_edges(number)
+        return possible and item not in self._searchable(number)._bins()
+
+    def _selected(self, number: int, items: Any) -> list[int]:
+        """The bins for a list of indices. A pattern adds those that are not listed otherwise."""
+        nbins, patterns = self._shape()[number], [self._is_pattern(number, one) for one in items]
+        bins: list[int] = []
+        for item, pattern in zip(items, patterns, strict=True):
+            if pattern:
+                bins += matching_bins(self._searchable(number), item)
+            else:
+                bins.append(self._bin(number, item, nbins) % 2**64)
+        return list(dict.fromkeys(bins)) if any(patterns) else bins
+
     def _end(self, number: int, item: Any, nbins: int) -> int:
         found, (under, over) = self._located(number, item), self._flow(number)
         if found is None:
@@ -178,9 +195,8 @@ class Indexing(Contents):
         """A count if no axis remains, else a new histogram."""
         items, h = self._items(key), self
         for number, item in enumerate(items):
-            if is_list(item):
-                nbins = h._shape()[number]
-                bins = sizes([h._bin(number, one, nbins) % 2**64 for one in item])
+            if is_list(item) or self._is_pattern(number, item):
+                bins = sizes(h._selected(number, item if is_list(item) else [item]))
                 h, items[number] = self._adopt(_select(h, number, bins, len(bins))), _ALL
         if h is not self and all(isinstance(item, slice) and item == _ALL for item in items):
             return h

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 _group = maker("hist_group", c_void_p, c_size_t, c_void_p, c_void_p, c_size_t)
 _sort = maker("hist_sort", c_void_p, c_size_t)
 _split = action("hist_split", c_void_p, c_size_t, c_void_p, c_size_t)
+
+_MOST_PARTS = 1_000_000
 
 Label = TypeVar("Label", bound=str | int)
 
@@ -129,10 +133,30 @@ class Labels(Contents):
         return self._derive(_sort(self, self._category_axis(axis, "sorting")))
 
     @of_one_moment
-    def split(self, axis: int | str | None = None) -> dict[Any, Self]:
-        """For each label, the histogram of the other axes."""
-        number = self._category_axis(axis, "splitting")
-        labels = self._axis(number)
-        parts = (c_void_p * len(labels))()
-        _split(self, number, parts, len(parts))
-        return dict(zip(labels, map(self._derive, parts), strict=True))
+    def split(self, *axes: int | str, axis: int | str | None = None) -> dict[Any, Self]:
+        """For each label, the histogram of the other axes.
+
+        Several axes give a tuple of labels as the key, for every combination, the empty ones too.
+        """
+        if axes and axis is not None:
+            raise TypeError("give the axes to split by position or as axis=, not both")
+        given: Sequence[int | str | None] = axes or [axis]
+        numbers = [self._category_axis(one, "splitting") for one in given]
+        if len(set(numbers)) < len(numbers):
+            raise ValueError(f"an axis is given twice among {list(axes)}")
+        if len(numbers) == self.ndim > 1:
+            raise ValueError("not every axis can be split: each part would have none")
+        labels = [self._axis(number) for number in numbers]
+        if (n := math.prod(map(len, labels))) > _MOST_PARTS:
+            raise ValueError(f"{n} parts are past the limit of {_MOST_PARTS}: select labels first")
+        parts = [self]
+        for i, number in enumerate(numbers):
+            position = number - sum(gone < number for gone in numbers[:i])
+            parts = [part for whole in parts for part in whole._parts(position, len(labels[i]))]
+        keys = itertools.product(*labels) if len(labels) > 1 else labels[0]
+        return dict(zip(keys, parts, strict=True))
+
+    def _parts(self, number: int, n: int) -> list[Self]:
+        addresses = (c_void_p * n)()
+        _split(self, number, addresses, n)
+        return list(map(self._derive, addresses))

@@ -28,7 +28,7 @@ _restrict = maker("hist_restrict", c_void_p, c_size_t, c_double, c_double)
 _project = maker("hist_project", c_void_p, c_void_p, c_size_t, c_uint)
 _transpose = maker("hist_transpose", c_void_p, c_void_p)
 _fold_flow = maker("hist_fold_flow", c_void_p, c_size_t)
-_normalize = maker("hist_normalize", c_void_p, c_uint)
+_normalize = maker("hist_normalize_along", c_void_p, c_void_p, c_size_t, c_uint)
 _cumulative = maker("hist_cumulative", c_void_p, c_size_t, c_uint)
 _profile = maker("hist_profile", c_void_p, c_void_p, c_size_t)
 
@@ -129,10 +129,17 @@ class Operations(Labels, Editing, LookingUp, Totals):
         kept = sizes(self._numbers(axes) or range(self.ndim - 1))
         return Profile._adopt(_profile(self, kept, len(kept)))
 
-    def normalize(self, *, width: bool | None = None) -> Self:
-        """Divides by the integral and, with `width`, by each bin's volume: by default in 1D."""
+    def normalize(
+        self, *, width: bool | None = None, axis: int | str | Sequence[int | str] | None = None
+    ) -> Self:
+        """Divides by the integral and, with `width`, by each bin's volume: by default in 1D.
+
+        With `axis`, which may be several, each row along it is normalized by itself. An empty row
+        stays empty.
+        """
         by_width = self.ndim == 1 if width is None else width
-        return self._derive(_normalize(self, HIST_WIDTH if by_width else 0))
+        along = sizes(range(self.ndim) if axis is None else self._numbers([axis]))
+        return self._derive(_normalize(self, along, len(along), HIST_WIDTH if by_width else 0))
 
     def cumulative(self, *, forward: bool = True, axis: int | str | None = None) -> Self:
         """Running sums along one axis, or along all that have edges."""
