@@ -1,7 +1,7 @@
 /* Packing to and from the caller's memory. pack.c has the format. */
 #include "histkit/file.h"
 #include "io/pack.h"
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 static hist_status measure(void *size, const void *bytes, size_t n) {
     (void)bytes;

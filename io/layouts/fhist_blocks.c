@@ -2,7 +2,7 @@
  * rising key. There is no `weights`, so a reader that knows only dense arrays cannot take them for
  * something else. */
 #include "io/layouts/layout.h"
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 static const char *const MEMBERS[] = {
     [HK_COUNTS] = "block_weights", [HK_SUMW2] = "block_sumw2",

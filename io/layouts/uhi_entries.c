@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 enum { BATCH = 256, FINGERPRINT_BITS = 53 /* which any reader of JSON keeps */ };
 

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "io/layouts/layout.h"
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 /* ---- Reading ---- */
 

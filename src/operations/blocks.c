@@ -1,5 +1,5 @@
 /* Listing the filled blocks, and copying blocks out and in. */
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 static size_t numbers_in_block(const hist_t *h) {
     return hk_cells_per_block(h->storage) * hk_stored_members(h).n;

@@ -2,7 +2,7 @@
 #ifndef HK_CHECKS_H
 #define HK_CHECKS_H
 
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 typedef hist_status hk_axis_check(const hist_t *h, size_t axis, const char *what);
 

@@ -1,7 +1,7 @@
 /* Comparing two histograms. */
 #include "histkit/operations.h"
-#include "src/operations/cells.h"
 #include "src/operations/match.h"
+#include "src/storage/algebra.h"
 
 enum { AT_ONCE = 256 };
 

@@ -1,6 +1,6 @@
 /* Multiplying or dividing every bin by one number. */
 #include "histkit/operations.h"
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 static void multiply(const hk_run *run, hk_cell *cells, const void *number) {
     double factor = *(const double *)number;

@@ -1,6 +1,6 @@
 /* Multiplying or dividing the bins by an array that broadcasts over them. */
 #include "histkit/operations.h"
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 typedef struct scaling {
     const double *numbers;

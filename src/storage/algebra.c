@@ -1,4 +1,4 @@
-#include "src/operations/cells.h"
+#include "src/storage/algebra.h"
 
 #include "src/storage/exact.h"
 

@@ -1,7 +1,7 @@
-/* What operations do to cells beyond moving and adding them. Only this file asks of what kind they
+/* What operations do to cells beyond moving and adding them. It hides of what kind they
  * are. The histograms are locked, or known to one thread. */
-#ifndef HK_CELLS_H
-#define HK_CELLS_H
+#ifndef HK_ALGEBRA_H
+#define HK_ALGEBRA_H
 
 #include "src/storage/dense.h"
 
