@@ -1,7 +1,8 @@
-/* Moving bins between a histogram and a dense array in a file, a tile at a time. */
+#include "io/layouts/arrays.h"
+
 #include <sys/param.h>
 
-#include "io/layouts/layout.h"
+#include "io/layouts/description.h"
 
 /* Other readers keep some state for each chunk, even an empty one. */
 enum { MOST_CHUNKS = 1 << 15, LEAST_CHUNK_ITEMS = 1 << 9 };

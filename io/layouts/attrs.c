@@ -1,7 +1,6 @@
-/* A histogram's attributes as HDF5 attributes. */
-#include <stdio.h>
+#include "io/layouts/attrs.h"
 
-#include "io/layouts/layout.h"
+#include <stdio.h>
 
 enum { NAME_BYTES = 256 };
 

@@ -1,8 +1,14 @@
-/* FHist.jl's layout, with our extras beside it. */
+#include "io/layouts/fhist.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/layouts/layout.h"
+#include "io/layouts/arrays.h"
+#include "io/layouts/attrs.h"
+#include "io/layouts/description.h"
+#include "io/layouts/fhist_blocks.h"
+#include "io/layouts/fhist_flow.h"
+#include "io/layouts/remainders.h"
 
 static hk_cover visible_cover(const hist_t *h) {
     return (hk_cover){hk_box_of(h, 0), .reversed = true};

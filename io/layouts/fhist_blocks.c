@@ -1,7 +1,5 @@
-/* The bins of a profile, or of too many for dense arrays: only the blocks that are filled, by
- * rising key. There is no `weights`, so a reader that knows only dense arrays cannot take them for
- * something else. */
-#include "io/layouts/layout.h"
+#include "io/layouts/fhist_blocks.h"
+
 #include "src/storage/algebra.h"
 
 static const char *const MEMBERS[] = {

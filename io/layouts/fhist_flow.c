@@ -1,5 +1,6 @@
-/* The flow bins in FHist's layout: one list, in the order of a dense array without the visible. */
-#include "io/layouts/layout.h"
+#include "io/layouts/fhist_flow.h"
+
+#include "io/layouts/arrays.h"
 
 static size_t count_flow_cells(const hist_t *h) {
     hk_box all = hk_box_of(h, HIST_FLOW), visible = hk_box_of(h, 0);

@@ -1,6 +1,5 @@
-/* What the numbers that other readers take leave out: the remainders of exact sums, and the pivots
- * of a profile. Each is a table with a row for every cell of the filled blocks, by rising key. */
-#include "io/layouts/layout.h"
+#include "io/layouts/remainders.h"
+
 #include "kernels/profile.h"
 #include "src/storage/exact.h"
 

@@ -1,6 +1,8 @@
 /* UHI's storages as arrays in memory. Each is one tile for the code that reads and writes files. */
 #include "histkit/uhi.h"
 #include "io/layouts/uhi_entries.h"
+#include "io/layouts/uhi_sparse.h"
+#include "io/layouts/uhi_storage.h"
 
 static hist_status check_shape(const hist_t *h, const size_t *shape, hk_cover *cover) {
     for (size_t a = 0; a < h->ndim; a++) {

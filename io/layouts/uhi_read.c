@@ -1,11 +1,17 @@
 /* Reading UHI's layout, whoever wrote it. */
+#include "io/layouts/uhi.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/layouts/attrs.h"
+#include "io/layouts/description.h"
+#include "io/layouts/remainders.h"
 #include "io/layouts/uhi_entries.h"
+#include "io/layouts/uhi_storage.h"
 
 /* Leaves *child unopened if it is absent, or if its parent is. */
 static hist_status open_optional(hk_object parent, const char *name, hk_object *child) {

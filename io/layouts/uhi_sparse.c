@@ -1,9 +1,10 @@
-/* UHI's sparse storage: a list of cells, and an `index` with a row for each axis. */
+#include "io/layouts/uhi_sparse.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <sys/param.h>
 
-#include "io/layouts/layout.h"
+#include "io/layouts/description.h"
 #include "src/storage/algebra.h"
 
 /* ---- Reading ---- */

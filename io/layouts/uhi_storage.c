@@ -1,5 +1,7 @@
-/* UHI's types of storage, and the cells that they stand for. */
-#include "io/layouts/layout.h"
+#include "io/layouts/uhi_storage.h"
+
+#include "io/layouts/description.h"
+#include "io/layouts/uhi_sparse.h"
 #include "src/operations/checks.h"
 
 enum { INT, DOUBLE, WEIGHTED, MEAN, WEIGHTED_MEAN, N_TYPES };

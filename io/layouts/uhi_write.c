@@ -1,7 +1,13 @@
 /* Writing UHI's layout, as the uhi package's io.hdf5 reads it. */
+#include "io/layouts/uhi.h"
+
 #include <stdio.h>
 
+#include "io/layouts/attrs.h"
+#include "io/layouts/description.h"
+#include "io/layouts/remainders.h"
 #include "io/layouts/uhi_entries.h"
+#include "io/layouts/uhi_storage.h"
 
 static hist_status create_info(hid_t group, const char *writer, hid_t *info) {
     HK_ID all = 0;
@@ -72,10 +78,6 @@ static hist_status write_axes(hid_t group, const hist_t *h) {
         HK_TRY(hk_make_reference(parent, name, &references[a]));
     }
     return hk_write_dataset(group, "axes", H5T_STD_REF_OBJ, 1, &(hsize_t){h->ndim}, references);
-}
-
-bool hk_is_free_metadata(const char *name) {
-    return *name != '_' && *name != '@' && strcmp(name, "title") != 0 && strcmp(name, "label") != 0;
 }
 
 /* uproot reads a title, and hist a label. */

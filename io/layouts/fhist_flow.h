@@ -1,0 +1,11 @@
+/* The flow bins in FHist's layout: one list, in the order of a dense array without the visible. */
+#ifndef HK_LAYOUT_FHIST_FLOW_H
+#define HK_LAYOUT_FHIST_FLOW_H
+
+#include "io/hdf5/h5.h"
+#include "src/histogram.h"
+
+hist_status hk_read_flow(hk_object group, hist_t *h);
+hist_status hk_write_flow(hid_t group, const hist_t *h);
+
+#endif
