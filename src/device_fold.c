@@ -47,13 +47,14 @@ static size_t find_run(const fold *f, size_t at, size_t *to) {
     const hist_t *h = f->h;
     size_t length = 0;
     *to = at;
-    if (f->sums->block_cells == hk_cells_per_block(h->storage))
+    if (f->sums->block_cells == hk_cells_per_block(h->storage) && !(h->flags & HIST_CLAMP))
         return hk_cells_per_block(h->storage) - at;
     *to = 0;
     for (size_t a = h->ndim; a-- > 0;) {
         if (hk_has_categories(h->axes[a]))
             continue;
-        size_t padded = h->axes[a]->nbins + 2, extent = hk_axis_extent(h->axes[a]);
+        size_t padded = h->axes[a]->nbins + 2,
+               extent = padded - h->axis_tables[a].no_underflow - h->axis_tables[a].no_overflow;
         size_t index = at % padded - h->axis_tables[a].no_underflow;
         at /= padded;
         if (!length)

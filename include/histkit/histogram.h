@@ -14,7 +14,8 @@ hist_t *hist_new(const double *edges, size_t n_edges);
 hist_t *hist_new_2d(const double *x_edges, size_t n_x_edges, const double *y_edges,
                     size_t n_y_edges);
 /* Copies the axes, whose names must differ. Flags: HIST_CLAMP, and at most one of HIST_PROFILE and
- * HIST_EXACT, which choose the kind of histogram. With neither it is plain.
+ * HIST_EXACT, which choose the kind of histogram. With neither it is plain. With HIST_CLAMP, an
+ * entry with a NaN coordinate counts only in nfills.
  *
  * A profile gives the weighted mean where a count is read, and its squared error as sumw2. Merging
  * and the functions under "Parts of a histogram" pool its entries. Other arithmetic, setting

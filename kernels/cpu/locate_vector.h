@@ -5,6 +5,7 @@
  * extension. */
 
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
+typedef int64_t real_bits __attribute__((vector_size(sizeof(reals))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
 /* What a loop is compiled for: an axis with none of these three traits, with just one, or with any.
  */
@@ -19,6 +20,7 @@ HK_INLINE variant variant_of(const hk_pass *pass) {
 typedef struct coordinates {
     const char *at;
     bool single, whole;
+    bool clamped; /* or may be: NaN must then not go where large numbers go */
 } coordinates;
 
 HK_INLINE reals half_of(coordinates x, size_t half) {
@@ -30,7 +32,12 @@ HK_INLINE reals half_of(coordinates x, size_t half) {
 }
 
 HK_INLINE reals limited_half(const hk_lookup_f64 *lookup, coordinates x, size_t half) {
-    return limited(half_of(x, half), lookup->bottom, lookup->top);
+    reals given = half_of(x, half), held = limited(given, lookup->bottom, lookup->top);
+    if (!x.clamped)
+        return held;
+    real_bits number = given <= INFINITY;
+    return (reals)(((real_bits)held & number) |
+                   ((real_bits)((reals){0} + lookup->beyond) & ~number));
 }
 
 HK_INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, coordinates x) {
@@ -107,7 +114,7 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant ax
     /* Shifted so that one signed comparison finds both flow bins. */
     const int last_visible = INT32_MIN + (int)tables->nbins - 1;
     lane_bits *outside = (lane_bits *)p.outside;
-    coordinates x = {p.x, single, traits & WHOLE};
+    coordinates x = {p.x, single, traits & WHOLE, traits & DROPS};
     ints key = keys(&lookup, kind, x);
     for (size_t i = 0; i < p.n; i += LANES) {
         /* A pass that only locates fetches its next chunk, so that memory is never idle. */

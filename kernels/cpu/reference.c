@@ -16,11 +16,12 @@ static bool is_kept(const hk_job *job, size_t entry, size_t event) {
 static size_t index_on(const hk_job_axis *axis, const char *at, bool *visible, bool *dropped) {
     const hk_tables *tables = axis->tables;
     size_t n = tables->nbins;
-    size_t index = hk_search_edges(tables->f64.edges, n, hk_read_double(at, axis->column.type));
-    if (tables->clamp)
+    double x = hk_read_double(at, axis->column.type);
+    size_t index = hk_search_edges(tables->f64.edges, n, x);
+    if (tables->clamp && !isnan(x))
         index = index < 1 ? 1 : index > n ? n : index;
     *visible &= index >= 1 && index <= n;
-    *dropped |= (index < 1 && tables->no_underflow) || (index > n && tables->no_overflow);
+    *dropped |= hk_is_dropped(tables, index);
     return index - tables->no_underflow;
 }
 

@@ -4,8 +4,13 @@ typedef struct HK_TYPED(hk_lookup) {
     hk_slots slots;
     const HK_REAL *edges;
     HK_REAL bottom, top; /* x is held between these; in clamp mode they lie in the outer bins */
+    HK_REAL beyond;      /* what NaN is taken for: past the last edge, in clamp mode too */
     HK_REAL origin, scale;
 } HK_TYPED(hk_lookup);
+
+HK_SHARED HK_REAL HK_TYPED(hk_confine)(const HK_TYPED(hk_lookup) * lookup, HK_REAL x) {
+    return isnan(x) ? lookup->beyond : HK_TYPED(hk_limit)(x, lookup->bottom, lookup->top);
+}
 
 /* The keys of an x that is already limited. */
 HK_SHARED uint32_t HK_TYPED(hk_linear_key)(const HK_TYPED(hk_lookup) * lookup, HK_REAL x) {
@@ -39,7 +44,7 @@ HK_SHARED uint32_t HK_TYPED(hk_settle)(const HK_TYPED(hk_lookup) * lookup, uint3
 }
 
 HK_SHARED uint32_t HK_TYPED(hk_regular_index)(const HK_TYPED(hk_lookup) * lookup, HK_REAL x) {
-    x = HK_TYPED(hk_limit)(x, lookup->bottom, lookup->top);
+    x = HK_TYPED(hk_confine)(lookup, x);
     return HK_TYPED(hk_settle)(lookup, HK_TYPED(hk_linear_key)(lookup, x), x);
 }
 
@@ -48,7 +53,7 @@ HK_SHARED uint32_t HK_TYPED(hk_index)(const HK_TYPED(hk_lookup) * lookup, HK_REA
     const hk_slots *slots = &lookup->slots;
     if (!slots->table)
         return HK_TYPED(hk_regular_index)(lookup, x);
-    x = HK_TYPED(hk_limit)(x, lookup->bottom, lookup->top);
+    x = HK_TYPED(hk_confine)(lookup, x);
     uint32_t key = HK_TYPED(hk_key)(lookup, x), entry = slots->table[key >> slots->shift];
     if (!hk_is_crowded(slots))
         return HK_TYPED(hk_settle)(lookup, key + entry, x);

@@ -27,6 +27,7 @@ static hk_lookup_f32 narrowed(const hk_lookup_f64 *wide) {
     return (hk_lookup_f32){.slots = wide->slots,
                            .bottom = (float)wide->bottom,
                            .top = (float)wide->top,
+                           .beyond = (float)wide->beyond,
                            .origin = (float)wide->origin,
                            .scale = (float)wide->scale};
 }
@@ -155,6 +156,7 @@ static bool make_table(draft *best) {
 static bool design(draft *d, bool clamp) {
     if (!try_regular(d) && !make_table(d))
         return false;
+    d->lookup.beyond = d->lookup.top;
     if (clamp) {
         /* Mid-bin where possible, because keys on an edge take the slow path. */
         const double *edges = d->lookup.edges, *last = edges + d->nbins - 1;

@@ -9,11 +9,16 @@ typedef struct hk_tables {
     uint32_t nbins;
     bool clamp;
     /* The lookup still gives 0 and nbins + 1 for these. Such entries are dropped, and with no
-     * underflow bin an index in storage is one less than the lookup's. */
+     * underflow bin an index in storage is one less than the lookup's. In clamp mode only NaN
+     * reaches overflow, and is dropped there too. */
     bool no_underflow, no_overflow;
     hk_lookup_f64 f64; /* no edges on a category axis */
     hk_lookup_f32 f32; /* no edges until a GPU asks, or if floats cannot tell them apart */
 } hk_tables;
+
+static inline bool hk_is_dropped(const hk_tables *tables, size_t index) {
+    return (index == 0 && tables->no_underflow) || (index > tables->nbins && tables->no_overflow);
+}
 
 /* These return false when out of memory. The float lookup is made from the double one. */
 bool hk_build_f64(hk_tables *tables, const double *edges);

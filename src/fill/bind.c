@@ -30,9 +30,8 @@ static uint32_t fixed_index(const hist_t *h, size_t a, const hist_column *column
     job->in_flow |= index - 1 >= tables->nbins;
     if (padded)
         return index;
-    index -= tables->no_underflow;
-    job->dropped |= index >= hk_axis_extent(h->axes[a]);
-    return job->dropped ? 0 : index;
+    job->dropped |= hk_is_dropped(tables, index);
+    return job->dropped ? 0 : index - tables->no_underflow;
 }
 
 /* With `sums`, for a GPU. */

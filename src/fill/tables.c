@@ -6,7 +6,7 @@ static bool build(hk_tables *tables, const hist_axis_t *axis, bool clamp) {
     tables->nbins = (uint32_t)axis->nbins;
     tables->clamp = clamp;
     tables->no_underflow = axis->flags & HIST_NO_UNDERFLOW;
-    tables->no_overflow = axis->flags & HIST_NO_OVERFLOW;
+    tables->no_overflow = clamp || axis->flags & HIST_NO_OVERFLOW;
     return hk_has_categories(axis) || hk_build_f64(tables, axis->edges);
 }
 

@@ -23,8 +23,9 @@ TEST(clamping) {
     hist_t *h = HIST(HIST_CLAMP, unit_bins(2));
     assert_ok(hist_fill(h, DOUBLES(-INFINITY, 2, NAN), NULL, 3));
     assert_ok(hist_push(h, DOUBLES(-1), 10));
-    assert_counts(h, 0, 11, 2, 0);
-    assert_entries(h, 4, 4);
+    assert_ok(hist_push(h, DOUBLES(NAN), 10));
+    assert_counts(h, 0, 11, 1, 0);
+    assert_entries(h, 3, 5);
     hist_free(h);
 }
 

@@ -46,7 +46,7 @@ static void check_axis(hist_axis_t *axis, size_t nbins, unsigned flags) {
         size_t index = flags ? 1 : 0;
         while (index < (flags ? nbins : nbins + 1) && !(x[i] < edges[index]))
             index++;
-        expected[index]++;
+        expected[index] += !(flags && isnan(x[i]));
     }
     hist_t *h = hist_new_nd(&axis, 1, flags);
     assert_ok(hist_fill(h, x, NULL, n));

@@ -46,20 +46,22 @@ def exact_sums(cells, values, size):
 
 def assert_filled(h, coords, weight=None):
     """That h holds just these entries: exactly, or for weights within the accuracy rule."""
-    indices, visible = [], True
-    for axis, x in zip(h.axes, coords, strict=True):
-        index = np.searchsorted(axis.edges, np.asarray(x).astype(np.float64), side="right")
+    indices, visible, kept = [], True, np.ones(len(coords[0]), bool)
+    for axis, given in zip(h.axes, coords, strict=True):
+        x = np.asarray(given).astype(np.float64)
+        index = np.searchsorted(axis.edges, x, side="right")
         indices.append(np.clip(index, 1, len(axis)) if h.overflow else index)
-        visible &= (indices[-1] >= 1) & (indices[-1] <= len(axis))
+        kept &= ~(h.overflow & np.isnan(x))
+        visible &= kept & (indices[-1] >= 1) & (indices[-1] <= len(axis))
     counts, sumw2 = h.values(flow=True), h.variances(flow=True)
-    cells = np.ravel_multi_index(indices, counts.shape)
-    assert (h.nentries, h.nfills) == (visible.sum(), len(cells))
+    cells = np.ravel_multi_index(indices, counts.shape)[kept]
+    assert (h.nentries, h.nfills) == (visible.sum(), len(kept))
     n = np.bincount(cells, minlength=counts.size)
     if weight is None:
         np.testing.assert_array_equal(counts.ravel(), n)
         np.testing.assert_array_equal(sumw2.ravel(), n)
         return
-    w = np.broadcast_to(weight, len(cells)).astype(np.float64)
+    w = np.broadcast_to(weight, len(kept)).astype(np.float64)[kept]
     for got, terms in ((counts, w), (sumw2, w * w)):
         error = abs(got.ravel() - exact_sums(cells, terms, got.size))
         allowed = np.maximum(1e-12, n * 2.0**-53) * np.bincount(cells, abs(terms), got.size)

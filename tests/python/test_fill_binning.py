@@ -76,8 +76,26 @@ def test_values_outside(fill):
     assert list(h.values(flow=True)) == [3, *[0] * 8, 3]
     assert (h.nentries, h.nfills) == (0, 6)
     h = fill(hk.Hist(hk.Regular(8, 0, 1), overflow=True), x)
-    assert list(h.values(flow=True)) == [0, 3, *[0] * 6, 3, 0]
-    assert (h.nentries, h.nfills) == (6, 6)
+    assert list(h.values(flow=True)) == [0, 3, *[0] * 6, 2, 0]
+    assert (h.nentries, h.nfills) == (5, 6)
+
+
+@pytest.mark.parametrize("kind", ["plain", "exact", "profile"])
+@pytest.mark.parametrize("n", [1, 20_000])
+def test_nan_is_in_no_bin_of_a_clamped_histogram(fill, kind, n):
+    axes = hk.Regular(2, 0, 2), hk.Variable([0, 1, 5])
+    more = {"value": 3} if kind == "profile" else {}
+    h = (
+        hk.Profile(*axes, overflow=True)
+        if more
+        else hk.Hist(*axes, overflow=True, exact=kind == "exact")
+    )
+    x, y = np.tile([[np.nan, 9, 9, -np.nan], [0, np.nan, 9, np.nan]], n)
+    fill(h, x, y, weight=np.full(4 * n, 2.0), **more)
+    fill(h, np.nan, y, **more)
+    counts = (h.weights() if more else h).values(flow=True)
+    assert counts[2, 2] == counts.sum() == 2 * n
+    assert (h.nentries, h.nfills) == (n, 8 * n)
 
 
 @pytest.mark.parametrize("ndim", range(1, 9))

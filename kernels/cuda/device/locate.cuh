@@ -9,6 +9,7 @@ struct Stages;
 template <>
 struct Stages<float> {
     static constexpr auto limit = hk_limit_f32;
+    static constexpr auto confine = hk_confine_f32;
     static constexpr auto linear_key = hk_linear_key_f32, log_key = hk_log_key_f32;
     static constexpr auto advance = hk_advance_f32;
     static __device__ const hk_lookup_f32 &lookup(const hk_task_axis &axis) { return axis.f32; }
@@ -17,6 +18,7 @@ struct Stages<float> {
 template <>
 struct Stages<double> {
     static constexpr auto limit = hk_limit_f64;
+    static constexpr auto confine = hk_confine_f64;
     static constexpr auto linear_key = hk_linear_key_f64, log_key = hk_log_key_f64;
     static constexpr auto advance = hk_advance_f64;
     static __device__ const hk_lookup_f64 &lookup(const hk_task_axis &axis) { return axis.f64; }
@@ -73,7 +75,10 @@ __device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared
                                        uint32_t (&index)[N]) {
     const auto &lookup = Stages<Real>::lookup(axis);
     const hk_slots &slots = lookup.slots;
-    EACH_ITEM x[u] = Stages<Real>::limit(x[u], lookup.bottom, lookup.top);
+    if (axis.clamp)
+        EACH_ITEM x[u] = Stages<Real>::confine(&lookup, x[u]);
+    else
+        EACH_ITEM x[u] = Stages<Real>::limit(x[u], lookup.bottom, lookup.top);
     EACH_ITEM index[u] = Stages<Real>::linear_key(&lookup, x[u]);
     if (slots.n_slots) {
         if (slots.log_base >= 0)

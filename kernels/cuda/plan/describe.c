@@ -71,6 +71,7 @@ static bool can_use_floats(const hk_job_axis *axis) {
 
 static void describe_edges(hk_task_axis *out, const hk_job_axis *axis) {
     out->nbins = axis->tables->nbins;
+    out->clamp = axis->tables->clamp;
     out->method = can_use_floats(axis) ? HK_BY_F32 : HK_BY_F64;
     if (out->method == HK_BY_F32)
         out->f32 = axis->tables->f32;

@@ -104,7 +104,7 @@ typedef struct hk_task_axis {
     /* Places in shared memory, negative for none. */
     int32_t tables_at;        /* the edges, then the table */
     int32_t quick_table : 24; /* that table, unless it is crowded */
-    uint32_t method : 8;
+    uint32_t method : 7, clamp : 1;
 } hk_task_axis;
 
 /* Jobs that differ only in their masks and histograms share a task, as its regions. */
