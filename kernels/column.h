@@ -21,6 +21,11 @@ HK_SHARED bool hk_on_host(const hk_column *column) {
     return column->data && column->place != HK_ON_DEVICE;
 }
 
+static inline bool hk_is_same_column(const hk_column *a, const hk_column *b) {
+    return a->data == b->data && (!a->data || (a->stride == b->stride && a->type == b->type &&
+                                               a->per_event == b->per_event));
+}
+
 HK_SHARED unsigned hk_plain_type(unsigned type) {
     return type & ~(unsigned)HIST_BYTE_SWAPPED;
 }

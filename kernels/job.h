@@ -1,7 +1,8 @@
 /* One fill, checked and reduced to plain numbers and pointers.
  *
- * A job reaches one block for each weight and each combination of categories in its columns. To a
- * kernel those columns together are one axis, whose index is the number of the combination. */
+ * A layer is one region with one weight: region r and weight k make layer r * n_weights + k. A job
+ * reaches one block for each layer and each combination of categories in its columns. To a kernel
+ * those columns together are one axis, whose index is the number of the combination. */
 #ifndef HK_JOB_H
 #define HK_JOB_H
 
@@ -22,7 +23,6 @@ typedef struct hk_job_axis {
 typedef struct hk_weight {
     hk_column column;
     double constant; /* the weight where there is no column */
-    uint32_t cell;   /* its first block's start, plus what coordinates with no column add */
 } hk_weight;
 
 typedef struct hk_tally {
@@ -40,9 +40,12 @@ typedef struct hk_job {
     hk_ranks combinations; /* of their joint key; with no such column, there is one */
     size_t n_weights;      /* at least 1 */
     hk_weight *weights;
+    hk_weight factor;   /* of every weight; a constant 1 if there is none */
+    size_t n_regions;   /* at least 1 */
+    hk_column *regions; /* NULL if there is one, which keeps everything */
     size_t n_masks;
-    hk_column masks[HIST_MAX_MASKS];
-    hk_column value; /* of a profile; one number for the call has stride 0 */
+    hk_column masks[HIST_MAX_MASKS + 1]; /* the last is for hk_in_region */
+    hk_column value;                     /* of a profile; one number for the call has stride 0 */
 
     hk_column offsets;
     size_t first_event, stop_event;
@@ -56,14 +59,34 @@ typedef struct hk_job {
     uint32_t block_cells;
     bool in_flow; /* a coordinate with no column is outside its axis */
     bool dropped; /* on the CPU: that axis lacks the flow bin, so entries only count in nfills */
-    /* The start of the block of weight k and combination j, at [k * combinations.n + j]. NULL if
-     * each weight's blocks follow each other, as they always do on a GPU. */
+    uint32_t in_block; /* the cells that the coordinates with no column add */
+    /* The start of the block of layer l and combination j, at [l * combinations.n + j]. NULL if the
+     * blocks follow each other in that order, as they always do on a GPU. */
     const uint32_t *starts;
     hk_tally *tally;
 } hk_job;
 
+static inline bool hk_is_one(const hk_weight *weight) {
+    return !weight->column.data && weight->constant == 1;
+}
+
 static inline bool hk_is_unweighted(const hk_job *job) {
-    return job->n_weights == 1 && !job->weights->column.data && job->weights->constant == 1;
+    return job->n_weights == 1 && hk_is_one(job->weights) && hk_is_one(&job->factor);
+}
+
+static inline size_t hk_count_layers(const hk_job *job) {
+    return job->n_regions * job->n_weights;
+}
+
+/* The job with region r as one more mask, and no regions. It is not moved to that region's cells.
+ */
+static inline hk_job hk_in_region(const hk_job *job, size_t r) {
+    hk_job narrow = *job;
+    if (job->regions)
+        narrow.masks[narrow.n_masks++] = job->regions[r];
+    narrow.regions = NULL;
+    narrow.n_regions = 1;
+    return narrow;
 }
 
 static inline size_t hk_cell_bytes(const hk_job *job) {
@@ -73,13 +96,12 @@ static inline size_t hk_cell_bytes(const hk_job *job) {
 }
 
 static inline size_t hk_cells_reached(const hk_job *job) {
-    return job->n_weights * job->combinations.n * job->block_cells;
+    return hk_count_layers(job) * job->combinations.n * job->block_cells;
 }
 
-static inline size_t hk_block_start(const hk_job *job, size_t k, size_t combination) {
-    if (job->starts)
-        return job->starts[k * job->combinations.n + combination];
-    return (job->weights[k].cell / job->block_cells + combination) * job->block_cells;
+static inline size_t hk_block_start(const hk_job *job, size_t layer, size_t combination) {
+    size_t i = layer * job->combinations.n + combination;
+    return job->starts ? job->starts[i] : i * job->block_cells;
 }
 
 /* The ranks of an entry's categories, as the digits of one number. */
@@ -94,7 +116,7 @@ HK_SHARED int64_t hk_joint_key(const hk_job *job, size_t entry, size_t event) {
 
 /* All of a job's columns, in turn. Some may have no data. */
 static inline size_t hk_count_columns(const hk_job *job) {
-    return job->n_axes + job->n_masks + job->n_weights + 2;
+    return job->n_axes + job->n_masks + job->n_weights + (job->regions ? job->n_regions : 0) + 3;
 }
 
 static inline hk_column *hk_nth_column(hk_job *job, size_t i) {
@@ -106,7 +128,11 @@ static inline hk_column *hk_nth_column(hk_job *job, size_t i) {
     i -= job->n_masks;
     if (i < job->n_weights)
         return &job->weights[i].column;
-    return i == job->n_weights ? &job->value : &job->offsets;
+    i -= job->n_weights;
+    return i == 0   ? &job->factor.column
+           : i == 1 ? &job->value
+           : i == 2 ? &job->offsets
+                    : &job->regions[i - 3];
 }
 
 /* A pass over a job's unmasked entries, before anything is filled. It looks at their joint keys if

@@ -19,6 +19,7 @@ extern "C" {
 #define HIST_MAX_ALL_BINS 281474976710656 /* 2^48, over all blocks, filled or not */
 #define HIST_MAX_CATEGORIES 100000        /* on one axis */
 #define HIST_MAX_MASKS 4                  /* in one fill */
+#define HIST_MAX_REGIONS 1024             /* in one fill */
 #define HIST_MAX_WEIGHTS 4096             /* weight columns in one fill */
 #define HIST_MAX_ATTRS 1000               /* on one histogram */
 #define HIST_MAX_EVENTS 4000000000        /* in one jagged fill; entries have no limit */

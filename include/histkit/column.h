@@ -28,9 +28,10 @@ enum {
 /* What a column has one element for. */
 enum {
     HIST_PER_ENTRY = 0,
-    HIST_PER_EVENT = 1, /* spread over the event's entries; needs offsets */
-    HIST_PER_CALL = 2,  /* a single element, in host memory */
-    HIST_PER_WEIGHT = 3 /* a category for each weight column, in host memory */
+    HIST_PER_EVENT = 1,  /* spread over the event's entries; needs offsets */
+    HIST_PER_CALL = 2,   /* a single element, in host memory */
+    HIST_PER_WEIGHT = 3, /* a category for each weight column, in host memory */
+    HIST_PER_REGION = 4  /* a category for each region, in host memory */
 };
 
 /* The stride of a column whose elements all share one address. */

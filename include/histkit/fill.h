@@ -28,7 +28,8 @@ typedef struct hist_input {
      * column's unmasked entries are appended in rising order; strings, in that of strcmp. */
     const hist_column *coords;
     size_t n_coords;
-    /* None means weight 1. Several need a HIST_PER_WEIGHT coordinate. */
+    /* None means weight 1. An entry is added once for each, and several need a HIST_PER_WEIGHT
+     * coordinate that gives each its own category. */
     const hist_column *weights;
     size_t n_weights;
     /* Boolean. An entry counts only where all are true. */
@@ -43,6 +44,12 @@ typedef struct hist_input {
      * which may repeat or go unused. The axis's coordinate then holds positions in that list; one
      * outside it is an error, unless it is masked. */
     const hist_column *dictionaries;
+    /* Boolean, and may overlap. An entry that the masks keep is added once for each region where it
+     * is true. They need a HIST_PER_REGION coordinate that gives each its own category. */
+    const hist_column *regions;
+    size_t n_regions;
+    /* NULL, or what multiplies each of the weights, in double precision. */
+    const hist_column *factor;
 } hist_input;
 
 #define HIST_CPU 0

@@ -5,7 +5,7 @@ enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely s
 #define NOWHERE UINT32_MAX /* the place of a dropped entry that is to be sorted out */
 
 static bool looks_up_starts(const hk_workspace *w) {
-    return w->job->starts && !w->share->is_private;
+    return w->job->starts && w->job->n_labels && !w->share->is_private;
 }
 
 static uint32_t start_of(const hk_workspace *w, uint32_t rank) {
@@ -33,7 +33,7 @@ void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *shar
     w->share = share;
     w->words = share->plan->type == HK_SUMS_BINS ? 2 : 1;
     uint32_t cells = (uint32_t)hk_cells_reached(job), copies = (uint32_t)share->copies;
-    uint32_t spare = copies * cells - job->weights->cell % job->block_cells;
+    uint32_t spare = copies * cells - job->in_block;
     for (uint32_t i = 0; i < HK_LANES; i++) {
         w->copy_start[i] = (i & (copies - 1)) * cells * w->words;
         w->dropped[i] = hk_sorts_out_dropped(w) ? NOWHERE : (spare + i) * w->words;
@@ -125,8 +125,7 @@ void hk_find_places(hk_workspace *w, hk_pass *sink) {
 
 void *hk_bins_for(const hk_workspace *w, size_t k) {
     const hk_job *job = w->job;
-    size_t cell = looks_up_starts(w) ? job->weights[k].cell % job->block_cells
-                                     : hk_first_cell(job, w->share, k, 0);
+    size_t cell = looks_up_starts(w) ? job->in_block : hk_first_cell(job, w->share, k, 0);
     return (char *)w->share->cells + cell * hk_bin_bytes(job, w->share->plan->type);
 }
 

@@ -47,7 +47,7 @@ static inline bool hk_sorts_out_dropped(const hk_workspace *w) {
 
 /* Whether places are found as if each weight's blocks followed each other, though they do not. */
 static inline bool hk_is_scattered(const hk_workspace *w) {
-    return w->job->starts && !w->share->is_private && w->job->n_weights > 1;
+    return w->job->starts && w->job->n_labels && !w->share->is_private && w->job->n_weights > 1;
 }
 
 /* What the places of weight k count from. */

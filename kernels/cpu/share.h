@@ -46,7 +46,7 @@ static inline size_t hk_first_cell(const hk_job *job, const hk_share *share, siz
                                    size_t combination) {
     size_t start = share->is_private ? (k * job->combinations.n + combination) * job->block_cells
                                      : hk_block_start(job, k, combination);
-    return start + job->weights[k].cell % job->block_cells;
+    return start + job->in_block;
 }
 
 /* The plain loop that every other path is tested against. */

@@ -63,6 +63,10 @@ hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from
     return ABSENT;
 }
 
+hk_gpu_error hk_gpu_download(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {
+    return ABSENT;
+}
+
 hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
     return ABSENT;
 }

@@ -33,8 +33,9 @@ hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope);
 hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes);
 void hk_gpu_free(void *memory);
 
-/* Waits for it. */
+/* Both wait for the copy. */
 hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes);
+hk_gpu_error hk_gpu_download(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes);
 
 /* What a histogram has on one device: its tables, and the sums of the fills since the last fold.
  * Those lie in slots, each of which stands for one of its blocks. Slots that are not in use hold

@@ -194,9 +194,9 @@ void hk_gpu_free(void *memory) {
         cudaFree(memory);
 }
 
-hk_gpu_error hk_download(void *to, const void *from, size_t bytes, cudaStream_t stream) {
-    HK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream));
-    return cudaStreamSynchronize(stream);
+hk_gpu_error hk_gpu_download(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {
+    HK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, scope->stream));
+    return hk_gpu_wait(scope);
 }
 
 hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {

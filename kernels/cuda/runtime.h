@@ -74,7 +74,5 @@ hk_gpu_error hk_feed_with_ranks(const hk_gpu_scope *scope, hk_job *jobs, size_t 
 
 /* For the plain kernels, which loop over a fixed grid. */
 hk_gpu_error hk_launch_scan(const hk_gpu_scope *scope, const void *kernel, void **parameters);
-/* Waits for it. */
-hk_gpu_error hk_download(void *to, const void *from, size_t bytes, cudaStream_t stream);
 
 #endif

@@ -140,8 +140,8 @@ hk_gpu_error hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums, hk
     for (size_t first = 0, n_cells = sums->n_slots * sums->block_cells; first < n_cells;
          first += most) {
         size_t n = MIN(n_cells - first, most);
-        HK_CUDA(hk_download(part, (const char *)sums->cells + first * size, n * size,
-                            scope->context->service));
+        HK_CUDA(hk_gpu_download(&(hk_gpu_scope){.stream = scope->context->service}, part,
+                                (const char *)sums->cells + first * size, n * size));
         take(part, first, n, argument);
     }
     return 0;
@@ -149,7 +149,7 @@ hk_gpu_error hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums, hk
 
 hk_gpu_error hk_sums_empty(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_tally *tally) {
     cudaStream_t stream = scope->context->service;
-    HK_CUDA(hk_download(tally, sums->tally, sizeof *tally, stream));
+    HK_CUDA(hk_gpu_download(&(hk_gpu_scope){.stream = stream}, tally, sums->tally, sizeof *tally));
     HK_CUDA(cudaMemsetAsync(sums->tally, 0, sizeof *tally, stream));
     if (sums->n_slots)
         HK_CUDA(

@@ -60,7 +60,7 @@ static hk_gpu_error try_survey(const hk_gpu_scope *scope, hk_job job, attempt a)
                             scope->stream));
     HK_CUDA(hk_feed_with_ranks(scope, &job, 1, 1, launch_survey, &a, &(bool){false}));
     hk_survey_state head;
-    HK_CUDA(hk_download(&head, a.state, sizeof head, scope->stream));
+    HK_CUDA(hk_gpu_download(scope, &head, a.state, sizeof head));
     survey->count = head.count;
     survey->max = from_ordered_bits(head.max);
     survey->min = -from_ordered_bits(head.negated_min);
@@ -69,8 +69,8 @@ static hk_gpu_error try_survey(const hk_gpu_scope *scope, hk_job job, attempt a)
     survey->values = malloc(head.count * sizeof *survey->values);
     if (!survey->values)
         return HK_NO_HOST_MEMORY;
-    return hk_download(survey->values, (const char *)a.state + set_bytes(a.bits),
-                       head.count * sizeof *survey->values, scope->stream);
+    return hk_gpu_download(scope, survey->values, (const char *)a.state + set_bytes(a.bits),
+                           head.count * sizeof *survey->values);
 }
 
 static hk_gpu_error run_survey(const hk_gpu_scope *scope, const hk_job *job, hk_survey *survey) {
@@ -105,7 +105,7 @@ static hk_gpu_error find_magnitudes(const hk_gpu_scope *scope, const hk_job *job
             HK_CUDA(
                 hk_launch_scan(scope, hk_magnitude_kernel(), (void *[]){&k->column, &n, &state}));
     }
-    HK_CUDA(hk_download(&head, state, sizeof head, scope->stream));
+    HK_CUDA(hk_gpu_download(scope, &head, state, sizeof head));
     if (head.count) {
         range->least = fmin(range->least, -from_ordered_bits(head.negated_min));
         range->most = fmax(range->most, from_ordered_bits(head.max));
@@ -127,7 +127,7 @@ static hk_gpu_error find_fall(const hk_gpu_scope *scope, hk_column offsets, size
     void *state = scope->context->survey;
     HK_CUDA(cudaMemsetAsync(state, 0, sizeof *found, scope->stream));
     HK_CUDA(hk_launch_scan(scope, hk_fall_kernel(), (void *[]){&offsets, &n_events, &state}));
-    return hk_download(found, state, sizeof *found, scope->stream);
+    return hk_gpu_download(scope, found, state, sizeof *found);
 }
 
 hk_gpu_error hk_gpu_first_fall(const hk_gpu_scope *scope, const hk_column *offsets, size_t n_events,
@@ -146,7 +146,7 @@ hk_gpu_error hk_gpu_integer_at(const hk_gpu_scope *scope, const hk_column *colum
     char bytes[sizeof *value];
     const char *at = hk_element(column, row);
     if (column->place == HK_ON_DEVICE) {
-        HK_CUDA(hk_download(bytes, at, hk_type_size(column->type), scope->stream));
+        HK_CUDA(hk_gpu_download(scope, bytes, at, hk_type_size(column->type)));
         at = bytes;
     }
     *value = hk_read_integer(at, column->type);

@@ -114,6 +114,41 @@ static hist_status refuse_count(const hk_source *s) {
                    tag_of(s).text, HIST_MAX_CATEGORIES);
 }
 
+/* Adds the values of `more`, and frees them. Those of the survey are then rising and distinct. */
+static hist_status unite(hk_survey *survey, hk_survey *more) {
+    size_t n = survey->count + more->count;
+    hist_status status = hk_resize(&survey->values, n, sizeof *survey->values);
+    if (!status && more->count) {
+        memcpy(survey->values + survey->count, more->values, more->count * sizeof *more->values);
+        qsort(survey->values, n, sizeof *survey->values, rising);
+        survey->count = 1;
+        for (size_t i = 1; i < n; i++)
+            if (survey->values[i] != survey->values[i - 1])
+                survey->values[survey->count++] = survey->values[i];
+    }
+    free(more->values);
+    return status;
+}
+
+/* Keeps only the values that some region has. The first region mostly has them all. */
+static hist_status survey_regions(const hk_call *call, const hk_job *job, size_t c,
+                                  hk_survey *survey) {
+    uint64_t all = survey->count <= survey->limit ? survey->count : survey->limit + 1;
+    survey->count = 0;
+    for (size_t r = 0; r < job->n_regions && survey->count < all; r++) {
+        hk_job region = hk_in_region(job, r);
+        hk_survey more = {.limit = survey->limit};
+        hist_status status = hk_run_survey(call, &region, c, &more);
+        if (status || more.count > more.limit) {
+            free(more.values);
+            survey->count = more.count;
+            return status;
+        }
+        HK_TRY(unite(survey, &more));
+    }
+    return HIST_OK;
+}
+
 /* Column c of the job, which holds integers: categories or codes. */
 static hist_status admit_integers(const hk_call *call, const hk_source *s, hk_job *job, size_t c,
                                   const void **table, uint32_t **bins) {
@@ -123,6 +158,8 @@ static hist_status admit_integers(const hk_call *call, const hk_source *s, hk_jo
         survey.limit = n_codes < HK_MOST_DISTINCT ? n_codes : HK_MOST_DISTINCT;
     hk_ranks *ranks = &job->axes[c].ranks;
     hist_status status = hk_run_survey(call, job, c, &survey);
+    if (!status && job->regions)
+        status = survey_regions(call, job, c, &survey);
     if (!status && survey.count > survey.limit)
         status = refuse_count(s);
     if (!status)

@@ -16,7 +16,7 @@ typedef struct hk_source {
  * that the job now uses. The caller frees both, even on failure. */
 hist_status hk_admit_column(const hk_call *call, const hk_source *s, hk_job *job, size_t c,
                             const void **table, uint32_t **bins);
-/* For element k of a coordinate that is per call or per weight. */
+/* For element k of a coordinate that is per call, weight or region. */
 hist_status hk_admit_listed(const hk_source *s, size_t k, uint32_t *bin);
 
 /* Sorts the survey's values and ranks them. The caller frees *table. */

@@ -54,37 +54,35 @@ static void bind_axes(const hist_t *h, const hk_gpu_sums *sums, const hist_input
             fixed += fixed_index(h, a, &input->coords[a], sums != NULL, job) * strides[a];
         }
     }
-    for (size_t k = 0; k < job->n_weights; k++)
-        job->weights[k].cell += fixed;
+    job->in_block = fixed;
     if (!job->combinations.n) /* every entry is masked */
         job->stop = job->stop_event = 0;
 }
 
 hist_status hk_bind_on_cpu(hist_t *h, const hist_input *input, hk_job *job, hk_reach *reach) {
     HK_TRY(hk_make_tables(h));
-    size_t each = job->combinations.n, n = job->n_weights * each;
+    size_t n = hk_count_layers(job) * job->combinations.n;
     uint32_t *blocks = reach->blocks, lowest = n ? *blocks : 0, highest = lowest;
     for (size_t i = 1; i < n; i++) {
         lowest = blocks[i] < lowest ? blocks[i] : lowest;
         highest = blocks[i] > highest ? blocks[i] : highest;
-        if (blocks[i] != blocks[i - 1] + 1 && i % each)
+        if (blocks[i] != blocks[i - 1] + 1)
             job->starts = blocks;
     }
     HK_TRY(hk_check_reach(highest - lowest + 1, job->block_cells));
     job->cells = n ? hk_block_cells(h->storage, lowest) : NULL;
     for (size_t i = 0; i < n; i++)
         blocks[i] = (blocks[i] - lowest) * job->block_cells;
-    for (size_t k = 0; n && k < job->n_weights; k++)
-        job->weights[k].cell = blocks[k * each];
     job->exact = hk_kind_of(h->storage)->layout;
     bind_axes(h, NULL, input, job);
     return HIST_OK;
 }
 
 hist_status hk_bind_on_gpu(const hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                           const hist_input *input, hk_job *job) {
+                           const hist_input *input, hk_job *job, const hk_reach *reach) {
     HK_TRY(hk_from_gpu(hk_sums_reserve(scope, sums)));
-    job->cells = sums->cells;
+    size_t slot_bytes = sums->block_cells * hk_gpu_cell_size(sums->cell_type, sums->digits);
+    job->cells = (hk_cell *)((char *)sums->cells + reach->first_slot * slot_bytes);
     job->tally = sums->tally;
     bind_axes(h, sums, input, job);
     return HIST_OK;

@@ -68,9 +68,15 @@ static hist_status read_request(request *r, hk_job *job, const hist_input *input
     if (r->input.n_weights > HIST_MAX_WEIGHTS)
         return hk_fail(HIST_ERROR_VALUE, "%zu weight columns are past the limit of %d",
                        r->input.n_weights, HIST_MAX_WEIGHTS);
+    if (r->input.n_regions > HIST_MAX_REGIONS)
+        return hk_fail(HIST_ERROR_VALUE, "%zu regions are past the limit of %d", r->input.n_regions,
+                       HIST_MAX_REGIONS);
+    if (r->input.n_regions || r->input.factor)
+        return hk_fail(HIST_ERROR_VALUE, "no kernel takes regions or a factor yet");
+    job->regions = r->input.n_regions ? hk_alloc(r->input.n_regions, sizeof *job->regions) : NULL;
     job->weights = r->input.n_weights > 1 ? hk_alloc(r->input.n_weights, sizeof *job->weights)
                                           : &r->only_weight;
-    if (!job->weights)
+    if (!job->weights || (r->input.n_regions && !job->regions))
         return HIST_ERROR_MEMORY;
     const hist_t *h = r->target->h;
     HK_TRY(hk_check_whole(h));
@@ -105,13 +111,14 @@ static hist_status bind_on_gpu(batch *b) {
     for (target *t = b->targets; t < b->targets + b->n_targets; t++)
         HK_TRY(hk_start_slots(t->h, scope, &t->sums));
     for (size_t i = 0; i < b->n; i++) {
-        const request *r = &b->requests[i];
+        request *r = &b->requests[i];
         b->jobs[i].block_cells = (uint32_t)r->target->sums->block_cells;
         HK_TRY(hk_plan_slots(r->target->h, r->target->sums, &b->jobs[i], &r->reach));
     }
     for (size_t i = 0; i < b->n; i++) {
         const request *r = &b->requests[i];
-        HK_TRY(hk_bind_on_gpu(r->target->h, scope, r->target->sums, &r->input, &b->jobs[i]));
+        HK_TRY(hk_bind_on_gpu(r->target->h, scope, r->target->sums, &r->input, &b->jobs[i],
+                              &r->reach));
     }
     return HIST_OK;
 }
@@ -187,6 +194,7 @@ static hist_status fill(batch *b, hist_t *const *hists, const hist_input *inputs
     unlock_targets(b, status);
     for (size_t i = 0; i < b->n; i++) {
         hk_free_reach(&b->requests[i].reach);
+        free(b->jobs[i].regions);
         if (b->jobs[i].weights != &b->requests[i].only_weight)
             free(b->jobs[i].weights);
     }

@@ -50,8 +50,16 @@ typedef struct reading {
     bool counted;
 } reading;
 
+static hist_status check_listed(const hist_column *column, role who, size_t n, const char *what) {
+    if (column->length == n && n)
+        return HIST_OK;
+    return hk_fail(HIST_ERROR_VALUE,
+                   "%s is given %zu categories for %zu %s: a list names one for each",
+                   named(who).text, column->length, n, what);
+}
+
 static hist_status check_length(reading *r, const hist_column *column, role who) {
-    size_t n = column->length, n_events = r->job->stop_event, n_weights = r->input->n_weights;
+    size_t n = column->length, n_events = r->job->stop_event;
     if (column->per == HIST_PER_ENTRY && !r->counted) {
         r->counted = true;
         r->first = who;
@@ -71,11 +79,10 @@ static hist_status check_length(reading *r, const hist_column *column, role who)
     if (column->per == HIST_PER_CALL && n != 1)
         return hk_fail(HIST_ERROR_VALUE, "%s is per call, so its length must be 1, not %zu",
                        named(who).text, n);
-    if (column->per == HIST_PER_WEIGHT && (n != n_weights || !n))
-        return hk_fail(
-            HIST_ERROR_VALUE,
-            "%s is given %zu categories for %zu weight columns: a list names one for each",
-            named(who).text, n, n_weights);
+    if (column->per == HIST_PER_WEIGHT)
+        return check_listed(column, who, r->input->n_weights, "weight columns");
+    if (column->per == HIST_PER_REGION)
+        return check_listed(column, who, r->input->n_regions, "regions");
     return HIST_OK;
 }
 
@@ -84,7 +91,7 @@ static hist_status check_column(const hist_column *column, role who) {
         column->type == (HIST_STRING | HIST_BYTE_SWAPPED))
         return hk_fail(HIST_ERROR_TYPE, "%s has the unknown type %u", named(who).text,
                        column->type);
-    if (column->per > HIST_PER_WEIGHT)
+    if (column->per > HIST_PER_REGION)
         return hk_fail(HIST_ERROR_VALUE, "%s has the unknown `per` %u", named(who).text,
                        column->per);
     if (column->length && !column->data)
@@ -99,10 +106,12 @@ static hist_status check_numbers(reading *r, const hist_column *column, role who
     HK_TRY(check_column(column, who));
     if (column->type == HIST_STRING)
         return hk_fail(HIST_ERROR_TYPE, "%s takes numbers, not strings", named(who).text);
-    if (column->per == HIST_PER_WEIGHT)
+    if (column->per >= HIST_PER_WEIGHT) {
+        const char *what = column->per == HIST_PER_WEIGHT ? "weight" : "region";
         return hk_fail(HIST_ERROR_TYPE,
-                       "%s cannot be per weight: it takes a category axis to name several weights",
-                       named(who).text);
+                       "%s cannot be per %s: it takes a category axis to name several %ss",
+                       named(who).text, what, what);
+    }
     return check_length(r, column, who);
 }
 
@@ -157,7 +166,7 @@ static hist_status read_coords(reading *r, const hist_t *h) {
         return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu ax%cs, but the fill gives %zu",
                        h->ndim, h->ndim == 1 ? 'i' : 'e', input->n_coords);
     HK_TRY(hk_given(input->coords));
-    bool per_weight = false;
+    bool per_weight = false, per_region = false;
     for (size_t a = 0; a < h->ndim; a++) {
         const hist_column *column = &input->coords[a];
         role who = {.index = a, .axis = h->axes[a]};
@@ -166,6 +175,7 @@ static hist_status read_coords(reading *r, const hist_t *h) {
                : hk_has_categories(who.axis) ? check_categories(r, column, who)
                                              : check_numbers(r, column, who));
         per_weight |= column->per == HIST_PER_WEIGHT;
+        per_region |= column->per == HIST_PER_REGION;
     }
     take_columns(r, h, true);
     r->job->n_labels = r->job->n_axes;
@@ -174,41 +184,64 @@ static hist_status read_coords(reading *r, const hist_t *h) {
         return hk_fail(HIST_ERROR_VALUE,
                        "%zu weight columns need a list of as many categories on one axis",
                        input->n_weights);
+    if (input->n_regions && !per_region)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "%zu regions need a list of as many categories on one axis",
+                       input->n_regions);
+    return HIST_OK;
+}
+
+static hist_status read_weight(reading *r, const hist_column *column, role who, hk_weight *weight) {
+    HK_TRY(check_numbers(r, column, who));
+    *weight = hk_is_array(column)
+                  ? (hk_weight){.column = hk_column_of(column)}
+                  : (hk_weight){.constant = hk_read_double(column->data, column->type)};
     return HIST_OK;
 }
 
 static hist_status read_weights(reading *r) {
     const hist_input *input = r->input;
-    r->job->n_weights = input->n_weights ? input->n_weights : 1;
-    r->job->weights[0] = (hk_weight){.constant = 1};
+    hk_job *job = r->job;
+    job->n_weights = input->n_weights ? input->n_weights : 1;
+    job->weights[0] = job->factor = (hk_weight){.constant = 1};
     for (size_t k = 0; k < input->n_weights; k++) {
         HK_TRY(hk_given(input->weights));
-        const hist_column *column = &input->weights[k];
-        HK_TRY(check_numbers(r, column, (role){.noun = "weight", .index = k}));
-        if (hk_is_array(column))
-            r->job->weights[k].column = hk_column_of(column);
-        else
-            r->job->weights[k].constant = hk_read_double(column->data, column->type);
+        HK_TRY(read_weight(r, &input->weights[k], (role){.noun = "weight", .index = k},
+                           &job->weights[k]));
     }
+    if (!input->factor)
+        return HIST_OK;
+    /* With no weights to multiply, the factor is the weight. */
+    return read_weight(r, input->factor, (role){.noun = "factor"},
+                       input->n_weights ? &job->factor : job->weights);
+}
+
+static hist_status read_mask(reading *r, const hist_column *column, role who, hk_column *mask) {
+    HK_TRY(check_numbers(r, column, who));
+    if (column->type != HIST_BOOL && column->type != HIST_NOT_BOOL && column->length)
+        return hk_fail(HIST_ERROR_TYPE, "%s must be Boolean", named(who).text);
+    *mask = hk_column_of(column);
+    if (!hk_is_array(column))
+        mask->stride = 0;
     return HIST_OK;
 }
 
 static hist_status read_masks(reading *r) {
     const hist_input *input = r->input;
+    hk_job *job = r->job;
     if (input->n_masks > HIST_MAX_MASKS)
         return hk_fail(HIST_ERROR_VALUE, "%zu masks are past the limit of %d", input->n_masks,
                        HIST_MAX_MASKS);
+    job->n_masks = input->n_masks;
     for (size_t m = 0; m < input->n_masks; m++) {
         HK_TRY(hk_given(input->masks));
-        const hist_column *column = &input->masks[m];
-        role who = {.noun = "mask", .index = m};
-        HK_TRY(check_numbers(r, column, who));
-        if (column->type != HIST_BOOL && column->type != HIST_NOT_BOOL && column->length)
-            return hk_fail(HIST_ERROR_TYPE, "%s must be Boolean", named(who).text);
-        hk_column *mask = &r->job->masks[r->job->n_masks++];
-        *mask = hk_column_of(column);
-        if (!hk_is_array(column))
-            mask->stride = 0;
+        HK_TRY(read_mask(r, &input->masks[m], (role){.noun = "mask", .index = m}, &job->masks[m]));
+    }
+    job->n_regions = input->n_regions ? input->n_regions : 1;
+    for (size_t m = 0; m < input->n_regions; m++) {
+        HK_TRY(hk_given(input->regions));
+        HK_TRY(read_mask(r, &input->regions[m], (role){.noun = "region", .index = m},
+                         &job->regions[m]));
     }
     return HIST_OK;
 }
@@ -227,7 +260,7 @@ static hist_status read_value(reading *r, const hist_t *h) {
     return HIST_OK;
 }
 
-static hist_status read_offsets(const hist_column *offsets, hk_job *job) {
+hist_status hk_read_offsets(const hist_column *offsets, hk_job *job) {
     HK_TRY(check_column(offsets, (role){.noun = "offsets column"}));
     if (!offsets->length)
         return hk_fail(HIST_ERROR_VALUE, "the offsets are empty: n events need n + 1 of them");
@@ -245,7 +278,7 @@ hist_status hk_read_input(const hist_t *h, const hist_input *input, hk_job *job)
     reading r = {.input = input, .job = job};
     job->stop = 1; /* if every column is per call */
     if (input->offsets)
-        HK_TRY(read_offsets(input->offsets, job));
+        HK_TRY(hk_read_offsets(input->offsets, job));
     HK_TRY(read_coords(&r, h));
     HK_TRY(read_value(&r, h));
     HK_TRY(read_weights(&r));

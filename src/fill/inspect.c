@@ -16,16 +16,32 @@ static hist_status check_device_column(const hk_column *column) {
     return HIST_OK;
 }
 
+/* The same column of the job before, whose place is known. The fills of one call mostly share their
+ * weights and masks, and asking CUDA about each again would take longer than they do. */
+static const hk_column *seen_before(hk_job *job, size_t i) {
+    size_t from_end = hk_count_columns(job) - i, n = hk_count_columns(job - 1);
+    const hk_column *seen = from_end <= n ? hk_nth_column(job - 1, n - from_end) : NULL;
+    return seen && hk_is_same_column(seen, hk_nth_column(job, i)) ? seen : NULL;
+}
+
 /* *device is what the options or earlier columns have settled. */
-static hist_status find_place(hk_column *column, int *device) {
+static hist_status find_place(hk_column *column, const char *what, int *device) {
     int number = -1;
     HK_TRY(hk_from_gpu(hk_gpu_place(column->data, &column->place, &number)));
     if (number >= 0 && *device == HIST_GPU)
         *device = HIST_CUDA(number);
     if (number >= 0 && *device != HIST_CUDA(number))
-        return hk_fail(HIST_ERROR_VALUE, "a column is on GPU %d, but the fill runs on GPU %d",
+        return hk_fail(HIST_ERROR_VALUE, "%s is on GPU %d, but the call runs on GPU %d", what,
                        number, *device - HIST_CUDA(0));
     return column->place == HK_ON_DEVICE ? check_device_column(column) : HIST_OK;
+}
+
+hist_status hk_check_on_device(const hk_column *column, const char *what, int *device) {
+    hk_column placed = *column;
+    HK_TRY(find_place(&placed, what, device));
+    if (placed.place != HK_ON_DEVICE)
+        return hk_fail(HIST_ERROR_VALUE, "%s must be in device memory", what);
+    return HIST_OK;
 }
 
 hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n) {
@@ -36,8 +52,11 @@ hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n) {
     for (hk_job *job = jobs; job < jobs + n; job++)
         for (size_t i = 0; i < hk_count_columns(job); i++) {
             hk_column *column = hk_nth_column(job, i);
-            if (column->data)
-                HK_TRY(find_place(column, &device));
+            const hk_column *seen = job > jobs ? seen_before(job, i) : NULL;
+            if (seen)
+                column->place = seen->place;
+            else if (column->data)
+                HK_TRY(find_place(column, "a column", &device));
             on_host |= hk_on_host(column);
         }
     HK_TRY(hk_enter(&call->scope, device, call->options.stream));
@@ -116,6 +135,9 @@ hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, h
     narrow.cell_type = HK_SUMS_CELL;
     narrow.n_weights = 1;
     narrow.weights = &none;
+    narrow.factor = none;
+    narrow.regions = NULL;
+    narrow.n_regions = 1;
     survey->min = INFINITY;
     survey->max = -INFINITY;
     for (size_t i = 0; i < hk_count_columns(&narrow); i++)

@@ -36,7 +36,7 @@ static hist_status find_combinations(const hk_call *call, hk_job *job, hk_reach 
         all *= job->axes[c].ranks.n;
         varied += job->axes[c].ranks.n > 1;
     }
-    if (varied < 2 || all * job->block_cells * job->n_weights <= FEW_CELLS) {
+    if (varied < 2 || all * job->block_cells * hk_count_layers(job) <= FEW_CELLS) {
         job->combinations = (hk_ranks){.size = (uint32_t)all, .n = (uint32_t)all};
         return HIST_OK;
     }
@@ -50,13 +50,36 @@ static hist_status find_combinations(const hk_call *call, hk_job *job, hk_reach 
     return hk_rank_surveyed(&survey, &job->combinations, &reach->tables[HIST_MAX_AXES]);
 }
 
-/* Sets the parts of a key that are the same for every entry of weight k. */
-static hist_status admit_listed(hist_t *h, const hist_input *input, size_t k, hk_key *key) {
+/* Admits the categories that are named `per` call, weight or region. keys[i] gets the bins of
+ * number i, and stays 0 in its other parts. */
+static hist_status admit_listed(hist_t *h, const hist_input *input, uint32_t per, hk_key *keys,
+                                size_t n) {
     for (size_t part = 0; part < hk_key_length(h->storage); part++) {
         hk_source s = source_of(h, input, part);
-        if (s.column->per == HIST_PER_WEIGHT || (s.column->per == HIST_PER_CALL && k == 0))
-            HK_TRY(hk_admit_listed(&s, k, &key->bins[part]));
+        for (size_t i = 0; s.column->per == per && i < n; i++)
+            HK_TRY(hk_admit_listed(&s, i, &keys[i].bins[part]));
     }
+    return HIST_OK;
+}
+
+/* Keys mostly rise, as new categories are appended, and then one pass shows that they differ. */
+static hist_status check_distinct(const hist_t *h, const hist_input *input, uint32_t per,
+                                  const hk_key *keys, size_t n) {
+    size_t part = 0, rising = 1;
+    while (n > 1 && input->coords[hk_key_axis(h->storage, part)].per != per)
+        part++;
+    while (rising < n && keys[rising].bins[part] > keys[rising - 1].bins[part])
+        rising++;
+    for (size_t i = rising; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            if (keys[i].bins[part] == keys[j].bins[part] &&
+                !memcmp(keys + i, keys + j, sizeof *keys))
+                return hk_fail(
+                    HIST_ERROR_VALUE, "%s %zu and %zu both have the category %s",
+                    per == HIST_PER_WEIGHT ? "weights" : "regions", j, i,
+                    hk_category_tag(
+                        hk_category_at(h->axes[hk_key_axis(h->storage, part)], keys[i].bins[part]))
+                        .text);
     return HIST_OK;
 }
 
@@ -67,23 +90,43 @@ static void set_combination(const hk_job *job, const found *f, size_t j, hk_key 
         key->bins[f->key_part[c]] = f->bins[c][digits % job->axes[c].ranks.n];
 }
 
+/* `keys` has room for that of the call, and then one for each region and for each weight. */
+static hist_status make_keyed_blocks(hist_t *h, const hist_input *input, const hk_job *job,
+                                     const found *f, hk_key *keys, uint32_t *blocks) {
+    hk_key *regions = keys + 1, *weights = regions + job->n_regions;
+    HK_TRY(admit_listed(h, input, HIST_PER_CALL, keys, 1));
+    HK_TRY(admit_listed(h, input, HIST_PER_REGION, regions, job->n_regions));
+    HK_TRY(admit_listed(h, input, HIST_PER_WEIGHT, weights, job->n_weights));
+    HK_TRY(check_distinct(h, input, HIST_PER_REGION, regions, job->n_regions));
+    HK_TRY(check_distinct(h, input, HIST_PER_WEIGHT, weights, job->n_weights));
+    size_t block = SIZE_MAX;
+    for (const hk_key *region = regions; region < regions + job->n_regions; region++)
+        for (const hk_key *weight = weights; weight < weights + job->n_weights; weight++) {
+            hk_key key;
+            for (size_t part = 0; part < HIST_MAX_AXES; part++)
+                key.bins[part] = keys->bins[part] | region->bins[part] | weight->bins[part];
+            for (size_t j = 0; j < job->combinations.n; j++) {
+                set_combination(job, f, j, &key);
+                HK_TRY(hk_make_next_block(h->storage, &key, &block));
+                *blocks++ = (uint32_t)block;
+            }
+        }
+    return HIST_OK;
+}
+
 static hist_status make_blocks(hist_t *h, const hist_input *input, const hk_job *job,
                                const found *f, hk_reach *reach) {
-    size_t n = job->n_weights * job->combinations.n;
+    size_t layers = hk_count_layers(job), n = layers * job->combinations.n;
     HK_TRY(hk_check_reach(n, job->block_cells));
+    hk_key few[3] = {0};
+    hk_key *keys = layers > 1 ? hk_alloc(1 + job->n_regions + job->n_weights, sizeof *keys) : few;
     reach->blocks = n > 1 ? hk_alloc(n, sizeof *reach->blocks) : &reach->only_block;
-    if (!reach->blocks)
-        return HIST_ERROR_MEMORY;
-    hk_key key = {0};
-    for (size_t k = 0, i = 0; k < job->n_weights; k++) {
-        HK_TRY(admit_listed(h, input, k, &key));
-        for (size_t j = 0, block; j < job->combinations.n; j++) {
-            set_combination(job, f, j, &key);
-            HK_TRY(hk_make_block(h->storage, &key, &block));
-            reach->blocks[i++] = (uint32_t)block;
-        }
-    }
-    return HIST_OK;
+    hist_status status = keys && reach->blocks
+                             ? make_keyed_blocks(h, input, job, f, keys, reach->blocks)
+                             : HIST_ERROR_MEMORY;
+    if (keys != few)
+        free(keys);
+    return status;
 }
 
 hist_status hk_find_reach(const hk_call *call, hist_t *h, const hist_input *input, hk_job *job,

@@ -111,12 +111,10 @@ static hist_status find_slots(hk_gpu_sums *sums, const uint32_t *blocks, size_t 
     return HIST_OK;
 }
 
-hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, const hk_reach *reach) {
+hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, hk_reach *reach) {
     HK_TRY(make_room(&sums->slots, &sums->slots_size, hk_count_blocks(h->storage)));
-    size_t each = job->combinations.n;
-    for (size_t k = 0, first; each && k < job->n_weights; k++) {
-        HK_TRY(find_slots(sums, reach->blocks + k * each, each, &first));
-        job->weights[k].cell = (uint32_t)(first * job->block_cells);
-    }
+    size_t n = hk_count_layers(job) * job->combinations.n;
+    if (n)
+        HK_TRY(find_slots(sums, reach->blocks, n, &reach->first_slot));
     return job->cell_type == HK_EXACT_CELL ? plan_digits(h, sums, job) : HIST_OK;
 }

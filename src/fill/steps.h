@@ -16,24 +16,31 @@ typedef struct hk_call {
 hist_status hk_read_options(hk_call *call, const hist_fill_options *options);
 
 /* Checks types and lengths, and gives the job its columns. job->weights must have room for the
- * input's weights, and for one at least. */
+ * input's weights, and for one at least; job->regions likewise, or be NULL if it has none. */
 hist_status hk_read_input(const hist_t *h, const hist_input *input, hk_job *job);
+
+hist_status hk_read_offsets(const hist_column *offsets, hk_job *job);
 
 /* For a GPU call: finds where each column is, and enters the device that they or the options name.
  * The call must be ended even if this fails. */
 hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n);
 void hk_end(const hk_call *call);
+/* Refuses a column, named `what`, that is not aligned memory on *device. HIST_GPU becomes its GPU.
+ */
+hist_status hk_check_on_device(const hk_column *column, const char *what, int *device);
 
 /* Checks that a jagged job's offsets rise and span its entries. */
 hist_status hk_check_offsets(hk_call *call, hk_job *job);
-/* Surveys the job's axis number `axis`, or HK_JOINT_KEY, on the side where the data is. */
+/* Surveys the job's axis number `axis`, or HK_JOINT_KEY, on the side where the data is.
+ * It heeds the masks, but not the regions. */
 #define HK_JOINT_KEY SIZE_MAX
 hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, hk_survey *survey);
 
 /* The blocks that a job reaches. It starts zeroed, and must not move. */
 typedef struct hk_reach {
-    uint32_t *blocks; /* that of weight k and combination j is at [k * combinations.n + j] */
+    uint32_t *blocks; /* that of layer l and combination j is at [l * combinations.n + j] */
     uint32_t only_block;
+    size_t first_slot;                     /* on a GPU, where they lie side by side */
     const void *tables[HIST_MAX_AXES + 1]; /* behind the job's ranks */
 } hk_reach;
 
@@ -49,9 +56,9 @@ hist_status hk_bind_on_cpu(hist_t *h, const hist_input *input, hk_job *job, hk_r
 /* On a GPU it takes three steps, each for the whole call: start each histogram's plan, plan the
  * slots of each job, and bind each job. */
 hist_status hk_start_slots(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums);
-hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, const hk_reach *reach);
+hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, hk_reach *reach);
 hist_status hk_bind_on_gpu(const hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                           const hist_input *input, hk_job *job);
+                           const hist_input *input, hk_job *job, const hk_reach *reach);
 
 /* The strides within a block if every axis with edges had both flow bins, as on a GPU. Returns the
  * cells of such a block. */

@@ -243,6 +243,12 @@ hist_status hk_make_block(hk_storage *s, const hk_key *key, size_t *block) {
     return HIST_OK;
 }
 
+hist_status hk_make_next_block(hk_storage *s, const hk_key *key, size_t *block) {
+    if (++*block < s->n_blocks && (!s->key_length || has_key(s, *block, key->bins)))
+        return HIST_OK;
+    return hk_make_block(s, key, block);
+}
+
 void hk_truncate_blocks(hk_storage *s, size_t n) {
     while (s->n_blocks > n) {
         size_t last = --s->n_blocks;

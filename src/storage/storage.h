@@ -55,6 +55,9 @@ hk_key hk_key_at(const hk_storage *s, const size_t *index);
 ptrdiff_t hk_find_block(const hk_storage *s, const hk_key *key);
 /* Finds it, or makes it empty. */
 hist_status hk_make_block(hk_storage *s, const hk_key *key, size_t *block);
+/* The same, but it first tries the block after *block, which is right and far quicker where the
+ * keys come in the order in which they were made. Start with SIZE_MAX. */
+hist_status hk_make_next_block(hk_storage *s, const hk_key *key, size_t *block);
 /* Makes room for n blocks in all, which is faster than growing to them. */
 hist_status hk_reserve_blocks(hk_storage *s, size_t n);
 /* Keeps the n that were made first. */

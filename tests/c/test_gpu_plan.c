@@ -41,10 +41,12 @@ static fill *new_fill(uint32_t nbins, size_t rows, size_t n_weights) {
                  .combinations = {.size = 1, .n = 1},
                  .n_weights = MAX(n_weights, 1),
                  .weights = f->weights,
+                 .factor.constant = 1,
+                 .n_regions = 1,
                  .block_cells = nbins + 2};
     f->weights->constant = 1;
     for (uint32_t k = 0; k < n_weights; k++)
-        f->weights[k] = (hk_weight){{ADDRESS(2 + k), 4, .type = HIST_F32}, .cell = k * (nbins + 2)};
+        f->weights[k] = (hk_weight){.column = {ADDRESS(2 + k), 4, .type = HIST_F32}};
     return f;
 }
 

@@ -21,11 +21,6 @@ bool hk_fits_float(const hk_column *column) {
            (hk_plain_type(column->type) == HIST_F32 || hk_type_size(column->type) < sizeof(float));
 }
 
-bool hk_is_same_column(const hk_column *a, const hk_column *b) {
-    return a->data == b->data && (!a->data || (a->stride == b->stride && a->type == b->type &&
-                                               a->per_event == b->per_event));
-}
-
 bool hk_has_all_combinations(const hk_job *job) {
     double all = 1;
     for (size_t a = 0; a < job->n_labels; a++)

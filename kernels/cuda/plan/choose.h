@@ -30,7 +30,6 @@ hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general);
 
 /* Whether floats hold every value of the column. */
 bool hk_fits_float(const hk_column *column);
-bool hk_is_same_column(const hk_column *a, const hk_column *b);
 uint32_t hk_extent_of(const hk_job *job, size_t axis);
 /* Whether the job reaches every combination of the categories in its columns. */
 bool hk_has_all_combinations(const hk_job *job);

@@ -122,7 +122,8 @@ static void write_regions(const hk_portion *p, hk_task *task) {
         const hk_job *job = p->regions[r];
         ((hk_region *)hk_regions_of(task))[r] = (hk_region){job->cells, job->tally, job->in_flow};
         for (size_t k = 0; k < p->n_weights; k++)
-            ((uint32_t *)hk_cells_of(task))[r + k] = job->weights[p->first_weight + k].cell;
+            ((uint32_t *)hk_cells_of(task))[r + k] =
+                (uint32_t)hk_block_start(job, p->first_weight + k, 0) + job->in_block;
         for (const hk_column *mask = job->masks; mask < job->masks + job->n_masks; mask++) {
             size_t m = 0;
             while (m < n_masks && !hk_is_same_column(listed[m], mask))
