@@ -57,7 +57,7 @@ class Analysis(processor.ProcessorABC):
         central = (jets.pt > 30) & (abs(jets.eta) < 2.4)
         selected = ak.sum(central, axis=1) >= 2
         weights = events.genWeight * events.LHEScaleWeight  # a list of nine in each event
-        labels = {"sample": sample, "variation": SCALES}
+        labels = {"sample": sample, "variation": hk.Weights(weights, SCALES)}
 
         met, jet_pt, leading_pt = (
             hk.Hist(
@@ -71,9 +71,9 @@ class Analysis(processor.ProcessorABC):
                 ("leading_pt", np.linspace(30, 330, 16)),
             ]
         )
-        met.fill(events.MET.pt, **labels, weight=weights, mask=selected)
-        jet_pt.fill(ak.mask(jets.pt, selected), **labels, weight=weights, mask=central)
-        leading_pt.fill(ak.max(jets.pt[central], axis=1), **labels, weight=weights)
+        met.fill(events.MET.pt, **labels, mask=selected)
+        jet_pt.fill(ak.mask(jets.pt, selected), **labels, mask=central)
+        leading_pt.fill(ak.max(jets.pt[central], axis=1), **labels)
         return {"met": met, "jet_pt": jet_pt, "leading_pt": leading_pt}
 
     def postprocess(self, accumulator: dict[str, hk.Hist]) -> dict[str, hk.Hist]:

@@ -15,6 +15,8 @@ def to_device(value):
     cupy = pytest.importorskip("cupy")
     if isinstance(value, hk.Jagged):
         return hk.Jagged(to_device(value.contents), to_device(value.offsets))
+    if isinstance(value, hk.Masks | hk.Weights):
+        return value._map(to_device)
     if isinstance(value, list) and value and isinstance(value[0], np.ndarray | hk.Jagged):
         return [to_device(item) for item in value]
     plain = type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative

@@ -146,7 +146,7 @@ def test_columns_of_categories_reach_blocks_that_lie_apart(fill, labels, n, n_co
     for i in (31, 2, 17):
         fill(h, labels[i], 0.5, labels[i], "a")
         expected[i, 0, i, 0] += 1
-    for names in (["b", "a", "c"], ["c", "c", "a"]):
+    for names in (["b", "a", "c"], ["c", "b", "a"]):
         i, x = rng.integers(40, size=n), rng.integers(20, size=n)
         j = (i + rng.integers(3, size=n)) % 40 if n_columns == 2 else np.full(n, 17)
         weights, keep = rng.integers(1, 5, (n, 3)).astype(float), rng.uniform(size=n) < 0.7

@@ -173,7 +173,12 @@ def test_many_codes_for_few_labels_on_two_axes(place, n_codes):
         (["new", "a\0"], {}, ValueError, "NUL"),
         ([b"new", b"\xff"], {}, ValueError, "not UTF-8"),
         (np.array([["a", "b"], ["c", "d"]]), {}, TypeError, "a matrix of text"),
-        (["new", None], {"weight": np.ones((3, 2))}, ValueError, "lacks the category"),
+        (
+            ["new", None],
+            {"weight": np.ones((3, 2))},
+            TypeError,
+            "label must be a string or an integer, not None",
+        ),
         (["new", "a"], {"weight": np.array(["1", "2"])}, TypeError, "the weight takes numbers"),
         (["new", "a"], {"weight": [1, 2, 3]}, ValueError, "lengths differ"),
     ],

@@ -94,9 +94,8 @@ def test_a_missing_event_counts_nowhere(make):
         hk.Hist(EDGES).fill(x, weight=make([[1], None, [4, 5], [8, 16]]))
 
 
-@pytest.mark.parametrize("source", MAKERS)
-def test_a_missing_object_counts_nowhere(source):
-    assert_filled(hk.Hist(EDGES).fill(MAKERS[source]([[None, 1.5], [3.5]])), [[1.5, 3.5]])
+def test_a_missing_object_counts_nowhere(make):
+    assert_filled(hk.Hist(EDGES).fill(make([[None, 1.5], [3.5]])), [[1.5, 3.5]])
 
 
 @pytest.mark.parametrize("labels", [list("abcdefghi"), range(9), list(range(9))])
@@ -106,8 +105,12 @@ def test_nine_weights_in_each_event_are_a_matrix(make, labels, n):
     jets = ak.unflatten(np.arange(2 * n) % 4, 2)[:, :]
     for coordinate in (x, 1.5, ak.from_regular(jets)):
         found, expected = (hk.Hist(EDGES, hk.Category(labels)) for _ in range(2))
-        found.fill(coordinate, labels, weight=make(matrix.tolist()))
+        found.fill(coordinate, hk.Weights(make(matrix.tolist()), labels))
         assert found == expected.fill(coordinate, labels, weight=matrix)
+    flat = hk.Hist(EDGES, hk.Category(labels))
+    assert flat.copy().fill(x, labels, weight=make(matrix.tolist())) == flat.fill(
+        x, labels, weight=matrix
+    )
     assert found.values().sum(0).tolist() == (2 * matrix.sum(0)).tolist()
 
 
@@ -115,7 +118,7 @@ def test_a_matrix_with_missing_or_short_rows(make):
     h = hk.Hist(EDGES, hk.Category())
     h.fill([0, 1, 1], ["up", "down"], weight=make([[1, 2], None, [4, 8]]))
     assert (h.values()[:2].tolist(), h.nfills) == ([[1, 2], [4, 8]], 4)
-    with pytest.raises(ValueError, match="lists of 1 to 2 values, but 2 categories"):
+    with pytest.raises(ValueError, match="lists of 1 to 2 values, but 2 labels"):
         h.fill([0, 1, 1], ["up", "down"], weight=make([[1, 2], [3], [4, 8]]))
     assert h.nfills == 4
 
@@ -123,35 +126,56 @@ def test_a_matrix_with_missing_or_short_rows(make):
 def test_lists_that_are_not_named_weigh_their_objects():
     weights = ak.Array([[1, 2], [4, 8]])
     assert hk.Hist(EDGES).fill([0, 1], weight=weights).values().tolist() == [3, 12, 0, 0]
-    h = hk.Hist(EDGES, hk.Category(dtype=int)).fill(weights % 3, [7, 8], weight=weights)
+    h = hk.Hist(EDGES, hk.Category(dtype=int)).fill(weights % 3, np.array([7, 8]), weight=weights)
     assert h.values().T.tolist() == [[0, 1, 2, 0], [0, 4, 8, 0]]
 
 
-def test_one_label_names_a_jagged_weight(make):
-    h = hk.Hist(EDGES, hk.Category()).fill([0, 1, 2], ["up"], weight=make([[1, 2], [], [4]]))
-    assert h.values().T.tolist() == [[3, 0, 4, 0]]
+def test_one_label_for_a_jagged_weight(make):
+    varied = hk.Weights({"up": make([[1, 2], [], [4]])})
+    assert hk.Hist(EDGES, hk.Category()).fill([0, 1, 2], varied).values().T.tolist() == [
+        [3, 0, 4, 0]
+    ]
 
 
-def test_as_many_objects_and_events_as_weights(make):
-    jets, weight = ak.Array([[0, 1], [2, 2]]), make([[1, 2], [4, 8]])
-    h = hk.Hist(EDGES, hk.Category()).fill(jets, ["up", "down"], weight=weight)
-    assert h.values().T.tolist() == [[1, 1, 8, 0], [2, 2, 16, 0]]
-    h = hk.Hist(EDGES, hk.Category()).fill(jets, np.array(["e", "mu"]), weight=weight)
-    assert h.values().T.tolist() == [[1, 2, 0, 0], [0, 0, 12, 0]]
+@pytest.mark.parametrize("kind", [range, lambda k: list(range(k)), lambda k: list("abc"[:k])])
+@pytest.mark.parametrize(("events", "objects", "k"), [(3, 3, 3), (2, 2, 2), (1, 1, 1), (4, 2, 3)])
+def test_lists_of_weights_beside_jets_mean_the_same_for_any_lengths(make, kind, events, objects, k):
+    """They could weigh the jets or be variations, so the call must say which."""
+    jets, labels = ak.Array([list(range(objects))] * events), kind(k)
+    matrix = np.arange(1.0, 1 + events * k).reshape(events, k)
+    h = hk.Hist(EDGES, hk.Category(labels))
+    for x, more in [(jets, {}), (ak.flatten(jets), {"offsets": jets.layout.offsets.data})]:
+        with pytest.raises(ValueError, match=r"could weigh the objects, or .*hk.Weights"):
+            h.fill(x, labels, weight=make(matrix.tolist()), **more)
+    h.fill(jets, hk.Weights(make(matrix.tolist()), labels))
+    assert h.values()[:objects].tolist() == [matrix.sum(0).tolist()] * objects
+    of_events = np.resize(labels, events)
+    h.reset().fill(jets, of_events, weight=make((jets + 1).tolist()))
+    assert h.values()[objects - 1].tolist() == [objects * sum(of_events == x) for x in labels]
 
 
-@pytest.mark.parametrize("labels", [[0, 1], range(2), np.array(["a", "b"])])
-def test_one_event_with_as_many_objects_as_weights(labels):
-    jets, matrix = ak.Array([[0, 1]]), np.array([[1, 2]])
-    found, expected = (hk.Hist(EDGES, hk.Category(labels)) for _ in range(2))
-    found.fill(jets, labels, weight=ak.from_regular(matrix))
-    assert found == expected.fill(jets, labels, weight=matrix)
+@pytest.mark.parametrize("n", [1, 2])
+@pytest.mark.parametrize("wrap", [list, np.array])
+def test_the_label_of_a_masked_row_is_not_added(fill, n, wrap):
+    h = hk.Hist(EDGES, hk.Category())
+    fill(h, np.zeros(n), wrap(["a"] * n), weight=np.ones(n), mask=np.zeros(n, bool))
+    assert list(h.axes[1]) == []
 
 
-@pytest.mark.parametrize("source", ["list_", "polars", "pandas objects"])
-def test_a_tables_lists_of_one_are_a_flat_column(source):
-    weight = (MAKERS | OBJECTS)[source]([[2], [4]])
-    assert hk.Hist(EDGES).fill(ak.Array([[0, 1], [2]]), weight=weight).values()[1] == 2
+@pytest.mark.parametrize("n", [2, 3])
+def test_two_lists_that_could_name_the_weights(n):
+    h = hk.Hist(hk.Category(), hk.Category(dtype=int))
+    with pytest.raises(ValueError, match=r"any of the axes \[0, 1\] could name"):
+        h.fill(["mu", "e", "e"][:n], range(2), weight=np.ones((n, 2)))
+
+
+@pytest.mark.parametrize("events", [1, 2])
+def test_lists_of_one_are_still_lists(make, events):
+    with pytest.raises(ValueError, match="differ in the number of objects"):
+        hk.Hist(EDGES).fill(ak.Array([[0, 1]] * events), weight=make([[2]] * events))
+    assert (
+        hk.Hist(EDGES).fill(ak.Array([[1]] * events), weight=make([[2]] * events))[1] == 2 * events
+    )
 
 
 def test_lists_of_a_fixed_size():
@@ -161,23 +185,20 @@ def test_lists_of_a_fixed_size():
         assert hk.Hist(EDGES).fill(x[1:], weight=[1, 2, 4]).values().tolist() == [1, 5, 0, 4]
         assert hk.Hist(hk.Category()).fill(["a", "b"], weight=x[1:]).values().tolist() == [3, 2]
         h = hk.Hist(EDGES, hk.Category(dtype=int))
-        h.fill(ak.Array([[0, 1], [2, 2]]), [7, 8], weight=x[:2])
+        h.fill(ak.Array([[0, 1], [2, 2]]), hk.Weights(x[:2], [7, 8]))
         assert h.values().T.tolist() == [[9, 9, 0, 0], [9, 9, 2, 0]]
     regular = ak.mask(np.array([[0, 1], [9, 9], [3, 1]]), [True, False, True])
     assert hk.Hist(hk.Category()).fill(["a", "b"], weight=regular).values().tolist() == [3, 2]
 
 
 @pytest.mark.parametrize("name", ["pyarrow.array", "polars.Series"])
-def test_flat_columns_masks_and_what_cannot_be_read(name):
+def test_masks_and_what_cannot_be_read(name):
     module, maker = name.split(".")
     make = getattr(library(module), maker)
-    assert_filled(hk.Hist(EDGES).fill(make([0.5, None])), [[0.5, np.nan]])
     h = hk.Hist(EDGES).fill(make([[0, 1], [2]]), mask=make([[True, None], [False]]))
     assert_filled(h, [[0]])
     h = hk.Hist(hk.Category()).fill(["a", "b"], weight=[make([1, 2]), make([3, 4])])
     assert h.values().tolist() == [3, 7]
-    with pytest.raises(ValueError, match="the mask has missing values"):
-        hk.Hist(EDGES).fill([1, 2], mask=make([True, None]))
     for bad, cause in [([[[1]]], "lists within lists"), ([[{"pt": 1}]], r"fields \['pt'\]")]:
         with pytest.raises((ValueError, TypeError), match=cause):
             hk.Hist(EDGES).fill(make(bad))

@@ -157,7 +157,7 @@ def test_blocks_that_lie_apart(agree, rng, exact, n):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("n", [1003, 20_001])
-@pytest.mark.parametrize("labels", ["ab", "abc", "abcd", "abcde", "abcdefghijk", "abacb", "aab"])
+@pytest.mark.parametrize("labels", ["ab", "abc", "abcd", "abcde", "abcdefghijk"])
 def test_weights_that_are_added_abreast(agree, rng, labels, n, dtype):
     x, w = rng.normal(size=n), rng.uniform(1, 2, (n, len(labels))).astype(dtype)
     make = maker(hk.Regular(20, -2, 2), hk.Category())

@@ -58,12 +58,12 @@ def test_arrays_of_unknown_length():
     assert_identical(result, plane().fill(X, Y, mask=X > 0))
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         hkd.fill(plane(), x[x > 0], Y)
-    with pytest.raises(ValueError, match="differ in the length"):
+    with pytest.raises(ValueError, match="lengths differ"):
         hkd.fill(plane(), x[x > 0], y[y > 0]).compute()
 
 
 def test_mistakes():
-    with pytest.raises(ValueError, match=r"differ in length: \[1000, 100\]"):
+    with pytest.raises(ValueError, match="axis 0 has 1000, axis 1 has 100"):
         hkd.fill(plane(), lazy(X), list(Y[:100]))
     with pytest.raises(TypeError, match="no array"):
         hkd.fill(plane(), 1, 2)
@@ -159,7 +159,10 @@ def analysis():
 
 def test_awkward_arrays_beside_dask_arrays():
     h, jets, weights, expected = analysis()
-    assert hkd.fill(h, jets, range(3), weight=weights, mask=lazy(Y[:500]) > 0).compute() == expected
+    assert (
+        hkd.fill(h, jets, hk.Weights(weights, range(3)), mask=lazy(Y[:500]) > 0).compute()
+        == expected
+    )
 
 
 def test_dask_awkward_arrays():
@@ -167,7 +170,7 @@ def test_dask_awkward_arrays():
     h, jets, weights, expected = analysis()
     columns = {"jets": jets, "weights": weights, "y": Y[:500]}
     events = dak.from_awkward(importlib.import_module("awkward").Array(columns), 4)
-    result = hkd.fill(h, events.jets, range(3), weight=events.weights, mask=events.y > 0)
+    result = hkd.fill(h, events.jets, hk.Weights(events.weights, range(3)), mask=events.y > 0)
     assert result.compute() == expected
     result = hkd.fill(h, events.jets, 0, weight=dak.num(events.y, axis=0))
     assert result.compute() == h.copy().fill(jets, 0, weight=500)
@@ -185,7 +188,7 @@ def test_a_profile():
     np.testing.assert_allclose(found.values(), p.fill(X, value=Y).values())
 
 
-@pytest.mark.parametrize("names", [np.array(["nominal", "up", "down"]), [0, 1, -1]])
+@pytest.mark.parametrize("names", [["nominal", "up", "down"], [0, 1, -1]])
 @pytest.mark.parametrize(("n", "chunks"), [(7, 3), (3, 2)])
 def test_a_chunk_with_as_many_rows_as_weights(names, n, chunks):
     h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(), hk.Category(names))
@@ -194,16 +197,39 @@ def test_a_chunk_with_as_many_rows_as_weights(names, n, chunks):
     assert found == h.fill(X[:n], labels, names, weight=W[:n])
 
 
+def test_an_array_of_strings_names_a_matrix():
+    h, names = hk.Hist(hk.Regular(5, -1, 1), hk.Category()), np.array(["nominal", "up", "down"])
+    assert hkd.fill(h, lazy(X[:7], 3), names, weight=W[:7]).compute() == h.fill(
+        X[:7], names, weight=W[:7]
+    )
+
+
 def test_chunks_do_not_change_what_lists_of_weights_mean():
     ak = pytest.importorskip("awkward")
     jets, keep = ak.unflatten(X[:12], [3, 3, 3, 0, 3]), np.ones(5, bool)
+    of_events, of_jets = np.array(list("abcde")), ak.unflatten(W[:12, 0], ak.num(jets))
     for labels, weight in [
-        ([0, 1, -1], ak.from_regular(W[:5])),
-        (list("abcde"), ak.unflatten(W[:12, 0], ak.num(jets))),
+        (hk.Weights(ak.from_regular(W[:5]), [*"abc"]), None),
+        (of_events, of_jets),
     ]:
-        h = hk.Hist(hk.Regular(5, -1, 1), hk.Category(labels))
+        h = hk.Hist(hk.Regular(5, -1, 1), hk.Category())
         found = hkd.fill(h, jets, labels, weight=weight, mask=lazy(keep, (3, 1, 1))).compute()
         assert found == h.fill(jets, labels, weight=weight)
+    with pytest.raises(ValueError, match="could weigh the objects"):
+        hkd.fill(h, jets, list(of_events), weight=of_jets, mask=lazy(keep, (3, 1, 1))).compute()
+    with pytest.raises(ValueError, match="3 weight columns need a list"):
+        hkd.fill(h, 0, lazy(np.array([*"abcabc"]), 3), weight=W[:6])
+
+
+def test_nulls_count_nowhere_in_any_chunk():
+    pandas, frames = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+    h, x = hk.Hist([0, 2, 4], hk.Category()), [1, None, None, None, 3, 3]
+    labels = ["a", "a", None, None, "b", "b"]
+    nullable = frames.from_pandas(pandas.Series(x, dtype="Float64"), npartitions=3)
+    nullable_ones = nullable.fillna(0) * 0 + 1
+    assert hkd.fill(h, nullable, "a", weight=nullable_ones).compute().nfills == 3
+    found = hkd.fill(h, x, labels, weight=da.ones(6, chunks=2)).compute()
+    assert (found.values().tolist(), found.nfills) == ([[1, 0], [0, 2]], 3)
 
 
 def test_pandas_columns_beside_dask_arrays():
@@ -212,5 +238,5 @@ def test_pandas_columns_beside_dask_arrays():
     weights = pandas.DataFrame(W, index=Y, columns=["nominal", "up", "down"])
     for kind in ("string", "category"):
         labels = pandas.Series(np.where(Y > 0, "e", None), index=Y, dtype=kind)
-        found = hkd.fill(h, lazy(X, 400), labels, weights.columns, weight=weights).compute()
+        found = hkd.fill(h, lazy(X, 400), labels, list(weights), weight=weights).compute()
         assert found == h.copy().fill(X, labels, list(weights), weight=W)

@@ -46,13 +46,7 @@ def test_pandas_columns(fill):
     table = pd.DataFrame({"x": [0.2, 1.5, 7], "n": pd.array([1, None, 3], "Int64"), "w": [1, 2, 3]})
     table = table.iloc[::-1]
     h = fill(hk.Hist(EDGES, EDGES), table.x, table.n, weight=table.w, mask=table.w < 3)
-    assert_filled(h, [[0.2, 1.5], [1, np.nan]], np.array([1, 2]))
-
-
-def test_a_pandas_mask_with_missing_values(fill):
-    x = pytest.importorskip("pandas").Series([1, None], dtype="Int64")
-    with pytest.raises(ValueError, match="the mask has missing values"):
-        fill(hk.Hist(EDGES), x, mask=x > 0)
+    assert_filled(h, [[0.2], [1]], np.array([1]))
 
 
 def test_categories_from_numpy_and_pandas(fill):

@@ -3,6 +3,7 @@
 from . import _lib
 from ._axes import Axis, Boolean, Category, Integer, Log, Regular, Variable
 from ._columns.jagged import Jagged
+from ._columns.sets import Masks, Weights
 from ._gpu import DeviceCounts, cuda_available, gpu_bincounts, gpu_count, gpu_name
 from ._histogram.comparisons import chi2_test, efficiency, significance
 from ._histogram.fhist import Hist1D, Hist2D, Hist3D
@@ -27,11 +28,13 @@ __all__ = [
     "Integer",
     "Jagged",
     "Log",
+    "Masks",
     "MergeReport",
     "Profile",
     "Regular",
     "Sum",
     "Variable",
+    "Weights",
     "chi2_test",
     "cuda_available",
     "efficiency",
@@ -60,10 +63,12 @@ for _class in (
     Integer,
     Jagged,
     Log,
+    Masks,
     MergeReport,
     Profile,
     Regular,
     Sum,
     Variable,
+    Weights,
 ):
     _class.__module__ = "histkit"

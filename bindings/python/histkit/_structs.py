@@ -10,7 +10,7 @@ HIST_F64, HIST_F32, HIST_F16, HIST_BF16 = range(4)
 HIST_I8, HIST_I16, HIST_I32, HIST_I64, HIST_U8, HIST_U16, HIST_U32, HIST_U64 = range(4, 12)
 HIST_BOOL, HIST_NOT_BOOL, HIST_STRING, HIST_LONG_DOUBLE = range(12, 16)
 HIST_BYTE_SWAPPED = 256
-HIST_PER_ENTRY, HIST_PER_EVENT, HIST_PER_CALL, HIST_PER_WEIGHT = range(4)
+HIST_PER_ENTRY, HIST_PER_EVENT, HIST_PER_CALL, HIST_PER_WEIGHT, HIST_PER_REGION = range(5)
 HIST_REPEAT = -sys.maxsize - 1
 HIST_CPU, HIST_GPU = 0, -1
 
@@ -30,6 +30,9 @@ class hist_input(Structure):
         ("offsets", c_void_p),
         ("value", c_void_p),
         ("dictionaries", c_void_p),
+        ("regions", c_void_p),
+        ("n_regions", c_size_t),
+        ("factor", c_void_p),
     )
 
 
@@ -49,5 +52,3 @@ INPUT, OPTIONS = (
     struct.Struct("".join(field[1]._type_ for field in kind._fields_))
     for kind in (hist_input, hist_fill_options)
 )
-# One packed struct points at another as id(packed) + START_OF_BYTES.
-START_OF_BYTES = bytes.__basicsize__ - 1

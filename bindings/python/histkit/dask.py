@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -17,13 +17,18 @@ except ImportError as error:
     raise type(error)("histkit.dask needs Dask: pip install 'histkit[dask]'") from error
 
 from ._arguments import type_name, whole
-from ._columns.arguments import is_list_of_columns
+from ._columns.arguments import in_axis_order, is_list_of_columns
+from ._columns.device import LEGACY_STREAM
 from ._columns.labels import holds_text
-from ._columns.variations import Chunk
+from ._columns.reader import Reader
+from ._columns.sets import ColumnSet, Weights
+from ._columns.weight_matrix import category_axes, listed_axes
 from ._histogram import hist
 from ._histogram.fill import Fillable
 
 __all__ = ["fill", "merge"]
+
+_F8 = np.dtype(float)
 
 
 def merge(parts: Iterable[Any], split_every: int = 8) -> Delayed:
@@ -60,7 +65,10 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
         raise ValueError("offsets cannot be cut into chunks: fill in delayed tasks, then merge")
     columns: list[Any] = []
     scalars: list[Any] = []
-    n_weights = _count_weights(keywords.get("weight"))
+    names = {"weight", "mask", "offsets", "threads", *["value"] * h._takes_value}
+    options = {name: keywords.pop(name) for name in names & keywords.keys()}
+    ordered = in_axis_order(h._axis_names, coords, keywords)
+    whole_axes = _naming_weights(h, ordered, options.get("weight"))
 
     def set_aside(value: Any) -> Any:
         if _is_single(value):
@@ -70,18 +78,19 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
             return _Scalar(len(scalars) - 1)
         if isinstance(value, Delayed) or not hasattr(value, "__len__"):
             raise TypeError(f"a {type(value).__name__} cannot be cut into chunks: give an array")
-        if _names_weights(value, n_weights):
-            return value
         columns.append(value)
         return _Column(len(columns) - 1)
 
-    arguments = [[_replace(value, set_aside) for value in coords], _replace(keywords, set_aside)]
+    arguments = (
+        [x if i in whole_axes else _replace(x, set_aside) for i, x in enumerate(ordered)],
+        {name: _replace(value, set_aside) for name, value in options.items()},
+    )
     start = h.copy()
     # Dask searches each task's arguments for lazy values, so these get one task of their own.
     empty, shared = _as_it_is(start.copy().reset()), _as_it_is(arguments)
     task = delayed(_fill_chunk)
-    chunks, cut = _chunks(columns, n_weights)
-    parts = (task(empty, shared, cut, len(columns), *pieces, *scalars) for pieces in chunks)
+    chunks = _chunks(columns, _roles(ordered, options))
+    parts = (task(empty, shared, len(columns), *pieces, *scalars) for pieces in chunks)
     return merge([start, *parts])
 
 
@@ -111,7 +120,9 @@ def _comes_from(value: Any, *packages: str) -> bool:
 
 def _is_sliced(value: Any) -> bool:
     """Whether its own library cuts it, since a Dask array cannot hold lists or missing values."""
-    return _comes_from(value, "awkward", "pandas", "pyarrow", "polars")
+    return isinstance(value, Sequence) or _comes_from(
+        value, "awkward", "pandas", "pyarrow", "polars"
+    )
 
 
 def _rows(column: Any, start: int, stop: int) -> Any:
@@ -126,53 +137,63 @@ def _is_single(value: Any) -> bool:
     return value is None or np.isscalar(value) or getattr(value, "ndim", None) == 0
 
 
-def _count_weights(weight: Any) -> int | None:
-    """For lists of weights, the length of the first. None if that is not computed yet."""
+def _naming_weights(h: Fillable, coords: Sequence[Any], weight: Any) -> list[int]:
+    """The axes whose labels name several weights, as in `fill`. Every chunk needs those whole."""
     if _is_single(weight) or isinstance(weight, Delayed):
-        return 1
-    if isinstance(weight, list | tuple):
-        return len(weight) if is_list_of_columns(weight) else 1
-    if _comes_from(weight, "dask_awkward"):
-        return None if weight.ndim > 1 else 1
-    shape: tuple[int, ...] = () if _comes_from(weight, "awkward") else getattr(weight, "shape", ())
-    if len(shape) == 2:
-        return int(shape[1])
-    if not _is_sliced(weight):
-        return 1
-    rows = (row.as_py() if _comes_from(row, "pyarrow") else row for row in weight)
-    first = next((row for row in rows if row is not None), None)
-    return len(first) if isinstance(first, Sized) else 1
+        return []
+    if is_list_of_columns(weight):
+        width = len(weight)
+    elif hasattr(weight, "to_delayed"):
+        if weight.ndim < 2:
+            return []
+        width = 1 if _comes_from(weight, "dask_awkward") else weight.shape[1]
+    else:
+        column = Reader(LEGACY_STREAM).named(weight, "the weight")
+        if isinstance(column, bytes) or not (column.lists() or len(column.shape) > 1):
+            return []
+        width = column.width
+    if any(isinstance(x, Weights) for x in coords):
+        return []
+    axes = listed_axes(h, coords)
+    if axes or width == 1:
+        return axes
+    axes = [i for i in category_axes(h, coords) if _is_eager_text(coords[i])]
+    if not axes:
+        raise ValueError(f"{width} weight columns need a list of as many categories on one axis")
+    return axes
 
 
-def _names_weights(value: Any, n_weights: int | None) -> bool:
-    """Whether it holds the categories of the weight columns, which every chunk needs whole."""
-    if hasattr(value, "to_delayed") or not len(value) or n_weights not in (None, len(value)):
+def _is_eager_text(value: Any) -> bool:
+    if hasattr(value, "to_delayed") or isinstance(value, ColumnSet) or _is_single(value):
         return False
-    if isinstance(value, list | tuple | range):
-        return holds_text(value) or n_weights != 1
-    if _comes_from(value, "awkward"):
-        return holds_text(value[:1])
-    return getattr(value, "ndim", 1) == 1 and holds_text(np.asarray(value))
+    return holds_text(np.asarray(value[:1]).flat)
 
 
 def _replace(value: Any, function: Callable[[Any], Any]) -> Any:
-    """Applies the function inside mappings and lists of columns, or else to the value itself."""
-    if isinstance(value, Mapping):
-        return {key: _replace(item, function) for key, item in value.items()}
+    """Applies the function inside sets and lists of columns, or else to the value itself."""
+    if isinstance(value, ColumnSet):
+        return value._map(function)
     if is_list_of_columns(value):
         return [_replace(item, function) for item in value]
     return function(value)
 
 
-def _chunks(columns: list[Any], n_weights: int | None) -> tuple[Iterable[tuple[Any, ...]], bool]:
-    """For each run of rows, a delayed piece of every column; and whether they may be cut.
+def _roles(coords: Sequence[Any], options: dict[str, Any]) -> dict[int, str]:
+    """How messages name each array, by its identity."""
+    roles = {id(x): f"the {name}" for name, x in options.items()}
+    for i, x in enumerate(coords):
+        roles[id(x)] = f"axis {i}"
+        if isinstance(x, ColumnSet):
+            roles |= {id(member): x._role(j) for j, member in enumerate(x._columns)}
+    return roles
 
-    With as many rows as weights they are not, since only a whole fill can tell what names those.
-    """
+
+def _chunks(columns: list[Any], roles: dict[int, str]) -> Iterable[tuple[Any, ...]]:
+    """For each run of rows, a delayed piece of every column."""
     if not columns:
         raise TypeError("there is no array to fill from")
     if any(_comes_from(column, "dask_awkward") for column in columns):
-        return zip(*_partitions(columns), strict=True), True
+        return zip(*_partitions(columns), strict=True)
     arrays = [column if _is_sliced(column) else _in_whole_rows(column) for column in columns]
     lazy = [array for array in arrays if isinstance(array, da.Array)]
     lengths = [array.shape[0] if isinstance(array, da.Array) else len(array) for array in arrays]
@@ -181,16 +202,19 @@ def _chunks(columns: list[Any], n_weights: int | None) -> tuple[Iterable[tuple[A
             raise ValueError(
                 "arrays of unknown length must be chunked alike: call compute_chunk_sizes() on them"
             )
-        return zip(*map(_pieces, lazy), strict=True), True
+        return zip(*map(_pieces, lazy), strict=True)
     if len(set(lengths)) > 1:
-        raise ValueError(f"the arrays differ in length: {lengths}")
-    cut = lengths[0] != n_weights
-    finest = max((array.chunks[0] for array in lazy if cut), key=len, default=(lengths[0],))
-    return zip(*(_cut(array, finest) for array in arrays), strict=True), cut
+        named = {n: roles.get(id(x), "a weight") for n, x in zip(lengths, columns, strict=True)}
+        raise ValueError("lengths differ: " + ", ".join(f"{x} has {n}" for n, x in named.items()))
+    finest = max((array.chunks[0] for array in lazy), key=len, default=(lengths[0],))
+    return zip(*(_cut(array, finest) for array in arrays), strict=True)
 
 
 def _in_whole_rows(column: Any) -> Any:
     """A row of several weights stays in one piece."""
+    if _comes_from(column, "dask") and not isinstance(getattr(column, "dtype", _F8), np.dtype):
+        # As an array of numbers, a nullable column of a DataFrame would have NaN for its nulls.
+        column = column.astype(object)
     array = da.asanyarray(column)  # type: ignore[no-untyped-call]
     return array.rechunk(dict.fromkeys(range(1, array.ndim), -1))
 
@@ -224,7 +248,7 @@ def _partitions(columns: list[Any]) -> list[Any]:
 
 
 def _fill_chunk(
-    empty: Fillable, arguments: list[Any], cut: bool, n_columns: int, *values: Any
+    empty: Fillable, arguments: tuple[Any, Any], n_columns: int, *values: Any
 ) -> Fillable:
     pieces, scalars = values[:n_columns], values[n_columns:]
 
@@ -232,14 +256,12 @@ def _fill_chunk(
         if isinstance(value, _Scalar):
             return scalars[value.number]
         if isinstance(value, _Column):
-            return Chunk(pieces[value.number]) if cut else pieces[value.number]
+            return pieces[value.number]
         return value
 
-    if len(set(map(len, pieces))) > 1:
-        raise ValueError(f"the arrays differ in the length of a chunk: {list(map(len, pieces))}")
     coords, keywords = arguments
     # Dask runs the chunks in parallel already.
-    keywords = {"threads": 1, **_replace(keywords, piece)}
+    keywords = {"threads": 1} | {name: _replace(value, piece) for name, value in keywords.items()}
     h = empty.copy()
     h.fill(*(_replace(value, piece) for value in coords), **keywords)
     return h

@@ -44,12 +44,18 @@ def in_axis_order(
 
 def is_list_of_columns(weight: Any) -> bool:
     """A list of numbers can be long, so its ends decide."""
-    return isinstance(weight, SEQUENCES) and any(map(_is_column, (*weight[:8], *weight[-8:])))
+    return isinstance(weight, SEQUENCES) and any(map(is_column, (*weight[:8], *weight[-8:])))
 
 
-def _is_column(item: Any) -> bool:
+def is_column(item: Any) -> bool:
+    """As against a single value."""
     if hasattr(item, "ndim"):
         return bool(item.ndim)
     return isinstance(item, Jagged) or (
         hasattr(item, "__len__") and not isinstance(item, str | bytes)
     )
+
+
+def role_of(i: int, n_coords: int) -> str:
+    """Argument i of a fill, as messages name it."""
+    return f"axis {i}" if i < n_coords else ("the value", "the weight", "the mask")[i - n_coords]

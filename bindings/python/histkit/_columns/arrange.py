@@ -1,153 +1,131 @@
-"""Decides what each column of a fill has a value for: an entry, an event or a weight column."""
+"""Fits a fill's columns together: what each has a value for, and which entries are missing."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _structs as c
-from .._axes import Category
-from .column import Column, unpacked
-from .jagged import Jagged, same_events, without_gaps
-from .variations import lists_as_matrix, naming_axes
+from .arguments import role_of
+from .column import Column, Read, Span, check_vector, packed_as, unpacked
+from .jagged import DIFFERENT_EVENTS, Jagged, WithGaps, longest, padded, same_events
+from .members import Members
+from .weight_matrix import category_axes
 
 if TYPE_CHECKING:
     from .reader import Reader
 
-NO_DICTIONARY = bytes(c.COLUMN.size)
+_NO_DICTIONARY = bytes(c.COLUMN.size)
+_NO_LABELS = c.COLUMN.pack(1, 0, 0, c.HIST_STRING, 0)  # any address says that there is one
 
-# The hist_columns, the numbers of weights and masks, and where the offsets and dictionaries start.
-Packed = tuple[list[bytes], int, int, int, int]
-
-
-def check_vector(column: Column, given: Any, what: str) -> None:
-    """A matrix of one column passes."""
-    if column.shape[1:] not in ((), (1,)):
-        hint = ": for lists, use ak.from_regular(array)" if hasattr(given, "layout") else ""
-        raise ValueError(f"{what} must have one dimension, not the shape {column.shape}{hint}")
+# The addresses of the offsets and of the dictionaries, then the Weights and the Masks.
+Extras = tuple[int, int, Span | None, Span | None]
 
 
-@dataclass
-class Arrangement:
-    """The arguments of one fill: coordinates, a profile's value, weights and mask, in order."""
+def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets: Any) -> Extras:
+    """Turns `reads` into packed columns: the coordinates, the value, the weight and the masks."""
+    n = len(reads) - 3
+    special: dict[int, Column] = {i: r for i, r in enumerate(reads) if type(r) is not bytes}
+    lists = [] if offsets is None else [Jagged(None, offsets)]
+    for i, column in special.items():
+        _check(h, given, i, column, offsets is not None)
+        lists += column.lists()
+    at_offsets = 0
+    if lists:
+        at_offsets = reader.hold(_shared_offsets(reader, lists, special))
+    flat = c.HIST_PER_EVENT if lists else c.HIST_PER_ENTRY
+    divided = 0 if offsets is None else n + 1  # offsets= divides the coordinates and the value
+    for i, read in enumerate(reads):
+        reads[i] = packed_as(special.get(i, read), c.HIST_PER_ENTRY if i < divided else flat)
 
-    reader: Reader
-    h: Any
-    given: Sequence[Any]
-    columns: list[Column]
-    roles: Sequence[str]
-    coords: range
-    weights: range
-    offsets: Any
-
-    def packed(self) -> Packed:
-        """It raises if the arguments do not fit together."""
-        self._check()
-        if self.offsets is not None:
-            self._divide_coordinates()
-        per_weight = lists_as_matrix(self)
-        offsets = self._shared_offsets()
-        per_weight = per_weight or naming_axes(self)
-        flat = c.HIST_PER_ENTRY if offsets is None else c.HIST_PER_EVENT
-
-        packed = []
-        for i, column in enumerate(self.columns):
-            per = flat if column.jagged is None else c.HIST_PER_ENTRY
-            if i in per_weight:
-                per = c.HIST_PER_WEIGHT
-                if column.hidden is not None:
-                    raise ValueError(f"{self.roles[i]} lacks the category of a weight column")
-            packed.append(column.packed(per))
-        packed += hiding_masks(self.columns, flat, self.reader)
-        n_weights = self.count_weights()
-        n_masks = len(packed) - self.weights.stop
-
-        at_offsets = at_dictionaries = 0
-        if offsets is not None:
-            at_offsets = _count_columns(packed)
-            packed.append(offsets)
-        if any(column.dictionary for column in self.columns):
-            at_dictionaries = _count_columns(packed)
-            packed += [self.columns[i].dictionary or NO_DICTIONARY for i in self.coords]
-        return packed, n_weights, n_masks, at_offsets, at_dictionaries
-
-    def count_weights(self) -> int:
-        return sum(self.columns[i].width for i in self.weights)
-
-    def jagged(self) -> list[int]:
-        return [i for i, column in enumerate(self.columns) if column.jagged is not None]
-
-    def flat_vectors(self) -> list[int]:
-        """The coordinates that could name weight columns: no scalars, lists or chunks."""
-        flat = (i for i in self.coords if self.offsets is not None or not self.columns[i].jagged)
-        return [i for i in flat if self.columns[i].shape and not self.columns[i].of_chunk]
-
-    def has_categories(self, i: int) -> bool:
-        known = self.h is not None and i in self.coords and i < self.h.ndim
-        return known and isinstance(self.h._axis(i), Category)
-
-    def _check(self) -> None:
-        for i, (column, role) in enumerate(zip(self.columns, self.roles, strict=True)):
-            if column.of_bytes and not self.has_categories(i):
-                raise TypeError(f"{role} holds bytes, but takes numbers")
-            if column.undecided and i >= self.weights.stop:
-                raise ValueError(f"{role} has missing values: replace them, as by fill_null(False)")
-            if column.dictionary and i not in self.coords:
-                raise TypeError(f"{role} takes numbers, not strings")
-            if i not in self.weights or len(self.weights) > 1:
-                check_vector(column, self.given[i], role)
-            elif len(column.shape) > 2 or column.shape[1:] == (0,):
-                raise ValueError(
-                    f"the weight must have the shape (entries,) or (entries, k), not {column.shape}"
-                )
-
-    def _divide_coordinates(self) -> None:
-        for i in range(self.weights.start):
-            if self.columns[i].jagged is not None:
-                raise TypeError("offsets= is for flat coordinates, but these are jagged already")
-            self.columns[i].jagged = Jagged(self.given[i], self.offsets)
-
-    def _shared_offsets(self) -> bytes | None:
-        """The offsets of the jagged columns, which must agree."""
-        jagged = self.jagged()
-        if not jagged:
-            return None
-        lists = without_gaps([self.columns[i].jagged for i in jagged])
-        for i, kept in zip(jagged, lists, strict=True):
-            if kept is not self.columns[i].jagged:
-                self.columns[i] = unpacked(self.reader.read(kept))
-        offsets = self.reader.vector(lists[0].offsets, "the offsets")
-        if offsets.hidden is not None:
-            raise ValueError("the offsets have masked values")
-        if offsets.dictionary:
-            raise TypeError("the offsets must be integers")
-        if not all(same_events(lists[0], other) for other in lists[1:]):
-            raise ValueError("the jagged columns differ in the number of objects per event")
-        return offsets.packed(c.HIST_PER_ENTRY)
+    spans: dict[bool, Span] = {}
+    hiding: list[tuple[Column, int]] = []
+    dictionaries = {}
+    for i, column in special.items():
+        if isinstance(column, Members):
+            if column.are_regions in spans:
+                raise ValueError(f"a fill takes at most one hk.{type(column.given).__name__}")
+            spans[column.are_regions] = column.span(flat, reader)
+            if missing := column.missing_in_all:
+                hiding.append((missing, flat))
+        elif column.hidden is not None:
+            hiding.append((column, c.HIST_PER_ENTRY if i < divided else flat))
+        if column.dictionary or (_holds_nothing(column) and i in category_axes(h, given[:n])):
+            dictionaries[i] = column.dictionary or _NO_LABELS
+    if hiding:
+        reads[-1] += hiding_masks(hiding, reader)
+    at_dictionaries = 0
+    if dictionaries:
+        packed = b"".join([dictionaries.get(i, _NO_DICTIONARY) for i in range(n)])
+        at_dictionaries = reader.hold(packed)
+    return at_offsets, at_dictionaries, spans.get(False), spans.get(True)
 
 
-def _count_columns(packed: list[bytes]) -> int:
-    return sum(map(len, packed)) // c.COLUMN.size
+def _holds_nothing(column: Column) -> bool:
+    """A column of None alone, which has no type of its own."""
+    return column.hidden is not None and column.type == c.HIST_BOOL and bool(column.hidden.all())
 
 
-def hiding_masks(columns: Sequence[Column], flat: int, reader: Reader) -> list[bytes]:
-    """Masks that leave out the missing values. `flat` is what a flat column has a value for."""
-    found: dict[tuple[int, int], list[Any]] = {}
-    for column in columns:
-        if column.hidden is None:
-            continue
-        rows = column.hidden.reshape(-1, column.width)
-        if column.width > 1 and (rows != rows[:, :1]).any():
-            raise ValueError("a matrix of weights cannot have masked values, except as whole rows")
-        per = flat if column.jagged is None else c.HIST_PER_ENTRY
-        found.setdefault((per, len(rows)), []).append(rows[:, 0])
-    masks = []
-    for (per, length), parts in found.items():
+def _check(h: Any, given: list[Any], i: int, column: Column, has_offsets: bool) -> None:
+    n = len(given) - 3
+    if isinstance(column, Members):
+        if i not in category_axes(h, given[:n]):
+            kind = type(column.given).__name__
+            raise TypeError(f"hk.{kind} is the coordinate of a category axis, not {role_of(i, n)}")
+        return
+    if column.of_bytes and i not in category_axes(h, given[:n]):
+        raise TypeError(f"{role_of(i, n)} holds bytes, but takes numbers")
+    if column.dictionary and i >= n:
+        raise TypeError(f"{role_of(i, n)} takes numbers, not strings")
+    if has_offsets and i <= n and column.jagged is not None:
+        raise TypeError("offsets= is for flat coordinates, but these are jagged already")
+    if len(column.shape) > 1:
+        check_vector(column, given[i], role_of(i, n))
+
+
+def _shared_offsets(reader: Reader, lists: list[Jagged], columns: dict[int, Column]) -> bytes:
+    """They must agree, but where an event is missing: there the column is padded to match."""
+    full = lists[0]
+    if len(lists) > 1 and WithGaps in map(type, lists):
+        full = longest(lists)
+        for i, column in columns.items():
+            if isinstance(column, Members):
+                columns[i] = column.padded(full, reader)
+            elif column.jagged is not None:
+                columns[i] = padded(column, full, reader)
+    else:
+        for other in lists[1:]:
+            if not same_events(full, other):
+                raise ValueError(DIFFERENT_EVENTS)
+    return _packed_offsets(reader, full.offsets)
+
+
+def _packed_offsets(reader: Reader, offsets: Any) -> bytes:
+    read: Read = reader.named(offsets, "the offsets")
+    if isinstance(read, bytes):
+        return read
+    check_vector(read, offsets, "the offsets")
+    if read.hidden is not None:
+        raise ValueError("the offsets have masked values")
+    if read.dictionary or read.lists():
+        raise TypeError("the offsets must be integers")
+    return read.packed(c.HIST_PER_ENTRY)
+
+
+def hiding_masks(columns: Iterable[tuple[Column, int]], reader: Reader) -> bytes:
+    """Masks that leave out the missing values. Each column comes with its `per`, if it is flat."""
+    alike: dict[tuple[int, int, type], list[Any]] = {}
+    for column, flat in columns:
+        if column.hidden is not None:
+            hidden = column.hidden.reshape(-1)
+            per = c.HIST_PER_ENTRY if column.jagged else flat if column.shape else c.HIST_PER_CALL
+            alike.setdefault((per, len(hidden), type(hidden)), []).append(hidden)
+    masks = b""
+    for (per, _, _), parts in alike.items():
         mask = unpacked(reader.read(reduce(np.logical_or, parts)))
         mask.type = c.HIST_NOT_BOOL
-        masks.append(mask.packed(c.HIST_PER_CALL if length == 1 else per))
+        masks += mask.packed(per)
     return masks

@@ -24,7 +24,7 @@ def auto_edges(data: Any, nbins: int = 0) -> np.ndarray[Any, np.dtype[np.float64
     column = reader.vector(data, "the data")
     if column.dictionary:
         raise TypeError("the data must hold real numbers, not text")
-    hidden = hiding_masks([column], c.HIST_PER_ENTRY, reader)
+    hidden = hiding_masks([(column, c.HIST_PER_ENTRY)], reader)
     options = fill_options(reader, None, gpu=False)
     x = column.packed(c.HIST_PER_ENTRY)
-    return adopt_axis(_axis_auto(x, hidden[0] if hidden else None, nbins, options)).edges
+    return adopt_axis(_axis_auto(x, hidden or None, nbins, options)).edges

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from .column import Read, Unreadable
-from .jagged import Jagged, WithGaps
+from .column import Nullable, Read, Unreadable
+from .jagged import Jagged, counts_of, from_counts, spread
 from .labels import Coded
 
 if TYPE_CHECKING:
@@ -27,9 +26,7 @@ def read_awkward(array: Any, reader: Reader) -> Read:
     if layout.purelist_depth == 1:
         return reader.read(_flat(layout))
     if layout.purelist_isregular and not _holds_text(layout):
-        return reader.read(layout.to_backend_array())
-    if layout.purelist_depth > 2:
-        raise Unreadable(ValueError, "has lists within lists: flatten the inner ones first")
+        return reader.read(_numbers(layout))
     return reader.read(_lists(layout))
 
 
@@ -47,25 +44,44 @@ def _holds_text(layout: Any) -> bool:
 
 
 def _flat(layout: Any) -> Any:
-    encoded = layout.is_indexed and layout.content.length <= layout.length  # as categoricals are
-    if encoded and _holds_text(layout):
+    if not _holds_text(layout):
+        return _numbers(layout)
+    if layout.is_indexed and layout.content.length <= layout.length:  # as categoricals are
         codes = layout.index.data
         codes = np.ma.masked_array(codes, codes < 0) if layout.is_option else codes
         return Coded(codes, layout.content.to_list())
     return layout.to_backend_array()
 
 
-def _lists(layout: Any) -> Jagged:
-    ak, missing = sys.modules["awkward"], None
+def _numbers(layout: Any) -> Any:
+    """On the layout's own device. Awkward would want masked arrays, which CuPy lacks."""
+    kind = type(layout).__name__
     if layout.is_option:
-        missing = ak.to_numpy(ak.is_none(layout))
-        layout = ak.fill_none(layout, [], axis=0, highlevel=False)
+        missing = layout.mask_as_bool(valid_when=False)
+        if kind == "ByteMaskedArray":  # the values are in their places already
+            return Nullable(_numbers(layout.content[: layout.length]), missing)
+        return spread(_numbers(layout.project()), missing)
+    if layout.is_indexed:
+        return _numbers(layout.project())
+    if kind == "RegularArray" and layout.purelist_depth == 2:
+        n, k = layout.length, layout.size
+        return _numbers(layout.content[: n * k]).reshape(n, k)
+    return layout.to_backend_array()
+
+
+def _lists(layout: Any) -> Jagged:
+    if layout.is_option:
+        missing, present = layout.mask_as_bool(valid_when=False), _lists(layout.project())
+        counts = np.zeros_like(missing, np.int64)
+        counts[~missing] = counts_of(present.offsets)
+        return from_counts(present.contents, counts, missing)
     if layout.is_indexed:
         layout = layout.project()
     if type(layout).__name__ != "ListOffsetArray":
         layout = layout.to_ListOffsetArray64(True)
     offsets = layout.offsets.data
-    contents = _flat(layout.content[int(offsets[0]) : int(offsets[-1])])
-    if missing is None or not missing.any():
-        return Jagged(contents, offsets)
-    return WithGaps(contents, offsets, missing)
+    objects = layout.content[int(offsets[0]) : int(offsets[-1])]
+    # An object may have a fixed number of weights, but no list of its own.
+    if objects.purelist_depth > 1 and (not objects.purelist_isregular or _holds_text(objects)):
+        raise Unreadable(ValueError, "has lists within lists: flatten the inner ones first")
+    return Jagged(_flat(objects), offsets)

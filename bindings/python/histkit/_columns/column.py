@@ -48,12 +48,9 @@ class Column:
     """Typed, strided memory, with all that one hist_column cannot say of it."""
 
     hidden: Any = None  # true where a value is missing
+    values: Any = None  # the array itself, if some are
     dictionary: bytes | None = None  # the hist_column of the labels, if the values are codes
     of_bytes = False  # those labels were not text
-    undecided = False  # it held Booleans, and the missing ones have become NaN
-    listed = False  # it came as a list, a tuple or a range
-    fixed_size = False  # its lists have one length by their type
-    of_chunk = False  # it came as a Chunk
     jagged: Any = None  # the Jagged whose contents these are
 
     def __init__(self, address: int, shape: Sequence[int], strides: Sequence[int], type: int):
@@ -64,10 +61,27 @@ class Column:
         """The number of its hist_columns."""
         return self.shape[1] if len(self.shape) == 2 else 1
 
+    def lists(self) -> list[Any]:
+        """The Jagged objects that it stands on."""
+        return [] if self.jagged is None else [self.jagged]
+
     def hide(self, missing: Any) -> None:
-        """Adds to the values that count nowhere."""
-        if missing.any():
-            self.hidden = missing if self.hidden is None else missing | self.hidden
+        """Adds to the values that count nowhere. A matrix may be given whole rows."""
+        if missing.ndim < len(self.shape):
+            missing = np.broadcast_to(missing[:, None], self.shape)
+        self.hidden = missing if self.hidden is None else missing | self.hidden
+
+    def as_rows(self, k: int) -> Column:
+        """A vector's values as a matrix, k at a time."""
+        step = self.strides[0]
+        matrix = unpacked(self)
+        matrix.shape, matrix.strides, matrix.jagged = (
+            (self.shape[0] // k, k),
+            (k * step, step),
+            None,
+        )
+        matrix.hidden = None if self.hidden is None else self.hidden.reshape(-1, k)
+        return matrix
 
     def packed(self, per: int) -> bytes:
         """The hist_column of a scalar or a vector, or one for each column of a matrix."""
@@ -84,8 +98,26 @@ class Column:
         return bytes(columns)
 
 
-# A packed hist_column where that says it all, which spares most fills every further step.
+class Nullable:
+    """An array of any library, with a Boolean array of its own that marks the missing values."""
+
+    def __init__(self, values: Any, missing: Any):
+        self.values, self.missing = values, missing
+
+    def __len__(self) -> int:
+        return len(self.missing)
+
+    def __getitem__(self, rows: Any) -> Nullable:
+        return Nullable(self.values[rows], self.missing[rows])
+
+    def reshape(self, *shape: int) -> Nullable:
+        return Nullable(self.values.reshape(*shape), self.missing.reshape(*shape))
+
+
+# A packed hist_column where that says it all. A fill of such columns alone has nothing to arrange,
+# which halves the time of a small call.
 Read = bytes | Column
+Span = tuple[int, int]  # the address and the number of some hist_columns
 
 
 def describe(address: int, shape: Sequence[int], strides: Sequence[int], type: int) -> Read:
@@ -97,15 +129,26 @@ def describe(address: int, shape: Sequence[int], strides: Sequence[int], type: i
     return Column(address, shape, strides, type)
 
 
-def per_event(packed: bytes) -> bytes:
-    """The same hist_column, with a value for each event unless it is a scalar."""
-    return packed.removesuffix(_PER_ENTRY) + _PER_EVENT if packed.endswith(_PER_ENTRY) else packed
+def check_vector(column: Column, given: Any, what: str) -> None:
+    """A matrix of one column passes."""
+    if column.shape[1:] not in ((), (1,)):
+        hint = ": for lists, use ak.from_regular(array)" if hasattr(given, "layout") else ""
+        raise ValueError(f"{what} must have one dimension, not the shape {column.shape}{hint}")
+
+
+def packed_as(read: Read, flat: int) -> bytes:
+    """With a value per `flat`, unless it is a scalar or jagged."""
+    if not isinstance(read, bytes):
+        return read.packed(flat if read.jagged is None else c.HIST_PER_ENTRY)
+    if flat == c.HIST_PER_EVENT and read.endswith(_PER_ENTRY):
+        return read[: -len(_PER_ENTRY)] + _PER_EVENT
+    return read
 
 
 def unpacked(read: Read) -> Column:
     """As a new Column, which the caller may amend."""
     if isinstance(read, Column):
-        column = Column.__new__(Column)
+        column = Column.__new__(read.__class__)
         column.__dict__ = read.__dict__.copy()
         return column
     address, length, stride, type, per = c.COLUMN.unpack(read)

@@ -3,44 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from ctypes import addressof, c_double, c_size_t
+from ctypes import addressof, c_char, c_double
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._structs import COLUMN, HIST_F64, HIST_PER_CALL, HIST_PER_ENTRY, HIST_REPEAT
-from .column import NUMPY_TYPES, Array, Column, Read, Unreadable, describe, unpacked
+from .._structs import COLUMN, HIST_F64, HIST_PER_CALL
+from .column import NUMPY_TYPES, Array, Nullable, Read, Unreadable, describe, unpacked
 from .jagged import holds_lists, join_lists
-from .labels import encode, encode_array, holds_text, read_names
+from .labels import encode, encode_array, holds_text
 
 if TYPE_CHECKING:
     from .reader import Reader
 
-# NumPy's ABI has the data pointer right after the object's header. `array.ctypes.data` gives the
-# same in the time that 1,000 entries take to fill.
-_DATA_POINTER = object.__basicsize__
-_word_at, _pack = c_size_t.from_address, COLUMN.pack
+_view_of: Any = (c_char * 0).from_buffer
+_pack = COLUMN.pack
 
 
 def read_numpy(array: Array, reader: Reader) -> Read:
     """In place, if it holds numbers."""
     code = NUMPY_TYPES.get(array.dtype)
     if code is None:
-        return _read_converted(array, reader)
-    address, strides = _word_at(id(array) + _DATA_POINTER).value, array.strides
-    if len(strides) == 1:  # as describe() would, but sooner
-        return _pack(address, len(array), strides[0] or HIST_REPEAT, code, HIST_PER_ENTRY)
-    return describe(address, array.shape, strides, code)
+        return reader.read(_converted(array))
+    try:  # 0.2 microseconds, where `ctypes.data` takes 1, as long as 1,000 entries
+        address = addressof(_view_of(array))
+    except (TypeError, ValueError):  # it is strided or read-only
+        address = array.ctypes.data
+    return describe(address, array.shape, array.strides, code)
+
+
+def read_nullable(given: Nullable, reader: Reader) -> Read:
+    """Missing values count nowhere."""
+    read = reader.read(given.values)
+    if not given.missing.any():
+        return read
+    column = unpacked(read)
+    if column.values is None:
+        column.values = given.values
+        while isinstance(column.values, Nullable):
+            column.values = column.values.values
+    column.hide(given.missing)
+    return column
 
 
 def read_masked(array: np.ma.MaskedArray[Any, Any], reader: Reader) -> Read:
-    """Masked values count nowhere."""
-    read = reader.read(array.data)
-    if not array.mask.any():
-        return read
-    column = unpacked(read)
-    column.hide(array.mask)
-    return column
+    """Its masked values are missing."""
+    return reader.read(Nullable(array.data, array.mask))
 
 
 def read_number(number: Any, reader: Reader) -> Read:
@@ -49,20 +57,15 @@ def read_number(number: Any, reader: Reader) -> Read:
 
 
 def read_float(number: float, reader: Reader) -> bytes:
-    """The usual constant weight."""
+    """The usual constant weight. By way of NumPy, a fill of 1,000 entries takes 13% longer."""
     held = c_double(number)
     reader.kept.append(held)
     return _pack(addressof(held), 1, 0, HIST_F64, HIST_PER_CALL)
 
 
-def read_sequence(items: Any, reader: Reader) -> Column:
+def read_sequence(items: Any, reader: Reader) -> Read:
     """A list, a tuple or a range."""
-    if len(items) and type(items[0]) is str and (names := read_names(items, reader)):
-        return names
-    text = holds_text(items)
-    column = unpacked(reader.read(encode(items)) if text else read_array_like(items, reader))
-    column.listed = True
-    return column
+    return reader.read(encode(items)) if holds_text(items) else read_array_like(items, reader)
 
 
 def read_array_like(value: Any, reader: Reader) -> Read:
@@ -74,15 +77,6 @@ def read_array_like(value: Any, reader: Reader) -> Read:
     except ValueError as error:
         raise Unreadable(ValueError, f"is not a regular array: {error}") from None
     return reader.read(array)
-
-
-def _read_converted(array: Array, reader: Reader) -> Read:
-    read = reader.read(_converted(array))
-    if array.dtype != object or not all(item is None or type(item) is bool for item in array.flat):
-        return read
-    column = unpacked(read)  # Arrow and Polars give their Booleans so, if any is null
-    column.undecided = any(item is None for item in array.flat)
-    return column
 
 
 def _converted(array: Array) -> Any:
@@ -98,14 +92,16 @@ def _converted(array: Array) -> Any:
     return join_lists(array) if holds_lists(array) else _as_numbers(array)
 
 
-def _as_numbers(array: Array) -> Array:
+def _as_numbers(array: Array) -> Array | Nullable:
     kinds = set(map(type, array.flat))
     if any(issubclass(kind, str | bytes) for kind in kinds):
         raise Unreadable(TypeError, "must hold real numbers, not text")
-    if any(kind.__name__ == "NAType" for kind in kinds):
-        raise Unreadable(ValueError, "has missing values: replace them, as with pandas' fillna")
     if any(issubclass(kind, Iterable) for kind in kinds) and not array.ndim:
         raise Unreadable(TypeError, f"must be a list or an array, not a {kinds.pop().__name__}")
+    if nulls := {kind for kind in kinds if kind.__name__ in ("NoneType", "NAType")}:
+        missing = np.array([type(item) in nulls for item in array.flat]).reshape(array.shape)
+        # False takes the type of the other values.
+        return Nullable(_as_numbers(np.where(missing, False, array)), missing)
     try:
         natural = np.array(array.tolist())  # so that integers and Booleans stay what they are
         return natural if natural.dtype in NUMPY_TYPES else array.astype(np.float64)

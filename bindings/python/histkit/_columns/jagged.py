@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .column import Array, Column, Unreadable, unpacked
+from .column import Array, Column, Nullable, Unreadable, unpacked
+from .labels import Coded, is_missing
 
 if TYPE_CHECKING:
     from .reader import Reader
+
+DIFFERENT_EVENTS = "the jagged columns differ in the number of objects per event"
 
 
 class Jagged:
@@ -36,42 +39,36 @@ class WithGaps(Jagged):
 
 def from_counts(contents: Any, counts: Any, missing: Array | None = None) -> Jagged:
     """`counts` has the number of objects in each event."""
-    offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, dtype=np.int64, out=offsets[1:])
+    offsets = np.zeros_like(counts, np.int64, shape=len(counts) + 1)
+    offsets[1:] = counts.cumsum(dtype=np.int64)
     if missing is None or not missing.any():
         return Jagged(contents, offsets)
     return WithGaps(contents, offsets, missing)
 
 
-def as_lists(contents: Any, counts: Array, missing: Array | None) -> Any:
-    """For a table's column, in which lists of one value each are a flat column."""
-    flat = len(counts) and (counts == 1).all()
-    return contents if flat else from_counts(contents, counts, missing)
-
-
 def holds_lists(array: Array) -> bool:
     """Whether it is an array of objects that are lists, as pandas and uproot make them."""
-    first = next((item for item in array.flat if item is not None), None)
+    first = next((item for item in array.flat if not is_missing(item)), None)
     listed = isinstance(first, list | tuple) or getattr(first, "ndim", 0) > 0
     return listed and array.ndim == 1
 
 
-def join_lists(array: Array) -> Any:
+def join_lists(array: Array) -> Jagged:
     """Copies them end to end. None is a missing event."""
-    missing = np.array([item is None for item in array])
+    missing = np.array([is_missing(item) for item in array])
     try:
-        counts = np.array([0 if item is None else len(item) for item in array])
+        counts = np.array([0 if is_missing(item) else len(item) for item in array])
         filled = array[counts > 0]
         contents = np.concatenate(filled) if len(filled) else np.empty(0)
     except (TypeError, ValueError) as error:
         raise Unreadable(TypeError, f"mixes lists with other things: {error}") from None
-    return as_lists(contents, counts, missing)
+    return from_counts(contents, counts, missing)
 
 
 def read_jagged(jagged: Jagged, reader: Reader) -> Column:
     """Its offsets are read once it is known whether the fill needs them."""
     column = unpacked(reader.read(jagged.contents))
-    if column.jagged is not None or not column.shape:
+    if type(column) is not Column or column.jagged is not None or not column.shape:
         raise Unreadable(
             ValueError, "must have a flat array as its contents, not lists within lists"
         )
@@ -98,18 +95,37 @@ def same_events(a: Jagged, b: Jagged) -> bool:
     return bool((counts_of(a.offsets) == counts_of(b.offsets)).all())
 
 
-def without_gaps(columns: Sequence[Jagged]) -> Sequence[Jagged]:
-    """Empties, in all of them, the events that are missing in any."""
-    gaps = [jagged.missing for jagged in columns if isinstance(jagged, WithGaps)]
-    if not gaps or len({len(jagged.offsets) for jagged in columns}) > 1:
-        return columns
-    present = ~reduce(np.logical_or, gaps)
-    return [_only(jagged, present) for jagged in columns]
+def longest(lists: Sequence[Jagged]) -> Jagged:
+    """Offsets that give each event the most objects that any of these gives it."""
+    whole = [each for each in lists if not isinstance(each, WithGaps)]
+    if len({len(each.offsets) for each in lists}) > 1:
+        raise ValueError(DIFFERENT_EVENTS)
+    if whole:
+        return whole[0]
+    return from_counts(None, reduce(np.maximum, (counts_of(each.offsets) for each in lists)))
 
 
-def _only(jagged: Jagged, present: Array) -> Jagged:
-    counts, contents = counts_of(jagged.offsets), jagged.contents
-    if not counts[~present].any():
-        return jagged
-    contents = np.asarray(contents) if isinstance(contents, Sequence) else contents
-    return from_counts(contents[present.repeat(counts.astype(np.intp))], counts * present)
+def spread(present: Any, missing: Any) -> Nullable:
+    """Puts the values that are present in the rows that are not missing."""
+    if isinstance(present, Coded):
+        return Nullable(Coded(spread(present.codes, missing).values, present.labels), missing)
+    if not len(present):  # Booleans, since those can stand for any argument
+        shape = len(missing), *getattr(present, "shape", ())[1:]
+        return Nullable(np.zeros_like(missing, shape=shape), missing)
+    return Nullable(present[(~missing).cumsum() - 1], missing)
+
+
+def padded(column: Column, full: Jagged, reader: Reader) -> Column:
+    """With missing objects in its missing events, so that it has the offsets of `full`."""
+    lists = column.jagged
+    differs = counts_of(lists.offsets) != counts_of(full.offsets)
+    if not differs.any():
+        return column
+    if not isinstance(lists, WithGaps) or (differs & ~lists.missing).any():
+        raise ValueError(DIFFERENT_EVENTS)
+    counts = counts_of(full.offsets)
+    if (counts < 0).any():
+        raise ValueError("the offsets must not fall")
+    ends = counts.cumsum()  # CuPy cannot repeat by an array
+    events = np.searchsorted(ends, np.arange(int(ends[-1]), like=ends), side="right")
+    return read_jagged(Jagged(spread(lists.contents, differs[events]), full.offsets), reader)

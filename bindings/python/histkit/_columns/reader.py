@@ -7,18 +7,20 @@ array's own library turn it into something simpler, which is read in turn. No li
 from __future__ import annotations
 
 import sys
+from array import array
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from .. import _structs as c
-from . import awkward, device, host, jagged, labels, tables, variations
-from .arguments import is_list_of_columns
-from .arrange import Arrangement, Packed, check_vector
-from .column import Column, Read, Unreadable, unpacked
+from . import awkward, device, host, jagged, labels, members, tables
+from .arguments import role_of
+from .arrange import Extras, arrange
+from .column import Column, Nullable, Read, Unreadable, check_vector, unpacked
 from .device import ON_HOST
-from .usual import pack_usual
+from .sets import ColumnSet
+from .weight_matrix import move_weights_to_axis
 
 Reading = Callable[[Any, "Reader"], Read]
 
@@ -29,7 +31,8 @@ _BY_CLASS: dict[type, Reading] = {
     bytes: labels.read_bytes,
     labels.Coded: labels.read_coded,
     jagged.Jagged: jagged.read_jagged,
-    variations.Chunk: variations.read_chunk,
+    Nullable: host.read_nullable,
+    ColumnSet: members.read_set,
     **dict.fromkeys((int, np.number, np.bool_), host.read_number),
     **dict.fromkeys((list, tuple, range), host.read_sequence),
 }
@@ -64,39 +67,59 @@ def _reading_for(base: type) -> Reading | None:
     return _BY_CLASS.get(base) or _BY_PACKAGE.get(package)
 
 
-_NDARRAY = np.ndarray
-_pack_input, _INPUT_SIZE, _SIZE, _BYTES = (
-    c.INPUT.pack,
-    c.INPUT_SIZE,
-    c.COLUMN.size,
-    c.START_OF_BYTES,
-)
+_NO_EXTRAS: Extras = 0, 0, None, None
+_pack_input, _INPUT_SIZE, _SIZE = c.INPUT.pack, c.INPUT_SIZE, c.COLUMN.size
 
 
 class Reader:
     """Reads the arguments of one call, and keeps their memory alive."""
 
-    __slots__ = ("device", "kept", "known", "stream")
+    __slots__ = ("device", "kept", "known", "spelled", "stream")
 
     def __init__(self, stream: int):
         self.stream = stream
         self.device = ON_HOST  # or that of some device array
         self.kept: list[object] = []
-        self.known: dict[int, Read] | None = None  # for many fills: what was read, by its id
+        self.known: dict[int, Read] = {}  # the arguments so far, by identity
+        self.spelled: dict[tuple[int, int], ColumnSet] = {}  # for a weight and its list of labels
 
     def read(self, value: Any) -> Read:
         """Anything that stands for a column. It raises Unreadable."""
         self.kept.append(value)
         return (_READINGS.get(type(value)) or _find_reading(type(value)))(value, self)
 
-    def vector(self, value: Any, what: str) -> Column:
-        """A scalar, a flat column or a jagged one."""
+    def argument(self, value: Any) -> Read:
+        """As `read`, but once however many fills share it, so the result must not be changed."""
+        read = self.known.get(id(value))
+        if read is None:
+            read = self.known[id(value)] = self.read(value)
+        return read
+
+    def named(self, value: Any, what: str) -> Read:
+        """As `argument`, with errors for the user."""
         try:
-            column = unpacked(self.read(value))
+            return self.argument(value)
         except Unreadable as error:
             raise error.about(what) from None
-        check_vector(column, value, what)
+
+    def nth(self, given: list[Any], i: int) -> Read:
+        """Likewise, one of a fill's coordinates, value, weight and mask."""
+        return self.named(given[i], role_of(i, len(given) - 3))
+
+    def vector(self, value: Any, what: str) -> Column:
+        """A scalar, a flat column or a jagged one."""
+        column = unpacked(self.named(value, what))
+        if type(column) is not Column:
+            raise TypeError(f"{what} must be one column, not {value!r}")
+        if len(column.shape) > 1:
+            check_vector(column, value, what)
         return column
+
+    def hold(self, packed: bytes) -> int:
+        """The address of a copy that lives as long as the reader."""
+        held = array("B", packed)
+        self.kept.append(held)
+        return held.buffer_info()[0]
 
     def input(
         self,
@@ -107,82 +130,37 @@ class Reader:
         value: Any = None,
         h: Any = None,
     ) -> bytes:
-        """The packed hist_input, valid while the reader lives. The axes of `h` settle doubts."""
-        given = [*coords]
-        n_coords = n_values = len(given)
-        n_weights = n_masks = at_offsets = at_dictionaries = 0
-        if value is not None:
-            given.append(value)
-            n_values += 1
+        """The packed hist_input for a fill of `h`, valid while the reader lives."""
+        given = [*coords, value, weight, mask]
+        n = len(given) - 3
         if weight is not None:
-            if type(weight) is not _NDARRAY and is_list_of_columns(weight):
-                given += weight
-                n_weights = len(weight)
-            else:
-                given.append(weight)
-                n_weights = 1
-        if mask is not None:
-            given.append(mask)
-            n_masks = 1
-
-        # An analysis makes hundreds of small fills for each chunk, so this avoids even calls.
-        known, plain = self.known, offsets is None
-        columns: list[Any] = []
-        for item in given:
-            if known is None or (column := known.get(id(item))) is None:
-                try:
-                    column = (_READINGS.get(type(item)) or _find_reading(type(item)))(item, self)
-                except Unreadable as error:
-                    raise error.about(_role(len(columns), n_coords, n_values, n_weights)) from None
-                if known is not None:
-                    known[id(item)] = column
-            if type(column) is not bytes:
-                plain = False
-            columns.append(column)
-
-        if not plain:
-            columns, n_weights, n_masks, at_offsets, at_dictionaries = self._arrange(
-                h, given, columns, n_coords, range(n_values, n_values + n_weights), offsets
-            )
-        packed = b"".join(columns)
-        self.kept.append((given, packed))
-        start = id(packed) + _BYTES
-        weights = start + n_values * _SIZE
+            move_weights_to_axis(self, h, given, offsets is not None)
+        reads: list[Any] = []
+        plain = offsets is None
+        try:
+            for item in given:
+                read = b"" if item is None and len(reads) >= n else self.argument(item)
+                plain = plain and type(read) is bytes
+                reads.append(read)
+        except Unreadable as error:
+            raise error.about(role_of(len(reads), n)) from None
+        at_offsets, at_dictionaries, weights, regions = (
+            _NO_EXTRAS if plain else arrange(self, h, given, reads, offsets)
+        )
+        at_coords = self.hold(b"".join(reads))
+        at_value = at_coords + n * _SIZE
+        at_weight = at_value + len(reads[n])
+        n_weights = len(reads[-2]) // _SIZE
         return _pack_input(
             _INPUT_SIZE,
-            start,
-            n_coords,
-            weights,
-            n_weights,
-            weights + n_weights * _SIZE,
-            n_masks,
-            at_offsets and start + at_offsets * _SIZE,
-            0 if value is None else weights - _SIZE,
-            at_dictionaries and start + at_dictionaries * _SIZE,
+            at_coords,
+            n,
+            *(weights or (at_weight, n_weights)),
+            at_weight + n_weights * _SIZE,
+            len(reads[-1]) // _SIZE,
+            at_offsets,
+            at_value if reads[n] else 0,
+            at_dictionaries,
+            *(regions or (0, 0)),
+            at_weight if weights and n_weights else 0,
         )
-
-    def _arrange(
-        self,
-        h: Any,
-        given: list[Any],
-        reads: list[Read],
-        n_coords: int,
-        weights: range,
-        offsets: Any,
-    ) -> Packed:
-        if usual := pack_usual(self, reads, n_coords, weights, offsets):
-            return usual
-        roles = [_role(i, n_coords, weights.start, len(weights)) for i in range(len(given))]
-        columns = list(map(unpacked, reads))
-        return Arrangement(
-            self, h, given, columns, roles, range(n_coords), weights, offsets
-        ).packed()
-
-
-def _role(i: int, n_coords: int, n_values: int, n_weights: int) -> str:
-    """Argument i as messages name it."""
-    if i < n_values:
-        return f"axis {i}" if i < n_coords else "the value"
-    if i == n_values + n_weights:
-        return "the mask"
-    return "the weight" if n_weights == 1 else f"weight {i - n_values}"

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .column import Column, Read, Unreadable
+from .column import Read, Unreadable
 from .host import read_array_like
-from .jagged import as_lists
+from .jagged import from_counts, spread
 from .labels import Coded, holds_text
 
 if TYPE_CHECKING:
@@ -24,29 +25,26 @@ def _refuse_records(fields: Any) -> None:
     raise Unreadable(TypeError, f"holds records: pick one of the fields {[f.name for f in fields]}")
 
 
-def _sized(read: Read, fixed: bool) -> Read:
-    if isinstance(read, Column):
-        read.fixed_size = fixed
-    return read
+def _side_by_side(columns: Iterable[Any], reader: Reader) -> Read:
+    """A table with nulls as a matrix. Converted whole, it would have NaN for them."""
+    return reader.read(np.ma.column_stack(list(columns)))
 
 
 def read_arrow(array: Any, reader: Reader) -> Read:
-    """An Array or a ChunkedArray."""
-    if not hasattr(array, "null_count"):  # a table or a scalar
-        return (
-            reader.read(array.as_py())
-            if hasattr(array, "as_py")
-            else read_array_like(array, reader)
-        )
+    """An Array, a ChunkedArray, a scalar, or a table as a matrix."""
+    if hasattr(array, "as_py"):
+        return reader.read(array.as_py() if array.is_valid else np.ma.masked_array(False, True))
+    if hasattr(array, "columns") and any(column.null_count for column in array.columns):
+        return _side_by_side(map(_arrow_masked, array.columns), reader)
+    if not hasattr(array, "null_count"):
+        return read_array_like(array, reader)
     if not _is_arrow_list(array.type):
-        return reader.read(_arrow_values(array, in_list=False))
+        return reader.read(_arrow_values(array))
     if _is_arrow_list(array.type.value_type):
         raise Unreadable(ValueError, _NESTED)
     lists = _in_one_piece(array)
     counts = np.asarray(lists.value_lengths().fill_null(0))
-    contents = _arrow_values(lists.flatten(), in_list=True)
-    read = reader.read(as_lists(contents, counts, _arrow_nulls(lists)))
-    return _sized(read, fixed=hasattr(array.type, "list_size"))
+    return reader.read(from_counts(_arrow_values(lists.flatten()), counts, _arrow_nulls(lists)))
 
 
 def _is_arrow_list(kind: Any) -> bool:
@@ -67,7 +65,7 @@ def _arrow_nulls(array: Any) -> Any:
     return np.asarray(array.is_null()) if array.null_count else None
 
 
-def _arrow_values(array: Any, in_list: bool) -> Any:
+def _arrow_values(array: Any) -> Any:
     types, kind = sys.modules["pyarrow"].types, array.type
     if types.is_struct(kind):
         _refuse_records(kind)
@@ -77,9 +75,7 @@ def _arrow_values(array: Any, in_list: bool) -> Any:
         return _arrow_labels(getattr(array, "chunks", [array]))
     if types.is_dictionary(kind):
         array = array.cast(kind.value_type)
-    if types.is_null(array.type) and in_list:
-        array = array.cast("float64")
-    return _arrow_masked(array) if in_list else np.asarray(array)
+    return _arrow_masked(array.cast("bool") if types.is_null(array.type) else array)
 
 
 def _arrow_masked(array: Any) -> Any:
@@ -104,22 +100,23 @@ def _arrow_labels(chunks: list[Any]) -> Coded:
 
 
 def read_polars(series: Any, reader: Reader) -> Read:
-    """A Series. It does without Arrow, which Polars does not require."""
+    """A Series, or a DataFrame as a matrix. It does without Arrow, as Polars does."""
     pl = sys.modules["polars"]
+    if isinstance(series, pl.DataFrame) and any(column.null_count() for column in series):
+        return _side_by_side(map(_polars_masked, series), reader)
     if not isinstance(series, pl.Series):
         return read_array_like(series, reader)
     if series.dtype not in (pl.List, pl.Array):
-        return reader.read(_polars_values(series, in_list=False))
+        return reader.read(_polars_values(series))
     if series.dtype.inner in (pl.List, pl.Array):
         raise Unreadable(ValueError, _NESTED)
     lists = series.arr.to_list() if series.dtype == pl.Array else series
     counts = lists.list.len().fill_null(0)
-    contents = _polars_values(lists.filter(counts > 0).explode(), in_list=True)
-    read = reader.read(as_lists(contents, counts.to_numpy(), lists.is_null().to_numpy()))
-    return _sized(read, fixed=series.dtype == pl.Array)
+    contents = _polars_values(lists.filter(counts > 0).explode())
+    return reader.read(from_counts(contents, counts.to_numpy(), lists.is_null().to_numpy()))
 
 
-def _polars_values(series: Any, in_list: bool) -> Any:
+def _polars_values(series: Any) -> Any:
     pl = sys.modules["polars"]
     if series.dtype == pl.Struct:
         _refuse_records(series.dtype.fields)
@@ -133,9 +130,7 @@ def _polars_values(series: Any, in_list: bool) -> Any:
         known = dict(zip(used.to_physical(), used, strict=True))
         labels = [known.get(code, "") for code in range(max(known, default=-1) + 1)]
         return Coded(_polars_masked(series.to_physical()), labels)
-    if series.dtype == pl.Null and in_list:
-        series = series.cast(pl.Float64)
-    return _polars_masked(series) if in_list else np.asarray(series)
+    return _polars_masked(series.cast(pl.Boolean) if series.dtype == pl.Null else series)
 
 
 def _polars_masked(series: Any) -> Any:
@@ -146,16 +141,25 @@ def _polars_masked(series: Any) -> Any:
 
 
 def read_pandas(column: Any, reader: Reader) -> Read:
-    """A Series, an Index or the array of one."""
-    if getattr(column, "ndim", 0) != 1 or isinstance(column.dtype, np.dtype) or not len(column):
+    """A Series, an Index, the array of one, or a DataFrame as a matrix."""
+    if getattr(column, "ndim", 0) != 1 or isinstance(column.dtype, np.dtype):
         return read_array_like(column, reader)
     kind, array = column.dtype, getattr(column, "array", column)
-    if hasattr(kind, "pyarrow_dtype") and kind.kind not in "biuf":
+    if hasattr(kind, "pyarrow_dtype"):
         return reader.read(array.__arrow_array__())
     if hasattr(array, "categories") and holds_text(array.categories):
         codes, labels = array.codes, array.categories
     elif kind.type is str:
         codes, labels = array.factorize()
+    elif _has_nulls(array):
+        missing = np.asarray(array.isna())
+        return reader.read(spread(np.asarray(array[~missing]), missing))
     else:
         return read_array_like(column, reader)
     return reader.read(Coded(np.ma.masked_array(codes, codes < 0), labels.tolist()))
+
+
+def _has_nulls(array: Any) -> bool:
+    """In a sparse array, or one that only wraps NumPy's, NaN is a number."""
+    nullable = hasattr(array, "categories") or array.dtype.na_value is sys.modules["pandas"].NA
+    return nullable and bool(array.isna().any())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import struct
 from collections.abc import Iterable, Sequence
 from ctypes import c_int, c_size_t, c_void_p
@@ -12,7 +11,6 @@ from typing import Any, TypeVar
 from .. import _lib
 from .. import _structs as c
 from .._columns.arguments import SEQUENCES, in_axis_order, is_mapping
-from .._columns.batch import BatchReader
 from .._columns.device import LEGACY_STREAM, ON_HOST, stream_handle
 from .._columns.reader import Reader
 from .contents import Contents
@@ -44,11 +42,6 @@ def fill_options(
     )
 
 
-@functools.lru_cache(64)
-def _usual_options(data_device: int, threads: int | None) -> bytes:
-    return fill_options(Reader(LEGACY_STREAM), None, gpu=data_device != ON_HOST, threads=threads)
-
-
 class Fillable(Contents):
     """The fill methods of Hist and Profile."""
 
@@ -67,7 +60,7 @@ class Fillable(Contents):
         """Adds entries, on the GPU if any array is there and otherwise on the CPU.
 
         Coordinates go by position, by axis name or in one mapping, and scalars are broadcast.
-        `weight` may be a matrix or a list of columns, with a list of categories to name them.
+        A category axis may be given `Masks` or `Weights`, which `weight` then multiplies.
         Entries count where `mask` is true. With `offsets`, the coordinates hold the objects of
         all events, and `weight` and `mask` have a value per event. A profile also takes `value`.
 
@@ -78,15 +71,11 @@ class Fillable(Contents):
         """
         value = named.pop("value", None) if self._takes_value else None
         reader = Reader(LEGACY_STREAM)
-        ordered: Iterable[Any] = coords
-        if not coords and tuple(named) == self._axis_names:
-            ordered = named.values()
-        elif named or (coords and hasattr(coords[0], "keys")):
-            ordered = in_axis_order(self._axis_names, coords, named)
+        ordered = in_axis_order(self._axis_names, coords, named)
         entries = reader.input(ordered, weight, mask, offsets, value, self)
         options = None
         if threads is not None or reader.device != ON_HOST:
-            options = _usual_options(reader.device, threads if threads is None else index(threads))
+            options = fill_options(reader, None, gpu=False, threads=threads)
         return _lib.fail() if _fill_columns(self._handle, entries, options) else self
 
     def fill_gpu(
@@ -120,22 +109,17 @@ class Fillable(Contents):
         return self
 
 
-def _read_fill(reader: BatchReader, fill: Any) -> bytes:
+def _read_fill(reader: Reader, fill: Any) -> bytes:
     if not isinstance(fill, SEQUENCES) or not fill or not isinstance(fill[0], Fillable):
         raise TypeError("it must be a tuple that starts with a Hist")
     h, last = fill[0], fill[-1]
-    if len(fill) == 3 and type(last) is dict and (entries := reader.plain_input(fill[1], last)):
-        return entries
-    if type(last) is not dict and not is_mapping(last):
-        return reader.input(fill[1:], None, None, None, None, h)
-    coords, named = fill[1:-1], {**last}
-    weight, mask, offsets, value = named.pop("weight", None), None, None, None
-    if named:
-        mask, offsets = named.pop("mask", None), named.pop("offsets", None)
-        value = named.pop("value", None) if h._takes_value else None
-    if named or (coords and hasattr(coords[0], "keys")):
-        coords = [*in_axis_order(h._axis_names, coords, named)]
-    return reader.input(coords, weight, mask, offsets, value, h)
+    coords, named = (fill[1:-1], {**last}) if is_mapping(last) else (fill[1:], {})
+    weight, mask = named.pop("weight", None), named.pop("mask", None)
+    offsets = named.pop("offsets", None)
+    value = named.pop("value", None) if h._takes_value else None
+    return reader.input(
+        in_axis_order(h._axis_names, coords, named), weight, mask, offsets, value, h
+    )
 
 
 def fill_many(
@@ -146,7 +130,7 @@ def fill_many(
     stream: Any = None,
     wait: bool = True,
 ) -> None:
-    """Does many fills as one, all or none, sharing their launches and copies.
+    """Does many fills as one, all or none, reading the columns that they share once.
 
     Each is a tuple: the histogram, the positional arguments of `fill` and, last, a dict of its
     keyword arguments, as in `(h, x, {"weight": w})`. They run on a GPU if any array is there or
@@ -157,7 +141,7 @@ def fill_many(
     >>> a.integral(), b.integral()
     (2.0, 5.0)
     """
-    reader = BatchReader(stream_handle(stream))
+    reader = Reader(stream_handle(stream))
     hists, inputs = [], []
     for i, fill in enumerate(fills):
         try:
