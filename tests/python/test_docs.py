@@ -49,7 +49,7 @@ def run(build, tmp_path):
 
 @pytest.mark.parametrize(("page", "blocks"), list(cases("python")))
 def test_python(page, blocks, run):
-    code = "".join(blocks).replace(".plot(", "\nimport mplhep\n")
+    code = "".join(blocks).replace(".plot", "\nimport mplhep\n")
     for name in re.findall(r"^(?:import|from) (\w+)", code, re.MULTILINE):
         if name in OPTIONAL:
             pytest.importorskip(name)
