@@ -93,7 +93,7 @@ hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double 
                         bool *inside);
 /* The same from a column in host memory for each axis: HIST_PER_ENTRY of length n, or
  * HIST_PER_CALL, as a string must be. With the flag HIST_CLAMP, a number outside the edges takes
- * the nearest visible bin; a category that is not there is still outside. */
+ * the nearest visible bin; NaN and a category that is not there are still outside. */
 hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, size_t n,
                                 double *counts, bool *inside, unsigned flags);
 

@@ -84,7 +84,7 @@ static void locate_numbers(search *s, size_t a, hk_column column) {
         index = index < 1 ? 1 : index;
         index = index > nbins ? nbins : index;
         s->cell[i] += (index - missing) * stride;
-        s->outside[i] |= strict & !((x >= lo) & (x < hi));
+        s->outside[i] |= strict ? !((x >= lo) & (x < hi)) : isnan(x);
     }
 }
 

@@ -51,6 +51,10 @@ TEST(lookup_takes_columns) {
     assert_true(inside[0] && !inside[1]);
     assert_ok(hist_lookup_columns(h, coords, 2, found, NULL, HIST_CLAMP));
     assert_doubles(found, DOUBLES(5, 5), 2);
+    coords[1] = VALUES(INFINITY, NAN);
+    assert_ok(hist_lookup_columns(h, coords, 2, found, inside, HIST_CLAMP));
+    assert_doubles(found, DOUBLES(5, NAN), 2);
+    assert_true(inside[0] && !inside[1]);
     assert_fails(hist_lookup_columns(h, coords, 1, found, NULL, 0), HIST_ERROR_VALUE, "2 elements");
     coords[1].per = HIST_PER_EVENT;
     assert_fails(hist_lookup_columns(h, coords, 2, found, NULL, 0), HIST_ERROR_VALUE, "PER_ENTRY");

@@ -49,10 +49,42 @@ def test_many_labels():
 def test_single_points_and_infinite_edges():
     h = scattered(hk.Variable([-np.inf, 0, np.inf], name="x"), hk.Category(["a"], name="s"))
     assert [h.lookup(x=x, s="a") for x in (-np.inf, 1e300, np.inf)] == [h[0, 0], h[1, 0], None]
-    assert h.lookup(x=np.nan, s="a", clamp=True) == h[1, 0]
     assert h.lookup(x=0, s="b", clamp=True) is None
     assert h.lookup({"s": "a", "x": 1}) == h[1, 0]
     assert h.lookup([], "a").shape == (0,)
+
+
+def with_a_gap(kind, value):
+    """A column of the value, and then of one that is missing."""
+    if kind == "NaN":
+        return np.array([value, np.nan])
+    if kind == "None":
+        return [value, None]
+    if kind == "masked":
+        return np.ma.array([value, value], mask=[False, True])
+    library = pytest.importorskip(kind)
+    if kind == "pandas":
+        return library.Series([value, None], dtype="Int64")
+    return (library.array if kind == "pyarrow" else library.Series)([value, None])
+
+
+@pytest.mark.parametrize("kind", ["NaN", "None", "masked", "pandas", "pyarrow", "polars"])
+@pytest.mark.parametrize("overflow", [False, True])
+@pytest.mark.parametrize("clamp", [False, True])
+def test_nan_and_missing_values_give_nan(kind, overflow, clamp):
+    h, point = table(overflow=overflow), {"pt": 25, "flavour": 0, "eta": 0}
+    for name, value in point.items():
+        found = h.lookup(point | {name: with_a_gap(kind, value)}, clamp=clamp)
+        np.testing.assert_array_equal(found, [h[0, 1, 2], np.nan])
+    found = h.lookup(hk.Jagged([25, 25, 25], [0, 1, 3]), 0, with_a_gap(kind, 0), clamp=clamp)
+    np.testing.assert_array_equal(found.contents, [h[0, 1, 2], np.nan, np.nan])
+
+
+@pytest.mark.parametrize("missing", [np.nan, None, np.ma.masked])
+def test_one_missing_value(missing):
+    assert np.isnan(table().lookup(missing, 0, 0, clamp=True))
+    assert table().lookup(missing, 0, 0) is None
+    assert table().lookup(25, missing, 0, clamp=True) is None
 
 
 def test_jagged():
@@ -107,7 +139,6 @@ def test_awkward():
         (lambda h: h.lookup(1, [[5], [0, 4]], 1), ValueError, r"\(flavour\) holds lists"),
         (lambda h: h.lookup(np.array([[1], []], object), 5, 1), ValueError, "holds lists"),
         (lambda h: h.lookup("1", 5, 1), TypeError, "numeric"),
-        (lambda h: h.lookup(np.ma.array([1], mask=[True]), 5, 1), ValueError, "masked"),
     ],
 )
 def test_mistakes(ask, error, message):

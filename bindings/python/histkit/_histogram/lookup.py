@@ -25,16 +25,27 @@ Flat = Single | NDArray[Any] | Sequence[Any]
 Lookup = Callable[[list[Any]], Any]
 
 
+def _is_null(item: Any) -> bool:
+    return item is None or item is np.ma.masked or type(item).__name__ == "NAType"
+
+
 def _numbers(values: Any, what: str) -> NDArray[Any]:
-    """In their own type where C reads it, since doubles would round large labels."""
+    """In their own type where C reads it, since doubles would round large labels.
+
+    Nulls come back masked.
+    """
     try:
         array = np.asarray(values)
     except ValueError:
         array = None
     if array is None or (array.dtype == object and holds_lists(array)):
         raise ValueError(f"{what} holds lists: give those as an Awkward array or a Jagged")
-    in_place = array.dtype in NUMPY_TYPES and not np.ma.is_masked(values)
-    return array if in_place else doubles(values, what)
+    missing = np.ma.getmask(values) if np.ma.isMaskedArray(values) else np.False_
+    if array.dtype == object:
+        missing = missing | np.reshape([*map(_is_null, array.flat)], array.shape).astype(bool)
+        array = np.array(np.where(missing, 0, array).tolist())
+    array = array if array.dtype in NUMPY_TYPES else doubles(array.tolist(), what)
+    return np.ma.masked_array(array, missing) if missing.any() else array
 
 
 def _is_awkward(value: Any) -> bool:
@@ -93,7 +104,9 @@ def _over_jagged(coordinates: list[Any], look_up: Lookup) -> Jagged:
             raise ValueError(
                 f"there are {len(lengths)} events, but a column has shape {np.shape(x)}"
             )
-        return np.repeat(x, lengths.astype(np.intp)) if np.ndim(x) else x
+        if not np.ndim(x):
+            return x
+        return _numbers(x, "a column for lookup").repeat(lengths.astype(np.intp))
 
     return Jagged(look_up([flat(x) for x in coordinates]), offsets)
 
@@ -119,7 +132,8 @@ class LookingUp(Contents):
         """The count at a point, whose coordinates go as in `fill`. None outside the visible bins.
 
         Arrays give an array, with NaN outside, and jagged columns a jagged one. Integer labels may
-        be a column too. With `clamp`, a number outside the edges takes the nearest visible bin.
+        be a column too. With `clamp`, a number outside the edges takes the nearest visible bin,
+        and NaN or a missing value gives NaN.
 
         >>> h = Hist(Variable([20, 50, 200], name="pt")).fill([30, 90], weight=[0.5, 0.75])
         >>> h.lookup(pt=[25, 900], clamp=True).tolist()
@@ -143,6 +157,8 @@ class LookingUp(Contents):
         what = f"the coordinate for {self._tag(number)}"
         if self._has_edges(number):
             return _numbers(given, what)
+        if _is_null(given):
+            return None
         axis = self._searchable(number)
         if getattr(axis, "dtype", None) is int and (isinstance(given, list) or np.ndim(given)):
             return _numbers(given, what)
@@ -159,7 +175,7 @@ class LookingUp(Contents):
             shape = np.broadcast_shapes(*shapes)
         except ValueError:
             raise ValueError(f"the shapes of the coordinates do not fit: {shapes}") from None
-        columns = []
+        columns, masks = [], [x.mask for x in given if isinstance(x, np.ma.MaskedArray)]
         for i, x in enumerate(given):
             if x is None:
                 return np.full(shape, np.nan) if shape else None
@@ -174,4 +190,9 @@ class LookingUp(Contents):
         counts, inside = np.empty(shape), np.empty((), bool)
         flags, report = HIST_CLAMP if clamp else 0, None if shape else inside.ctypes.data
         _lookup(self, b"".join(columns), counts.size, counts.ctypes.data, report, flags)
-        return counts if shape else float(counts) if inside else None
+        for mask in masks:
+            counts[np.broadcast_to(mask, shape)] = np.nan
+        if shape:
+            return counts
+        no_number = any(masks) or any(x != x for x in given if isinstance(x, np.ndarray))
+        return float(counts) if (clamp if no_number else inside) else None
