@@ -34,6 +34,10 @@ HK_SHARED bool hk_is_integer(unsigned type) {
     return hk_plain_type(type) >= HIST_I8 && hk_plain_type(type) <= HIST_NOT_BOOL;
 }
 
+HK_SHARED bool hk_is_number(unsigned type) {
+    return hk_plain_type(type) <= HIST_LONG_DOUBLE && hk_plain_type(type) != HIST_STRING;
+}
+
 HK_SHARED unsigned hk_type_size(unsigned type) {
     switch (hk_plain_type(type)) {
     case HIST_I8:

@@ -54,7 +54,8 @@ enum {
     HIST_ROOT = 1 << 25,            /* write a ROOT file, whatever its suffix */
     HIST_ONLY_HISTOGRAMS = 1 << 26, /* leave out objects that cannot be merged */
     HIST_NO_TREES = 1 << 27,        /* leave out ROOT's trees */
-    HIST_APPEND = 1 << 28           /* add to what the output holds */
+    HIST_APPEND = 1 << 28,          /* add to what the output holds */
+    HIST_ORDERED = 1 << 29          /* the weights are sorted by bin */
 };
 
 /* ---- Errors ---- */

@@ -25,6 +25,11 @@ hist_status hist_gpu_wait(void *stream);
  * takes no flags. */
 hist_status hist_gpu_bincounts(const hist_t *like, const hist_input *input, double *counts,
                                size_t n, const hist_fill_options *options);
+/* hist_lookup_columns into the device array `counts`, on the GPU that holds it. Each column may be
+ * in host or device memory, and with `offsets`, as in a fill, HIST_PER_EVENT. It always waits. */
+hist_status hist_gpu_lookup(const hist_t *h, const hist_column *coords, const hist_column *offsets,
+                            size_t n, double *counts, unsigned flags,
+                            const hist_fill_options *options);
 /* Device memory, for programs that do not link CUDA. *device is HIST_GPU or HIST_CUDA(number), and
  * comes back as the latter. */
 void *hist_gpu_alloc(size_t bytes, int *device);

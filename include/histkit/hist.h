@@ -17,6 +17,7 @@
 
 #include "histkit/axis.h"
 #include "histkit/base.h"
+#include "histkit/binned.h"
 #include "histkit/column.h"
 #include "histkit/file.h"
 #include "histkit/fill.h"

@@ -1,6 +1,8 @@
 /* The second half of the CPU's hot loop: adds a chunk's entries to their cells, in scalar code.
  * Each path compiles these loops for its own instructions, as it does those of read_loops.h. */
 
+#include "kernels/cpu/sum_loop.h"
+
 LOOP void add_ones(const hk_adds *given, uint64_t *counters) {
     hk_adds adds = *given;
     size_t i = 0;

@@ -82,6 +82,7 @@ typedef struct hk_path {
     /* In these two, the weights are aligned floats or doubles, at any stride. */
     void (*add_weights)(const hk_adds *adds, hk_cell *into, const hk_column *weights);
     void (*add_abreast)(const hk_adds *adds, const hk_abreast *weights);
+    hk_cell (*sum_run)(const void *weights, bool single, size_t n); /* contiguous */
 
     /* Widens the range to hold the magnitudes that are finite and not 0. */
     void (*widen)(const double *values, size_t n, double *least, double *most);
@@ -116,7 +117,8 @@ typedef struct hk_path {
     .scale_and_add = scale_and_add, .count_bits = count_bits, .apply_mask = apply_mask
 
 /* And those of add_loops.h. */
-#define HK_ADD_LOOPS .add_ones = add_ones, .add_weights = add_weights, .add_abreast = add_abreast
+#define HK_ADD_LOOPS                                                                               \
+    .add_ones = add_ones, .add_weights = add_weights, .add_abreast = add_abreast, .sum_run = sum_run
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
 

@@ -1,5 +1,6 @@
 /* A build without CUDA: every way in fails, so the rest is never reached. */
-#include "kernels/cuda/gpu.h"
+#include "kernels/cuda/binned.h"
+#include "kernels/cuda/points.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
@@ -112,6 +113,25 @@ hk_gpu_error hk_gpu_weight_range(const hk_gpu_scope *scope, const hk_job *job,
 
 hk_gpu_error hk_gpu_integer_at(const hk_gpu_scope *scope, const hk_column *column, size_t row,
                                int64_t *value) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_prebin(const hk_gpu_scope *scope, const hk_binned *b, hk_gpu_binned **made) {
+    return ABSENT;
+}
+
+void hk_gpu_free_binned(hk_gpu_binned *g) {}
+
+hk_gpu_error hk_gpu_reweight(const hk_gpu_scope *scope, hk_gpu_binned *g, const hk_reweighting *r,
+                             bool wait) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_wait_for_binned(hk_gpu_binned *g) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_look_up(const hk_gpu_scope *scope, const hk_points *points) {
     return ABSENT;
 }
 

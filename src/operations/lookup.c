@@ -1,7 +1,8 @@
 /* The content at given coordinates. Points go in chunks, one axis at a time, through the tables
  * that fills use. Columns of categories repeat a few values, so caches spare most hashing. */
+#include "src/operations/lookup.h"
+
 #include "histkit/operations.h"
-#include "kernels/column.h"
 #include "src/fill/tables.h"
 #include "src/storage/dense.h"
 
@@ -52,45 +53,28 @@ static double number_at(const hk_column *column, size_t row) {
     return hk_read_double(at, column->type);
 }
 
-/* False for a number that no integer category equals. */
-static bool integer_at(const hk_column *column, size_t row, int64_t *integer) {
-    if (column->type == HIST_I32) {
-        int32_t narrow;
-        *integer = *(int32_t *)memcpy(&narrow, hk_element(column, row), sizeof narrow);
-        return true;
-    }
-    if (hk_is_integer(column->type)) {
-        *integer = hk_integer_at(column, row);
-        return *integer >= 0 || hk_plain_type(column->type) != HIST_U64;
-    }
-    double x = number_at(column, row);
-    bool whole = x == floor(x) && x >= -0x1p63 && x < 0x1p63;
-    *integer = whole ? (int64_t)x : 0;
-    return whole;
-}
-
 /* ---- One axis of a chunk ---- */
 
+hk_visible hk_visible_bins(const hist_t *h, size_t a, bool clamp) {
+    const hist_axis_t *axis = h->axes[a];
+    return (hk_visible){h->axis_tables[a].f64, clamp ? -INFINITY : axis->edges[0],
+                        clamp ? INFINITY : nextafter(axis->edges[axis->nbins], -INFINITY),
+                        (uint32_t)axis->nbins};
+}
+
 static void locate_numbers(search *s, size_t a, hk_column column) {
-    const hist_axis_t *axis = s->h->axes[a];
-    const hk_lookup_f64 lookup = s->h->axis_tables[a].f64;
-    const double lo = axis->edges[0], hi = axis->edges[axis->nbins];
-    const uint32_t nbins = (uint32_t)axis->nbins, stride = hk_stride(s->h->storage, a);
-    const uint32_t missing = !hk_underflow(axis);
-    const bool strict = !s->clamp;
+    const hk_visible visible = hk_visible_bins(s->h, a, s->clamp);
+    const uint32_t first = hk_underflow(s->h->axes[a]), stride = hk_stride(s->h->storage, a);
     for (size_t i = 0, n = s->n; i < n; i++) {
         double x = number_at(&column, i);
-        uint32_t index = hk_index_f64(&lookup, x);
-        index = index < 1 ? 1 : index;
-        index = index > nbins ? nbins : index;
-        s->cell[i] += (index - missing) * stride;
-        s->outside[i] |= strict ? !((x >= lo) & (x < hi)) : isnan(x);
+        s->cell[i] += (first + hk_nearest_bin(&visible, x)) * stride;
+        s->outside[i] |= hk_is_outside(&visible, x);
     }
 }
 
 static ptrdiff_t bin_of_integer(search *s, size_t a, const hk_column *column, size_t row) {
     int64_t integer;
-    if (!integer_at(column, row, &integer))
+    if (!hk_label_at(column, row, &integer))
         return -1;
     memo *bin = memo_for(s->bins[a], (uint64_t)integer);
     if (!bin->known)
@@ -160,30 +144,33 @@ static void look_up(search *s, const hist_column *coords, size_t row, double *co
 
 /* ---- The calls ---- */
 
-static hist_status check_column(const hist_t *h, size_t a, const hist_column *column, size_t n) {
+static hist_status check_column(const hist_t *h, size_t a, const hist_column *column, size_t n,
+                                const hist_column *offsets) {
     const hist_axis_t *axis = h->axes[a];
     bool string = column->type == HIST_STRING, single = column->per == HIST_PER_CALL;
-    if (!string && (hk_plain_type(column->type) > HIST_LONG_DOUBLE ||
-                    hk_plain_type(column->type) == HIST_STRING))
+    bool per_event = offsets && offsets->length && column->per == HIST_PER_EVENT;
+    size_t length = single ? 1 : per_event ? offsets->length - 1 : n;
+    if (!string && !hk_is_number(column->type))
         return hk_fail(HIST_ERROR_TYPE, "there is no element type %u", column->type);
     if (string != hk_has_strings(axis))
         return hk_fail(HIST_ERROR_TYPE, "the lookup has %s, but %s holds %s",
                        string ? "a string" : "numbers", hk_axis_tag(axis, a).text,
                        string ? "numbers" : "strings");
-    if (!single && (string || column->per != HIST_PER_ENTRY))
+    if (!single && (string || (column->per != HIST_PER_ENTRY && !per_event)))
         return hk_fail(HIST_ERROR_VALUE, "the column for %s must be HIST_PER_CALL%s",
                        hk_axis_tag(axis, a).text, string ? "" : " or HIST_PER_ENTRY");
-    if (column->length != (single ? 1 : n))
+    if (column->length != length)
         return hk_fail(HIST_ERROR_VALUE, "the column for %s has %zu elements, not %zu",
-                       hk_axis_tag(axis, a).text, column->length, single ? 1 : n);
+                       hk_axis_tag(axis, a).text, column->length, length);
     if (n && (!column->data || (string && !*(const char *const *)column->data)))
         return hk_fail(HIST_ERROR_VALUE, "the column for %s is NULL", hk_axis_tag(axis, a).text);
     return HIST_OK;
 }
 
-static hist_status prepare(const hist_t *h, const hist_column *coords, size_t n) {
+hist_status hk_prepare_lookup(const hist_t *h, const hist_column *coords, size_t n,
+                              const hist_column *offsets) {
     for (size_t a = 0; a < h->ndim; a++)
-        HK_TRY(check_column(h, a, &coords[a], n));
+        HK_TRY(check_column(h, a, &coords[a], n, offsets));
     return hk_make_tables((hist_t *)h); /* a cache, so h counts as unchanged */
 }
 
@@ -192,7 +179,7 @@ hist_status hist_lookup_columns(const hist_t *h, const hist_column *coords, size
     if (hk_check_flags(flags, HIST_CLAMP) || hk_given(coords) || (n && hk_given(counts)))
         return HIST_ERROR_VALUE;
     HK_TRY(hk_lock_current(h));
-    hist_status status = prepare(h, coords, n);
+    hist_status status = hk_prepare_lookup(h, coords, n, NULL);
     search s = {.h = h, .clamp = flags & HIST_CLAMP};
     for (size_t row = 0; !status && row < n; row += CHUNK) {
         s.n = n - row < CHUNK ? n - row : CHUNK;

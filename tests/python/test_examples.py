@@ -95,3 +95,14 @@ def test_the_stacked_plot(tmp_path):
     pytest.importorskip("mplhep")
     run(sys.executable, EXAMPLES / "stacked_plot.py", tmp_path / "stacked.png")
     assert (tmp_path / "stacked.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+def test_the_template_fit(device):
+    for module in ["scipy", "cupy"][: 1 + (device == "gpu")]:
+        pytest.importorskip(module)
+    output = run(sys.executable, EXAMPLES / "template_fit.py", device)
+    assert f"on the {device.upper()}" in output
+    for name, true in [("mass", 91.2), ("width", 2.5)]:
+        value, error = map(float, re.search(rf"{name} (\S+) ± ([\d.]+)", output).groups())
+        assert abs(value - true) < 3 * error < 0.1

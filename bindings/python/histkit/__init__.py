@@ -5,6 +5,7 @@ from ._axes import Axis, Boolean, Category, Integer, Log, Regular, Variable
 from ._columns.jagged import Jagged
 from ._columns.sets import Masks, Weights
 from ._gpu import DeviceCounts, cuda_available, gpu_bincounts, gpu_count, gpu_name
+from ._histogram.binned import Binned
 from ._histogram.comparisons import chi2_test, efficiency, significance
 from ._histogram.fhist import Hist1D, Hist2D, Hist3D
 from ._histogram.fill import fill_many
@@ -18,6 +19,7 @@ from ._tags import loc, overflow, rebin, underflow
 __version__: str = _lib.version().decode()
 __all__ = [
     "Axis",
+    "Binned",
     "Boolean",
     "Category",
     "DeviceCounts",
@@ -56,6 +58,7 @@ __all__ = [
 # Pickles name their class, and must not depend on which private module defines it.
 for _class in (
     Axis,
+    Binned,
     Boolean,
     Category,
     DeviceCounts,

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import importlib
+import math
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from ctypes import addressof, c_char_p, c_size_t, c_uint, c_void_p
+from functools import partial
 from typing import Any, overload
 
 import numpy as np
@@ -14,11 +18,18 @@ from .. import _structs as c
 from .._arguments import Doubles, doubles
 from .._columns.arguments import in_axis_order
 from .._columns.column import NUMPY_TYPES
-from .._columns.jagged import Jagged, holds_lists
+from .._columns.device import LEGACY_STREAM
+from .._columns.dlpack import CUDA, CUDA_MANAGED
+from .._columns.jagged import Jagged, holds_lists, same_events
+from .._columns.reader import Reader
 from .._lib import HIST_CLAMP, action, encode
 from .contents import Contents
+from .fill import fill_options
 
 _lookup = action("hist_lookup_columns", c_void_p, c_char_p, c_size_t, c_void_p, c_void_p, c_uint)
+_gpu_lookup = action(
+    "hist_gpu_lookup", c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_uint, c_void_p
+)
 
 Single = float | str | np.integer[Any] | np.floating[Any]
 Flat = Single | NDArray[Any] | Sequence[Any]
@@ -52,6 +63,18 @@ def _is_awkward(value: Any) -> bool:
     return any(kind.__module__.startswith("awkward.") for kind in type(value).__mro__)
 
 
+def _is_on_gpu(value: Any) -> bool:
+    if isinstance(value, Jagged):
+        return _is_on_gpu(value.contents) or _is_on_gpu(value.offsets)
+    if _is_awkward(value):
+        return bool(importlib.import_module("awkward").backend(value) == "cuda")
+    if hasattr(value, "__dlpack__") and hasattr(value, "ndim"):
+        with suppress(BufferError):  # a sharded array, which NumPy gathers
+            return value.__dlpack_device__()[0] in (CUDA, CUDA_MANAGED)
+        return False
+    return hasattr(value, "__cuda_array_interface__")
+
+
 def _has_lists_or_gaps(array: Any) -> bool:
     """The other Awkward arrays are read as NumPy's."""
     kind = array.type.content
@@ -60,7 +83,7 @@ def _has_lists_or_gaps(array: Any) -> bool:
     return type(kind).__name__ != "NumpyType"
 
 
-def _over_awkward(coordinates: list[Any], look_up: Lookup) -> Any:
+def _over_awkward(coordinates: list[Any], look_up: Lookup, on_gpu: bool) -> Any:
     """Awkward broadcasts the lists, to any depth, and puts the results back in them."""
     ak = importlib.import_module("awkward")
     arrays = {i: x for i, x in enumerate(coordinates) if _is_awkward(x) or np.ndim(x)}
@@ -72,12 +95,16 @@ def _over_awkward(coordinates: list[Any], look_up: Lookup) -> Any:
                 raise TypeError(f"a column for lookup must hold numbers, not {layout.form.type}")
         if not all(layout.is_numpy or layout.is_unknown for layout in layouts):
             return None
-        flat = dict(zip(arrays, map(ak.to_numpy, layouts), strict=True))
-        return ak.contents.NumpyArray(look_up([flat.get(i, x) for i, x in enumerate(coordinates)]))
+        flat = dict(zip(arrays, map(ak.to_cupy if on_gpu else ak.to_numpy, layouts), strict=True))
+        found = look_up([flat.get(i, x) for i, x in enumerate(coordinates)])
+        return ak.contents.NumpyArray(sys.modules["cupy"].asarray(found) if on_gpu else found)
 
     def as_awkward(x: Any) -> Any:
+        if _is_on_gpu(x) and not _is_awkward(x):
+            return ak.from_cupy(importlib.import_module("cupy").asarray(x))
         known = _is_awkward(x) or isinstance(x, list | np.ma.MaskedArray)
-        return ak.Array(x if known else _numbers(x, "a column for lookup"))
+        array = ak.Array(x if known else _numbers(x, "a column for lookup"))
+        return ak.to_backend(array, "cuda") if on_gpu else array
 
     return ak.transform(at_numbers, *map(as_awkward, arrays.values()))
 
@@ -133,7 +160,7 @@ class LookingUp(Contents):
 
         Arrays give an array, with NaN outside, and jagged columns a jagged one. Integer labels may
         be a column too. With `clamp`, a number outside the edges takes the nearest visible bin,
-        and NaN or a missing value gives NaN.
+        and NaN or a missing value gives NaN. Device columns give DeviceCounts on their GPU.
 
         >>> h = Hist(Variable([20, 50, 200], name="pt")).fill([30, 90], weight=[0.5, 0.75])
         >>> h.lookup(pt=[25, 900], clamp=True).tolist()
@@ -143,13 +170,12 @@ class LookingUp(Contents):
         if len(ordered) != self.ndim:
             raise TypeError(f"lookup takes {self.ndim} coordinates, not {len(ordered)}")
 
-        def look_up(flat: list[Any]) -> Any:
-            return self._look_up(flat, clamp)
-
+        on_gpu = any(map(_is_on_gpu, ordered))
+        look_up = partial(self._look_up_on_gpu if on_gpu else self._look_up, clamp=clamp)
         if any(isinstance(x, Jagged) for x in ordered):
-            return _over_jagged(ordered, look_up)
+            return look_up(ordered) if on_gpu else _over_jagged(ordered, look_up)
         if any(_is_awkward(x) and _has_lists_or_gaps(x) for x in ordered):
-            return _over_awkward(ordered, look_up)
+            return _over_awkward(ordered, look_up, on_gpu)
         return look_up(ordered)
 
     def _coordinate(self, number: int, given: Any) -> NDArray[Any] | c_char_p | None:
@@ -196,3 +222,45 @@ class LookingUp(Contents):
             return counts
         no_number = any(masks) or any(x != x for x in given if isinstance(x, np.ndarray))
         return float(counts) if (clamp if no_number else inside) else None
+
+    def _for_gpu(self, number: int, given: Any) -> Any:
+        """A device array as it is, and anything else as a NumPy array or a string."""
+        if _is_awkward(given) and _has_lists_or_gaps(given):
+            raise TypeError("give all lists as Awkward arrays, or all as Jagged")
+        if _is_on_gpu(given):
+            return sys.modules["awkward"].to_cupy(given) if _is_awkward(given) else given
+        x = self._coordinate(number, given)
+        if x is None:  # a label that no axis has
+            strings = getattr(self._searchable(number), "dtype", None) is str
+            return c_char_p(b"\xff") if strings else np.array(np.nan)
+        return np.ma.filled(x.astype(float), np.nan) if isinstance(x, np.ma.MaskedArray) else x
+
+    def _look_up_on_gpu(self, coordinates: list[Any], clamp: bool) -> Any:
+        from .._gpu import DeviceCounts
+
+        lists = {i: x for i, x in enumerate(coordinates) if isinstance(x, Jagged)}
+        first = next(iter(lists.values()), None)
+        if first and not all(same_events(first, x) for x in lists.values()):
+            raise ValueError("the jagged columns differ in the lengths of their lists")
+        reader, columns, shapes = Reader(LEGACY_STREAM), [], set()
+        for i, given in enumerate(coordinates):
+            x = self._for_gpu(i, given.contents if i in lists else given)
+            reader.kept.append(x)
+            if isinstance(x, c_char_p):
+                columns.append(c.COLUMN.pack(addressof(x), 1, 0, c.HIST_STRING, c.HIST_PER_CALL))
+                continue
+            per_event = lists and i not in lists
+            flat = x.reshape(-1) if len(x.shape) > 1 and not lists else x
+            column = reader.vector(flat, f"the coordinate for {self._tag(i)}")
+            columns.append(column.packed(c.HIST_PER_EVENT if per_event else c.HIST_PER_ENTRY))
+            if x.shape and not per_event:
+                shapes.add(tuple(x.shape))
+        if len(shapes) > 1:
+            raise ValueError(f"on a GPU the coordinates must have one shape, not {sorted(shapes)}")
+        shape = shapes.pop() if shapes else ()
+        offsets = first and reader.vector(first.offsets, "the offsets").packed(c.HIST_PER_ENTRY)
+        counts = DeviceCounts(shape, c.HIST_GPU if reader.device < 0 else reader.device + 1)
+        size, flags = math.prod(shape), HIST_CLAMP if clamp else 0
+        options = fill_options(reader, None, gpu=True)
+        _gpu_lookup(self, b"".join(columns), offsets, size, counts._address, flags, options)
+        return Jagged(counts, first.offsets) if first else counts

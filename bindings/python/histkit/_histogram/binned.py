@@ -1,0 +1,213 @@
+"""Entries whose bins are found once, for fits that weight them again and again."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from collections.abc import Callable
+from ctypes import c_char_p, c_int, c_size_t, c_uint, c_void_p
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _lib
+from .. import _structs as c
+from .._arguments import type_name
+from .._columns.arguments import in_axis_order
+from .._columns.column import unpacked
+from .._columns.device import ON_HOST, stream_handle
+from .._columns.reader import Reader
+from .contents import Contents
+from .fill import Fillable, fill_options
+from .handle import of_one_moment
+
+_prebin = _lib.maker("hist_prebin", c_void_p, c_void_p, c_void_p)
+_free = _lib.declare("hist_binned_free", None, c_void_p)
+_device = _lib.declare("hist_binned_device", c_int, c_void_p)
+_count = _lib.declare("hist_binned_count", c_size_t, c_void_p)
+_order = _lib.action("hist_binned_order", c_void_p, c_void_p, c_size_t)
+_sum = _lib.declare(
+    "hist_binned_sum", c_int, c_void_p, c_char_p, c_void_p, c_void_p, c_size_t, c_uint, c_void_p
+)
+_wait = _lib.action("hist_binned_wait", c_void_p)
+
+HIST_ORDERED = 1 << 29
+_MOST_IN_FLIGHT = 8  # queued sums whose arrays are kept alive, before it waits to let go of them
+
+
+class _Layout:
+    """How an array of all the bins lies in memory."""
+
+    def __init__(self, shape: tuple[int, ...]):
+        self.shape, self.size = shape, math.prod(shape)
+        self.strides = tuple(8 * math.prod(shape[i + 1 :]) for i in range(len(shape)))
+
+    def address_of(self, out: Any, reader: Reader) -> int:
+        """That of an array which has this layout."""
+        column = unpacked(reader.named(out, "out"))
+        if column.type != c.HIST_F64:
+            raise TypeError(f"out must hold float64, not {getattr(out, 'dtype', 'another type')}")
+        if column.shape != self.shape:
+            raise ValueError(f"out must have the shape {self.shape}, not {column.shape}")
+        if tuple(column.strides) != self.strides and self.size:
+            steps = zip(self.shape, self.strides, column.strides, strict=True)
+            if any(n > 1 and ours != theirs for n, ours, theirs in steps):
+                raise ValueError("out must be contiguous, in C order")
+        return column.address
+
+
+def _check_writable(out: Any, on_gpu: bool) -> None:
+    if type(out) is np.ndarray and not on_gpu:
+        writable = out.flags.writeable and out.flags.aligned
+    elif on_gpu and (hasattr(type(out), "__cuda_array_interface__") or hasattr(out, "__dlpack__")):
+        writable = not type(out).__module__.startswith("jax")
+    else:
+        wanted = "arrays on the GPU" if on_gpu else "NumPy arrays, as the entries are on the CPU"
+        raise TypeError(f"out must be two {wanted}, not {type_name(out)}")
+    if not writable:
+        raise ValueError("out must be writable and aligned")
+
+
+class Binned:
+    """The bins of some entries, from `Hist.prebin`. It belongs to the CPU or to one GPU."""
+
+    _handle = 0
+
+    def __init__(self, h: Contents, entries: bytes, options: bytes):
+        self._handle = _prebin(h, entries, options)
+        self._where = _device(self._handle)
+        self._layouts = _Layout(h._shape()), _Layout(h._shape(flow=True))
+        offsets = c.hist_input.from_buffer_copy(entries).offsets
+        self._n_offsets = offsets and c.COLUMN.unpack(ctypes.string_at(offsets, c.COLUMN.size))[1]
+        self._in_flight: dict[tuple[int, ...], object] = {}
+
+    def __del__(self, free: Callable[..., Any] = _free) -> None:
+        free(self._handle)
+
+    def __reduce__(self) -> str:
+        raise TypeError("a Binned cannot be copied or pickled: call prebin again")
+
+    @property
+    def device(self) -> int | None:
+        """The CUDA number of its GPU, or None on the CPU."""
+        return None if self._where == c.HIST_CPU else self._where - 1
+
+    @property
+    def order(self) -> NDArray[np.int64]:
+        """The entries that count, sorted by bin: a new NumPy array, which indexes GPU arrays too.
+
+        Those in flow bins are among them. Jagged entries are numbered as in the flattened lists.
+        """
+        order = np.empty(_count(self._handle), np.int64)
+        _order(self._handle, order.ctypes.data, len(order))
+        return order
+
+    def sum(
+        self,
+        weight: Any = None,
+        *,
+        ordered: bool = False,
+        flow: bool = False,
+        out: tuple[Any, Any] | None = None,
+        threads: int | None = None,
+        stream: Any = None,
+        wait: bool = True,
+    ) -> tuple[Any, Any]:
+        """The values and variances that a fill with this weight would give, the same every time.
+
+        The weight must be where the entries are, and so are the sums: NumPy arrays or DeviceCounts,
+        or the two float64 arrays in `out`. With `ordered`, the weight is for the entries in
+        `order`, which is fastest. With `wait=False` a GPU's work is only queued on `stream`.
+        """
+        reader, layout = Reader(stream_handle(stream)), self._layouts[bool(flow)]
+        column = None if weight is None else self._read_weight(reader, weight, ordered)
+        if out is not None:
+            sumw, sumw2 = self._read_out(reader, out, layout)
+        elif self._where == c.HIST_CPU:
+            out = np.empty(layout.shape), np.empty(layout.shape)
+            sumw, sumw2 = out[0].ctypes.data, out[1].ctypes.data
+        else:
+            from .._gpu import DeviceCounts
+
+            out = DeviceCounts(layout.shape, self._where), DeviceCounts(layout.shape, self._where)
+            sumw, sumw2 = out[0]._address, out[1]._address
+        flags = (_lib.HIST_FLOW if flow else 0) | (HIST_ORDERED if ordered else 0)
+        options = fill_options(reader, None, gpu=False, threads=threads, wait=wait)
+        if _sum(self._handle, column, sumw, sumw2, layout.size, flags, options):
+            _lib.fail()
+        if not wait and self._where != c.HIST_CPU:
+            self._hold((id(weight), sumw, sumw2), (reader, out))
+        return out[0], out[1]
+
+    def _read_weight(self, reader: Reader, weight: Any, ordered: bool) -> bytes:
+        per_event = self._n_offsets and not ordered
+        read = reader.named(weight, "the weight")
+        if reader.device != ON_HOST and self._where == c.HIST_CPU:
+            raise ValueError(
+                "the weight is on a GPU, but the entries are not: give prebin a device"
+            )
+        if type(read) is bytes and not per_event:
+            return read
+        column = reader.vector(weight, "the weight")
+        if column.dictionary:
+            raise TypeError("the weight must hold numbers, not strings")
+        if column.hidden is not None and column.hidden.any():
+            raise ValueError("the weight has missing values: replace them with 0, or mask them")
+        if column.jagged is None:
+            return column.packed(c.HIST_PER_EVENT if per_event else c.HIST_PER_ENTRY)
+        if not per_event or len(column.jagged.offsets) != self._n_offsets:
+            raise ValueError("the weight has lists that the entries lack")
+        return column.packed(c.HIST_PER_ENTRY)
+
+    def _read_out(self, reader: Reader, out: Any, layout: _Layout) -> tuple[int, int]:
+        if not isinstance(out, tuple | list) or len(out) != 2:
+            raise TypeError("out must be a pair of arrays, for the values and the variances")
+        for array in out:
+            _check_writable(array, self._where != c.HIST_CPU)
+        return layout.address_of(out[0], reader), layout.address_of(out[1], reader)
+
+    def _hold(self, key: tuple[int, ...], arrays: object) -> None:
+        """Keeps the arrays of a queued sum alive, so that temporaries are safe."""
+        if len(self._in_flight) >= _MOST_IN_FLIGHT:
+            earlier = self._in_flight.copy()  # another thread may queue a sum meanwhile
+            _wait(self._handle)
+            for old, held in earlier.items():
+                if self._in_flight.get(old) is held:
+                    self._in_flight.pop(old, None)
+        self._in_flight[key] = arrays
+
+
+class Prebinning(Fillable):
+    """The `prebin` method."""
+
+    @of_one_moment
+    def prebin(
+        self,
+        /,
+        *coords: Any,
+        mask: Any = None,
+        offsets: Any = None,
+        threads: int | None = None,
+        device: int | None = None,
+        stream: Any = None,
+        **named: Any,
+    ) -> Binned:
+        """Finds each entry's bin once, for a fit that sums new weights at every step.
+
+        The arguments are those of `fill`, but the histogram does not change. The result is for the
+        GPU that holds any of the arrays or that `device` names, and otherwise for the CPU.
+
+        >>> binned = Hist(Regular(2, 0, 1)).prebin([0.7, 0.1, 0.2])
+        >>> values, variances = binned.sum([1, 2, 3])
+        >>> values.tolist(), variances.tolist(), binned.order.tolist()
+        ([5.0, 1.0], [13.0, 1.0], [1, 2, 0])
+        """
+        if "weight" in named and "weight" not in self._axis_names:
+            raise TypeError("prebin takes no weight: give it to each sum")
+        if self._takes_value:
+            named.pop("value", None)  # for C to refuse the profile itself
+        reader = Reader(stream_handle(stream))
+        ordered = in_axis_order(self._axis_names, coords, named)
+        entries = reader.input(ordered, None, mask, offsets, None, self)
+        return Binned(self, entries, fill_options(reader, device, gpu=False, threads=threads))
