@@ -25,9 +25,8 @@ struct hist {
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
     struct hk_tables *axis_tables; /* one for each axis */
-    /* The same, if hist_push can take its shortest way: plain sums, one regular axis, both flows.
-     */
-    const struct hk_tables *only_regular;
+    struct hk_pusher *pusher;      /* what pushes remember: see fill/push.c */
+    hist_status (*push)(hist_t *h, const double *x, double w); /* NULL after any locking */
     struct hk_gpu_sums *gpus; /* a list: what each device holds that is not yet in storage */
     bool lost;                /* a device fault destroyed some sums */
 };

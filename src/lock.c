@@ -6,6 +6,7 @@
 void hk_lock(const hist_t *h) {
     hk_hold_forks();
     pthread_mutex_lock(&((hist_t *)h)->lock);
+    ((hist_t *)h)->push = NULL;
 }
 
 void hk_unlock(const hist_t *h) {

@@ -16,11 +16,6 @@ hist_status hist_fill_2d(hist_t *h, const double *x, const double *y, const doub
 hist_status hist_fill_2d_gpu(hist_t *h, const double *x, const double *y, const double *w,
                              size_t n);
 
-/* One entry, with one coordinate per axis (none may hold strings) and then a profile's value.
- * hist_push takes no lock, so no other thread may use h meanwhile; hist_push_atomic does. */
-hist_status hist_push(hist_t *h, const double *x, double w);
-hist_status hist_push_atomic(hist_t *h, const double *x, double w);
-
 /* The entries of one fill. */
 typedef struct hist_input {
     size_t size;

@@ -24,6 +24,7 @@
 #include "histkit/gpu.h"
 #include "histkit/histogram.h"
 #include "histkit/operations.h"
+#include "histkit/push.h"
 #include "histkit/statistics.h"
 #include "histkit/uhi.h"
 

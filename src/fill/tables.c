@@ -19,10 +19,6 @@ hist_status hk_make_tables(hist_t *h) {
             hk_drop_tables(h);
     if (!h->axis_tables)
         return hk_fail(HIST_ERROR_MEMORY, "out of memory for the lookup tables");
-    const hk_tables *first = h->axis_tables;
-    if (h->ndim == 1 && hk_is_plain_sums(h) && first->f64.edges && !first->f64.slots.table &&
-        !first->no_underflow && !first->no_overflow)
-        h->only_regular = h->axis_tables;
     return HIST_OK;
 }
 
@@ -30,5 +26,6 @@ void hk_drop_tables(hist_t *h) {
     for (size_t a = 0; h->axis_tables && a < h->ndim; a++)
         hk_free_tables(&h->axis_tables[a]);
     free(h->axis_tables);
-    h->only_regular = h->axis_tables = NULL;
+    h->axis_tables = NULL;
+    hk_drop_pusher(h);
 }

@@ -25,6 +25,17 @@ TEST(axes_and_objects) {
     assert_true(sweep.round > 10); /* the wrappers are linked in */
 }
 
+static hist_status prebin_and_sum(const hist_t *h, const hist_input *input) {
+    double sums[2][256];
+    int64_t order[2];
+    hist_binned_t *binned = hist_prebin(h, input, NULL);
+    hist_status status = binned ? hist_binned_order(binned, order, 2) : hist_last_status();
+    if (!status)
+        status = hist_binned_sum(binned, NULL, sums[0], sums[1], hist_size(h, 0), 0, NULL);
+    hist_binned_free(binned);
+    return status;
+}
+
 TEST(fills) {
     static const double zeros[1 << 19];
     const hist_fill_options threads = {.size = sizeof threads, .threads = 2};
@@ -38,6 +49,10 @@ TEST(fills) {
     SWEEP(hist_fill_2d(plane, DOUBLES(1), DOUBLES(2), NULL, 1));
     SWEEP(hist_push(plane, DOUBLES(1, 2), 3));
     SWEEP(hist_push_atomic(line, DOUBLES(1), 3));
+    SWEEP(hist_push(mixed, DOUBLES(0, 77, 1), 3));
+    SWEEP(hist_add_string(mixed, 0, "new", NULL));
+    SWEEP(prebin_and_sum(mixed, &INPUT(LABELS(HIST_PER_ENTRY, "a", "a"),
+                                       COLUMN(HIST_PER_CALL, HIST_I32, int32_t, 1), VALUES(0, 7))));
     SWEEP(hist_fill_columns(line, &INPUT({.data = zeros, .length = LENGTH(zeros)}), &threads));
     SWEEP(hist_fill_columns(mixed, &varied, NULL));
     SWEEP(hist_fill_many((hist_t *[]){mixed, line, mixed}, inputs, 3, NULL));

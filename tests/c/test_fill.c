@@ -51,9 +51,6 @@ TEST(a_push_takes_whole_numbers_as_categories) {
     assert_fails(hist_push(h, DOUBLES(NAN), 1), HIST_ERROR_TYPE, "integer categories");
     assert_counts(h, 5, 2);
     hist_free(h);
-    h = HIST(0, hist_axis_strings(STRINGS("a"), 1, 0));
-    assert_fails(hist_push(h, DOUBLES(0), 1), HIST_ERROR_TYPE, "string categories");
-    hist_free(h);
 }
 
 TEST(every_type_and_stride_reads_as_its_doubles) {
