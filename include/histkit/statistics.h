@@ -69,9 +69,9 @@ typedef struct hist_variations {
     bool no_statistical; /* leave out the nominal's own error */
 } hist_variations;
 /* The distances below and above the nominal, with the sources added in quadrature on each side.
- * They are laid out as by hist_get_bins for the axes that remain. A sample, or without `over` the
- * whole histogram, that has nothing at all under a variation takes its nominal. Flags: HIST_FLOW.
- */
+ * They are laid out as by hist_get_bins for the axes that remain. A sample that has nothing at all
+ * under a variation takes its nominal; without `over`, each combination of the other categories
+ * counts as one. Flags: HIST_FLOW. */
 hist_status hist_band(const hist_t *h, const hist_variations *variations, double *down, double *up,
                       size_t n, unsigned flags);
 

@@ -14,12 +14,17 @@ typedef struct band {
     double *first, *second;   /* what a source has gathered from its members so far */
 } band;
 
+/* With no axis of samples, each combination of the remaining categories is one, and goes by the
+ * place of its first bin in the result. */
 static size_t count_samples(const band *b) {
-    return b->of.over ? b->h->axes[*b->of.over]->nbins : 1;
+    return b->of.over ? b->h->axes[*b->of.over]->nbins : b->n;
 }
 
 static size_t sample_of(const band *b, const hk_run *run) {
-    return b->of.over ? run->index[*b->of.over] : 0;
+    size_t place = 0;
+    for (size_t a = 0; a < b->h->ndim; a++)
+        place += hk_has_categories(b->h->axes[a]) ? run->index[a] * b->dense.stride[a] : 0;
+    return b->of.over ? run->index[*b->of.over] : place;
 }
 
 static hk_run runs_of(const band *b, hk_box box, size_t variation) {
@@ -41,7 +46,7 @@ static void add_up_samples(const band *b, size_t variation, hk_member member, do
     memset(totals, 0, b->n * sizeof *totals);
     for (hk_run run = runs_of(b, b->dense.box, variation); hk_next_run(&run);) {
         double *total = totals + hk_place_of(&b->dense, &run);
-        for (size_t i = 0; b->varies[sample_of(b, &run)] && i < run.n; i++) {
+        for (size_t i = 0, n = b->varies[sample_of(b, &run)] ? run.n : 0; i < n; i++) {
             hk_cell cell = hk_shown_in(&run, i);
             total[i * b->dense.stride[run.axis]] += member == HK_COUNTS ? cell.count : cell.sumw2;
         }

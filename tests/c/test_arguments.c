@@ -103,6 +103,19 @@ TEST(null_operations) {
     const hist_place place = {.range = {0, 1}};
     unmade(hist_copy_as(NULL, 0), "NULL");
     unmade(hist_weights(NULL), "NULL");
+    unmade(hist_means(NULL), "NULL");
+    unmade(hist_broadcast(h, NULL), "NULL");
+    unmade(hist_normalize_along(h, NULL, 1, 0), "NULL");
+    unmade(hist_project(h, (size_t[]){0}, 1, HIST_FLOW | HIST_NO_FLOW), "flags");
+    refused(hist_add_number(NULL, 1), "NULL");
+    refused(hist_band(h, NULL, NULL, NULL, 0, 0), "NULL");
+    refused(hist_band(h, &(hist_variations){0}, NULL, NULL, 0, 0), "size");
+    refused(hist_axis_set_bin_labels(NULL, STRINGS("a"), 1), "NULL");
+    refused(hist_count_filled(h, NULL), "NULL");
+    refused(hist_fingerprint(NULL, &(uint64_t){0}), "NULL");
+    refused(hist_get_uhi_storage(h, (double *[]){NULL, NULL}, NULL, 3), "NULL");
+    refused(hist_set_uhi_storage(h, "int", (size_t[]){3}, (const double *[]){one}, NULL, 3),
+            "not empty");
     unmade(hist_sort(NULL, 0), "NULL");
     unmade(hist_unpack(NULL, 100), "NULL");
     refused(hist_pack(NULL, NULL, 0, &(size_t){0}), "NULL");

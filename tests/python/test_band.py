@@ -77,6 +77,7 @@ def test_only_a_sample_with_nothing_at_all_takes_its_nominal():
     h, options = two_samples(), {"envelope": "up", "statistical": False}
     assert np.array(h.band(over="sample", **options)).tolist() == [[0, 2], [3, 0]]
     assert np.array((h * -1)["w", ...].band(**options)).tolist() == [[0, 0], [0, 0]]
+    assert np.array(h.band(**options)).tolist() == [[[0, 2], [0, 0]], [[3, 0], [0, 0]]]
     h.fill("w", "up", [7])
     assert np.array(h.band(over="sample", **options)).tolist() == [[97, 102], [0, 0]]
 

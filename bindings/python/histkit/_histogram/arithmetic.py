@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from ctypes import POINTER, c_bool, c_double, c_void_p
 from numbers import Real
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -147,7 +147,7 @@ class Arithmetic(Contents):
 
     def __mul__(self, other: Self | ArrayLike) -> Self:
         if isinstance(other, Arithmetic) and other.ndim > self.ndim:
-            return cast("Self", other * self)  # so that a sparse one stays sparse
+            return other * self  # so that a sparse one stays sparse
         return self.copy().__imul__(other)
 
     def __rmul__(self, other: ArrayLike) -> Self:
