@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -81,15 +82,32 @@ hist_status hk_claim_file(hk_claim *claim, const char *path, bool *busy) {
     return HIST_OK;
 }
 
-static hist_status copy_contents(const hk_claim *claim) {
-    for (off_t done = 0, size = claim->about_old.st_size; done < size;) {
-        ssize_t copied = sendfile(claim->new, claim->old, &done, (size_t)(size - done));
+static hist_status copy_range(const hk_claim *claim, off_t at, off_t end) {
+    if (lseek(claim->new, at, SEEK_SET) < 0)
+        return hk_system_error("cannot write it");
+    while (at < end) {
+        ssize_t copied = sendfile(claim->new, claim->old, &at, (size_t)(end - at));
         if (copied == 0)
             return hk_fail(HIST_ERROR_IO, "it shrank while it was read");
         if (copied < 0 && errno != EINTR)
             return hk_system_error("cannot write it");
     }
     return HIST_OK;
+}
+
+/* Holes stay holes, where the file system can tell of them. */
+static hist_status copy_contents(const hk_claim *claim) {
+    off_t size = claim->about_old.st_size;
+    for (off_t at = 0, end; at < size; at = end) {
+        off_t data = lseek(claim->old, at, SEEK_DATA);
+        if (data < 0 && errno == ENXIO)
+            break;
+        at = MAX(at, data);
+        end = lseek(claim->old, at, SEEK_HOLE);
+        end = end > at ? MIN(end, size) : size;
+        HK_TRY(copy_range(claim, at, end));
+    }
+    return ftruncate(claim->new, size) == 0 ? HIST_OK : hk_system_error("cannot write it");
 }
 
 /* Where the old file has none, the empty one takes away what the new file got from its folder. */

@@ -250,6 +250,18 @@ def test_a_read_only_file_stays():
         random_hist().save("f.h5", "b")
 
 
+def test_a_sparse_file_stays_sparse():
+    with h5py.File("f.h5", "w") as file:
+        for name in ("middle", "end"):
+            file.create_dataset(name, (10**7,), float)[5_000_000] = 7
+    before = os.stat("f.h5").st_blocks
+    random_hist().save("f.h5", "h")
+    assert os.stat("f.h5").st_blocks < before + 1000
+    with h5py.File("f.h5") as file:
+        assert file["middle"][4_999_999:][:3].tolist() == [0, 7, 0]
+        assert file["end"][[5_000_000, 9_999_999]].tolist() == [7, 0]
+
+
 def test_symbolic_links_are_written_through():
     os.mkdir("store")
     os.symlink("real.h5", "store/link.h5")
