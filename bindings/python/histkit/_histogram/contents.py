@@ -5,7 +5,16 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, MutableMapping, Sequence
-from ctypes import c_char_p, c_size_t, c_uint, c_uint64, c_void_p, create_string_buffer
+from ctypes import (
+    addressof,
+    c_char,
+    c_char_p,
+    c_size_t,
+    c_uint,
+    c_uint64,
+    c_void_p,
+    create_string_buffer,
+)
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,8 +48,13 @@ HIST_UNKNOWN = 2**64 - 1
 
 def read_only(array: Doubles) -> Doubles:
     """For a copy of the bins, where writing would seem to change them."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
+
+
+def _address_of(array: Doubles) -> int:
+    """Of a writable one. NumPy's own `ctypes.data` takes three times as long."""
+    return addressof(c_char.from_buffer(array.data)) if array.size else array.ctypes.data
 
 
 def is_profile(address: int) -> bool:
@@ -181,10 +195,19 @@ class Contents(Handle):
         """The bin centres of each axis: in a tuple, or bare in 1D."""
         return self._per_axis(lambda h, i: h._axis(i).centers)
 
-    def _shape(self, flow: bool = False) -> tuple[int, ...]:
+    @functools.cached_property
+    def _fixed_shapes(self) -> tuple[tuple[int, ...], ...] | None:
+        """Without and with flow, unless there are categories, which any call may add to."""
+        return None if None in self._flow_bins else (self._shape_now(False), self._shape_now(True))
+
+    def _shape_now(self, flow: bool) -> tuple[int, ...]:
         return tuple(
             _nbins(self, i) + (sum(self._flow(i)) if flow else 0) for i in range(self.ndim)
         )
+
+    def _shape(self, flow: bool = False) -> tuple[int, ...]:
+        fixed = self._fixed_shapes
+        return fixed[bool(flow)] if fixed else self._shape_now(flow)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -199,7 +222,7 @@ class Contents(Handle):
                 _get_bins(self, None, None, 0, HIST_FLOW if flow else 0)  # which says why it cannot
             array = np.empty(shape)
             try:
-                read(array.ctypes.data, array.size, HIST_FLOW if flow else 0)
+                read(_address_of(array), array.size, HIST_FLOW if flow else 0)
                 if self._in_flight:
                     self._let_go()
                 return array
