@@ -29,6 +29,11 @@ typedef struct hk_tally {
     uint64_t nentries, nfills;
 } hk_tally;
 
+static inline void hk_add_tally(hk_tally *to, hk_tally more) {
+    to->nentries += more.nentries;
+    to->nfills += more.nfills;
+}
+
 /* What a job's cells really are: hk_cell, hk_profile_cell, or words in the job's exact layout. */
 typedef enum hk_cell_type { HK_SUMS_CELL, HK_PROFILE_CELL, HK_EXACT_CELL } hk_cell_type;
 
@@ -53,7 +58,7 @@ typedef struct hk_job {
 
     hk_cell *cells; /* on the side that runs the job, as are the axes' tables */
     hk_cell_type cell_type;
-    hk_exact_layout exact; /* on the CPU, where it already has room for the job's weights */
+    hk_exact_layout exact; /* it already has room for the job's weights */
     /* On a GPU, this and the strides count both flow bins of every axis, even those that it lacks.
      */
     uint32_t block_cells;

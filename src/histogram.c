@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/device.h"
 #include "src/fill/tables.h"
 #include "src/storage/exact.h"
 
@@ -165,7 +164,6 @@ hist_t *hist_copy(const hist_t *h) {
 }
 
 void hk_take_contents(hist_t *h, hist_t *other) {
-    hk_drop_gpus(h);
     hk_drop_tables(h);
     hk_entries entries = hk_entries_of(other);
     hk_set_entries(h, entries.nentries, entries.nfills);
@@ -189,7 +187,6 @@ static void forget_merged_names(hist_t *h) {
 void hist_free(hist_t *h) {
     if (!h)
         return;
-    hk_drop_gpus(h);
     hk_drop_tables(h);
     hk_free_axes(h->axes, h->ndim);
     pthread_mutex_destroy(&h->lock);
@@ -203,7 +200,6 @@ void hist_free(hist_t *h) {
 hist_status hist_reset(hist_t *h) {
     HK_TRY(hk_given(h));
     hk_lock(h);
-    hk_drop_gpus(h);
     hk_clear_storage(h->storage);
     hk_set_entries(h, 0, 0);
     h->lost = false;

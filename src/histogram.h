@@ -24,11 +24,11 @@ struct hist {
     pthread_mutex_t lock;
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
-    struct hk_tables *axis_tables; /* one for each axis */
-    struct hk_pusher *pusher;      /* what pushes remember: see fill/push.c */
+    struct hk_tables *axis_tables;          /* one for each axis */
+    struct hk_device_tables *device_tables; /* a list of their copies on GPUs */
+    struct hk_pusher *pusher;               /* what pushes remember: see fill/push.c */
     hist_status (*push)(hist_t *h, const double *x, double w); /* NULL after any locking */
-    struct hk_gpu_sums *gpus; /* a list: what each device holds that is not yet in storage */
-    bool lost;                /* a device fault destroyed some sums */
+    bool lost; /* a device fault destroyed some sums */
 };
 
 static inline bool hk_is_profile(const hist_t *h) {
@@ -78,9 +78,14 @@ hist_status hk_common_attrs(const hist_attr *a, const hist_attr *b, const hist_a
 /* hist_set_attr without the lock. */
 hist_status hk_set_attr(hist_t *h, const hist_attr *attr);
 
+/* Locking moves no data: GPUs may hold some of the cells and entry counts. */
 void hk_lock(const hist_t *h);
 void hk_unlock(const hist_t *h);
-/* Refuses NULL, locks h and brings in what the GPUs hold. On failure h is not locked. */
+/* Fails if a device fault has lost some of h's sums. */
+hist_status hk_check_whole(const hist_t *h);
+/* Moves what the GPUs hold of a locked histogram to the host. */
+hist_status hk_fetch(const hist_t *h);
+/* For work on the host's cells: refuses NULL, locks h and fetches. On failure h is not locked. */
 hist_status hk_lock_current(const hist_t *h);
 /* The same, for a caller that will change h. */
 hist_status hk_lock_to_change(hist_t *h);

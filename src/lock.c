@@ -1,8 +1,8 @@
-/* A histogram's lock. */
+/* A histogram's lock, and the fetch that work on the host needs. */
 #include "src/device.h"
 #include "src/fork_gate.h"
 
-/* Locking and folding change nothing that a caller can see, so they take const histograms. */
+/* Locking and fetching change nothing that a caller can see, so they take const histograms. */
 void hk_lock(const hist_t *h) {
     hk_hold_forks();
     pthread_mutex_lock(&((hist_t *)h)->lock);
@@ -14,11 +14,28 @@ void hk_unlock(const hist_t *h) {
     hk_allow_forks();
 }
 
+hist_status hk_check_whole(const hist_t *h) {
+    if (h->lost)
+        return hk_fail(HIST_ERROR_GPU, "a GPU fault lost some of this histogram's entries; "
+                                       "it cannot be used until it is reset");
+    return HIST_OK;
+}
+
+hist_status hk_fetch(const hist_t *h) {
+    HK_TRY(hk_check_whole(h));
+    hist_t *fetching = (hist_t *)h;
+    hk_tally tally = {0};
+    hist_status status = hk_fetch_cells(h->storage, &tally, &fetching->lost);
+    fetching->nentries += tally.nentries;
+    fetching->nfills += tally.nfills;
+    return status;
+}
+
 hist_status hk_lock_current(const hist_t *h) {
     if (!h)
         return hk_fail(HIST_ERROR_VALUE, "the histogram is NULL");
     hk_lock(h);
-    hist_status status = hk_fold_gpus((hist_t *)h);
+    hist_status status = hk_fetch(h);
     if (status)
         hk_unlock(h);
     return status;

@@ -37,4 +37,5 @@ endforeach()
 target_sources(test_allocation PRIVATE c/failing_malloc.c)
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=tsearch,--wrap=free)
-target_link_options(test_device PRIVATE LINKER:--wrap=hk_gpu_enter,--wrap=hk_sums_read,--wrap=hk_sums_empty)
+target_link_options(test_device PRIVATE
+  LINKER:--wrap=hk_gpu_enter,--wrap=hk_gpu_aside,--wrap=hk_gpu_await,--wrap=hk_gpu_read)

@@ -19,10 +19,20 @@ hist_status hist_gpu_name(int device, char *name, size_t size);
 bool hist_gpu_busy(const hist_t *h);
 /* Waits for the work on a cudaStream_t of the current GPU, for programs that do not link CUDA. */
 hist_status hist_gpu_wait(void *stream);
+/* The same on HIST_GPU or HIST_CUDA(number). */
+hist_status hist_gpu_wait_on(int device, void *stream);
+/* HIST_CUDA(number) of the GPU on which h was last filled, or else HIST_GPU. */
+int hist_gpu_of(const hist_t *h);
+
+/* hist_get_bins into device arrays, on the GPU that holds them and on the options' stream. With
+ * HIST_ASYNC in the options it may return once the copy is queued. Plain sums that only this GPU
+ * has held since h was made or reset never leave it. Flags: HIST_FLOW. */
+hist_status hist_gpu_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n,
+                              unsigned flags, const hist_fill_options *options);
 
 /* Bins the input on the axes of `like`, which is not changed, and writes the n visible counts to
  * the device array `counts`, first axis slowest. It runs on the GPU that holds `counts`, and
- * takes no flags. */
+ * takes no flags. Later calls with the same `like` reuse its lookup tables. */
 hist_status hist_gpu_bincounts(const hist_t *like, const hist_input *input, double *counts,
                                size_t n, const hist_fill_options *options);
 /* hist_lookup_columns into the device array `counts`, on the GPU that holds it. Each column may be

@@ -51,15 +51,6 @@ hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {
 
 void hk_gpu_free(void *memory) {}
 
-hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                            const hk_tables *axis_tables, size_t ndim) {
-    return ABSENT;
-}
-
-hk_gpu_error hk_sums_reserve(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
-    return ABSENT;
-}
-
 hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {
     return ABSENT;
 }
@@ -68,29 +59,55 @@ hk_gpu_error hk_gpu_download(const hk_gpu_scope *scope, void *to, const void *fr
     return ABSENT;
 }
 
-hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums) {
+void hk_gpu_release_scratch(const hk_gpu_scope *scope) {}
+
+hk_gpu_error hk_gpu_copy_rows(const hk_gpu_scope *scope, void *to, size_t to_pitch,
+                              const void *from, size_t from_pitch, size_t bytes, size_t rows) {
     return ABSENT;
 }
 
-hk_gpu_error hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums, hk_cell_taker *take,
-                          void *argument) {
+hk_gpu_error hk_gpu_clear(const hk_gpu_scope *scope, void *memory, size_t bytes) {
     return ABSENT;
 }
 
-hk_gpu_error hk_sums_empty(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_tally *tally) {
+hk_gpu_scope hk_gpu_aside(const hk_gpu_scope *scope) {
+    return *scope;
+}
+
+hk_gpu_error hk_gpu_gather(const hk_gpu_scope *scope, hk_copies *copies, hk_copy copy) {
     return ABSENT;
 }
 
-bool hk_sums_busy(const hk_gpu_sums *sums) {
+hk_gpu_error hk_gpu_send(const hk_gpu_scope *scope, hk_copies *copies) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_read(const hk_gpu_scope *scope, const char *memory, hk_tally *tally,
+                         size_t n_cells, size_t size, hk_cell_taker *take, void *argument) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_export(const hk_gpu_scope *scope, const hk_export *job) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_follow(const hk_gpu_scope *scope, const hk_gpu_mark *mark) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_set_mark(const hk_gpu_scope *scope, hk_gpu_mark *mark) {
+    return ABSENT;
+}
+
+hk_gpu_error hk_gpu_await(hk_gpu_mark *mark) {
+    return ABSENT;
+}
+
+bool hk_gpu_is_pending(const hk_gpu_mark *mark) {
     return false;
 }
 
-void hk_sums_destroy(hk_gpu_sums *sums) {}
-
-hk_gpu_error hk_sums_extract(const hk_gpu_scope *scope, const hk_gpu_sums *sums, size_t ndim,
-                             double *counts, size_t n) {
-    return ABSENT;
-}
+void hk_gpu_free_mark(hk_gpu_mark *mark) {}
 
 hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started) {

@@ -3,6 +3,7 @@
 #define HK_GPU_H
 
 #include "kernels/cpu/weight_range.h"
+#include "kernels/cuda/copies.h"
 #include "kernels/job.h"
 
 /* 0 is success. */
@@ -30,62 +31,52 @@ void hk_gpu_leave(const hk_gpu_scope *scope);
 hk_gpu_error hk_gpu_check(int device);
 hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope);
 
+/* Memory on the current device, from a pool. It may be freed while any stream still uses it. */
 hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes);
 void hk_gpu_free(void *memory);
+/* Gives back the scratch of fills, for when a histogram needs the memory. */
+void hk_gpu_release_scratch(const hk_gpu_scope *scope);
 
 /* Both wait for the copy. */
 hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes);
 hk_gpu_error hk_gpu_download(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes);
 
-/* What a histogram has on one device: its tables, and the sums of the fills since the last fold.
- * Those lie in slots, each of which stands for one of its blocks. Slots that are not in use hold
- * zeros. */
-typedef struct hk_gpu_sums {
-    struct hk_gpu_sums *next;
-    int device;
-    hk_tally *tally; /* one allocation starts here, and holds the tables too */
-    /* Those that point into the device, and from HK_HOST_TWIN on the histogram's own. */
-    hk_tables axis_tables[2 * HIST_MAX_AXES];
-    void *cells;
-    hk_cell_type cell_type;
-    hk_exact_layout digits;       /* of exact cells, whose words have 64 bits here */
-    size_t block_cells, capacity; /* of a slot, which has every flow bin; in slots */
-    void *queued;                 /* an event after the latest asynchronous fill */
-    bool filled;                  /* since the last fold */
+/* Copies `rows` pieces of `bytes` within the device, from one pitch to another, and waits. */
+hk_gpu_error hk_gpu_copy_rows(const hk_gpu_scope *scope, void *to, size_t to_pitch,
+                              const void *from, size_t from_pitch, size_t bytes, size_t rows);
+/* Queues it. */
+hk_gpu_error hk_gpu_clear(const hk_gpu_scope *scope, void *memory, size_t bytes);
+/* The scope with the library's own stream, which waits for no other. */
+hk_gpu_scope hk_gpu_aside(const hk_gpu_scope *scope);
 
-    /* Kept by src/fill/slots.c, on the host. */
-    size_t n_slots, n_planned; /* in use; with those of the call that is being prepared */
-    hk_exact_layout planned_digits;
-    const hk_gpu_scope *scope; /* of that call */
-    uint32_t *blocks;          /* of each slot */
-    uint32_t *slots;           /* of each block, a guess that `blocks` must confirm */
-    size_t blocks_size, slots_size;
-} hk_gpu_sums;
+/* Gathers small copies, so that many histograms share one launch. A list starts with n = 0, and
+ * holds either uploads or clears. */
+hk_gpu_error hk_gpu_gather(const hk_gpu_scope *scope, hk_copies *copies, hk_copy copy);
+/* Queues what was gathered, and waits if they are uploads. */
+hk_gpu_error hk_gpu_send(const hk_gpu_scope *scope, hk_copies *copies);
 
-static inline size_t hk_gpu_cell_size(hk_cell_type type, hk_exact_layout digits) {
-    return type == HK_SUMS_CELL      ? sizeof(hk_cell)
-           : type == HK_PROFILE_CELL ? sizeof(hk_profile_cell)
-                                     : hk_exact_words(digits) * sizeof(int64_t);
-}
-
-hk_gpu_error hk_sums_create(const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                            const hk_tables *axis_tables, size_t ndim);
-/* Makes room for the planned slots and digits, which may move the cells. */
-hk_gpu_error hk_sums_reserve(const hk_gpu_scope *scope, hk_gpu_sums *sums);
-/* Makes folding wait for what is now on the scope's stream. */
-hk_gpu_error hk_sums_mark_queued(const hk_gpu_scope *scope, hk_gpu_sums *sums);
-/* Fetches the cells of the slots in use, a few at a time: n of them, from number `first` on. */
+/* A histogram's memory on a device is its entry counts, and from this byte on its cells. */
+enum { HK_CELLS_AT = 32 };
+/* Fetches those counts and n_cells of `size` bytes, a few at a time: n, from number `first` on. */
 typedef void hk_cell_taker(const void *cells, size_t first, size_t n, void *argument);
-hk_gpu_error hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums, hk_cell_taker *take,
-                          void *argument);
-/* Fetches the entry counts, and frees the slots for other blocks. */
-hk_gpu_error hk_sums_empty(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_tally *tally);
-/* These two enter the device themselves. */
-bool hk_sums_busy(const hk_gpu_sums *sums);
-void hk_sums_destroy(hk_gpu_sums *sums);
-/* Queues a copy of the visible counts in slot 0 to a device array. */
-hk_gpu_error hk_sums_extract(const hk_gpu_scope *scope, const hk_gpu_sums *sums, size_t ndim,
-                             double *counts, size_t n);
+hk_gpu_error hk_gpu_read(const hk_gpu_scope *scope, const char *memory, hk_tally *tally,
+                         size_t n_cells, size_t size, hk_cell_taker *take, void *argument);
+/* Queues the copy. */
+hk_gpu_error hk_gpu_export(const hk_gpu_scope *scope, const hk_export *job);
+
+/* The end of the work that was queued on some memory. It starts zeroed. */
+typedef struct hk_gpu_mark {
+    void *event;
+    bool pending;    /* that work may not have run yet */
+    bool on_default; /* it is on the default stream, whose later work follows it anyway */
+} hk_gpu_mark;
+/* Makes the scope's stream wait for the mark; moves the mark to the end of that stream. */
+hk_gpu_error hk_gpu_follow(const hk_gpu_scope *scope, const hk_gpu_mark *mark);
+hk_gpu_error hk_gpu_set_mark(const hk_gpu_scope *scope, hk_gpu_mark *mark);
+/* These three need no scope. */
+hk_gpu_error hk_gpu_await(hk_gpu_mark *mark);
+bool hk_gpu_is_pending(const hk_gpu_mark *mark);
+void hk_gpu_free_mark(hk_gpu_mark *mark);
 
 /* Queues the jobs on the scope's stream, or runs them to the end if any column is on the host.
  * *started tells whether a failure may have left some of them half done. */

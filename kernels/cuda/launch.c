@@ -55,7 +55,8 @@ static void replace_scratch(hk_context *context, hk_scratch scratch) {
     context->scratch = scratch;
 }
 
-void hk_release_scratch(hk_context *context) {
+void hk_gpu_release_scratch(const hk_gpu_scope *scope) {
+    hk_context *context = scope->context;
     pthread_mutex_lock(&context->scratch_lock);
     replace_scratch(context, (hk_scratch){0});
     pthread_mutex_unlock(&context->scratch_lock);

@@ -1,4 +1,4 @@
-/* Devices, their memory and their errors. Nothing here runs until a GPU is asked for. */
+/* Devices and their errors. Nothing here runs until a GPU is asked for. */
 #include "kernels/cuda/runtime.h"
 
 #include <stdatomic.h>
@@ -62,7 +62,7 @@ static void note_fork(void) {
     forked = true;
 }
 
-static hk_gpu_error start(void) {
+hk_gpu_error hk_gpu_start(void) {
     if (running)
         return forked ? HK_FORKED : 0;
     int count;
@@ -74,13 +74,13 @@ static hk_gpu_error start(void) {
 }
 
 hk_gpu_error hk_gpu_count(int *count) {
-    HK_CUDA(start());
+    HK_CUDA(hk_gpu_start());
     return cudaGetDeviceCount(count);
 }
 
 hk_gpu_error hk_gpu_name(int device, char *name, size_t size) {
     struct cudaDeviceProp properties;
-    HK_CUDA(start());
+    HK_CUDA(hk_gpu_start());
     if (device < 0)
         HK_CUDA(cudaGetDevice(&device));
     HK_CUDA(cudaGetDeviceProperties(&properties, device));
@@ -89,7 +89,7 @@ hk_gpu_error hk_gpu_name(int device, char *name, size_t size) {
 }
 
 hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
-    HK_CUDA(start());
+    HK_CUDA(hk_gpu_start());
     struct cudaPointerAttributes attributes;
     HK_CUDA(cudaPointerGetAttributes(&attributes, pointer));
     *place = attributes.type == cudaMemoryTypeUnregistered ? HK_PAGEABLE
@@ -132,6 +132,8 @@ static hk_gpu_error set_up(hk_context *context, int device) {
     for (int pair = 0; pair < HK_LOOPS * HK_SINKS; pair++)
         HK_CUDA(load_kernels(&context->card,
                              (hk_kernel){.loop = pair / HK_SINKS, .sink = pair % HK_SINKS}));
+    HK_CUDA(cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, hk_copy_kernel()));
+    pthread_mutex_init(&context->buffer_lock, NULL);
     pthread_mutex_init(&context->scratch_lock, NULL);
     pthread_mutex_init(&context->stages_lock, NULL);
     pthread_mutex_init(&context->survey_lock, NULL);
@@ -157,7 +159,7 @@ static hk_gpu_error find_context(hk_gpu_scope *scope) {
 }
 
 hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) {
-    HK_CUDA(start());
+    HK_CUDA(hk_gpu_start());
     HK_CUDA(cudaGetDevice(&scope->previous));
     scope->device = device < 0 ? scope->previous : device;
     scope->stream = stream;
@@ -183,23 +185,4 @@ void hk_gpu_leave(const hk_gpu_scope *scope) {
 
 hk_gpu_error hk_gpu_wait(const hk_gpu_scope *scope) {
     return cudaStreamSynchronize(scope->stream);
-}
-
-hk_gpu_error hk_gpu_alloc(void **memory, size_t bytes) {
-    return cudaMalloc(memory, bytes);
-}
-
-void hk_gpu_free(void *memory) {
-    if (!start())
-        cudaFree(memory);
-}
-
-hk_gpu_error hk_gpu_download(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {
-    HK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, scope->stream));
-    return hk_gpu_wait(scope);
-}
-
-hk_gpu_error hk_gpu_upload(const hk_gpu_scope *scope, void *to, const void *from, size_t bytes) {
-    HK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, scope->stream));
-    return hk_gpu_wait(scope);
 }

@@ -35,6 +35,8 @@ typedef struct hk_stage {
 typedef struct hk_context {
     hk_card card;
     cudaStream_t service; /* for our own copies; it waits for no other stream */
+    pthread_mutex_t buffer_lock;
+    char *buffer; /* pinned, for those copies */
     pthread_mutex_t stages_lock;
     hk_stage stages[HK_MOST_COPIERS][HK_STAGES];
     pthread_mutex_t survey_lock;
@@ -46,6 +48,9 @@ typedef struct hk_context {
     hk_scratch scratch;
     cudaEvent_t scratch_free; /* after its latest use */
 } hk_context;
+
+/* Starts CUDA, unless this process was forked from one that had. */
+hk_gpu_error hk_gpu_start(void);
 
 /* Queues jobs whose columns are all on the device. Sets *started at its first launch. */
 typedef hk_gpu_error hk_launcher(const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
@@ -61,8 +66,6 @@ hk_launch_taker hk_send_launch;
 
 /* NULL if there is no such kernel. */
 const void *hk_find_kernel(hk_kernel kernel);
-/* Gives the scratch back, for when a histogram needs the memory. */
-void hk_release_scratch(hk_context *context);
 
 /* Runs `launch` on the jobs: at once if they can be, else piece by piece as host columns arrive. */
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,

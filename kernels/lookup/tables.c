@@ -213,6 +213,9 @@ static bool build_rounded(hk_tables *tables, const double *edges) {
 bool hk_build_f32(hk_tables *tables) {
     if (tables->f32.edges || !tables->f64.edges)
         return true;
+    const double *low = tables->f64.edges, *high = low + tables->nbins;
+    tables->small_edges =
+        low[isinf(*low) ? 1 : 0] > -0x1p24 && high[isinf(*high) ? -1 : 0] < 0x1p24;
     double *edges = calloc(tables->nbins + 1, sizeof *edges);
     bool done = edges && (!round_up(edges, tables->f64.edges, tables->nbins) ||
                           build_rounded(tables, edges));

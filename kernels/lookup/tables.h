@@ -12,6 +12,7 @@ typedef struct hk_tables {
      * underflow bin an index in storage is one less than the lookup's. In clamp mode only NaN
      * reaches overflow, and is dropped there too. */
     bool no_underflow, no_overflow;
+    bool small_edges;  /* the finite ones are within 2^24; set with f32 */
     hk_lookup_f64 f64; /* no edges on a category axis */
     hk_lookup_f32 f32; /* no edges until a GPU asks, or if floats cannot tell them apart */
 } hk_tables;

@@ -1,4 +1,4 @@
-/* The steps of a fill, in order. All that can fail comes before any bin changes. */
+/* The steps that prepare one job of a fill, in order. */
 #ifndef HK_STEPS_H
 #define HK_STEPS_H
 
@@ -40,7 +40,6 @@ hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, h
 typedef struct hk_reach {
     uint32_t *blocks; /* that of layer l and combination j is at [l * combinations.n + j] */
     uint32_t only_block;
-    size_t first_slot;                     /* on a GPU, where they lie side by side */
     const void *tables[HIST_MAX_AXES + 1]; /* behind the job's ranks */
 } hk_reach;
 
@@ -50,23 +49,10 @@ hist_status hk_find_reach(const hk_call *call, hist_t *h, const hist_input *inpu
                           hk_reach *reach);
 void hk_free_reach(hk_reach *reach);
 
-/* Points the job at h's tables and cells. This comes after every job has found its reach, since
- * making a block may move the others. It uses up reach->blocks. */
-hist_status hk_bind_on_cpu(hist_t *h, const hist_input *input, hk_job *job, hk_reach *reach);
-/* On a GPU it takes three steps, each for the whole call: start each histogram's plan, plan the
- * slots of each job, and bind each job. */
-hist_status hk_start_slots(hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums **sums);
-hist_status hk_plan_slots(const hist_t *h, hk_gpu_sums *sums, hk_job *job, hk_reach *reach);
-hist_status hk_bind_on_gpu(const hist_t *h, const hk_gpu_scope *scope, hk_gpu_sums *sums,
-                           const hist_input *input, hk_job *job, const hk_reach *reach);
-
-/* The strides within a block if every axis with edges had both flow bins, as on a GPU. Returns the
- * cells of such a block. */
-size_t hk_padded_strides(const hist_t *h, uint32_t *strides);
-
-/* Kernels count cells, and their halves, in 32 bits. */
-#define HK_MOST_REACHED ((size_t)1 << 31)
-hist_status hk_check_reach(size_t n_blocks, size_t block_cells);
+/* Gives the job its axes' tables and strides, and looks up the coordinates that have no column.
+ * With the copies of h's tables on a GPU, it does so for a slot there. */
+void hk_bind_axes(const hist_t *h, const hk_tables *device_tables, const hist_input *input,
+                  hk_job *job);
 
 static inline bool hk_is_array(const hist_column *column) {
     return column->per == HIST_PER_ENTRY || column->per == HIST_PER_EVENT;

@@ -23,6 +23,7 @@ hist_status hk_make_tables(hist_t *h) {
 }
 
 void hk_drop_tables(hist_t *h) {
+    hk_drop_device_tables(h);
     for (size_t a = 0; h->axis_tables && a < h->ndim; a++)
         hk_free_tables(&h->axis_tables[a]);
     free(h->axis_tables);

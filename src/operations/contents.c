@@ -3,6 +3,7 @@
 
 #include "histkit/operations.h"
 #include "src/operations/checks.h"
+#include "src/storage/device.h"
 
 size_t hist_size(const hist_t *h, unsigned flags) {
     if (!h || hk_check_flags(flags, HIST_FLOW))
@@ -100,12 +101,17 @@ hk_entries hk_entries_of(const hist_t *h) {
 }
 
 hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills) {
-    HK_TRY(hk_lock_current(h));
-    if (nentries)
-        *nentries = hk_entries_of(h).nentries;
-    if (nfills)
-        *nfills = hk_entries_of(h).nfills;
+    HK_TRY(hk_given(h));
+    hk_tally more = {0};
+    hk_lock(h);
+    hist_status status = h->lost ? hk_check_whole(h) : hk_peek_tally(h->storage, &more);
+    hk_entries entries = hk_entries_of(h);
     hk_unlock(h);
+    HK_TRY(status);
+    if (nentries)
+        *nentries = entries.nentries + (entries.nentries == HIST_UNKNOWN ? 0 : more.nentries);
+    if (nfills)
+        *nfills = entries.nfills + (entries.nfills == HIST_UNKNOWN ? 0 : more.nfills);
     return HIST_OK;
 }
 

@@ -34,7 +34,8 @@ const uint32_t *hk_block_key(const hk_storage *s, size_t block) {
 }
 
 void *hk_block_cells(const hk_storage *s, size_t block) {
-    return s->cells + block * hk_block_bytes(s);
+    ((hk_storage *)s)->host_used = true;
+    return hk_host_block(s, block);
 }
 
 size_t hk_count_stored(const hk_storage *s) {

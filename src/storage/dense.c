@@ -74,13 +74,6 @@ void hk_write_dense(hist_t *h, const hk_dense *dense, hk_member member, const do
                        dense->stride[run.axis]);
 }
 
-void hk_take_sumw2_from_counts(hist_t *h, const hk_box *box) {
-    for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
-        for (size_t i = 0; i < run.n; i++)
-            hk_write_cells(h->storage, hk_cell_after(h->storage, run.cells, i), 1, HK_SUMW2,
-                           &(double){fabs(hk_shown_in(&run, i).count)}, 1);
-}
-
 hk_cell hk_shown(const hist_t *h, const void *cell) {
     hk_cell shown = {0, 0};
     if (cell) {

@@ -25,8 +25,6 @@ void hk_read_dense(const hist_t *h, const hk_dense *dense, hk_member member, dou
 hist_status hk_make_room_for(hist_t *h, const hk_dense *dense, hk_member member,
                              const double *numbers);
 void hk_write_dense(hist_t *h, const hk_dense *dense, hk_member member, const double *numbers);
-/* Sets sumw2 to |count|, which is right for entries of weight 1. There must be room for it. */
-void hk_take_sumw2_from_counts(hist_t *h, const hk_box *box);
 
 /* The count and sumw2 that a cell shows; zeros for NULL. */
 hk_cell hk_shown(const hist_t *h, const void *cell);

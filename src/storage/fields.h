@@ -2,7 +2,30 @@
 #ifndef HK_STORAGE_FIELDS_H
 #define HK_STORAGE_FIELDS_H
 
-#include "src/storage/storage.h"
+#include "src/storage/device.h"
+
+struct hk_device_cells {
+    hk_device_cells *next;
+    const hk_storage *owner;
+    int device;
+    char *memory; /* the entry counts, and from HK_CELLS_AT on the slots */
+    size_t capacity, slot_cells;
+    size_t n_slots, n_planned; /* in use; with those of the fill that is being prepared */
+    size_t stale_bytes;        /* at the start, which must be cleared before the next fill */
+    bool filled;               /* since it was last fetched or reset */
+    hk_gpu_mark mark;
+    hk_exact_layout digits, planned_digits; /* of exact cells, whose words have 64 bits here */
+
+    uint32_t *blocks; /* of each slot */
+    uint32_t *slots;  /* of each block, a guess that `blocks` must confirm */
+    size_t blocks_size, slots_size;
+
+    /* For each axis with edges: its number, and the cells of a slot that go to a host block. */
+    size_t n_axes;
+    uint8_t axes[HIST_MAX_AXES];
+    hk_window kept[HIST_MAX_AXES];
+    bool drops; /* some cells do not */
+};
 
 struct hk_storage {
     hk_cell_kind kind;
@@ -16,7 +39,18 @@ struct hk_storage {
     uint32_t *keys;
     uint32_t *order; /* the blocks by rising key */
     hk_hash_index index;
+    bool host_used;           /* its host cells were handed out, so they may not be empty */
+    hk_device_cells *devices; /* a list, with the one that was filled last in front */
 };
+
+static inline char *hk_host_block(const hk_storage *s, size_t block) {
+    return s->cells + block * s->block_cells * s->kind.bytes;
+}
+
+size_t hk_device_cell_bytes(const hk_device_cells *d, hk_exact_layout digits);
+/* Empties them, without touching the device. */
+void hk_forget_device_cells(hk_device_cells *d);
+void hk_free_devices(hk_storage *s);
 
 /* The same blocks, with cells of another kind that the caller is to write. */
 hk_storage *hk_copy_blocks(const hk_storage *from, const hk_cell_kind *kind);

@@ -89,6 +89,8 @@ static hist_status copy_blocks(hk_storage *s, const hk_storage *from, const hk_c
     size_t n = from->n_blocks;
     *s = *from;
     s->kind = *kind;
+    s->host_used = true;
+    s->devices = NULL;
     s->cells = NULL;
     s->keys = s->order = s->index.slots = NULL;
     s->capacity = n;
@@ -135,12 +137,19 @@ static void free_blocks(hk_storage *s) {
 }
 
 void hk_free_storage(hk_storage *s) {
-    if (s)
-        free_blocks(s);
+    if (!s)
+        return;
+    hk_free_devices(s);
+    free_blocks(s);
     free(s);
 }
 
 void hk_clear_storage(hk_storage *s) {
+    for (hk_device_cells *d = s->devices; d; d = d->next)
+        hk_forget_device_cells(d);
+    if (!s->host_used)
+        return;
+    s->host_used = false;
     if (s->key_length)
         free_blocks(s);
     else
@@ -234,7 +243,7 @@ hist_status hk_make_block(hk_storage *s, const hk_key *key, size_t *block) {
     if (found >= 0)
         return HIST_OK;
     HK_TRY(make_room(s));
-    memset(hk_block_cells(s, *block), 0, hk_block_bytes(s));
+    memset(hk_host_block(s, *block), 0, hk_block_bytes(s));
     memcpy(s->keys + *block * s->key_length, key->bins, s->key_length * sizeof *s->keys);
     hk_index_add(&s->index, hash_of(s, key->bins), s->n_blocks++);
     s->order[*block] = (uint32_t)*block;
@@ -263,7 +272,7 @@ bool hk_same_blocks(const hk_storage *a, const hk_storage *b) {
 }
 
 bool hk_is_empty_block(const hk_storage *s, size_t block) {
-    return hk_is_zeros(hk_block_cells(s, block), hk_block_bytes(s));
+    return hk_is_zeros(hk_host_block(s, block), hk_block_bytes(s));
 }
 
 size_t hk_count_filled_blocks(const hk_storage *s) {

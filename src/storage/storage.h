@@ -1,4 +1,4 @@
-/* The owner of a histogram's cells.
+/* The owner of a histogram's cells: here those on the host, and in device.h those on GPUs.
  *
  * A block holds the cells of one combination of categories, densely over the axes with edges, flow
  * included and the first of them slowest. Its key is its bin on each category axis. A block is made
@@ -30,6 +30,7 @@ hist_status hk_check_size(hist_axis_t *const *axes, size_t ndim);
 hk_storage *hk_new_storage(const hk_cell_kind *kind, hist_axis_t *const *axes, size_t ndim);
 hk_storage *hk_copy_storage(const hk_storage *from);
 void hk_free_storage(hk_storage *s);
+/* Empties it. What it has on GPUs stays allocated. */
 void hk_clear_storage(hk_storage *s);
 
 const hk_cell_kind *hk_kind_of(const hk_storage *s);

@@ -3,8 +3,9 @@
 
 #include "bins.h"
 #include "src/device.h"
+#include "src/storage/fields.h"
 
-static hk_gpu_error entering, folding;
+static hk_gpu_error entering, reading;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 hk_gpu_error __wrap_hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) {
@@ -12,37 +13,53 @@ hk_gpu_error __wrap_hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) 
     return entering;
 }
 
-hk_gpu_error __wrap_hk_sums_read(const hk_gpu_scope *scope, const hk_gpu_sums *sums,
-                                 hk_cell_taker *take, void *argument) {
-    (void)scope;
-    size_t size = hk_gpu_cell_size(sums->cell_type, sums->digits);
-    for (size_t at = 0; at < sums->block_cells; at += 5)
-        take((const char *)sums->cells + at * size, at, MIN(sums->block_cells - at, 5), argument);
-    return folding;
+hk_gpu_scope __wrap_hk_gpu_aside(const hk_gpu_scope *scope) {
+    return *scope;
 }
 
-hk_gpu_error __wrap_hk_sums_empty(const hk_gpu_scope *scope, hk_gpu_sums *sums, hk_tally *tally) {
-    (void)scope;
-    *tally = (hk_tally){5, 5};
-    sums->filled = false;
+hk_gpu_error __wrap_hk_gpu_await(hk_gpu_mark *mark) {
+    (void)mark;
     return 0;
+}
+
+hk_gpu_error __wrap_hk_gpu_read(const hk_gpu_scope *scope, const char *memory, hk_tally *tally,
+                                size_t n_cells, size_t size, hk_cell_taker *take, void *argument) {
+    (void)scope;
+    for (size_t at = 0; at < n_cells; at += 2)
+        take(memory + at * size, at, MIN(n_cells - at, 2), argument);
+    *tally = (hk_tally){5, 5};
+    return reading;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-static hist_status read_after(hk_gpu_error enter_error, hk_gpu_error fold_error, double *count) {
-    hist_t *h = HIST(0, unit_bins(1));
-    hk_gpu_sums sums = {.cells = (hk_cell[3]){[1] = {5, 5}},
-                        .block_cells = 3,
-                        .filled = true,
-                        .blocks = (uint32_t[]){0}};
-    h->gpus = &sums;
-    entering = enter_error;
-    folding = fold_error;
-    assert_int_not_equal(hist_integral(h, 0, count), HIST_OK);
-    entering = folding = 0;
-    hist_status status = hist_integral(h, 0, count);
-    h->gpus = NULL;
+/* As if a fill had left these three cells on a device. */
+static void attach(hist_t *h, hk_device_cells *d, void *cells) {
+    static uint32_t only_block;
+    *d = (hk_device_cells){.owner = h->storage,
+                           .memory = cells,
+                           .slot_cells = 3,
+                           .n_slots = 1,
+                           .filled = true,
+                           .blocks = &only_block};
+    h->storage->devices = d;
+}
+
+static void detach_and_free(hist_t *h) {
+    h->storage->devices = NULL;
     hist_free(h);
+}
+
+static hist_status read_after(hk_gpu_error enter_error, hk_gpu_error read_error, double *count) {
+    hist_t *h = HIST(0, unit_bins(1));
+    hk_device_cells d;
+    hk_cell cells[3] = {[1] = {5, 5}};
+    attach(h, &d, cells);
+    entering = enter_error;
+    reading = read_error;
+    assert_int_not_equal(hist_integral(h, 0, count), HIST_OK);
+    entering = reading = 0;
+    hist_status status = hist_integral(h, 0, count);
+    detach_and_free(h);
     return status;
 }
 
@@ -54,33 +71,44 @@ TEST(a_device_that_cannot_be_entered_loses_nothing) {
     assert_true(count == 5);
 }
 
-TEST(a_fold_that_fails_half_way_is_not_forgotten) {
+TEST(a_fetch_that_fails_half_way_is_not_forgotten) {
     double count = 0;
     assert_int_equal(read_after(0, SOME_ERROR, &count), HIST_ERROR_GPU);
 }
 
 TEST(exact_sums_that_cannot_be_measured_stay_on_the_device) {
     hist_t *h = HIST(HIST_EXACT, unit_bins(1));
-    hk_gpu_sums sums = {.cells = (int64_t[3]){0},
-                        .cell_type = HK_EXACT_CELL,
-                        .block_cells = 3,
-                        .filled = true,
-                        .blocks = (uint32_t[]){0}};
-    h->gpus = &sums;
+    hk_device_cells d;
+    int64_t cells[3] = {0};
+    attach(h, &d, cells);
     double count;
-    folding = SOME_ERROR;
+    reading = SOME_ERROR;
     assert_int_not_equal(hist_integral(h, 0, &count), HIST_OK);
-    folding = 0;
+    reading = 0;
     assert_ok(hist_integral(h, 0, &count));
     assert_int_equal(h->nentries, 5);
-    h->gpus = NULL;
-    hist_free(h);
+    detach_and_free(h);
+}
+
+TEST(only_a_read_of_the_bins_moves_them) {
+    hist_t *h = HIST(0, unit_bins(1));
+    hk_device_cells d;
+    hk_cell cells[3] = {[1] = {5, 5}};
+    attach(h, &d, cells);
+    assert_entries(h, 5, 5);
+    assert_ok(hist_set_title(h, "title"));
+    assert_true(d.filled);
+    assert_counts(h, 0, 5, 0);
+    assert_false(d.filled);
+    assert_entries(h, 5, 5);
+    detach_and_free(h);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_read_of_the_bins_moves_them),
         cmocka_unit_test(a_device_that_cannot_be_entered_loses_nothing),
-        cmocka_unit_test(a_fold_that_fails_half_way_is_not_forgotten),
+        cmocka_unit_test(a_fetch_that_fails_half_way_is_not_forgotten),
         cmocka_unit_test(exact_sums_that_cannot_be_measured_stay_on_the_device)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

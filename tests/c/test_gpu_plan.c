@@ -22,7 +22,7 @@ enum { MANY = 1 << 26, MOST_WEIGHTS = 300 };
 typedef struct fill {
     hk_job job;
     hk_weight weights[MOST_WEIGHTS];
-    hk_tables tables[HK_HOST_TWIN + 1];
+    hk_tables tables[1];
 } fill;
 
 static fill *new_fill(uint32_t nbins, size_t rows, size_t n_weights) {
@@ -33,7 +33,6 @@ static fill *new_fill(uint32_t nbins, size_t rows, size_t n_weights) {
     f->tables->nbins = nbins;
     assert_true(hk_build_f64(f->tables, edges) && hk_build_f32(f->tables));
     free(edges);
-    f->tables[HK_HOST_TWIN] = *f->tables;
     f->job =
         (hk_job){.stop = rows,
                  .n_axes = 1,
@@ -215,21 +214,6 @@ TEST(a_matrix_is_read_once_where_its_bins_fit) {
     free_fill(f);
 }
 
-TEST(jobs_share_a_pass_only_if_their_edges_are_the_same) {
-    fill *fills[] = {new_fill(20, MANY, 1), new_fill(20, MANY, 1)};
-    hk_job jobs[8];
-    for (size_t i = 0; i < LENGTH(jobs); i++) {
-        jobs[i] = fills[i / 4]->job;
-        jobs[i].n_masks = 1;
-        jobs[i].masks[0] = (hk_column){ADDRESS(400 + i), 1, .type = HIST_BOOL};
-    }
-    EACH_CARD assert_int_equal(plan(card, jobs + 2, 4).task.n_regions, 4);
-    ((double *)fills[1]->tables->f64.edges)[7] += 0.5;
-    EACH_CARD assert_int_equal(plan(card, jobs + 2, 4).task.n_regions, 2);
-    free_fill(fills[0]);
-    free_fill(fills[1]);
-}
-
 TEST(small_fills_share_launches) {
     fill *f = new_fill(25, 200000, 1);
     hk_job *jobs = calloc(200, sizeof *jobs);
@@ -248,7 +232,6 @@ int main(void) {
         cmocka_unit_test(less_scratch_takes_more_launches_and_none_still_fills),
         cmocka_unit_test(more_than_32_bits_of_rows_are_cut),
         cmocka_unit_test(a_matrix_is_read_once_where_its_bins_fit),
-        cmocka_unit_test(jobs_share_a_pass_only_if_their_edges_are_the_same),
         cmocka_unit_test(small_fills_share_launches)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,8 @@ from . import _lib
 from ._axes import Axis, Boolean, Category, Integer, Log, Regular, Variable
 from ._columns.jagged import Jagged
 from ._columns.sets import Masks, Weights
-from ._gpu import DeviceCounts, cuda_available, gpu_bincounts, gpu_count, gpu_name
+from ._device_counts import DeviceCounts
+from ._gpu import cuda_available, gpu_bincounts, gpu_count, gpu_name
 from ._histogram.binned import Binned
 from ._histogram.comparisons import chi2_test, efficiency, significance
 from ._histogram.fhist import Hist1D, Hist2D, Hist3D

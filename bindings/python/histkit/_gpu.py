@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from . import _lib
 from . import _structs as c
-from ._columns import dlpack
+from ._axes import Log, Regular, Variable
 from ._columns.device import stream_handle
 from ._columns.reader import Reader
+from ._device_counts import DeviceCounts
 from ._histogram.fill import cuda_device, fill_options
 from ._histogram.hist import Hist
 
 _count = _lib.declare("hist_gpu_count", c_int, POINTER(c_int))
 _name = _lib.action("hist_gpu_name", c_int, c_char_p, c_size_t)
-_alloc = _lib.maker("hist_gpu_alloc", c_size_t, POINTER(c_int))
-_free = _lib.declare("hist_gpu_free", None, c_void_p)
 _bincounts = _lib.action("hist_gpu_bincounts", c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
+
+# The binnings that gpu_bincounts keeps, and the most edges on an axis of one.
+_REMEMBERED, _LONGEST = 16, 1 << 17
 
 
 def gpu_count() -> int:
@@ -45,52 +47,21 @@ def gpu_name(device: int = 0) -> str:
     return name.value.decode()
 
 
-class DeviceCounts:
-    """Float64 counts in GPU memory, for `cupy.asarray`, `torch.from_dlpack` and their like."""
+@functools.lru_cache(_REMEMBERED)
+def _remembered(edges: tuple[bytes, ...], overflow: bool) -> tuple[Hist, tuple[int, ...]]:
+    like = Hist(*map(np.frombuffer, edges), overflow=overflow)
+    return like, like.shape
 
-    _address = 0
 
-    def __init__(self, shape: tuple[int, ...], where: int):
-        chosen = c_int(where)
-        self._address = _alloc(8 * math.prod(shape), chosen)
-        self._device = chosen.value - 1
-        self._shape = shape
-
-    def __del__(self, free: Callable[..., Any] = _free) -> None:
-        free(self._address)
-
-    def __reduce__(self) -> str:
-        raise TypeError("DeviceCounts cannot be copied or pickled: convert it to an array first")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The number of bins on each axis."""
-        return self._shape
-
-    @property
-    def __cuda_array_interface__(self) -> dict[str, Any]:
-        data = (self._address, False)
-        return {"version": 3, "shape": self._shape, "typestr": "<f8", "data": data}
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return dlpack.CUDA, self._device
-
-    def __dlpack__(
-        self,
-        *,
-        stream: Any = None,
-        max_version: Any = None,
-        dl_device: Any = None,
-        copy: bool | None = None,
-    ) -> Any:
-        if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
-            raise BufferError("DeviceCounts can be shared on its own GPU, but not copied")
-        # NumPy builds the capsule without touching the memory. Its deleter is C, which is safe on
-        # any thread and at exit. The counts are complete, so no stream has to wait.
-        holder = SimpleNamespace(__array_interface__=self.__cuda_array_interface__, owner=self)
-        capsule = np.asarray(holder).__dlpack__()
-        dlpack.mark_as_cuda(capsule, self._device)
-        return capsule
+def _binning(axes: Sequence[Any], overflow: bool) -> tuple[Hist, tuple[int, ...]]:
+    """An empty histogram and its shape. One that is used again has its tables on the GPU."""
+    edges = [a.edges if type(a) in (Regular, Variable, Log) else a for a in axes]
+    if all(isinstance(e, np.ndarray | list | tuple | range) for e in edges):
+        arrays = [np.asarray(e) for e in edges]
+        if all(a.ndim == 1 and a.dtype.kind in "fiu" and a.size <= _LONGEST for a in arrays):
+            return _remembered(tuple([a.astype(float).tobytes() for a in arrays]), overflow)
+    like = Hist(*axes, overflow=overflow)
+    return like, like.shape
 
 
 def gpu_bincounts(
@@ -106,14 +77,16 @@ def gpu_bincounts(
 
     For several axes, `data` and `binedges` are tuples with an item for each.
     """
-    several = isinstance(binedges, tuple | list) and any(hasattr(e, "__len__") for e in binedges)
-    like = Hist(*(binedges if several else [binedges]), overflow=overflow)
+    several = isinstance(binedges, tuple | list) and any(
+        hasattr(e, "__len__") for e in binedges[:1]
+    )
+    like, shape = _binning(binedges if several else [binedges], bool(overflow))
     reader = Reader(stream_handle(stream))
     entries = reader.input(data if several else [data], weights, None, None)
     if device is None and reader.device >= 0:
         device = reader.device
     options = fill_options(reader, device, gpu=True)
     where = c.HIST_GPU if device is None else cuda_device(device)
-    counts = DeviceCounts(tuple(len(axis) for axis in like.axes), where)
-    _bincounts(like, entries, counts._address, math.prod(counts.shape), options)
+    counts = DeviceCounts(shape, where)
+    _bincounts(like, entries, counts._address, math.prod(shape), options)
     return counts

@@ -8,13 +8,6 @@
 extern "C" {
 #endif
 
-/* What a job's tally is the start of. The window of exact cells is kept here, because a later job
- * of the same call may still widen it. */
-typedef struct hk_sums_head {
-    hk_tally tally;
-    hk_exact_layout digits;
-} hk_sums_head;
-
 /* A survey's state in device memory. It starts as zeros. A hash set of 2^bits values follows it,
  * and then the list of those values. */
 typedef struct hk_survey_state {
@@ -33,11 +26,6 @@ typedef struct hk_offsets_state {
     int64_t ends[2];
 } hk_offsets_state;
 
-/* Where the visible cells lie in a slot. */
-typedef struct hk_shape {
-    uint32_t ndim, nbins[HIST_MAX_AXES];
-} hk_shape;
-
 /* Each of these files has some of the kernels that take an hk_batch, and gives NULL for others. */
 const void *hk_general_kernel(hk_kernel kernel);
 const void *hk_matrix_kernel(hk_kernel kernel);
@@ -52,7 +40,8 @@ const void *hk_set_kernel(hk_kernel kernel);
 const void *hk_range_kernel(void);     /* hk_job, hk_survey_state * */
 const void *hk_magnitude_kernel(void); /* hk_column, size_t n, hk_survey_state * */
 const void *hk_fall_kernel(void);      /* hk_column, size_t n_events, hk_offsets_state * */
-const void *hk_extract_kernel(void);   /* hk_shape, const hk_cell *, double *counts, size_t n */
+const void *hk_copy_kernel(void);      /* hk_copies */
+const void *hk_export_kernel(void);    /* hk_export */
 
 #ifdef __cplusplus
 }

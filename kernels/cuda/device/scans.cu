@@ -1,4 +1,4 @@
-/* Plain kernels that look at input before a fill, or copy counts out after one. */
+/* Plain kernels that look at input before a fill. */
 #include "kernels/cuda/device/warp.cuh"
 
 #define EACH_IN_GRID(i, first, stop)                                                               \
@@ -100,19 +100,6 @@ static __global__ void find_fall(hk_column offsets, size_t n_events, hk_offsets_
         state->ends[threadIdx.x] = any(threadIdx.x * n_events);
 }
 
-static __global__ void extract(const __grid_constant__ hk_shape shape, const hk_cell *cells,
-                               double *counts, size_t n) {
-    EACH_IN_GRID(i, 0, n) {
-        uint32_t rest = i, cell = 0, stride = 1;
-        for (uint32_t a = shape.ndim; a-- > 0;) {
-            cell += (rest % shape.nbins[a] + 1) * stride;
-            rest /= shape.nbins[a];
-            stride *= shape.nbins[a] + 2;
-        }
-        counts[i] = cells[cell].count;
-    }
-}
-
 const void *hk_range_kernel(void) {
     return address_of(find_range);
 }
@@ -123,8 +110,4 @@ const void *hk_magnitude_kernel(void) {
 
 const void *hk_fall_kernel(void) {
     return address_of(find_fall);
-}
-
-const void *hk_extract_kernel(void) {
-    return address_of(extract);
 }

@@ -11,9 +11,7 @@ enum {
     FEWEST_SORTED = 1 << 22,
     FEWEST_SORTED_WIDE = 1 << 18,
     FEWEST_SORTED_CELLS = 1 << 17, /* for doubles: with fewer, a block's cache takes many entries */
-    FEWEST_SHARED_ROWS = 1 << 21,  /* that repay summing the layers of several regions */
-    REGION_COPIES = 4,
-    FEWEST_PRIVATE_WEIGHTS = 8 /* fewer warps cannot hide the latency of their loads */
+    FEWEST_PRIVATE_WEIGHTS = 8     /* fewer warps cannot hide the latency of their loads */
 };
 
 bool hk_fits_float(const hk_column *column) {
@@ -166,43 +164,6 @@ hk_method hk_choose_method(const hk_card *card, const hk_job *job, size_t scratc
         m.w_size = sizeof(double);
     }
     return m;
-}
-
-static bool is_same_axis(const hk_job_axis *a, const hk_job_axis *b) {
-    const hk_tables *left = a->tables + HK_HOST_TWIN, *right = b->tables + HK_HOST_TWIN;
-    if (!hk_is_same_column(&a->column, &b->column) || a->stride != b->stride ||
-        left->nbins != right->nbins || left->clamp != right->clamp)
-        return false;
-    for (size_t k = 0; k <= left->nbins; k++)
-        if (left->f64.edges[k] != right->f64.edges[k])
-            return false;
-    return true;
-}
-
-bool hk_can_share_rows(const hk_job *job) {
-    return job->cell_type == HK_SUMS_CELL && job->n_weights == 1 && !job->n_labels &&
-           job->stop - job->first >= FEWEST_SHARED_ROWS;
-}
-
-bool hk_can_join(const hk_card *card, const hk_method *method, const hk_job *const *regions,
-                 size_t n, const hk_job *job) {
-    const hk_job *lead = regions[0];
-    if (n == HK_MOST_REGIONS || !hk_can_share_rows(job) || job->first != lead->first ||
-        job->stop != lead->stop || job->n_axes != lead->n_axes ||
-        job->first_event != lead->first_event || job->stop_event != lead->stop_event ||
-        !hk_is_same_column(&job->offsets, &lead->offsets) ||
-        !hk_is_same_column(&job->weights->column, &lead->weights->column) ||
-        (!job->weights->column.data && job->weights->constant != lead->weights->constant))
-        return false;
-    size_t masks = job->n_masks, slots = REGION_COPIES * hk_local_cells(lead) << (n + 1);
-    for (size_t r = 0; r < n; r++)
-        masks += regions[r]->n_masks;
-    if (masks > HK_TASK_MASKS || slots > slots_for(card, method, events_size(job)))
-        return false;
-    for (size_t a = 0; a < job->n_axes; a++)
-        if (!is_same_axis(&job->axes[a], &lead->axes[a]))
-            return false;
-    return true;
 }
 
 static bool holds_floats(const hk_task_column *column, unsigned size) {

@@ -21,10 +21,6 @@ typedef struct hk_method {
 hk_method hk_choose_method(const hk_card *card, const hk_job *job, size_t scratch_size);
 /* The scratch for sorting this many rows into the method's parts. */
 size_t hk_scratch_for(const hk_card *card, const hk_method *method, size_t rows);
-/* Whether a job can be a region at all, and whether it can be one more of a task with these. */
-bool hk_can_share_rows(const hk_job *job);
-bool hk_can_join(const hk_card *card, const hk_method *method, const hk_job *const *regions,
-                 size_t n, const hk_job *job);
 /* The fastest kernel for a task that has a launch to itself. */
 hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general);
 

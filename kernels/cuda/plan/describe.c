@@ -63,10 +63,9 @@ static void describe_categories(hk_task_axis *out, const hk_job *job, size_t a) 
 /* An integer that a float would round is beyond 2^24, and stays on its side of edges that are
  * smaller or infinite. */
 static bool can_use_floats(const hk_job_axis *axis) {
-    const double *low = axis->tables[HK_HOST_TWIN].f64.edges, *high = low + axis->tables->nbins;
-    bool small = low[isinf(*low) ? 1 : 0] > -0x1p24 && high[isinf(*high) ? -1 : 0] < 0x1p24;
     return axis->tables->f32.edges &&
-           (hk_fits_float(&axis->column) || (hk_is_integer(axis->column.type) && small));
+           (hk_fits_float(&axis->column) ||
+            (hk_is_integer(axis->column.type) && axis->tables->small_edges));
 }
 
 static void describe_edges(hk_task_axis *out, const hk_job_axis *axis) {
@@ -120,7 +119,8 @@ static void write_regions(const hk_portion *p, hk_task *task) {
     size_t n_masks = 0;
     for (size_t r = 0; r < p->n_regions; r++) {
         const hk_job *job = p->regions[r];
-        ((hk_region *)hk_regions_of(task))[r] = (hk_region){job->cells, job->tally, job->in_flow};
+        ((hk_region *)hk_regions_of(task))[r] =
+            (hk_region){job->cells, job->tally, job->exact, job->in_flow};
         for (size_t k = 0; k < p->n_weights; k++)
             ((uint32_t *)hk_cells_of(task))[r + k] =
                 (uint32_t)hk_block_start(job, p->first_weight + k, 0) + job->in_block;

@@ -5,8 +5,7 @@
 #include "kernels/cuda/plan/describe.h"
 
 enum {
-    PENDINGS = 8,   /* kernels that are packed at one time, which few calls exceed */
-    LOOKAHEAD = 64, /* jobs among which one looks for its other regions */
+    PENDINGS = 8, /* kernels that are packed at one time, which few calls exceed */
     /* For each multiprocessor, the rows at which a special kernel repays a launch of its own. */
     ROWS_ALONE = 4 * HK_BLOCK_TILE
 };
@@ -168,19 +167,6 @@ static int pack(const packer *k, hk_portion *p) {
     return error;
 }
 
-/* Bit i of *taken tells that the job i places on is already a region of some task. */
-static void find_regions(const hk_card *card, hk_portion *p, size_t n_left, uint64_t *taken) {
-    const hk_job *job = p->regions[0];
-    if (!hk_can_share_rows(job))
-        return;
-    for (size_t i = 1; i < MIN(n_left, LOOKAHEAD); i++)
-        if (!(*taken >> i & 1) &&
-            hk_can_join(card, &p->method, p->regions, p->n_regions, job + i)) {
-            p->regions[p->n_regions++] = job + i;
-            *taken |= 1ULL << i;
-        }
-}
-
 int hk_plan_fills(const hk_card *card, const hk_job *jobs, size_t n, hk_scratch scratch,
                   hk_launch_taker *take, void *argument) {
     pending pendings[PENDINGS]; /* not zeroed: most of their 33 KB stay unused */
@@ -188,15 +174,13 @@ int hk_plan_fills(const hk_card *card, const hk_job *jobs, size_t n, hk_scratch 
         clear(&pendings[i]);
     const packer k = {card, take, argument, pendings};
     int error = 0;
-    uint64_t taken = 0;
-    for (size_t i = 0; !error && i < n; i++, taken >>= 1) {
-        if (taken & 1 || jobs[i].first == jobs[i].stop)
+    for (size_t i = 0; !error && i < n; i++) {
+        if (jobs[i].first == jobs[i].stop)
             continue;
         hk_portion portion = {.regions = {&jobs[i]},
                               .n_regions = 1,
                               .method = hk_choose_method(card, &jobs[i], scratch.size),
                               .scratch = scratch.memory};
-        find_regions(card, &portion, n - i, &taken);
         error = pack(&k, &portion);
     }
     for (size_t i = 0; !error && i < PENDINGS; i++)

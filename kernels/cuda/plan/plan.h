@@ -40,7 +40,4 @@ int hk_plan_survey(const hk_card *card, const hk_job *job, void *state, unsigned
 /* One line about a launch, such as "dense limbs w4 x4 tasks=1 ...". */
 void hk_describe_launch(const hk_launch *launch, char *text, size_t size);
 
-/* A job's tables point into the device. Their twin on the host lies this far on in their array. */
-enum { HK_HOST_TWIN = HIST_MAX_AXES };
-
 #endif

@@ -111,6 +111,7 @@ typedef struct hk_task_axis {
 typedef struct hk_region {
     void *cells;
     hk_tally *tally;
+    hk_exact_layout digits;
     bool in_flow;
 } hk_region;
 

@@ -21,6 +21,7 @@ from .assigning import Assigning
 from .band import Bands
 from .binned import Prebinning
 from .handle import of_one_moment
+from .on_device import OnDevice
 from .operations import Operations
 from .statistics import Statistics
 
@@ -42,7 +43,7 @@ def as_axis(given: Any, number: int) -> Axis:
     return Variable(given)
 
 
-class Histogram(Prebinning, Arithmetic, Assigning, Operations, Bands, Statistics):
+class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, Statistics):
     """The base of Hist and Profile. C refuses by name what has no meaning for one of them."""
 
     def _to_uhi_(self) -> dict[str, Any]:

@@ -1,0 +1,77 @@
+/* A fill on the CPU. */
+#include "kernels/cpu/weight_range.h"
+#include "src/fill/fill.h"
+#include "src/fill/tables.h"
+#include "src/storage/exact.h"
+
+/* After every job has found its reach, since making a block may move the others. It uses up
+ * reach->blocks. */
+static hist_status bind(hist_t *h, const hist_input *input, hk_job *job, hk_reach *reach) {
+    HK_TRY(hk_make_tables(h));
+    size_t n = hk_count_layers(job) * job->combinations.n;
+    uint32_t *blocks = reach->blocks, lowest = n ? *blocks : 0, highest = lowest;
+    for (size_t i = 1; i < n; i++) {
+        lowest = blocks[i] < lowest ? blocks[i] : lowest;
+        highest = blocks[i] > highest ? blocks[i] : highest;
+        if (blocks[i] != blocks[i - 1] + 1)
+            job->starts = blocks;
+    }
+    HK_TRY(hk_check_reach(highest - lowest + 1, job->block_cells));
+    job->cells = n ? hk_block_cells(h->storage, lowest) : NULL;
+    for (size_t i = 0; i < n; i++)
+        blocks[i] = (blocks[i] - lowest) * job->block_cells;
+    job->exact = hk_kind_of(h->storage)->layout;
+    hk_bind_axes(h, NULL, input, job);
+    return HIST_OK;
+}
+
+/* Before any job is bound, since this may move a histogram's cells. */
+static hist_status widen_exact_cells(hk_fill *fill) {
+    for (size_t i = 0; i < fill->n; i++) {
+        const hk_job *job = &fill->jobs[i];
+        if (job->cell_type != HK_EXACT_CELL)
+            continue;
+        hk_weight_range weights = hk_cpu_weight_range(job, fill->call.options.threads);
+        hk_exact_range range = {0};
+        hk_cover_weights(&range, weights.least, weights.most, job->stop * job->n_weights);
+        HK_TRY(hk_widen(fill->requests[i].target->h->storage, &range));
+    }
+    return HIST_OK;
+}
+
+hist_status hk_reserve_on_cpu(hk_fill *fill) {
+    const char *name = getenv("HISTKIT_CPU");
+    const struct hk_path *path = hk_cpu_path(name);
+    if (!path)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "HISTKIT_CPU is \"%s\", which is not a path that this CPU can run "
+                       "(they are avx512, avx2, portable and reference)",
+                       name);
+    HK_TRY(widen_exact_cells(fill));
+    size_t size = 0;
+    for (size_t i = 0; i < fill->n; i++) {
+        hk_request *r = &fill->requests[i];
+        if (r->input.n_regions || r->input.factor)
+            return hk_fail(HIST_ERROR_VALUE, "no CPU kernel takes regions or a factor yet");
+        HK_TRY(bind(r->target->h, &r->input, &fill->jobs[i], &r->reach));
+        hk_cpu_plan *plan = &r->plan;
+        *plan = hk_cpu_plan_for(&fill->jobs[i], path, fill->call.options.threads);
+        size = plan->scratch_size > size ? plan->scratch_size : size;
+    }
+    /* Each thread clears its own part, which also puts the pages near it. */
+    fill->scratch = size ? malloc(size) : NULL;
+    if (size && !fill->scratch)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for %zu bytes of private bins", size);
+    return HIST_OK;
+}
+
+void hk_run_on_cpu(hk_fill *fill) {
+    for (size_t i = 0; i < fill->n; i++) {
+        hk_tally tally = {0};
+        fill->jobs[i].tally = &tally;
+        hk_cpu_fill(&fill->jobs[i], &fill->requests[i].plan, fill->scratch);
+        fill->jobs[i].tally = NULL;
+        fill->requests[i].target->h->nentries += tally.nentries;
+        fill->requests[i].target->h->nfills += tally.nfills;
+    }
+}
