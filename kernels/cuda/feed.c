@@ -28,6 +28,7 @@ typedef struct feed {
     hk_launcher *launch;
     void *argument;
     size_t most_jobs, most_columns; /* in one round */
+    bool has_layers;
     size_t n_steps;
     atomic_size_t next_step;
     copier copiers[HK_MOST_COPIERS];
@@ -38,6 +39,7 @@ static hk_gpu_error feed_span(feed *f, size_t who, double from, double to) {
     const hk_stage *stage = &f->scope->context->stages[who][c->turn % HK_STAGES];
     hk_gpu_scope staged = *f->scope;
     staged.stream = stage->stream;
+    staged.stage_scratch = stage->scratch;
     HK_CUDA(hk_cut(&c->slice, &staged, f->jobs, f->n, from, to, stage));
     if (c->slice.size > HK_STAGE_SIZE) {
         HK_CUDA(feed_span(f, who, from, (from + to) / 2));
@@ -62,7 +64,9 @@ static void run_copier(void *context, size_t who) {
     f->copiers[who].error = error;
 }
 
-static hk_gpu_error reserve_stage(hk_stage *stage) {
+static hk_gpu_error reserve_stage(hk_stage *stage, bool with_scratch) {
+    if (with_scratch && !stage->scratch)
+        HK_CUDA(cudaMalloc((void **)&stage->scratch, HK_STAGE_SIZE));
     if (!stage->device)
         HK_CUDA(cudaMalloc((void **)&stage->device, HK_STAGE_SIZE));
     if (!stage->pinned && cudaHostAlloc((void **)&stage->pinned, HK_STAGE_SIZE, 0))
@@ -76,11 +80,12 @@ static hk_gpu_error reserve_copier(feed *f, size_t who) {
     hk_slice *slice = &f->copiers[who].slice;
     slice->jobs = calloc(f->most_jobs, sizeof *slice->jobs);
     slice->weights = calloc(f->most_columns, sizeof *slice->weights);
+    slice->regions = calloc(f->most_columns, sizeof *slice->regions);
     slice->pieces = calloc(f->most_columns, sizeof *slice->pieces);
-    if (!slice->jobs || !slice->weights || !slice->pieces)
+    if (!slice->jobs || !slice->weights || !slice->regions || !slice->pieces)
         return HK_NO_HOST_MEMORY;
     for (size_t s = 0; s < HK_STAGES; s++)
-        HK_CUDA(reserve_stage(&f->scope->context->stages[who][s]));
+        HK_CUDA(reserve_stage(&f->scope->context->stages[who][s], f->has_layers));
     return 0;
 }
 
@@ -129,10 +134,11 @@ static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads, 
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                      hk_launcher *launch, void *argument, bool *started) {
     size_t columns = 0;
-    bool on_host = false, pageable = false;
+    bool on_host = false, pageable = false, has_layers = false;
     for (hk_job *job = jobs; job < jobs + n; job++)
         for (size_t i = 0; i < hk_count_columns(job); i++, columns++) {
             const hk_column *column = hk_nth_column(job, i);
+            has_layers |= hk_count_layers(job) > 1;
             on_host |= hk_on_host(column);
             pageable |= hk_on_host(column) && column->place == HK_PAGEABLE;
         }
@@ -144,6 +150,7 @@ hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t t
     feed f = {.scope = scope,
               .launch = launch,
               .argument = argument,
+              .has_layers = has_layers,
               .most_jobs = MIN(n, MOST_COLUMNS),
               .most_columns = MIN(columns, MOST_COLUMNS)};
     pthread_mutex_lock(&scope->context->stages_lock);
@@ -153,6 +160,7 @@ hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t t
         *started |= c->started;
         free(c->slice.jobs);
         free(c->slice.weights);
+        free(c->slice.regions);
         free(c->slice.pieces);
     }
     return error;

@@ -24,6 +24,7 @@ typedef struct hk_gpu_scope {
     int device, previous;
     void *stream;
     struct hk_context *context;
+    char *stage_scratch; /* only in the scope of a stage, which feeds host columns */
 } hk_gpu_scope;
 hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream);
 void hk_gpu_leave(const hk_gpu_scope *scope);

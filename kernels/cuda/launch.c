@@ -12,7 +12,7 @@ enum {
 
 const void *hk_find_kernel(hk_kernel kernel) {
     static const void *(*const files[])(hk_kernel) = {
-        hk_dense_kernel, hk_mixed_kernel, hk_general_kernel, hk_matrix_kernel, hk_private_kernel,
+        hk_dense_kernel, hk_mixed_kernel, hk_general_kernel, hk_by_bin_kernel, hk_transpose_kernel,
         hk_parts_kernel, hk_exact_kernel, hk_profile_kernel, hk_set_kernel};
     const void *found = NULL;
     for (size_t i = 0; !found && i < sizeof files / sizeof *files; i++)
@@ -42,9 +42,10 @@ int hk_send_launch(const hk_launch *launch, void *argument) {
 
 static hk_gpu_error launch_fills(const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
                                  void *argument, bool *started) {
-    const hk_scratch *scratch = argument;
-    hk_sender sender = {scope->stream, scratch->memory, started};
-    return hk_plan_fills(&scope->context->card, jobs, n, *scratch, hk_send_launch, &sender);
+    hk_scratch scratch = scope->stage_scratch ? (hk_scratch){scope->stage_scratch, HK_STAGE_SIZE}
+                                              : *(const hk_scratch *)argument;
+    hk_sender sender = {scope->stream, scratch.memory, started};
+    return hk_plan_fills(&scope->context->card, jobs, n, scratch, hk_send_launch, &sender);
 }
 
 static void replace_scratch(hk_context *context, hk_scratch scratch) {
@@ -90,7 +91,7 @@ static hk_gpu_error fill_with_scratch(const hk_gpu_scope *scope, hk_job *jobs, s
     return error ? error : late;
 }
 
-/* Their pieces are too small to sort, and several threads launch them at once. */
+/* Several threads launch their pieces at once, so they cannot share the device's scratch. */
 static bool has_host_columns(hk_job *jobs, size_t n) {
     for (hk_job *job = jobs; job < jobs + n; job++)
         for (size_t i = 0; i < hk_count_columns(job); i++)

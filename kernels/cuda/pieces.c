@@ -75,11 +75,17 @@ hk_gpu_error hk_cut(hk_slice *slice, const hk_gpu_scope *scope, const hk_job *jo
                     double from, double to, const hk_stage *stage) {
     slice->n_pieces = slice->size = 0;
     hk_weight *weights = slice->weights;
+    hk_column *regions = slice->regions;
     for (size_t i = 0; i < n; i++) {
         slice->jobs[i] = jobs[i];
         slice->jobs[i].weights =
             memcpy(weights, jobs[i].weights, jobs[i].n_weights * sizeof *weights);
         weights += jobs[i].n_weights;
+        if (jobs[i].regions) {
+            slice->jobs[i].regions =
+                memcpy(regions, jobs[i].regions, jobs[i].n_regions * sizeof *regions);
+            regions += jobs[i].n_regions;
+        }
         HK_CUDA(cut_job(slice, scope, &jobs[i], &slice->jobs[i], from, to, stage));
     }
     return 0;

@@ -19,6 +19,7 @@ typedef struct hk_piece {
 typedef struct hk_slice {
     hk_job *jobs; /* as many as the originals, reading from the stage's device memory */
     hk_weight *weights;
+    hk_column *regions;
     hk_piece *pieces;
     size_t n_pieces;
     size_t size; /* in bytes; past HK_STAGE_SIZE, the slice must be halved */

@@ -103,7 +103,7 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
 /* Allowing shared memory also loads a kernel. Left to its first launch, that could run out of
  * memory when a fill is half done. */
 static hk_gpu_error load_kernels(const hk_card *card, hk_kernel k) {
-    bool typed = k.loop == HK_DENSE || k.loop == HK_MIXED || k.loop == HK_PRIVATE;
+    bool typed = k.loop == HK_DENSE || k.loop == HK_MIXED;
     const uint8_t largest = typed ? sizeof(double) : 0, most_axes = typed ? HK_MIXED_AXES : 0;
     for (k.w_size = 0; k.w_size <= 16; k.w_size += 4)
         for (k.x_size = 0; k.x_size <= largest; k.x_size += 4)
@@ -163,6 +163,7 @@ hk_gpu_error hk_gpu_enter(hk_gpu_scope *scope, int device, void *stream) {
     HK_CUDA(cudaGetDevice(&scope->previous));
     scope->device = device < 0 ? scope->previous : device;
     scope->stream = stream;
+    scope->stage_scratch = NULL;
     if (scope->device != scope->previous)
         HK_CUDA(cudaSetDevice(scope->device));
     hk_gpu_error error = find_context(scope);

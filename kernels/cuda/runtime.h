@@ -28,6 +28,7 @@ enum {
 /* Pinned memory, its twin on the device, and the stream that orders their use. */
 typedef struct hk_stage {
     char *pinned, *device;
+    char *scratch; /* as large again, once a fill has had several weights */
     cudaStream_t stream;
 } hk_stage;
 

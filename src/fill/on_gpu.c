@@ -73,9 +73,6 @@ static hist_status reserve_slots(hk_fill *fill) {
 }
 
 hist_status hk_reserve_on_gpu(hk_fill *fill) {
-    for (size_t i = 0; i < fill->n; i++)
-        if (fill->requests[i].input.n_regions || fill->requests[i].input.factor)
-            return hk_fail(HIST_ERROR_VALUE, "no GPU kernel takes regions or a factor yet");
     hist_status status = send_tables(fill);
     for (size_t i = 0; status && i < fill->n_targets; i++)
         hk_drop_device_tables(fill->targets[i].h);

@@ -13,7 +13,7 @@ static const hk_card CARDS[N_CARDS] = {CARD(80, 96, 6), CARD(40, 64, 4), CARD(10
                                        CARD(132, 227, 60), CARD(46, 99, 36)};
 #define EACH_CARD for (const hk_card *card = CARDS; card < CARDS + N_CARDS; card++)
 
-enum { MANY = 1 << 26, MOST_WEIGHTS = 300 };
+enum { MANY = 1 << 26, MOST_WEIGHTS = 300, REGIONS = 11 };
 
 /* Plans never read a column, so any addresses will do. */
 #define ADDRESS(n) ((const char *)((uintptr_t)(n) << 40)) /* NOLINT(performance-no-int-to-ptr) */
@@ -22,6 +22,7 @@ enum { MANY = 1 << 26, MOST_WEIGHTS = 300 };
 typedef struct fill {
     hk_job job;
     hk_weight weights[MOST_WEIGHTS];
+    hk_column regions[REGIONS];
     hk_tables tables[1];
 } fill;
 
@@ -60,25 +61,46 @@ static void make_matrix(fill *f) {
             (hk_column){ADDRESS(2) + 4 * k, (ptrdiff_t)(4 * n), .type = HIST_F32};
 }
 
+static void give_regions(fill *f, size_t n) {
+    f->job.regions = f->regions;
+    f->job.n_regions = n;
+    for (size_t r = 0; r < n; r++)
+        f->regions[r] = (hk_column){ADDRESS(400 + r), 1, .type = HIST_BOOL};
+}
+
 typedef struct summary {
     const hk_card *card;
     size_t scratch_size;
-    size_t launches, adds; /* entries times weights and regions */
-    hk_kernel kernel;      /* of the last launch, as is its first task */
+    size_t launches, transposed; /* weights */
+    size_t adds;                 /* entries times weights and regions */
+    hk_kernel kernel;            /* of the last launch, as is its first task */
     hk_task task;
 } summary;
 
+/* A jagged task takes only the entries of some events. The one that has event 0 stands for all. */
+static void check_by_bin(summary *s, const hk_launch *launch, const hk_task *task) {
+    const hk_variations *v = (const hk_variations *)launch->batch.words;
+    size_t each = hk_sorted_size(task->has_factor, launch->kernel.sink == HK_TO_REGIONS);
+    assert_true(task->bins_at + hk_ends_size(task->local_cells) + task->block_rows * each <=
+                launch->shared_size);
+    assert_true(2 * launch->shared_size <= s->card->shared_size);
+    assert_true(task->block_rows && task->block_rows % HK_BY_BIN_THREADS == 0);
+    assert_true((size_t)launch->blocks / v->n_groups * task->block_rows >= task->n);
+    assert_in_range(task->n_weights, (v->n_groups - 1) * v->group_weights + 1,
+                    v->n_groups * v->group_weights);
+    assert_int_equal(launch->kernel.sink == HK_TO_REGIONS, v->n_regions > 1);
+    s->adds += v->first_event ? 0 : (size_t)task->n * task->n_weights * MAX(v->n_regions, 1);
+}
+
 static void check_task(summary *s, const hk_launch *launch, const hk_task *task) {
     const hk_kernel *kernel = &launch->kernel;
-    size_t end = (const char *)(hk_cells_of(task) + task->n_weights) - (const char *)&launch->batch;
+    size_t end =
+        (const char *)(hk_factor_of(task) + task->has_factor) - (const char *)&launch->batch;
     assert_true(end <= sizeof launch->batch.words);
     assert_true(task->n > 0 && task->n <= 1U << 31);
     assert_true(task->bins_at % 16 == 0 && task->bins_at < launch->shared_size);
     if (kernel->sink < HK_TO_GLOBAL && task->local_cells) {
-        assert_true((task->local_cells - 1) * task->cell_step +
-                        (task->n_layers - 1) * task->layer_step +
-                        (task->copies - 1) * task->copy_step <
-                    task->n_slots);
+        assert_true(task->local_cells * task->copies <= task->n_slots);
         size_t least = kernel->sink == HK_TO_COUNTERS ? HK_COUNTER_SIZE : HK_LIMBS_SIZE;
         assert_true(task->bins_at + task->n_slots * least <= launch->shared_size);
     }
@@ -91,17 +113,28 @@ static void check_task(summary *s, const hk_launch *launch, const hk_task *task)
                         (size_t)task->n_tiles * hk_record_size(task->n_parts, kernel->w_size) <=
                     s->scratch_size);
     }
-    if (kernel->loop == HK_BY_PART)
+    if (kernel->loop == HK_BY_BIN)
+        check_by_bin(s, launch, task);
+    if (kernel->loop == HK_BY_PART || kernel->loop == HK_BY_BIN)
         return;
     assert_true((size_t)launch->blocks * task->block_rows >= task->n);
-    s->adds += (size_t)task->n * task->n_weights * task->n_regions;
+    s->adds += task->n;
 }
 
 static int check_launch(const hk_launch *launch, void *argument) {
     summary *s = argument;
     assert_true(launch->shared_size <= s->card->shared_size);
     assert_in_range(launch->threads, 32, HK_THREADS);
-    assert_in_range(launch->blocks, 1, s->card->multiprocessors);
+    const hk_task *first = hk_task_of(&launch->batch, 0);
+    if (launch->kernel.loop == HK_TRANSPOSE) {
+        size_t last = (size_t)(first->n - 1) * first->layer_step + first->n_weights;
+        assert_true((uintptr_t)first->scratch + last * launch->kernel.w_size <= s->scratch_size);
+        s->transposed += (size_t)first->n * first->n_weights;
+        return 0;
+    }
+    assert_in_range(launch->blocks, 1,
+                    launch->kernel.loop == HK_BY_BIN ? INT32_MAX / HK_BATCH_TASKS
+                                                     : s->card->multiprocessors);
     for (unsigned t = 0; t < launch->n_tasks; t++)
         check_task(s, launch, hk_task_of(&launch->batch, t));
     s->launches++;
@@ -117,7 +150,7 @@ static summary plan_with(const hk_card *card, const hk_job *jobs, size_t n, size
         hk_plan_fills(card, jobs, n, (hk_scratch){NULL, scratch_size}, check_launch, &s), 0);
     size_t adds = 0;
     for (size_t i = 0; i < n; i++)
-        adds += jobs[i].stop * jobs[i].n_weights;
+        adds += jobs[i].stop * hk_count_layers(&jobs[i]);
     assert_int_equal(s.adds, adds);
     return s;
 }
@@ -202,15 +235,46 @@ TEST(more_than_32_bits_of_rows_are_cut) {
     EACH_CARD assert_int_equal(plan_bins(card, 10, (1UL << 32) + 1, 1).launches, 3);
 }
 
-TEST(a_matrix_is_read_once_where_its_bins_fit) {
-    fill *f = new_fill(50, MANY, 101);
+TEST(a_matrix_is_read_once_and_in_place) {
+    fill *f = new_fill(1000, MANY, 101);
     make_matrix(f);
-    const unsigned together[N_CARDS] = {51, 26, 101, 101, 51};
     EACH_CARD {
         summary s = plan(card, &f->job, 1);
-        assert_kernel(s, HK_MATRIX, HK_TO_LIMBS);
-        assert_int_equal(s.task.n_weights, together[card - CARDS]);
+        assert_kernel(s, HK_BY_BIN, HK_TO_REGISTERS);
+        assert_int_equal(s.launches, 1);
+        assert_int_equal(s.transposed, 0);
     }
+    free_fill(f);
+}
+
+TEST(fills_that_share_columns_of_weights_transpose_them_once) {
+    const size_t rows[] = {1, 200000, MANY + 1};
+    for (size_t i = 0; i < 2 * LENGTH(rows); i++) {
+        fill *f = new_fill(40, rows[i / 2], 41);
+        give_regions(f, REGIONS);
+        f->job.factor.column = (hk_column){i % 2 ? ADDRESS(399) : NULL, 8, .type = HIST_F64};
+        hk_job jobs[30];
+        for (size_t j = 0; j < LENGTH(jobs); j++)
+            jobs[j] = f->job;
+        EACH_CARD {
+            summary s = plan(card, jobs, LENGTH(jobs));
+            assert_kernel(s, HK_BY_BIN, HK_TO_REGIONS);
+            assert_int_equal(s.transposed, 41 * rows[i / 2]);
+            assert_int_equal(plan_with(card, jobs, 3, 1 << 20).transposed, 41 * rows[i / 2]);
+            assert_int_equal(plan_with(card, jobs, 1, 0).kernel.sink, HK_TO_LIMBS);
+        }
+        free_fill(f);
+    }
+}
+
+TEST(the_weights_of_events_are_transposed_in_pieces) {
+    fill *f = new_fill(40, MANY, 41);
+    give_regions(f, 2);
+    f->job.offsets = (hk_column){ADDRESS(501), 8, .type = HIST_I64};
+    f->job.stop_event = MANY / 3;
+    for (size_t k = 0; k < f->job.n_weights; k++)
+        f->weights[k].column.per_event = true;
+    EACH_CARD assert_int_equal(plan(card, &f->job, 1).transposed, 41UL * (MANY / 3));
     free_fill(f);
 }
 
@@ -231,7 +295,9 @@ int main(void) {
         cmocka_unit_test(a_larger_card_gets_more_copies),
         cmocka_unit_test(less_scratch_takes_more_launches_and_none_still_fills),
         cmocka_unit_test(more_than_32_bits_of_rows_are_cut),
-        cmocka_unit_test(a_matrix_is_read_once_where_its_bins_fit),
+        cmocka_unit_test(a_matrix_is_read_once_and_in_place),
+        cmocka_unit_test(fills_that_share_columns_of_weights_transpose_them_once),
+        cmocka_unit_test(the_weights_of_events_are_transposed_in_pieces),
         cmocka_unit_test(small_fills_share_launches)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,7 +14,7 @@ struct Counters {
     __device__ void clear() const { work.clear_words(work.task.n_slots); }
 
     /* One more cell, which is never read. Counting there is cheaper than a branch. */
-    __device__ uint32_t waste() const { return work.n_cells(); }
+    __device__ uint32_t waste() const { return work.task.local_cells; }
 
     template <int N>
     __device__ void add(const uint32_t (&cells)[N]) const {

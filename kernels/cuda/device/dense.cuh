@@ -182,7 +182,7 @@ __global__ void __launch_bounds__(HK_THREADS, 1)
         last.add(work, sink, row, present, count, [] {});
     }
     count.visible += sink.finish();
-    work.tally(0, count.visible, (threadIdx.x ? 0 : rows) - count.dropped);
+    work.tally(count.visible, (threadIdx.x ? 0 : rows) - count.dropped);
     work.add_tally();
 }
 

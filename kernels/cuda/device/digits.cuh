@@ -7,9 +7,9 @@
  *
  * A digit that passes 2^61 is carried into the next. The adds that are under way meanwhile are too
  * few to take it to 2^62, so no number of terms overflows. */
-__device__ inline void add_exactly(const hk_region &region, uint32_t cell, int sum, double x) {
-    const hk_exact_layout layout = region.digits;
-    auto *words = static_cast<unsigned long long *>(region.cells) + cell * hk_exact_words(layout);
+__device__ inline void add_exactly(const hk_task &task, uint32_t cell, int sum, double x) {
+    const hk_exact_layout layout = task.digits;
+    auto *words = static_cast<unsigned long long *>(task.cells) + cell * hk_exact_words(layout);
     const hk_term term = hk_split(x);
     if (term.flags)
         atomicOr(words, term.flags << 2 * sum);

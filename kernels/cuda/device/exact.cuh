@@ -67,9 +67,6 @@ struct ExactLimbs {
         work.clear_words((work.task.n_slots + HK_THREADS) * (SIZE / 4));
     }
 
-    __device__ uint32_t first_cell() const { return work.first_cell(slots.layer); }
-    __device__ void select(unsigned layer, unsigned copy) { slots.select(work, SIZE, layer, copy); }
-
     /* What 1 stands for in a limb of the sum of w (0) or of its square (1). */
     __device__ double unit(int sum, int limb) const {
         return power_of_two((sum ? 2 * unit_exponent() + SQUARE_SHIFT : unit_exponent()) +
@@ -126,7 +123,7 @@ struct ExactLimbs {
     __device__ void add(const uint32_t (&cells)[N], const W (&w)[N]) {
         const bool has_slots = work.task.n_slots;
         if (work.task.copies < 8)
-            hot.watch(first_cell() + cells[0], [&] { release(); });
+            hot.watch(cells[0], [&] { release(); });
         uint32_t wraps = 0, strays = 0;
         if (has_slots && hot.cell == NO_CELL &&
             __all_sync(ALL_LANES, window.has_all_but_zeros(w))) {
@@ -134,7 +131,7 @@ struct ExactLimbs {
         } else {
             uint32_t own = work.shared + work.task.bins_at + own_slot() * SIZE;
             EACH_ITEM {
-                bool is_hot = first_cell() + cells[u] == hot.cell;
+                bool is_hot = cells[u] == hot.cell;
                 bool inside = window.has(w[u]) && (has_slots || is_hot);
                 strays = strays << 2 | (!inside && w[u] != 0);
                 wraps = inside ? add_one(is_hot ? own : slots[cells[u]], w[u], wraps) : wraps << 2;
@@ -143,7 +140,7 @@ struct ExactLimbs {
         each_rare_item(cells, w, wraps, strays, [&](uint32_t cell, double x, int wrap, bool stray) {
             double count = wrap & 2 ? copysign(unit(0, SUM_LIMBS), x) : 0;
             double sumw2 = wrap & 1 ? unit(1, 3) : 0;
-            work.spill<EXACT>(first_cell() + cell, stray ? x : count, stray ? x * x : sumw2);
+            work.spill<EXACT>(cell, stray ? x : count, stray ? x * x : sumw2);
         });
     }
 
@@ -151,11 +148,11 @@ struct ExactLimbs {
         if (hot.cell != NO_CELL)
             release();
         __syncthreads();
-        for (uint32_t at = threadIdx.x; at < work.n_cells() * LIMBS; at += blockDim.x) {
-            uint32_t cell = at / LIMBS, i = at % LIMBS, slot = work.first_slot(cell);
+        for (uint32_t at = threadIdx.x; at < work.task.local_cells * LIMBS; at += blockDim.x) {
+            uint32_t cell = at / LIMBS, i = at % LIMBS, slot = cell * work.task.copies;
             long long total = 0;
             for (uint32_t copy = 0; copy < work.task.copies; copy++)
-                total += value_of(limbs_of(slot + copy * work.task.copy_step), i);
+                total += value_of(limbs_of(slot + copy), i);
             add_total(cell, i, total);
         }
         return 0;

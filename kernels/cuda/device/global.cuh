@@ -12,17 +12,14 @@ struct GlobalCells {
     using Weight = double;
     static constexpr bool VALUED = false;
     const Work &work;
-    uint32_t first_cell;
     HotSums hot;
 
-    __device__ GlobalCells(const Work &block) : work(block), first_cell(block.first_cell(0)) {
+    __device__ GlobalCells(const Work &block) : work(block) {
         work.clear_words(n_lines() * HK_LINE_SIZE / 4);
     }
 
-    __device__ void select(unsigned layer, unsigned) { first_cell = work.first_cell(layer); }
-
     __device__ hk_cell *cells() const {
-        return static_cast<hk_cell *>(hk_regions_of(&work.task)->cells);
+        return static_cast<hk_cell *>(work.task.cells) + work.task.first_cell;
     }
     __device__ uint32_t n_lines() const { return work.task.n_slots; }
     __device__ hk_cell *lines() const { return work.bins<hk_cell>(); }
@@ -58,9 +55,9 @@ struct GlobalCells {
 
     template <int N>
     __device__ void add(const uint32_t (&found)[N], double (&w)[N]) {
-        hot.absorb(first_cell, found, w, *this);
-        EACH_ITEM if (w[u] != 0 && cached(first_cell + found[u], w[u])) w[u] = 0;
-        EACH_ITEM add_in_pairs(first_cell + found[u], w[u]);
+        hot.absorb(found, w, *this);
+        EACH_ITEM if (w[u] != 0 && cached(found[u], w[u])) w[u] = 0;
+        EACH_ITEM add_in_pairs(found[u], w[u]);
     }
 
     __device__ uint32_t finish() {

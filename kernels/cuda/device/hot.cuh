@@ -32,14 +32,13 @@ struct HotCell {
 struct HotSums : HotCell {
     double count = 0, sumw2 = 0;
 
-    /* Takes the hot cell's weights, and leaves zeros. Cells count from `first`. */
+    /* Takes the hot cell's weights, and leaves zeros. */
     template <int N, typename Weight, typename Sink>
-    __device__ void absorb(uint32_t first, const uint32_t (&cells)[N], Weight (&w)[N],
-                           const Sink &sink) {
-        watch(first + cells[0], [&] { release(sink); });
+    __device__ void absorb(const uint32_t (&cells)[N], Weight (&w)[N], const Sink &sink) {
+        watch(cells[0], [&] { release(sink); });
         if (!is_set())
             return;
-        EACH_ITEM if (cells[u] == cell - first) {
+        EACH_ITEM if (cells[u] == cell) {
             double weight = w[u];
             count += weight;
             sumw2 += weight * weight;

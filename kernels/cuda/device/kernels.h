@@ -28,10 +28,10 @@ typedef struct hk_offsets_state {
 
 /* Each of these files has some of the kernels that take an hk_batch, and gives NULL for others. */
 const void *hk_general_kernel(hk_kernel kernel);
-const void *hk_matrix_kernel(hk_kernel kernel);
+const void *hk_by_bin_kernel(hk_kernel kernel);
 const void *hk_dense_kernel(hk_kernel kernel);
 const void *hk_mixed_kernel(hk_kernel kernel);
-const void *hk_private_kernel(hk_kernel kernel);
+const void *hk_transpose_kernel(hk_kernel kernel);
 const void *hk_parts_kernel(hk_kernel kernel);
 const void *hk_exact_kernel(hk_kernel kernel);
 const void *hk_profile_kernel(hk_kernel kernel);

@@ -35,7 +35,7 @@ struct Limbs {
     HotSums hot;
 
     static __device__ double choose_scale(const Work &work) {
-        if (uint64_t(work.stop - work.first) * work.task.n_weights < FEWEST_ADDS)
+        if (work.stop - work.first < FEWEST_ADDS)
             return 0;
         const Choice choice = choose_window<W, WINDOW>(work);
         return choice.good ? power_of_two(LOWEST_BIT - choice.lowest) : 0;
@@ -45,11 +45,8 @@ struct Limbs {
         : work(block), scale(choose_scale(block)),
           window(LOWEST_BIT + EXPONENT_BIAS - int(exponent_field(scale))),
           slots(block, slot_size()) {
-        /* Many copies keep fixed point fast anyway. With several weights the hot cell would change
-         * at every one, and the lanes of a matrix are spread over them. */
-        const hk_task &task = work.task;
-        unsigned spread = task.copies * (task.interleaved ? task.n_weights : 1);
-        watch_hot = uniform(spread < 8 || (scale == 0 && task.n_weights == 1));
+        /* Many copies keep fixed point fast anyway. */
+        watch_hot = uniform(work.task.copies < 8 || scale == 0);
         clear();
     }
 
@@ -62,12 +59,8 @@ struct Limbs {
 
     __device__ void clear() {
         hot.cell = NO_CELL;
-        work.clear_words(limb_words() + work.task.spare * work.n_cells() * (sizeof(hk_cell) / 4));
-    }
-
-    __device__ uint32_t first_cell() const { return work.first_cell(slots.layer); }
-    __device__ void select(unsigned layer, unsigned copy) {
-        slots.select(work, slot_size(), layer, copy);
+        work.clear_words(limb_words() +
+                         work.task.spare * work.task.local_cells * (sizeof(hk_cell) / 4));
     }
 
     __device__ void spill(uint32_t local, double count, double sumw2) const {
@@ -111,14 +104,14 @@ struct Limbs {
         each_rare_item(cells, w, wraps, strays, [&](uint32_t cell, double x, int wrap, bool stray) {
             double count = wrap & 2 ? copysign(0x1p64 * unit(), x) : 0;
             double sumw2 = wrap & 1 ? 0x1p96 * square_unit() : 0;
-            spill(first_cell() + cell, stray ? x : count, stray ? x * x : sumw2);
+            spill(cell, stray ? x : count, stray ? x * x : sumw2);
         });
     }
 
     template <int N>
     __device__ void add(const uint32_t (&cells)[N], W (&w)[N]) {
         if (watch_hot)
-            hot.absorb(first_cell(), cells, w, *this);
+            hot.absorb(cells, w, *this);
         if (is_fixed())
             return add_fixed(cells, w, hot.cell != NO_CELL);
         EACH_ITEM if (w[u] != 0) {

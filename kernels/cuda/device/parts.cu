@@ -24,7 +24,6 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
 
     uint32_t nentries = 0, nfills = 0;
     const uint32_t rounds = work.task.block_rows / HK_BLOCK_TILE;
-    const hk_task_column &column = *hk_weights_of(&work.task);
     /* Where L2 has no room for a whole tile ahead, only the first column comes during the sort. */
     const bool by_halves = W_SIZE >= sizeof(double) && !work.task.prefetch;
     Tile tile(work);
@@ -37,17 +36,15 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
             live = tile.open();
             nentries += __popc(live & ~find_cells(tile, true, cells));
             nfills += __popc(live);
-            if (W_SIZE && column.layout == HK_CONSTANT)
-                EACH_ITEM w[u] = column.constant;
-            else if (W_SIZE)
-                tile.load(column, w);
+            if (W_SIZE)
+                tile.weigh(w);
             if (by_halves)
                 tile.ask_for(work.axis(0).column, tile.first + tile.step());
         }
         sorter.sort(tile, round, cells, w, live);
     }
     sorter.finish();
-    work.tally(0, nentries, nfills);
+    work.tally(nentries, nfills);
     work.add_tally();
 }
 
@@ -96,7 +93,7 @@ __global__ void __launch_bounds__(HK_THREADS, 1)
         tile.first = next;
     }
     sorter.finish();
-    work.tally(0, nentries, threadIdx.x ? 0 : work.stop - work.first);
+    work.tally(nentries, threadIdx.x ? 0 : work.stop - work.first);
     work.add_tally();
 }
 

@@ -41,7 +41,7 @@ __device__ inline bool try_to_pool(uint32_t address, const hk_profile_cell &more
 __device__ inline void pool_in_histogram(const hk_task &task, int part, uint32_t local,
                                          hk_profile_cell more) {
     volatile hk_profile_cell *at =
-        static_cast<hk_profile_cell *>(hk_regions_of(&task)->cells) + Place(task, part, local).cell;
+        static_cast<hk_profile_cell *>(task.cells) + Place(task, part, local).cell;
     for (bool done = more.sumw == 0 && more.sumw2 == 0; !done;) {
         double sumw2;
         asm volatile("atom.acquire.gpu.exch.b64 %0, [%1], %2;"
@@ -99,9 +99,6 @@ struct ProfileCells {
         work.clear_words((work.task.n_slots + HK_THREADS) * (SIZE / 4));
     }
 
-    __device__ uint32_t first_cell() const { return work.first_cell(slots.layer); }
-    __device__ void select(unsigned layer, unsigned copy) { slots.select(work, SIZE, layer, copy); }
-
     /* The threads' own slots come last. */
     __device__ uint32_t address_of(uint32_t slot) const {
         return work.shared + work.task.bins_at + slot * SIZE;
@@ -110,8 +107,8 @@ struct ProfileCells {
 
     __device__ void release() const {
         const hk_task &task = work.task;
-        uint32_t copy = (threadIdx.x / 32 & (task.copies - 1)) * task.copy_step;
-        uint32_t address = task.n_slots ? address_of(work.first_slot(hot.cell) + copy) : NO_CELL;
+        uint32_t copy = threadIdx.x / 32 & (task.copies - 1);
+        uint32_t address = task.n_slots ? address_of(hot.cell * task.copies + copy) : NO_CELL;
         release_slots(task, work.part, hot.cell, own(), address);
     }
 
@@ -119,20 +116,19 @@ struct ProfileCells {
 
     template <int N>
     __device__ void add(const uint32_t (&cells)[N], double (&w)[N], const double (&y)[N]) {
-        hot.watch(first_cell() + cells[0], [&] { release(); });
-        const uint32_t hot_cell = hot.cell - first_cell();
+        hot.watch(cells[0], [&] { release(); });
         if (!work.task.n_slots) {
 #pragma unroll 1
             for (int item = 0; item < N; item++) {
-                if (pick(cells, item) != hot_cell)
-                    pool_in_histogram(work.task, work.part, first_cell() + pick(cells, item),
+                if (pick(cells, item) != hot.cell)
+                    pool_in_histogram(work.task, work.part, pick(cells, item),
                                       entry(pick(w, item), pick(y, item)));
                 __syncwarp();
             }
-            EACH_ITEM w[u] = cells[u] == hot_cell ? w[u] : 0;
+            EACH_ITEM w[u] = cells[u] == hot.cell ? w[u] : 0;
         }
         EACH_ITEM {
-            uint32_t address = cells[u] == hot_cell ? own() : slots[cells[u]];
+            uint32_t address = cells[u] == hot.cell ? own() : slots[cells[u]];
             bool waiting = w[u] != 0;
             do
                 waiting = waiting && !try_to_pool(address, entry(w[u], y[u]));
@@ -146,14 +142,12 @@ struct ProfileCells {
             release();
         __syncthreads();
         const hk_task &task = work.task;
-        uint32_t lanes = max(task.copies / 8, 1), n = work.n_cells() * lanes;
+        uint32_t lanes = max(task.copies / 8, 1), n = task.local_cells * lanes;
         for (uint32_t at = threadIdx.x; at - lane() < n; at += blockDim.x) {
             uint32_t cell = at / lanes;
             hk_profile_cell total = {};
             for (uint32_t copy = at % lanes; at < n && copy < task.copies; copy += lanes)
-                hk_pool(
-                    &total,
-                    work.bins<hk_profile_cell>()[work.first_slot(cell) + copy * task.copy_step]);
+                hk_pool(&total, work.bins<hk_profile_cell>()[cell * task.copies + copy]);
             pool_lanes(total, lanes);
             if (at < n && at % lanes == 0)
                 pool_in_histogram(task, work.part, cell, total);

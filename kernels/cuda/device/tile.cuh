@@ -128,6 +128,27 @@ struct Tile {
         }
     }
 
+    /* The same for a column that may be a constant. */
+    template <typename T>
+    __device__ void load_weights(const hk_task_column &column, T (&out)[N]) const {
+        if (column.layout == HK_CONSTANT)
+            EACH_ITEM out[u] = column.constant;
+        else
+            load(column, out);
+    }
+
+    /* The task's weights, times its factor. With one, the plan takes doubles. */
+    template <typename T>
+    __device__ void weigh(T (&w)[N]) const {
+        load_weights(*hk_weights_of(&work.task), w);
+        if constexpr (sizeof(T) == sizeof(double))
+            if (work.task.has_factor) {
+                double factors[N];
+                load_weights(*hk_factor_of(&work.task), factors);
+                EACH_ITEM w[u] = __dmul_rn(w[u], factors[u]);
+            }
+    }
+
     /* A bit for each item. */
     __device__ unsigned dropped_by(const hk_task_column &mask) const {
         uint32_t bytes[N], bits = 0;
@@ -136,16 +157,16 @@ struct Tile {
         return mask.type == HIST_NOT_BOOL ? bits : bits ^ ALL_ITEMS;
     }
 
-    /* Starts the tile. Byte r of the result has a bit for each item that region r keeps. */
+    /* Starts the tile. Returns a bit for each item that the masks keep. */
     __device__ uint32_t open() {
         const hk_task &task = work.task;
         lead = task.prefetch && is_next_full() ? step() + lane() * (N - 1) : 0;
         if (task.offsets.data)
             events.advance(work, first, min(stop - first, HK_WARP_TILE));
-        uint32_t kept = present() * (0x01010101U >> 8 * (HK_MOST_REGIONS - task.n_regions));
+        uint32_t kept = present();
 #pragma unroll 1
         for (unsigned m = 0; m < task.n_masks; m++)
-            kept &= ~(dropped_by(hk_masks_of(&task)[m]) * hk_masks_of(&task)[m].regions);
+            kept &= ~dropped_by(hk_masks_of(&task)[m]);
         return kept;
     }
 };

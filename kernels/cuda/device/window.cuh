@@ -20,8 +20,7 @@ __device__ inline uint32_t exponent_field(double x) {
     return uint32_t(__double2hiint(x)) >> 20 & 0x7ff;
 }
 
-__device__ inline double sample_weight(const Work &work) {
-    const hk_task_column column = work.weight(threadIdx.x % work.task.n_weights);
+__device__ inline double sample(const Work &work, const hk_task_column &column) {
     if (column.layout == HK_CONSTANT)
         return column.constant;
     uint32_t seed = hk_hash(threadIdx.x + 1, 32);
@@ -41,7 +40,9 @@ template <typename Weight, int WINDOW>
 __device__ Choice choose_window(const Work &work) {
     __shared__ uint32_t best;
     uint32_t *seen = work.bins<uint32_t>();
-    double w = sample_weight(work);
+    double w = sample(work, *hk_weights_of(&work.task));
+    if (work.task.has_factor)
+        w *= sample(work, *hk_factor_of(&work.task));
     work.clear_words(HK_SAMPLING_SIZE / 4);
     if (threadIdx.x == 0)
         best = UINT32_MAX;

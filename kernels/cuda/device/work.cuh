@@ -3,7 +3,6 @@
  * A sink is where a block adds. It has
  * - Weight, the type in which it takes weights: float, double or Unweighted;
  * - a constructor, which prepares its shared memory, and clear(), which does so again;
- * - select(layer, copy), which says where the next entries go;
  * - add(cells, w), which ignores a weight of 0 and may overwrite w; add(cells, live) if it only
  *   counts; or add(cells, w, values) if VALUED. Every cell is valid, and the whole warp calls it;
  * - finish(), which adds the block's sums to the histogram. */
@@ -17,24 +16,23 @@
 template <typename Sink>
 constexpr bool WEIGHTED = !std::is_same_v<typename Sink::Weight, Unweighted>;
 
-/* The entries of each region: those that are visible, then all. */
-static __shared__ uint32_t block_tally[HK_MOST_REGIONS][2];
+/* The block's entries: those that are visible, then all. */
+static __shared__ uint32_t block_tally[2];
 
 /* What a kernel knows of the histogram's sums. */
 enum Cells { PLAIN, EXACT, EITHER };
 
 /* A block's cell, as the histogram has it. */
 struct Place {
-    uint32_t cell, layer;
-    bool visible;
+    uint32_t cell;
+    bool visible = true;
 
     /* `part` is negative unless the block is adding one. */
-    __device__ Place(const hk_task &task, int part, uint32_t local)
-        : cell(task.direct ? local : 0), layer(0), visible(true) {
+    __device__ Place(const hk_task &task, int part, uint32_t local) : cell(task.first_cell) {
         if (part >= 0)
-            cell = (local / HK_PART_RUN * task.n_parts + part) * HK_PART_RUN + local % HK_PART_RUN;
+            local = (local / HK_PART_RUN * task.n_parts + part) * HK_PART_RUN + local % HK_PART_RUN;
         if (task.direct) {
-            cell += task.n_parts ? hk_cells_of(&task)[0] : 0;
+            cell += local;
             return;
         }
 #pragma unroll 1
@@ -45,27 +43,17 @@ struct Place {
             cell += index * axis.stride;
             visible &= !is_flow(axis, index);
         }
-        layer = local;
-        cell += task.n_regions == 1 ? hk_cells_of(&task)[layer] : 0;
     }
 
-    /* Adds to its count (0) or its sumw2 (1), in every region that has it. Lanes with nothing to
-     * add stay in the loop, so the compiler sees that the warp is still whole after it. */
+    /* Adds to its count (0) or its sumw2 (1). */
     template <Cells KIND>
     __device__ void add(const hk_task &task, int sum, double x) const {
-        const hk_region *regions = hk_regions_of(&task);
         const bool needed = x != 0;
         if (KIND == EXACT || (KIND == EITHER && task.cell_type == HK_EXACT_CELL))
-            return needed ? add_exactly(*regions, cell, sum, x) : void();
-        x *= sum ? task.factor * task.factor : task.factor;
-        const bool several = task.n_regions > 1;
-#pragma unroll 1
-        for (unsigned r = 0; r < task.n_regions; r++) {
-            hk_cell *cells = static_cast<hk_cell *>(regions[r].cells);
-            cells += several ? hk_cells_of(&task)[r] : 0;
-            if (needed && (!several || layer >> r & 1))
-                atomicAdd(&cells[cell].count + sum, x);
-        }
+            return needed ? add_exactly(task, cell, sum, x) : void();
+        x *= sum ? task.counted * task.counted : task.counted;
+        if (needed)
+            atomicAdd(&static_cast<hk_cell *>(task.cells)[cell].count + sum, x);
     }
 };
 
@@ -75,33 +63,18 @@ struct Work {
     uint32_t shared;      /* the address of shared memory */
     int part = -1;
 
-    __device__ Work(const hk_task &its_task)
-        : task(its_task), first(blockIdx.x * task.block_rows),
+    __device__ Work(const hk_task &its_task, uint32_t block = blockIdx.x)
+        : task(its_task), first(min(uint64_t(block) * task.block_rows, uint64_t(task.n))),
           stop(min(first + task.block_rows, task.n)),
           shared(pinned(__cvta_generic_to_shared(shared_memory))) {
-        if (threadIdx.x < 2 * HK_MOST_REGIONS)
-            block_tally[threadIdx.x / 2][threadIdx.x % 2] = 0;
+        if (threadIdx.x < 2)
+            block_tally[threadIdx.x] = 0;
     }
 
     /* A launch has as many blocks as its largest task needs. */
-    __device__ bool is_idle() const { return uint64_t(blockIdx.x) * task.block_rows >= task.n; }
+    __device__ bool is_idle() const { return first >= stop; }
 
     __device__ const hk_task_axis &axis(unsigned a) const { return hk_axes_of(&task)[a]; }
-    __device__ hk_task_column weight(unsigned k) const {
-        hk_task_column column = hk_weights_of(&task)[task.interleaved ? 0 : k];
-        column.data += task.interleaved ? k * column.size : 0;
-        return column;
-    }
-
-    __device__ uint32_t n_cells() const { return task.local_cells * task.n_layers; }
-    /* What turns a cell of this layer into one of the block's. */
-    __device__ uint32_t first_cell(unsigned layer) const {
-        return task.direct && !task.n_parts ? hk_cells_of(&task)[layer] : layer * task.local_cells;
-    }
-    __device__ uint32_t first_slot(uint32_t local) const {
-        uint32_t layer = task.n_layers == 1 ? 0 : local / task.local_cells;
-        return (local - layer * task.local_cells) * task.cell_step + layer * task.layer_step;
-    }
 
     template <typename T>
     __device__ T *bins() const {
@@ -122,20 +95,20 @@ struct Work {
     }
 
     /* For the whole warp, with each thread's entries. */
-    __device__ void tally(unsigned region, uint32_t nentries, uint32_t nfills) const {
+    __device__ void tally(uint32_t nentries, uint32_t nfills) const {
         nentries = warp_sum(nentries);
         nfills = warp_sum(nfills);
         if (lane() < 2)
-            atomicAdd(&block_tally[region][lane()], lane() ? nfills : nentries);
+            atomicAdd(&block_tally[lane()], lane() ? nfills : nentries);
     }
 
-    /* Ends a block. */
+    /* For the whole block, after that. */
     __device__ void add_tally() const {
         __syncthreads();
-        unsigned r = threadIdx.x / 2, all = threadIdx.x % 2;
-        if (r < task.n_regions && (all || !hk_regions_of(&task)[r].in_flow))
-            atomicAdd(reinterpret_cast<unsigned long long *>(hk_regions_of(&task)[r].tally) + all,
-                      1ULL * block_tally[r][all] * task.n_weights);
+        const unsigned all = threadIdx.x;
+        if (all == 1 || (all == 0 && !task.in_flow))
+            atomicAdd(reinterpret_cast<unsigned long long *>(task.tally) + all,
+                      1ULL * block_tally[all] * task.n_weights);
     }
 
     /* Adds the block's cells to the histogram. read(cell, slot, copy, sum) gives a count or a
@@ -145,12 +118,12 @@ struct Work {
     __device__ double flush(Read read) const {
         double visible_counts = 0;
         uint32_t copies = task.copies;
-        for (uint32_t i = threadIdx.x; i < 2 * n_cells(); i += blockDim.x) {
-            uint32_t cell = i / 2, sum = i % 2, slot = first_slot(cell);
+        for (uint32_t i = threadIdx.x; i < 2 * task.local_cells; i += blockDim.x) {
+            uint32_t cell = i / 2, sum = i % 2, slot = cell * copies;
             double total = 0;
             for (uint32_t turn = cell; turn < cell + copies; turn++) {
                 uint32_t copy = turn & (copies - 1);
-                total += read(cell, slot + copy * task.copy_step, copy, sum);
+                total += read(cell, slot + copy, copy, sum);
             }
             if (total == 0)
                 continue;
@@ -167,22 +140,14 @@ __device__ inline const hk_task &only_task(const hk_batch &batch) {
     return *reinterpret_cast<const hk_task *>(batch.words);
 }
 
-/* The addresses of a lane's slots in one layer. With 32 copies, lanes never meet in one bank. */
+/* The addresses of a lane's slots. With 32 copies, lanes never meet in one bank. */
 struct Slots {
     uint32_t start, step; /* in bytes */
-    uint32_t layer;
 
-    __device__ Slots(const Work &work, uint32_t size) : step(pinned(work.task.cell_step * size)) {
-        select(work, size, 0, threadIdx.x);
-        start = pinned(start);
-    }
-
-    __device__ void select(const Work &work, uint32_t size, unsigned its_layer, unsigned copy) {
-        const hk_task &task = work.task;
-        layer = its_layer;
-        uint32_t slot = layer * task.layer_step + (copy & (task.copies - 1)) * task.copy_step;
-        start = work.shared + task.bins_at + slot * size;
-    }
+    __device__ Slots(const Work &work, uint32_t size)
+        : start(pinned(work.shared + work.task.bins_at +
+                       (threadIdx.x & (work.task.copies - 1)) * size)),
+          step(pinned(work.task.copies * size)) {}
 
     __device__ uint32_t operator[](uint32_t cell) const { return start + cell * step; }
 };

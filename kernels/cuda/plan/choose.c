@@ -3,15 +3,11 @@
 #include <sys/param.h>
 
 enum {
-    GOOD_COPIES = 17,      /* 16 and the spare doubles: at most two lanes then meet in a bank */
-    FEWEST_TOGETHER = 4,   /* weights that share a lookup, even at the price of copies */
-    LARGEST_ROW = 1 << 18, /* of a matrix, in bytes, so that two tiles' span fits 32 bits */
-    FEWEST_PARTS = 32,     /* smaller parts have more copies, but shorter runs in each tile */
+    FEWEST_PARTS = 32, /* smaller parts have more copies, but shorter runs in each tile */
     /* Rows that repay two launches. Exact cells and profiles are slower to add to directly. */
     FEWEST_SORTED = 1 << 22,
     FEWEST_SORTED_WIDE = 1 << 18,
     FEWEST_SORTED_CELLS = 1 << 17, /* for doubles: with fewer, a block's cache takes many entries */
-    FEWEST_PRIVATE_WEIGHTS = 8     /* fewer warps cannot hide the latency of their loads */
 };
 
 bool hk_fits_float(const hk_column *column) {
@@ -73,42 +69,16 @@ static size_t slots_for(const hk_card *card, const hk_method *m, size_t taken) {
     return room / hk_slot_size(m->sink, m->w_size) & ~1UL;
 }
 
-static bool is_row_major(const hk_job *job) {
-    const hk_column *first = &job->weights->column;
-    if (job->n_weights < 2 || !first->data || first->per_event || first->type > HIST_F32 ||
-        first->stride <= 0 || first->stride > LARGEST_ROW)
-        return false;
-    hk_column next = *first;
-    for (size_t k = 1; k < job->n_weights; k++) {
-        next.data += hk_type_size(first->type);
-        if (!hk_is_same_column(&next, &job->weights[k].column))
-            return false;
-    }
-    return true;
-}
-
 /* The sink for cells that fit in shared memory. */
 static hk_method shared_method(const hk_job *job) {
     if (job->cell_type == HK_PROFILE_CELL)
         return (hk_method){.sink = HK_TO_PROFILE, .w_size = 2 * sizeof(double)};
     bool exact = job->cell_type == HK_EXACT_CELL;
-    if (exact ? hk_is_unweighted(job) : job->n_weights == 1 && !job->weights->column.data)
+    if (exact ? hk_is_unweighted(job) : !job->weights->column.data)
         return (hk_method){.sink = HK_TO_COUNTERS};
-    bool floats = true;
-    for (size_t k = 0; k < job->n_weights; k++)
-        floats &= hk_fits_float(&job->weights[k].column);
+    bool floats = hk_fits_float(&job->weights->column) && hk_is_one(&job->factor);
     return (hk_method){.sink = exact ? HK_TO_EXACT : HK_TO_LIMBS,
                        .w_size = floats ? sizeof(float) : sizeof(double)};
-}
-
-/* Splits the weights into even groups, given how many layers fit. The lanes of a matrix are on
- * different weights, so they need fewer copies. */
-static size_t weights_together(const hk_job *job, bool interleaved, size_t fitting) {
-    size_t most = interleaved ? MIN(fitting < 32 ? fitting : fitting / 32 * 32, HK_MATRIX_WEIGHTS)
-                              : MIN(MAX(fitting / GOOD_COPIES, MIN(fitting, FEWEST_TOGETHER)),
-                                    HK_LISTED_WEIGHTS);
-    size_t groups = howmany(job->n_weights, MAX(most, 1));
-    return howmany(job->n_weights, MAX(groups, 1));
 }
 
 size_t hk_scratch_for(const hk_card *card, const hk_method *method, size_t rows) {
@@ -145,19 +115,14 @@ static bool try_parts(const hk_card *card, const hk_job *job, size_t scratch_siz
     m->n_parts = (uint32_t)n_parts;
     m->part_cells = (uint32_t)howmany(runs, n_parts) * HK_PART_RUN;
     m->most_rows = most_rows;
-    m->most_weights = 1;
-    m->interleaved = false;
     return true;
 }
 
 hk_method hk_choose_method(const hk_card *card, const hk_job *job, size_t scratch_size) {
     hk_method m = shared_method(job);
     m.most_rows = HK_MOST_ROWS;
-    m.interleaved = job->cell_type == HK_SUMS_CELL && is_row_major(job);
-    size_t fitting = slots_for(card, &m, events_size(job)) / hk_local_cells(job);
-    m.most_weights = weights_together(job, m.interleaved, fitting ? fitting : SIZE_MAX);
-    m.direct = !fitting;
-    if (fitting || (!prefers_atomics(card, job, &m) && try_parts(card, job, scratch_size, &m)))
+    m.direct = slots_for(card, &m, events_size(job)) < hk_local_cells(job);
+    if (!m.direct || (!prefers_atomics(card, job, &m) && try_parts(card, job, scratch_size, &m)))
         return m;
     if (job->cell_type == HK_SUMS_CELL || m.sink == HK_TO_COUNTERS) {
         m.sink = job->cell_type == HK_SUMS_CELL ? HK_TO_GLOBAL : HK_TO_EXACT;
@@ -207,11 +172,10 @@ static unsigned mixed_x_size(const hk_task *task) {
     return task->n_axes <= (most == 8 ? HK_WIDE_AXES : HK_MIXED_AXES) ? most : 0;
 }
 
-static bool has_plain_weights(const hk_task *task, unsigned size) {
-    for (size_t k = 0; size && k < (task->interleaved ? 1 : task->n_weights); k++)
-        if (!holds_floats(&hk_weights_of(task)[k], size))
-            return false;
-    return true;
+static bool has_plain_weight(const hk_task *task, unsigned size) {
+    const hk_task_column *weight = hk_weights_of(task);
+    return !size ||
+           (holds_floats(weight, size) && weight->layout == HK_CONTIGUOUS && !task->has_factor);
 }
 
 /* The dense and mixed loops number cells by the extents alone. A histogram's own strides differ
@@ -229,8 +193,7 @@ static bool is_plain(const hk_task *task, hk_kernel k) {
     bool suits = k.sink == HK_TO_GLOBAL || k.sink == HK_TO_PARTS
                      ? has_packed_cells(task)
                      : k.sink <= HK_TO_EXACT && !task->direct;
-    return suits && !task->offsets.data && task->n_regions == 1 &&
-           has_plain_weights(task, k.w_size);
+    return suits && !task->offsets.data && has_plain_weight(task, k.w_size);
 }
 
 static unsigned most_dense_axes(hk_kernel k) {
@@ -245,18 +208,11 @@ hk_kernel hk_choose_kernel(const hk_task *task, hk_kernel general) {
     hk_kernel k = general;
     k.x_size = task->n_masks ? 0 : (uint8_t)dense_x_size(task);
     k.n_axes = task->n_axes;
-    bool one_weight =
-        task->n_weights == 1 && (!k.w_size || hk_weights_of(task)->layout == HK_CONTIGUOUS);
-    if (one_weight && k.x_size && k.n_axes <= most_dense_axes(k))
+    if (k.x_size && k.n_axes <= most_dense_axes(k))
         return (hk_kernel){HK_DENSE, k.sink, k.w_size, k.x_size, k.n_axes};
     if (k.sink == HK_TO_EXACT || k.sink == HK_TO_PARTS)
         return general;
-    unsigned mixed_size = one_weight ? mixed_x_size(task) : 0;
-    if (mixed_size)
-        return (hk_kernel){HK_MIXED, k.sink, k.w_size, (uint8_t)mixed_size, k.n_axes};
-    /* Where every lane has a copy of limbs, there is room for one of doubles instead. */
-    if (k.x_size && k.w_size == sizeof(float) && k.n_axes == 1 && task->copies == 32 &&
-        task->n_weights >= FEWEST_PRIVATE_WEIGHTS && task->n_weights <= HK_PRIVATE_WEIGHTS)
-        return (hk_kernel){HK_PRIVATE, k.sink, k.w_size, k.x_size, k.n_axes};
-    return general;
+    unsigned mixed_size = mixed_x_size(task);
+    return mixed_size ? (hk_kernel){HK_MIXED, k.sink, k.w_size, (uint8_t)mixed_size, k.n_axes}
+                      : general;
 }

@@ -1,21 +1,18 @@
-/* Decides where a job's sums go, and which kernel adds them. */
+/* Decides where the sums of a job with one weight go, and which kernel adds them. */
 #ifndef HK_CHOOSE_H
 #define HK_CHOOSE_H
 
 #include "kernels/cuda/plan/plan.h"
 
 #define HK_MOST_ROWS ((size_t)1 << 31)
-enum { HK_LISTED_WEIGHTS = 32, HK_MATRIX_WEIGHTS = 256, HK_TASK_MASKS = 16 }; /* in one task */
 
 typedef struct hk_method {
     hk_sink sink;
-    unsigned w_size;  /* as in hk_kernel */
-    bool direct;      /* the cells do not fit in shared memory */
-    bool interleaved; /* as in hk_task */
+    unsigned w_size; /* as in hk_kernel */
+    bool direct;     /* the cells do not fit in shared memory */
     /* If not 0, the entries are first sorted into parts whose cells do fit. */
     uint32_t n_parts, part_cells;
-    /* In one task. With more weights, the rows are read again for the next few. */
-    size_t most_rows, most_weights;
+    size_t most_rows; /* in one task */
 } hk_method;
 
 hk_method hk_choose_method(const hk_card *card, const hk_job *job, size_t scratch_size);

@@ -2,39 +2,17 @@
 
 #include <sys/param.h>
 
-static_assert(HIST_MAX_MASKS <= HK_TASK_MASKS, "a task holds the masks of any one job");
-static_assert(sizeof(hk_task) + HIST_MAX_AXES * sizeof(hk_task_axis) +
-                      (1 + HK_LISTED_WEIGHTS + HK_TASK_MASKS) * sizeof(hk_task_column) +
-                      HK_MOST_REGIONS * sizeof(hk_region) + HK_MATRIX_WEIGHTS * sizeof(uint32_t) <=
-                  HK_BATCH_WORDS * sizeof(uint64_t),
-              "a batch holds any one task");
-
-static size_t listed_weights(const hk_portion *p) {
-    return p->method.interleaved ? 1 : p->n_weights;
+static size_t weights_at(const hk_job *job) {
+    size_t at = sizeof(hk_task) + job->n_axes * sizeof(hk_task_axis);
+    return at + (job->cell_type == HK_PROFILE_CELL ? sizeof(hk_task_column) : 0);
 }
 
-/* Sets where the task's lists lie, and returns where they end. */
-static size_t place_lists(const hk_portion *p, hk_task *task) {
-    const hk_job *job = p->regions[0];
-    size_t at = sizeof *task + job->n_axes * sizeof(hk_task_axis);
-    at += job->cell_type == HK_PROFILE_CELL ? sizeof(hk_task_column) : 0;
-    task->weights_at = (uint16_t)at;
-    at += listed_weights(p) * sizeof(hk_task_column);
-    task->masks_at = (uint16_t)at;
-    for (size_t r = 0; r < p->n_regions; r++)
-        at += p->regions[r]->n_masks * sizeof(hk_task_column);
-    task->regions_at = (uint16_t)at;
-    at += p->n_regions * sizeof(hk_region);
-    task->cells_at = (uint16_t)at;
-    return at + p->n_regions * p->n_weights * sizeof(uint32_t);
+size_t hk_task_words(const hk_job *job) {
+    size_t columns = 1 + job->n_masks + !hk_is_one(&job->factor);
+    return howmany(weights_at(job) + columns * sizeof(hk_task_column), sizeof(uint64_t));
 }
 
-size_t hk_task_words(const hk_portion *portion) {
-    hk_task task;
-    return howmany(place_lists(portion, &task), sizeof(uint64_t));
-}
-
-static hk_task_column column_from(const hk_column *column, size_t row) {
+hk_task_column hk_task_column_at(const hk_column *column, size_t row) {
     unsigned size = hk_type_size(column->type);
     return (hk_task_column){.data = hk_element(column, row),
                             .stride = column->stride,
@@ -45,8 +23,8 @@ static hk_task_column column_from(const hk_column *column, size_t row) {
                                                                : HK_STRIDED};
 }
 
-static hk_task_column column_of(const hk_portion *p, const hk_column *column) {
-    return column_from(column, column->per_event ? p->regions[0]->first_event : p->first);
+hk_task_column hk_portion_column(const hk_portion *p, const hk_column *column) {
+    return hk_task_column_at(column, column->per_event ? p->job->first_event : p->first);
 }
 
 static void describe_categories(hk_task_axis *out, const hk_job *job, size_t a) {
@@ -79,9 +57,9 @@ static void describe_edges(hk_task_axis *out, const hk_job_axis *axis) {
 }
 
 static void write_axes(const hk_portion *p, hk_task_axis *axes) {
-    const hk_job *job = p->regions[0];
+    const hk_job *job = p->job;
     for (size_t a = job->n_axes, local_stride = 1; a-- > 0; local_stride *= axes[a].extent) {
-        axes[a] = (hk_task_axis){.column = column_of(p, &job->axes[a].column),
+        axes[a] = (hk_task_axis){.column = hk_portion_column(p, &job->axes[a].column),
                                  .stride = job->axes[a].stride,
                                  .tables_at = -1,
                                  .quick_table = -1};
@@ -96,46 +74,25 @@ static void write_axes(const hk_portion *p, hk_task_axis *axes) {
     }
 }
 
-static void write_weights(const hk_portion *p, hk_task *task) {
-    const hk_job *job = p->regions[0];
-    hk_task_column *columns = (hk_task_column *)hk_weights_of(task);
-    if (job->cell_type == HK_PROFILE_CELL)
-        columns[-1] = column_of(p, &job->value);
-    for (size_t k = 0; k < listed_weights(p); k++) {
-        const hk_weight *weight = &job->weights[p->first_weight + k];
-        columns[k] = weight->column.data ? column_of(p, &weight->column)
-                                         : (hk_task_column){.constant = weight->constant};
-    }
-    if (!p->method.w_size) {
-        task->factor = columns->constant;
-        columns->constant = 1;
-    }
+static hk_task_column weight_column(const hk_portion *p, const hk_weight *weight) {
+    return weight->column.data ? hk_portion_column(p, &weight->column)
+                               : (hk_task_column){.constant = weight->constant};
 }
 
-/* A mask that several regions have is listed once. */
-static void write_regions(const hk_portion *p, hk_task *task) {
-    hk_task_column *masks = (hk_task_column *)hk_masks_of(task);
-    const hk_column *listed[HK_TASK_MASKS];
-    size_t n_masks = 0;
-    for (size_t r = 0; r < p->n_regions; r++) {
-        const hk_job *job = p->regions[r];
-        ((hk_region *)hk_regions_of(task))[r] =
-            (hk_region){job->cells, job->tally, job->exact, job->in_flow};
-        for (size_t k = 0; k < p->n_weights; k++)
-            ((uint32_t *)hk_cells_of(task))[r + k] =
-                (uint32_t)hk_block_start(job, p->first_weight + k, 0) + job->in_block;
-        for (const hk_column *mask = job->masks; mask < job->masks + job->n_masks; mask++) {
-            size_t m = 0;
-            while (m < n_masks && !hk_is_same_column(listed[m], mask))
-                m++;
-            if (m == n_masks) {
-                listed[n_masks++] = mask;
-                masks[m] = column_of(p, mask);
-            }
-            masks[m].regions |= 1U << 8 * r;
-        }
+static void write_columns(const hk_portion *p, hk_task *task) {
+    const hk_job *job = p->job;
+    hk_task_column *weight = (hk_task_column *)hk_weights_of(task);
+    if (job->cell_type == HK_PROFILE_CELL)
+        weight[-1] = hk_portion_column(p, &job->value);
+    *weight = weight_column(p, job->weights);
+    for (size_t m = 0; m < job->n_masks; m++)
+        ((hk_task_column *)hk_masks_of(task))[m] = hk_portion_column(p, &job->masks[m]);
+    if (task->has_factor)
+        *(hk_task_column *)hk_factor_of(task) = weight_column(p, &job->factor);
+    if (p->method.sink == HK_TO_COUNTERS) {
+        task->counted = weight->constant;
+        weight->constant = 1;
     }
-    task->n_masks = (uint8_t)n_masks;
 }
 
 /* The tiles that are on their way may take half of L2. Sorted ones linger there too. */
@@ -148,33 +105,34 @@ static bool can_prefetch(const hk_card *card, const hk_task *task, const hk_meth
     return 2 * row * HK_BLOCK_TILE * card->multiprocessors <= card->cache_size;
 }
 
-size_t hk_write_task(const hk_card *card, const hk_portion *p, hk_kernel kernel, hk_task *task) {
-    const hk_job *job = p->regions[0];
+void hk_write_task(const hk_card *card, const hk_portion *p, hk_task *task) {
+    const hk_job *job = p->job;
     const hk_method *m = &p->method;
     *task = (hk_task){.first_offset = job->first_offset + (int64_t)p->first,
-                      .factor = 1,
+                      .counted = 1,
                       .scratch = p->scratch,
+                      .cells = job->cells,
+                      .tally = job->tally,
+                      .digits = job->exact,
+                      .first_cell = job->in_block,
                       .n = (uint32_t)p->n,
                       .n_events = (uint32_t)(job->stop_event - job->first_event),
-                      .n_layers = (uint32_t)(p->n_regions > 1 ? 1U << p->n_regions : p->n_weights),
+                      .local_cells = m->direct ? m->part_cells : (uint32_t)hk_local_cells(job),
                       .n_parts = m->n_parts,
                       .part_divider = m->n_parts ? (uint32_t)((1ULL << 32) / m->n_parts + 1) : 0,
-                      .n_weights = (uint16_t)p->n_weights,
+                      .weights_at = (uint16_t)weights_at(job),
+                      .n_weights = 1,
                       .copies = 1,
                       .n_axes = (uint8_t)job->n_axes,
-                      .n_regions = (uint8_t)p->n_regions,
+                      .n_masks = (uint8_t)job->n_masks,
                       .cell_type = (uint8_t)job->cell_type,
-                      .direct = m->direct,
-                      .interleaved = m->interleaved};
-    task->local_cells = m->direct ? m->part_cells : (uint32_t)hk_local_cells(job);
+                      .has_factor = !hk_is_one(&job->factor),
+                      .in_flow = job->in_flow,
+                      .direct = m->direct};
     if (job->offsets.data)
-        task->offsets = column_from(&job->offsets, job->first_event);
-    place_lists(p, task);
-    hk_task_axis *axes = (hk_task_axis *)hk_axes_of(task);
-    write_axes(p, axes);
-    write_weights(p, task);
-    write_regions(p, task);
+        task->offsets = hk_task_column_at(&job->offsets, job->first_event);
+    write_axes(p, (hk_task_axis *)hk_axes_of(task));
+    write_columns(p, task);
     /* With HK_TO_GLOBAL, L2 is better spent on the histogram. */
-    task->prefetch = kernel.sink != HK_TO_GLOBAL && can_prefetch(card, task, m);
-    return hk_lay_out(card, kernel, task, axes);
+    task->prefetch = m->sink != HK_TO_GLOBAL && can_prefetch(card, task, m);
 }

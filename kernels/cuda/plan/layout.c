@@ -9,12 +9,12 @@ enum {
     LOCKED_COPIES = 256, /* a profile's slots are locked, so warps should not meet either */
     ADDS_PER_SLOT = 4,   /* fewer do not repay clearing and summing a copy or a cache line */
     SPARE_COPIES = 4,    /* where this many fit, spare doubles are worth more than further copies */
-    FEWEST_LINES = 1024,
+    LEAST_CACHE = 20 << 10,   /* bytes that the tables leave to the cache of HK_TO_GLOBAL */
     LARGEST_TABLES = 48 << 10 /* of one axis, to be worth copying into every block */
 };
 
-/* Puts the tables that fit between `at` and `end` there. Returns where they end. */
-static size_t place_tables(const hk_task *task, hk_task_axis *axes, size_t at, size_t end) {
+size_t hk_place_tables(hk_task *task, size_t at, size_t end) {
+    hk_task_axis *axes = (hk_task_axis *)hk_axes_of(task);
     for (size_t a = task->n_axes; a > 0 && axes[a - 1].method <= HK_BY_F64; a--) {
         hk_task_axis *axis = &axes[a - 1];
         bool single = axis->method == HK_BY_F32;
@@ -37,31 +37,8 @@ static size_t size_cache(hk_task *task, size_t room, size_t most_slots) {
     return (size_t)HK_LINE_SIZE * task->n_slots;
 }
 
-/* The lanes of a matrix go through the weights and then the copies. With each cell's slots in that
- * order, and starting at bank 0, they are in different banks whatever their cells are. */
-static void order_by_cell(hk_task *task, size_t most_slots) {
-    size_t columns = (size_t)task->n_layers * task->copies;
-    if (roundup(columns, 32) * task->local_cells > most_slots && columns >= 64 &&
-        task->copies > 1) {
-        task->copies /= 2;
-        columns /= 2;
-    }
-    bool padded = columns > 16 && roundup(columns, 32) * task->local_cells <= most_slots;
-    task->cell_step = (uint32_t)(padded ? roundup(columns, 32) : columns);
-    task->layer_step = 1;
-    task->copy_step = task->n_layers;
-    task->n_slots = task->cell_step * task->local_cells;
-}
-
-static void order_by_layer(hk_task *task) {
-    task->copy_step = 1;
-    task->cell_step = task->copies;
-    task->layer_step = task->cell_step * task->local_cells;
-    task->n_slots = task->layer_step * task->n_layers;
-}
-
 static size_t size_copies(hk_task *task, hk_kernel kernel, size_t room, size_t most_slots) {
-    size_t cells = (size_t)task->local_cells * task->n_layers;
+    size_t cells = task->local_cells;
     size_t slot = hk_slot_size(kernel.sink, kernel.w_size), spare = cells * sizeof(hk_cell);
     task->spare = kernel.sink == HK_TO_LIMBS && SPARE_COPIES * cells * slot + spare <= room &&
                   2UL * task->local_cells <= most_slots;
@@ -71,18 +48,14 @@ static size_t size_copies(hk_task *task, hk_kernel kernel, size_t room, size_t m
            2 * cells * task->copies <= fitting &&
            2UL * task->local_cells * task->copies <= most_slots)
         task->copies *= 2;
-    if (task->interleaved)
-        order_by_cell(task, fitting);
-    else
-        order_by_layer(task);
-    task->n_slots += task->n_slots % 2; /* which aligns what follows them */
+    task->n_slots = (uint32_t)roundup(cells * task->copies, 2); /* which aligns what follows them */
     return task->n_slots * slot + spare;
 }
 
 static size_t least_size(const hk_task *task, hk_kernel kernel) {
     switch (kernel.sink) {
     case HK_TO_GLOBAL:
-        return (size_t)HK_LINE_SIZE * FEWEST_LINES;
+        return LEAST_CACHE;
     case HK_TO_PARTS:
         return HK_SORTING_SIZE + HK_BLOCK_TILE * (2UL + kernel.w_size);
     case HK_TO_SET:
@@ -90,18 +63,18 @@ static size_t least_size(const hk_task *task, hk_kernel kernel) {
     default:
         break;
     }
-    size_t slots = roundup((size_t)task->local_cells * task->n_layers, 2);
+    size_t slots = roundup((size_t)task->local_cells, 2);
     size_t size = slots * hk_slot_size(kernel.sink, kernel.w_size);
     size += hk_extra_size(kernel.sink, kernel.w_size);
     return kernel.sink == HK_TO_LIMBS ? MAX(size, HK_SAMPLING_SIZE) : size;
 }
 
-size_t hk_lay_out(const hk_card *card, hk_kernel kernel, hk_task *task, hk_task_axis *axes) {
+size_t hk_lay_out(const hk_card *card, hk_kernel kernel, hk_task *task) {
     size_t least = least_size(task, kernel), at = 0;
     if (kernel.loop != HK_BY_PART && task->offsets.data)
         at = HK_EVENTS_SIZE;
     if (kernel.loop != HK_BY_PART && kernel.sink != HK_TO_SET)
-        at = place_tables(task, axes, at, card->shared_size - least);
+        at = hk_place_tables(task, at, card->shared_size - least);
     task->bins_at = (uint32_t)at;
     size_t room = card->shared_size - at, extra = hk_extra_size(kernel.sink, kernel.w_size);
     size_t most_slots = MAX(task->n / card->multiprocessors, HK_BLOCK_TILE) / ADDS_PER_SLOT;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "kernels/cuda/plan/by_bin.h"
 #include "kernels/cuda/plan/describe.h"
 
 enum {
@@ -37,9 +38,11 @@ static void append(const hk_card *card, pending *p, const hk_portion *portion, h
     hk_launch *l = &p->launch;
     l->kernel = kernel;
     l->batch.starts[l->n_tasks] = (uint32_t)(p->words * sizeof *l->batch.words);
-    size_t shared_size = hk_write_task(card, portion, kernel, task_in(p, l->n_tasks++));
+    hk_task *task = task_in(p, l->n_tasks++);
+    hk_write_task(card, portion, task);
+    size_t shared_size = hk_lay_out(card, kernel, task);
     l->shared_size = MAX(l->shared_size, shared_size);
-    p->words += hk_task_words(portion);
+    p->words += hk_task_words(portion->job);
 }
 
 /* Blocks take contiguous ranges, so sorted input keeps each on the same bin for long. The warps of
@@ -48,9 +51,7 @@ static size_t share_rows(hk_task *task, const hk_launch *l, size_t blocks) {
     bool jagged = task->offsets.data != NULL;
     size_t tile = (size_t)l->threads * HK_ITEMS;
     size_t unit = l->kernel.sink == HK_TO_PARTS ? tile : jagged ? l->threads : HK_WARP_TILE;
-    size_t least = l->kernel.loop == HK_PRIVATE  ? HK_BLOCK_TILE
-                   : l->kernel.loop <= HK_MATRIX ? tile / task->n_weights
-                                                 : HK_FEW_ROWS;
+    size_t least = l->kernel.loop == HK_GENERAL ? tile : HK_FEW_ROWS;
     size_t rows = MAX(howmany(task->n, blocks), least);
     task->block_rows = (uint32_t)roundup(rows, unit);
     task->warp_rows = jagged ? task->block_rows / (l->threads / 32) : HK_WARP_TILE;
@@ -60,15 +61,13 @@ static size_t share_rows(hk_task *task, const hk_launch *l, size_t blocks) {
     return blocks;
 }
 
-static unsigned threads_for(hk_kernel kernel, const hk_task *task) {
-    if (kernel.loop == HK_PRIVATE)
-        return 32 * task->n_weights;
-    if (kernel.loop > HK_MATRIX)
+static unsigned threads_for(hk_kernel kernel) {
+    if (kernel.loop != HK_GENERAL)
         return HK_THREADS;
     if (kernel.sink == HK_TO_PROFILE)
         return HK_PROFILE_THREADS;
     bool doubles_in_limbs = kernel.sink <= HK_TO_EXACT && kernel.w_size == sizeof(double);
-    return doubles_in_limbs || kernel.loop == HK_MATRIX ? HK_WIDE_THREADS : HK_THREADS;
+    return doubles_in_limbs ? HK_WIDE_THREADS : HK_THREADS;
 }
 
 /* A block for each multiprocessor, shared among the tasks. */
@@ -80,7 +79,7 @@ static void size_grid(const hk_card *card, pending *p) {
         most_rows = MAX(most_rows, task_in(p, t)->n);
     }
     size_t blocks = MAX(card->multiprocessors * most_rows / rows, 1);
-    l->threads = threads_for(l->kernel, task_in(p, 0));
+    l->threads = threads_for(l->kernel);
     l->blocks = 0;
     for (unsigned t = 0; t < l->n_tasks; t++) {
         unsigned used = (unsigned)share_rows(task_in(p, t), l, blocks);
@@ -139,10 +138,10 @@ static int pack_portion(const packer *k, const hk_portion *portion) {
     const hk_method *m = &portion->method;
     if (m->n_parts)
         return send_in_parts(k, portion);
-    hk_kernel kernel = kernel_for(m->interleaved ? HK_MATRIX : HK_GENERAL, m->sink, m->w_size);
+    hk_kernel kernel = kernel_for(HK_GENERAL, m->sink, m->w_size);
     pending *p = find_pending(k, kernel);
     if (!is_for(p, kernel) || p->launch.n_tasks == HK_BATCH_TASKS ||
-        p->words + hk_task_words(portion) > HK_BATCH_WORDS) {
+        p->words + hk_task_words(portion->job) > HK_BATCH_WORDS) {
         int error = send(k, p);
         if (error)
             return error;
@@ -153,15 +152,36 @@ static int pack_portion(const packer *k, const hk_portion *portion) {
     return alone ? send(k, p) : 0;
 }
 
-static int pack(const packer *k, hk_portion *p) {
-    const hk_job *job = p->regions[0];
+/* One region and weight of a job, as a job of its own with *weight. A factor stays only beside a
+ * column. */
+static hk_job layer_of(const hk_job *job, size_t layer, hk_weight *weight) {
+    hk_job plain = hk_in_region(job, layer / job->n_weights);
+    *weight = job->weights[layer % job->n_weights];
+    plain.weights = weight;
+    plain.n_weights = 1;
+    plain.in_block += (uint32_t)hk_block_start(job, layer, 0);
+    if (!weight->column.data && job->factor.column.data) {
+        plain.factor = *weight;
+        *weight = job->factor;
+    } else if (!weight->column.data) {
+        weight->constant *= job->factor.constant;
+        plain.factor.constant = 1;
+    }
+    return plain;
+}
+
+static int pack_layers(const packer *k, const hk_job *job, hk_scratch scratch) {
     int error = 0;
-    for (p->first = job->first; !error && p->first < job->stop; p->first += p->n) {
-        p->n = MIN(job->stop - p->first, p->method.most_rows);
-        for (size_t w = 0; !error && w < job->n_weights; w += p->n_weights) {
-            p->first_weight = w;
-            p->n_weights = MIN(job->n_weights - w, p->method.most_weights);
-            error = pack_portion(k, p);
+    for (size_t layer = 0; !error && job->first < job->stop && layer < hk_count_layers(job);
+         layer++) {
+        hk_weight weight;
+        const hk_job plain = layer_of(job, layer, &weight);
+        hk_portion p = {&plain, job->first,
+                        .method = hk_choose_method(k->card, &plain, scratch.size),
+                        .scratch = scratch.memory};
+        for (; !error && p.first < job->stop; p.first += p.n) {
+            p.n = MIN(job->stop - p.first, p.method.most_rows);
+            error = pack_portion(k, &p);
         }
     }
     return error;
@@ -174,28 +194,30 @@ int hk_plan_fills(const hk_card *card, const hk_job *jobs, size_t n, hk_scratch 
         clear(&pendings[i]);
     const packer k = {card, take, argument, pendings};
     int error = 0;
-    for (size_t i = 0; !error && i < n; i++) {
-        if (jobs[i].first == jobs[i].stop)
-            continue;
-        hk_portion portion = {.regions = {&jobs[i]},
-                              .n_regions = 1,
-                              .method = hk_choose_method(card, &jobs[i], scratch.size),
-                              .scratch = scratch.memory};
-        error = pack(&k, &portion);
+    for (size_t i = 0, run; !error && i < n; i += MAX(run, 1)) {
+        run = hk_count_by_bin(card, jobs + i, n - i, scratch.size);
+        error = run ? hk_plan_by_bin(card, jobs + i, run, scratch, take, argument)
+                    : pack_layers(&k, &jobs[i], scratch);
     }
     for (size_t i = 0; !error && i < PENDINGS; i++)
         error = send(&k, &pendings[i]);
     return error;
 }
 
+static size_t scratch_for_parts(const hk_card *card, const hk_job *job) {
+    if (job->first == job->stop)
+        return 0;
+    hk_weight weight;
+    const hk_job plain = layer_of(job, 0, &weight);
+    hk_method m = hk_choose_method(card, &plain, HK_MOST_SCRATCH);
+    return m.n_parts ? hk_scratch_for(card, &m, MIN(job->stop - job->first, m.most_rows)) : 0;
+}
+
 size_t hk_scratch_wanted(const hk_card *card, const hk_job *jobs, size_t n) {
     size_t wanted = 0;
-    for (const hk_job *job = jobs; job < jobs + n; job++) {
-        if (job->first == job->stop)
-            continue;
-        hk_method m = hk_choose_method(card, job, HK_MOST_SCRATCH);
-        size_t rows = MIN(job->stop - job->first, m.most_rows);
-        size_t size = m.n_parts ? hk_scratch_for(card, &m, rows) : 0;
+    for (size_t i = 0, run; i < n; i += MAX(run, 1)) {
+        run = hk_count_by_bin(card, jobs + i, n - i, HK_MOST_SCRATCH);
+        size_t size = run ? hk_scratch_for_rows(&jobs[i]) : scratch_for_parts(card, &jobs[i]);
         wanted = MAX(wanted, size);
     }
     return wanted;
@@ -204,11 +226,7 @@ size_t hk_scratch_wanted(const hk_card *card, const hk_job *jobs, size_t n) {
 int hk_plan_survey(const hk_card *card, const hk_job *job, void *state, unsigned bits,
                    hk_launch_taker *take, void *argument) {
     const packer k = {card, take, argument, NULL};
-    hk_portion portion = {.regions = {job},
-                          .n_regions = 1,
-                          .n_weights = 1,
-                          .method = {.sink = HK_TO_SET, .direct = true},
-                          .scratch = state};
+    hk_portion portion = {job, .method = {.sink = HK_TO_SET, .direct = true}, .scratch = state};
     pending p;
     clear(&p);
     int error = 0;
@@ -223,16 +241,17 @@ int hk_plan_survey(const hk_card *card, const hk_job *job, void *state, unsigned
 }
 
 void hk_describe_launch(const hk_launch *launch, char *text, size_t size) {
-    static const char *const loops[HK_LOOPS] = {"general", "matrix",  "dense",
-                                                "mixed",   "private", "by-part"};
+    static const char *const loops[HK_LOOPS] = {"general", "dense",  "mixed",
+                                                "by-part", "by-bin", "transpose"};
     static const char *const sinks[HK_SINKS] = {"counters", "limbs", "exact", "profile",
-                                                "global",   "parts", "set"};
+                                                "global",   "parts", "set",   "registers",
+                                                "regions",  "rows"};
     const hk_task *task = hk_task_of(&launch->batch, 0);
     const hk_kernel *kernel = &launch->kernel;
     snprintf(text, size,
-             "%s %s w%u x%u blocks=%u tasks=%u rows=%u weights=%u regions=%u parts=%u copies=%u "
-             "slots=%u shared=%zu",
+             "%s %s w%u x%u blocks=%u tasks=%u rows=%u weights=%u parts=%u copies=%u slots=%u "
+             "shared=%zu",
              loops[kernel->loop], sinks[kernel->sink], kernel->w_size, kernel->x_size,
-             launch->blocks, launch->n_tasks, task->n, task->n_weights, task->n_regions,
-             task->n_parts, task->copies, task->n_slots, launch->shared_size);
+             launch->blocks, launch->n_tasks, task->n, task->n_weights, task->n_parts, task->copies,
+             task->n_slots, launch->shared_size);
 }

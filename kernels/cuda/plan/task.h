@@ -10,14 +10,19 @@
 enum {
     HK_THREADS = 1024, /* one block fills a multiprocessor, and all of it shares the bins */
     /* With these, the general loop is quicker on fewer threads that have more registers. */
-    HK_WIDE_THREADS = 896, /* a matrix of weights, or doubles in limbs */
+    HK_WIDE_THREADS = 896, /* doubles in limbs */
     HK_PROFILE_THREADS = 640,
     HK_ITEMS = 8, /* entries per thread and round: they share the cost of every branch */
     HK_WARP_TILE = 32 * HK_ITEMS,
     HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
     HK_FEW_ROWS = 2 * HK_THREADS, /* of a block: the dense loop takes them one to a thread */
 
-    HK_MOST_REGIONS = 4, /* a byte of mask bits for each fits one register */
+    HK_BY_BIN_THREADS =
+        512,             /* two blocks share a multiprocessor: one sorts while the other reads */
+    HK_MOST_REGIONS = 8, /* whose sums a thread of that loop has registers for */
+    HK_TRANSPOSE_THREADS = 256,
+    HK_TRANSPOSED_ROWS = 128, /* by one block, of up to 32 columns */
+
     HK_MOST_PARTS = 2 * HK_THREADS,
     HK_PART_RUN = 8, /* neighbouring cells in one part, so that it adds to whole cache lines */
 
@@ -42,17 +47,20 @@ typedef enum hk_sink {
     HK_TO_GLOBAL,
     HK_TO_PARTS,
     HK_TO_SET,
+    HK_TO_REGISTERS,
+    HK_TO_REGIONS, /* registers too, for several regions */
+    HK_TO_ROWS,
     HK_SINKS
 } hk_sink;
 
 /* How a block gets its entries. */
 typedef enum hk_loop {
     HK_GENERAL,
-    HK_MATRIX,
     HK_DENSE,
     HK_MIXED,
-    HK_PRIVATE,
     HK_BY_PART,
+    HK_BY_BIN,
+    HK_TRANSPOSE,
     HK_LOOPS
 } hk_loop;
 
@@ -61,14 +69,13 @@ enum {
     HK_DENSE_AXES = 3,
     HK_SORTED_AXES = 2, /* the dense one, when it sorts into parts */
     HK_MIXED_AXES = 4,
-    HK_WIDE_AXES = 2, /* the mixed one, when it keeps eight bytes of each entry */
-    HK_PRIVATE_WEIGHTS = 16
+    HK_WIDE_AXES = 2 /* the mixed one, when it keeps eight bytes of each entry */
 };
 
 typedef struct hk_kernel {
     uint8_t loop, sink;
     uint8_t w_size; /* of a weight as the sink takes it: 0, 4, 8, or 16 with a profile's value */
-    uint8_t x_size, n_axes; /* for the dense, mixed and private loops, else 0 */
+    uint8_t x_size, n_axes; /* for the dense and mixed loops, else 0 */
 } hk_kernel;
 
 enum { HK_CONSTANT, HK_CONTIGUOUS, HK_STRIDED, HK_BY_EVENT };
@@ -81,7 +88,6 @@ typedef struct hk_task_column {
     };
     uint16_t type;
     uint8_t size, layout;
-    uint32_t regions; /* of a mask: byte r is 1 if it applies to region r */
 } hk_task_column;
 
 /* Where only some combinations of categories occur, the first of their columns finds the
@@ -107,40 +113,37 @@ typedef struct hk_task_axis {
     uint32_t method : 7, clamp : 1;
 } hk_task_axis;
 
-/* Jobs that differ only in their masks and histograms share a task, as its regions. */
-typedef struct hk_region {
-    void *cells;
-    hk_tally *tally;
-    hk_exact_layout digits;
-    bool in_flow;
-} hk_region;
-
 /* At most 2^31 entries of a job, so that rows and a block's counters fit 32 bits.
  *
- * A block's cells come in layers: one for each weight, or one for each set of regions that may keep
- * an entry. Each cell has several copies, its slots, so that lanes seldom meet. */
+ * A block has several copies of each cell, its slots, so that lanes seldom meet. The task's axes
+ * follow it, and then its columns: a profile's value, the weight, the masks and any factor. */
 typedef struct hk_task {
     hk_task_column offsets;
     int64_t first_offset; /* that of row 0 */
-    double factor;        /* the weight of an entry that is only counted */
-    char *scratch;        /* of the parts, or the survey's state */
+    double counted;       /* the weight of an entry that is only counted */
+    char *scratch;        /* of the parts or the transposed rows, or the survey's state */
+    void *cells;
+    hk_tally *tally;
+    hk_exact_layout digits;
+    uint32_t first_cell;
+    uint32_t
+        layer_step; /* from one weight's cells to the next's; or one transposed row to the next */
     uint32_t n, n_events;
     uint32_t block_rows, warp_rows, tile_step; /* from one block, warp and tile to the next */
-    uint32_t local_cells, n_layers;
-    uint32_t n_slots;                          /* or the lines in the cache of HK_TO_GLOBAL */
-    uint32_t cell_step, layer_step, copy_step; /* in slots */
+    uint32_t local_cells;
+    uint32_t n_slots; /* or the lines in the cache of HK_TO_GLOBAL */
     uint32_t n_parts, n_tiles, part_divider;
-    uint32_t bins_at; /* in shared memory, after a jagged tile's events and the tables */
-    /* What follows the task and its axes, in bytes from its start. */
-    uint16_t weights_at, masks_at, regions_at, cells_at;
-    uint16_t n_weights, copies; /* a power of two */
-    uint8_t n_axes, n_masks, n_regions;
+    uint32_t bins_at;    /* in shared memory, after a jagged tile's events and the tables */
+    uint16_t weights_at; /* in bytes from the task's start */
+    uint16_t n_weights;  /* above 1, the weight is the first column of a row-major matrix */
+    uint16_t copies;     /* a power of two */
+    uint8_t n_axes, n_masks;
     uint8_t bits; /* log2 of the size of the survey's set */
     uint8_t cell_type;
-    bool direct;      /* cells are numbered as in the histogram */
-    bool spare;       /* a cell of doubles for each bin follows the slots of HK_TO_LIMBS */
-    bool interleaved; /* the weights are a row-major matrix, and only its first is listed */
-    bool prefetch;    /* L2 has room for every block's next tile */
+    bool has_factor, in_flow;
+    bool direct;   /* cells are numbered as in the histogram */
+    bool spare;    /* a cell of doubles for each bin follows the slots of HK_TO_LIMBS */
+    bool prefetch; /* L2 has room for every block's next tile */
 } hk_task;
 
 #define HK_IN_TASK(type, task, at) ((const type *)((const char *)(task) + (at)))
@@ -149,22 +152,34 @@ HK_SHARED const hk_task_axis *hk_axes_of(const hk_task *task) {
     return HK_IN_TASK(hk_task_axis, task, sizeof *task);
 }
 
-/* A profile's value comes just before them. */
 HK_SHARED const hk_task_column *hk_weights_of(const hk_task *task) {
     return HK_IN_TASK(hk_task_column, task, task->weights_at);
 }
 
 HK_SHARED const hk_task_column *hk_masks_of(const hk_task *task) {
-    return HK_IN_TASK(hk_task_column, task, task->masks_at);
+    return hk_weights_of(task) + 1;
 }
 
-HK_SHARED const hk_region *hk_regions_of(const hk_task *task) {
-    return HK_IN_TASK(hk_region, task, task->regions_at);
+HK_SHARED const hk_task_column *hk_factor_of(const hk_task *task) {
+    return hk_masks_of(task) + task->n_masks;
 }
 
-/* The histogram's first cell for each weight, or for each region. */
-HK_SHARED const uint32_t *hk_cells_of(const hk_task *task) {
-    return HK_IN_TASK(uint32_t, task, task->cells_at);
+/* What the tasks of the by-bin loop share, at the start of their batch. */
+typedef struct hk_variations {
+    uint32_t n_regions;               /* 0 for one that keeps everything */
+    uint32_t n_groups, group_weights; /* blocks that take the same rows, and the weights of each */
+    uint32_t first_event, stop_event; /* whose rows there are, if the weights are by event */
+    hk_task_column regions[HK_MOST_REGIONS];
+} hk_variations;
+
+/* Its shared memory, from bins_at: the end of each cell's run and a total for each warp; then for
+ * each entry any factor, its row of weights, and with several regions a bit for each. */
+HK_SHARED uint32_t hk_ends_size(uint32_t cells) {
+    return (cells + HK_BY_BIN_THREADS / 32 + 1) / 2 * 2 * sizeof(uint32_t);
+}
+
+HK_SHARED uint32_t hk_sorted_size(bool has_factor, bool several_regions) {
+    return has_factor * sizeof(double) + sizeof(uint32_t) + several_regions;
 }
 
 enum { HK_BATCH_TASKS = 16, HK_BATCH_WORDS = 504 };
@@ -180,8 +195,6 @@ typedef struct hk_short_batch {
     hk_task task;
     hk_task_axis axes[HK_MIXED_AXES];
     hk_task_column weight, mask;
-    hk_region region;
-    uint32_t cell;
 } hk_short_batch;
 
 HK_SHARED const hk_task *hk_task_of(const hk_batch *batch, unsigned number) {

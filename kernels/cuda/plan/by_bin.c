@@ -1,0 +1,306 @@
+#include "kernels/cuda/plan/by_bin.h"
+
+#include <sys/param.h>
+
+#include "kernels/cuda/plan/describe.h"
+
+enum {
+    BLOCKS = 2,            /* on each multiprocessor */
+    RESERVED = 1024,       /* bytes of shared memory that CUDA takes for each block */
+    GROUP_WEIGHTS = 128,   /* the most that one block adds */
+    SECTOR = 32,           /* bytes, at which groups and transposed rows start */
+    COLUMNS_AT_ONCE = 128, /* that one launch transposes */
+    /* A run costs its atomics however short it is, so blocks take more entries for more cells. */
+    FEWEST_ROWS = 1024,
+    USUAL_ROWS = 8192,
+    ROWS_PER_CELL = 48,
+    FEWEST_RUN_ADDS = 128, /* with fewer in a run, plain fills are quicker */
+    /* Plain fills read their columns at full speed, so it takes so many to repay transposing. */
+    FEWEST_SHARING = 3
+};
+
+/* ---- The weights ---- */
+
+/* The rows of the weights that a job reads. */
+typedef struct span {
+    size_t first, stop;
+} span;
+
+static const hk_column *some_column(const hk_job *job) {
+    size_t k = 0;
+    while (k + 1 < job->n_weights && !job->weights[k].column.data)
+        k++;
+    return &job->weights[k].column;
+}
+
+static span rows_of(const hk_job *job) {
+    return some_column(job)->per_event ? (span){job->first_event, job->stop_event}
+                                       : (span){job->first, job->stop};
+}
+
+/* A single weight with no column beside it is sorted with the entries, in the factor's place. */
+static bool is_constant(const hk_job *job) {
+    return job->n_weights == 1 && !(job->weights->column.data && job->factor.column.data);
+}
+
+/* Whether the kernel can read the weights where they are. */
+static bool is_in_rows(const hk_job *job) {
+    hk_column next = job->weights->column;
+    if (is_constant(job))
+        return true;
+    if (!next.data || (next.type > HIST_F32 && next.type != HIST_U8) ||
+        (size_t)next.stride > UINT32_MAX)
+        return false;
+    for (size_t k = 0; k < job->n_weights; k++, next.data += hk_type_size(next.type))
+        if (!hk_is_same_column(&next, &job->weights[k].column))
+            return false;
+    return true;
+}
+
+/* The first column of the transposed weights, with no data yet. */
+static hk_column transposed_column(const hk_job *job) {
+    uint16_t type = HIST_F32;
+    for (const hk_weight *k = job->weights; k < job->weights + job->n_weights; k++)
+        if (k->column.data ? !hk_fits_float(&k->column) : k->constant != (float)k->constant)
+            type = HIST_F64;
+    size_t bytes = job->n_weights * hk_type_size(type);
+    return (hk_column){.stride = (ptrdiff_t)(bytes < SECTOR ? bytes : roundup(bytes, SECTOR)),
+                       .type = type};
+}
+
+size_t hk_scratch_for_rows(const hk_job *job) {
+    span rows = rows_of(job);
+    size_t stride = is_in_rows(job) ? 0 : (size_t)transposed_column(job).stride;
+    return MIN((rows.stop - rows.first) * stride, HK_MOST_SCRATCH);
+}
+
+/* A flat job and a jagged one can share the weights of their events. */
+static bool have_same_weights(const hk_job *a, const hk_job *b) {
+    span left = rows_of(a), right = rows_of(b);
+    if (a->n_weights != b->n_weights || left.first != right.first || left.stop != right.stop ||
+        is_constant(a) != is_constant(b))
+        return false;
+    for (const hk_weight *x = a->weights, *y = b->weights; x < a->weights + a->n_weights; x++, y++)
+        if (x->column.data != y->column.data || x->column.stride != y->column.stride ||
+            x->column.type != y->column.type || x->constant != y->constant)
+            return false;
+    return true;
+}
+
+/* ---- Which jobs suit ---- */
+
+static size_t block_room(const hk_card *card) {
+    return (card->shared_size - RESERVED) / BLOCKS - HK_STATIC_SHARED;
+}
+
+static bool suits(const hk_card *card, const hk_job *job) {
+    if (hk_count_layers(job) < 2 || job->cell_type != HK_SUMS_CELL || job->first == job->stop)
+        return false;
+    bool per_event = some_column(job)->per_event;
+    for (const hk_weight *k = job->weights; k < job->weights + job->n_weights; k++)
+        if (k->column.data && k->column.per_event != per_event)
+            return false;
+    size_t cells = hk_local_cells(job), room = block_room(card);
+    size_t rows = room / hk_sorted_size(is_constant(job) || !hk_is_one(&job->factor), true);
+    return cells * sizeof(uint32_t) <= room / 3 && rows * job->n_weights >= FEWEST_RUN_ADDS * cells;
+}
+
+size_t hk_count_by_bin(const hk_card *card, const hk_job *jobs, size_t n, size_t scratch_size) {
+    size_t run = 0;
+    while (run < n && suits(card, &jobs[run]) && (!run || have_same_weights(jobs, &jobs[run])))
+        run++;
+    if (!run || is_in_rows(jobs))
+        return run;
+    bool repays = run >= FEWEST_SHARING || jobs->regions || !hk_is_one(&jobs->factor);
+    return repays && scratch_size >= (size_t)transposed_column(jobs).stride ? run : 0;
+}
+
+/* ---- Launches ---- */
+
+typedef struct planner {
+    const hk_card *card;
+    hk_launch_taker *take;
+    void *argument;
+    span rows;        /* of the weights, which these launches take */
+    hk_column matrix; /* the first column of those rows */
+    size_t most_tasks, words;
+    hk_launch launch;
+} planner;
+
+static hk_task *task_in(planner *p, unsigned number) {
+    return (hk_task *)hk_task_of(&p->launch.batch, number);
+}
+
+static int transpose(planner *p, const hk_job *job) {
+    hk_launch *l = &p->launch;
+    size_t size = hk_type_size(p->matrix.type), n = p->rows.stop - p->rows.first;
+    int error = 0;
+    for (size_t first = 0; !error && first < job->n_weights; first += COLUMNS_AT_ONCE) {
+        size_t count = MIN(job->n_weights - first, COLUMNS_AT_ONCE);
+        *l = (hk_launch){.kernel = {HK_TRANSPOSE, HK_TO_ROWS, .w_size = (uint8_t)size},
+                         .blocks = (unsigned)howmany(n, HK_TRANSPOSED_ROWS),
+                         .n_tasks = (unsigned)howmany(count, 32),
+                         .threads = HK_TRANSPOSE_THREADS,
+                         .shared_size = size * 32 * (HK_TRANSPOSED_ROWS + 1)};
+        hk_task *task = task_in(p, 0);
+        *task = (hk_task){.scratch = (char *)hk_element(&p->matrix, p->rows.first) + first * size,
+                          .layer_step = (uint32_t)((size_t)p->matrix.stride / size),
+                          .n = (uint32_t)n,
+                          .weights_at = sizeof *task,
+                          .n_weights = (uint16_t)count};
+        hk_task_column *column = (hk_task_column *)hk_weights_of(task);
+        for (const hk_weight *k = job->weights + first; count--; k++)
+            *column++ = k->column.data ? hk_task_column_at(&k->column, p->rows.first)
+                                       : (hk_task_column){.constant = k->constant};
+        error = p->take(l, p->argument);
+    }
+    l->n_tasks = 0;
+    return error;
+}
+
+static size_t sorted_size(const planner *p, const hk_task *task) {
+    return hk_sorted_size(task->has_factor, p->launch.kernel.sink == HK_TO_REGIONS);
+}
+
+/* Places the task's tables, and sets block_rows to the most that a block should take. */
+static void lay_out(const planner *p, hk_task *task) {
+    size_t room = block_room(p->card),
+           at = task->offsets.data ? HK_BY_BIN_THREADS * HK_ITEMS * sizeof(uint16_t) : 0;
+    task->bins_at = (uint32_t)hk_place_tables(task, at, at + room / 8);
+    size_t fitting =
+        (room - task->bins_at - hk_ends_size(task->local_cells)) / sorted_size(p, task);
+    size_t rows = MIN(fitting, MAX(USUAL_ROWS, (size_t)ROWS_PER_CELL * task->local_cells));
+    task->block_rows = (uint32_t)(rows - rows % HK_BY_BIN_THREADS);
+}
+
+/* Shrinks the blocks so that they come in whole waves, which leaves no multiprocessor idle. */
+static void size_grid(planner *p, size_t groups) {
+    hk_launch *l = &p->launch;
+    size_t at_once = BLOCKS * p->card->multiprocessors, needed = 0;
+    for (unsigned t = 0; t < l->n_tasks; t++)
+        needed += groups * howmany(task_in(p, t)->n, task_in(p, t)->block_rows);
+    for (unsigned t = 0; t < l->n_tasks; t++) {
+        hk_task *task = task_in(p, t);
+        size_t tiles = howmany(task->n, task->block_rows) * roundup(needed, at_once) / needed;
+        size_t rows = roundup(MAX(howmany(task->n, tiles), FEWEST_ROWS), HK_BY_BIN_THREADS);
+        bool jagged = task->offsets.data != NULL;
+        task->block_rows = (uint32_t)MIN(rows, task->block_rows);
+        task->warp_rows = jagged ? task->block_rows / (HK_BY_BIN_THREADS / 32) : HK_WARP_TILE;
+        task->tile_step = jagged ? HK_WARP_TILE : HK_BY_BIN_THREADS * HK_ITEMS;
+        size_t size = task->bins_at + hk_ends_size(task->local_cells) +
+                      task->block_rows * sorted_size(p, task);
+        l->shared_size = MAX(l->shared_size, size);
+        l->blocks = MAX(l->blocks, (unsigned)groups * howmany(task->n, task->block_rows));
+    }
+}
+
+static int send(planner *p) {
+    if (!p->launch.n_tasks)
+        return 0;
+    size_grid(p, ((const hk_variations *)p->launch.batch.words)->n_groups);
+    int error = p->take(&p->launch, p->argument);
+    p->launch.n_tasks = 0;
+    return error;
+}
+
+/* For the portion of `job` in its regions from `first` on. */
+static void describe_variations(const planner *p, const hk_job *job, const hk_portion *portion,
+                                size_t first, hk_variations *v) {
+    size_t groups = howmany(job->n_weights, GROUP_WEIGHTS);
+    memset(v, 0, sizeof *v); /* padding too, since two are compared */
+    v->n_regions = job->regions ? (uint32_t)MIN(job->n_regions - first, HK_MOST_REGIONS) : 0;
+    v->n_groups = (uint32_t)groups;
+    v->group_weights = (uint32_t)roundup(howmany(job->n_weights, groups), SECTOR / sizeof(float));
+    if (portion->job->weights->column.per_event) {
+        v->first_event = (uint32_t)(p->rows.first - job->first_event);
+        v->stop_event = (uint32_t)(p->rows.stop - job->first_event);
+    }
+    for (size_t r = 0; r < v->n_regions; r++) {
+        hk_task_column column = hk_portion_column(portion, &job->regions[first + r]);
+        memcpy(&v->regions[r], &column, offsetof(hk_task_column, layout) + sizeof column.layout);
+    }
+}
+
+static int append(planner *p, const hk_job *job, const hk_portion *portion, size_t first_region) {
+    hk_launch *l = &p->launch;
+    hk_variations variations;
+    describe_variations(p, job, portion, first_region, &variations);
+    size_t words = hk_task_words(portion->job);
+    if (l->n_tasks == p->most_tasks || p->words + words > HK_BATCH_WORDS ||
+        (l->n_tasks && memcmp(l->batch.words, (const char *)&variations, sizeof variations) != 0)) {
+        int error = send(p);
+        if (error)
+            return error;
+    }
+    if (!l->n_tasks) {
+        hk_sink sink = variations.n_regions > 1 ? HK_TO_REGIONS : HK_TO_REGISTERS;
+        *l = (hk_launch){.kernel = {.loop = HK_BY_BIN, .sink = (uint8_t)sink},
+                         .threads = HK_BY_BIN_THREADS};
+        memcpy(l->batch.words, &variations, sizeof variations);
+        p->words = sizeof variations / sizeof *l->batch.words;
+    }
+    l->batch.starts[l->n_tasks] = (uint32_t)(p->words * sizeof *l->batch.words);
+    p->words += words;
+    hk_task *task = task_in(p, l->n_tasks++);
+    hk_write_task(p->card, portion, task);
+    task->n_weights = (uint16_t)job->n_weights;
+    task->layer_step = job->combinations.n * job->block_cells;
+    task->first_cell += (uint32_t)hk_block_start(job, first_region * job->n_weights, 0);
+    lay_out(p, task);
+    return 0;
+}
+
+static int append_job(planner *p, const hk_job *job, size_t first_region) {
+    hk_weight weight = {.column = p->matrix};
+    hk_job plain = *job;
+    plain.weights = &weight;
+    weight.column.per_event = some_column(job)->per_event;
+    if (is_constant(job)) {
+        weight = job->weights->column.data ? job->factor : *job->weights;
+        plain.factor = job->weights->column.data ? *job->weights : job->factor;
+    }
+    span entries = some_column(job)->per_event ? (span){job->first, job->stop} : p->rows;
+    hk_portion portion = {&plain, entries.first, .method.sink = HK_TO_REGISTERS};
+    int error = 0;
+    for (; !error && portion.first < entries.stop; portion.first += portion.n) {
+        portion.n = MIN(entries.stop - portion.first, HK_MOST_ROWS);
+        error = append(p, job, &portion, first_region);
+    }
+    return error;
+}
+
+static int add_rows(planner *p, const hk_job *jobs, size_t n) {
+    size_t regions = 0;
+    for (size_t i = 0; i < n; i++)
+        regions = MAX(regions, jobs[i].n_regions);
+    int error = 0;
+    for (size_t first = 0; first < regions; first += HK_MOST_REGIONS)
+        for (size_t i = 0; !error && i < n; i++)
+            error = first < jobs[i].n_regions ? append_job(p, &jobs[i], first) : 0;
+    return error ? error : send(p);
+}
+
+int hk_plan_by_bin(const hk_card *card, const hk_job *jobs, size_t n, hk_scratch scratch,
+                   hk_launch_taker *take, void *argument) {
+    /* Even batches, since a small one would have small blocks. */
+    size_t room = HK_BATCH_WORDS - sizeof(hk_variations) / sizeof(uint64_t);
+    size_t batches = howmany(n, MIN(room / hk_task_words(jobs), HK_BATCH_TASKS));
+    planner p = {card,
+                 take,
+                 argument,
+                 rows_of(jobs),
+                 jobs->weights->column,
+                 .most_tasks = howmany(n, batches)};
+    if (is_in_rows(jobs))
+        return add_rows(&p, jobs, n);
+    p.matrix = transposed_column(jobs);
+    size_t stop = p.rows.stop, most = scratch.size / (size_t)p.matrix.stride;
+    int error = 0;
+    for (; !error && p.rows.first < stop; p.rows.first = p.rows.stop) {
+        p.rows.stop = MIN(stop, p.rows.first + most);
+        p.matrix.data = scratch.memory - (ptrdiff_t)p.rows.first * p.matrix.stride;
+        error = transpose(&p, jobs);
+        error = error ? error : add_rows(&p, jobs, n);
+    }
+    return error;
+}
