@@ -16,6 +16,7 @@ from common import (
     variable,
     verdict,
 )
+from gpu_analysis import sweep_analyses
 from gpu_beside import sweep_beside
 from gpu_data import (
     PEERS,
@@ -30,6 +31,7 @@ from gpu_data import (
     weight_matrix,
 )
 from gpu_families import sweep_families
+from gpu_results import sweep_results
 
 import histkit as hk
 from histkit import _lib
@@ -298,6 +300,8 @@ def main():
     print(f"{hk.gpu_name()}: read ceiling {4 * N / ceiling / 1e9:.0f} GB/s over 1 GiB")
     device_tables()
     sweep_families(ARGS)
+    sweep_analyses(ARGS)
+    sweep_results(ARGS)
     if ARGS.other:
         sweep_beside(ARGS, CASES)
     table("Case", "Result", "Target")

@@ -13,7 +13,7 @@ enum {
     LARGE_STEP = 2 << 20, /* CUDA's own; smaller pieces are powers of two */
     SLAB_SIZE = 4 << 20,
     MOST_PIECES = 64,
-    MOST_IDLE = 128 << 20 /* bytes in slabs that nothing uses */
+    IDLE_SHARE = 64 /* slabs that nothing uses keep at most one part in so many of a card */
 };
 
 typedef struct slab {
@@ -26,7 +26,7 @@ typedef struct slab {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static slab *slabs;
-static size_t idle_bytes;
+static size_t idle_bytes, most_idle;
 
 static bool is_idle(const slab *s) {
     return (s->ready | s->freed) == s->all;
@@ -57,6 +57,9 @@ static void drop_idle_slabs(void) {
 
 static hk_gpu_error add_slab(int device, size_t piece) {
     size_t n = MAX(MIN(SLAB_SIZE / piece, MOST_PIECES), 1);
+    size_t spare, total;
+    if (!most_idle && !cudaMemGetInfo(&spare, &total))
+        most_idle = total / IDLE_SHARE;
     uint64_t all = UINT64_MAX >> (64 - n);
     slab *s = malloc(sizeof *s);
     if (!s)
@@ -126,9 +129,9 @@ static void free_piece(uintptr_t address) {
         return;
     s->freed |= UINT64_C(1) << (address - (uintptr_t)s->memory) / s->piece;
     idle_bytes += is_idle(s) ? s->size : 0;
-    if (is_idle(s) && s->size > MOST_IDLE)
+    if (is_idle(s) && s->size > most_idle)
         drop(link);
-    else if (idle_bytes > MOST_IDLE)
+    else if (idle_bytes > most_idle)
         drop_idle_slabs();
 }
 

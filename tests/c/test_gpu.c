@@ -50,6 +50,25 @@ TEST(counts_stay_on_the_device) {
     hist_free(h);
 }
 
+TEST(bins_are_read_on_the_device) {
+    int device = HIST_GPU;
+    double *counts = hist_gpu_alloc(8 * sizeof *counts, &device), *sumw2 = counts + 4;
+    hist_t *h = HIST(0, unit_bins(2)), *copy = HIST(0, unit_bins(8));
+    assert_int_equal(hist_gpu_of(h), HIST_GPU);
+    assert_ok(hist_fill_gpu(h, DOUBLES(0, 1, 1, 5), DOUBLES(2, 3, 4, 5), 4));
+    assert_int_equal(hist_gpu_of(h), device);
+    assert_fails(hist_gpu_get_bins(h, counts, NULL, 4, 0, NULL), HIST_ERROR_VALUE, "2 bins");
+    assert_fails(hist_gpu_get_bins(h, counts, (double[2]){0}, 2, 0, NULL), HIST_ERROR_VALUE,
+                 "sumw2 must be in device memory");
+    assert_ok(hist_gpu_get_bins(h, counts, sumw2, 4, HIST_FLOW, NULL));
+    assert_ok(hist_fill_gpu(copy, DOUBLES(0, 1, 2, 3, 4, 5, 6, 7), counts, 8));
+    assert_counts(copy, 0, 0, 2, 7, 5, 0, 4, 25, 25, 0);
+    assert_ok(hist_gpu_wait_on(device, NULL));
+    hist_gpu_free(counts);
+    hist_free(copy);
+    hist_free(h);
+}
+
 TEST(devices_are_named_and_checked) {
     int count = 0;
     char name[4] = "";
@@ -75,6 +94,7 @@ TEST(without_a_gpu_every_call_says_so_and_nothing_is_filled) {
     assert_fails(hist_gpu_bincounts(h, &INPUT(VALUES(0)), x, 1, NULL), none, why);
     assert_fails(hist_gpu_name(HIST_GPU, (char[8]){0}, 8), none, why);
     assert_fails(hist_gpu_wait(NULL), none, why);
+    assert_fails(hist_gpu_get_bins(h, x, NULL, 1, 0, NULL), none, why);
     assert_not_made(hist_gpu_alloc(8, &(int){HIST_GPU}), none, why);
     assert_entries(h, 0, 0);
     assert_entries(plane, 0, 0);
@@ -85,6 +105,7 @@ TEST(without_a_gpu_every_call_says_so_and_nothing_is_filled) {
 int main(void) {
     const struct CMUnitTest with[] = {cmocka_unit_test(host_data_fills_the_same_bins_as_on_the_cpu),
                                       cmocka_unit_test(counts_stay_on_the_device),
+                                      cmocka_unit_test(bins_are_read_on_the_device),
                                       cmocka_unit_test(devices_are_named_and_checked)};
     const struct CMUnitTest without[] = {
         cmocka_unit_test(without_a_gpu_every_call_says_so_and_nothing_is_filled)};

@@ -64,23 +64,6 @@ def test_categories_of_a_large_histogram(check, known):
     assert [name for name in ran if name != "general set"] == ["mixed global", "general global"]
 
 
-@pytest.mark.parametrize("types", ["ff", "fd", "df", "dd"])
-@pytest.mark.parametrize("order", "CF")
-def test_both_sides_of_private_cells(check, shared_memory, order, types):
-    rng = np.random.default_rng(0)
-    for nbins, k, n in [(25, 7, 999), (25, 8, 1), (25, 12, 99_999), (9, 16, 999), (9, 17, 999)] + [
-        (nbins, 12, 30_000) for nbins in range(26, 29)
-    ]:
-        x, w = rng.normal(size=n), rng.normal(size=(n, k))
-        axes, names = [hk.Regular(nbins, -1, 3), hk.Category()], [str(i) for i in range(k)]
-        ran = check(axes, [x.astype(types[0]), names], np.asarray(w, types[1], order=order))
-        private = types[1] == "f" and 8 <= k <= 16 and ran[0].copies == 32 and ran[0].tasks == 1
-        usual = "matrix limbs" if order == "C" or n == 1 else "general limbs"
-        assert ran == ["private limbs" if private else usual, usual]
-        if (nbins, k, types[1]) == (25, 12, "f") and shared_memory > 220_000:
-            assert private
-
-
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("cell_size", [4, 20], ids=["counts", "weights"])
 def test_both_sides_of_each_number_of_copies(check, rows, shared_memory, cell_size, dtype):

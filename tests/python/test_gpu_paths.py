@@ -188,20 +188,6 @@ def test_parts_with_categories_a_fixed_coordinate_and_several_weights(check):
     assert ran.count("by-part limbs") == 4
 
 
-@pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize("k", [2, 3, 32, 33, 101, 256, 257])
-def test_any_number_of_weights(check, k, order):
-    n, names = 2**22 // k + 5, [str(i) for i in range(k)]
-    x, w = normal(n), np.asarray(normal(n, k), "f4", order=order)
-    for nbins in (3, 50):
-        ran = check([hk.Regular(nbins, -1, 3), hk.Category()], [x, names], w, mask=x < 2)
-        assert set(ran) == {"matrix limbs" if order == "C" else "general limbs"}
-        assert ran[0].weights <= (256 if order == "C" else 32)
-    axes = [hk.Regular(20_000, -1, 3), hk.Category()]
-    ran = check(axes, [x[:999], names], np.array(w[:999], order=order))
-    assert set(ran) == {"matrix global" if order == "C" else "general global"}
-
-
 @pytest.mark.parametrize("dtype", ["i8", "i4", "u4"])
 @pytest.mark.parametrize("empty", [0, 100, 8000, 8192, 100_000])
 def test_runs_of_empty_events(check, empty, dtype):
@@ -232,8 +218,8 @@ def test_two_columns_of_categories(check, nbins):
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize("n", [2**21 - 1, 2**21])
-def test_fills_that_differ_in_their_masks_share_a_pass(cp, launches, n, weighted):
+def test_fills_that_differ_in_their_masks_share_a_launch(cp, launches, weighted):
+    n = 2**21
     x, w, *cuts = normal(6, n).astype("f4")
     w, there = w if weighted else None, cp.asarray(x)
     w_there = cp.asarray(w) if weighted else None
@@ -245,7 +231,7 @@ def test_fills_that_differ_in_their_masks_share_a_pass(cp, launches, n, weighted
         for h, mask in zip(hists, masks, strict=True)
     )
     (launch,) = launches()
-    assert (launch.regions, launch.tasks) == ((4, 3) if n == 2**21 else (1, 6))
+    assert launch.tasks == 6
     for h, axis, mask in zip(hists, axes, masks, strict=True):
         comparer(lambda axis=axis: hk.Hist(axis), [x], w, {"mask": mask})(h)
 

@@ -175,14 +175,18 @@ def test_several_threads(cp):
 
 @gpu
 def test_out_of_device_memory_loses_nothing(cp):
-    h = hk.Hist(hk.Regular(4_000_000, 0, 1), hk.Category()).fill_gpu([0.5], "a")
-    cp.get_default_memory_pool().free_all_blocks()
-    hog = cp.cuda.Memory(cp.cuda.Device().mem_info[0] - (30 << 20))
+    """In a new process, whose pool has nothing to spare."""
+    code = """
+import cupy, pytest
+h = hk.Hist(hk.Regular(8_000_000, 0, 1), hk.Category()).fill_gpu([0.5], "a")
+hog = cupy.cuda.Memory(cupy.cuda.Device().mem_info[0] - (30 << 20))
+for call in (lambda: h.fill_gpu([0.5], "b"), h.gpu_values):
     with pytest.raises(MemoryError, match="out of device memory"):
-        h.fill_gpu([0.5], "b")
-    del hog
-    assert (list(h.axes[1]), h.nentries, h.integral()) == (["a"], 1, 1)
-    assert h.fill_gpu([0.5], "b").nentries == 2
+        call()
+del hog
+print(list(h.axes[1]), h.nentries, cupy.asarray(h.gpu_values()).sum(), h.integral())
+print(h.fill_gpu([0.5], "b").nentries)"""
+    assert run_python(code).stdout == "['a'] 1 1.0 1.0\n2\n"
 
 
 @gpu
