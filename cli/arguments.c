@@ -3,19 +3,22 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/cli.h"
 
 /* getopt takes any unique prefix, and a new option would break the scripts that use one. */
 static void refuse_prefix(char **argv, const char *name) {
     const char *typed = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
-    if (strncmp(typed + 2, name, strlen(name)) != 0)
+    if (strncmp(typed + strspn(typed, "-"), name, strlen(name)) != 0)
         misuse("there is no option %s: write --%s in full", typed, name);
 }
 
 int next_option(int argc, char **argv, const char *letters, const struct option *options) {
     int which = -1;
-    int option = getopt_long(argc, argv, letters, options, &which);
+    /* ROOT's hadd has long options with one dash. */
+    int option =
+        (running == &HADD ? getopt_long_only : getopt_long)(argc, argv, letters, options, &which);
     if (which >= 0)
         refuse_prefix(argv, options[which].name);
     if (option == 'h') {
@@ -55,8 +58,30 @@ double parse_real(const char *text, const char *what) {
     return real;
 }
 
+size_t parse_size(const char *text, const char *what) {
+    static const char PREFIXES[] = "kmgt";
+    enum { LEAST_BARE = 100000 }; /* less, with no unit, was surely meant as MB or GB */
+    char *unit;
+    double bytes = strtod(text, &unit);
+    unit += strspn(unit, " ");
+    bool is_bare = !*unit;
+    const char *prefix = is_bare ? NULL : strchr(PREFIXES, tolower((unsigned char)*unit));
+    bool binary = prefix && tolower((unsigned char)unit[1]) == 'i';
+    for (const char *p = PREFIXES; prefix && p <= prefix; p++)
+        bytes *= binary ? 1024 : 1000;
+    unit += (prefix != NULL) + binary;
+    if ((*unit && strcasecmp(unit, "B") != 0) ||
+        !(bytes >= (is_bare ? LEAST_BARE : 1) && bytes < 0x1p63))
+        misuse("%s must be a size with its unit, such as 500M or 1.5GB, not \"%s\"", what, text);
+    return (size_t)bytes;
+}
+
 unsigned parse_format(const char *text) {
-    if (strcmp(text, "uhi") != 0 && strcmp(text, "fhist") != 0)
-        misuse("the format must be fhist or uhi, not \"%s\"", text);
-    return *text == 'u' ? HIST_UHI : 0;
+    unsigned flag = strcmp(text, "fhist") == 0  ? HIST_FHIST
+                    : strcmp(text, "uhi") == 0  ? HIST_UHI
+                    : strcmp(text, "root") == 0 ? HIST_ROOT
+                                                : 0;
+    if (!flag)
+        misuse("the format must be fhist, uhi or root, not \"%s\"", text);
+    return flag;
 }

@@ -18,13 +18,39 @@ typedef struct command {
     int (*run)(int argc, char **argv); /* returns the exit status */
 } command;
 
-extern const command MERGE, CONVERT, FILL, LS, SHOW, DIFF;
+extern const command MERGE, HADD, CONVERT, FILL, LS, SHOW, DIFF;
 extern const command *running;
 
 /* The exit status of a failure. diff keeps 1 for a difference. */
 static inline int failure_status(void) {
     return running == &DIFF ? EXIT_TROUBLE : EXIT_FAILURE;
 }
+
+/* That of a mistake in the arguments. ROOT's hadd has only one for all failures. */
+static inline int misuse_status(void) {
+    return running == &HADD ? EXIT_FAILURE : EXIT_USAGE;
+}
+
+/* ---- Histograms and numbers in files ---- */
+
+typedef struct value {
+    hist_t *h; /* NULL for a number; the caller frees it */
+    hist_number number;
+} value;
+
+/* These two note a failure. The first gives NULL for it, and the second false. */
+hist_file_t *open_to_read(const char *path);
+bool read_value(hist_file_t *file, const char *name, value *v);
+
+#define ABOUT_PATTERNS                                                                             \
+    "A PATTERN is a name or a directory in the file, and may have *, ? and [...] within its\n"     \
+    "parts, or ** for any directories. Quote it for the shell. With none, all are taken.\n"
+
+/* The shortest text that reads back as the number. */
+typedef struct digits {
+    char text[32];
+} digits;
+digits digits_of(hist_number number);
 
 /* ---- Output ---- */
 
@@ -44,7 +70,7 @@ void *needed(void *memory);
 int finish_output(int status);
 
 /* One element of the array that ls --json prints. */
-void print_json(const char *name, const hist_t *h);
+void print_json(const char *name, value v);
 
 /* ---- Axes. The caller frees the arrays. ---- */
 
@@ -75,7 +101,9 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 void expect_arguments(int argc, int least, int most);
 size_t parse_count(const char *text, const char *what);
 double parse_real(const char *text, const char *what);
-/* HIST_UHI or 0. */
+/* Bytes, from a text such as "1.5G" or "512MiB". */
+size_t parse_size(const char *text, const char *what);
+/* The flag of a format. */
 unsigned parse_format(const char *text);
 
 typedef struct paths {
@@ -83,8 +111,38 @@ typedef struct paths {
     size_t n;
 } paths;
 
+/* Adds the lines of a text file, trimmed, less the blank ones and those that start with "#". */
+void add_lines(paths *list, const char *file);
 /* The arguments, with each @FILE replaced by the paths that it lists. */
 paths expand_lists(char *const *arguments, int n);
 void free_paths(paths list);
+
+/* ---- What merge, hadd and convert share ---- */
+
+typedef struct merge_request {
+    hist_merge_options options;
+    unsigned format;
+    bool quiet;
+    /* Chooses the objects by `names`, which are sorted, or is NULL for all. */
+    bool (*wanted)(paths names, const char *name);
+    paths names;
+} merge_request;
+
+enum { FORMAT = 256, TOLERANCE, ALLOW_REPEATS, ONLY_HISTOGRAMS, MEMORY, N_MERGE_OPTIONS };
+/* clang-format off */
+#define MERGE_OPTIONS                                                                              \
+    {"help", no_argument, NULL, 'h'},                                                              \
+    {"allow-repeats", no_argument, NULL, ALLOW_REPEATS},                                           \
+    {"only-histograms", no_argument, NULL, ONLY_HISTOGRAMS},                                       \
+    {"memory", required_argument, NULL, MEMORY},                                                   \
+    {"tolerance", required_argument, NULL, TOLERANCE},                                             \
+    {"format", required_argument, NULL, FORMAT}
+/* clang-format on */
+/* Takes one of those, or -f, -j or -k as merge has them. */
+void take_merge_option(merge_request *request, int option);
+/* The first of the sorted names that does not sort before this one, or "". */
+const char *name_from(paths names, const char *name);
+/* Merges the files that the arguments after the first name into that one. */
+int merge_arguments(merge_request *request, int argc, char **argv);
 
 #endif

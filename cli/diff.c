@@ -1,5 +1,6 @@
 /* histkit diff. */
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -12,6 +13,7 @@ enum { RTOL = 256, DIFFERENT = 1, LINE_BYTES = 8192 };
 typedef struct side {
     const char *path;
     hist_file_t *file;
+    paths patterns; /* those that match in it */
     const char *const *names;
     size_t n, next;
 } side;
@@ -107,16 +109,22 @@ static void compare(findings *f, const hist_t *a, const hist_t *b, const side si
         report(f, "exact only in %s", sides[!(hist_flags(a) & HIST_EXACT)].path);
 }
 
-/* Also reads a histogram that has no partner, so that damage is never taken for a difference. */
-static hist_t *read_next(findings *f, side *s) {
+static void compare_numbers(findings *f, hist_number a, hist_number b) {
+    long double x = a.type == HIST_I64 ? (long double)a.integer : a.real;
+    long double y = b.type == HIST_I64 ? (long double)b.integer : b.real;
+    bool close =
+        isfinite(x - y) && fabsl(x - y) <= f->rtol * (fabsl(x) > fabsl(y) ? fabsl(x) : fabsl(y));
+    if (!close && x != y && !(isnan(x) && isnan(y)))
+        report(f, "%s against %s", digits_of(a).text, digits_of(b).text);
+}
+
+/* Also reads what has no partner, so that damage is never taken for a difference. */
+static bool read_next(findings *f, side *s, value *v) {
     name_in_crashes(s->path);
     f->name = s->names[s->next++];
-    hist_t *h = hist_file_read(s->file, f->name);
-    if (!h) {
-        failure();
-        f->trouble = true;
-    }
-    return h;
+    bool read = read_value(s->file, f->name, v);
+    f->trouble |= !read;
+    return read;
 }
 
 static void compare_next(findings *f, side sides[2]) {
@@ -125,29 +133,61 @@ static void compare_next(findings *f, side sides[2]) {
                 : second->next == second->n
                     ? -1
                     : strcmp(first->names[first->next], second->names[second->next]);
-    hist_t *a = order <= 0 ? read_next(f, first) : NULL;
-    hist_t *b = order >= 0 ? read_next(f, second) : NULL;
-    if (a && b)
-        compare(f, a, b, sides);
-    else if (order)
+    value a = {0}, b = {0};
+    bool has_a = order <= 0 && read_next(f, first, &a),
+         has_b = order >= 0 && read_next(f, second, &b);
+    if (order)
         report(f, "only in %s", sides[order > 0].path);
-    hist_free(a);
-    hist_free(b);
+    else if (a.h && b.h)
+        compare(f, a.h, b.h, sides);
+    else if (has_a && has_b && (a.h || b.h))
+        report(f, "a number in %s, but a histogram in the other", sides[!b.h].path);
+    else if (has_a && has_b)
+        compare_numbers(f, a.number, b.number);
+    hist_free(a.h);
+    hist_free(b.h);
     fflush(stdout); /* so that a crash on the next pair loses nothing */
 }
 
-static bool open_side(side *s) {
+static hist_status select_in(side *s, paths patterns) {
     name_in_crashes(s->path);
-    s->file = hist_file_open(s->path, HIST_FILE_READ);
-    if (s->file && !hist_file_list(s->file, &s->names, &s->n))
+    return hist_file_select(s->file, (const char *const *)patterns.items, patterns.n, &s->names,
+                            &s->n);
+}
+
+/* A pattern that matches in only one file is a difference, and no error. */
+static hist_status select_in_both(side sides[2], paths patterns) {
+    for (size_t i = 0; i < patterns.n; i++) {
+        int misses = 0;
+        for (side *s = sides; s < sides + 2; s++) {
+            hist_status status = select_in(s, (paths){&patterns.items[i], 1});
+            if (status && (status != HIST_ERROR_NO_NAME || ++misses == 2))
+                return status;
+            if (!status)
+                s->patterns.items[s->patterns.n++] = patterns.items[i];
+        }
+    }
+    for (side *s = sides; s < sides + 2; s++)
+        if ((s->patterns.n || !patterns.n) && select_in(s, s->patterns))
+            return hist_last_status();
+    return HIST_OK;
+}
+
+static bool open_sides(side sides[2], paths patterns) {
+    for (side *s = sides; s < sides + 2; s++) {
+        s->patterns.items = needed(calloc(patterns.n + 1, sizeof *patterns.items));
+        if (!(s->file = open_to_read(s->path)))
+            return false;
+    }
+    if (!select_in_both(sides, patterns))
         return true;
     failure();
     return false;
 }
 
-static int compare_files(const char *a, const char *b, double rtol) {
+static int compare_files(const char *a, const char *b, paths patterns, double rtol) {
     side sides[2] = {{.path = a}, {.path = b}};
-    findings f = {.rtol = rtol, .trouble = !open_side(&sides[0]) || !open_side(&sides[1])};
+    findings f = {.rtol = rtol, .trouble = !open_sides(sides, patterns)};
     if (!f.trouble && !sides[0].n && !sides[1].n) {
         note("neither file holds a histogram");
         f.trouble = true;
@@ -155,8 +195,10 @@ static int compare_files(const char *a, const char *b, double rtol) {
     for (bool opened = !f.trouble;
          opened && (sides[0].next < sides[0].n || sides[1].next < sides[1].n);)
         compare_next(&f, sides);
-    hist_file_free(sides[0].file);
-    hist_file_free(sides[1].file);
+    for (side *s = sides; s < sides + 2; s++) {
+        hist_file_free(s->file);
+        free(s->patterns.items);
+    }
     return f.trouble ? EXIT_TROUBLE : f.different ? DIFFERENT : EXIT_SUCCESS;
 }
 
@@ -169,13 +211,15 @@ static int run_diff(int argc, char **argv) {
         if (!(rtol >= 0 && isfinite(rtol)))
             misuse("--rtol must be finite and at least 0, not %s", optarg);
     }
-    expect_arguments(argc, 2, 2);
-    return compare_files(argv[optind], argv[optind + 1], rtol);
+    expect_arguments(argc, 2, INT_MAX);
+    return compare_files(argv[optind], argv[optind + 1],
+                         (paths){argv + optind + 2, (size_t)(argc - optind - 2)}, rtol);
 }
 
 const command DIFF = {
-    "diff", "[--rtol R] A B", "Compares the histograms of two files",
+    "diff", "[--rtol R] A B [PATTERN...]", "Compares the histograms and numbers of two files",
     "It names each that only one file has or that differs, with its worst bin and the\n"
-    "chi-square. The exit status is 0 if all agree, 1 if not, and 2 for trouble.\n\n"
+    "chi-square. The exit status is 0 if all agree, 1 if not, and 2 for trouble.\n" ABOUT_PATTERNS
+    "\n"
     "      --rtol R  let two numbers differ by R times the larger; the default is 0\n",
     run_diff};

@@ -4,12 +4,12 @@
 
 #include "cli/cli.h"
 
-enum { AXIS = 256, WEIGHT, TITLE, CLAMP, EXACT, PART, GPU, THREADS, FORMAT };
+enum { AXIS = N_MERGE_OPTIONS, WEIGHT, TITLE, CLAMP, EXACT, PART, GPU, THREADS };
 
 typedef struct request {
     char *axes[HIST_MAX_AXES]; /* COLUMN:BINS, until make_axis cuts each at its colon */
     const char *title;
-    unsigned histogram_flags, write_flags;
+    unsigned histogram_flags, format, write_flags;
     hist_events events;
     hist_fill_options options;
 } request;
@@ -102,25 +102,25 @@ static void take_option(request *r, int option) {
     else if (option == THREADS)
         r->options.threads = parse_count(optarg, "the number of threads");
     else if (option == FORMAT)
-        r->write_flags = (r->write_flags & ~HIST_UHI) | parse_format(optarg);
+        r->format = parse_format(optarg);
     else
         r->write_flags |= HIST_OVERWRITE;
 }
 
-static hist_status save(const hist_t *h, const char *path, const char *name, unsigned flags,
+static hist_status save(const hist_t *h, const char *path, const char *name, const request *r,
                         bool commit) {
     name_in_crashes(path);
-    hist_file_t *file = hist_file_open(path, HIST_FILE_ADD);
-    bool saved =
-        file && !hist_file_write(file, h, name, flags) && !(commit && hist_file_commit(file));
+    hist_file_t *file = hist_file_open(path, HIST_FILE_ADD | r->format);
+    bool saved = file && !hist_file_write(file, h, name, r->write_flags) &&
+                 !(commit && hist_file_commit(file));
     hist_file_free(file);
     return saved ? HIST_OK : hist_last_status();
 }
 
 /* So that a long fill does not end in a name that is taken. */
-static hist_status try_saving(const char *path, const char *name, unsigned flags) {
+static hist_status try_saving(const char *path, const char *name, const request *r) {
     hist_t *tiny = hist_new((const double[]){0, 1}, 2);
-    hist_status status = tiny ? save(tiny, path, name, flags, false) : hist_last_status();
+    hist_status status = tiny ? save(tiny, path, name, r, false) : hist_last_status();
     hist_free(tiny);
     return status;
 }
@@ -152,8 +152,8 @@ static int run_fill(int argc, char **argv) {
         misuse("give at least one --axis");
     hist_t *h = make_histogram(&r);
     const char *input = argv[optind], *output = argv[optind + 1], *name = argv[optind + 2];
-    bool done = h && !try_saving(output, name, r.write_flags) && !fill(h, input, &r) &&
-                !save(h, output, name, r.write_flags, true);
+    bool done = h && !try_saving(output, name, &r) && !fill(h, input, &r) &&
+                !save(h, output, name, &r, true);
     hist_free(h);
     return done ? EXIT_SUCCESS : failure();
 }
@@ -174,6 +174,6 @@ const command FILL = {
     "      --part K/N                   only part K, from 0, of N equal runs of rows\n"
     "      --gpu                        fill on the GPU; an error if there is none\n"
     "      --threads N                  use at most N CPU threads\n"
-    "      --format F                   the layout: fhist (the default) or uhi\n"
+    "      --format F                   fhist, uhi or root; by default root for *.root\n"
     "  -f, --overwrite                  replace a histogram of that name\n",
     run_fill};

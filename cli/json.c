@@ -5,15 +5,9 @@
 
 #include "cli/cli.h"
 
-/* The shortest digits that read back as x. JSON has no NaN or infinity. */
+/* JSON has no NaN or infinity. */
 static void json_number(double x) {
-    char text[32] = "null";
-    for (int digits = 15; isfinite(x) && digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, x);
-        if (strtod(text, NULL) == x)
-            break;
-    }
-    fputs(text, stdout);
+    fputs(isfinite(x) ? digits_of((hist_number){HIST_F64, .real = x}).text : "null", stdout);
 }
 
 static void json_string(const char *before, const char *text) {
@@ -91,13 +85,12 @@ static void json_count(const char *key, uint64_t n) {
         printf(", \"%s\": %" PRIu64, key, n);
 }
 
-void print_json(const char *name, const hist_t *h) {
+static void json_histogram(const hist_t *h) {
     unsigned flags = hist_flags(h);
     uint64_t nentries = 0, nfills = 0;
     double integral = NAN; /* which it stays for a profile */
     hist_get_entries(h, &nentries, &nfills);
     hist_integral(h, 0, &integral);
-    json_string("  {\"name\": ", name);
     json_string(", \"title\": ", hist_title(h));
     json_count("nentries", nentries);
     json_count("nfills", nfills);
@@ -114,4 +107,12 @@ void print_json(const char *name, const hist_t *h) {
         hist_axis_free(axis);
     }
     fputs("]}", stdout);
+}
+
+void print_json(const char *name, value v) {
+    json_string("  {\"name\": ", name);
+    if (v.h)
+        json_histogram(v.h);
+    else
+        printf(", \"number\": %s}", isfinite(v.number.real) ? digits_of(v.number).text : "null");
 }

@@ -1,4 +1,4 @@
-/* Lists of input files: @list.txt. */
+/* Lists in text files, such as @inputs.txt. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -31,7 +31,7 @@ static _Noreturn void refuse(const char *name, const char *cause) {
     exit(EXIT_FAILURE);
 }
 
-static void add_listed(paths *list, const char *name) {
+void add_lines(paths *list, const char *name) {
     FILE *stream = fopen(name, "r");
     if (!stream)
         refuse(name, strerror(errno));
@@ -39,14 +39,11 @@ static void add_listed(paths *list, const char *name) {
     char *text = NULL;
     ssize_t length = getdelim(&text, &(size_t){0}, '\0', stream);
     if (length > 0 && text[length - 1] == '\0')
-        refuse(name, "it is binary or UTF-16, but must be UTF-8 text with a path on each line");
+        refuse(name, "it is binary or UTF-16, but must be UTF-8 text with one on each line");
     if (ferror(stream) || !feof(stream))
         refuse(name, strerror(errno));
-    size_t before = list->n;
     for (char *rest = length > 0 ? text : NULL; rest;)
         add_line(list, strsep(&rest, "\r\n"));
-    if (list->n == before)
-        refuse(name, "it names no files");
     free(text);
     fclose(stream);
 }
@@ -54,10 +51,13 @@ static void add_listed(paths *list, const char *name) {
 paths expand_lists(char *const *arguments, int n) {
     paths list = {0};
     for (int i = 0; i < n; i++) {
+        size_t before = list.n;
         if (*arguments[i] == '@')
-            add_listed(&list, arguments[i] + 1);
+            add_lines(&list, arguments[i] + 1);
         else
             add(&list, arguments[i]);
+        if (list.n == before)
+            refuse(arguments[i] + 1, "it names no files");
     }
     return list;
 }

@@ -1,5 +1,6 @@
 /* histkit ls. */
 #include <inttypes.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,9 +67,7 @@ static void print_attr_names(const hist_t *h) {
     hist_attrs_free(attrs);
 }
 
-static void print_plain(const char *name, const hist_t *h, size_t width) {
-    print_text(stdout, name);
-    printf("%*s", width > strlen(name) ? (int)(width - strlen(name)) : 0, "");
+static void print_histogram(const hist_t *h) {
     print_entries(h);
     for (size_t a = 0; a < hist_ndim(h); a++) {
         hist_axis_t *axis = needed(hist_copy_axis(h, a));
@@ -82,30 +81,37 @@ static void print_plain(const char *name, const hist_t *h, size_t width) {
     putchar('\n');
 }
 
+static void print_plain(const char *name, value v, size_t width) {
+    print_text(stdout, name);
+    printf("%*s", width > strlen(name) ? (int)(width - strlen(name)) : 0, "");
+    if (v.h)
+        print_histogram(v.h);
+    else
+        printf(" %20s  a number\n", digits_of(v.number).text);
+}
+
 /* A histogram that cannot be read is reported, and the others are still listed. */
-static int list(hist_file_t *file, bool json) {
+static int list(hist_file_t *file, char **patterns, size_t n_patterns, bool json) {
     const char *const *names;
     size_t n, width = 0, listed = 0;
-    if (hist_file_list(file, &names, &n))
+    if (hist_file_select(file, (const char *const *)patterns, n_patterns, &names, &n))
         return failure();
     for (size_t i = 0; i < n; i++)
         if (strlen(names[i]) > width && strlen(names[i]) <= WIDEST_NAME_COLUMN)
             width = strlen(names[i]);
     fputs(json ? "[" : "", stdout);
     for (size_t i = 0; i < n; i++) {
-        hist_t *h = hist_file_read(file, names[i]);
-        if (!h) {
-            failure();
+        value v;
+        if (!read_value(file, names[i], &v))
             continue;
-        }
         if (json) {
             fputs(listed ? ",\n" : "\n", stdout);
-            print_json(names[i], h);
+            print_json(names[i], v);
         } else {
-            print_plain(names[i], h, width);
+            print_plain(names[i], v, width);
         }
         listed++;
-        hist_free(h);
+        hist_free(v.h);
     }
     fputs(json ? "\n]\n" : "", stdout);
     return listed == n ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -117,16 +123,16 @@ static int run_ls(int argc, char **argv) {
     bool json = false;
     while (next_option(argc, argv, ":h", OPTIONS) == JSON)
         json = true;
-    expect_arguments(argc, 1, 1);
+    expect_arguments(argc, 1, INT_MAX);
     setlocale(LC_CTYPE, "C.UTF-8"); /* for mblen: JSON must be valid UTF-8, and names may not be */
-    name_in_crashes(argv[optind]);
-    hist_file_t *file = hist_file_open(argv[optind], HIST_FILE_READ);
-    int status = file ? list(file, json) : failure();
+    hist_file_t *file = open_to_read(argv[optind]);
+    int status =
+        file ? list(file, argv + optind + 1, (size_t)(argc - optind - 1), json) : EXIT_FAILURE;
     hist_file_free(file);
     return status;
 }
 
-const command LS = {"ls", "[--json] FILE", "Lists a file's histograms",
-                    "It reads every one, so it also checks the file.\n\n"
+const command LS = {"ls", "[--json] FILE [PATTERN...]", "Lists a file's histograms and numbers",
+                    "It reads every one, so it also checks the file.\n" ABOUT_PATTERNS "\n"
                     "      --json  print a JSON array, with all edges, categories and attributes\n",
                     run_ls};

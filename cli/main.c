@@ -4,13 +4,13 @@
 
 #include "cli/cli.h"
 
-static const command *const COMMANDS[] = {&MERGE, &FILL, &LS, &SHOW, &DIFF, &CONVERT, NULL};
+static const command *const COMMANDS[] = {&MERGE, &HADD, &FILL, &LS, &SHOW, &DIFF, &CONVERT, NULL};
 
 const command *running;
 
 static void print_help(FILE *stream) {
     fputs("usage: histkit COMMAND [ARGUMENT...]\n\n"
-          "Fills, merges, shows and compares histograms in HDF5 files.\n\n",
+          "Fills, merges, shows and compares histograms in HDF5 and ROOT files.\n\n",
           stream);
     for (const command *const *c = COMMANDS; *c; c++)
         fprintf(stream, "  %-8s %s\n", (*c)->name, (*c)->summary);

@@ -51,7 +51,7 @@ void misuse(const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, " (see 'histkit %s%s--help')\n", running ? running->name : "",
             running ? " " : "");
-    exit(EXIT_USAGE);
+    exit(misuse_status());
 }
 
 void *needed(void *memory) {

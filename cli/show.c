@@ -15,23 +15,38 @@ static size_t terminal_width(void) {
     return window.ws_col && window.ws_col < NARROWEST ? NARROWEST : window.ws_col;
 }
 
-static int show(hist_file_t *file, const char *const *names, size_t n) {
+static bool draw(const char *name, value v) {
     static char picture[HIST_DRAW_SIZE];
-    if (n == 0 && hist_file_list(file, &names, &n))
+    static bool is_first = true;
+    if (!v.h)
+        snprintf(picture, sizeof picture, "%s\n", digits_of(v.number).text);
+    else if (hist_draw(v.h, terminal_width(), picture, sizeof picture))
+        return false;
+    fputs(is_first ? "" : "\n", stdout);
+    is_first = false;
+    print_text(stdout, name);
+    printf("\n%s", picture);
+    return true;
+}
+
+/* A NULL pattern stands for all. */
+static int show(hist_file_t *file, const char *pattern) {
+    const char *const *names;
+    size_t n;
+    if (hist_file_select(file, &pattern, pattern != NULL, &names, &n))
         return failure();
     if (n == 0) {
         note("the file holds no histograms");
         return EXIT_FAILURE;
     }
     for (size_t i = 0; i < n; i++) {
-        hist_t *h = hist_file_read(file, names[i]);
-        bool drawn = h && !hist_draw(h, terminal_width(), picture, sizeof picture);
-        hist_free(h);
+        value v;
+        if (!read_value(file, names[i], &v))
+            return EXIT_FAILURE;
+        bool drawn = draw(names[i], v);
+        hist_free(v.h);
         if (!drawn)
             return failure();
-        fputs(i ? "\n" : "", stdout);
-        print_text(stdout, names[i]);
-        printf("\n%s", picture);
     }
     return EXIT_SUCCESS;
 }
@@ -40,13 +55,13 @@ static int run_show(int argc, char **argv) {
     static const struct option OPTIONS[] = {{"help", no_argument, NULL, 'h'}, {0}};
     next_option(argc, argv, ":h", OPTIONS);
     expect_arguments(argc, 1, INT_MAX);
-    name_in_crashes(argv[optind]);
-    hist_file_t *file = hist_file_open(argv[optind], HIST_FILE_READ);
-    const char *const *names = (const char *const *)argv + optind + 1;
-    int status = file ? show(file, names, (size_t)(argc - optind - 1)) : failure();
+    hist_file_t *file = open_to_read(argv[optind]);
+    int status = file ? show(file, argv[optind + 1]) : EXIT_FAILURE;
+    for (int i = optind + 2; !status && i < argc; i++)
+        status = show(file, argv[i]);
     hist_file_free(file);
     return status;
 }
 
-const command SHOW = {"show", "FILE [NAME...]", "Draws histograms in the terminal",
-                      "With no NAME, it draws all of them.\n", run_show};
+const command SHOW = {"show", "FILE [PATTERN...]", "Draws histograms in the terminal",
+                      ABOUT_PATTERNS, run_show};

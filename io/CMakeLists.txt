@@ -4,7 +4,7 @@ if(NOT HDF5_FOUND)
                       "hdf5-devel (Fedora, AlmaLinux) or hdf5 (conda-forge).")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c hdf5/*.c layouts/*.c file/*.c merge/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c hdf5/*.c layouts/*.c hdf5_format/*.c events/*.c file/*.c merge/*.c)
 target_sources(histkit_objects PRIVATE ${sources})
 target_include_directories(histkit_objects SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 target_link_libraries(histkit_objects PUBLIC ${HDF5_C_LIBRARIES})

@@ -23,8 +23,10 @@ hist_status hist_unpack_piece(hist_t *h, const void *bytes, size_t size);
 
 /* ---- Files ---- */
 
-/* Files are HDF5, in FHist.jl's layout or UHI's; reading detects which. A name is a path in the
- * file, such as "a/b". A file on disk changes all at once or not at all. */
+/* Files are ROOT's, or HDF5 in FHist.jl's layout or UHI's. One that exists is known by its
+ * contents. A new one is ROOT's if its path ends in ".root", unless a format is given: HIST_FHIST,
+ * HIST_UHI or HIST_ROOT. A name is a path in the file, such as "a/b". A file on disk changes all at
+ * once or not at all. */
 
 /* Creates the file or adds to it; an existing name is an error. */
 hist_status hist_save(const hist_t *h, const char *file, const char *name);
@@ -48,20 +50,41 @@ typedef enum hist_file_mode {
     HIST_FILE_RAW = 4      /* as ADD, for a file of any format that another library writes */
 } hist_file_mode;
 
-/* To be written, a file is built under a hidden name. Other writers of that path wait in this call
+/* A format may be added to the mode: HIST_FILE_ADD | HIST_ROOT.
+ *
+ * To be written, a file is built under a hidden name. Other writers of that path wait in this call
  * until it is committed or freed, so one thread must not open it for writing twice. A forked child
  * can only free a file that its parent opened for writing. */
-hist_file_t *hist_file_open(const char *path, hist_file_mode mode);
+hist_file_t *hist_file_open(const char *path, unsigned mode);
 /* The same, but it never waits: while another writer has the path, it gives HIST_OK and NULL. */
-hist_status hist_file_try_open(const char *path, hist_file_mode mode, hist_file_t **file);
+hist_status hist_file_try_open(const char *path, unsigned mode, hist_file_t **file);
 /* With HIST_FILE_RAW: the path of the hidden copy, empty for a new file, which is to be changed in
  * place and closed before the commit. It is valid until then. */
 const char *hist_file_raw_path(const hist_file_t *file);
-/* The names of all histograms, sorted. They are valid until the file is written to or freed. */
+
+typedef enum hist_item_kind {
+    HIST_ITEM_HISTOGRAM = 0,
+    HIST_ITEM_NUMBER = 1,
+    HIST_ITEM_DIRECTORY = 2
+} hist_item_kind;
+
+/* What has this name. Like a read, it looks only at what leads there. */
+hist_status hist_file_find(hist_file_t *file, const char *name, hist_item_kind *kind);
+/* The names of all histograms, sorted. They are valid until the next hist_file_select, or until the
+ * file is written to or freed. */
 hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t *n);
+/* The same for the histograms and numbers that any of the patterns stands for, or for all if there
+ * are none. A pattern is a name or, failing that, has *, ? and [...] within its parts, or ** as a
+ * part for any number of them. A directory stands for all below it. One that stands for nothing
+ * gives HIST_ERROR_NO_NAME. */
+hist_status hist_file_select(hist_file_t *file, const char *const *patterns, size_t n_patterns,
+                             const char *const **names, size_t *n);
 hist_t *hist_file_read(hist_file_t *file, const char *name);
-/* Flags: HIST_UHI, and HIST_OVERWRITE, which replaces a histogram but nothing else. */
+hist_status hist_file_read_number(hist_file_t *file, const char *name, hist_number *number);
+/* Flags: HIST_UHI, and HIST_OVERWRITE, which replaces a histogram or a number but nothing else. */
 hist_status hist_file_write(hist_file_t *file, const hist_t *h, const char *name, unsigned flags);
+hist_status hist_file_write_number(hist_file_t *file, const hist_number *number, const char *name,
+                                   unsigned flags);
 /* Puts what was written on disk. Whether or not it succeeds, the file can then only be freed. */
 hist_status hist_file_commit(hist_file_t *file);
 /* Drops whatever was not committed. */
@@ -75,27 +98,42 @@ void hist_abandon_files(void);
 typedef enum hist_merge_event {
     HIST_MERGED = 0,  /* the input is in the sum; the text is its path */
     HIST_SKIPPED = 1, /* with HIST_SKIP_BAD, none of it is; the text says why */
-    HIST_LEFT_OUT = 2 /* the text names an object that is not a histogram; each is named once */
+    HIST_LEFT_OUT = 2 /* the text names an object that the flags leave out; each is named once */
 } hist_merge_event;
+
+#define HIST_MERGE_MEMORY 1500000000
+/* For `compression`, beside ROOT's own settings such as 101 or 505. */
+enum { HIST_UNCOMPRESSED = -1, HIST_AS_FIRST_INPUT = -2 };
 
 typedef struct hist_merge_options {
     size_t size;
-    /* HIST_OVERWRITE, HIST_UHI, HIST_SKIP_BAD; HIST_ALLOW_REPEATS, which also lets the output be
-     * an input; and HIST_ISOLATE, with which an input that crashes libhdf5 is just a bad one. */
+    /* A format, and any of:
+     * HIST_OVERWRITE or HIST_APPEND, for an output that exists;
+     * HIST_SKIP_BAD, which leaves out, whole, the inputs that cannot be read;
+     * HIST_ONLY_HISTOGRAMS or HIST_NO_TREES, without which what cannot be merged is an error;
+     * HIST_ALLOW_REPEATS, which also lets the output be an input;
+     * HIST_ISOLATE, with which an input that crashes libhdf5 is just a bad one. */
     unsigned flags;
-    size_t jobs;      /* above 1, that many forked processes read the inputs; at most 1024 */
+    size_t jobs;      /* above 1, that many forked processes share the objects; at most 1024 */
     double tolerance; /* edges may differ by this fraction of a bin, below 0.5; the first stay */
-    /* Called in this thread, in the order of the inputs. Returning false cancels the merge. */
+    size_t memory;    /* a sum of more bytes is made in passes; 0 means HIST_MERGE_MEMORY */
+    int compression;  /* of a ROOT output; 0 means 101 */
+    void *context;    /* for the callbacks, which are called in this thread */
+    /* Called in the order of the inputs, once their fate is known and before the output appears.
+     * Returning false cancels the merge. */
     bool (*report)(void *context, hist_merge_event event, size_t input, const char *text);
-    void *context; /* for all three callbacks */
     /* Asked about 20 times a second, also during waits. Returning true cancels the merge. */
     bool (*cancelled)(void *context);
-    /* Told, once for each histogram, what hist_last_warning would say of adding it. */
-    void (*warn)(void *context, size_t input, const char *text);
+    /* Told how many inputs a pass has read. Passes count from 1; the inputs are listed in pass 0.
+     */
+    void (*progress)(void *context, size_t pass, size_t inputs);
+    /* Chooses what is merged; a directory that leads to a choice is kept. It is also called in the
+     * forked processes, so its answer must depend on the name alone. */
+    bool (*wanted)(void *context, const char *name);
 } hist_merge_options;
 
-/* Writes a new file with the sum, over the inputs, of each histogram that any of them has. Sums are
- * taken in the order of the inputs, so the output's bytes do not depend on `jobs`. */
+/* Writes a new file with the sum, over the inputs, of each histogram and number that any of them
+ * has. Sums are taken in the order of the inputs, so they depend on neither `jobs` nor `memory`. */
 hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
                              const hist_merge_options *options);
 

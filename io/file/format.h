@@ -55,7 +55,7 @@ typedef struct hk_format {
     void (*close)(void *file);
 
     /* Appends all that lies below a directory, at any depth and in the file's order, a directory
-     * before its contents. "" is the whole file. Each name comes once. */
+     * just before its contents. "" is the whole file. Each name comes once. */
     hist_status (*list)(void *file, const char *directory, hk_view view, hk_listing *listing);
     /* One item of HK_AS_VALUES, whose name is borrowed, or HIST_ERROR_NO_NAME. It reads only what
      * leads there, and finding every name in turn takes linear time. */

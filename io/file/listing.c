@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool hk_lies_below(const char *name, const char *directory) {
+    size_t length = strlen(directory);
+    return strncmp(name, directory, length) == 0 && name[length] == '/';
+}
+
 hist_status hk_list_item(hk_listing *listing, hk_item item) {
     if (listing->n == listing->capacity) {
         HK_TRY(hk_resize(&listing->items, 2 * listing->n + 16, sizeof item));

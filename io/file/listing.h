@@ -22,6 +22,10 @@ typedef enum hk_item_kind {
                */
 } hk_item_kind;
 
+static inline bool hk_is_value(hk_item_kind kind) {
+    return kind == HK_HISTOGRAM || kind == HK_NUMBER;
+}
+
 typedef struct hk_item {
     const char *name;
     const char *type; /* for messages, such as "TGraph" or "dataset"; may be NULL */
@@ -36,6 +40,8 @@ typedef struct hk_listing {
     size_t n, capacity;
     int compression; /* the file's setting, if its format has one */
 } hk_listing;
+
+bool hk_lies_below(const char *name, const char *directory);
 
 /* Copies the item, with its name and type. */
 hist_status hk_list_item(hk_listing *listing, hk_item item);

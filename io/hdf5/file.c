@@ -36,11 +36,6 @@ static bool has_plain_superblock(hk_disk *disk) {
            memcmp(bytes + 12, (uint64_t[]){0, UINT64_MAX}, 16) == 0;
 }
 
-static bool is_root_file(hk_disk *disk) {
-    char start[5]; /* the signature, and the high byte of a version */
-    return hk_disk_read(disk, 0, sizeof start, start) && memcmp(start, "root", sizeof start) == 0;
-}
-
 /* A writer marks the superblock until it closes the file, and till then what it added may be
  * missing. libhdf5 looks for the mark only under its own drivers, and only in the latest
  * superblock. */
@@ -74,9 +69,6 @@ hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file) {
     if (writable)
         HK_TRY(learn_space_rules(file->disk));
     file->id = H5Fopen("open", writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access);
-    if (file->id < 0 && is_root_file(file->disk))
-        return hk_fail(HIST_ERROR_FORMAT, "it is a ROOT file, not HDF5: convert it in Python, with "
-                                          "histkit.save(\"new.h5\", histkit.load(path))");
     HK_TRY(hk_read_ok(file->id, "it as HDF5"));
     return writable ? HIST_OK : check_closed(file->disk);
 }

@@ -20,7 +20,6 @@ bool hk_has_plain_headers(const hk_h5_file *file);
 /* Sets *header, which the caller frees even on failure. */
 hist_status hk_read_header(hk_disk *disk, uint64_t address, hk_header **header);
 void hk_free_header(hk_header *header);
-#define hk_headers_were_intact() true
 /* The same for another object of the parent's file. */
 hist_status hk_read_header_at(const hk_header *parent, uint64_t address, hk_header **header);
 hist_status hk_read_child(const hk_header *parent, const char *name, hk_header **header);

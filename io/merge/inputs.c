@@ -1,55 +1,96 @@
-#include "io/merge/inputs.h"
-
+/* Checking and opening the inputs of a merge. */
 #include <stdlib.h>
-#include <sys/stat.h>
 
-#include "io/failure.h"
+#include "io/merge/merge.h"
 
-typedef struct identity {
-    uint64_t device, inode;
-    size_t input; /* the output counts as the last */
-} identity;
-
-static int compare_identities(const void *left, const void *right) {
-    const identity *a = left, *b = right;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    if (a->inode != b->inode)
-        return a->inode < b->inode ? -1 : 1;
-    return a->input < b->input ? -1 : 1;
+hk_outcome hk_outcome_of(hist_status status) {
+    bool unreadable =
+        status == HIST_ERROR_FORMAT || status == HIST_ERROR_IO || status == HIST_ERROR_NO_FILE;
+    return (hk_outcome){status, unreadable && errno != EMFILE && errno != ENFILE};
 }
 
-static hist_status check_distinct(const char *const *inputs, size_t n_inputs, identity *files,
-                                  size_t n) {
-    qsort(files, n, sizeof *files, compare_identities);
-    for (const identity *b = files + 1, *a = files; b < files + n; a++, b++) {
-        if (a->device != b->device || a->inode != b->inode)
-            continue;
-        if (b->input == n_inputs)
+hist_status hk_skip_input(hk_input *input) {
+    input->fault = hk_strdup(hist_last_error());
+    return input->fault ? HIST_OK : HIST_ERROR_MEMORY;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static hist_status look_at(hk_merge *m, size_t i) {
+    hk_input *input = &m->inputs[i];
+    const hk_claim *output = &m->output->claim;
+    hist_file_t *file;
+    errno = 0;
+    hk_outcome outcome = hk_outcome_of(hk_file_claim(input->path, HIST_FILE_READ, true, &file));
+    if (file) {
+        input->format = file->format;
+        input->about = file->about;
+        hist_file_free(file);
+    } else if (stat(input->path, &input->about) != 0) {
+        input->about = (struct stat){0};
+    }
+    input->is_output = output->old >= 0 && same_file(&input->about, &output->about_old);
+    return outcome.bad_input && hk_may_skip(m, i) ? hk_skip_input(input) : outcome.status;
+}
+
+static int compare_files(const void *left, const void *right) {
+    const hk_input *a = *(hk_input *const *)left, *b = *(hk_input *const *)right;
+    if (a->about.st_dev != b->about.st_dev)
+        return a->about.st_dev < b->about.st_dev ? -1 : 1;
+    if (a->about.st_ino != b->about.st_ino)
+        return a->about.st_ino < b->about.st_ino ? -1 : 1;
+    return a < b ? -1 : 1;
+}
+
+static hist_status check_distinct(const hk_merge *m, const hk_input **sorted) {
+    for (size_t i = 0; i < m->n_inputs; i++) {
+        sorted[i] = &m->inputs[i];
+        if (sorted[i]->is_output && i >= m->appends)
             return hk_fail(HIST_ERROR_VALUE,
                            "%s: this input is also the output; allow repeats to add to it",
-                           inputs[a->input]);
-        return hk_fail(HIST_ERROR_VALUE,
-                       "%s: the same file as %s is given twice; allow repeats to count it twice",
-                       inputs[b->input], inputs[a->input]);
+                           sorted[i]->path);
     }
+    qsort(sorted, m->n_inputs, sizeof *sorted, compare_files);
+    for (size_t i = 1; i < m->n_inputs; i++)
+        if (sorted[i]->format && same_file(&sorted[i - 1]->about, &sorted[i]->about))
+            return hk_fail(
+                HIST_ERROR_VALUE,
+                "%s: the same file as %s is given twice; allow repeats to count it twice",
+                sorted[i]->path, sorted[i - 1]->path);
     return HIST_OK;
 }
 
-hist_status hk_check_inputs(const char *output, const char *const *inputs, size_t n_inputs,
-                            unsigned flags) {
-    identity *files = hk_alloc(n_inputs + 1, sizeof *files);
-    hist_status status = files ? HIST_OK : HIST_ERROR_MEMORY;
-    size_t n = 0;
-    for (size_t i = 0; !status && i <= n_inputs; i++) {
-        struct stat about;
-        if (stat(i < n_inputs ? inputs[i] : output, &about) == 0)
-            files[n++] = (identity){about.st_dev, about.st_ino, i};
-        else if (i < n_inputs && !(flags & HIST_SKIP_BAD))
-            status = hk_at(inputs[i], hk_system_error("cannot open it"));
+hist_status hk_check_inputs(hk_merge *m) {
+    for (size_t i = 0; i < m->n_inputs; i++) {
+        HK_TRY(hk_ask_if_due(&m->watch));
+        HK_TRY(look_at(m, i));
     }
-    if (!status && !(flags & HIST_ALLOW_REPEATS))
-        status = check_distinct(inputs, n_inputs, files, n);
-    free(files);
+    if (m->options.flags & HIST_ALLOW_REPEATS)
+        return HIST_OK;
+    const hk_input **sorted = hk_alloc(m->n_inputs, sizeof *sorted);
+    hist_status status = sorted ? check_distinct(m, sorted) : HIST_ERROR_MEMORY;
+    free(sorted);
     return status;
+}
+
+/* Each job and each pass opens it anew, and all must see one state of it. */
+static hist_status check_unchanged(const struct stat *then, const struct stat *now) {
+    if (same_file(then, now) && then->st_size == now->st_size &&
+        memcmp(&then->st_mtim, &now->st_mtim, sizeof now->st_mtim) == 0)
+        return HIST_OK;
+    return hk_fail(HIST_ERROR_IO, "it changed during the merge");
+}
+
+hist_status hk_open_input(const hk_merge *m, size_t input, hist_file_t **file,
+                          hk_listing *listing) {
+    const hk_input *in = &m->inputs[input];
+    errno = 0;
+    *file = hist_file_open(in->path, HIST_FILE_READ);
+    if (!*file)
+        return hist_last_status();
+    HK_TRY(hk_at(in->path, check_unchanged(&in->about, &(*file)->about)));
+    hk_view view = m->own_form ? HK_AS_STORED : HK_AS_VALUES;
+    return hk_at(in->path, in->format->list((*file)->handle, "", view, listing));
 }

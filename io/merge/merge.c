@@ -1,41 +1,18 @@
-/* Merging files. Histograms are added as they are read, unless bad inputs are to be skipped: then
- * each input is read and checked whole before any of it is added. */
+/* Merging files: the steps in order. See merge.h. */
+#include "io/merge/merge.h"
+
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "histkit/file.h"
-#include "io/failure.h"
-#include "io/file/file.h"
-#include "io/merge/inputs.h"
-#include "io/merge/sum.h"
-#include "io/merge/worker.h"
+enum {
+    MAX_JOBS = 1024,
+    FLAGS = HK_FORMAT_FLAGS | HIST_OVERWRITE | HIST_APPEND | HIST_SKIP_BAD | HIST_ONLY_HISTOGRAMS |
+            HIST_NO_TREES | HIST_ALLOW_REPEATS | HIST_ISOLATE
+};
 
-enum { MAX_JOBS = 1024 };
-
-typedef struct merge {
-    hist_merge_options options;
-    const char *const *inputs;
-    size_t n, n_merged;
-    hk_watch watch;
-    hk_worker *workers; /* worker i reads inputs i, i + n_workers and so on */
-    size_t n_workers;
-    hk_sum sum;
-} merge;
-
-/* The input that is being merged. */
-typedef struct input {
-    merge *merge;
-    size_t number, n_histograms;
-    hk_list held; /* its histograms, until it is known to be good */
-    hk_list others;
-    hk_blame blame;
-} input;
-
-static hist_status check_arguments(const merge *m) {
-    const hist_merge_options *options = &m->options;
-    HK_TRY(hk_check_flags(options->flags, HIST_OVERWRITE | HIST_UHI | HIST_SKIP_BAD |
-                                              HIST_ALLOW_REPEATS | HIST_ISOLATE));
+static hist_status take_options(hist_merge_options *options, const hist_merge_options *given) {
+    HK_TRY(hk_read_sized(hist_merge_options, options, given));
+    HK_TRY(hk_check_flags(options->flags, FLAGS));
     if (!(options->tolerance >= 0 && options->tolerance < 0.5))
         return hk_fail(HIST_ERROR_VALUE,
                        "the tolerance is a fraction of a bin, from 0 to below 0.5, not %s",
@@ -43,183 +20,106 @@ static hist_status check_arguments(const merge *m) {
     if (options->jobs > MAX_JOBS)
         return hk_fail(HIST_ERROR_VALUE, "%zu jobs are past the limit of %d", options->jobs,
                        MAX_JOBS);
-    if (m->n == 0)
+    if (options->compression < HIST_AS_FIRST_INPUT)
+        return hk_fail(HIST_ERROR_VALUE, "%d is not a compression setting", options->compression);
+    options->jobs = options->jobs ? options->jobs : 1;
+    options->memory = options->memory ? options->memory : HIST_MERGE_MEMORY;
+    return HIST_OK;
+}
+
+static hist_status check_paths(const char *const *paths, size_t n) {
+    if (n == 0)
         return hk_fail(HIST_ERROR_VALUE, "there are no input files");
-    HK_TRY(hk_given(m->inputs));
-    for (size_t i = 0; i < m->n; i++)
-        if (!m->inputs[i])
+    HK_TRY(hk_given(paths));
+    for (size_t i = 0; i < n; i++)
+        if (!paths[i])
             return hk_fail(HIST_ERROR_VALUE, "input %zu is NULL", i);
     return HIST_OK;
 }
 
-static hist_status report(merge *m, hist_merge_event event, size_t number, const char *text) {
-    if (m->options.report && !m->options.report(m->options.context, event, number, text))
-        return hk_cancel(&m->watch);
-    return HIST_OK;
-}
-
-static hist_status add(const input *in, const char *name, hist_t *h) {
-    merge *m = in->merge;
-    const char *path = m->inputs[in->number], *warning;
-    HK_TRY(hk_add_to_sum(&m->sum, name, h, path, &warning));
-    if (warning && m->options.warn) {
-        char text[2048];
-        snprintf(text, sizeof text, "%s: %s: %s", path, name, warning);
-        m->options.warn(m->options.context, in->number, text);
-    }
-    return hk_ask_if_due(&m->watch);
-}
-
-static hist_status receive(void *context, const char *name, hist_t *h) {
-    input *in = context;
-    in->n_histograms++;
-    if (in->merge->options.flags & HIST_SKIP_BAD) {
-        HK_TRY(hk_append(&in->held, name, h));
-        return hk_ask_if_due(&in->merge->watch);
-    }
-    return add(in, name, h);
-}
-
-static void empty(input *in) {
-    hk_free_list(&in->held);
-    hk_free_list(&in->others);
-    in->n_histograms = 0;
-}
-
-static hist_status start_worker(merge *m, size_t first) {
-    return hk_start_worker(&m->workers[first % m->n_workers], m->inputs, m->n, first, m->n_workers,
-                           &m->watch);
-}
-
-static hist_status read_input(input *in) {
-    merge *m = in->merge;
-    const hk_receiver receiver = {.receive = receive, .context = in};
-    if (!m->n_workers)
-        return hk_read_input_file(m->inputs[in->number], &receiver, &in->others, &in->blame);
-    hk_worker *worker = &m->workers[in->number % m->n_workers];
-    in->blame = HK_THE_SYSTEM;
-    if (!worker->pid)
-        HK_TRY(start_worker(m, in->number));
-    return hk_receive_input(worker, &receiver, &in->others, &in->blame);
-}
-
-static hist_status read_and_check(input *in) {
-    hist_status status = read_input(in);
-    /* An earlier input may have corrupted the worker. So if none of this one is in the sum yet, a
-     * new worker tries it again. */
-    if (in->blame == HK_A_CRASH && in->n_histograms == in->held.n) {
-        empty(in);
-        status = read_input(in);
-    }
-    HK_TRY(status);
-    /* A job may have had nothing to save, but a file with only other things is the wrong file. */
-    if (in->n_histograms == 0 && in->others.n > 0)
-        return hk_fail(HIST_ERROR_FORMAT, "it holds no histograms");
-    for (size_t i = 0; i < in->held.n; i++)
-        HK_TRY(hk_check_addend(&in->merge->sum, in->held.names[i], in->held.hists[i]));
-    return HIST_OK;
-}
-
-static hist_status add_held(input *in) {
-    for (size_t i = 0; i < in->held.n; i++) {
-        hist_t *h = in->held.hists[i];
-        in->held.hists[i] = NULL;
-        HK_TRY(add(in, in->held.names[i], h));
-    }
-    return HIST_OK;
-}
-
-static hist_status merge_input(merge *m, input *in) {
-    const char *path = m->inputs[in->number];
-    hist_status status = hk_at(path, read_and_check(in));
-    bool bad_input = status && status != HIST_ERROR_MEMORY && in->blame != HK_THE_SYSTEM;
-    if (bad_input && m->options.flags & HIST_SKIP_BAD && !m->watch.stopped)
-        return report(m, HIST_SKIPPED, in->number, hist_last_error());
-    HK_TRY(status);
-    HK_TRY(hk_at(path, add_held(in)));
-    m->n_merged++;
-    for (size_t k = 0; k < in->others.n; k++) {
-        bool first;
-        HK_TRY(hk_note_other(&m->sum, in->others.names[k], &first));
-        if (first)
-            HK_TRY(report(m, HIST_LEFT_OUT, in->number, in->others.names[k]));
-    }
-    return report(m, HIST_MERGED, in->number, path);
-}
-
-static hist_status start_workers(merge *m) {
-    size_t jobs = m->options.jobs ? m->options.jobs : 1;
-    if (jobs == 1 && !(m->options.flags & HIST_ISOLATE))
-        return HIST_OK;
-    m->workers = hk_alloc(jobs, sizeof *m->workers);
-    if (!m->workers)
-        return HIST_ERROR_MEMORY;
-    m->n_workers = jobs < m->n ? jobs : m->n;
-    /* libhdf5 starts once here, and not again in each worker. */
-    HK_TRY(hk_check_headroom());
-    hk_h5_enter();
-    hk_h5_leave();
-    for (size_t i = 0; i < m->n_workers; i++)
-        HK_TRY(start_worker(m, i));
-    return HIST_OK;
-}
-
-static hist_status merge_inputs(merge *m) {
-    hist_status status = start_workers(m);
-    for (size_t i = 0; !status && i < m->n; i++) {
-        input in = {.merge = m, .number = i};
-        status = merge_input(m, &in);
-        empty(&in);
-    }
-    for (size_t i = 0; i < m->n_workers; i++)
-        hk_end_worker(&m->workers[i]);
-    free(m->workers);
-    if (!status && m->n_merged == 0)
-        return hk_fail(HIST_ERROR_FORMAT, "every input is bad; the last: %s", hist_last_error());
-    return status;
-}
-
-static hist_status write_sum(merge *m, hist_file_t *file) {
-    HK_TRY(hk_file_start(file));
-    hk_list *sums = &m->sum.histograms;
-    for (size_t i = 0; i < sums->n; i++) {
-        HK_TRY(hist_file_write(file, sums->hists[i], sums->names[i], m->options.flags & HIST_UHI));
-        HK_TRY(hk_ask_if_due(&m->watch));
-        /* libhdf5's caches grow into the memory that this gives back. */
-        hist_free(sums->hists[i]);
-        sums->hists[i] = NULL;
-    }
-    HK_TRY(hk_ask_now(&m->watch));
-    return hist_file_commit(file);
-}
-
-static hist_status claim_output(merge *m, const char *output, hist_file_t **file) {
-    hist_file_mode mode = m->options.flags & HIST_OVERWRITE ? HIST_FILE_REPLACE : HIST_FILE_CREATE;
+static hist_status claim_output(hk_merge *m, const char *path) {
+    unsigned flags = m->options.flags;
+    hist_file_mode mode = flags & HIST_APPEND      ? HIST_FILE_ADD
+                          : flags & HIST_OVERWRITE ? HIST_FILE_REPLACE
+                                                   : HIST_FILE_CREATE;
     for (;; poll(NULL, 0, HK_WATCH_MILLISECONDS)) {
-        HK_TRY(hk_file_claim(output, mode, !m->watch.cancelled, file));
-        if (*file)
+        HK_TRY(hk_file_claim(path, mode | (flags & HK_FORMAT_FLAGS), !m->options.cancelled,
+                             &m->output));
+        if (m->output)
             return HIST_OK;
         HK_TRY(hk_ask_now(&m->watch));
     }
 }
 
-static hist_status run(merge *m, const char *output, hist_file_t **file) {
-    HK_TRY(claim_output(m, output, file));
-    HK_TRY(hk_check_inputs(output, m->inputs, m->n, m->options.flags));
-    HK_TRY(merge_inputs(m));
-    return write_sum(m, *file);
+static hist_status take_inputs(hk_merge *m, const char *output, const char *const *paths,
+                               size_t n) {
+    const hk_claim *claim = &m->output->claim;
+    m->appends = m->options.flags & HIST_APPEND && claim->old >= 0 && claim->about_old.st_size > 0;
+    m->inputs = hk_alloc(n + 1, sizeof *m->inputs);
+    if (!m->inputs)
+        return HIST_ERROR_MEMORY;
+    if (m->appends)
+        m->inputs[m->n_inputs++].path = output;
+    for (size_t i = 0; i < n; i++)
+        m->inputs[m->n_inputs++].path = paths[i];
+    return hk_check_inputs(m);
+}
+
+static hk_outcome try_merging(hk_merge *m, bool thorough) {
+    hist_status status = hk_survey(m, thorough);
+    m->output->mode = m->keeps_output ? HIST_FILE_ADD : HIST_FILE_REPLACE;
+    if (!status)
+        status = hk_file_start(m->output, m->rules.compression);
+    return status ? (hk_outcome){.status = status} : hk_sum_in_passes(m);
+}
+
+/* Damage inside an object shows only once part of its file is in the sums. So the merge then starts
+ * again, and first reads everything to find all such files. */
+static hist_status merge_good_inputs(hk_merge *m) {
+    hk_outcome outcome = try_merging(m, false);
+    if (!outcome.bad_input || !(m->options.flags & HIST_SKIP_BAD) || m->watch.stopped)
+        return outcome.status;
+    hk_file_discard(m->output);
+    return try_merging(m, true).status;
+}
+
+static hist_status report(hk_merge *m, hist_merge_event event, size_t input, const char *text) {
+    if (m->options.report(m->options.context, event, input - m->appends, text))
+        return HIST_OK;
+    return hk_cancel(&m->watch);
+}
+
+static hist_status report_all(hk_merge *m) {
+    const hk_entry *left_out = m->left_out.entries;
+    for (size_t i = m->appends, k = 0; m->options.report && i < m->n_inputs; i++) {
+        const hk_input *input = &m->inputs[i];
+        for (; k < m->left_out.n && left_out[k].first_input == i; k++)
+            HK_TRY(report(m, HIST_LEFT_OUT, i, left_out[k].name));
+        HK_TRY(input->fault ? report(m, HIST_SKIPPED, i, input->fault)
+                            : report(m, HIST_MERGED, i, input->path));
+    }
+    return hk_ask_now(&m->watch);
+}
+
+static hist_status run(hk_merge *m, const char *output, const char *const *inputs, size_t n) {
+    HK_TRY(check_paths(inputs, n));
+    HK_TRY(claim_output(m, output));
+    HK_TRY(take_inputs(m, output, inputs, n));
+    HK_TRY(merge_good_inputs(m));
+    HK_TRY(report_all(m));
+    return hist_file_commit(m->output);
 }
 
 hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
                              const hist_merge_options *options) {
-    merge m = {.inputs = inputs, .n = n};
-    HK_TRY(hk_read_sized(hist_merge_options, &m.options, options));
-    HK_TRY(check_arguments(&m));
-    m.sum.tolerance = m.options.tolerance;
-    m.watch = (hk_watch){.cancelled = m.options.cancelled, .context = m.options.context};
-    hist_file_t *file = NULL;
-    hist_status status = run(&m, output, &file);
-    hist_file_free(file);
-    hk_free_sum(&m.sum);
+    hk_merge m = {.watch.caller = &m.options};
+    HK_TRY(take_options(&m.options, options));
+    hist_status status = run(&m, output, inputs, n);
+    hist_file_free(m.output);
+    for (size_t i = 0; i < m.n_inputs; i++)
+        free(m.inputs[i].fault);
+    free(m.inputs);
+    hk_free_catalog(&m.catalog);
+    hk_free_catalog(&m.left_out);
     return m.watch.stopped ? hk_cancel(&m.watch) : status;
 }

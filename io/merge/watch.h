@@ -1,38 +1,26 @@
-/* Asking the caller of a merge, now and then, whether it should go on. */
+/* Telling the caller of a merge, now and then, how far it is, and asking whether it should go on.
+ */
 #ifndef HK_WATCH_H
 #define HK_WATCH_H
 
-#include <time.h>
+#include <stdatomic.h>
 
 #include "src/error.h"
 
 enum { HK_WATCH_MILLISECONDS = 50 };
 
 typedef struct hk_watch {
-    bool (*cancelled)(void *context); /* may be NULL */
-    void *context;
+    const hist_merge_options *caller; /* NULL in a worker */
+    size_t pass;
+    const atomic_size_t *inputs_read; /* by each job */
+    size_t n_jobs;
     int64_t asked_at; /* in milliseconds */
     bool stopped;
 } hk_watch;
 
-static inline hist_status hk_cancel(hk_watch *watch) {
-    watch->stopped = true;
-    return hk_fail(HIST_ERROR_VALUE, "the merge was cancelled");
-}
-
-static inline hist_status hk_ask_now(hk_watch *watch) {
-    return watch->cancelled && watch->cancelled(watch->context) ? hk_cancel(watch) : HIST_OK;
-}
-
+hist_status hk_cancel(hk_watch *watch);
+hist_status hk_ask_now(hk_watch *watch);
 /* Cheap enough to call for each histogram. */
-static inline hist_status hk_ask_if_due(hk_watch *watch) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
-    if (now - watch->asked_at < HK_WATCH_MILLISECONDS)
-        return HIST_OK;
-    watch->asked_at = now;
-    return hk_ask_now(watch);
-}
+hist_status hk_ask_if_due(hk_watch *watch);
 
 #endif

@@ -1,43 +1,23 @@
 #include "io/merge/worker.h"
 
 #include <malloc.h>
+#include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "io/failure.h"
-#include "io/merge/give_back.h"
+#include "io/hdf5/h5.h"
 
-/* Lets a worker go on to its next file while the last waits for its turn. Linux may give less. */
-enum { SOCKET_BYTES = 4 << 20 };
+enum {
+    BUFFER_BYTES = 64 << 10,
+    SOCKET_BYTES = 4 << 20 /* lets a worker go on while it waits for its turn; may be cut down */
+};
 enum { EXIT_CRASHED = 3, EXIT_NO_MEMORY = 4 };
-
-/* What a worker sends for an input: a tag and a name for each thing in it, a histogram being
- * followed by its packed form; then END, the error message, the status and the blame. After a large
- * histogram it waits for a byte, so that it reads no other while the merge still holds that one. */
-enum tag { HISTOGRAM, LARGE_HISTOGRAM, OTHER, END };
-
-hist_status hk_read_input_file(const char *path, const hk_receiver *receiver, hk_list *others,
-                               hk_blame *blame) {
-    *blame = HK_THE_SYSTEM;
-    HK_TRY(hk_check_headroom());
-    hk_h5_file file = {0};
-    hk_contents contents = {0};
-    hk_h5_enter();
-    hist_status status = hk_open_to_read(path, &file);
-    bool no_descriptor = status && (errno == EMFILE || errno == ENFILE);
-    if (!status)
-        status = hk_walk(&file, receiver, &contents);
-    hk_close_file(&file);
-    hk_h5_leave();
-    *others = contents.others;
-    *blame = status == HIST_ERROR_MEMORY || no_descriptor ? HK_THE_SYSTEM : HK_THE_INPUT;
-    return status;
-}
 
 /* ---- In the worker ---- */
 
@@ -62,78 +42,88 @@ static void keep_freed_memory(void) {
     mallopt(M_TRIM_THRESHOLD, 4 * LARGEST_BUFFER);
 }
 
-/* A message that is cut short cannot be taken back, so the worker ends. */
-static void check_sent(hist_status status) {
+void hk_check_sent(hist_status status) {
     if (status)
         _exit(status == HIST_ERROR_MEMORY ? EXIT_NO_MEMORY : EXIT_FAILURE);
 }
 
-static void send_heading(const hk_sink *sink, enum tag tag, const char *text) {
-    check_sent(hk_put_count(sink, tag));
-    check_sent(hk_put_text(sink, text));
+static void send_now(int socket, const char *bytes, size_t n) {
+    for (size_t done = 0; done < n;) {
+        ssize_t sent = send(socket, bytes + done, n - done, MSG_NOSIGNAL);
+        hk_check_sent(sent < 0 && errno != EINTR ? HIST_ERROR_IO : HIST_OK);
+        done += sent > 0 ? (size_t)sent : 0;
+    }
 }
 
-static hist_status send_histogram(void *context, const char *name, hist_t *h) {
-    const hk_sink *sink = context;
-    bool large = hk_is_large(h);
-    send_heading(sink, large ? LARGE_HISTOGRAM : HISTOGRAM, name);
-    check_sent(hk_pack_and_free(h, sink));
-    if (large)
-        check_sent(hk_channel_await_reply(sink->context));
+void hk_flush(hk_worker *self) {
+    send_now(self->socket, self->buffer, self->stop);
+    self->stop = 0;
+}
+
+hist_status hk_send(void *self, const void *bytes, size_t n) {
+    hk_worker *w = self;
+    if (n > BUFFER_BYTES - w->stop)
+        hk_flush(w);
+    if (n > BUFFER_BYTES) {
+        send_now(w->socket, bytes, n);
+    } else if (n) {
+        memcpy(w->buffer + w->stop, bytes, n);
+        w->stop += n;
+    }
     return HIST_OK;
 }
 
-static void send_input(hk_channel *channel, const char *path) {
-    hk_sink sink = {hk_channel_write, channel};
-    hk_list others = {0};
-    hk_blame blame;
-    hist_status status = hk_read_input_file(
-        path, &(hk_receiver){send_histogram, &sink, .keeps_lock = true}, &others, &blame);
-    char message[2048];
-    snprintf(message, sizeof message, "%s", status ? hist_last_error() : "");
-    for (size_t i = 0; i < others.n; i++)
-        send_heading(&sink, OTHER, others.names[i]);
-    hk_free_list(&others);
-    send_heading(&sink, END, message);
-    check_sent(hk_put_count(&sink, status));
-    check_sent(hk_put_count(&sink, blame));
-    check_sent(hk_channel_flush(channel));
+void hk_send_text(hk_worker *self, const char *text) {
+    size_t length = strlen(text);
+    hk_send(self, &length, sizeof length);
+    hk_send(self, text, length);
 }
 
-hist_status hk_start_worker(hk_worker *worker, const char *const *paths, size_t n, size_t first,
-                            size_t step, hk_watch *watch) {
+void hk_send_outcome(hk_worker *self, hk_outcome outcome) {
+    hk_send(self, (int[]){(int)outcome.status, outcome.bad_input}, 2 * sizeof(int));
+    if (outcome.status)
+        hk_send_text(self, hist_last_error());
+}
+
+static _Noreturn void work(hk_worker *self, pid_t parent, hk_job *job, void *context) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    self->watch->caller = NULL;
+    catch_crashes();
+    keep_freed_memory();
+    if (getppid() == parent)
+        job(self, context);
+    hk_flush(self);
+    _exit(0); /* not exit: the exit handlers and the buffered output are the parent's */
+}
+
+/* ---- In the merge ---- */
+
+hist_status hk_start_worker(hk_worker *worker, hk_watch *watch, hk_job *job, void *context) {
+    hk_end_worker(worker);
+    *worker = (hk_worker){.watch = watch, .buffer = hk_alloc(BUFFER_BYTES, 1)};
+    if (!worker->buffer)
+        return HIST_ERROR_MEMORY;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return hk_system_error("cannot start a reading process");
     setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BYTES}, sizeof(int));
     pid_t parent = getpid(), pid = fork();
-    if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        close(ends[0]);
-        catch_crashes();
-        keep_freed_memory();
-        hk_channel channel = {.socket = ends[1]};
-        for (size_t i = first; i < n && getppid() == parent; i += step)
-            send_input(&channel, paths[i]);
-        /* Not exit: the exit handlers and the buffered output are the parent's. */
-        _exit(0);
-    }
     hist_status status = pid < 0 ? hk_system_error("cannot start a reading process") : HIST_OK;
-    close(ends[1]);
+    worker->socket = ends[pid == 0];
+    close(ends[pid != 0]);
+    if (pid == 0)
+        work(worker, parent, job, context);
     if (status)
-        close(ends[0]);
+        close(worker->socket);
     else
-        *worker = (hk_worker){pid, {.socket = ends[0], .watch = watch}};
+        worker->pid = pid;
     return status;
 }
 
-/* ---- In the merge ---- */
-
-int hk_end_worker(hk_worker *worker) {
+/* Returns its wait status. */
+static int reap(hk_worker *worker) {
     int status = 0;
-    if (!worker->pid)
-        return status;
-    hk_close_channel(&worker->channel);
+    close(worker->socket);
     /* Asked first: where the program reaps its children itself, the id may be another's by now. */
     if (waitpid(worker->pid, &status, WNOHANG) == 0) {
         kill(worker->pid, SIGKILL);
@@ -144,48 +134,73 @@ int hk_end_worker(hk_worker *worker) {
     return status;
 }
 
-static hist_status explain_death(hk_worker *worker, hk_blame *blame) {
-    int status = hk_end_worker(worker), code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+void hk_end_worker(hk_worker *worker) {
+    if (worker->pid)
+        reap(worker);
+    free(worker->buffer);
+    worker->buffer = NULL;
+}
+
+static hist_status explain_death(hk_worker *worker) {
+    int status = reap(worker), code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     if (code == EXIT_NO_MEMORY)
         return hk_fail(HIST_ERROR_MEMORY, "the process that was reading it ran out of memory");
     if (code != EXIT_CRASHED)
         return hk_fail(HIST_ERROR_IO, "the process that was reading it died (%s)",
                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "cause unknown");
-    *blame = HK_A_CRASH;
-    return hk_fail(HIST_ERROR_FORMAT, "libhdf5 crashed on it, so it is probably damaged");
+    worker->crashed = true;
+    return hk_fail(HIST_ERROR_FORMAT, "the reader crashed on it, so it is probably damaged");
 }
 
-static hist_status receive_end(hk_source *source, const char *message, hk_blame *blame) {
-    uint64_t status, theirs;
-    HK_TRY(hk_take_count(source, &status));
-    HK_TRY(hk_take_count(source, &theirs));
-    *blame = (hk_blame)theirs;
-    return status ? hk_fail((hist_status)status, "%s", message) : HIST_OK;
-}
-
-static hist_status receive_histogram(hk_source *source, const hk_receiver *to, const char *name) {
-    hist_t *h = hk_unpack(source);
-    return h ? to->receive(to->context, name, h) : hk_at(name, hist_last_status());
-}
-
-hist_status hk_receive_input(hk_worker *worker, const hk_receiver *receiver, hk_list *others,
-                             hk_blame *blame) {
-    hk_source source = {hk_channel_read, &worker->channel, SIZE_MAX};
-    hist_status status = HIST_OK;
-    *blame = HK_THE_SYSTEM;
-    for (uint64_t tag = OTHER; !status && tag != END;) {
-        char *taken = NULL;
-        if (hk_take_count(&source, &tag) || hk_take_text(&source, &taken))
-            status = hist_last_status();
-        else if (tag == HISTOGRAM || tag == LARGE_HISTOGRAM)
-            status = receive_histogram(&source, receiver, taken ? taken : "");
-        else if (tag == OTHER)
-            status = hk_append(others, taken ? taken : "", NULL);
-        else
-            status = receive_end(&source, taken ? taken : "", blame);
-        free(taken);
-        if (!status && tag == LARGE_HISTOGRAM)
-            hk_channel_reply(&worker->channel);
+static hist_status receive_some(hk_worker *worker, char *bytes, size_t most, size_t *got) {
+    for (;;) {
+        HK_TRY(hk_ask_if_due(worker->watch));
+        ssize_t n = recv(worker->socket, bytes, most, MSG_DONTWAIT);
+        if (n > 0) {
+            *got = (size_t)n;
+            return HIST_OK;
+        }
+        if (n == 0 || (errno != EAGAIN && errno != EINTR))
+            return explain_death(worker);
+        poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, HK_WATCH_MILLISECONDS);
     }
-    return worker->channel.closed ? explain_death(worker, blame) : status;
+}
+
+hist_status hk_receive(void *worker, void *bytes, size_t n) {
+    hk_worker *w = worker;
+    for (size_t done = 0, got = 0; done < n; done += got) {
+        if (w->start == w->stop && n - done >= BUFFER_BYTES) {
+            HK_TRY(receive_some(w, (char *)bytes + done, n - done, &got));
+            continue;
+        }
+        if (w->start == w->stop) {
+            w->start = w->stop = 0;
+            HK_TRY(receive_some(w, w->buffer, BUFFER_BYTES, &w->stop));
+        }
+        got = MIN(n - done, w->stop - w->start);
+        memcpy((char *)bytes + done, w->buffer + w->start, got);
+        w->start += got;
+    }
+    return HIST_OK;
+}
+
+hist_status hk_receive_text(hk_worker *worker, char **text) {
+    size_t length;
+    *text = NULL;
+    HK_TRY(hk_receive(worker, &length, sizeof length));
+    *text = hk_alloc(length + 1, 1);
+    return *text ? hk_receive(worker, *text, length) : HIST_ERROR_MEMORY;
+}
+
+hk_outcome hk_receive_outcome(hk_worker *worker) {
+    int sent[2] = {0};
+    char *message = NULL;
+    hist_status status = hk_receive(worker, sent, sizeof sent);
+    if (!status && sent[0])
+        status = hk_receive_text(worker, &message);
+    hk_outcome outcome = {status, worker->crashed};
+    if (!status && sent[0])
+        outcome = (hk_outcome){hk_fail((hist_status)sent[0], "%s", message), sent[1]};
+    free(message);
+    return outcome;
 }

@@ -1,4 +1,4 @@
-/* A process that reads a merge's inputs and sends their histograms back, one at a time.
+/* A forked process that does a job of a merge, and the buffered socket from it.
  *
  * libhdf5's threads share one lock, so only processes can read side by side. They also contain
  * libhdf5 when a damaged file makes it crash or loop. */
@@ -7,29 +7,44 @@
 
 #include <sys/types.h>
 
-#include "io/file/tree.h"
-#include "io/merge/channel.h"
+#include "io/merge/watch.h"
 
 typedef struct hk_worker {
     pid_t pid; /* 0 once it has ended */
-    hk_channel channel;
+    int socket;
+    hk_watch *watch; /* asked while the merge waits for it */
+    bool crashed;
+    char *buffer;
+    size_t start, stop;
 } hk_worker;
 
-/* Whose fault it was that an input could not be read. Only the input's own lets it be skipped. */
-typedef enum hk_blame { HK_THE_INPUT, HK_A_CRASH, HK_THE_SYSTEM } hk_blame;
+/* How reading went. The message of a failure is the thread's latest. */
+typedef struct hk_outcome {
+    hist_status status;
+    bool bad_input; /* the input is to blame, and not the system, the caller or another input */
+} hk_outcome;
 
-/* Reads one input in this process. `others` gets the names of what is not a histogram. */
-hist_status hk_read_input_file(const char *path, const hk_receiver *receiver, hk_list *others,
-                               hk_blame *blame);
+typedef void hk_job(hk_worker *self, void *context);
+hist_status hk_start_worker(hk_worker *worker, hk_watch *watch, hk_job *job, void *context);
+/* Accepts one that has ended, or is zeroed. */
+void hk_end_worker(hk_worker *worker);
 
-/* Starts one that reads paths[first], paths[first + step] and so on. */
-hist_status hk_start_worker(hk_worker *worker, const char *const *paths, size_t n, size_t first,
-                            size_t step, hk_watch *watch);
-/* As hk_read_input_file, for the worker's next input. If the receiver fails, or the input is not to
- * blame, the worker can only be ended. */
-hist_status hk_receive_input(hk_worker *worker, const hk_receiver *receiver, hk_list *others,
-                             hk_blame *blame);
-/* Returns its wait status. Accepts one that has ended, or is zeroed. */
-int hk_end_worker(hk_worker *worker);
+/* ---- In the worker, which ends if the merge is gone. ---- */
+
+/* Fits the callback of a sink. */
+hist_status hk_send(void *self, const void *bytes, size_t n);
+void hk_send_text(hk_worker *self, const char *text);
+void hk_send_outcome(hk_worker *self, hk_outcome outcome);
+void hk_flush(hk_worker *self);
+/* A message that is cut short cannot be taken back, so the worker ends unless this is HIST_OK. */
+void hk_check_sent(hist_status status);
+
+/* ---- In the merge. If the worker has died, these end it and say why. ---- */
+
+/* Fits the callback of a source. */
+hist_status hk_receive(void *worker, void *bytes, size_t n);
+/* The caller frees *text, even on failure. */
+hist_status hk_receive_text(hk_worker *worker, char **text);
+hk_outcome hk_receive_outcome(hk_worker *worker);
 
 #endif

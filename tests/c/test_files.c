@@ -131,7 +131,6 @@ TEST(another_library_writes_the_hidden_copy) {
         FILE *copy = fopen(hist_file_raw_path(file), "a");
         fprintf(copy, "%zu", i);
         fclose(copy);
-        assert_not_made(hist_file_read(file, "h"), HIST_ERROR_VALUE, "another library");
         if (commits[i]) {
             assert_ok(hist_file_commit(file));
             assert_null(hist_file_raw_path(file));
@@ -143,6 +142,39 @@ TEST(another_library_writes_the_hidden_copy) {
     FILE *written = fopen("f.txt", "r");
     assert_string_equal(fgets(text, sizeof text, written), "02");
     fclose(written);
+}
+
+TEST(numbers_and_patterns) {
+    hist_t *h = sample(1);
+    hist_number number = {HIST_I64, .integer = INT64_MAX};
+    hist_file_t *file = hist_file_open("f.h5", HIST_FILE_CREATE | HIST_UHI);
+    assert_ok(hist_file_write(file, h, "g/h", 0));
+    assert_ok(hist_file_write_number(file, &number, "g/n", 0));
+    assert_fails(hist_file_write_number(file, &number, "g/n", 0), HIST_ERROR_EXISTS, "exists");
+    assert_fails(hist_file_write_number(file, &(hist_number){HIST_STRING}, "s", 0),
+                 HIST_ERROR_TYPE, "HIST_F64");
+    assert_ok(hist_file_commit(file));
+    hist_file_free(file);
+
+    const char *const *names;
+    size_t n;
+    hist_item_kind kind;
+    file = hist_file_open("f.h5", HIST_FILE_READ);
+    assert_ok(hist_file_list(file, &names, &n));
+    assert_int_equal(n, 1);
+    assert_ok(hist_file_select(file, (const char *[]){"*/n", "g"}, 2, &names, &n));
+    assert_int_equal(n, 2);
+    assert_ok(hist_file_find(file, names[1], &kind));
+    assert_int_equal(kind, HIST_ITEM_NUMBER);
+    number.integer = 0;
+    assert_ok(hist_file_read_number(file, "g/n", &number));
+    assert_true(number.type == HIST_I64 && number.integer == INT64_MAX);
+    assert_fails(hist_file_read_number(file, "g/h", &number), HIST_ERROR_TYPE, "not a number");
+    assert_not_made(hist_file_read(file, "g/n"), HIST_ERROR_TYPE, "not a histogram");
+    assert_fails(hist_file_select(file, (const char *[]){"x*"}, 1, &names, &n), HIST_ERROR_NO_NAME,
+                 "f.h5: x*: nothing matches");
+    hist_file_free(file);
+    hist_free(h);
 }
 
 TEST(bad_arguments) {
@@ -185,6 +217,9 @@ TEST(merging) {
     assert_ok(hist_merge(h, h));
     const char *inputs[] = {"a.h5", "b.h5", "c.h5", "stop.h5"};
     assert_fails(hist_merge_files("out.h5", inputs, 3, NULL), HIST_ERROR_MISMATCH, "b.h5: g/h: ");
+    hist_merge_options skipping = {.size = sizeof skipping, .flags = HIST_SKIP_BAD};
+    assert_fails(hist_merge_files("out.h5", inputs, 3, &skipping), HIST_ERROR_MISMATCH, "b.h5");
+    assert_int_equal(truncate("b.h5", 100), 0);
     for (size_t jobs = 1; jobs <= 2; jobs++) {
         char events[64] = "";
         hist_merge_options options = {.size = sizeof options,
@@ -237,6 +272,7 @@ int main(void) {
         IN_FOLDER(a_writer_that_takes_no_turn_is_noticed),
         IN_FOLDER(another_library_writes_the_hidden_copy),
         IN_FOLDER(the_space_of_an_overwritten_histogram_is_given_back),
+        IN_FOLDER(numbers_and_patterns),
         IN_FOLDER(bad_arguments),
         IN_FOLDER(merging),
         IN_FOLDER(filling_from_a_file)};

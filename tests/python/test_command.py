@@ -36,7 +36,7 @@ def fill(*options):
 def test_help_and_version():
     assert histkit("--version").stdout == f"histkit {hk._lib.version().decode()}\n"
     manual = (ROOT / "docs" / "command.md").read_text()
-    for command in ("merge", "fill", "ls", "show", "diff", "convert"):
+    for command in ("merge", "hadd", "fill", "ls", "show", "diff", "convert"):
         assert command in histkit("--help").stdout
         text = histkit(command, "--help").stdout
         assert text.startswith(f"usage: histkit {command} ")
@@ -60,9 +60,11 @@ def test_help_and_version():
         ("merge -j -1 out in", "whole number"),
         ("merge --tolerance 0,1 out in", 'not "0,1"'),
         ("merge --tolerance 1 out in", "below 0.5, not 1"),
-        ("merge --format root out in", 'not "root"'),
-        ("convert in out", "--format"),
-        ("ls a b", "too many"),
+        ("merge --format hdf out in", 'not "hdf"'),
+        ("merge --memory 2 out in", "with its unit"),
+        ("merge --memory 1,5G out in", 'not "1,5G"'),
+        ("merge --memory -1G out in", "with its unit"),
+        ("convert in", "too few"),
         ("show", "too few"),
         ("fill in out h", "--axis"),
         ("fill in out h --axis x", "COLUMN:NBINS:LO:HI"),

@@ -97,31 +97,47 @@ def test_tolerance():
 
 
 @any_jobs
-def test_a_bad_input_stops_the_merge_or_is_skipped_whole(jobs):
+def test_a_mismatch_is_an_error_even_when_bad_inputs_are_skipped(jobs):
     h = random_hist()
     good = {"a": h, "g/h": h, "z": h}
+    hk.save("good.h5", good)
+    faults = {
+        "edge 1": {**good, "z": random_hist([0, 1])},
+        "overflow mode": {**good, "z": random_hist(overflow=True)},
+        "z: it is a directory here, but a histogram in good.h5": {"a": h, "z/h": h},
+        "g: it is a histogram here, but a directory in good.h5": {"a": h, "g": h},
+        "z: it is a number here, but a histogram in good.h5": {"z": 1},
+    }
+    for i, (cause, contents) in enumerate(faults.items()):
+        hk.save(f"{i}.h5", contents)
+        error = refused("merge", "-k", "-j", jobs, "out.h5", "good.h5", f"{i}.h5")
+        assert error.startswith(f"histkit: {i}.h5: ")
+        assert cause in error
+        with pytest.raises(ValueError, match=r"good\.h5"):
+            hk.merge_files("out.h5", [f"{i}.h5", "good.h5"], jobs=jobs, skip_bad=True)
+    assert not Path("out.h5").exists()
+
+
+@any_jobs
+@pytest.mark.parametrize("memory", [100_000, 10**9])
+def test_a_bad_input_stops_the_merge_or_is_skipped_whole(jobs, memory):
+    h = random_hist(hk.Regular(3000, 0, 1))
+    good = {"a": h, "b": h, "g/h": h, "n": 2, "z": h}
     hk.save("first.h5", good)
     hk.save("last.h5", good)
     # Each has good histograms before its fault, and one that no other file has.
-    hk.save("edges.h5", {**good, "new": h, "z": random_hist([0, 1])})
-    hk.save("clamp.h5", {**good, "new": h, "z": random_hist(overflow=True)})
-    hk.save("group.h5", {"a": h, "new": h, "z/h": h})
-    hk.save("leaf.h5", {"a": h, "b": h, "g": h})
-    hk.save("broken.h5", {**good, "new": h})
-    with h5py.File("broken.h5", "a") as file:
-        del file["z/sumw2"]
-    with h5py.File("events.h5", "w") as file:
-        file["x"] = [1.0]
+    for path, name in {"broken.h5": "z", "torn.h5": "g/h"}.items():
+        hk.save(path, {**good, "c": h})
+        with h5py.File(path, "a") as file:
+            del file[f"{name}/sumw2"]
     Path("short.h5").write_bytes(Path("first.h5").read_bytes()[:-1])
+    Path("text.h5").write_text("not a file of histograms")
     causes = {
-        "edges.h5": "edge 1",
-        "clamp.h5": "overflow mode",
-        "group.h5": "z is a group here, but a histogram in first.h5",
-        "leaf.h5": "a histogram here, but a group in first.h5",
         "broken.h5": "sumw2",
-        "events.h5": "no histograms",
         "short.h5": "truncated",
         "missing.h5": "No such file",
+        "torn.h5": "sumw2",
+        "text.h5": "neither ROOT nor HDF5",
     }
     for path, cause in causes.items():
         error = refused("merge", "-j", jobs, "out.h5", "first.h5", path, "last.h5")
@@ -130,17 +146,17 @@ def test_a_bad_input_stops_the_merge_or_is_skipped_whole(jobs):
         assert not Path("out.h5").exists()
 
     inputs = ["first.h5", *causes, "last.h5"]
-    report = hk.merge_files("out.h5", inputs, jobs=jobs, skip_bad=True)
+    report = hk.merge_files("out.h5", inputs, jobs=jobs, skip_bad=True, memory=memory)
     assert report.merged == ["first.h5", "last.h5"]
     assert all(cause in report.skipped[path] for path, cause in causes.items())
-    assert_holds("out.h5", dict.fromkeys(good, h + h))
+    assert hk.load("out.h5") == {name: part + part for name, part in good.items()}
     assert histkit("merge", "-fk", "-j", jobs, "out.h5", *inputs).stderr.splitlines() == [
         *(f"histkit: skipped {reason}" for reason in report.skipped.values()),
-        "histkit: merged 2 of 10 files; 8 skipped",
+        "histkit: merged 2 of 7 files; 5 skipped",
     ]
     with pytest.raises(OSError, match="every input is bad"):
-        hk.merge_files("none.h5", ["short.h5", "missing.h5"], jobs=jobs, skip_bad=True)
-    assert not Path("none.h5").exists()
+        hk.merge_files("none.h5", ["broken.h5", "missing.h5"], jobs=jobs, skip_bad=True)
+    assert not list(Path().glob("*none*"))
 
 
 @pytest.mark.parametrize("alias", ["0.h5", "./0.h5", "soft.h5", "hard.h5"])
@@ -167,7 +183,7 @@ def test_an_output_that_exists():
 
 
 @any_jobs
-def test_what_is_not_a_histogram_is_reported_once(jobs):
+def test_what_cannot_be_merged_is_an_error_or_is_reported_once(jobs):
     parts = write_parts(2)
     for path in parts:
         with h5py.File(path, "a") as file:
@@ -175,10 +191,94 @@ def test_what_is_not_a_histogram_is_reported_once(jobs):
             file[f"only in {path}"] = 1
             file.attrs["lumi"] = 3.5
     names = ["events", "only in 0.h5", "/@lumi", "only in 1.h5"]
-    assert hk.merge_files("out.h5", parts, jobs=jobs).left_out == names
-    lines = histkit("merge", "-f", "out.h5", *parts).stderr.splitlines()
+    with pytest.raises(TypeError, match=r"0\.h5: events: this group cannot be merged"):
+        hk.merge_files("out.h5", parts, jobs=jobs, skip_bad=True)
+    assert "--only-histograms" in refused("merge", "-k", "out.h5", *parts)
+    assert hk.merge_files("out.h5", parts, jobs=jobs, only_histograms=True).left_out == names
+    assert_holds("out.h5", {"h": hk.merge(parts.values())})
+    lines = histkit("merge", "-f", "--only-histograms", "out.h5", *parts).stderr.splitlines()
     assert len(lines) == 4
     assert lines[0] == "histkit: left out events, which is not a histogram (first seen in 0.h5)"
+
+
+@pytest.mark.parametrize(
+    ("add", "named"),
+    [
+        (lambda file: file.create_dataset("sumw", data=10.0), "sumw: this dataset"),
+        (lambda file: file.attrs.create("sumw", 10.0), "/@sumw: this attribute"),
+        (lambda file: file.__setitem__("alias", h5py.SoftLink("h")), "alias: this link"),
+    ],
+)
+def test_nothing_of_an_input_is_lost_unasked(add, named):
+    write_parts(2)
+    with h5py.File("1.h5", "a") as file:
+        add(file)
+    before = Path("1.h5").read_bytes()
+    assert f"1.h5: {named} cannot be merged" in refused("merge", "out.h5", "0.h5", "1.h5")
+    os.symlink("1.h5", "link.h5")
+    for arguments in (
+        ["convert", "-f", "--format=uhi", "1.h5", "1.h5"],
+        ["convert", "-f", "1.h5", "link.h5"],
+        ["merge", "-fk", "--allow-repeats", "--only-histograms", "1.h5", "0.h5", "1.h5"],
+    ):
+        assert f"1.h5: {named} would be lost" in refused(*arguments)
+    assert Path("1.h5").read_bytes() == before
+
+
+def test_an_input_that_is_the_output_is_never_skipped():
+    write_parts(2)
+    with h5py.File("1.h5", "a") as file:
+        del file["h/sumw2"]
+    assert "sumw2" in refused("merge", "-fk", "--allow-repeats", "1.h5", "0.h5", "1.h5")
+
+
+def test_a_file_of_only_events_is_the_wrong_file():
+    write_parts(1)
+    with h5py.File("events.h5", "w") as file:
+        file["x"] = [1.0]
+    error = refused("merge", "-k", "--only-histograms", "out.h5", "0.h5", "events.h5")
+    assert "events.h5: it holds no histograms, only such things as x" in error
+
+
+@any_jobs
+def test_only_the_attributes_that_all_parts_agree_on_are_kept(jobs):
+    for i, sumw in enumerate([10, 32, 10]):
+        h = random_hist()
+        h.attrs.update({"sumw": sumw, "era": "B", f"only{i}": True})
+        h.save(f"{i}.h5", "h")
+    hk.merge_files("out.h5", ["0.h5", "1.h5", "2.h5"], jobs=jobs)
+    assert dict(hk.load("out.h5", "h").attrs) == {"era": "B"}
+
+
+def test_passes_give_the_same_bytes():
+    rng = np.random.default_rng(4)
+    for i in range(4):
+        # The labels make some sums grow after the first input, and so end a pass sooner.
+        axes = [[hk.Regular(50 * k + 1, 0, 1), hk.Category([i if k % 3 else 0])] for k in range(30)]
+        part = {f"{k % 4}/{k}": random_hist(*axes[k], seed=k + i) for k in range(30)}
+        hk.save(f"{i}.h5", {name: h for name, h in part.items() if rng.random() < 0.8})
+    outputs = set()
+    for flags in (["-j1"], ["--memory=1B"], ["--memory=200k", "-j3"], ["--memory", "0.25 MiB"]):
+        histkit("merge", "-f", *flags, "out", *(f"{i}.h5" for i in range(4)))
+        outputs.add(Path("out").read_bytes())
+    hk.merge_files("out", [f"{i}.h5" for i in range(4)], overwrite=True, memory=1e5)
+    assert outputs == {Path("out").read_bytes()}
+
+
+def test_a_sum_that_is_larger_than_memory():
+    h = hk.Hist(hk.Regular(500, 0, 1), hk.Regular(500, 0, 1)).fill([0.5], [0.5])
+    hk.save("in.h5", {str(i): h for i in range(40)})  # 160 MB in memory
+
+    def merge(megabytes, *flags):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 10**6,) * 2)
+
+        arguments = [COMMAND, "merge", "--allow-repeats", *flags, "out.h5", "in.h5", "in.h5"]
+        return subprocess.run(arguments, capture_output=True, text=True, preexec_fn=limit)
+
+    assert "memory" in merge(100).stderr
+    assert merge(100, "--memory=50M").returncode == 0
+    assert hk.load("out.h5", "39") == h + h
 
 
 @pytest.mark.parametrize(
@@ -213,6 +313,8 @@ def test_bad_arguments():
         hk.merge_files("out.h5", "a.h5")
     with pytest.raises(ValueError, match="no input files"):
         hk.merge_files("out.h5", [])
+    with pytest.raises(ValueError, match="memory is in bytes"):
+        hk.merge_files("out.h5", ["a.h5"], memory=1.5)
     for jobs in (0, -1, 1025):
         with pytest.raises(ValueError, match="jobs"):
             hk.merge_files("out.h5", ["a.h5"], jobs=jobs)
@@ -238,11 +340,11 @@ def test_progress_shows_on_a_terminal_only():
     ours, theirs = pty.openpty()
     subprocess.run([COMMAND, "merge", "-f", "out.h5", *parts], stderr=theirs, check=True)
     shown = b""
-    while b"3 of 3 files" not in shown:
+    while b"read 3 of 3 files" not in shown:
         shown += os.read(ours, 1000)
     os.close(ours)
     os.close(theirs)
-    assert b"2 of 3 files" in shown
+    assert b"listed 0 of 3 files" in shown
 
 
 @pytest.fixture
@@ -294,9 +396,8 @@ def test_ctrl_c_cancels_a_merge_in_python():
     ("axes", "flags"),
     [([[0, 1]], []), ([hk.Category(range(3)), hk.Category(range(2))], ["-k", "-j2"])],
 )
-def test_histograms_so_large_that_a_worker_frees_them_as_it_sends(axes, flags):
+def test_large_histograms(axes, flags):
     h = random_hist(*axes, hk.Regular(640, 0, 1), hk.Regular(1280 // len(axes), 0, 1))
-    assert h.values(flow=True).size * 16 > 32 << 20
     hk.save("a.h5", {"large": h, "small": random_hist()})
     histkit("merge", "--allow-repeats", *flags, "out.h5", "a.h5", "a.h5")
     assert_holds("out.h5", {"large": h + h, "small": random_hist() + random_hist()})

@@ -154,13 +154,30 @@ for n in range(3, 9):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_an_input_whose_labels_pass_the_limit_is_skipped(jobs):
+def test_an_input_whose_labels_pass_the_limit_is_an_error(jobs):
     for path, start in {"a.h5": 0, "over.h5": 50_000, "b.h5": 10}.items():
         labels = hk.Hist(hk.Category(range(start, start + 60_000))).fill([start])
         hk.save(path, {"first": random_hist(), "labels": labels})
-    report = hk.merge_files("out.h5", ["a.h5", "over.h5", "b.h5"], skip_bad=True, jobs=jobs)
-    assert "110000 categories, past the limit of 100000" in report.skipped["over.h5"]
-    assert_holds("out.h5", {k: h + hk.load("b.h5", k) for k, h in hk.load("a.h5").items()})
+    with pytest.raises(ValueError, match=r"over\.h5: labels: .*past the limit of 100000"):
+        hk.merge_files("out.h5", ["a.h5", "over.h5", "b.h5"], skip_bad=True, jobs=jobs)
+
+
+def test_a_merge_whose_thread_cannot_start():
+    """With room for the thread's stack and no more, it starts and dies before its first line."""
+    random_hist().save("in.h5", "h")
+    code = """
+import histkit as hk, resource, threading
+threading.stack_size(1 << 20)
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+for room in [*range(900 << 10, 1200 << 10, 4 << 10), 1 << 30]:
+    resource.setrlimit(resource.RLIMIT_AS, (used + room, resource.RLIM_INFINITY))
+    try:
+        print(hk.merge_files("out.h5", ["in.h5"]).merged)
+    except MemoryError as error:
+        print(error)"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert done.stdout.startswith("cannot start a thread")
+    assert done.stdout.endswith("['in.h5']\n")
 
 
 def test_a_forgotten_output_is_pointed_out():

@@ -13,8 +13,10 @@ from ._histogram.fill import fill_many
 from ._histogram.hist import Hist, merge
 from ._histogram.profile import Profile
 from ._histogram.total import Sum
-from ._io.files import load, save
+from ._io.files import save
 from ._io.merge import MergeReport, merge_files
+from ._io.reading import File, load
+from ._io.reading import open as open  # not in __all__, where it would hide Python's own
 from ._tags import loc, overflow, rebin, underflow
 
 __version__: str = _lib.version().decode()
@@ -24,6 +26,7 @@ __all__ = [
     "Boolean",
     "Category",
     "DeviceCounts",
+    "File",
     "Hist",
     "Hist1D",
     "Hist2D",
@@ -63,6 +66,7 @@ for _class in (
     Boolean,
     Category,
     DeviceCounts,
+    File,
     Hist,
     Integer,
     Jagged,

@@ -2,27 +2,33 @@
 
 from __future__ import annotations
 
+import _thread
 import ctypes
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass, field
 
 from .. import _lib
 from .._arguments import real, whole
 from .beside_h5py import h5py_paused
-from .files import FilePath, encode_path, write_flags
+from .files import FilePath, encode_path, format_flag
 
 HIST_MERGED = 0
 HIST_SKIPPED = 1
 HIST_LEFT_OUT = 2
+HIST_MERGE_MEMORY = 1_500_000_000
 
+_LEAST_MEMORY = 100_000  # bytes; less was surely meant as MB or GB
 _LONGEST_WAIT = 0.1  # seconds; Python misses a signal that comes just as it starts to wait
 
 _Report = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int, c_size_t, c_char_p)
 _Cancelled = ctypes.CFUNCTYPE(c_bool, c_void_p)
-_Warn = ctypes.CFUNCTYPE(None, c_void_p, c_size_t, c_char_p)
+_Progress = ctypes.CFUNCTYPE(None, c_void_p, c_size_t, c_size_t)
+_Wanted = ctypes.CFUNCTYPE(c_bool, c_void_p, c_char_p)
 
 
 class hist_merge_options(ctypes.Structure):
@@ -31,10 +37,13 @@ class hist_merge_options(ctypes.Structure):
         ("flags", c_uint),
         ("jobs", c_size_t),
         ("tolerance", c_double),
-        ("report", _Report),
+        ("memory", c_size_t),
+        ("compression", c_int),
         ("context", c_void_p),
+        ("report", _Report),
         ("cancelled", _Cancelled),
-        ("warn", _Warn),
+        ("progress", _Progress),
+        ("wanted", _Wanted),
     )
 
 
@@ -52,38 +61,53 @@ class MergeReport:
     skipped: dict[str, str] = field(default_factory=dict)
     """Those that are not, each with the reason."""
     left_out: list[str] = field(default_factory=list)
-    """The names of objects that are not histograms."""
+    """The names of the objects that `only_histograms` left out."""
 
 
 def _run_until_interrupted(call: Callable[[], None], cancelled: threading.Event) -> None:
     """In a thread, since ctypes would swallow a KeyboardInterrupt that was raised in a callback.
 
-    A plain lock tells when it is done: an interrupt can leave the lock of a Future held for ever.
+    Short of memory, a thread can end before its first line, and threading.Thread would then wait
+    for ever. But however it ends, it lets go of its function, and that is what is watched here.
     """
-    errors: list[BaseException] = []
-    running = threading.Lock()
+    outcome: list[BaseException | None] = []
+    done = threading.Lock()
 
     def run() -> None:
         try:
             with h5py_paused():
                 call()
+            outcome.append(None)
         except BaseException as error:
-            errors.append(error)
+            outcome.append(error)
         finally:
-            running.release()
+            done.release()
 
-    thread = threading.Thread(target=run)
-    running.acquire()
+    def wait() -> None:
+        while not outcome and is_held():
+            done.acquire(timeout=_LONGEST_WAIT)
+
+    is_held, unstarted = weakref.ref(run), [run]
+    del run
+    done.acquire()
     try:
-        thread.start()
-        while not running.acquire(timeout=_LONGEST_WAIT):
-            pass
+        with suppress(RuntimeError):
+            _thread.start_new_thread(unstarted.pop(), ())
+        wait()
     finally:
         cancelled.set()
-        if thread.is_alive():
-            thread.join()
-    if errors:
-        raise errors.pop()
+        unstarted.clear()
+        wait()
+    if not outcome:
+        raise MemoryError("cannot start a thread for the merge: memory or threads have run out")
+    if failure := outcome.pop():
+        raise failure
+
+
+def _bytes(memory: float) -> int:
+    if not real(memory, "memory") >= _LEAST_MEMORY:
+        raise ValueError(f"memory is in bytes, and at least {_LEAST_MEMORY}, not {memory!r}")
+    return int(min(memory, 2**63))
 
 
 def merge_files(
@@ -94,14 +118,18 @@ def merge_files(
     format: str | None = None,
     jobs: int = 1,
     skip_bad: bool = False,
+    only_histograms: bool = False,
     allow_repeats: bool = False,
+    memory: float = HIST_MERGE_MEMORY,
     tolerance: float = 0.0,
     isolate: bool = False,
 ) -> MergeReport:
-    """Writes a new file with the sum, over the inputs, of each histogram that any of them has.
+    """Writes a new file with the sum, over the inputs, of each histogram and number in any of them.
 
-    `jobs` processes read the inputs. `skip_bad` leaves out, whole, those that cannot be merged.
+    `jobs` processes share the work. `skip_bad` leaves out, whole, inputs that cannot be read.
+    `only_histograms` leaves out datasets, trees and all else that cannot be merged.
     `allow_repeats` accepts the same file twice. Edges may differ by `tolerance` times a bin.
+    A sum of more than `memory` bytes is made in passes. `format` is as in `save`.
     `isolate` reads in another process even with one job, so that no input can crash this one.
 
     >>> for job in ("a.h5", "b.h5"):
@@ -113,7 +141,6 @@ def merge_files(
         raise TypeError(f"inputs must be a list of paths, not the one path {inputs!r}")
     paths = [os.fsdecode(path) for path in inputs]
     result, cancelled = MergeReport(), threading.Event()
-    warnings: list[bytes] = []
 
     def report(_context: int, event: int, number: int, text: bytes) -> bool:
         if event == HIST_MERGED:
@@ -126,19 +153,19 @@ def merge_files(
 
     options = hist_merge_options(
         size=ctypes.sizeof(hist_merge_options),
-        flags=write_flags(output, overwrite, format)
+        flags=format_flag(format)
+        | (_lib.HIST_OVERWRITE if overwrite else 0)
+        | (_lib.HIST_ONLY_HISTOGRAMS if only_histograms else 0)
         | (_lib.HIST_SKIP_BAD if skip_bad else 0)
         | (_lib.HIST_ALLOW_REPEATS if allow_repeats else 0)
         | (_lib.HIST_ISOLATE if isolate else 0),
         jobs=whole(jobs, "jobs", lowest=1),
         tolerance=real(tolerance, "tolerance"),
+        memory=_bytes(memory),
         report=_Report(report),
         cancelled=_Cancelled(lambda _: cancelled.is_set()),
-        warn=_Warn(lambda _context, _number, text: warnings.append(text)),
     )
     encoded = (c_char_p * len(paths))(*map(encode_path, paths))
     target = encode_path(output)
     _run_until_interrupted(lambda: _merge(target, encoded, len(paths), options), cancelled)
-    for text in warnings:
-        _lib.warn(text.decode(errors="replace"))
     return result

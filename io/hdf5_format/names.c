@@ -1,16 +1,12 @@
-/* Following a histogram's name through the groups of a file. */
+/* Following a name through the groups of a file. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/file/tree.h"
+#include "io/hdf5_format/tree.h"
 
 typedef struct step {
     char name[HK_NAME_BYTES + 1];
 } step;
-
-static const char *without_root(const char *name) {
-    return name + (*name == '/');
-}
 
 /* Copies out the first part of *rest, and moves past it and its slash. */
 static void take_step(const char **rest, step *next) {
@@ -20,39 +16,40 @@ static void take_step(const char **rest, step *next) {
     *rest += length + ((*rest)[length] == '/');
 }
 
-hist_status hk_check_name(const char *name) {
-    HK_TRY(hk_given(name));
-    if (strlen(name) > HK_NAME_BYTES)
-        return hk_fail(HIST_ERROR_VALUE, "a name of %zu bytes is past the limit of %d",
-                       strlen(name), HK_NAME_BYTES);
-    size_t depth = 0;
-    for (const char *part = without_root(name);; part++) {
-        size_t length = strcspn(part, "/");
-        if (length == 0 || (length == 1 && *part == '.'))
-            return hk_fail(HIST_ERROR_VALUE, "the name \"%s\" has a part that is empty or \".\"",
-                           name);
-        if (++depth > HK_MAX_DEPTH)
-            return hk_fail(HIST_ERROR_VALUE, "the name has more than %d parts", HK_MAX_DEPTH);
-        part += length;
-        if (!*part)
-            return HIST_OK;
-    }
+hist_status hk_identify(hid_t object, hk_item *item) {
+    H5O_info_t about;
+    HK_TRY(hk_read_ok(H5Oget_info2(object, &about, H5O_INFO_BASIC), "an object"));
+    hk_layout layout;
+    bool is_number;
+    HK_TRY(hk_detect_layout((hk_object){.id = object}, &layout));
+    HK_TRY(hk_is_number(object, &is_number));
+    item->place = about.addr;
+    item->kind = layout                         ? HK_HISTOGRAM
+                 : is_number                    ? HK_NUMBER
+                 : about.type == H5O_TYPE_GROUP ? HK_DIRECTORY
+                                                : HK_OTHER;
+    item->type = layout                           ? "histogram"
+                 : is_number                      ? "number"
+                 : about.type == H5O_TYPE_GROUP   ? "group"
+                 : about.type == H5O_TYPE_DATASET ? "dataset"
+                                                  : "datatype";
+    return HIST_OK;
 }
 
 /* Where a name leads: to the object itself, or to the last one on the way to it. */
 typedef struct place {
     hid_t object;
-    hk_layout layout;
+    hk_item item;
     const char *rest; /* of the name; "" if the object is the one named */
 } place;
 
 static hist_status descend(hid_t file, const char *name, place *at) {
-    at->rest = without_root(name);
+    at->rest = name;
     at->object = H5Oopen(file, "/", H5P_DEFAULT);
     HK_TRY(hk_read_ok(at->object, "the root group"));
     for (;;) {
-        HK_TRY(hk_detect_layout((hk_object){.id = at->object}, &at->layout));
-        if (!*at->rest || at->layout || H5Iget_type(at->object) != H5I_GROUP)
+        HK_TRY(hk_identify(at->object, &at->item));
+        if (!*at->rest || at->item.kind != HK_DIRECTORY)
             return HIST_OK;
         step next;
         const char *rest = at->rest;
@@ -68,17 +65,15 @@ static hist_status descend(hid_t file, const char *name, place *at) {
     }
 }
 
-hist_status hk_find(hid_t file, const char *name, hid_t *group, hk_layout *layout) {
-    place at = {0};
+hist_status hk_find(hid_t file, const char *name, hid_t *object, hk_item *item) {
+    place at = {.item.name = name};
     hist_status status = descend(file, name, &at);
-    *group = at.object;
-    *layout = at.layout;
+    *object = at.object;
+    *item = at.item;
     HK_TRY(status);
-    bool is_root = at.rest == without_root(name) && strcmp(at.rest, HK_ROOT_NAME) == 0;
-    if (at.layout && (!*at.rest || is_root))
-        return HIST_OK;
-    return hk_fail(HIST_ERROR_NO_NAME,
-                   *at.rest ? "there is no such histogram" : "it is not a histogram");
+    bool is_root = at.rest == name && item->kind == HK_HISTOGRAM && strcmp(name, HK_ROOT_NAME) == 0;
+    return !*at.rest || is_root ? HIST_OK
+                                : hk_fail(HIST_ERROR_NO_NAME, "there is no such histogram");
 }
 
 static bool is_parent_of(const hk_parent *parent, const char *name) {
@@ -98,14 +93,14 @@ hist_status hk_check_place(hid_t file, const hk_parent *parent, const char *name
     HK_ID object = at.object;
     HK_TRY(status);
     *taken = !*at.rest;
-    if (*taken && !at.layout)
+    if (*taken && !hk_is_value(at.item.kind))
         return hk_fail(HIST_ERROR_EXISTS, "the name is taken, and not by a histogram");
     if (*taken)
-        return overwrite ? HIST_OK : hk_fail(HIST_ERROR_EXISTS, "the histogram already exists");
-    if (at.layout || H5Iget_type(object) != H5I_GROUP)
+        return overwrite ? HIST_OK
+                         : hk_fail(HIST_ERROR_EXISTS, "the %s already exists", at.item.type);
+    if (at.item.kind != HK_DIRECTORY)
         return hk_fail(HIST_ERROR_EXISTS, "/%.*s is a %s, so nothing can go inside it",
-                       (int)(at.rest - without_root(name)), without_root(name),
-                       at.layout ? "histogram" : "dataset");
+                       (int)(at.rest - name), name, at.item.type);
     return HIST_OK;
 }
 
@@ -127,7 +122,7 @@ static hist_status reuse_heap(hid_t file, const char *name) {
 }
 
 static hist_status remove_histogram(hid_t file, const char *name) {
-    /* A damaged histogram may be replaced too. */
+    /* A number or a damaged histogram may be replaced too. */
     if (reuse_heap(file, name) == HIST_ERROR_MEMORY)
         return HIST_ERROR_MEMORY;
     return hk_write_ok(H5Ldelete(file, name, hk_lists.access), "over the old histogram");

@@ -1,4 +1,4 @@
-#include "io/file/column.h"
+#include "io/events/column.h"
 
 #include <stdio.h>
 #include <stdlib.h>

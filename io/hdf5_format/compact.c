@@ -3,8 +3,9 @@
  * whatever a copy might change: other contents, an object with two names, or a reference; and what
  * libhdf5 cannot copy. */
 #include <stdio.h>
+#include <string.h>
 
-#include "io/file/tree.h"
+#include "io/hdf5_format/tree.h"
 
 static hist_status decline_unless(bool condition) {
     return condition ? HIST_OK : hk_fail(HIST_ERROR_FORMAT, "it cannot be copied as it is");
@@ -82,7 +83,8 @@ static hist_status copy_histogram(hid_t from, hid_t to, hk_parent *parent, const
     HK_ID old = 0;
     hk_layout layout;
     HK_TRY(hk_check_headroom());
-    HK_TRY(hk_find(from, name, &old, &layout));
+    HK_TRY(hk_find(from, name, &old, &(hk_item){0}));
+    HK_TRY(hk_detect_layout((hk_object){.id = old}, &layout));
     survey s = {.uhi = layout == HK_UHI};
     herr_t result = H5Ovisit2(old, H5_INDEX_NAME, H5_ITER_NATIVE, on_member, &s, H5O_INFO_BASIC);
     HK_TRY(s.status ? s.status : hk_read_ok(result, name));
@@ -96,31 +98,55 @@ static hist_status copy_histogram(hid_t from, hid_t to, hk_parent *parent, const
     return hk_check_disk();
 }
 
-static hist_status copy_all(hid_t from, hid_t to, const hk_list *histograms) {
+static hist_status copy_number(hid_t from, hid_t to, hk_parent *parent, const char *name) {
+    HK_ID old = 0;
+    H5O_info_t about;
+    hist_number number;
+    HK_TRY(hk_find(from, name, &old, &(hk_item){0}));
+    HK_TRY(hk_read_ok(H5Oget_info2(old, &about, H5O_INFO_BASIC | H5O_INFO_NUM_ATTRS), name));
+    HK_TRY(decline_unless(about.rc == 1 && about.num_attrs == 1));
+    HK_TRY(hk_load_number(old, &number));
+    HK_TRY(hk_make_place(to, parent, name, false));
+    return hk_store_number(parent->id, basename(name), &number);
+}
+
+/* A group is made for what it holds, so an empty one would be lost. */
+static bool holds_only_values(const hk_listing *contents) {
+    for (const hk_item *item = contents->items, *end = item + contents->n; item < end; item++)
+        if (!hk_is_value(item->kind) &&
+            !(item + 1 < end && hk_lies_below(item[1].name, item->name)))
+            return false;
+    return true;
+}
+
+static hist_status copy_all(hid_t from, hid_t to, const hk_listing *contents) {
     hk_parent parent = {0};
     hist_status status = HIST_OK;
-    for (size_t i = 0; !status && i < histograms->n; i++)
-        status = copy_histogram(from, to, &parent, histograms->names[i]);
+    for (const hk_item *item = contents->items; !status && item < contents->items + contents->n;
+         item++)
+        if (hk_is_value(item->kind))
+            status = (item->kind == HK_NUMBER ? copy_number : copy_histogram)(from, to, &parent,
+                                                                              item->name);
     hk_h5_close(&parent.id);
     return status;
 }
 
-static hist_status copy_file(const hk_h5_file *old, hk_contents *contents, int to,
+static hist_status copy_file(const hk_h5_file *old, hk_listing *contents, int to,
                              hk_h5_file *copy) {
-    HK_TRY(hk_walk(old, NULL, contents));
-    HK_TRY(decline_unless(contents->others.n == 0));
+    HK_TRY(hk_walk(old, "", contents));
+    HK_TRY(decline_unless(holds_only_values(contents)));
     HK_TRY(hk_open_descriptor(to, true, copy));
-    HK_TRY(copy_all(old->id, copy->id, &contents->histograms));
+    HK_TRY(copy_all(old->id, copy->id, contents));
     return hk_finish_writing(copy);
 }
 
 hist_status hk_copy_compactly(int from, int to) {
     hk_h5_file old = {0}, copy = {0};
-    hk_contents contents = {0};
+    hk_listing contents = {0};
     hist_status status = hk_open_descriptor(from, false, &old);
     if (!status)
         status = copy_file(&old, &contents, to, &copy);
-    hk_free_contents(&contents);
+    hk_free_listing(&contents);
     hk_close_file(&copy);
     hk_close_file(&old);
     return status;

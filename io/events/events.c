@@ -4,8 +4,8 @@
 
 #include "histkit/file.h"
 #include "histkit/operations.h"
+#include "io/events/column.h"
 #include "io/failure.h"
-#include "io/file/column.h"
 #include "kernels/column.h"
 #include "src/histogram.h"
 

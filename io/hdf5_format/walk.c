@@ -4,61 +4,45 @@
 #include <string.h>
 
 #include "io/failure.h"
-#include "io/file/tree.h"
 #include "io/hdf5/header.h"
+#include "io/hdf5_format/tree.h"
 
 typedef struct walk {
-    hk_contents *contents;
-    const hk_receiver *receiver;
-    size_t n_histograms;
+    hk_listing *listing;
+    size_t n_values, n_others;
     hk_disk *disk; /* for the shortcut of header.h, or NULL */
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
 } walk;
 
-void hk_free_contents(hk_contents *contents) {
-    hk_free_list(&contents->histograms);
-    hk_free_list(&contents->others);
-}
-
 static int compare_addresses(const void *a, const void *b) {
     return memcmp(a, b, sizeof(haddr_t));
 }
 
 /* Sets *first unless the group was entered before. */
-static hist_status mark(walk *w, hid_t group, bool *first) {
-    H5O_info_t about;
-    HK_TRY(hk_read_ok(H5Oget_info2(group, &about, H5O_INFO_BASIC), "a group"));
-    *first = !tfind(&about.addr, &w->entered, compare_addresses);
+static hist_status mark(walk *w, haddr_t group, bool *first) {
+    *first = !tfind(&group, &w->entered, compare_addresses);
     if (!*first)
         return HIST_OK;
     haddr_t *address = hk_alloc(1, sizeof *address);
     if (address)
-        *address = about.addr;
+        *address = group;
     if (address && tsearch(address, &w->entered, compare_addresses))
         return HIST_OK;
     free(address);
     return hk_fail(HIST_ERROR_MEMORY, "out of memory for the list of groups");
 }
 
-static hist_status hand_over(walk *w, const char *name, hist_t *h) {
-    w->n_histograms++;
-    if (!w->receiver)
-        return hk_append(&w->contents->histograms, name, NULL);
-    if (w->receiver->keeps_lock)
-        return w->receiver->receive(w->receiver->context, name, h);
-    hk_h5_leave();
-    hist_status status = w->receiver->receive(w->receiver->context, name, h);
-    hk_h5_enter();
-    return status;
+static hist_status note(walk *w, hk_item item) {
+    w->n_values += hk_is_value(item.kind);
+    w->n_others += item.kind == HK_OTHER;
+    item.name = *w->path ? w->path : HK_ROOT_NAME;
+    return hk_list_item(w->listing, item);
 }
 
-static hist_status add_histogram(walk *w, hid_t group, hk_layout layout, const char *name) {
-    hist_t *h = w->receiver ? hk_read_histogram((hk_object){.id = group}, layout) : NULL;
-    if (w->receiver && !h)
-        return hk_at(name, hist_last_status());
-    return hand_over(w, name, h);
+static hist_status note_other(walk *w, const char *type) {
+    return note(w, (hk_item){.kind = HK_OTHER, .type = type});
 }
 
 static hist_status extend_path(walk *w, const char *separator, const char *name) {
@@ -74,35 +58,25 @@ static hist_status note_attribute(void *context, const char *name) {
     walk *w = context;
     size_t length = strlen(w->path);
     HK_TRY(extend_path(w, length ? "@" : "/@", name));
-    hist_status status = hk_append(&w->contents->others, w->path, NULL);
+    hist_status status = note_other(w, "attribute");
     w->path[length] = '\0';
     return status;
 }
 
 static hist_status open_link(walk *w, hid_t parent, const char *name);
 
-/* Leaves *h NULL if there is no histogram, or the shortcut declines it. */
-static hist_status read_from_header(hk_disk *disk, haddr_t address, hist_t **h) {
+static bool has_header_of_histogram(hk_disk *disk, haddr_t address) {
     HK_OBJECT(object);
     hk_layout layout = HK_NO_HISTOGRAM;
-    hist_status status = hk_read_header(disk, address, &object.header);
-    if (!status)
-        status = hk_detect_layout(object, &layout);
-    *h = layout ? hk_read_histogram(object, layout) : NULL;
-    if (layout && !*h)
-        status = hist_last_status();
-    if (hk_headers_were_intact())
-        return status == HIST_ERROR_MEMORY ? status : HIST_OK;
-    hist_free(*h);
-    *h = NULL;
-    return HIST_OK;
+    if (!hk_read_header(disk, address, &object.header))
+        hk_detect_layout(object, &layout);
+    return layout;
 }
 
 static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
-    hist_t *h = NULL;
-    if (w->disk)
-        HK_TRY(read_from_header(w->disk, address, &h));
-    return h ? hand_over(w, w->path, h) : open_link(w, parent, name);
+    if (w->disk && has_header_of_histogram(w->disk, address))
+        return note(w, (hk_item){.kind = HK_HISTOGRAM, .place = address});
+    return open_link(w, parent, name);
 }
 
 typedef struct link {
@@ -151,9 +125,8 @@ static hist_status list_links(hid_t group, const char *what, links *found) {
 static hist_status take_link(walk *w, hid_t group, link next) {
     size_t length = strlen(w->path);
     HK_TRY(extend_path(w, length ? "/" : "", next.name));
-    hist_status status = next.address == HADDR_UNDEF
-                             ? hk_append(&w->contents->others, w->path, NULL)
-                             : follow(w, group, next.name, next.address);
+    hist_status status = next.address == HADDR_UNDEF ? note_other(w, "link")
+                                                     : follow(w, group, next.name, next.address);
     w->path[length] = '\0';
     return status;
 }
@@ -177,32 +150,39 @@ static hist_status enter(walk *w, hid_t group) {
 }
 
 static hist_status open_link(walk *w, hid_t parent, const char *name) {
-    bool root = !*w->path, first = false;
     HK_TRY(hk_check_headroom());
     HK_ID object = H5Oopen(parent, name, H5P_DEFAULT);
-    HK_TRY(hk_read_ok(object, root ? "the root group" : w->path));
-    hk_layout layout;
-    HK_TRY(hk_at(root ? "/" : w->path, hk_detect_layout((hk_object){.id = object}, &layout)));
-    if (layout)
-        return add_histogram(w, object, layout, root ? HK_ROOT_NAME : w->path);
+    HK_TRY(hk_read_ok(object, w->path));
+    hk_item item = {0};
+    HK_TRY(hk_at(w->path, hk_identify(object, &item)));
+    if (item.kind != HK_DIRECTORY)
+        return note(w, item);
+    bool first;
+    HK_TRY(mark(w, item.place, &first));
+    if (!first)
+        return note_other(w, "link");
 
-    size_t histograms = w->n_histograms, others = w->contents->others.n;
-    if (H5Iget_type(object) == H5I_GROUP)
-        HK_TRY(mark(w, object, &first));
-    if (first)
-        HK_TRY(enter(w, object));
-    if (root || w->n_histograms > histograms)
+    size_t start = w->listing->n, values = w->n_values, others = w->n_others;
+    HK_TRY(note(w, item));
+    HK_TRY(enter(w, object));
+    if (w->n_values > values || w->n_others == others)
         return HIST_OK;
     /* One name stands for all that is under it. */
-    hk_truncate(&w->contents->others, others);
-    return hk_append(&w->contents->others, w->path, NULL);
+    hk_truncate_listing(w->listing, start);
+    return note_other(w, "group");
 }
 
-hist_status hk_walk(const hk_h5_file *file, const hk_receiver *receiver, hk_contents *contents) {
-    walk w = {.contents = contents, .receiver = receiver};
-    if (receiver && hk_has_plain_headers(file))
-        w.disk = file->disk;
-    hist_status status = open_link(&w, file->id, "/");
+hist_status hk_walk(const hk_h5_file *file, const char *directory, hk_listing *listing) {
+    walk w = {.listing = listing, .disk = hk_has_plain_headers(file) ? file->disk : NULL};
+    HK_ID top = 0;
+    hk_item item;
+    HK_TRY(extend_path(&w, "", directory));
+    HK_TRY(hk_find(file->id, directory, &top, &item));
+    if (item.kind != HK_DIRECTORY)
+        return *directory ? HIST_OK : note(&w, item);
+    hist_status status = mark(&w, item.place, &(bool){0});
+    if (!status)
+        status = enter(&w, top);
     tdestroy(w.entered, free);
     return status;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/file/column.h"
+#include "io/events/column.h"
 
 /* The pickle has Latin-1 bytes and \uXXXX escapes. Returns the code point at *text, and steps on.
  */

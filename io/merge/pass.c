@@ -1,0 +1,195 @@
+/* The passes of a merge. In each, every job reads all inputs and sums its own entries; then the
+ * sums are written in the order of the catalog. Workers encode theirs, so compression is shared
+ * too, and are forked anew for each pass, so all their memory is given back. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include "io/merge/sums.h"
+#include "io/pack.h"
+
+typedef struct pass {
+    hk_sums sums;       /* this process's job */
+    hk_worker *workers; /* NULL if this process is the only job */
+    size_t n_jobs;
+} pass;
+
+/* Gives each entry to the job with the least work so far, so neighbours go to different jobs and
+ * every run of the catalog is shared evenly. Sets the most entries that a job has. */
+static hist_status share_out(hk_merge *m, size_t n_jobs, size_t *most) {
+    enum { LEAST_WORK = 1024 }; /* in bytes */
+    struct {
+        uint64_t work;
+        uint32_t n;
+    } *jobs = hk_alloc(n_jobs, sizeof *jobs);
+    if (!jobs)
+        return HIST_ERROR_MEMORY;
+    for (size_t i = 0; i < m->catalog.n; i++) {
+        hk_entry *entry = &m->catalog.entries[i];
+        entry->job = 0;
+        for (uint32_t job = 1; job < n_jobs; job++)
+            if (jobs[job].work < jobs[entry->job].work)
+                entry->job = job;
+        entry->slot = jobs[entry->job].n++;
+        jobs[entry->job].work += hk_is_summed(m, entry) ? entry->bytes + LEAST_WORK : 0;
+        *most = MAX(*most, jobs[entry->job].n);
+    }
+    free(jobs);
+    return HIST_OK;
+}
+
+/* ---- In a worker ---- */
+
+static void send_sum(hk_worker *self, const hk_merge *m, hk_sum *sum) {
+    hist_status status = hk_finish_sum(m, sum);
+    hk_send_outcome(self, (hk_outcome){.status = status});
+    if (status)
+        return;
+    hk_send(self, sum, sizeof *sum);
+    hk_send(self, sum->bytes, sum->n_bytes);
+    if (sum->value.h)
+        hk_check_sent(hk_pack(sum->value.h, 0, 1, &(hk_sink){hk_send, self}));
+}
+
+static void do_job(hk_worker *self, void *context) {
+    hk_sums *s = context;
+    hk_outcome outcome = hk_add_inputs(s);
+    hk_send_outcome(self, outcome);
+    hk_flush(self);
+    /* Another job may still lower the stop. What is then sent too many is never read. */
+    for (size_t i = s->start; i < s->board->stop && s->board->failed_input == SIZE_MAX; i++) {
+        const hk_entry *entry = &s->m->catalog.entries[i];
+        if (entry->job == s->job && hk_is_summed(s->m, entry)) {
+            send_sum(self, s->m, &s->slots[entry->slot]);
+            hk_clear_sum(s->m, &s->slots[entry->slot]);
+        }
+    }
+}
+
+/* ---- In the merge ---- */
+
+static hist_status receive_sum(hk_worker *worker, hk_sum *sum) {
+    hk_sum theirs;
+    HK_TRY(hk_receive_outcome(worker).status);
+    HK_TRY(hk_receive(worker, &theirs, sizeof theirs));
+    sum->value.number = theirs.value.number;
+    if (theirs.value.h) {
+        sum->value.h = hk_unpack(&(hk_source){hk_receive, worker, SIZE_MAX});
+        return sum->value.h ? HIST_OK : hist_last_status();
+    }
+    sum->n_bytes = theirs.n_bytes;
+    HK_TRY(hk_resize(&sum->bytes, sum->n_bytes, 1));
+    return hk_receive(worker, sum->bytes, sum->n_bytes);
+}
+
+/* Gives the failure at the earliest input, which is the one that a single job would meet. */
+static hk_outcome await_workers(pass *p) {
+    const hk_merge *m = p->sums.m;
+    hk_board *board = p->sums.board;
+    hk_outcome earliest = {0};
+    size_t earliest_input = SIZE_MAX;
+    char message[2048] = "";
+    for (size_t job = 0; job < p->n_jobs && !m->watch.stopped; job++) {
+        hk_outcome outcome = hk_receive_outcome(&p->workers[job]);
+        size_t input = MIN(board->inputs_read[job], m->n_inputs - 1);
+        if (!outcome.status || input >= earliest_input)
+            continue;
+        if (!p->workers[job].pid)
+            hk_at(m->inputs[input].path, outcome.status);
+        snprintf(message, sizeof message, "%s", hist_last_error());
+        earliest = outcome;
+        board->failed_input = earliest_input = input;
+    }
+    if (earliest.status)
+        hk_record(earliest.status, "%s", message);
+    return earliest;
+}
+
+static hk_outcome add_inputs(pass *p) {
+    hk_sums *s = &p->sums;
+    if (!p->workers)
+        return hk_add_inputs(s);
+    for (s->job = 0; s->job < p->n_jobs; s->job++)
+        if (hk_start_worker(&p->workers[s->job], &s->m->watch, do_job, s))
+            return (hk_outcome){.status = hist_last_status()};
+    return await_workers(p);
+}
+
+static hist_status write_sum(const hk_merge *m, const char *name, const hk_sum *sum) {
+    hist_file_t *out = m->output;
+    if (m->own_form)
+        return hk_at(out->path, m->own_form->put(out->handle, name, sum->bytes, sum->n_bytes));
+    return hk_file_write(out, name, &sum->value, m->keeps_output ? HIST_OVERWRITE : 0);
+}
+
+static hist_status write_sums(pass *p) {
+    hk_merge *m = p->sums.m;
+    HK_TRY(hk_ask_now(&m->watch));
+    for (size_t i = p->sums.start; i < p->sums.board->stop; i++) {
+        const hk_entry *entry = &m->catalog.entries[i];
+        if (!hk_is_summed(m, entry))
+            continue;
+        hk_sum received = {0}, *sum = p->workers ? &received : &p->sums.slots[entry->slot];
+        hist_status status =
+            hk_at(entry->name,
+                  p->workers ? receive_sum(&p->workers[entry->job], sum) : hk_finish_sum(m, sum));
+        if (!status)
+            status = write_sum(m, entry->name, sum);
+        hk_clear_sum(m, sum);
+        HK_TRY(status);
+        HK_TRY(hk_ask_if_due(&m->watch));
+    }
+    return HIST_OK;
+}
+
+static hk_outcome run_pass(pass *p) {
+    hk_sums *s = &p->sums;
+    s->board->stop = s->m->catalog.n;
+    s->board->failed_input = SIZE_MAX;
+    for (size_t job = 0; job < p->n_jobs; job++)
+        s->board->inputs_read[job] = 0;
+    s->memory = s->largest = s->n_held = 0;
+    s->m->watch.pass++;
+    hk_outcome outcome = add_inputs(p);
+    if (!outcome.status)
+        outcome.status = write_sums(p);
+    for (size_t job = 0; p->workers && job < p->n_jobs; job++)
+        hk_end_worker(&p->workers[job]);
+    hk_free_sums(s);
+    s->start = s->board->stop;
+    return outcome;
+}
+
+static hist_status prepare(pass *p, size_t board_bytes) {
+    hk_sums *s = &p->sums;
+    size_t n_slots = 0;
+    HK_TRY(share_out(s->m, p->n_jobs, &n_slots));
+    s->budget = s->m->options.memory / p->n_jobs;
+    if (!(s->slots = hk_alloc(n_slots, sizeof *s->slots)))
+        return HIST_ERROR_MEMORY;
+    if (hk_uses_workers(s->m) && !(p->workers = hk_alloc(p->n_jobs, sizeof *p->workers)))
+        return HIST_ERROR_MEMORY;
+    void *board =
+        mmap(NULL, board_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (board == MAP_FAILED)
+        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the jobs");
+    s->board = board;
+    s->m->watch.inputs_read = s->board->inputs_read;
+    s->m->watch.n_jobs = p->n_jobs;
+    return HIST_OK;
+}
+
+hk_outcome hk_sum_in_passes(hk_merge *m) {
+    pass p = {.sums.m = m, .n_jobs = MAX(MIN(m->options.jobs, m->catalog.n), 1)};
+    size_t board_bytes = sizeof(hk_board) + p.n_jobs * sizeof(atomic_size_t);
+    hk_outcome outcome = {.status = prepare(&p, board_bytes)};
+    while (!outcome.status && p.sums.start < m->catalog.n)
+        outcome = run_pass(&p);
+    m->watch.n_jobs = 0;
+    if (p.sums.board)
+        munmap(p.sums.board, board_bytes);
+    free(p.sums.slots);
+    free(p.workers);
+    return outcome;
+}

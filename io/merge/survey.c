@@ -1,0 +1,277 @@
+/* The survey of a merge's inputs: which can be read, and which names they have. So whatever cannot
+ * be merged is found before the slow part. Here the jobs share out the files. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "io/merge/merge.h"
+
+typedef struct survey {
+    hk_merge *m;
+    bool thorough;
+    hk_worker *workers; /* worker i lists inputs i, i + n_workers and so on */
+    size_t n_workers;
+    atomic_size_t next; /* input */
+    size_t n_good;
+} survey;
+
+static bool can_merge(const hk_merge *m, hk_item_kind kind) {
+    return kind != HK_TREE && kind != HK_OTHER && (kind != HK_NOTE || m->own_form);
+}
+
+static bool is_wanted(const hk_merge *m, const hk_item *item) {
+    return item->kind == HK_SCHEMA || !m->options.wanted ||
+           m->options.wanted(m->options.context, item->name);
+}
+
+/* ---- Listing one input ---- */
+
+static hist_status try_reading(const hk_merge *m, hist_file_t *file, const hk_item *item) {
+    hk_value value = {0};
+    void *sum = NULL;
+    hist_status status = HIST_OK;
+    if (m->own_form)
+        status = m->own_form->add(file->handle, item, &m->rules, &sum);
+    else if (hk_is_value(item->kind))
+        status = file->format->read(file->handle, item, &value);
+    if (sum)
+        m->own_form->free(sum);
+    hist_free(value.h);
+    return hk_at(file->path, hk_at(item->name, status));
+}
+
+static hk_outcome list_here(const survey *s, size_t input, hk_listing *listing) {
+    hist_file_t *file;
+    hist_status status = hk_open_input(s->m, input, &file, listing);
+    for (size_t i = 0; s->thorough && !status && i < listing->n; i++) {
+        const hk_item *item = &listing->items[i];
+        status = hk_ask_if_due(&s->m->watch);
+        if (!status && can_merge(s->m, item->kind) && is_wanted(s->m, item))
+            status = try_reading(s->m, file, item);
+    }
+    hk_outcome outcome = hk_outcome_of(status);
+    hist_file_free(file);
+    return outcome;
+}
+
+static void send_listings(hk_worker *self, void *context) {
+    const survey *s = context;
+    for (size_t input = s->next; input < s->m->n_inputs; input += s->n_workers) {
+        if (s->m->inputs[input].fault)
+            continue;
+        hk_listing listing = {0};
+        hk_outcome outcome = list_here(s, input, &listing);
+        hk_send_outcome(self, outcome);
+        if (!outcome.status)
+            hk_send(self, &listing, sizeof listing);
+        for (size_t i = 0; !outcome.status && i < listing.n; i++) {
+            hk_send(self, &listing.items[i], sizeof(hk_item));
+            hk_send_text(self, listing.items[i].name);
+            hk_send_text(self, listing.items[i].type);
+        }
+        hk_free_listing(&listing);
+        hk_flush(self); /* so that a crash is blamed on the right input */
+    }
+}
+
+static hist_status receive_item(hk_worker *worker, hk_listing *listing) {
+    hk_item item;
+    char *name = NULL, *type = NULL;
+    bool failed = hk_receive(worker, &item, sizeof item) || hk_receive_text(worker, &name) ||
+                  hk_receive_text(worker, &type);
+    item.name = name;
+    item.type = type;
+    hist_status status = failed ? hist_last_status() : hk_list_item(listing, item);
+    free(name);
+    free(type);
+    return status;
+}
+
+static hist_status receive_items(hk_worker *worker, hk_listing *listing) {
+    hk_listing theirs;
+    HK_TRY(hk_receive(worker, &theirs, sizeof theirs));
+    listing->compression = theirs.compression;
+    for (size_t i = 0; i < theirs.n; i++)
+        HK_TRY(receive_item(worker, listing));
+    return HIST_OK;
+}
+
+static hk_outcome receive_listing(survey *s, hk_worker *worker, hk_listing *listing) {
+    hk_outcome outcome = {0};
+    if (!worker->pid)
+        outcome.status = hk_start_worker(worker, &s->m->watch, send_listings, s);
+    if (!outcome.status)
+        outcome = hk_receive_outcome(worker);
+    if (!outcome.status)
+        outcome.status = receive_items(worker, listing);
+    if (!worker->pid)
+        hk_at(s->m->inputs[s->next].path, outcome.status);
+    return outcome;
+}
+
+static hk_outcome list_next(survey *s, hk_listing *listing) {
+    if (!s->n_workers)
+        return list_here(s, s->next, listing);
+    hk_worker *worker = &s->workers[s->next % s->n_workers];
+    hk_outcome outcome = receive_listing(s, worker, listing);
+    if (!worker->crashed)
+        return outcome;
+    /* An earlier input may have corrupted the worker, so a new one tries again. */
+    hk_free_listing(listing);
+    return receive_listing(s, worker, listing);
+}
+
+/* ---- Entering it in the catalog ---- */
+
+static hist_status leave_out(hk_merge *m, size_t input, const hk_item *item, bool wanted) {
+    unsigned permits = HIST_ONLY_HISTOGRAMS | (item->kind == HK_TREE ? HIST_NO_TREES : 0);
+    const char *type = *item->type ? item->type : "histogram";
+    if (input < m->appends) {
+        m->keeps_output = true;
+        return HIST_OK;
+    }
+    if (m->inputs[input].is_output)
+        return hk_fail(
+            HIST_ERROR_VALUE,
+            "this %s would be lost, since the file is also the output: write to a new file", type);
+    if (wanted && !(m->options.flags & permits))
+        return hk_fail(HIST_ERROR_TYPE,
+                       "this %s cannot be %s: leave out all such with --only-histograms "
+                       "(only_histograms=True, HIST_ONLY_HISTOGRAMS)",
+                       type,
+                       item->kind == HK_NOTE ? "copied unless all files are ROOT's" : "merged");
+    if (!wanted || hk_find_entry(&m->left_out, item->name, NULL))
+        return HIST_OK;
+    return hk_add_entry(&m->left_out, item, input);
+}
+
+static const char *noun(hk_item_kind kind) {
+    return kind == HK_HISTOGRAM ? "histogram"
+           : kind == HK_NUMBER  ? "number"
+           : kind == HK_NOTE    ? "note"
+                                : "directory";
+}
+
+static hist_status enter_item(hk_merge *m, size_t input, const hk_item *item, bool wanted,
+                              hk_entry **entry) {
+    if (!wanted && item->kind == HK_DIRECTORY)
+        return HIST_OK;
+    if (!wanted || !can_merge(m, item->kind))
+        return leave_out(m, input, item, wanted);
+    hk_entry *known = *entry = hk_find_entry(&m->catalog, item->name, *entry);
+    if (!known)
+        return hk_add_entry(&m->catalog, item, input);
+    if (known->kind != item->kind)
+        return hk_fail(HIST_ERROR_MISMATCH, "it is a %s here, but a %s in %s", noun(item->kind),
+                       noun(known->kind), m->inputs[known->first_input].path);
+    known->is_shared = true;
+    known->bytes += item->bytes;
+    return HIST_OK;
+}
+
+/* A job may have had nothing to save, but a file with only other things is the wrong file. */
+static hist_status check_has_values(const hk_listing *listing) {
+    const char *other = NULL;
+    for (size_t i = listing->n; i-- > 0;) {
+        if (hk_is_value(listing->items[i].kind))
+            return HIST_OK;
+        other = listing->items[i].kind == HK_OTHER ? listing->items[i].name : other;
+    }
+    return other
+               ? hk_fail(HIST_ERROR_FORMAT, "it holds no histograms, only such things as %s", other)
+               : HIST_OK;
+}
+
+/* Backwards, so that a directory knows whether it leads to something that is wanted. */
+static void choose(const hk_merge *m, const hk_listing *listing, bool *wanted) {
+    const char *next_wanted = "";
+    for (size_t i = listing->n; i-- > 0;) {
+        const hk_item *item = &listing->items[i];
+        wanted[i] = is_wanted(m, item) || hk_lies_below(next_wanted, item->name);
+        next_wanted = wanted[i] ? item->name : next_wanted;
+    }
+}
+
+static hist_status enter_listing(survey *s, const hk_listing *listing) {
+    hk_merge *m = s->m;
+    bool is_callers = s->next >= m->appends;
+    if (is_callers && !m->own_form)
+        HK_TRY(check_has_values(listing));
+    if (is_callers && s->n_good++ == 0 && m->options.compression == HIST_AS_FIRST_INPUT &&
+        m->inputs[s->next].format == m->output->format)
+        m->rules.compression = listing->compression;
+    bool *wanted = hk_alloc(listing->n, sizeof *wanted);
+    if (!wanted)
+        return HIST_ERROR_MEMORY;
+    choose(m, listing, wanted);
+    hk_entry *latest = NULL;
+    hist_status status = HIST_OK;
+    for (size_t i = 0; !status && i < listing->n; i++)
+        status = hk_at(listing->items[i].name,
+                       enter_item(m, s->next, &listing->items[i], wanted[i], &latest));
+    free(wanted);
+    return status;
+}
+
+static hist_status survey_next(survey *s) {
+    hk_input *input = &s->m->inputs[s->next];
+    if (input->fault)
+        return HIST_OK;
+    HK_TRY(hk_ask_if_due(&s->m->watch));
+    hk_listing listing = {0};
+    hk_outcome outcome = list_next(s, &listing);
+    if (!outcome.status)
+        outcome.status = hk_at(input->path, enter_listing(s, &listing));
+    hk_free_listing(&listing);
+    return outcome.bad_input && hk_may_skip(s->m, s->next) ? hk_skip_input(input) : outcome.status;
+}
+
+/* ---- All inputs ---- */
+
+static hist_status survey_all(survey *s) {
+    hk_merge *m = s->m;
+    for (s->next = 0; s->next < s->n_workers; s->next++)
+        HK_TRY(hk_start_worker(&s->workers[s->next], &m->watch, send_listings, s));
+    for (s->next = 0; s->next < m->n_inputs; s->next++)
+        HK_TRY(survey_next(s));
+    if (s->n_good == 0)
+        return hk_fail(HIST_ERROR_FORMAT, "every input is bad; the last: %s",
+                       m->inputs[m->n_inputs - 1].fault);
+    return HIST_OK;
+}
+
+static const hk_own_form *common_form(const hk_merge *m) {
+    for (size_t i = 0; i < m->n_inputs; i++)
+        if (!m->inputs[i].fault && m->inputs[i].format != m->output->format)
+            return NULL;
+    return m->output->format->own_form;
+}
+
+static void start_over(hk_merge *m) {
+    int asked = m->options.compression;
+    m->own_form = common_form(m);
+    m->keeps_output = m->appends && !m->own_form;
+    m->rules =
+        (hk_rules){m->options.flags & (HIST_ONLY_HISTOGRAMS | HIST_NO_TREES), m->options.tolerance,
+                   asked > 0                    ? asked
+                   : asked == HIST_UNCOMPRESSED ? 0
+                                                : HK_DEFAULT_COMPRESSION};
+    hk_free_catalog(&m->catalog);
+    hk_free_catalog(&m->left_out);
+}
+
+hist_status hk_survey(hk_merge *m, bool thorough) {
+    start_over(m);
+    survey s = {m, thorough,
+                .n_workers = hk_uses_workers(m) ? MIN(m->options.jobs, m->n_inputs) : 0};
+    s.workers = hk_alloc(s.n_workers, sizeof *s.workers);
+    if (!s.workers)
+        return HIST_ERROR_MEMORY;
+    m->watch = (hk_watch){&m->options, .inputs_read = &s.next, .n_jobs = 1};
+    hist_status status = survey_all(&s);
+    m->watch.n_jobs = 0;
+    for (size_t i = 0; i < s.n_workers; i++)
+        hk_end_worker(&s.workers[i]);
+    free(s.workers);
+    /* The only inputs of another format may just have been skipped. */
+    return status || m->own_form == common_form(m) ? status : hk_survey(m, thorough);
+}
