@@ -1,6 +1,7 @@
 /* The file handle: choosing its format, and reading and writing by name. */
 #include "io/file/file.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -21,24 +22,23 @@ static hist_status recognise(int fd, const struct stat *about, const hk_format *
 }
 
 /* ROOT and uproot take these two forms of a path, so their users will try them. */
-static hist_status explain_missing(char *path) {
+hist_status hk_explain_missing(const char *path) {
+    hist_status status = hk_system_error("cannot open it");
     if (strstr(path, "://"))
-        return hk_fail(HIST_ERROR_NO_FILE, "only local files are read: copy it here first, as "
-                                           "with xrdcp or curl, or use a mounted path");
-    char *colon = strrchr(path, ':');
-    if (!colon)
-        return HIST_ERROR_NO_FILE;
-    *colon = '\0';
-    if (access(path, F_OK) == 0)
-        hk_record(HIST_ERROR_NO_FILE, "no such file: give the path %s and the name %s separately",
-                  path, colon + 1);
-    *colon = ':';
-    return HIST_ERROR_NO_FILE;
+        return hk_fail(status, "only local files are read: copy it here first, as with xrdcp or "
+                               "curl, or use a mounted path");
+    const char *colon = strrchr(path, ':');
+    char before[PATH_MAX];
+    snprintf(before, sizeof before, "%.*s", colon ? (int)(colon - path) : 0, path);
+    if (colon && access(before, F_OK) == 0)
+        return hk_fail(status, "no such file: give the path %s and the name %s separately", before,
+                       colon + 1);
+    return status;
 }
 
 static hist_status claim_to_read(hist_file_t *file) {
     hist_status status = hk_open_regular(file->path, &file->fd, &file->about);
-    HK_TRY(status == HIST_ERROR_NO_FILE ? explain_missing(file->path) : status);
+    HK_TRY(status == HIST_ERROR_NO_FILE ? hk_explain_missing(file->path) : status);
     return recognise(file->fd, &file->about, &file->format);
 }
 

@@ -33,6 +33,8 @@ void hk_file_discard(hist_file_t *file);
 hist_status hk_file_write(hist_file_t *file, const char *name, const hk_value *value,
                           unsigned flags);
 
+/* Records why a path, which stat has just refused, cannot be opened. */
+hist_status hk_explain_missing(const char *path);
 /* Fails once the file is committed. */
 hist_status hk_check_open(const hist_file_t *file);
 /* Checks a caller's name, and drops a leading slash. */

@@ -21,17 +21,12 @@ static bool same_file(const struct stat *a, const struct stat *b) {
 static hist_status look_at(hk_merge *m, size_t i) {
     hk_input *input = &m->inputs[i];
     const hk_claim *output = &m->output->claim;
-    hist_file_t *file;
-    errno = 0;
-    hk_outcome outcome = hk_outcome_of(hk_file_claim(input->path, HIST_FILE_READ, true, &file));
-    if (file) {
-        input->format = file->format;
-        input->about = file->about;
-        hist_file_free(file);
-    } else if (stat(input->path, &input->about) != 0) {
-        input->about = (struct stat){0};
+    if (stat(input->path, &input->about) == 0) {
+        input->is_output = output->old >= 0 && same_file(&input->about, &output->about_old);
+        return HIST_OK;
     }
-    input->is_output = output->old >= 0 && same_file(&input->about, &output->about_old);
+    input->about = (struct stat){0};
+    hk_outcome outcome = hk_outcome_of(hk_at(input->path, hk_explain_missing(input->path)));
     return outcome.bad_input && hk_may_skip(m, i) ? hk_skip_input(input) : outcome.status;
 }
 
@@ -54,7 +49,7 @@ static hist_status check_distinct(const hk_merge *m, const hk_input **sorted) {
     }
     qsort(sorted, m->n_inputs, sizeof *sorted, compare_files);
     for (size_t i = 1; i < m->n_inputs; i++)
-        if (sorted[i]->format && same_file(&sorted[i - 1]->about, &sorted[i]->about))
+        if (!sorted[i]->fault && same_file(&sorted[i - 1]->about, &sorted[i]->about))
             return hk_fail(
                 HIST_ERROR_VALUE,
                 "%s: the same file as %s is given twice; allow repeats to count it twice",
@@ -91,6 +86,7 @@ hist_status hk_open_input(const hk_merge *m, size_t input, hist_file_t **file,
     if (!*file)
         return hist_last_status();
     HK_TRY(hk_at(in->path, check_unchanged(&in->about, &(*file)->about)));
-    hk_view view = m->own_form ? HK_AS_STORED : HK_AS_VALUES;
-    return hk_at(in->path, in->format->list((*file)->handle, "", view, listing));
+    const hk_format *format = (*file)->format;
+    hk_view view = m->own_form && format->own_form == m->own_form ? HK_AS_STORED : HK_AS_VALUES;
+    return hk_at(in->path, format->list((*file)->handle, "", view, listing));
 }

@@ -12,8 +12,7 @@
 
 typedef struct hk_input {
     const char *path;
-    struct stat about;
-    const hk_format *format; /* NULL if it has none */
+    struct stat about; /* zeroed if it is missing */
     bool is_output;
     char *fault; /* why it is skipped, or NULL */
 } hk_input;
@@ -43,7 +42,7 @@ static inline bool hk_may_skip(const hk_merge *m, size_t input) {
 
 /* ---- inputs.c ---- */
 
-/* Finds those that are missing or repeated, and their formats, before the slow part starts. */
+/* Finds those that are missing or repeated, before the slow part starts. */
 hist_status hk_check_inputs(hk_merge *m);
 /* Leaves out an input for the latest failure. */
 hist_status hk_skip_input(hk_input *input);

@@ -12,7 +12,13 @@ typedef struct survey {
     size_t n_workers;
     atomic_size_t next; /* input */
     size_t n_good;
+    bool is_mixed; /* an input was met that lacks the output's own form */
 } survey;
+
+typedef struct contents {
+    const hk_format *format;
+    hk_listing listing;
+} contents;
 
 static bool can_merge(const hk_merge *m, hk_item_kind kind) {
     return kind != HK_TREE && kind != HK_OTHER && (kind != HK_NOTE || m->own_form);
@@ -29,7 +35,7 @@ static hist_status try_reading(const hk_merge *m, hist_file_t *file, const hk_it
     hk_value value = {0};
     void *sum = NULL;
     hist_status status = HIST_OK;
-    if (m->own_form)
+    if (m->own_form && m->own_form == file->format->own_form)
         status = m->own_form->add(file->handle, item, &m->rules, &sum);
     else if (hk_is_value(item->kind))
         status = file->format->read(file->handle, item, &value);
@@ -39,11 +45,12 @@ static hist_status try_reading(const hk_merge *m, hist_file_t *file, const hk_it
     return hk_at(file->path, hk_at(item->name, status));
 }
 
-static hk_outcome list_here(const survey *s, size_t input, hk_listing *listing) {
+static hk_outcome list_here(const survey *s, size_t input, contents *found) {
     hist_file_t *file;
-    hist_status status = hk_open_input(s->m, input, &file, listing);
-    for (size_t i = 0; s->thorough && !status && i < listing->n; i++) {
-        const hk_item *item = &listing->items[i];
+    hist_status status = hk_open_input(s->m, input, &file, &found->listing);
+    found->format = file ? file->format : NULL;
+    for (size_t i = 0; s->thorough && !status && i < found->listing.n; i++) {
+        const hk_item *item = &found->listing.items[i];
         status = hk_ask_if_due(&s->m->watch);
         if (!status && can_merge(s->m, item->kind) && is_wanted(s->m, item))
             status = try_reading(s->m, file, item);
@@ -58,17 +65,18 @@ static void send_listings(hk_worker *self, void *context) {
     for (size_t input = s->next; input < s->m->n_inputs; input += s->n_workers) {
         if (s->m->inputs[input].fault)
             continue;
-        hk_listing listing = {0};
-        hk_outcome outcome = list_here(s, input, &listing);
+        contents found = {0};
+        hk_outcome outcome = list_here(s, input, &found);
         hk_send_outcome(self, outcome);
         if (!outcome.status)
-            hk_send(self, &listing, sizeof listing);
-        for (size_t i = 0; !outcome.status && i < listing.n; i++) {
-            hk_send(self, &listing.items[i], sizeof(hk_item));
-            hk_send_text(self, listing.items[i].name);
-            hk_send_text(self, listing.items[i].type);
+            hk_send(self, &found, sizeof found);
+        for (size_t i = 0; !outcome.status && i < found.listing.n; i++) {
+            const hk_item *item = &found.listing.items[i];
+            hk_send(self, item, sizeof *item);
+            hk_send_text(self, item->name);
+            hk_send_text(self, item->type);
         }
-        hk_free_listing(&listing);
+        hk_free_listing(&found.listing);
         hk_flush(self); /* so that a crash is blamed on the right input */
     }
 }
@@ -86,38 +94,38 @@ static hist_status receive_item(hk_worker *worker, hk_listing *listing) {
     return status;
 }
 
-static hist_status receive_items(hk_worker *worker, hk_listing *listing) {
-    hk_listing theirs;
+static hist_status receive_items(hk_worker *worker, contents *found) {
+    contents theirs;
     HK_TRY(hk_receive(worker, &theirs, sizeof theirs));
-    listing->compression = theirs.compression;
-    for (size_t i = 0; i < theirs.n; i++)
-        HK_TRY(receive_item(worker, listing));
+    *found = (contents){theirs.format, {.compression = theirs.listing.compression}};
+    for (size_t i = 0; i < theirs.listing.n; i++)
+        HK_TRY(receive_item(worker, &found->listing));
     return HIST_OK;
 }
 
-static hk_outcome receive_listing(survey *s, hk_worker *worker, hk_listing *listing) {
+static hk_outcome receive_listing(survey *s, hk_worker *worker, contents *found) {
     hk_outcome outcome = {0};
     if (!worker->pid)
         outcome.status = hk_start_worker(worker, &s->m->watch, send_listings, s);
     if (!outcome.status)
         outcome = hk_receive_outcome(worker);
     if (!outcome.status)
-        outcome.status = receive_items(worker, listing);
+        outcome.status = receive_items(worker, found);
     if (!worker->pid)
         hk_at(s->m->inputs[s->next].path, outcome.status);
     return outcome;
 }
 
-static hk_outcome list_next(survey *s, hk_listing *listing) {
+static hk_outcome list_next(survey *s, contents *found) {
     if (!s->n_workers)
-        return list_here(s, s->next, listing);
+        return list_here(s, s->next, found);
     hk_worker *worker = &s->workers[s->next % s->n_workers];
-    hk_outcome outcome = receive_listing(s, worker, listing);
+    hk_outcome outcome = receive_listing(s, worker, found);
     if (!worker->crashed)
         return outcome;
     /* An earlier input may have corrupted the worker, so a new one tries again. */
-    hk_free_listing(listing);
-    return receive_listing(s, worker, listing);
+    hk_free_listing(&found->listing);
+    return receive_listing(s, worker, found);
 }
 
 /* ---- Entering it in the catalog ---- */
@@ -191,13 +199,14 @@ static void choose(const hk_merge *m, const hk_listing *listing, bool *wanted) {
     }
 }
 
-static hist_status enter_listing(survey *s, const hk_listing *listing) {
+static hist_status enter_listing(survey *s, const contents *found) {
     hk_merge *m = s->m;
+    const hk_listing *listing = &found->listing;
     bool is_callers = s->next >= m->appends;
     if (is_callers && !m->own_form)
         HK_TRY(check_has_values(listing));
     if (is_callers && s->n_good++ == 0 && m->options.compression == HIST_AS_FIRST_INPUT &&
-        m->inputs[s->next].format == m->output->format)
+        found->format == m->output->format)
         m->rules.compression = listing->compression;
     bool *wanted = hk_alloc(listing->n, sizeof *wanted);
     if (!wanted)
@@ -217,11 +226,12 @@ static hist_status survey_next(survey *s) {
     if (input->fault)
         return HIST_OK;
     HK_TRY(hk_ask_if_due(&s->m->watch));
-    hk_listing listing = {0};
-    hk_outcome outcome = list_next(s, &listing);
-    if (!outcome.status)
-        outcome.status = hk_at(input->path, enter_listing(s, &listing));
-    hk_free_listing(&listing);
+    contents found = {0};
+    hk_outcome outcome = list_next(s, &found);
+    s->is_mixed = !outcome.status && s->m->own_form && s->m->own_form != found.format->own_form;
+    if (!outcome.status && !s->is_mixed)
+        outcome.status = hk_at(input->path, enter_listing(s, &found));
+    hk_free_listing(&found.listing);
     return outcome.bad_input && hk_may_skip(s->m, s->next) ? hk_skip_input(input) : outcome.status;
 }
 
@@ -231,24 +241,17 @@ static hist_status survey_all(survey *s) {
     hk_merge *m = s->m;
     for (s->next = 0; s->next < s->n_workers; s->next++)
         HK_TRY(hk_start_worker(&s->workers[s->next], &m->watch, send_listings, s));
-    for (s->next = 0; s->next < m->n_inputs; s->next++)
+    for (s->next = 0; s->next < m->n_inputs && !s->is_mixed; s->next++)
         HK_TRY(survey_next(s));
-    if (s->n_good == 0)
+    if (s->n_good == 0 && !s->is_mixed)
         return hk_fail(HIST_ERROR_FORMAT, "every input is bad; the last: %s",
                        m->inputs[m->n_inputs - 1].fault);
     return HIST_OK;
 }
 
-static const hk_own_form *common_form(const hk_merge *m) {
-    for (size_t i = 0; i < m->n_inputs; i++)
-        if (!m->inputs[i].fault && m->inputs[i].format != m->output->format)
-            return NULL;
-    return m->output->format->own_form;
-}
-
-static void start_over(hk_merge *m) {
+static void start_over(hk_merge *m, const hk_own_form *form) {
     int asked = m->options.compression;
-    m->own_form = common_form(m);
+    m->own_form = form;
     m->keeps_output = m->appends && !m->own_form;
     m->rules =
         (hk_rules){m->options.flags & (HIST_ONLY_HISTOGRAMS | HIST_NO_TREES), m->options.tolerance,
@@ -259,8 +262,8 @@ static void start_over(hk_merge *m) {
     hk_free_catalog(&m->left_out);
 }
 
-hist_status hk_survey(hk_merge *m, bool thorough) {
-    start_over(m);
+static hist_status survey_as(hk_merge *m, const hk_own_form *form, bool thorough) {
+    start_over(m, form);
     survey s = {m, thorough,
                 .n_workers = hk_uses_workers(m) ? MIN(m->options.jobs, m->n_inputs) : 0};
     s.workers = hk_alloc(s.n_workers, sizeof *s.workers);
@@ -272,6 +275,9 @@ hist_status hk_survey(hk_merge *m, bool thorough) {
     for (size_t i = 0; i < s.n_workers; i++)
         hk_end_worker(&s.workers[i]);
     free(s.workers);
-    /* The only inputs of another format may just have been skipped. */
-    return status || m->own_form == common_form(m) ? status : hk_survey(m, thorough);
+    return s.is_mixed ? survey_as(m, NULL, thorough) : status;
+}
+
+hist_status hk_survey(hk_merge *m, bool thorough) {
+    return survey_as(m, m->output->format->own_form, thorough);
 }

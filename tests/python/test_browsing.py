@@ -88,7 +88,10 @@ def test_merges_add_numbers(save, jobs):
 def test_open(save):
     with hk.open("f") as file:
         assert file["sr/met"] == file["sr"]["met"] == file["/sr/"]["met"] == CONTENTS["sr/met"]
-        assert (file["sr"]["sumw"], dict(file["sr"]["deep"])) == (12.5, {"mu_pt": CONTENTS[NAMES[2]]})
+        assert (file["sr"]["sumw"], dict(file["sr"]["deep"])) == (
+            12.5,
+            {"mu_pt": CONTENTS[NAMES[2]]},
+        )
         assert list(file["sr"]["eta[0]"].glob("*")) == ["h"]
         assert all(name in file for name in ("sr", "sr/met", "events"))
         assert not any(name in file for name in ("s", "", "a//b", "met/x", 1, "sr/*"))
@@ -143,7 +146,9 @@ def test_opening_one_histogram_reads_only_what_leads_to_it(save):
 
 def test_ls_and_convert_take_patterns(save):
     for pattern, names in SELECTIONS.items():
-        assert [item["name"] for item in json.loads(histkit("ls", "--json", "f", pattern).stdout)] == names
+        assert [
+            item["name"] for item in json.loads(histkit("ls", "--json", "f", pattern).stdout)
+        ] == names
         histkit("convert", "-f", "--format", save.format, "f", "part", pattern)
         assert hk.load("part") == {name: CONTENTS[name] for name in names}
     lines = histkit("ls", "f", "sr/sumw", "e*", "events").stdout.splitlines()

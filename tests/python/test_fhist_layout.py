@@ -210,7 +210,11 @@ def test_links_and_loops():
         file["outside"] = h5py.ExternalLink("other.h5", "/g")
     assert list(hk.load("f.h5")) == ["g/h"]
     assert hk.load("f.h5", "soft") == h
-    assert hk.merge_files("out.h5", ["f.h5"], only_histograms=True).left_out == ["g/loop", "outside", "soft"]
+    assert hk.merge_files("out.h5", ["f.h5"], only_histograms=True).left_out == [
+        "g/loop",
+        "outside",
+        "soft",
+    ]
     before = Path("other.h5").read_bytes()
     for call in (lambda: hk.load("f.h5", "outside/h"), lambda: h.save("f.h5", "outside/new")):
         with pytest.raises(OSError, match="links to other files"):
