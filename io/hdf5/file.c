@@ -80,9 +80,13 @@ hist_status hk_open_to_read(const char *path, hk_h5_file *file) {
     file->owns_fd = true;
     if (about.st_size == 0)
         return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
+    return hk_open_shared(path, file->own_fd, file);
+}
+
+hist_status hk_open_shared(const char *path, int fd, hk_h5_file *file) {
     /* Any other failure means that the file system has no locks. */
-    if (flock(file->own_fd, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        return hk_open_descriptor(file->own_fd, false, file);
+    if (flock(fd, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return hk_open_descriptor(fd, false, file);
     /* It is open for writing. libhdf5 shares it if this process is the writer, or else refuses. */
     file->id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     return hk_read_ok(file->id, "it as HDF5");

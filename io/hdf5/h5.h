@@ -74,6 +74,8 @@ typedef struct hk_h5_file {
 } hk_h5_file;
 
 hist_status hk_open_to_read(const char *path, hk_h5_file *file);
+/* The same, with a borrowed descriptor of that path. */
+hist_status hk_open_shared(const char *path, int fd, hk_h5_file *file);
 /* Borrows the descriptor. A writable file that is empty becomes a new HDF5 file. */
 hist_status hk_open_descriptor(int fd, bool writable, hk_h5_file *file);
 /* Fails if a write to the disk has failed, which libhdf5 is never told. */

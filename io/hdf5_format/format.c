@@ -33,18 +33,18 @@ static bool recognises(int fd) {
     return false;
 }
 
-static hist_status open_locked(hdf5_file *file, const char *path) {
-    HK_TRY(hk_open_to_read(path, &file->h5));
+static hist_status open_locked(hdf5_file *file, const char *path, int fd) {
+    HK_TRY(hk_open_shared(path, fd, &file->h5));
     file->has_plain_headers = hk_has_plain_headers(&file->h5);
     return HIST_OK;
 }
 
-static hist_status open_file(const char *path, HK_UNUSED int fd, void **made) {
+static hist_status open_file(const char *path, int fd, void **made) {
     HK_TRY(hk_check_headroom());
     hdf5_file *file = *made = hk_alloc(1, sizeof *file);
     if (!file)
         return HIST_ERROR_MEMORY;
-    WITH_LOCK(open_locked(file, path));
+    WITH_LOCK(open_locked(file, path, fd));
 }
 
 static hist_status create(hk_claim *claim, HK_UNUSED int compression, void **made) {

@@ -151,8 +151,8 @@ TEST(numbers_and_patterns) {
     assert_ok(hist_file_write(file, h, "g/h", 0));
     assert_ok(hist_file_write_number(file, &number, "g/n", 0));
     assert_fails(hist_file_write_number(file, &number, "g/n", 0), HIST_ERROR_EXISTS, "exists");
-    assert_fails(hist_file_write_number(file, &(hist_number){.type = HIST_STRING}, "s", 0), HIST_ERROR_TYPE,
-                 "HIST_F64");
+    assert_fails(hist_file_write_number(file, &(hist_number){.type = HIST_STRING}, "s", 0),
+                 HIST_ERROR_TYPE, "HIST_F64");
     assert_ok(hist_file_commit(file));
     hist_file_free(file);
 

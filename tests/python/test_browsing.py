@@ -55,7 +55,7 @@ def test_numbers_keep_their_type_and_bits(save):
 
 @pytest.mark.parametrize("bad", [True, np.True_, "1", 1j, None, [1.0], 2**63])
 def test_what_is_no_number(bad):
-    with pytest.raises(ValueError if bad == 2**63 else TypeError, match="'n'"):
+    with pytest.raises(ValueError if type(bad) is int else TypeError, match="'n'"):
         hk.save("n", {"n": bad})
     assert os.listdir() == []
 

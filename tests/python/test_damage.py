@@ -156,7 +156,7 @@ def test_an_input_that_crashes_its_reader(jobs):
     for path in inputs[1:]:
         shutil.copyfile("a.h5", path)
     error = refused("merge", "-j", jobs, "out.h5", *inputs, env=with_faults())
-    assert "crash.h5: libhdf5 crashed on it" in error
+    assert "crash.h5: the reader crashed on it" in error
     assert sorted(os.listdir()) == sorted(inputs)
     done = histkit("merge", "-k", "-j", jobs, "out.h5", *inputs, env=with_faults())
     assert "merged 3 of 5 files" in done.stderr

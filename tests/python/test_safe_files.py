@@ -279,7 +279,11 @@ def test_foreign_files_are_named_and_kept():
     Path("notes.txt").write_text("not HDF5\n" * 100)
     os.mkdir("folder")
     os.mkfifo("pipe")
-    for path, cause in {"notes.txt": "as HDF5", "folder": "a folder", "pipe": "regular"}.items():
+    for path, cause in {
+        "notes.txt": "neither ROOT nor HDF5",
+        "folder": "a folder",
+        "pipe": "regular",
+    }.items():
         with pytest.raises(OSError, match=f"{path}: .*{cause}"):
             random_hist().save(path, "h")
         assert cause in refused("ls", path)

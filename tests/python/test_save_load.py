@@ -190,5 +190,5 @@ def test_histograms_named_like_the_datasets_of_one(layout, group):
     hists = {name: random_hist(seed=i) for i, name in enumerate([*names, "events/edges_1"])}
     hk.save("f.h5", hists, format=layout)
     assert_holds("f.h5", hists)
-    hk.merge_files("sum.h5", ["f.h5"])
+    hk.merge_files("sum.h5", ["f.h5"], only_histograms=True)
     assert_holds("sum.h5", hists)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass, field
+from functools import partial
 
 from .. import _lib
 from .._arguments import real, whole
@@ -23,6 +24,7 @@ HIST_LEFT_OUT = 2
 HIST_MERGE_MEMORY = 1_500_000_000
 
 _LEAST_MEMORY = 100_000  # bytes; less was surely meant as MB or GB
+_HEADROOM = 1 << 20  # bytes
 _LONGEST_WAIT = 0.1  # seconds; Python misses a signal that comes just as it starts to wait
 
 _Report = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int, c_size_t, c_char_p)
@@ -75,6 +77,7 @@ def _run_until_interrupted(call: Callable[[], None], cancelled: threading.Event)
 
     def run() -> None:
         try:
+            bytes(_HEADROOM)  # with none, the loader would abort on this thread's first C call
             with h5py_paused():
                 call()
             outcome.append(None)
@@ -87,8 +90,8 @@ def _run_until_interrupted(call: Callable[[], None], cancelled: threading.Event)
         while not outcome and is_held():
             done.acquire(timeout=_LONGEST_WAIT)
 
-    is_held, unstarted = weakref.ref(run), [run]
-    del run
+    unstarted = [partial(run)]  # wrapped, since Python leaks a function that it fails to enter
+    is_held = weakref.ref(unstarted[0])
     done.acquire()
     try:
         with suppress(RuntimeError):

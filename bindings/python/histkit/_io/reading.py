@@ -161,7 +161,7 @@ def open(path: FilePath) -> File:
     """An HDF5 or ROOT file, as a read-only mapping that loads on demand.
 
     >>> save("cuts.h5", {"sr": {"jet_pt": Hist([0, 1]), "met": Hist([0, 1])}, "sumw": 2.5})
-    >>> with open("cuts.h5") as file:
+    >>> with hk.open("cuts.h5") as file:
     ...     file["sumw"], list(file["sr"]), list(file.glob("sr/*_pt"))
     (2.5, ['jet_pt', 'met'], ['sr/jet_pt'])
     """
