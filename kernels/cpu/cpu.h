@@ -14,7 +14,7 @@ typedef enum hk_bins_type {
     HK_EXACT_BINS,
     HK_COUNTERS,
     HK_PROFILE_LINES,
-    HK_EXACT_SLOTS
+    HK_ACCUMULATORS
 } hk_bins_type;
 
 /* How a job is spread over threads and private copies of the bins. */

@@ -104,7 +104,7 @@ HK_INLINE const hk_lookup_f64 *lookup_of(const hk_tables *tables, const hk_pass 
 }
 
 HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant axis, spacing kind,
-                         bool single, hk_sink to) {
+                         bool single, hk_pass_adds to) {
     /* Copies, because the stores below could otherwise alias them. */
     const hk_tables copy = *given, *tables = &copy;
     const hk_lookup_f64 lookup = *lookup_of(given, pass);
@@ -146,14 +146,14 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant ax
 }
 
 /* Each choice is made here, once, so that every loop is compiled with constants. */
-HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, variant axis, spacing kind,
+HK_INLINE void choose_adds(const hk_tables *tables, const hk_pass *pass, variant axis, spacing kind,
                            bool single) {
-    hk_sink sink = hk_sink_of(pass);
-    if (sink == HK_NO_SINK)
-        locate_as(tables, pass, axis, kind, single, HK_NO_SINK);
-    else if (sink == HK_ONES)
+    hk_pass_adds adds = hk_adds_of(pass);
+    if (adds == HK_NO_ADDS)
+        locate_as(tables, pass, axis, kind, single, HK_NO_ADDS);
+    else if (adds == HK_ONES)
         locate_as(tables, pass, axis, kind, single, HK_ONES);
-    else if (sink == HK_DOUBLE_WEIGHTS)
+    else if (adds == HK_DOUBLE_WEIGHTS)
         locate_as(tables, pass, axis, kind, single, HK_DOUBLE_WEIGHTS);
     else
         locate_as(tables, pass, axis, kind, single, HK_SINGLE_WEIGHTS);
@@ -162,9 +162,9 @@ HK_INLINE void choose_sink(const hk_tables *tables, const hk_pass *pass, variant
 HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, variant axis,
                            spacing kind) {
     if (pass->single)
-        choose_sink(tables, pass, axis, kind, true);
+        choose_adds(tables, pass, axis, kind, true);
     else
-        choose_sink(tables, pass, axis, kind, false);
+        choose_adds(tables, pass, axis, kind, false);
 }
 
 static spacing spacing_of(const hk_slots *slots) {

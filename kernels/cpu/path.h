@@ -2,11 +2,11 @@
 #ifndef HK_PATH_H
 #define HK_PATH_H
 
-#include "kernels/cpu/axes.h"
+#include "kernels/cpu/accumulator.h"
+#include "kernels/cpu/axis_shortcuts.h"
 #include "kernels/cpu/few_labels.h"
 #include "kernels/cpu/perfect_hash.h"
 #include "kernels/cpu/profile_bins.h"
-#include "kernels/cpu/slot.h"
 
 /* One axis's share in finding the cells of a chunk. */
 typedef struct hk_pass {
@@ -30,27 +30,32 @@ typedef struct hk_pass {
     const hk_streams *ahead; /* what to fetch meanwhile, besides x and the weights; or NULL */
 } hk_pass;
 
-typedef enum hk_sink { HK_NO_SINK, HK_ONES, HK_DOUBLE_WEIGHTS, HK_SINGLE_WEIGHTS } hk_sink;
+typedef enum hk_pass_adds {
+    HK_NO_ADDS,
+    HK_ONES,
+    HK_DOUBLE_WEIGHTS,
+    HK_SINGLE_WEIGHTS
+} hk_pass_adds;
 
-static inline hk_sink hk_sink_of(const hk_pass *pass) {
+static inline hk_pass_adds hk_adds_of(const hk_pass *pass) {
     if (!pass->bins)
-        return HK_NO_SINK;
+        return HK_NO_ADDS;
     return !pass->weights ? HK_ONES : pass->single_weights ? HK_SINGLE_WEIGHTS : HK_DOUBLE_WEIGHTS;
 }
 
 enum { HK_LAG = 64 }; /* entries by which adding trails, so as not to wait for the vector units */
 
 /* Adds the run of entries that starts at i, and fetches the same run of the next chunk. */
-HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, hk_sink sink) {
+HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, hk_pass_adds adds) {
     __builtin_prefetch((const char *)pass->x + (i + HK_CHUNK) * (single ? 4 : 8));
-    if (sink == HK_ONES) {
+    if (adds == HK_ONES) {
         hk_count_run(pass->bins, pass->cells + i);
         return;
     }
-    size_t size = sink == HK_SINGLE_WEIGHTS ? sizeof(float) : sizeof(double);
+    size_t size = adds == HK_SINGLE_WEIGHTS ? sizeof(float) : sizeof(double);
     __builtin_prefetch((const char *)pass->weights + (i + HK_CHUNK) * size);
     hk_cursor weights = {(const char *)pass->weights + i * size, (ptrdiff_t)size,
-                         sink == HK_SINGLE_WEIGHTS};
+                         adds == HK_SINGLE_WEIGHTS};
     hk_add_run(pass->bins, pass->cells + i, &weights);
 }
 
@@ -86,7 +91,7 @@ typedef struct hk_path {
 
     /* Widens the range to hold the magnitudes that are finite and not 0. */
     void (*widen)(const double *values, size_t n, double *least, double *most);
-    size_t (*add_to_slots)(const hk_slot_adds *adds, size_t i); /* hk_add_batches */
+    size_t (*accumulate)(const hk_exact_adds *adds, size_t i); /* hk_add_batches */
     size_t (*add_light_runs)(const hk_adds *adds, hk_profile_line *lines, const double *values,
                              const double *weights, size_t i);
 
@@ -111,7 +116,7 @@ typedef struct hk_path {
 /* The members that read_loops.h defines. */
 #define HK_READ_LOOPS                                                                              \
     .read_doubles = read_doubles, .read_integers = read_integers, .read_bytes = read_bytes,        \
-    .falls = falls, .widen = widen, .add_to_slots = add_to_slots, .are_among = are_among,          \
+    .falls = falls, .widen = widen, .accumulate = accumulate, .are_among = are_among,              \
     .rank = rank, .hash = hash, .repeat = repeat, .repeat_bytes = repeat_bytes,                    \
     .starts_within = starts_within, .add_light_runs = add_light_runs,                              \
     .scale_and_add = scale_and_add, .count_bits = count_bits, .apply_mask = apply_mask

@@ -8,7 +8,7 @@
 HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drops) {
     const hk_lookup_f64 lookup = tables->f64;
     const hk_pass p = *pass;
-    const hk_sink sink = hk_sink_of(pass);
+    const hk_pass_adds adds = hk_adds_of(pass);
     const uint32_t nbins = tables->nbins, first = drops && tables->no_underflow;
     const uint32_t extent = nbins + 2 - first - tables->no_overflow;
     for (size_t i = 0; i < p.n; i += HK_RUN) {
@@ -27,8 +27,8 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drop
         p.outside[i / HK_RUN] |= (uint8_t)outside;
         if (p.ahead)
             hk_keep_fetching(p.ahead, i);
-        if (sink)
-            hk_add_in_pass(&p, i, p.single, sink);
+        if (adds)
+            hk_add_in_pass(&p, i, p.single, adds);
         else
             __builtin_prefetch((const char *)p.x + (i + HK_CHUNK) * (p.single ? 4 : 8));
     }

@@ -3,8 +3,8 @@
 #ifndef HK_PROFILE_BINS_H
 #define HK_PROFILE_BINS_H
 
-#include "kernels/cpu/across.h"
 #include "kernels/cpu/add.h"
+#include "kernels/cpu/four_sums.h"
 
 /* A private cell: one cache line, with the sums side by side. */
 typedef struct hk_profile_line {

@@ -183,7 +183,7 @@ LOOP void widen(const double *values, size_t n, double *least, double *most) {
     *most = hk_double_of((uint64_t)high - past);
 }
 
-LOOP size_t add_to_slots(const hk_slot_adds *adds, size_t i) {
+LOOP size_t accumulate(const hk_exact_adds *adds, size_t i) {
     return hk_add_batches(adds, i);
 }
 

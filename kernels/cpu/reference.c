@@ -1,5 +1,5 @@
 /* The meaning of a fill, one entry at a time, with no trick. */
-#include "kernels/cpu/share.h"
+#include "kernels/cpu/plain.h"
 
 static const char *element(const hk_column *column, size_t entry, size_t event) {
     return hk_element(column, column->per_event ? event : entry);

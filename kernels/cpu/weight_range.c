@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "kernels/cpu/share.h"
+#include "kernels/cpu/plain.h"
 #include "kernels/cpu/threads.h"
 
 typedef struct search {

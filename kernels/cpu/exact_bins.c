@@ -1,4 +1,4 @@
-#include "kernels/cpu/exact_slots.h"
+#include "kernels/cpu/exact_bins.h"
 
 #include <sys/param.h>
 
@@ -22,30 +22,31 @@ static size_t span_of(const hk_job *job, const hk_share *share) {
     return share->copies * hk_cells_reached(job) + (share->plan->drops ? HK_LANES : 0);
 }
 
-/* For a slot of the first class; NULL for a spare one. */
-static uint32_t *cell_of(const hk_job *job, const hk_share *share, size_t slot) {
+/* For an accumulator of the first class; NULL for a spare one. */
+static uint32_t *cell_of(const hk_job *job, const hk_share *share, size_t accumulator) {
     size_t cells = hk_cells_reached(job), each = job->combinations.n;
-    if (slot >= share->copies * cells)
+    if (accumulator >= share->copies * cells)
         return NULL;
-    size_t block = slot % cells / job->block_cells;
+    size_t block = accumulator % cells / job->block_cells;
     return hk_stored_cell(job, hk_block_start(job, block / each, block % each) +
-                                   slot % job->block_cells);
+                                   accumulator % job->block_cells);
 }
 
-static void add_stray(const hk_job *job, const hk_share *share, const hk_slot *slot, double w) {
-    uint32_t *cell = cell_of(job, share, (size_t)(slot - (hk_slot *)share->cells));
+static void add_stray(const hk_job *job, const hk_share *share, const hk_accumulator *accumulator,
+                      double w) {
+    uint32_t *cell = cell_of(job, share, (size_t)(accumulator - (hk_accumulator *)share->cells));
     if (cell)
         hk_add_exactly(cell, job->exact, w);
 }
 
 /* For a batch that is short or has weights in no class: makes it whole with weights of 0. */
-static void add_odd_batch(const hk_job *job, const hk_share *share, hk_slot_adds adds,
+static void add_odd_batch(const hk_job *job, const hk_share *share, hk_exact_adds adds,
                           size_t first) {
-    double weights[HK_SLOT_BATCH] = {0};
-    uint32_t places[HK_SLOT_BATCH] = {0};
-    size_t n = MIN(adds.n - first, HK_SLOT_BATCH);
+    double weights[HK_EXACT_BATCH] = {0};
+    uint32_t places[HK_EXACT_BATCH] = {0};
+    size_t n = MIN(adds.n - first, HK_EXACT_BATCH);
     bool locked = false;
-    for (size_t i = 0; i < HK_SLOT_BATCH; i++) {
+    for (size_t i = 0; i < HK_EXACT_BATCH; i++) {
         places[i] = i < n ? adds.places[first + i] : places[i - n];
         double w = i < n ? adds.weights[first + i] : 0;
         if (hk_layer_of(w, adds.classes) < adds.classes.n) {
@@ -53,20 +54,20 @@ static void add_odd_batch(const hk_job *job, const hk_share *share, hk_slot_adds
             continue;
         }
         locked = locked || pthread_mutex_lock(share->lock) == 0;
-        add_stray(job, share, adds.slots + places[i], w);
+        add_stray(job, share, adds.accumulators + places[i], w);
     }
     if (locked)
         pthread_mutex_unlock(share->lock);
     const hk_streams none = {0};
-    adds =
-        (hk_slot_adds){adds.slots, adds.classes, adds.span, places, weights, HK_SLOT_BATCH, &none};
-    share->plan->path->add_to_slots(&adds, 0);
+    adds = (hk_exact_adds){adds.accumulators, adds.classes,   adds.span, places,
+                           weights,           HK_EXACT_BATCH, &none};
+    share->plan->path->accumulate(&adds, 0);
 }
 
-void hk_add_to_slots(const hk_job *job, const hk_share *share, hk_slot_adds adds) {
+void hk_accumulate(const hk_job *job, const hk_share *share, hk_exact_adds adds) {
     adds.classes = hk_classes_of(job);
     adds.span = (uint32_t)span_of(job, share);
-    for (size_t i = 0; (i = share->plan->path->add_to_slots(&adds, i)) < adds.n; i += HK_SLOT_BATCH)
+    for (size_t i = 0; (i = share->plan->path->accumulate(&adds, i)) < adds.n; i += HK_EXACT_BATCH)
         add_odd_batch(job, share, adds, i);
 }
 
@@ -79,35 +80,36 @@ static void spread(int64_t *digits, int64_t x, int bit) {
 }
 
 /* Both digits go together, since only their total is sure to fit the cell's window. */
-static void add_slot(uint32_t *cell, hk_exact_layout layout, const hk_slot *slot, int class) {
+static void add_total(uint32_t *cell, hk_exact_layout layout, const hk_accumulator *accumulator,
+                      int class) {
     for (int sum = 0; sum < 2; sum++) {
         int exponent = class * HK_CLASS_BINADES, bit = (sum ? 2 * exponent - 1023 : exponent) - 1;
         int64_t digits[5] = {0};
-        spread(digits, (int64_t)(*slot)[2 * sum], bit % 32);
-        spread(digits, (int64_t)(*slot)[2 * sum + 1], bit % 32 + HK_LOW_BITS);
+        spread(digits, (int64_t)(*accumulator)[2 * sum], bit % 32);
+        spread(digits, (int64_t)(*accumulator)[2 * sum + 1], bit % 32 + HK_LOW_BITS);
         hk_add_digits(cell, layout, sum, bit / 32, digits, 5);
     }
 }
 
-static bool must_empty(const hk_slot *slot, bool all) {
-    hk_slot s = *slot;
+static bool must_empty(const hk_accumulator *accumulator, bool all) {
+    hk_accumulator s = *accumulator;
     if (!all)
         s = (s + (UINT64_C(1) << 62)) >> 63;
     return s[0] | s[1] | s[2] | s[3];
 }
 
-void hk_empty_slots(const hk_job *job, const hk_share *share, bool all) {
+void hk_empty_accumulators(const hk_job *job, const hk_share *share, bool all) {
     hk_classes classes = hk_classes_of(job);
-    hk_slot *slot = (hk_slot *)share->cells;
+    hk_accumulator *accumulator = (hk_accumulator *)share->cells;
     for (size_t layer = 0, span = span_of(job, share); layer < classes.n; layer++) {
         bool locked = false;
-        for (size_t i = 0; i < span; i++, slot++) {
-            uint32_t *cell = must_empty(slot, all) ? cell_of(job, share, i) : NULL;
+        for (size_t i = 0; i < span; i++, accumulator++) {
+            uint32_t *cell = must_empty(accumulator, all) ? cell_of(job, share, i) : NULL;
             if (!cell)
                 continue;
             locked = locked || pthread_mutex_lock(share->lock) == 0;
-            add_slot(cell, job->exact, slot, (int)(classes.first + layer));
-            *slot = (hk_slot){0};
+            add_total(cell, job->exact, accumulator, (int)(classes.first + layer));
+            *accumulator = (hk_accumulator){0};
         }
         if (locked)
             pthread_mutex_unlock(share->lock);

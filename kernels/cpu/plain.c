@@ -2,7 +2,7 @@
  * whichever thread takes which part. */
 #include <stdatomic.h>
 
-#include "kernels/cpu/share.h"
+#include "kernels/cpu/plain.h"
 #include "kernels/cpu/threads.h"
 
 typedef struct team {
@@ -117,7 +117,7 @@ void hk_cpu_fill(const hk_job *job, const hk_cpu_plan *plan, void *scratch) {
     hk_study_axes(t.axes, job);
     hk_in_parallel(plan->threads, fill_parts, &t);
     hk_forget_axes(t.axes, job);
-    if (plan->copies && plan->type != HK_EXACT_SLOTS) /* each part has emptied those */
+    if (plan->copies && plan->type != HK_ACCUMULATORS) /* each part has emptied those */
         sum_private_bins(&t);
     job->tally->nentries += t.nentries;
     job->tally->nfills += t.nfills;

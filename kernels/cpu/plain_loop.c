@@ -3,12 +3,12 @@
  * Successive entries go to different copies of a small histogram, so that adding to a busy bin does
  * not wait for the previous add. Every sum is a plain sum of doubles, in an order that depends on
  * neither the instruction set nor the layout of the columns. */
-#include "kernels/cpu/share.h"
+#include "kernels/cpu/plain.h"
 
 #include "kernels/cpu/add.h"
-#include "kernels/cpu/ahead.h"
-#include "kernels/cpu/exact_slots.h"
-#include "kernels/cpu/find.h"
+#include "kernels/cpu/exact_bins.h"
+#include "kernels/cpu/places.h"
+#include "kernels/cpu/prefetch.h"
 
 enum { NEAR_BYTES = 2560 << 10 }; /* so many bytes of cells rarely leave the caches */
 
@@ -91,9 +91,8 @@ static void add_weight(hk_workspace *w, const hk_adds *adds, void *bins, const h
     else if (type_of(w) == HK_EXACT_BINS)
         add_exactly(adds, bins, w->job->exact, weights);
     else
-        hk_add_to_slots(
-            w->job, w->share,
-            (hk_slot_adds){bins, .places = adds->places, weights, adds->n, adds->ahead});
+        hk_accumulate(w->job, w->share,
+                      (hk_exact_adds){bins, .places = adds->places, weights, adds->n, adds->ahead});
 }
 
 /* Whether weight k follows these in the rows of a matrix. */
@@ -172,7 +171,7 @@ static void add(hk_workspace *w, size_t n, bool one_cell) {
         hk_look_ahead(&ahead, &w->chunk, job, k);
         if (k) /* what find_only did for the first weight */
             hk_fetch(&ahead, n, (w->chunk.n - n) / HK_RUN);
-        if (!is_cached(w) && type_of(w) != HK_EXACT_SLOTS)
+        if (!is_cached(w) && type_of(w) != HK_ACCUMULATORS)
             fetch_cells(w, &adds, bins);
         add_weight(w, &adds, bins, &job->weights[k], values);
     }
@@ -257,12 +256,13 @@ hk_tally hk_fill_share(const hk_job *job, const hk_share *share) {
     hk_workspace w;
     hk_start_workspace(&w, job, share);
     hk_tally tally = {0};
-    bool slots = type_of(&w) == HK_EXACT_SLOTS;
+    bool accumulators = type_of(&w) == HK_ACCUMULATORS;
     for (size_t stop = share->first; stop < share->stop;) {
-        stop = slots && share->stop - stop > HK_SLOT_ADDS ? stop + HK_SLOT_ADDS : share->stop;
+        stop =
+            accumulators && share->stop - stop > HK_SAFE_ADDS ? stop + HK_SAFE_ADDS : share->stop;
         fill_until(&w, stop, &tally);
-        if (slots)
-            hk_empty_slots(job, share, stop == share->stop);
+        if (accumulators)
+            hk_empty_accumulators(job, share, stop == share->stop);
     }
     return (hk_tally){tally.nentries * job->n_weights, tally.nfills * job->n_weights};
 }

@@ -1,7 +1,7 @@
 /* Shortcuts for the lookup on some axes, which a long fill has time to look for. They never change
  * an index. */
-#ifndef HK_CPU_AXES_H
-#define HK_CPU_AXES_H
+#ifndef HK_AXIS_SHORTCUTS_H
+#define HK_AXIS_SHORTCUTS_H
 
 #include "kernels/job.h"
 

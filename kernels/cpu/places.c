@@ -1,4 +1,4 @@
-#include "kernels/cpu/find.h"
+#include "kernels/cpu/places.h"
 
 enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
 

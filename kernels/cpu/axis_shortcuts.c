@@ -1,4 +1,4 @@
-#include "kernels/cpu/axes.h"
+#include "kernels/cpu/axis_shortcuts.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * and then looks up each pattern once. That serves every such type and every kind of axis. */
 #include <sys/param.h>
 
-#include "kernels/cpu/find.h"
+#include "kernels/cpu/places.h"
 
 enum {
     /* Successive entries go to different tables, so that a frequent value does not wait for its

@@ -1,9 +1,9 @@
 /* Cells of four sums take one add for each entry. The terms of a few entries are worked out side by
  * side, in vectors that every path has, and then turned so that each entry's lie together. */
-#ifndef HK_ACROSS_H
-#define HK_ACROSS_H
+#ifndef HK_FOUR_SUMS_H
+#define HK_FOUR_SUMS_H
 
-#include "kernels/cpu/run.h"
+#include "kernels/cpu/add.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>

@@ -2,18 +2,18 @@
  * depends only on the input and the number of threads, never on the instruction set. */
 #include <sys/param.h>
 
-#include "kernels/cpu/exact_slots.h"
+#include "kernels/cpu/exact_bins.h"
 #include "kernels/cpu/threads.h"
 
 enum {
-    COPIES = 4,             /* as many adds to one bin as can be under way at once */
-    SMALL_BYTES = 32 << 10, /* all the copies of a small histogram fit in L1 */
-    ADDS_PER_CELL = 8,      /* fewer do not repay clearing and summing a private cell */
-    ADDS_PER_SLOT = 2,      /* the same for exact sums, whose direct adds are slow */
-    ADDS_PER_LINE = 32,     /* and for profiles, whose first adds to a cell are slow */
-    BUSY_CLASSES = 2,       /* most exact weights fall in so many, and only those need the cache */
-    PARTS_PER_THREAD = 16,  /* so that a slow or late thread does not hold up the rest */
-    FEWEST_PRIVATE = 3,     /* threads with private bins that outrun any number sharing them */
+    COPIES = 4,               /* as many adds to one bin as can be under way at once */
+    SMALL_BYTES = 32 << 10,   /* all the copies of a small histogram fit in L1 */
+    ADDS_PER_CELL = 8,        /* fewer do not repay clearing and summing a private cell */
+    ADDS_PER_ACCUMULATOR = 2, /* the same for exact sums, whose direct adds are slow */
+    ADDS_PER_LINE = 32,       /* and for profiles, whose first adds to a cell are slow */
+    BUSY_CLASSES = 2,      /* most exact weights fall in so many, and only those need the cache */
+    PARTS_PER_THREAD = 16, /* so that a slow or late thread does not hold up the rest */
+    FEWEST_PRIVATE = 3,    /* threads with private bins that outrun any number sharing them */
     MOST_SCRATCH = 256 << 20,
     PAGE = 4096 /* keeps threads apart, and their prefetchers too */
 };
@@ -45,24 +45,26 @@ static hk_bins_type private_type(const hk_job *job, const hk_path *path) {
     if (job->cell_type == HK_PROFILE_CELL)
         return HK_PROFILE_LINES;
     return hk_is_unweighted(job)             ? HK_COUNTERS
-           : job->cell_type == HK_EXACT_CELL ? HK_EXACT_SLOTS
+           : job->cell_type == HK_EXACT_CELL ? HK_ACCUMULATORS
                                              : HK_SUMS_BINS;
 }
 
 /* What one private copy of the bins costs. */
 typedef struct cost {
-    size_t layers; /* sets of cells: the classes of exact slots */
+    size_t layers; /* sets of cells: the classes of exact accumulators */
     size_t bytes, busy_bytes, spare_bytes;
     size_t repaid, fitting; /* how many copies would repay it, and how many would fit */
 } cost;
 
 static cost cost_of(const hk_job *job, hk_bins_type type, size_t adds) {
-    bool slots = type == HK_EXACT_SLOTS;
+    bool accumulators = type == HK_ACCUMULATORS;
     size_t cells = hk_cells_reached(job), bytes = cells * hk_bin_bytes(job, type);
-    cost c = {.layers = slots ? hk_classes_of(job).n : 1};
+    cost c = {.layers = accumulators ? hk_classes_of(job).n : 1};
     c.bytes = bytes * c.layers;
-    c.busy_bytes = bytes * (slots ? BUSY_CLASSES : 1);
-    size_t each = slots ? ADDS_PER_SLOT : type == HK_PROFILE_LINES ? ADDS_PER_LINE : ADDS_PER_CELL;
+    c.busy_bytes = bytes * (accumulators ? BUSY_CLASSES : 1);
+    size_t each = accumulators               ? ADDS_PER_ACCUMULATOR
+                  : type == HK_PROFILE_LINES ? ADDS_PER_LINE
+                                             : ADDS_PER_CELL;
     c.repaid = c.bytes ? adds / each / cells / c.layers : 0;
     c.spare_bytes = lacks_flow_bins(job) ? HK_LANES * c.layers * hk_bin_bytes(job, type) : 0;
     c.fitting = MOST_SCRATCH / (c.bytes + c.spare_bytes + PAGE);
@@ -71,7 +73,7 @@ static cost cost_of(const hk_job *job, hk_bins_type type, size_t adds) {
 
 static bool repays_one_thread(const hk_cpu_plan *plan, const cost *c) {
     /* Private bins have a place for dropped entries, which spares sorting those out. */
-    return plan->type == HK_COUNTERS || plan->type == HK_EXACT_SLOTS ||
+    return plan->type == HK_COUNTERS || plan->type == HK_ACCUMULATORS ||
            plan->type == HK_PROFILE_LINES ||
            (plan->drops && c->repaid >= ADDS_PER_CELL && c->bytes <= HK_CACHED_BYTES);
 }
@@ -81,7 +83,7 @@ static void choose_copies(hk_cpu_plan *plan, const cost *c) {
     bool fast = plan->path->locate;
     /* Four sums take twice as long to work out as two, so half as many adds are under way. */
     size_t copies =
-        plan->type == HK_PROFILE_LINES || plan->type == HK_EXACT_SLOTS ? COPIES / 2 : COPIES;
+        plan->type == HK_PROFILE_LINES || plan->type == HK_ACCUMULATORS ? COPIES / 2 : COPIES;
     if (fast && c->repaid >= copies * plan->threads && c->busy_bytes * copies <= SMALL_BYTES) {
         plan->copies = copies;
     } else if (usable >= MIN(plan->threads, FEWEST_PRIVATE) &&

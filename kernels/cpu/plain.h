@@ -1,6 +1,6 @@
 /* What one thread does in a fill. */
-#ifndef HK_SHARE_H
-#define HK_SHARE_H
+#ifndef HK_PLAIN_H
+#define HK_PLAIN_H
 
 #include <pthread.h>
 
@@ -33,7 +33,7 @@ typedef struct hk_share {
 static inline size_t hk_bin_bytes(const hk_job *job, hk_bins_type type) {
     return type == HK_COUNTERS        ? sizeof(uint64_t)
            : type == HK_PROFILE_LINES ? sizeof(hk_profile_line)
-           : type == HK_EXACT_SLOTS   ? sizeof(hk_slot)
+           : type == HK_ACCUMULATORS  ? sizeof(hk_accumulator)
                                       : hk_cell_bytes(job);
 }
 

@@ -1,4 +1,4 @@
-#include "kernels/cpu/ahead.h"
+#include "kernels/cpu/prefetch.h"
 
 static void follow(hk_streams *ahead, hk_stream stream) {
     if (stream.step && ahead->n < HK_STREAMS)

@@ -1,40 +1,40 @@
 /* Exact sums with one add for each entry.
  *
- * Weights are put in classes of 16 binades, and a cell has a slot for each class. Within a class
- * every w is a whole number of one unit, below 2^68, and every w^2 of another, at most 2^84. Each
- * is cut into a low and a high digit, so a slot is four integers that grow by at most 2^42 in an
- * add.
+ * Weights are put in classes of 16 binades, and a cell has an accumulator for each class. Within a
+ * class every w is a whole number of one unit, below 2^68, and every w^2 of another, at most 2^84.
+ * Each is cut into a low and a high digit, so an accumulator is four integers that grow by at most
+ * 2^42 in an add.
  *
  * The cutting needs no shifts, and so vectorises anywhere: adding 1.5 * 2^52 units to a smaller
  * number rounds it to whole units, which then stand in the low bits of the sum. */
-#ifndef HK_SLOT_H
-#define HK_SLOT_H
+#ifndef HK_ACCUMULATOR_H
+#define HK_ACCUMULATOR_H
 
-#include "kernels/cpu/across.h"
+#include "kernels/cpu/four_sums.h"
 
 enum {
     HK_CLASS_BINADES = 16,
     HK_CLASS_SHIFT = 56, /* a class is the bits of the exponent from this one on */
     HK_LOW_BITS = 42,
-    HK_SLOT_BATCH = 64 /* entries whose slots are found before they are added */
+    HK_EXACT_BATCH = 64 /* entries whose accumulators are found before they are added */
 };
 
 /* The low and high digits of w, then of w^2. They are signed, in two's complement. */
-typedef uint64_t hk_slot __attribute__((vector_size(32), may_alias));
+typedef uint64_t hk_accumulator __attribute__((vector_size(32), may_alias));
 
 typedef struct hk_classes {
     uint32_t first, n;
 } hk_classes;
 
-typedef struct hk_slot_adds {
-    hk_slot *slots; /* of the first class */
+typedef struct hk_exact_adds {
+    hk_accumulator *accumulators; /* of the first class */
     hk_classes classes;
-    uint32_t span; /* slots from one class to the next */
+    uint32_t span; /* accumulators from one class to the next */
     const uint32_t *places;
     const double *weights;
     size_t n;
     const hk_streams *ahead;
-} hk_slot_adds;
+} hk_exact_adds;
 
 HK_INLINE uint64_t hk_bits_of(double x) {
     return *(uint64_t *)memcpy(&(uint64_t){0}, &x, sizeof x);
@@ -58,7 +58,8 @@ HK_INLINE void hk_cut(hk_reals x, hk_words least, hk_reals *digits) {
     digits[1] = (hk_reals)((hk_words)rounded - high);
 }
 
-HK_INLINE void hk_add_across(hk_slot *slots, const uint32_t *at, const double *weights) {
+HK_INLINE void hk_add_across(hk_accumulator *accumulators, const uint32_t *at,
+                             const double *weights) {
     hk_reals w = *(const hk_reals *)weights, digits[4], terms[4];
     /* Zero is cut as if it were 2, since its own class has subnormal constants. */
     hk_words least =
@@ -68,36 +69,36 @@ HK_INLINE void hk_add_across(hk_slot *slots, const uint32_t *at, const double *w
     hk_turn(terms, digits[0], digits[1], digits[2], digits[3]);
     hk_words *to[HK_ACROSS];
     for (size_t j = 0; j < HK_ACROSS; j++)
-        to[j] = (hk_words *)(slots + at[j]);
+        to[j] = (hk_words *)(accumulators + at[j]);
     for (size_t j = 0; j < 4; j++)
         to[j / HK_PIECES][j % HK_PIECES] += (hk_words)terms[j];
 }
 
 /* Adds the batch that starts at `first`, or nothing if a weight is in no class. */
-HK_INLINE bool hk_add_batch(const hk_slot_adds *adds, size_t first) {
+HK_INLINE bool hk_add_batch(const hk_exact_adds *adds, size_t first) {
     const double *weights = adds->weights + first;
-    uint32_t at[HK_SLOT_BATCH], highest = 0;
-    for (size_t i = 0; i < HK_SLOT_BATCH; i++) {
+    uint32_t at[HK_EXACT_BATCH], highest = 0;
+    for (size_t i = 0; i < HK_EXACT_BATCH; i++) {
         uint32_t layer = hk_layer_of(weights[i], adds->classes);
         highest = layer > highest ? layer : highest;
         at[i] = adds->places[first + i] + layer * adds->span;
     }
     if (highest >= adds->classes.n)
         return false;
-    for (size_t i = 0; i < HK_SLOT_BATCH; i += HK_RUN) {
+    for (size_t i = 0; i < HK_EXACT_BATCH; i += HK_RUN) {
         hk_keep_fetching(adds->ahead, first + i);
 #pragma GCC unroll 4
         for (size_t j = 0; j < HK_RUN; j += HK_ACROSS)
-            hk_add_across(adds->slots, at + i + j, weights + i + j);
+            hk_add_across(adds->accumulators, at + i + j, weights + i + j);
     }
     return true;
 }
 
 /* Goes on from entry i, in whole batches. Returns the first that it could not add. */
-HK_INLINE size_t hk_add_batches(const hk_slot_adds *given, size_t i) {
-    const hk_slot_adds adds = *given;
-    while (i + HK_SLOT_BATCH <= adds.n && hk_add_batch(&adds, i))
-        i += HK_SLOT_BATCH;
+HK_INLINE size_t hk_add_batches(const hk_exact_adds *given, size_t i) {
+    const hk_exact_adds adds = *given;
+    while (i + HK_EXACT_BATCH <= adds.n && hk_add_batch(&adds, i))
+        i += HK_EXACT_BATCH;
     return i;
 }
 

@@ -1,9 +1,9 @@
 /* The first half of the CPU's hot loop: finds the cells of a chunk's entries, and counts them. */
-#ifndef HK_FIND_H
-#define HK_FIND_H
+#ifndef HK_PLACES_H
+#define HK_PLACES_H
 
 #include "kernels/cpu/perfect_hash.h"
-#include "kernels/cpu/share.h"
+#include "kernels/cpu/plain.h"
 
 /* A thread's arrays for one chunk. Places count from the start of its bins. */
 typedef struct hk_workspace {

@@ -1,7 +1,7 @@
 /* Says what memory later chunks will read. Adding takes longer than finding cells, so it is while
  * adding that the fetches must be under way. */
-#ifndef HK_AHEAD_H
-#define HK_AHEAD_H
+#ifndef HK_PREFETCH_H
+#define HK_PREFETCH_H
 
 #include "kernels/cpu/path.h"
 
