@@ -1,16 +1,14 @@
 /* Fills from one column of 8 or 16 bits, with no weights: counts how often each bit pattern comes,
- * and then looks up each pattern once. That serves every such type and every kind of axis. */
+ * and then looks up each pattern once. That serves every such type and every kind of axis, and is
+ * 1.6 to 2.2 times as fast as looking up each entry. */
 #include <sys/param.h>
 
 #include "kernels/cpu/places.h"
 
 enum {
     /* Successive entries go to different tables, so that a frequent value does not wait for its
-     * own last add. Many values need the cache more, and are rarely that frequent. */
+     * own last add. Values of 16 bits need the cache more, and have one table. */
     BYTE_TABLES = 8,
-    FEW_VALUES = 4096,
-    FEW_VALUE_TABLES = 2,
-    MANY_VALUES = 16384,    /* beyond which counters of 32 bits mostly miss L1 */
     PADDING = 16,           /* keeps a value's counters in different sets of the cache */
     ENTRIES_PER_VALUE = 8,  /* fewer do not repay clearing and reading the tables */
     MOST_AT_ONCE = 1 << 30, /* entries: counters have 32 bits */
@@ -25,17 +23,14 @@ static size_t table_size(size_t width) {
 }
 
 static size_t count_tables(const hk_job *job) {
-    if (width_of(job) == 1)
-        return BYTE_TABLES;
-    return hk_cells_reached(job) <= FEW_VALUES + 2 ? FEW_VALUE_TABLES : 1;
+    return width_of(job) == 1 ? BYTE_TABLES : 1;
 }
 
 size_t hk_value_table_bytes(const hk_job *job, size_t entries) {
     if (job->n_axes != 1 || job->axes->column.per_event || width_of(job) > 2 ||
         entries < ENTRIES_PER_VALUE * table_size(width_of(job)))
         return 0;
-    size_t size = table_size(width_of(job)), tables = count_tables(job);
-    return tables * size * sizeof(uint32_t) + (tables == 1 ? size : 0);
+    return count_tables(job) * table_size(width_of(job)) * sizeof(uint32_t);
 }
 
 HK_INLINE size_t pattern_at(const char *at, size_t width) {
@@ -72,40 +67,7 @@ HK_INLINE void count_slice(uint32_t *counts, hk_slice s, const uint8_t *kept, si
         count_each(counts, s, kept, width, tables);
 }
 
-/* A single table is followed by one of bytes, which carry into it and need a quarter of the cache.
- */
-static uint8_t *low_bytes(uint32_t *counts) {
-    return (uint8_t *)(counts + table_size(2));
-}
-
-HK_INLINE void count_in_bytes(uint32_t *counts, const char *at, ptrdiff_t stride) {
-    uint8_t *bytes = low_bytes(counts);
-    for (size_t i = 0; i < HK_CHUNK; i += HK_RUN) {
-        hk_fetch_line(at + stride * 2 * HK_AHEAD);
-        size_t patterns[HK_RUN];
-        for (size_t j = 0; j < HK_RUN; j++) {
-            patterns[j] = pattern_at(at, 2);
-            at += stride;
-            if (!__builtin_constant_p(stride)) /* or GCC keeps eight offsets on the stack */
-                __asm__("" : "+r"(at));
-        }
-        atomic_signal_fence(memory_order_seq_cst);
-#pragma GCC unroll 8
-        for (size_t j = 0; j < HK_RUN; j++)
-            if (__builtin_expect(++bytes[patterns[j]] == 0, 0))
-                counts[patterns[j]] += 256;
-    }
-}
-
-/* Bytes are slow for a frequent value, which the first few entries give away. */
-static bool suits_bytes(const hk_slice *s) {
-    bool varied = s->n == HK_CHUNK;
-    for (const char *at = s->data; varied && at != s->data + HK_RUN * s->stride; at += s->stride)
-        varied = pattern_at(at, 2) != pattern_at(at + s->stride, 2);
-    return varied && s->stride;
-}
-
-/* As in sorted data. */
+/* As in sorted data, where bytes are then counted 5 times as fast. */
 static bool is_one_value(const hk_slice *s, size_t width) {
     return (size_t)s->stride == width &&
            pattern_at(s->data, width) == pattern_at(s->data + (s->n - 1) * width, width) &&
@@ -113,7 +75,7 @@ static bool is_one_value(const hk_slice *s, size_t width) {
 }
 
 static void count_values(uint32_t *counts, hk_chunk *chunk, const hk_job *job, size_t stop) {
-    size_t width = width_of(job), tables = count_tables(job);
+    size_t width = width_of(job);
     uint8_t room[HK_CHUNK], *kept = job->n_masks ? room : NULL;
     while (hk_chunk_next(chunk, job, stop)) {
         hk_slice slice = hk_slice_of(chunk, &job->axes->column);
@@ -126,14 +88,8 @@ static void count_values(uint32_t *counts, hk_chunk *chunk, const hk_job *job, s
             counts[pattern_at(slice.data, width)] += n;
         } else if (width == 1) {
             count_slice(counts, slice, kept, 1, BYTE_TABLES);
-        } else if (tables > 1) {
-            count_slice(counts, slice, kept, 2, FEW_VALUE_TABLES);
-        } else if (kept || hk_cells_reached(job) <= MANY_VALUES + 2 || !suits_bytes(&slice)) {
-            count_slice(counts, slice, kept, 2, 1);
-        } else if (slice.stride == 2) {
-            count_in_bytes(counts, slice.data, 2);
         } else {
-            count_in_bytes(counts, slice.data, slice.stride);
+            count_slice(counts, slice, kept, 2, 1);
         }
     }
 }
@@ -165,8 +121,6 @@ static void add_tables(const hk_job *job, const hk_share *share, uint32_t *count
     for (size_t t = 1; t < count_tables(job); t++)
         for (size_t i = 0; i < n; i++)
             counts[i] += counts[t * size + i];
-    for (size_t i = 0, stop = count_tables(job) == 1 ? n : 0; i < stop; i++)
-        counts[i] += low_bytes(counts)[i];
     uint16_t patterns[HK_CHUNK];
     hk_job lookups = *job;
     lookups.offsets.data = NULL;

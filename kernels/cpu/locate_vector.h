@@ -7,15 +7,6 @@
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef int64_t real_bits __attribute__((vector_size(sizeof(reals))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
-/* What a loop is compiled for: an axis with none of these three traits, with just one, or with any.
- */
-typedef enum variant { USUAL = 0, WHOLE = 1, DROPS = 2, OPEN = 4, ANY = 7 } variant;
-
-HK_INLINE variant variant_of(const hk_pass *pass) {
-    return (pass->axis.whole ? WHOLE : 0) | (pass->dropped ? DROPS : 0) |
-           (pass->axis.finite ? OPEN : 0);
-}
-
 /* A vector of coordinates in memory. Reading them again is cheaper than holding them. */
 typedef struct coordinates {
     const char *at;
@@ -103,25 +94,26 @@ HK_INLINE const hk_lookup_f64 *lookup_of(const hk_tables *tables, const hk_pass 
     return &(pass->axis.finite ? pass->axis.finite : tables)->f64;
 }
 
-HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant axis, spacing kind,
+/* A `usual` axis has both flow bins and no shortcut. */
+HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual, spacing kind,
                          bool single, hk_pass_adds to) {
     /* Copies, because the stores below could otherwise alias them. */
     const hk_tables copy = *given, *tables = &copy;
     const hk_lookup_f64 lookup = *lookup_of(given, pass);
     const hk_pass p = *pass;
-    const variant traits = axis == ANY ? variant_of(&p) : axis;
+    const bool drops = !usual && p.dropped;
     const size_t size = single ? sizeof(float) : sizeof(double);
     /* Shifted so that one signed comparison finds both flow bins. */
     const int last_visible = INT32_MIN + (int)tables->nbins - 1;
     lane_bits *outside = (lane_bits *)p.outside;
-    coordinates x = {p.x, single, traits & WHOLE, traits & DROPS};
+    coordinates x = {p.x, single, !usual && p.axis.whole, drops};
     ints key = keys(&lookup, kind, x);
     for (size_t i = 0; i < p.n; i += LANES) {
         /* A pass that only locates fetches its next chunk, so that memory is never idle. */
         for (size_t line = 0; !to && line < LANES * size; line += HK_LINE)
             __builtin_prefetch(x.at + HK_CHUNK * size + line);
         ints index = indices(&lookup, kind, key, x);
-        if (traits & OPEN)
+        if (!usual && p.axis.finite)
             index = with_infinities(index, &p.axis, x);
         x.at += LANES * size;
         /* A turn early, since the steps to a key take longer than the processor can look ahead. */
@@ -129,8 +121,8 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant ax
             key = keys(&lookup, kind, x);
         words cells;
         memcpy(&cells, p.before + i, sizeof cells);
-        cells = traits & DROPS ? (words)cells_or_dropped(tables, &p, i, index)
-                               : cells + (words)index * p.stride;
+        cells =
+            drops ? (words)cells_or_dropped(tables, &p, i, index) : cells + (words)index * p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
         outside[i / LANES] |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
         if (p.ahead)
@@ -146,25 +138,24 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, variant ax
 }
 
 /* Each choice is made here, once, so that every loop is compiled with constants. */
-HK_INLINE void choose_adds(const hk_tables *tables, const hk_pass *pass, variant axis, spacing kind,
+HK_INLINE void choose_adds(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind,
                            bool single) {
     hk_pass_adds adds = hk_adds_of(pass);
     if (adds == HK_NO_ADDS)
-        locate_as(tables, pass, axis, kind, single, HK_NO_ADDS);
+        locate_as(tables, pass, usual, kind, single, HK_NO_ADDS);
     else if (adds == HK_ONES)
-        locate_as(tables, pass, axis, kind, single, HK_ONES);
+        locate_as(tables, pass, usual, kind, single, HK_ONES);
     else if (adds == HK_DOUBLE_WEIGHTS)
-        locate_as(tables, pass, axis, kind, single, HK_DOUBLE_WEIGHTS);
+        locate_as(tables, pass, usual, kind, single, HK_DOUBLE_WEIGHTS);
     else
-        locate_as(tables, pass, axis, kind, single, HK_SINGLE_WEIGHTS);
+        locate_as(tables, pass, usual, kind, single, HK_SINGLE_WEIGHTS);
 }
 
-HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, variant axis,
-                           spacing kind) {
+HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind) {
     if (pass->single)
-        choose_adds(tables, pass, axis, kind, true);
+        choose_adds(tables, pass, usual, kind, true);
     else
-        choose_adds(tables, pass, axis, kind, false);
+        choose_adds(tables, pass, usual, kind, false);
 }
 
 static spacing spacing_of(const hk_slots *slots) {
@@ -173,21 +164,15 @@ static spacing spacing_of(const hk_slots *slots) {
 
 static void locate(const hk_tables *tables, const hk_pass *pass) {
     spacing kind = spacing_of(&lookup_of(tables, pass)->slots);
-    variant axis = variant_of(pass);
-    if (axis == USUAL && kind == REGULAR)
-        choose_type(tables, pass, USUAL, REGULAR);
-    else if (axis == USUAL && kind == LINEAR_TABLE)
-        choose_type(tables, pass, USUAL, LINEAR_TABLE);
-    else if (axis == USUAL)
-        choose_type(tables, pass, USUAL, LOG_TABLE);
-    else if (axis == WHOLE && kind == REGULAR)
-        choose_type(tables, pass, WHOLE, REGULAR);
-    else if (axis == DROPS && kind == REGULAR)
-        choose_type(tables, pass, DROPS, REGULAR);
-    else if (axis == OPEN && kind == REGULAR)
-        choose_type(tables, pass, OPEN, REGULAR);
+    bool usual = !pass->axis.whole && !pass->axis.finite && !pass->dropped;
+    if (usual && kind == REGULAR)
+        choose_type(tables, pass, true, REGULAR);
+    else if (usual && kind == LINEAR_TABLE)
+        choose_type(tables, pass, true, LINEAR_TABLE);
+    else if (usual)
+        choose_type(tables, pass, true, LOG_TABLE);
     else if (kind == REGULAR)
-        choose_type(tables, pass, ANY, REGULAR);
+        choose_type(tables, pass, false, REGULAR);
     else /* both kinds of table share these loops, which halves the time to compile them */
-        choose_type(tables, pass, ANY, kind);
+        choose_type(tables, pass, false, kind);
 }

@@ -31,8 +31,6 @@ static void search_part(void *context, size_t part) {
                 continue;
             _Alignas(64) double room[HK_CHUNK];
             hk_slice slice = hk_rows_of(&k->column, row, MIN(stop - row, HK_CHUNK));
-            if (job->n_weights == 1)
-                hk_fetch_beyond(&slice);
             path->widen(hk_doubles(path, &slice, room), slice.n, &range.least, &range.most);
         }
     s->found[part] = range;
