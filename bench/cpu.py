@@ -21,6 +21,7 @@ from common import (
     variable,
     verdict,
 )
+from cpu_analysis import sweep_analyses
 from cpu_families import sweep_families
 from cpu_sweep import ARGS, compare, compare_calls, filling, print_gains
 
@@ -245,6 +246,7 @@ def main():
     for part in (threads, push, many_weights):
         if ARGS.only.search(part.__name__):
             part()
+    sweep_analyses()
     sweep_families()
     if ARGS.other:
         print_gains()

@@ -4,7 +4,9 @@ Usage: python coffea_templates.py [FOLDER]
 Needs: pip install coffea
 """
 
+import operator
 import sys
+from functools import reduce
 from pathlib import Path
 
 import awkward as ak
@@ -18,7 +20,15 @@ import histkit as hk
 # The events expected of each sample, their mean missing energy, and their mean number of jets.
 SAMPLES = {"wjets": (9000, 30, 2), "ttbar": (4000, 60, 4.5)}
 SCALES = ["nominal" if i == 4 else f"scale{i}" for i in range(9)]  # in NanoAOD's order
+PDFS = [f"pdf{i}" for i in range(30)]
 EVENTS = 4000
+EDGES = {
+    "met": [0, 25, 50, 75, 100, 150, 250],
+    "njets": range(9),
+    "leading_pt": np.linspace(30, 330, 16),
+    "jet_pt": np.linspace(30, 330, 16),
+    "jet_eta": np.linspace(-2.4, 2.4, 13),
+}
 
 
 class ToySchema(NanoAODSchema):
@@ -44,37 +54,68 @@ def write_events(path: Path, sample: str, seed: int) -> None:
         "MET_phi": random.uniform(-np.pi, np.pi, EVENTS),
         "genWeight": np.full(EVENTS, expected / EVENTS),
         "LHEScaleWeight": ak.from_regular((1.02 + met[:, None] / 5000) ** np.arange(-4, 5)),
+        "LHEPdfWeight": ak.from_regular(random.normal(1, 0.02, (EVENTS, len(PDFS)))),
     }
     with uproot.recreate(path) as file:
         file.mktree("Events", branches)
 
 
+def empty_hist(name: str) -> hk.Hist:
+    labels = (hk.Category(name=axis) for axis in ("region", "sample", "variation"))
+    return hk.Hist(hk.Variable(EDGES[name], name=name), *labels)
+
+
+def all_but(cuts: dict[str, ak.Array], left_out: str) -> ak.Array:
+    return reduce(operator.and_, (cut for name, cut in cuts.items() if name != left_out))
+
+
 class Analysis(processor.ProcessorABC):
-    """Columns go into the fills as coffea gives them: lazy, jagged, and with missing values."""
+    """One call for each chunk fills every variable, in every region, under every variation.
+
+    Columns go into it as coffea gives them: lazy, jagged, and with missing values.
+    """
 
     def process(self, events: ak.Array) -> dict[str, hk.Hist]:
         sample, jets = events.metadata["dataset"], events.Jet
         central = (jets.pt > 30) & (abs(jets.eta) < 2.4)
-        selected = ak.sum(central, axis=1) >= 2
-        weights = events.genWeight * events.LHEScaleWeight  # a list of nine in each event
-        labels = {"sample": sample, "variation": hk.Weights(weights, SCALES)}
+        njets, met = ak.sum(central, axis=1), events.MET.pt
+        leading_pt = ak.max(jets.pt[central], axis=1)  # None in an event with no such jet
 
-        met, jet_pt, leading_pt = (
-            hk.Hist(
-                hk.Variable(edges, name=name, label=f"{name} [GeV]"),
-                hk.Category(name="sample"),
-                hk.Category(name="variation"),
-            )
-            for name, edges in [
-                ("met", [0, 25, 50, 75, 100, 150, 250]),
-                ("jet_pt", np.linspace(30, 330, 16)),
-                ("leading_pt", np.linspace(30, 330, 16)),
+        cuts = {
+            "met": met > 50,
+            "njets": njets >= 2,
+            "leading_pt": ak.fill_none(leading_pt > 60, False),
+        }
+        regions = hk.Masks(
+            {
+                "dijet": cuts["njets"],
+                "signal": cuts["met"] & cuts["njets"] & cuts["leading_pt"],
+                "control": ~cuts["met"] & cuts["njets"],
+                # An N-1 region has every cut but one, to show where that one should be.
+                **{f"no_{name}_cut": all_but(cuts, name) for name in cuts},
+            }
+        )
+        # Each of these holds a list in each event. One alone could be given as a matrix.
+        scales, pdfs = ak.to_regular(events.LHEScaleWeight), ak.to_regular(events.LHEPdfWeight)
+        variations = hk.Weights(ak.concatenate([scales, pdfs], axis=1), SCALES + PDFS)
+        shared = {
+            "sample": sample,
+            "region": regions,
+            "variation": variations,
+            "weight": events.genWeight,
+        }
+
+        hists = {name: empty_hist(name) for name in EDGES}
+        hk.fill_many(
+            [
+                (hists["met"], met, shared),
+                (hists["njets"], njets, shared),
+                (hists["leading_pt"], leading_pt, shared),
+                (hists["jet_pt"], jets.pt, {**shared, "mask": central}),
+                (hists["jet_eta"], jets.eta, {**shared, "mask": central}),
             ]
         )
-        met.fill(events.MET.pt, **labels, mask=selected)
-        jet_pt.fill(ak.mask(jets.pt, selected), **labels, mask=central)
-        leading_pt.fill(ak.max(jets.pt[central], axis=1), **labels)
-        return {"met": met, "jet_pt": jet_pt, "leading_pt": leading_pt}
+        return hists
 
     def postprocess(self, accumulator: dict[str, hk.Hist]) -> dict[str, hk.Hist]:
         return accumulator
@@ -90,11 +131,11 @@ def main(folder: Path) -> None:
     run = processor.Runner(workers, schema=ToySchema, chunksize=EVENTS // 2)
     hists = run(files, processor_instance=Analysis())  # coffea adds up the chunks' histograms
 
-    # Each sample and variation becomes a TH1, such as met/ttbar/nominal.
+    # Each combination of labels becomes a TH1, such as met/signal/ttbar/nominal.
     templates = folder / "templates.root"
     templates.unlink(missing_ok=True)
     hk.save(templates, hists, format="root")
-    print(hists["met"][{"sample": "ttbar", "variation": "nominal"}])
+    print(hists["met"][{"region": "signal", "sample": "ttbar", "variation": "nominal"}])
     print(f"Wrote {templates}")
 
 

@@ -45,7 +45,7 @@ HK_INLINE double hk_double_of(uint64_t bits) {
 }
 
 /* Its class, counted from the first. Zero fits any. */
-HK_INLINE uint32_t hk_layer_of(double w, hk_classes classes) {
+HK_INLINE uint32_t hk_class_of(double w, hk_classes classes) {
     uint32_t high = (uint32_t)(hk_bits_of(w) >> 32) << 1, low = (uint32_t)hk_bits_of(w);
     return ((high >> (HK_CLASS_SHIFT - 31)) - classes.first) & -(uint32_t)((high | low) != 0);
 }
@@ -79,9 +79,9 @@ HK_INLINE bool hk_add_batch(const hk_exact_adds *adds, size_t first) {
     const double *weights = adds->weights + first;
     uint32_t at[HK_EXACT_BATCH], highest = 0;
     for (size_t i = 0; i < HK_EXACT_BATCH; i++) {
-        uint32_t layer = hk_layer_of(weights[i], adds->classes);
-        highest = layer > highest ? layer : highest;
-        at[i] = adds->places[first + i] + layer * adds->span;
+        uint32_t class = hk_class_of(weights[i], adds->classes);
+        highest = class > highest ? class : highest;
+        at[i] = adds->places[first + i] + class * adds->span;
     }
     if (highest >= adds->classes.n)
         return false;

@@ -12,8 +12,13 @@
 
 #define HK_INLINE static inline __attribute__((always_inline))
 
-enum { HK_LINE = 64 }; /* bytes in a cache line */
-enum { HK_RUN = 8 };   /* entries: a cache line of doubles */
+enum { HK_LINE = 64 };   /* bytes in a cache line */
+enum { HK_PAGE = 4096 }; /* keeps threads apart, and their prefetchers too */
+enum { HK_RUN = 8 };     /* entries: a cache line of doubles */
+
+static inline void *hk_at_line(char *start) {
+    return start + -(uintptr_t)start % HK_LINE;
+}
 
 /* A loop that does little but read fetches so many entries ahead, and into L2, which can wait for
  * many more lines at once than L1. */
@@ -35,7 +40,7 @@ typedef struct hk_streams {
     hk_stream streams[HK_STREAMS];
 } hk_streams;
 
-/* The share of so many runs, from entry i on. */
+/* Prefetches what a later chunk will read for so many runs, starting at its entry i. */
 HK_INLINE void hk_fetch(const hk_streams *ahead, size_t i, size_t runs) {
     for (const hk_stream *s = ahead->streams; s < ahead->streams + ahead->n; s++)
         for (size_t run = 0; run < runs; run++)
@@ -52,37 +57,24 @@ HK_INLINE void hk_keep_fetching(const hk_streams *ahead, size_t i) {
 
 typedef struct hk_adds {
     const uint32_t *places; /* of the cells: for an hk_cell, twice its number */
+    const double *weights, *values;
     size_t n;
     bool one_cell; /* they are all the same, so sum first: each add would wait for the last */
     const hk_streams *ahead;
 } hk_adds;
 
-/* Columns of weights, each with cells of its own, that share the reading of places: two to four
- * neighbours in the rows of a matrix, or two contiguous ones, which memory sends faster together.
- */
-enum { HK_ABREAST = 4 };
-typedef struct hk_abreast {
-    size_t n;
-    double *bins[HK_ABREAST];
-    const char *row;    /* the first entry's weights */
-    const char *second; /* its second one if the columns are contiguous, else NULL */
-    ptrdiff_t stride;
-    bool single;
-} hk_abreast;
-
 /* An hk_cell. Those that the library allocates are aligned. */
 typedef double hk_pair __attribute__((vector_size(16), may_alias));
 
-/* Reads weights in turn. */
+/* Reads an array of floats or doubles in turn. */
 typedef struct hk_cursor {
     const char *at;
-    ptrdiff_t stride;
     bool single;
 } hk_cursor;
 
 HK_INLINE double hk_next_weight(hk_cursor *weights) {
     const void *at = weights->at;
-    weights->at += weights->stride;
+    weights->at += weights->single ? sizeof(float) : sizeof(double);
     return weights->single ? *(const float *)at : *(const double *)at;
 }
 
@@ -122,7 +114,7 @@ HK_INLINE void hk_add_four(double *bins, const uint32_t *places, hk_cursor *weig
     size_t at[4];
     hk_read_four(at, places);
 #ifdef __AVX__
-    if (weights->single && weights->stride == sizeof(float)) { /* one conversion for all four */
+    if (weights->single) { /* one conversion for all four */
         __m256d w = _mm256_cvtps_pd(_mm_loadu_ps((const float *)weights->at)), squares = w * w;
         __m256d even = _mm256_unpacklo_pd(w, squares), odd = _mm256_unpackhi_pd(w, squares);
         weights->at += 4 * sizeof(float);

@@ -72,10 +72,11 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
 #include "kernels/cpu/add_loops.h"
 #include "kernels/cpu/locate_vector.h"
 #include "kernels/cpu/read_loops.h"
+#include "kernels/cpu/row_loops.h"
 
 #include "kernels/cpu/labels_vector.h"
 
-static void pack(const uint8_t *bytes, uint64_t *bits) {
+static void pack(const uint8_t *bytes, hk_bits *bits) {
     for (size_t i = 0; i < HK_CHUNK / 32; i++) {
         __m256i some = _mm256_loadu_si256((const __m256i *)bytes + i);
         int set = ~_mm256_movemask_epi8(_mm256_cmpeq_epi8(some, _mm256_setzero_si256()));
@@ -86,6 +87,36 @@ static void pack(const uint8_t *bytes, uint64_t *bits) {
 static inline __m256i shuffled(__m256i values, ints from) {
     return _mm256_permutevar8x32_epi32(values, (__m256i)from);
 }
+
+/* For each four bits, the numbers of those that are set. */
+static const int CHOSEN[16][4] __attribute__((aligned(16))) = {
+    {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+    {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+
+/* `move` shuffles four values by such numbers. */
+#define SELECT(name, type, move)                                                                   \
+    static void name(const type values[], const hk_bits *bits, size_t n, type out[]) {             \
+        for (size_t i = 0; i < n; i += HK_RUN) {                                                   \
+            unsigned byte = ((const uint8_t *)bits)[i / HK_RUN], low = byte & 15;                  \
+            move(values + i, _mm_load_si128((const __m128i *)CHOSEN[low]), out);                   \
+            move(values + i + 4, _mm_load_si128((const __m128i *)CHOSEN[byte >> 4]),               \
+                 out + __builtin_popcount(low));                                                   \
+            out += __builtin_popcount(byte);                                                       \
+        }                                                                                          \
+    }
+
+static inline void move_words(const uint32_t *four, __m128i from, uint32_t *out) {
+    _mm_storeu_ps((float *)out, _mm_permutevar_ps(_mm_loadu_ps((const float *)four), from));
+}
+
+static inline void move_doubles(const double *four, __m128i from, double *out) {
+    ints halves = (ints)shuffled(_mm256_castsi128_si256(from), (ints){0, 0, 1, 1, 2, 2, 3, 3});
+    _mm256_storeu_si256((__m256i *)out, shuffled(_mm256_loadu_si256((const __m256i *)four),
+                                                 2 * halves + (ints){0, 1, 0, 1, 0, 1, 0, 1}));
+}
+
+SELECT(select_words, uint32_t, move_words)
+SELECT(select_doubles, double, move_doubles)
 
 static void running_max(uint32_t *values, size_t n) {
     __m256i before = _mm256_setzero_si256();
@@ -107,5 +138,5 @@ const hk_path HK_AVX2 = {"avx2",
                          .pack = pack,
                          .are_few = are_few,
                          .place_few = place_few,
-                         .select_words = hk_select_words,
-                         .select_doubles = hk_select_doubles};
+                         .select_words = select_words,
+                         .select_doubles = select_doubles};

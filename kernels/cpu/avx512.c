@@ -65,6 +65,7 @@ static inline ints advanced(const double *edges, ints at, int step, reals low, r
 #include "kernels/cpu/add_loops.h"
 #include "kernels/cpu/locate_vector.h"
 #include "kernels/cpu/read_loops.h"
+#include "kernels/cpu/row_loops.h"
 
 #include "kernels/cpu/labels_vector.h"
 
@@ -82,15 +83,15 @@ static void running_max(uint32_t *values, size_t n) {
     }
 }
 
-LOOP void pack(const uint8_t *bytes, uint64_t *bits) {
+LOOP void pack(const uint8_t *bytes, hk_bits *bits) {
     for (size_t i = 0; i < HK_CHUNK / 64; i++) {
         __m512i some = _mm512_loadu_si512(bytes + 64 * i);
-        bits[i] = _mm512_test_epi8_mask(some, some);
+        bits->words[i] = _mm512_test_epi8_mask(some, some);
     }
 }
 
 /* These compress in a register: straight to memory is far slower on some processors. */
-static void select_words(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out) {
+static void select_words(const uint32_t *values, const hk_bits *bits, size_t n, uint32_t *out) {
     for (size_t i = 0; i < n; i += LANES) {
         __mmask16 chosen = ((const lane_bits *)bits)[i / LANES];
         __m512i all = _mm512_loadu_si512(values + i);
@@ -99,7 +100,7 @@ static void select_words(const uint32_t *values, const uint64_t *bits, size_t n,
     }
 }
 
-static void select_doubles(const double *values, const uint64_t *bits, size_t n, double *out) {
+static void select_doubles(const double *values, const hk_bits *bits, size_t n, double *out) {
     for (size_t i = 0; i < n; i += HK_RUN) {
         __mmask8 chosen = ((const uint8_t *)bits)[i / HK_RUN];
         reals all = _mm512_loadu_pd(values + i);

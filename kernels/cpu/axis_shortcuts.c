@@ -40,6 +40,7 @@ static void leave_out_infinities(hk_cpu_axis *axis, const hk_tables *tables) {
 
 void hk_study_axes(hk_cpu_axis *axes, const hk_job *job) {
     size_t entries = job->stop - job->first;
+    memset(axes, 0, job->n_axes * sizeof *axes);
     for (size_t a = job->n_labels; a < job->n_axes; a++) {
         const hk_tables *tables = job->axes[a].tables;
         if (entries >= ENTRIES_PER_TABLE + (size_t)ENTRIES_PER_SLOT * tables->nbins)

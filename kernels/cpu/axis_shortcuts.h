@@ -15,7 +15,7 @@ typedef struct hk_cpu_axis {
     bool open_below, open_above;
 } hk_cpu_axis;
 
-/* One for each of the job's axes. They start zeroed. */
+/* One for each of the job's axes. */
 void hk_study_axes(hk_cpu_axis *axes, const hk_job *job);
 void hk_forget_axes(const hk_cpu_axis *axes, const hk_job *job);
 

@@ -7,8 +7,8 @@
 /* Offsets are read this many at a time, which bounds the work wasted past the end of a chunk. */
 enum { OFFSETS_AT_ONCE = 128, STARTS_AT_ONCE = 64 };
 
-static bool has_event_column(const hk_job *job) {
-    for (size_t i = 0; job->offsets.data && i + 1 < hk_count_columns(job); i++)
+bool hk_has_event_column(const hk_job *job) {
+    for (size_t i = 0; job->offsets.data && i < hk_count_columns(job); i++)
         if (hk_nth_column((hk_job *)job, i)->per_event)
             return true;
     return false;
@@ -18,7 +18,7 @@ void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const hk_path *path, siz
     chunk->first = first;
     chunk->n = 0;
     chunk->path = path;
-    chunk->by_event = has_event_column(job);
+    chunk->by_event = hk_has_event_column(job);
     chunk->first_event = chunk->by_event ? hk_find_event(&job->offsets, 0, job->stop_event,
                                                          job->first_offset + (int64_t)first)
                                          : 0;
@@ -144,6 +144,16 @@ const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, d
     return room;
 }
 
+const double *hk_padded_doubles(const hk_chunk *chunk, const hk_column *column, double *room) {
+    const double *values = hk_chunk_doubles(chunk, column, room);
+    if (chunk->n % HK_LANES == 0)
+        return values;
+    if (values != room)
+        memcpy(room, values, chunk->n * sizeof *values);
+    memset(room + chunk->n, 0, HK_LANES * sizeof *room);
+    return room;
+}
+
 void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *restrict keys) {
     int64_t room[HK_ROOM];
     uint32_t ranks[HK_CHUNK];
@@ -172,11 +182,26 @@ static const uint8_t *truths_of(const hk_chunk *chunk, const hk_column *mask, ui
     return room;
 }
 
-void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *kept) {
+static void apply_masks(const hk_chunk *chunk, const hk_column *masks, size_t n, uint8_t *kept) {
     memset(kept, 1, chunk->n);
-    for (const hk_column *mask = job->masks; mask < job->masks + job->n_masks; mask++) {
+    for (const hk_column *mask = masks; mask < masks + n; mask++) {
         _Alignas(64) uint8_t room[HK_ROOM];
         bool inverted = hk_plain_type(mask->type) == HIST_NOT_BOOL;
         chunk->path->apply_mask(truths_of(chunk, mask, room), inverted, chunk->n, kept);
     }
+}
+
+void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *kept) {
+    apply_masks(chunk, job->masks, job->n_masks, kept);
+}
+
+void hk_chunk_bits(const hk_chunk *chunk, const hk_column *masks, size_t n, hk_bits *bits) {
+    if (!n && chunk->n == HK_CHUNK) {
+        memset(bits, 0xff, sizeof *bits);
+        return;
+    }
+    _Alignas(64) uint8_t kept[HK_CHUNK];
+    memset(kept + chunk->n, 0, HK_CHUNK - chunk->n);
+    apply_masks(chunk, masks, n, kept);
+    chunk->path->pack(kept, bits);
 }

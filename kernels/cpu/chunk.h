@@ -13,6 +13,24 @@ enum {
     HK_ROOM = HK_CHUNK + HK_LANES
 };
 
+/* One for each entry of a chunk. */
+typedef struct hk_bits {
+    uint64_t words[HK_CHUNK / 64];
+} hk_bits;
+
+static inline hk_bits hk_both(const hk_bits *a, const hk_bits *b) {
+    hk_bits both;
+    for (size_t i = 0; i < HK_CHUNK / 64; i++)
+        both.words[i] = a->words[i] & b->words[i];
+    return both;
+}
+
+/* Where a part of n things starts. Whole chunks keep the vector loops full. */
+static inline size_t hk_part_start(size_t n, size_t part, size_t parts) {
+    size_t chunks = n / HK_CHUNK;
+    return part == parts ? n : (chunks / parts * part + chunks % parts * part / parts) * HK_CHUNK;
+}
+
 typedef struct hk_chunk {
     size_t first, n; /* entries */
     const struct hk_path *path;
@@ -28,6 +46,7 @@ typedef struct hk_chunk {
     };
 } hk_chunk;
 
+bool hk_has_event_column(const hk_job *job);
 /* Start before `first`, then step until there is nothing left before `stop`. */
 void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const struct hk_path *path, size_t first);
 bool hk_chunk_next(hk_chunk *chunk, const hk_job *job, size_t stop);
@@ -66,9 +85,13 @@ const double *hk_doubles(const struct hk_path *path, const hk_slice *slice, doub
 /* Likewise for a column's values in the chunk, with room for HK_ROOM. */
 const int64_t *hk_chunk_integers(const hk_chunk *chunk, const hk_column *column, int64_t *room);
 const double *hk_chunk_doubles(const hk_chunk *chunk, const hk_column *column, double *room);
+/* The same, where vectors may read past the last. */
+const double *hk_padded_doubles(const hk_chunk *chunk, const hk_column *column, double *room);
 /* hk_joint_key of each entry. */
 void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *keys);
 /* 1 where all the job's masks are true, else 0. */
 void hk_chunk_kept(const hk_chunk *chunk, const hk_job *job, uint8_t *kept);
+/* The entries where all these n masks are true. */
+void hk_chunk_bits(const hk_chunk *chunk, const hk_column *masks, size_t n, hk_bits *bits);
 
 #endif

@@ -3,7 +3,7 @@
  * 1.6 to 2.2 times as fast as looking up each entry. */
 #include <sys/param.h>
 
-#include "kernels/cpu/places.h"
+#include "kernels/cpu/plain.h"
 
 enum {
     /* Successive entries go to different tables, so that a frequent value does not wait for its
@@ -94,55 +94,53 @@ static void count_values(uint32_t *counts, hk_chunk *chunk, const hk_job *job, s
     }
 }
 
-/* Adds the counts of the n patterns from `first` on, which w reads as its column. */
-static void add_counts(hk_workspace *w, uint16_t *patterns, size_t first, const uint32_t *counts,
-                       hk_tally *tally) {
-    size_t n = w->chunk.n;
-    if (counts[0] == 0 && memcmp(counts, counts + 1, (n - 1) * sizeof *counts) == 0)
-        return;
-    for (size_t i = 0; i < n; i++)
-        patterns[i] = (uint16_t)(first + i);
-    hk_find_places(w, NULL);
-    uint64_t *counters = hk_bins_for(w, 0), all = 0, outside = 0;
-    for (size_t i = 0; i < n; i++) {
-        counters[w->places[i]] += counts[i];
+/* `counts` has one for each entry of the chunk, whose column holds the patterns. */
+static void add_counts(const hk_part *part, const hk_locator *locator, const hk_chunk *chunk,
+                       const uint32_t *counts, hk_tally *tally) {
+    hk_found found = {0};
+    hk_find_places(locator, chunk, &found, NULL);
+    uint64_t *counters = part->bins.cells, all = 0, outside = 0;
+    for (size_t i = 0; i < chunk->n; i++) {
+        counters[found.places[i]] += counts[i];
         all += counts[i];
     }
-    for (size_t i = 0; i < n; i += 64)
-        for (uint64_t bits = w->outside[i / 64]; bits; bits &= bits - 1)
+    for (size_t i = 0; i < chunk->n; i += 64)
+        for (uint64_t bits = found.outside.words[i / 64]; bits; bits &= bits - 1)
             outside += counts[i + (size_t)__builtin_ctzll(bits)];
     tally->nfills += all;
     tally->nentries += all - outside;
 }
 
-static void add_tables(const hk_job *job, const hk_share *share, uint32_t *counts,
-                       hk_tally *tally) {
-    size_t size = table_size(width_of(job)), n = size - PADDING;
-    for (size_t t = 1; t < count_tables(job); t++)
+static void add_tables(const hk_part *part, uint32_t *counts, hk_tally *tally) {
+    hk_job job = *part->bins.job;
+    size_t size = table_size(width_of(&job)), n = size - PADDING;
+    for (size_t t = 1; t < count_tables(&job); t++)
         for (size_t i = 0; i < n; i++)
             counts[i] += counts[t * size + i];
     uint16_t patterns[HK_CHUNK];
-    hk_job lookups = *job;
-    lookups.offsets.data = NULL;
-    lookups.axes->column.data = (const char *)patterns;
-    lookups.axes->column.stride = sizeof *patterns;
-    hk_workspace w;
-    hk_start_workspace(&w, &lookups, share);
-    w.chunk.first = 0;
-    w.chunk.n = MIN(n, HK_CHUNK);
-    for (size_t first = 0; first < n; first += HK_CHUNK)
-        add_counts(&w, patterns, first, counts + first, tally);
+    job.axes->column.data = (const char *)patterns;
+    job.axes->column.stride = sizeof *patterns;
+    hk_locator locator = *part->locator;
+    locator.job = &job;
+    const hk_chunk chunk = {.n = MIN(n, HK_CHUNK), .path = part->bins.path};
+    for (size_t first = 0; first < n; first += HK_CHUNK, counts += HK_CHUNK) {
+        if (counts[0] == 0 && memcmp(counts, counts + 1, (chunk.n - 1) * sizeof *counts) == 0)
+            continue;
+        for (size_t i = 0; i < chunk.n; i++)
+            patterns[i] = (uint16_t)(first + i);
+        add_counts(part, &locator, &chunk, counts, tally);
+    }
 }
 
-hk_tally hk_fill_by_value(const hk_job *job, const hk_share *share) {
+hk_tally hk_fill_by_value(const hk_part *part, uint32_t *tables) {
+    const hk_job *job = part->bins.job;
     hk_tally tally = {0};
-    uint32_t *counts = (uint32_t *)((char *)share->cells + share->plan->bins_bytes);
-    for (size_t first = share->first; first < share->stop; first += MOST_AT_ONCE) {
+    for (size_t first = part->first; first < part->stop; first += MOST_AT_ONCE) {
         hk_chunk chunk;
-        hk_chunk_start(&chunk, job, share->plan->path, first);
-        memset(counts, 0, share->plan->value_bytes);
-        count_values(counts, &chunk, job, MIN(first + MOST_AT_ONCE, share->stop));
-        add_tables(job, share, counts, &tally);
+        hk_chunk_start(&chunk, job, part->bins.path, first);
+        memset(tables, 0, hk_value_table_bytes(job, SIZE_MAX));
+        count_values(tables, &chunk, job, MIN(first + MOST_AT_ONCE, part->stop));
+        add_tables(part, tables, &tally);
     }
     return tally;
 }

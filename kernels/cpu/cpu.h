@@ -7,33 +7,14 @@
 /* The code path that HISTKIT_CPU asks for, or else the fastest. NULL if this CPU cannot run it. */
 const struct hk_path *hk_cpu_path(const char *name);
 
-/* What threads add to. The first three are the kinds of stored cell. */
-typedef enum hk_bins_type {
-    HK_SUMS_BINS,
-    HK_PROFILE_BINS,
-    HK_EXACT_BINS,
-    HK_COUNTERS,
-    HK_PROFILE_LINES,
-    HK_ACCUMULATORS
-} hk_bins_type;
-
-/* How a job is spread over threads and private copies of the bins. */
-typedef struct hk_cpu_plan {
-    const struct hk_path *path;
-    size_t threads;
-    size_t parts;  /* which the threads take in turn */
-    size_t copies; /* for each part; with 0, they add straight to the histogram */
-    hk_bins_type type;
-    bool drops;          /* an axis with a column lacks a flow bin */
-    size_t bins_bytes;   /* for each part */
-    size_t value_bytes;  /* for each part, if it counts the values before it looks them up */
-    size_t scratch_size; /* in bytes */
-} hk_cpu_plan;
-
-/* With threads = 0, as many as the process is allowed. */
-hk_cpu_plan hk_cpu_plan_for(const hk_job *job, const struct hk_path *path, size_t threads);
-/* It cannot fail. The scratch memory may hold anything. */
-void hk_cpu_fill(const hk_job *job, const hk_cpu_plan *plan, void *scratch);
+/* Plans some jobs and reserves their scratch memory; NULL if there is none. With threads = 0, it
+ * may use as many as the process is allowed. */
+typedef struct hk_cpu_work hk_cpu_work;
+hk_cpu_work *hk_cpu_prepare(const hk_job *jobs, size_t n, const struct hk_path *path,
+                            size_t threads);
+/* Adds to the jobs' cells and tallies. It cannot fail. */
+void hk_cpu_run(const hk_cpu_work *work);
+void hk_cpu_free(hk_cpu_work *work);
 
 /* False when out of memory. */
 bool hk_cpu_survey(const hk_job *job, hk_survey *survey);

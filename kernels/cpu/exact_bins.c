@@ -18,30 +18,17 @@ hk_classes hk_classes_of(const hk_job *job) {
                          : (hk_classes){LOWEST_CLASS, 1};
 }
 
-static size_t span_of(const hk_job *job, const hk_share *share) {
-    return share->copies * hk_cells_reached(job) + (share->plan->drops ? HK_LANES : 0);
-}
-
-/* For an accumulator of the first class; NULL for a spare one. */
-static uint32_t *cell_of(const hk_job *job, const hk_share *share, size_t accumulator) {
-    size_t cells = hk_cells_reached(job), each = job->combinations.n;
-    if (accumulator >= share->copies * cells)
+/* The stored cell behind a private one; NULL for a spare one. */
+static uint32_t *cell_of(const hk_bins *bins, size_t i) {
+    const hk_job *job = bins->job;
+    if (i >= bins->copies * hk_layer_cells(job))
         return NULL;
-    size_t block = accumulator % cells / job->block_cells;
-    return hk_stored_cell(job, hk_block_start(job, block / each, block % each) +
-                                   accumulator % job->block_cells);
-}
-
-static void add_stray(const hk_job *job, const hk_share *share, const hk_accumulator *accumulator,
-                      double w) {
-    uint32_t *cell = cell_of(job, share, (size_t)(accumulator - (hk_accumulator *)share->cells));
-    if (cell)
-        hk_add_exactly(cell, job->exact, w);
+    size_t block = i / job->block_cells % job->combinations.n;
+    return hk_stored_cell(job, hk_block_start(job, bins->layer, block) + i % job->block_cells);
 }
 
 /* For a batch that is short or has weights in no class: makes it whole with weights of 0. */
-static void add_odd_batch(const hk_job *job, const hk_share *share, hk_exact_adds adds,
-                          size_t first) {
+static void add_odd_batch(const hk_bins *bins, hk_exact_adds adds, size_t first) {
     double weights[HK_EXACT_BATCH] = {0};
     uint32_t places[HK_EXACT_BATCH] = {0};
     size_t n = MIN(adds.n - first, HK_EXACT_BATCH);
@@ -49,26 +36,29 @@ static void add_odd_batch(const hk_job *job, const hk_share *share, hk_exact_add
     for (size_t i = 0; i < HK_EXACT_BATCH; i++) {
         places[i] = i < n ? adds.places[first + i] : places[i - n];
         double w = i < n ? adds.weights[first + i] : 0;
-        if (hk_layer_of(w, adds.classes) < adds.classes.n) {
+        if (hk_class_of(w, adds.classes) < adds.classes.n) {
             weights[i] = w;
             continue;
         }
-        locked = locked || pthread_mutex_lock(share->lock) == 0;
-        add_stray(job, share, adds.accumulators + places[i], w);
+        locked = locked || pthread_mutex_lock(bins->lock) == 0;
+        uint32_t *cell = cell_of(bins, places[i]);
+        if (cell)
+            hk_add_exactly(cell, bins->job->exact, w);
     }
     if (locked)
-        pthread_mutex_unlock(share->lock);
+        pthread_mutex_unlock(bins->lock);
     const hk_streams none = {0};
-    adds = (hk_exact_adds){adds.accumulators, adds.classes,   adds.span, places,
-                           weights,           HK_EXACT_BATCH, &none};
-    share->plan->path->accumulate(&adds, 0);
+    adds = (hk_exact_adds){bins->cells, adds.classes,   adds.span, places,
+                           weights,     HK_EXACT_BATCH, &none};
+    bins->path->accumulate(&adds, 0);
 }
 
-void hk_accumulate(const hk_job *job, const hk_share *share, hk_exact_adds adds) {
-    adds.classes = hk_classes_of(job);
-    adds.span = (uint32_t)span_of(job, share);
-    for (size_t i = 0; (i = share->plan->path->accumulate(&adds, i)) < adds.n; i += HK_EXACT_BATCH)
-        add_odd_batch(job, share, adds, i);
+void hk_accumulate(const hk_bins *bins, const hk_adds *given) {
+    const hk_exact_adds adds = {bins->cells,   hk_classes_of(bins->job), (uint32_t)bins->n_cells,
+                                given->places, given->weights,           given->n,
+                                given->ahead};
+    for (size_t i = 0; (i = bins->path->accumulate(&adds, i)) < adds.n; i += HK_EXACT_BATCH)
+        add_odd_batch(bins, adds, i);
 }
 
 /* Adds x times 2^bit to three digits of 32 bits. */
@@ -98,20 +88,20 @@ static bool must_empty(const hk_accumulator *accumulator, bool all) {
     return s[0] | s[1] | s[2] | s[3];
 }
 
-void hk_empty_accumulators(const hk_job *job, const hk_share *share, bool all) {
-    hk_classes classes = hk_classes_of(job);
-    hk_accumulator *accumulator = (hk_accumulator *)share->cells;
-    for (size_t layer = 0, span = span_of(job, share); layer < classes.n; layer++) {
+void hk_empty_accumulators(const hk_bins *bins, bool all) {
+    hk_classes classes = hk_classes_of(bins->job);
+    hk_accumulator *accumulator = bins->cells;
+    for (uint32_t class = classes.first; class < classes.first + classes.n; class ++) {
         bool locked = false;
-        for (size_t i = 0; i < span; i++, accumulator++) {
-            uint32_t *cell = must_empty(accumulator, all) ? cell_of(job, share, i) : NULL;
+        for (size_t i = 0; i < bins->n_cells; i++, accumulator++) {
+            uint32_t *cell = must_empty(accumulator, all) ? cell_of(bins, i) : NULL;
             if (!cell)
                 continue;
-            locked = locked || pthread_mutex_lock(share->lock) == 0;
-            add_total(cell, job->exact, accumulator, (int)(classes.first + layer));
+            locked = locked || pthread_mutex_lock(bins->lock) == 0;
+            add_total(cell, bins->job->exact, accumulator, (int)class);
             *accumulator = (hk_accumulator){0};
         }
         if (locked)
-            pthread_mutex_unlock(share->lock);
+            pthread_mutex_unlock(bins->lock);
     }
 }

@@ -15,7 +15,7 @@ enum {
 
 typedef struct hk_few_labels {
     /* The halves of each slot's label. A free slot has another slot's, which no value matches. */
-    _Alignas(64) uint32_t low[HK_FEW_SLOTS];
+    uint32_t low[HK_FEW_SLOTS];
     uint32_t high[HK_FEW_SLOTS];
     uint32_t factor; /* 0 if there is no table */
 } hk_few_labels;

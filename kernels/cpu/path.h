@@ -7,8 +7,9 @@
 #include "kernels/cpu/few_labels.h"
 #include "kernels/cpu/perfect_hash.h"
 #include "kernels/cpu/profile_bins.h"
+#include "kernels/cpu/rows.h"
 
-/* One axis's share in finding the cells of a chunk. */
+/* One axis's part in finding the cells of a chunk. */
 typedef struct hk_pass {
     const void *x; /* contiguous */
     bool single;   /* floats rather than doubles */
@@ -54,8 +55,7 @@ HK_INLINE void hk_add_in_pass(const hk_pass *pass, size_t i, bool single, hk_pas
     }
     size_t size = adds == HK_SINGLE_WEIGHTS ? sizeof(float) : sizeof(double);
     __builtin_prefetch((const char *)pass->weights + (i + HK_CHUNK) * size);
-    hk_cursor weights = {(const char *)pass->weights + i * size, (ptrdiff_t)size,
-                         adds == HK_SINGLE_WEIGHTS};
+    hk_cursor weights = {(const char *)pass->weights + i * size, adds == HK_SINGLE_WEIGHTS};
     hk_add_run(pass->bins, pass->cells + i, &weights);
 }
 
@@ -84,16 +84,21 @@ typedef struct hk_path {
                       uint32_t *out);
 
     void (*add_ones)(const hk_adds *adds, uint64_t *counters);
-    /* In these two, the weights are aligned floats or doubles, at any stride. */
-    void (*add_weights)(const hk_adds *adds, hk_cell *into, const hk_column *weights);
-    void (*add_abreast)(const hk_adds *adds, const hk_abreast *weights);
+    void (*add_weights)(const hk_adds *adds, hk_cell *into);
     hk_cell (*sum_run)(const void *weights, bool single, size_t n); /* contiguous */
+
+    /* Writes HK_TURNED columns into the rows, from weight `first` on; one if that is the width. */
+    void (*turn_columns)(const double *const *columns, size_t first, const hk_weight_rows *rows);
+    /* Writes n weights, at least HK_RUN, from each of the slice's rows. False for other types. */
+    bool (*copy_rows)(const hk_slice *slice, size_t n, const hk_weight_rows *rows);
+    void (*add_rows)(const uint32_t *entries, size_t n, const double *rows, size_t width,
+                     double *sums);
+    void (*add_words)(const uint32_t *terms, size_t n, uint32_t *to);
 
     /* Widens the range to hold the magnitudes that are finite and not 0. */
     void (*widen)(const double *values, size_t n, double *least, double *most);
     size_t (*accumulate)(const hk_exact_adds *adds, size_t i); /* hk_add_batches */
-    size_t (*add_light_runs)(const hk_adds *adds, hk_profile_line *lines, const double *values,
-                             const double *weights, size_t i);
+    size_t (*add_light_runs)(const hk_adds *adds, hk_profile_line *lines, size_t i);
 
     /* Counts n offsets from `first`, and holds them at `most`. Returns how many are below that. */
     size_t (*starts_within)(const int64_t *offsets, size_t n, int64_t first, size_t most,
@@ -106,11 +111,11 @@ typedef struct hk_path {
 
     /* Clears kept[i] where the mask is false. */
     void (*apply_mask)(const uint8_t *mask, bool inverted, size_t n, uint8_t *kept);
-    void (*pack)(const uint8_t *bytes, uint64_t *bits); /* a whole chunk's, each 0 or 1 */
-    size_t (*count_bits)(const uint64_t *bits);         /* of a whole chunk */
+    void (*pack)(const uint8_t *bytes, hk_bits *bits); /* a whole chunk's, each 0 or 1 */
+    size_t (*count_bits)(const hk_bits *bits);
     /* Copy those whose bit is set, in order. `out` may be `values`. */
-    void (*select_words)(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out);
-    void (*select_doubles)(const double *values, const uint64_t *bits, size_t n, double *out);
+    void (*select_words)(const uint32_t *values, const hk_bits *bits, size_t n, uint32_t *out);
+    void (*select_doubles)(const double *values, const hk_bits *bits, size_t n, double *out);
 } hk_path;
 
 /* The members that read_loops.h defines. */
@@ -121,18 +126,16 @@ typedef struct hk_path {
     .starts_within = starts_within, .add_light_runs = add_light_runs,                              \
     .scale_and_add = scale_and_add, .count_bits = count_bits, .apply_mask = apply_mask
 
-/* And those of add_loops.h. */
+/* And those of add_loops.h and row_loops.h. */
 #define HK_ADD_LOOPS                                                                               \
-    .add_ones = add_ones, .add_weights = add_weights, .add_abreast = add_abreast, .sum_run = sum_run
+    .add_ones = add_ones, .add_weights = add_weights, .turn_columns = turn_columns,                \
+    .copy_rows = copy_rows, .add_rows = add_rows, .add_words = add_words, .sum_run = sum_run
 
 extern const hk_path HK_AVX512, HK_AVX2, HK_PORTABLE, HK_REFERENCE;
 
 /* For the passes before a fill. */
 const hk_path *hk_path_for_reading(void);
 
-/* The portable loops, for paths that have no better. */
-void hk_select_words(const uint32_t *values, const uint64_t *bits, size_t n, uint32_t *out);
-void hk_select_doubles(const double *values, const uint64_t *bits, size_t n, double *out);
 /* out[i] = table[at[i]]. Plain loads, because gather instructions are often slower. */
 void hk_look_up(const uint32_t *table, const uint32_t *at, size_t n, uint32_t *out);
 

@@ -1,6 +1,6 @@
 #include "kernels/cpu/perfect_hash.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 enum {
     MOST_LABELS = 128, /* one factor in seven parts so many */
@@ -22,13 +22,15 @@ static bool parts_all(hk_perfect_hash *hash, const hk_ranks *ranks, uint64_t fac
     return true;
 }
 
-void hk_find_perfect_hash(hk_perfect_hash *hash, const hk_ranks *ranks, size_t entries) {
+hk_perfect_hash *hk_find_perfect_hash(const hk_ranks *ranks, size_t entries) {
     if (!ranks->keys || ranks->n > MOST_LABELS || entries < FEWEST_ENTRIES)
-        return;
-    memset(hash->ranks, 0, sizeof hash->ranks);
-    uint64_t factor = 1;
-    for (int i = 0; i < TRIES && !hash->factor; i++) {
-        factor *= UINT64_C(0x9E3779B97F4A7C15);
-        hash->factor = parts_all(hash, ranks, factor) ? factor : 0;
+        return NULL;
+    hk_perfect_hash *hash = calloc(1, sizeof *hash);
+    for (uint64_t i = 0, factor = 1; hash && i < TRIES; i++) {
+        hash->factor = factor *= UINT64_C(0x9E3779B97F4A7C15);
+        if (parts_all(hash, ranks, factor))
+            return hash;
     }
+    free(hash);
+    return NULL;
 }

@@ -9,7 +9,7 @@
 enum { HK_PERFECT_BITS = 12 };
 
 typedef struct hk_perfect_hash {
-    uint64_t factor; /* 0 if there is none */
+    uint64_t factor;
     uint32_t ranks[1 << HK_PERFECT_BITS];
 } hk_perfect_hash;
 
@@ -17,7 +17,8 @@ static inline uint32_t hk_perfect_slot(uint64_t factor, int64_t value) {
     return (uint32_t)((uint64_t)value * factor >> (64 - HK_PERFECT_BITS));
 }
 
-/* Sets the factor only if the ranks are hashed, and few, and so many entries repay the search. */
-void hk_find_perfect_hash(hk_perfect_hash *hash, const hk_ranks *ranks, size_t entries);
+/* For the caller to free. NULL unless the ranks are hashed, and few, and so many entries repay the
+ * search, and there is memory. */
+hk_perfect_hash *hk_find_perfect_hash(const hk_ranks *ranks, size_t entries);
 
 #endif

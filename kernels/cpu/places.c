@@ -1,191 +1,139 @@
 #include "kernels/cpu/places.h"
 
-enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
+#include <stdlib.h>
 
 #define NOWHERE UINT32_MAX /* the place of a dropped entry that is to be sorted out */
 
-static bool looks_up_starts(const hk_workspace *w) {
-    return w->job->starts && w->job->n_labels && !w->share->is_private;
+bool hk_lacks_flow_bins(const hk_job *job) {
+    bool lacks = false;
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        lacks |= job->axes[a].tables->no_underflow || job->axes[a].tables->no_overflow;
+    return lacks;
 }
 
-static uint32_t start_of(const hk_workspace *w, uint32_t rank) {
-    return (looks_up_starts(w) ? w->job->starts[rank] : rank * w->job->block_cells) * w->words;
+static uint32_t block_place(const hk_locator *l, uint32_t rank) {
+    return (l->starts ? l->starts[rank] : rank * l->job->block_cells) * l->step;
 }
 
 /* For a job's only column of categories. */
-static void tabulate_labels(hk_workspace *w) {
-    const hk_ranks *ranks = &w->job->axes->ranks;
-    size_t entries = w->share->stop - w->share->first;
-    if (w->path->place_few && !hk_is_scattered(w) && entries >= HK_FEW_REPAID)
-        hk_rank_few_labels(&w->few, ranks);
-    if (!w->few.labels.factor) {
-        hk_find_perfect_hash(&w->labels, ranks, entries);
+static void tabulate_labels(hk_locator *l) {
+    const hk_ranks *ranks = &l->job->axes->ranks;
+    size_t entries = l->job->stop - l->job->first;
+    if (l->path->place_few && entries >= HK_FEW_REPAID)
+        hk_rank_few_labels(&l->few, ranks);
+    if (!l->few.labels.factor) {
+        l->hash = hk_find_perfect_hash(ranks, entries);
         return;
     }
-    w->few.usual = start_of(w, w->few.usual);
+    l->few.usual = block_place(l, l->few.usual);
     for (size_t i = 0; i < HK_FEW_SLOTS; i++)
-        w->few.starts[i] = start_of(w, w->few.starts[i]);
+        l->few.starts[i] = block_place(l, l->few.starts[i]);
 }
 
-void hk_start_workspace(hk_workspace *w, const hk_job *job, const hk_share *share) {
-    w->job = job;
-    w->path = share->plan->path;
-    w->share = share;
-    w->words = share->plan->type == HK_SUMS_BINS ? 2 : 1;
-    uint32_t cells = (uint32_t)hk_cells_reached(job), copies = (uint32_t)share->copies;
-    uint32_t spare = copies * cells - job->in_block;
+void hk_start_locator(hk_locator *l, const hk_job *job, const hk_path *path, hk_numbering n) {
+    l->job = job;
+    l->path = path;
+    l->step = n.step;
+    l->starts = n.copies ? NULL : job->starts;
+    l->drops = hk_lacks_flow_bins(job);
+    l->sorts_out = job->dropped || (l->drops && !n.spare);
+    uint32_t cells = job->combinations.n * job->block_cells;
+    uint32_t first = job->in_block + (l->starts && !job->n_labels ? *l->starts : 0);
     for (uint32_t i = 0; i < HK_LANES; i++) {
-        w->copy_start[i] = (i & (copies - 1)) * cells * w->words;
-        w->dropped[i] = hk_sorts_out_dropped(w) ? NOWHERE : (spare + i) * w->words;
+        l->origins[i] = (first + (n.copies ? i & (n.copies - 1) : 0) * cells) * n.step;
+        l->dropped[i] = n.spare ? (n.copies * cells + i) * n.step : NOWHERE;
     }
     for (size_t i = HK_LANES; i < HK_ROOM; i += HK_LANES)
-        memcpy(w->copy_start + i, w->copy_start, HK_LANES * sizeof *w->copy_start);
-    memcpy(w->places, w->copy_start, sizeof w->places);
-    w->pass = (hk_pass){0};
-    w->labels.factor = w->few.labels.factor = 0;
+        memcpy(l->origins + i, l->origins, HK_LANES * sizeof *l->origins);
+    hk_study_axes(l->axes, job);
+    l->hash = NULL;
+    l->few.labels.factor = 0;
     if (job->n_labels == 1)
-        tabulate_labels(w);
-    hk_chunk_start(&w->chunk, job, w->path, share->first);
+        tabulate_labels(l);
 }
 
-static void find_combinations(hk_workspace *w) {
-    const hk_job *job = w->job;
-    size_t n = w->chunk.n;
+void hk_end_locator(const hk_locator *l) {
+    hk_forget_axes(l->axes, l->job);
+    free(l->hash);
+}
+
+static void find_combinations(const hk_locator *l, const hk_chunk *chunk, uint32_t *ranks) {
+    const hk_job *job = l->job;
     _Alignas(64) int64_t room[HK_ROOM];
-    if (job->n_labels == 1) {
-        const int64_t *values = hk_chunk_integers(&w->chunk, &job->axes->column, room);
-        if (w->labels.factor) {
-            w->path->hash(w->labels.factor, values, n, w->combinations);
-            hk_look_up(w->labels.ranks, w->combinations, n, w->combinations);
-        } else {
-            w->path->rank(&job->axes->ranks, values, n, w->combinations);
-        }
-    } else {
-        hk_chunk_joint_keys(&w->chunk, job, room);
-        w->path->rank(&job->combinations, room, n, w->combinations);
-    }
-}
-
-static void locate_blocks(hk_workspace *w) {
-    if (w->few.labels.factor && w->chunk.n == HK_CHUNK) {
-        _Alignas(64) int64_t room[HK_ROOM];
-        hk_slice labels = hk_label_words(&w->chunk, &w->job->axes->column, room);
-        w->path->place_few(&w->few, &labels, w->copy_start, w->places);
+    if (job->n_labels > 1) {
+        hk_chunk_joint_keys(chunk, job, room);
+        l->path->rank(&job->combinations, room, chunk->n, ranks);
         return;
     }
-    find_combinations(w);
-    const uint32_t *blocks = w->combinations;
-    uint32_t step = w->job->block_cells * w->words;
-    if (looks_up_starts(w) && !hk_is_scattered(w)) {
-        hk_look_up(w->job->starts, w->combinations, w->chunk.n, w->scattered);
-        blocks = w->scattered;
-        step = w->words;
+    const int64_t *values = hk_chunk_integers(chunk, &job->axes->column, room);
+    if (l->hash) {
+        l->path->hash(l->hash->factor, values, chunk->n, ranks);
+        hk_look_up(l->hash->ranks, ranks, chunk->n, ranks);
+    } else {
+        l->path->rank(&job->axes->ranks, values, chunk->n, ranks);
     }
-    w->path->scale_and_add(blocks, step, w->copy_start, w->chunk.n, w->places);
 }
 
-/* The column's values in the chunk, where vectors may read past the last. */
-static const double *whole_vectors(const hk_workspace *w, const hk_column *column, double *room) {
-    size_t n = w->chunk.n;
-    const double *values = hk_chunk_doubles(&w->chunk, column, room);
-    if (n % HK_LANES == 0)
-        return values;
-    if (values != room)
-        memcpy(room, values, n * sizeof *values);
-    memset(room + n, 0, HK_LANES * sizeof *room);
-    return room;
+static void locate_blocks(const hk_locator *l, const hk_chunk *chunk, uint32_t *places) {
+    if (l->few.labels.factor && chunk->n == HK_CHUNK) {
+        _Alignas(64) int64_t room[HK_ROOM];
+        hk_slice labels = hk_label_words(chunk, &l->job->axes->column, room);
+        l->path->place_few(&l->few, &labels, l->origins, places);
+        return;
+    }
+    _Alignas(64) uint32_t blocks[HK_CHUNK];
+    find_combinations(l, chunk, blocks);
+    if (l->starts)
+        hk_look_up(l->starts, blocks, chunk->n, blocks);
+    uint32_t step = l->starts ? l->step : l->job->block_cells * l->step;
+    l->path->scale_and_add(blocks, step, l->origins, chunk->n, places);
 }
 
-static void locate_numbers(hk_workspace *w, size_t a, const uint32_t *before, hk_pass *pass) {
-    const hk_job_axis *axis = &w->job->axes[a];
-    hk_slice slice = hk_slice_of(&w->chunk, &axis->column);
+static void locate_numbers(const hk_locator *l, const hk_chunk *chunk, size_t a, hk_found *found,
+                           hk_pass *pass) {
+    _Alignas(64) double room[HK_ROOM];
+    const hk_job_axis *axis = &l->job->axes[a];
+    hk_slice slice = hk_slice_of(chunk, &axis->column);
     pass->n = slice.n;
-    pass->axis = w->share->axes[a];
-    pass->dropped = w->share->plan->drops ? w->dropped : NULL;
-    pass->stride = axis->stride * w->words;
-    pass->before = before;
-    pass->cells = w->places;
-    pass->outside = (uint8_t *)w->outside;
+    pass->axis = l->axes[a];
+    pass->dropped = l->drops ? l->dropped : NULL;
+    pass->stride = axis->stride * l->step;
+    pass->before = a ? found->places : l->origins;
+    pass->cells = found->places;
+    pass->outside = (uint8_t *)found->outside.words;
+    /* Reading floats in place is 1.2 to 1.9 times as fast as converting them first. */
     pass->single = pass->n % HK_LANES == 0 && hk_is_array_of(&slice, HIST_F32);
-    pass->x = pass->single ? (const void *)slice.data : whole_vectors(w, &axis->column, w->values);
-    w->path->locate(axis->tables, pass);
+    pass->x =
+        pass->single ? (const void *)slice.data : hk_padded_doubles(chunk, &axis->column, room);
+    l->path->locate(axis->tables, pass);
 }
 
-void hk_find_places(hk_workspace *w, hk_pass *sink) {
-    const hk_job *job = w->job;
-    memset(w->outside, job->in_flow ? 0xff : 0, sizeof w->outside);
-    const uint32_t *before = w->copy_start;
-    if (job->n_labels) {
-        locate_blocks(w);
-        before = w->places;
-    }
-    for (size_t a = job->n_labels; a < job->n_axes; a++, before = w->places)
-        locate_numbers(w, a, before, sink && a + 1 == job->n_axes ? sink : &w->pass);
+void hk_find_places(const hk_locator *l, const hk_chunk *chunk, hk_found *found, hk_pass *last) {
+    const hk_job *job = l->job;
+    memset(&found->outside, job->in_flow ? 0xff : 0, sizeof found->outside);
+    if (job->n_labels)
+        locate_blocks(l, chunk, found->places);
+    else if (!job->n_axes)
+        memcpy(found->places, l->origins, sizeof found->places);
+    for (size_t a = job->n_labels; a < job->n_axes; a++)
+        locate_numbers(l, chunk, a, found, last && a + 1 == job->n_axes ? last : &found->pass);
 }
 
-void *hk_bins_for(const hk_workspace *w, size_t k) {
-    const hk_job *job = w->job;
-    size_t cell = looks_up_starts(w) ? job->in_block : hk_first_cell(job, w->share, k, 0);
-    return (char *)w->share->cells + cell * hk_bin_bytes(job, w->share->plan->type);
-}
-
-const uint32_t *hk_places_for(hk_workspace *w, size_t k, size_t n) {
-    if (!hk_is_scattered(w))
-        return w->places;
-    const uint32_t *starts = w->job->starts + k * w->job->combinations.n;
-    for (uint32_t i = 0, cells = w->job->block_cells, words = w->words; i < n; i++) {
-        uint32_t j = w->combinations[i];
-        w->scattered[i] = w->places[i] + (starts[j] - j * cells) * words;
-    }
-    return w->scattered;
-}
-
-void hk_tally_all(hk_workspace *w, hk_tally *tally) {
-    size_t n = w->chunk.n;
-    for (size_t i = n / 64; i < HK_CHUNK / 64; i++) /* past the last entry */
-        w->outside[i] &= i == n / 64 ? (UINT64_C(1) << n % 64) - 1 : 0;
+void hk_count_entries(const hk_path *path, const hk_found *found, const hk_bits *entries,
+                      hk_tally *tally) {
+    hk_bits outside = hk_both(entries, &found->outside);
+    size_t n = path->count_bits(entries);
     tally->nfills += n;
-    tally->nentries += n - w->path->count_bits(w->outside);
+    tally->nentries += n - path->count_bits(&outside);
 }
 
-/* Makes them the chosen entries, and counts them. */
-static size_t choose(hk_workspace *w, const uint8_t *kept) {
-    w->path->pack(kept, w->chosen);
-    return w->path->count_bits(w->chosen);
-}
-
-size_t hk_choose_entries(hk_workspace *w, hk_tally *tally) {
-    const hk_share *share = w->share;
-    size_t all = w->chunk.n;
-    _Alignas(64) uint8_t kept[HK_CHUNK];
-    memset(kept + all, 0, HK_CHUNK - all);
-    hk_chunk_kept(&w->chunk, w->job, kept);
-    for (size_t i = 0; share->n_owners > 1 && i < all; i++)
-        kept[i] &= hk_hash(w->places[i] >> OWNED_BITS, 16) * share->n_owners >> 16 == share->owner;
-    size_t n = choose(w, kept);
-    tally->nfills += n;
-    for (size_t i = 0; i < HK_CHUNK / 64; i++)
-        w->outside[i] &= w->chosen[i];
-    tally->nentries += n - w->path->count_bits(w->outside);
-    if (w->job->dropped)
-        return 0;
-    if (hk_sorts_out_dropped(w)) {
-        for (size_t i = 0; i < all; i++)
-            kept[i] &= w->places[i] != NOWHERE;
-        n = choose(w, kept);
-    }
-    if (n < all && w->job->n_axes)
-        w->path->select_words(w->places, w->chosen, all, w->places);
-    if (n < all && hk_is_scattered(w))
-        w->path->select_words(w->combinations, w->chosen, all, w->combinations);
-    return n;
-}
-
-const double *hk_chosen_doubles(hk_workspace *w, const hk_column *column, size_t n, double *room) {
-    size_t all = w->chunk.n;
-    const double *values = whole_vectors(w, column, room);
-    if (n == all)
-        return values;
-    w->path->select_doubles(values, w->chosen, all, room);
-    return room;
+void hk_sort_out_dropped(const hk_locator *l, const hk_found *found, hk_bits *entries) {
+    if (!l->sorts_out)
+        return;
+    _Alignas(64) uint8_t placed[HK_CHUNK];
+    for (size_t i = 0, dropped = l->job->dropped; i < HK_CHUNK; i++)
+        placed[i] = !dropped & (found->places[i] != NOWHERE);
+    hk_bits bits;
+    l->path->pack(placed, &bits);
+    *entries = hk_both(entries, &bits);
 }

@@ -4,6 +4,7 @@
 #define LOOP static
 #include "kernels/cpu/add_loops.h"
 #include "kernels/cpu/read_loops.h"
+#include "kernels/cpu/row_loops.h"
 
 HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drops) {
     const hk_lookup_f64 lookup = tables->f64;
@@ -46,7 +47,7 @@ static void running_max(uint32_t *values, size_t n) {
         *at = most = *at > most ? *at : most;
 }
 
-static void pack(const uint8_t *bytes, uint64_t *bits) {
+static void pack(const uint8_t *bytes, hk_bits *bits) {
     for (size_t i = 0; i < HK_CHUNK / 8; i++) {
         uint64_t eight;
         memcpy(&eight, bytes + 8 * i, sizeof eight);
@@ -57,7 +58,7 @@ static void pack(const uint8_t *bytes, uint64_t *bits) {
 
 /* Each value is stored, and the next overwrites it unless its bit is set. */
 #define SELECT(name, type)                                                                         \
-    void name(const type values[], const uint64_t *bits, size_t n, type out[]) {                   \
+    static void name(const type values[], const hk_bits *bits, size_t n, type out[]) {             \
         for (size_t i = 0; i < n; i += HK_RUN) {                                                   \
             type run[HK_RUN];                                                                      \
             memcpy(run, values + i, sizeof run);                                                   \
@@ -68,8 +69,8 @@ static void pack(const uint8_t *bytes, uint64_t *bits) {
         }                                                                                          \
     }
 
-SELECT(hk_select_words, uint32_t)
-SELECT(hk_select_doubles, double)
+SELECT(select_words, uint32_t)
+SELECT(select_doubles, double)
 
 void hk_look_up(const uint32_t *table, const uint32_t *at, size_t n, uint32_t *out) {
     size_t i = 0;
@@ -88,7 +89,7 @@ const hk_path HK_PORTABLE = {"portable",
                              HK_ADD_LOOPS,
                              .running_max = running_max,
                              .pack = pack,
-                             .select_words = hk_select_words,
-                             .select_doubles = hk_select_doubles};
+                             .select_words = select_words,
+                             .select_doubles = select_doubles};
 /* Surveys read columns on this path too. */
 const hk_path HK_REFERENCE = {"reference", HK_READ_LOOPS, .running_max = running_max};

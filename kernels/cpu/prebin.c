@@ -3,7 +3,6 @@
 
 #include "kernels/cpu/binned.h"
 #include "kernels/cpu/path.h"
-#include "kernels/cpu/share.h"
 #include "kernels/cpu/threads.h"
 
 typedef struct search {

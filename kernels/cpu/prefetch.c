@@ -37,51 +37,17 @@ static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_
         follow_column(ahead, chunk, column);
 }
 
-/* All but the weights, and the coordinates that the passes which locate them fetch. */
-static void follow_others(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job) {
+/* The passes that locate fetch the coordinates that they read in place. */
+void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, bool in_pass) {
+    ahead->n = 0;
+    if (in_pass)
+        follow_if_copied(ahead, chunk, &job->weights->column);
+    else
+        follow_column(ahead, chunk, &job->weights->column);
     for (size_t a = 0; a < job->n_axes; a++)
         follow_if_copied(ahead, chunk, &job->axes[a].column);
     follow_column(ahead, chunk, &job->value);
     follow(ahead, stream_of(chunk, &job->offsets, true, lead_of(&job->offsets)));
     for (size_t m = 0; m < job->n_masks; m++)
         follow_column(ahead, chunk, &job->masks[m]);
-}
-
-/* The columns of a row-major matrix share their cache lines, so each fetches a part of the rows. */
-static hk_stream weights_ahead(const hk_chunk *chunk, const hk_job *job, size_t k) {
-    const hk_column *column = &job->weights[k].column;
-    size_t n = job->n_weights; /* several make a chunk last long enough */
-    hk_stream stream =
-        stream_of(chunk, column, column->per_event, n > 2 ? HK_CHUNK : lead_of(column));
-    size_t size = hk_type_size(column->type), rows = column->per_event ? chunk->n_events : HK_CHUNK;
-    if (stream.at && (size_t)column->stride == size * n)
-        return (hk_stream){stream.at + k * (rows - 1) * size, stream.step / (ptrdiff_t)n};
-    return stream;
-}
-
-void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k) {
-    ahead->n = 0;
-    follow(ahead, weights_ahead(chunk, job, k));
-    if (k == 0)
-        follow_others(ahead, chunk, job);
-}
-
-void hk_look_ahead_abreast(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t k,
-                           size_t n) {
-    hk_look_ahead(ahead, chunk, job, k);
-    for (size_t j = k + 1; j < k + n; j++)
-        follow(ahead, weights_ahead(chunk, job, j));
-}
-
-void hk_look_further(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, size_t n) {
-    hk_look_ahead(ahead, chunk, job, 0);
-    for (hk_stream *s = ahead->streams; s < ahead->streams + ahead->n; s++)
-        *s = (hk_stream){s->at + s->step * (ptrdiff_t)(n / HK_RUN),
-                         s->step * (ptrdiff_t)(HK_CHUNK - n) / HK_CHUNK};
-}
-
-void hk_look_ahead_of_pass(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job) {
-    ahead->n = 0;
-    follow_if_copied(ahead, chunk, &job->weights->column);
-    follow_others(ahead, chunk, job);
 }

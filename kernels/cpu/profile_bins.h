@@ -18,8 +18,7 @@ static inline hk_profile_cell hk_cell_of_line(const hk_profile_line *line) {
     return (hk_profile_cell){sums[0], sums[1], line->pivot_and_limit[0], sums[2], sums[3]};
 }
 
-void hk_add_to_cells(const hk_adds *adds, hk_profile_cell *cells, const double *values,
-                     const double *weights);
+void hk_add_to_cells(const hk_adds *adds, hk_profile_cell *cells);
 
 /* False, having added nothing, if an entry may be heavier than its cell or has a term that is not
  * finite. Such an entry may have weight 0, and must then change nothing. */
@@ -44,21 +43,19 @@ HK_INLINE bool hk_add_light_entries(hk_profile_line *lines, const uint32_t *plac
 }
 
 /* Goes on from entry i. Returns the first that it could not add. */
-HK_INLINE size_t hk_add_light_runs(const hk_adds *given, hk_profile_line *lines,
-                                   const double *values, const double *weights, size_t i) {
+HK_INLINE size_t hk_add_light_runs(const hk_adds *given, hk_profile_line *lines, size_t i) {
     const hk_adds adds = *given;
     while (i + HK_RUN <= adds.n) {
         hk_keep_fetching(adds.ahead, i);
 #pragma GCC unroll 4
         for (size_t j = 0; j < HK_RUN; j += HK_ACROSS, i += HK_ACROSS)
-            if (!hk_add_light_entries(lines, adds.places + i, values + i, weights + i))
+            if (!hk_add_light_entries(lines, adds.places + i, adds.values + i, adds.weights + i))
                 return i;
     }
     return i;
 }
 
 struct hk_path;
-void hk_add_to_lines(const struct hk_path *path, const hk_adds *adds, hk_profile_line *lines,
-                     const double *values, const double *weights);
+void hk_add_to_lines(const struct hk_path *path, const hk_adds *adds, hk_profile_line *lines);
 
 #endif

@@ -161,10 +161,10 @@ LOOP void apply_mask(const uint8_t *mask, bool inverted, size_t n, uint8_t *rest
         kept[i] &= (mask[i] != 0) != inverted;
 }
 
-LOOP size_t count_bits(const uint64_t *bits) {
+LOOP size_t count_bits(const hk_bits *bits) {
     size_t n = 0;
     for (size_t i = 0; i < HK_CHUNK / 64; i++)
-        n += (size_t)__builtin_popcountll(bits[i]);
+        n += (size_t)__builtin_popcountll(bits->words[i]);
     return n;
 }
 
@@ -186,7 +186,6 @@ LOOP size_t accumulate(const hk_exact_adds *adds, size_t i) {
     return hk_add_batches(adds, i);
 }
 
-LOOP size_t add_light_runs(const hk_adds *adds, hk_profile_line *lines, const double *values,
-                           const double *weights, size_t i) {
-    return hk_add_light_runs(adds, lines, values, weights, i);
+LOOP size_t add_light_runs(const hk_adds *adds, hk_profile_line *lines, size_t i) {
+    return hk_add_light_runs(adds, lines, i);
 }

@@ -8,7 +8,6 @@
 
 #include "kernels/cpu/binned.h"
 #include "kernels/cpu/path.h"
-#include "kernels/cpu/share.h"
 #include "kernels/cpu/threads.h"
 
 enum {
@@ -78,8 +77,9 @@ static void scatter(const work *w, size_t part, size_t first, size_t stop) {
                                   {{hk_element(&weights, HK_CHUNK), HK_RUN * weights.stride},
                                    {(const char *)(cells + HK_CHUNK), HK_RUN * sizeof *cells}}};
         w->path->scale_and_add(cells, 2, copies, n, places);
-        w->path->add_weights(&(hk_adds){places, n, false, &ahead},
-                             w->cells + part * w->copies * w->stride, &weights);
+        hk_slice slice = hk_rows_of(&weights, 0, n);
+        const hk_adds adds = {places, hk_doubles(w->path, &slice, room), .n = n, .ahead = &ahead};
+        w->path->add_weights(&adds, w->cells + part * w->copies * w->stride);
     }
 }
 

@@ -4,7 +4,7 @@
 HK_INLINE hk_cell sum_from(hk_cursor weights, size_t n) {
     double sums[HK_RUN] = {0}, squares[HK_RUN] = {0};
     for (; n >= HK_RUN; n -= HK_RUN) {
-        hk_fetch_line(weights.at + HK_AHEAD * weights.stride);
+        hk_fetch_line(weights.at + HK_AHEAD * (weights.single ? sizeof(float) : sizeof(double)));
 #pragma GCC unroll 1 /* or GCC vectorises the outer loop, with many shuffles */
         for (size_t k = 0; k < HK_RUN; k++) {
             double w = hk_next_weight(&weights);
@@ -24,6 +24,6 @@ HK_INLINE hk_cell sum_from(hk_cursor weights, size_t n) {
 }
 
 LOOP hk_cell sum_run(const void *weights, bool single, size_t n) {
-    return single ? sum_from((hk_cursor){weights, sizeof(float), true}, n)
-                  : sum_from((hk_cursor){weights, sizeof(double), false}, n);
+    return single ? sum_from((hk_cursor){weights, true}, n)
+                  : sum_from((hk_cursor){weights, false}, n);
 }

@@ -74,6 +74,11 @@ size_t hk_allowed_threads(void) {
     return least(cpus, hk_cgroup_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
 }
 
+size_t hk_useful_threads(size_t adds, size_t asked) {
+    size_t most = least(adds / HK_ADDS_PER_THREAD, HK_MAX_THREADS);
+    return most < 2 ? 1 : least(asked ? asked : hk_allowed_threads(), most);
+}
+
 typedef struct worker {
     void (*work)(void *context, size_t i);
     void *context;
@@ -95,7 +100,7 @@ void hk_in_parallel(size_t n, void (*work)(void *context, size_t i), void *conte
         workers[i].started = pthread_create(&workers[i].thread, NULL, run, &workers[i]) == 0;
     }
     work(context, 0);
-    /* A share whose thread was refused is done here, to the same result. */
+    /* A part whose thread was refused is done here, to the same result. */
     for (size_t i = 1; i < n; i++)
         if (workers[i].started)
             pthread_join(workers[i].thread, NULL);

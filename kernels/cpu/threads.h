@@ -4,10 +4,15 @@
 
 #include <stddef.h>
 
-enum { HK_MAX_THREADS = 256 };
+enum {
+    HK_MAX_THREADS = 256,
+    HK_ADDS_PER_THREAD = 1 << 18 /* about 200 us of work, against 30 us to start a thread */
+};
 
 /* The least of the CPU affinity, the cgroup quota and OMP_NUM_THREADS. */
 size_t hk_allowed_threads(void);
+/* How many so many adds repay. With asked = 0, no more than the process is allowed. */
+size_t hk_useful_threads(size_t adds, size_t asked);
 /* The CPUs that the cgroups named in the file `membership` allow, or SIZE_MAX. */
 size_t hk_cgroup_quota(const char *membership, const char *mount);
 

@@ -1,8 +1,9 @@
 #include "kernels/cpu/weight_range.h"
 
+#include <float.h>
 #include <sys/param.h>
 
-#include "kernels/cpu/plain.h"
+#include "kernels/cpu/path.h"
 #include "kernels/cpu/threads.h"
 
 typedef struct search {
@@ -36,7 +37,7 @@ static void search_part(void *context, size_t part) {
     s->found[part] = range;
 }
 
-hk_weight_range hk_cpu_weight_range(const hk_job *job, size_t threads) {
+static hk_weight_range range_of_weights(const hk_job *job, size_t threads) {
     search s;
     s.job = job;
     s.threads = hk_is_unweighted(job) ? 1 : hk_useful_threads(job->stop * job->n_weights, threads);
@@ -46,4 +47,18 @@ hk_weight_range hk_cpu_weight_range(const hk_job *job, size_t threads) {
         range = (hk_weight_range){MIN(range.least, s.found[part].least),
                                   MAX(range.most, s.found[part].most)};
     return range;
+}
+
+hk_weight_range hk_cpu_weight_range(const hk_job *job, size_t threads) {
+    hk_weight_range w = range_of_weights(job, threads);
+    if (hk_is_one(&job->factor))
+        return w;
+    hk_job alone = *job;
+    alone.weights = &alone.factor;
+    alone.n_weights = 1;
+    hk_weight_range f = range_of_weights(&alone, threads);
+    if (!w.most || !f.most)
+        return (hk_weight_range){INFINITY, 0};
+    return (hk_weight_range){fmin(fmax(w.least * f.least, DBL_TRUE_MIN), DBL_MAX),
+                             fmin(fmax(w.most * f.most, DBL_TRUE_MIN), DBL_MAX)};
 }

@@ -1,4 +1,5 @@
-/* The range of a job's weights, for which exact cells must have room before the fill. */
+/* The range of a job's weights times its factor, for which exact cells must have room before the
+ * fill. */
 #ifndef HK_WEIGHT_RANGE_H
 #define HK_WEIGHT_RANGE_H
 

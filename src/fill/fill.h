@@ -23,7 +23,7 @@ typedef struct hk_request {
     hk_weight only_weight; /* spares the usual fill an allocation */
     hk_reach reach;
     size_t first_slot; /* on a GPU */
-    hk_cpu_plan plan;
+    hk_tally tally;    /* on the CPU */
 } hk_request;
 
 typedef struct hk_fill {
@@ -32,7 +32,7 @@ typedef struct hk_fill {
     hk_request *requests;
     hk_job *jobs;
     hk_target *targets; /* locked, and in address order */
-    void *scratch;      /* on the CPU */
+    hk_cpu_work *work;  /* on the CPU */
     bool started;       /* bins may have changed */
 } hk_fill;
 

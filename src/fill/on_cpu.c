@@ -48,30 +48,19 @@ hist_status hk_reserve_on_cpu(hk_fill *fill) {
                        "(they are avx512, avx2, portable and reference)",
                        name);
     HK_TRY(widen_exact_cells(fill));
-    size_t size = 0;
     for (size_t i = 0; i < fill->n; i++) {
         hk_request *r = &fill->requests[i];
-        if (r->input.n_regions || r->input.factor)
-            return hk_fail(HIST_ERROR_VALUE, "no CPU kernel takes regions or a factor yet");
         HK_TRY(bind(r->target->h, &r->input, &fill->jobs[i], &r->reach));
-        hk_cpu_plan *plan = &r->plan;
-        *plan = hk_cpu_plan_for(&fill->jobs[i], path, fill->call.options.threads);
-        size = plan->scratch_size > size ? plan->scratch_size : size;
+        fill->jobs[i].tally = &r->tally;
     }
-    /* Each thread clears its own part, which also puts the pages near it. */
-    fill->scratch = size ? malloc(size) : NULL;
-    if (size && !fill->scratch)
-        return hk_fail(HIST_ERROR_MEMORY, "out of memory for %zu bytes of private bins", size);
-    return HIST_OK;
+    fill->work = hk_cpu_prepare(fill->jobs, fill->n, path, fill->call.options.threads);
+    return fill->work ? HIST_OK : hk_fail(HIST_ERROR_MEMORY, "out of memory for private bins");
 }
 
 void hk_run_on_cpu(hk_fill *fill) {
-    for (size_t i = 0; i < fill->n; i++) {
-        hk_tally tally = {0};
-        fill->jobs[i].tally = &tally;
-        hk_cpu_fill(&fill->jobs[i], &fill->requests[i].plan, fill->scratch);
-        fill->jobs[i].tally = NULL;
-        fill->requests[i].target->h->nentries += tally.nentries;
-        fill->requests[i].target->h->nfills += tally.nfills;
+    hk_cpu_run(fill->work);
+    for (const hk_request *r = fill->requests; r < fill->requests + fill->n; r++) {
+        r->target->h->nentries += r->tally.nentries;
+        r->target->h->nfills += r->tally.nfills;
     }
 }

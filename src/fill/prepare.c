@@ -40,7 +40,7 @@ hist_status hk_prepare_fill(hk_fill *fill, const hist_input *inputs) {
 
 void hk_free_fill(hk_fill *fill) {
     hk_end(&fill->call);
-    free(fill->scratch);
+    hk_cpu_free(fill->work);
     for (size_t i = 0; i < fill->n; i++) {
         hk_free_reach(&fill->requests[i].reach);
         free(fill->jobs[i].regions);

@@ -208,10 +208,7 @@ def test_chunks_do_not_change_what_lists_of_weights_mean():
     ak = pytest.importorskip("awkward")
     jets, keep = ak.unflatten(X[:12], [3, 3, 3, 0, 3]), np.ones(5, bool)
     of_events, of_jets = np.array(list("abcde")), ak.unflatten(W[:12, 0], ak.num(jets))
-    for labels, weight in [
-        (hk.Weights(ak.from_regular(W[:5]), [*"abc"]), None),
-        (of_events, of_jets),
-    ]:
+    for labels, weight in [(hk.Weights(ak.from_regular(W[:5]), [*"abc"]), 2), (of_events, of_jets)]:
         h = hk.Hist(hk.Regular(5, -1, 1), hk.Category())
         found = hkd.fill(h, jets, labels, weight=weight, mask=lazy(keep, (3, 1, 1))).compute()
         assert found == h.fill(jets, labels, weight=weight)
@@ -240,3 +237,20 @@ def test_pandas_columns_beside_dask_arrays():
         labels = pandas.Series(np.where(Y > 0, "e", None), index=Y, dtype=kind)
         found = hkd.fill(h, lazy(X, 400), labels, list(weights), weight=weights).compute()
         assert found == h.copy().fill(X, labels, list(weights), weight=W)
+
+
+@pytest.mark.parametrize("n", [3, 1000])
+def test_masks_and_weights(n):
+    h, x, w = hk.Hist(hk.Regular(5, -1, 1), hk.Category(), hk.Category()), X[:n], W[:n]
+    expected = h.copy().fill(
+        x, hk.Masks({"all": True, "up": x > 0}), hk.Weights(w, [*"abc"]), weight=w[:, 0]
+    )
+    regions = hk.Masks({"all": True, "up": lazy(x, 70) > 0})
+    for varied in (
+        hk.Weights(lazy(w, (300, 2)), [*"abc"]),
+        hk.Weights(w.tolist(), [*"abc"]),
+        hk.Weights({"a": lazy(w[:, 0], 400), "b": w[:, 1], "c": list(w[:, 2])}),
+    ):
+        assert hkd.fill(h, lazy(x), regions, varied, weight=w[:, 0]).compute() == expected
+    with pytest.raises(ValueError, match="the region 'cut' has 2"):
+        hkd.fill(h, lazy(x), hk.Masks({"up": x > 0, "cut": x[:2] > 0}), "a")

@@ -58,6 +58,9 @@ class Masks(ColumnSet):
 
     As the coordinate of a category axis, it adds an entry under each label whose mask is true.
 
+    >>> regions = Masks({"low": [True, False], "all": True})
+    >>> Hist([0, 1], Category()).fill([0.5, 0.5], regions).values().tolist()
+    [[1.0, 2.0]]
     """
 
     __slots__ = ()
@@ -70,6 +73,9 @@ class Weights(ColumnSet):
     As the coordinate of a category axis, it adds an entry under each label, with that label's
     weight times the fill's `weight`. Lists of k weights in each event are a matrix.
 
+    >>> varied = Weights({"nominal": 1, "up": [1.5, 2]})
+    >>> Hist([0, 1], Category()).fill([0.5, 0.5], varied, weight=2).values().tolist()
+    [[4.0, 7.0]]
     """
 
     __slots__ = ()

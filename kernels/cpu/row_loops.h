@@ -1,0 +1,116 @@
+/* The loops that make and add the rows of rows.h, which each path compiles for its own
+ * instructions. They follow read_loops.h. */
+
+#ifdef __AVX512F__
+#define WIDEST 8
+#else
+#define WIDEST HK_ACROSS
+#endif
+
+typedef double wide __attribute__((vector_size(8 * WIDEST), aligned(8), may_alias));
+
+enum { ROWS_AHEAD = 16 }; /* the processor does not foresee reads of part of each row */
+
+/* The last vector overlaps the one before it, so that nothing past the n weights is read. */
+#define COPY_ROWS_OF(tag, type)                                                                    \
+    case tag:                                                                                      \
+        for (size_t i = 0; i < r.n; i++, r.out += r.width) {                                       \
+            const char *row = row_in(&s, i);                                                       \
+            for (size_t at = 0; at < n * sizeof(type) + HK_LINE; at += HK_LINE)                    \
+                __builtin_prefetch(row + ROWS_AHEAD * s.stride + at);                              \
+            for (size_t k = 0; k < HK_RUN; k += WIDEST)                                            \
+                *(wide *)(r.out + r.width - HK_RUN + k) = (wide){0};                               \
+            for (size_t next = 0; next < n; next += WIDEST) {                                      \
+                size_t k = next + WIDEST <= n ? next : n - WIDEST;                                 \
+                type some __attribute__((vector_size(WIDEST * sizeof(type))));                     \
+                memcpy(&some, row + k * sizeof(type), sizeof some);                                \
+                *(wide *)(r.out + k) = __builtin_convertvector(some, wide) * r.factors[i];         \
+            }                                                                                      \
+        }                                                                                          \
+        return true;
+
+LOOP bool copy_rows(const hk_slice *slice, size_t n, const hk_weight_rows *rows) {
+    const hk_slice s = *slice;
+    hk_weight_rows r = *rows;
+    switch (s.type) {
+        COPY_ROWS_OF(HIST_F64, double)
+        COPY_ROWS_OF(HIST_F32, float)
+    default:
+        return false;
+    }
+}
+
+LOOP void turn_columns(const double *const *columns, size_t first, const hk_weight_rows *rows) {
+    const hk_weight_rows r = *rows;
+    const double *a = columns[0], *b = columns[1], *c = columns[2], *d = columns[3];
+    double *restrict out = r.out + first;
+    if (r.width == 1) {
+        for (size_t i = 0; i < r.n; i++)
+            out[i] = a[i] * r.factors[i];
+        return;
+    }
+    size_t i = 0;
+    for (; i + HK_ACROSS <= r.n; i += HK_ACROSS) {
+        hk_reals f = *(const hk_reals *)(r.factors + i), turned[4];
+        hk_turn(turned, *(const hk_reals *)(a + i) * f, *(const hk_reals *)(b + i) * f,
+                *(const hk_reals *)(c + i) * f, *(const hk_reals *)(d + i) * f);
+        for (size_t j = 0; j < 4; j++)
+            ((hk_reals *)(out + (i + j / HK_PIECES) * r.width))[j % HK_PIECES] = turned[j];
+    }
+    for (; i < r.n; i++)
+        for (size_t j = 0; j < HK_TURNED; j++)
+            out[i * r.width + j] = columns[j][i] * r.factors[i];
+}
+
+#define ADD_ROW_AS(vector)                                                                         \
+    _Pragma("GCC unroll 16") for (size_t k = 0; k < width; k += sizeof(vector) / sizeof *row) {    \
+        vector w = *(const vector *)(row + k);                                                     \
+        *(vector *)(cell + k) += w;                                                                \
+        *(vector *)(cell + width + k) += w * w;                                                    \
+    }
+
+HK_INLINE void add_row(size_t entry, const double *rows, size_t width, double *sums) {
+    const double *row = rows + entry % (1 << HK_ROW_BITS) * width;
+    double *cell = sums + (entry >> HK_ROW_BITS) * 2 * width;
+    if (width == 1)
+        *(hk_pair *)cell += (hk_pair){*row, *row * *row};
+    else if (width < WIDEST)
+        ADD_ROW_AS(hk_reals)
+    else
+        ADD_ROW_AS(wide)
+}
+
+HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, const double *rows, size_t width,
+                           double *sums) {
+    size_t i = 0;
+    for (size_t four[4]; i + 4 <= n; i += 4) {
+        hk_read_four(four, entries + i);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < 4; j++)
+            add_row(four[j], rows, width, sums);
+    }
+    for (; i < n; i++)
+        add_row(entries[i], rows, width, sums);
+}
+
+/* Each width is compiled with constants. */
+LOOP void add_rows(const uint32_t *entries, size_t n, const double *rows, size_t width,
+                   double *sums) {
+    if (width == 1)
+        add_rows_of(entries, n, rows, 1, sums);
+    else if (width == HK_TURNED)
+        add_rows_of(entries, n, rows, HK_TURNED, sums);
+    else if (width == 8)
+        add_rows_of(entries, n, rows, 8, sums);
+    else if (width == 16)
+        add_rows_of(entries, n, rows, 16, sums);
+    else if (width == 24)
+        add_rows_of(entries, n, rows, 24, sums);
+    else
+        add_rows_of(entries, n, rows, HK_WIDEST_ROW, sums);
+}
+
+LOOP void add_words(const uint32_t *terms, size_t n, uint32_t *restrict to) {
+    for (size_t i = 0; i < n; i++)
+        to[i] += terms[i];
+}

@@ -1,0 +1,35 @@
+/* What the jobs of a group share for a few chunks of entries: their weights, as rows of doubles,
+ * and their regions, as bits. */
+#ifndef HK_TILE_H
+#define HK_TILE_H
+
+#include "kernels/cpu/path.h"
+
+enum {
+    /* Long enough to repay fetching each job's bins again, and short enough that the rows stay in
+     * L2. */
+    HK_TILE_CHUNKS = (1 << HK_ROW_BITS) / HK_CHUNK,
+    HK_TILE_REGIONS = 64
+};
+
+/* Some of a job's regions and weights. */
+typedef struct hk_layers {
+    size_t first_region, n_regions;
+    size_t first_weight, n_weights;
+} hk_layers;
+
+typedef struct hk_entry_tile {
+    size_t n_chunks;
+    hk_chunk chunks[HK_TILE_CHUNKS];
+    /* Each entry's. The objects of an event share a row, unless some weight is per object. */
+    uint32_t row_of[HK_TILE_CHUNKS][HK_ROOM];
+    hk_bits regions[HK_TILE_REGIONS][HK_TILE_CHUNKS];
+    size_t width; /* of a row: its weights times the factor, and then zeros */
+    _Alignas(64) double rows[HK_WIDEST_ROW << HK_ROW_BITS];
+} hk_entry_tile;
+
+/* Steps the chunk on, through the next tile. False if there is nothing left before `stop`. */
+bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
+                     const hk_layers *layers, size_t stop);
+
+#endif
