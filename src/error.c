@@ -13,21 +13,10 @@ enum {
 };
 
 static _Thread_local char last_message[MESSAGE_SIZE];
-static _Thread_local char last_warning[MESSAGE_SIZE / 4];
 static _Thread_local hist_status last_status;
 
 const char *hist_last_error(void) {
     return last_message;
-}
-
-const char *hist_last_warning(void) {
-    return *last_warning ? last_warning : NULL;
-}
-
-void hk_warn(const char *text) {
-    *last_warning = '\0';
-    if (text)
-        snprintf(last_warning, sizeof last_warning, "%s", text);
 }
 
 hist_status hist_last_status(void) {

@@ -8,9 +8,6 @@
 /* Records this thread's failure. The arguments may include hist_last_error(), to add context. */
 void hk_record(hist_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Sets this thread's warning, or clears it for NULL. */
-void hk_warn(const char *text);
-
 /* A macro, so that compilers and analysers see which status comes back. */
 #define hk_fail(status, ...) (hk_record((status), __VA_ARGS__), (status))
 

@@ -78,9 +78,6 @@ typedef enum hist_status {
 /* The message and the kind of this thread's latest failure. Valid until its next one. */
 const char *hist_last_error(void);
 hist_status hist_last_status(void);
-/* What looked wrong to a call that still succeeded, or NULL. Each call of hist_merge,
- * hist_subtract, hist_multiply, hist_divide or hist_assign sets or clears it for its thread. */
-const char *hist_last_warning(void);
 /* For libraries built on this one: sets this thread's latest failure, and returns `status`. */
 hist_status hist_set_last_error(hist_status status, const char *message);
 
