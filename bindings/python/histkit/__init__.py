@@ -17,6 +17,7 @@ from ._io.files import save
 from ._io.merge import MergeReport, merge_files
 from ._io.reading import File, load
 from ._io.reading import open as open  # not in __all__, where it would hide Python's own
+from ._pictures.comparison import plot_comparison
 from ._tags import loc, overflow, rebin, underflow
 
 __version__: str = _lib.version().decode()
@@ -53,6 +54,7 @@ __all__ = [
     "merge",
     "merge_files",
     "overflow",
+    "plot_comparison",
     "rebin",
     "save",
     "significance",
