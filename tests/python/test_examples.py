@@ -67,20 +67,24 @@ def test_the_main_job_in_python():
 def test_the_analysis(tmp_path):
     pytest.importorskip("mplhep")
     output = run(sys.executable, EXAMPLES / "analysis.py", tmp_path)
-    hists = hk.load(tmp_path / "all.h5")
-    met = hists["control/met"] + hists["signal/met"]
-    assert met.nfills == 200_000 * 3
-    yields = met.values(flow=True).sum(axis=2)
-    assert yields[:, 0] == pytest.approx([9000, 4000])
-    assert (yields[:, 1] > yields[:, 0]).all()
-    jets = hists["control/jet_pt"] + hists["signal/jet_pt"]
-    assert jets.values(flow=True)[:, 0].sum(axis=1) == pytest.approx([18000, 18000], rel=0.01)
-    assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
-    assert sum(map(float, re.findall(r"Top +(\S+) ±", output))) == pytest.approx(4000, abs=0.1)
-    mass, error = map(float, re.search(r"Fitted mass (\S+) ± (\S+)", output).groups())
-    assert abs(mass - 172.5) < 3 * error < 2
-    value, _, _ = hk.efficiency(hists["trigger/passed"], hists["trigger/total"])
-    assert value[6] < 0.5 < value[7]
+    table = {row[0]: row[-3:] for row in map(str.split, output.splitlines()[1:5])}
+    assert table["wjets"] == ["wjets", "top", "data"]
+    assert list(map(float, table["all"])) == pytest.approx([9000, 4300, 13300], rel=0.03)
+    assert table["all"][:2] == ["9000", "4300"]
+    jobs = [hk.load(tmp_path / f"job{i}.h5", "sumw/wjets") for i in range(2)]
+    assert hk.load(tmp_path / "merged.h5", "sumw/wjets") == sum(jobs)
+    for name in ("mass", "jet_pt"):
+        assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+    with pytest.importorskip("uproot").open(tmp_path / "templates.root") as file:
+        assert set(file.classnames().values()) == {"TH1D"}
+        yields = {name: file[name].values(flow=True).sum() for name in file.keys(cycle=False)}
+    variations = ["", "_scaleUp", "_scaleDown", "_puUp", "_puDown"]
+    names = ["data_obs", *(sample + each for sample in ("wjets", "top") for each in variations)]
+    assert set(yields) == {f"{region}_{name}" for region in ("control", "signal") for name in names}
+    selected = [yields[f"signal_{name}"] for name in ("wjets", "top", "data_obs")]
+    assert selected == pytest.approx(list(map(float, table["N_jet"])), rel=1e-5)
+    assert yields["signal_top_scaleDown"] < yields["signal_top"] < yields["signal_top_scaleUp"]
 
 
 def test_exact_sums_merge_to_equal_files():
@@ -89,12 +93,6 @@ def test_exact_sums_merge_to_equal_files():
     digests = re.findall(r"exact, .* SHA-256 (\w+)", output)
     assert (len(digests), len(set(digests))) == (3, 1)
     assert "The plain files differ" in output
-
-
-def test_the_stacked_plot(tmp_path):
-    pytest.importorskip("mplhep")
-    run(sys.executable, EXAMPLES / "stacked_plot.py", tmp_path / "stacked.png")
-    assert (tmp_path / "stacked.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
