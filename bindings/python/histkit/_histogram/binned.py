@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import math
 from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_size_t, c_uint, c_void_p
@@ -14,10 +15,10 @@ from numpy.typing import NDArray
 from .. import _lib
 from .. import _structs as c
 from .._arguments import type_name
-from .._columns.arguments import in_axis_order
-from .._columns.column import unpacked
+from .._columns.arguments import SEQUENCES, in_axis_order
 from .._columns.device import ON_HOST, stream_handle
 from .._columns.reader import Reader
+from .._device_counts import DeviceCounts
 from .contents import Contents
 from .fill import Fillable, fill_options
 from .handle import of_one_moment
@@ -43,29 +44,37 @@ class _Layout:
         self.shape, self.size = shape, math.prod(shape)
         self.strides = tuple(8 * math.prod(shape[i + 1 :]) for i in range(len(shape)))
 
-    def address_of(self, out: Any, reader: Reader) -> int:
-        """That of an array which has this layout."""
-        column = unpacked(reader.named(out, "out"))
-        if column.type != c.HIST_F64:
+    def address_of(self, out: Any, reader: Reader, on_gpu: bool) -> int:
+        """That of a writable array which has this layout."""
+        _check_writable(out, on_gpu)
+        read = reader.named(out, "out")
+        if isinstance(read, bytes):
+            address, length, stride, kind, per = c.COLUMN.unpack(read)
+            shape, strides = (length,) if per == c.HIST_PER_ENTRY else (), (stride,)
+        else:
+            address, shape, strides, kind = read.address, read.shape, read.strides, read.type
+        if kind != c.HIST_F64:
             raise TypeError(f"out must hold float64, not {getattr(out, 'dtype', 'another type')}")
-        if column.shape != self.shape:
-            raise ValueError(f"out must have the shape {self.shape}, not {column.shape}")
-        if tuple(column.strides) != self.strides and self.size:
-            steps = zip(self.shape, self.strides, column.strides, strict=True)
+        if shape != self.shape:
+            raise ValueError(f"out must have the shape {self.shape}, not {shape}")
+        if tuple(strides) != self.strides and self.size:
+            steps = zip(shape, self.strides, strides, strict=True)
             if any(n > 1 and ours != theirs for n, ours, theirs in steps):
                 raise ValueError("out must be contiguous, in C order")
-        return column.address
+        return int(address)
+
+
+@functools.lru_cache(16)
+def _is_mutable_array(kind: type) -> bool:
+    is_array = hasattr(kind, "__cuda_array_interface__") or hasattr(kind, "__dlpack__")
+    return is_array and not kind.__module__.startswith("jax")
 
 
 def _check_writable(out: Any, on_gpu: bool) -> None:
-    if type(out) is np.ndarray and not on_gpu:
-        writable = out.flags.writeable and out.flags.aligned
-    elif on_gpu and (hasattr(type(out), "__cuda_array_interface__") or hasattr(out, "__dlpack__")):
-        writable = not type(out).__module__.startswith("jax")
-    else:
-        wanted = "arrays on the GPU" if on_gpu else "NumPy arrays, as the entries are on the CPU"
+    if not (_is_mutable_array(type(out)) if on_gpu else type(out) is np.ndarray):
+        wanted = "writable GPU arrays" if on_gpu else "NumPy arrays, as the entries are on the CPU"
         raise TypeError(f"out must be two {wanted}, not {type_name(out)}")
-    if not writable:
+    if not on_gpu and not out.flags.behaved:
         raise ValueError("out must be writable and aligned")
 
 
@@ -122,23 +131,32 @@ class Binned:
         """
         reader, layout = Reader(stream_handle(stream)), self._layouts[bool(flow)]
         column = None if weight is None else self._read_weight(reader, weight, ordered)
-        if out is not None:
-            sumw, sumw2 = self._read_out(reader, out, layout)
-        elif self._where == c.HIST_CPU:
-            out = np.empty(layout.shape), np.empty(layout.shape)
-            sumw, sumw2 = out[0].ctypes.data, out[1].ctypes.data
+        on_gpu = self._where != c.HIST_CPU
+        if out is None:
+            out, sumw, sumw2 = self._new_sums(layout.shape)
+        elif isinstance(out, SEQUENCES) and len(out) == 2:
+            sumw = layout.address_of(out[0], reader, on_gpu)
+            sumw2 = layout.address_of(out[1], reader, on_gpu)
         else:
-            from .._gpu import DeviceCounts
-
-            out = DeviceCounts(layout.shape, self._where), DeviceCounts(layout.shape, self._where)
-            sumw, sumw2 = out[0]._address, out[1]._address
+            raise TypeError("out must be a pair of arrays, for the values and the variances")
         flags = (_lib.HIST_FLOW if flow else 0) | (HIST_ORDERED if ordered else 0)
         options = fill_options(reader, None, gpu=False, threads=threads, wait=wait)
         if _sum(self._handle, column, sumw, sumw2, layout.size, flags, options):
             _lib.fail()
-        if not wait and self._where != c.HIST_CPU:
+        if on_gpu and not wait:
+            for array in out:
+                if isinstance(array, DeviceCounts):
+                    array._stream = reader.stream if stream is None else stream
             self._hold((id(weight), sumw, sumw2), (reader, out))
         return out[0], out[1]
+
+    def _new_sums(self, shape: tuple[int, ...]) -> tuple[tuple[Any, Any], int, int]:
+        """Two arrays, and their addresses."""
+        if self._where == c.HIST_CPU:
+            values, variances = np.empty(shape), np.empty(shape)
+            return (values, variances), values.ctypes.data, variances.ctypes.data
+        out = DeviceCounts(shape, self._where), DeviceCounts(shape, self._where)
+        return out, out[0]._address, out[1]._address
 
     def _read_weight(self, reader: Reader, weight: Any, ordered: bool) -> bytes:
         per_event = self._n_offsets and not ordered
@@ -159,13 +177,6 @@ class Binned:
         if not per_event or len(column.jagged.offsets) != self._n_offsets:
             raise ValueError("the weight has lists that the entries lack")
         return column.packed(c.HIST_PER_ENTRY)
-
-    def _read_out(self, reader: Reader, out: Any, layout: _Layout) -> tuple[int, int]:
-        if not isinstance(out, tuple | list) or len(out) != 2:
-            raise TypeError("out must be a pair of arrays, for the values and the variances")
-        for array in out:
-            _check_writable(array, self._where != c.HIST_CPU)
-        return layout.address_of(out[0], reader), layout.address_of(out[1], reader)
 
     def _hold(self, key: tuple[int, ...], arrays: object) -> None:
         """Keeps the arrays of a queued sum alive, so that temporaries are safe."""

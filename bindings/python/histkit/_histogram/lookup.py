@@ -22,6 +22,7 @@ from .._columns.device import LEGACY_STREAM
 from .._columns.dlpack import CUDA, CUDA_MANAGED
 from .._columns.jagged import Jagged, holds_lists, same_events
 from .._columns.reader import Reader
+from .._device_counts import DeviceCounts
 from .._lib import HIST_CLAMP, action, encode
 from .contents import Contents
 from .fill import fill_options
@@ -235,9 +236,7 @@ class LookingUp(Contents):
             return c_char_p(b"\xff") if strings else np.array(np.nan)
         return np.ma.filled(x.astype(float), np.nan) if isinstance(x, np.ma.MaskedArray) else x
 
-    def _look_up_on_gpu(self, coordinates: list[Any], clamp: bool) -> Any:
-        from .._gpu import DeviceCounts
-
+    def _look_up_on_gpu(self, coordinates: list[Any], clamp: bool) -> DeviceCounts | Jagged:
         lists = {i: x for i, x in enumerate(coordinates) if isinstance(x, Jagged)}
         first = next(iter(lists.values()), None)
         if first and not all(same_events(first, x) for x in lists.values()):
