@@ -24,7 +24,8 @@ def compile_program():
     flags += ["-O2", "-std=c++17", "-lhistkit"]
     if shutil.which("root-config"):
         root = subprocess.check_output(["root-config", "--cflags", "--libs"], text=True)
-        flags += ["-DWITH_ROOT", *root.split()]
+        # Conda's ROOT has its own copies of the libraries that HDF5 needs.
+        flags += ["-DWITH_ROOT", "-Wl,--allow-shlib-undefined", *root.split()]
     else:
         print("ROOT is missing")
     subprocess.run(["c++", HERE / "pushes.cpp", "-o", PROGRAM, *flags], check=True)

@@ -34,6 +34,7 @@ def test_the_header(run):
 @pytest.mark.skipif(not shutil.which("root-config"), reason="ROOT is not on the PATH")
 def test_the_rdataframe_action(run, tmp_path):
     flags = subprocess.check_output(["root-config", "--cflags", "--libs"], text=True).split()
+    flags.append("-Wl,--allow-shlib-undefined")  # conda's ROOT has its own copies of HDF5's needs
     assert int(run("examples/rdataframe.cpp", *flags).split()[2]) > 1
     h = hk.load(tmp_path / "jets.h5")["pt"]
     region, pt, weight = ((np.arange(10**6) + 0.5) * np.sqrt(n) % 1 for n in (2, 3, 5))
