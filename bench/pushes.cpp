@@ -62,6 +62,10 @@ static void add_ours() {
     using E = const Event &;
     ours("One axis", Hist({x}), [](Hist &h, E e) { h.fill(e.x, e.w); });
     ours("Two axes", Hist({x, x}), [](Hist &h, E e) { h.fill({e.x, e.y}, e.w); });
+    ours("Two axes, with a bin for each label",
+         Hist({Axis::regular(names.size(), 0, names.size()), x}), [](Hist &h, E e) {
+             h.fill({e.label + 0.5, e.x}, e.w);
+         });
     ours("A label", Hist({strings()}), [](Hist &h, E e) { h.fill(e.label, e.w); });
     auto labelled = [](Hist &h, E e) { h.fill({e.label, e.x}, e.w); };
     ours("A label and x", Hist({strings(), x}), labelled);
