@@ -47,7 +47,7 @@ static hk_gpu_error feed_span(feed *f, size_t who, double from, double to) {
     }
     c->turn++;
     HK_CUDA(cudaStreamSynchronize(stage->stream));
-    HK_CUDA(hk_send(&c->slice, stage));
+    HK_CUDA(hk_send_slice(&c->slice, stage));
     return f->launch(&staged, c->slice.jobs, f->n, f->argument, &c->started);
 }
 

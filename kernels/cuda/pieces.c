@@ -112,7 +112,7 @@ static void pack(char *to, const hk_piece *piece) {
         gather(to, piece->from, piece->count, size);
 }
 
-hk_gpu_error hk_send(const hk_slice *slice, const hk_stage *stage) {
+hk_gpu_error hk_send_slice(const hk_slice *slice, const hk_stage *stage) {
     for (const hk_piece *piece = slice->pieces; piece < slice->pieces + slice->n_pieces; piece++) {
         const hk_column *column = &piece->from;
         size_t size = hk_type_size(staged_type(column->type));

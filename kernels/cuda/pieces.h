@@ -28,6 +28,6 @@ typedef struct hk_slice {
 hk_gpu_error hk_cut(hk_slice *slice, const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
                     double from, double to, const hk_stage *stage);
 /* Queues the copies on the stage's stream. */
-hk_gpu_error hk_send(const hk_slice *slice, const hk_stage *stage);
+hk_gpu_error hk_send_slice(const hk_slice *slice, const hk_stage *stage);
 
 #endif

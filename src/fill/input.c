@@ -32,13 +32,35 @@ typedef struct role {
     const char *noun;
     size_t index;
     const hist_axis_t *axis;
+    const hist_input *input; /* for a weight or region, whose category is per `per` */
+    uint32_t per;
 } role;
+
+static bool find_category(role r, hk_category *category) {
+    for (size_t a = 0; r.input && a < r.input->n_coords; a++) {
+        const hist_column *codes = &r.input->coords[a], *dictionary = hk_dictionary_of(r.input, a);
+        if (codes->per != r.per)
+            continue;
+        *category = hk_category_in(codes, r.index);
+        if (dictionary && (uint64_t)category->integer >= dictionary->length)
+            return false;
+        if (dictionary)
+            *category = hk_category_in(dictionary, (size_t)category->integer);
+        return true;
+    }
+    return false;
+}
 
 static hk_tag named(role r) {
     hk_tag tag;
     if (r.axis)
         return hk_axis_tag(r.axis, r.index);
-    snprintf(tag.text, sizeof tag.text, r.index ? "%s %zu" : "the %s", r.noun, r.index);
+    hk_category category;
+    if (find_category(r, &category))
+        snprintf(tag.text, sizeof tag.text, "the %s %.*s", r.noun, (int)sizeof tag.text / 2,
+                 hk_category_tag(category).text);
+    else
+        snprintf(tag.text, sizeof tag.text, r.index ? "%s %zu" : "the %s", r.noun, r.index);
     return tag;
 }
 
@@ -206,7 +228,8 @@ static hist_status read_weights(reading *r) {
     job->weights[0] = job->factor = (hk_weight){.constant = 1};
     for (size_t k = 0; k < input->n_weights; k++) {
         HK_TRY(hk_given(input->weights));
-        HK_TRY(read_weight(r, &input->weights[k], (role){.noun = "weight", .index = k},
+        HK_TRY(read_weight(r, &input->weights[k],
+                           (role){"weight", k, .input = input, .per = HIST_PER_WEIGHT},
                            &job->weights[k]));
     }
     if (!input->factor)
@@ -240,7 +263,8 @@ static hist_status read_masks(reading *r) {
     job->n_regions = input->n_regions ? input->n_regions : 1;
     for (size_t m = 0; m < input->n_regions; m++) {
         HK_TRY(hk_given(input->regions));
-        HK_TRY(read_mask(r, &input->regions[m], (role){.noun = "region", .index = m},
+        HK_TRY(read_mask(r, &input->regions[m],
+                         (role){"region", m, .input = input, .per = HIST_PER_REGION},
                          &job->regions[m]));
     }
     return HIST_OK;

@@ -273,7 +273,7 @@ LISTS = hk.Jagged(ONES, np.array([0, 1, 1, 3]))
             "region",
             lambda: hk.Masks({"sr": TRUE[:2], "cr": TRUE[:2]}),
             ValueError,
-            "region.* has 2",
+            'the region "sr" has 2',
         ),
         ("region", lambda: hk.Masks({"a": TRUE, "cr": ONES}), TypeError, "'cr' must be Boolean"),
         ("region", lambda: hk.Masks({"cr": None}), TypeError, "the region 'cr' is None"),
