@@ -22,6 +22,7 @@ from numpy.typing import ArrayLike
 
 from .._arguments import Doubles, doubles, whole
 from .._axes import Axes, Axis, adopt_axis, axis_number, classified
+from .._cached import cached
 from .._lib import HIST_CLAMP, HIST_EXACT, HIST_FLOW, HIST_PROFILE, action, declare, encode, maker
 from .attrs import Attrs, Value
 from .handle import Handle, get_entries, of_one_moment
@@ -68,11 +69,11 @@ class Contents(Handle):
     kind = "COUNT"
 
     # Looked up on first use, since most results of an operation are never asked.
-    @functools.cached_property
+    @cached
     def _axis_names(self) -> tuple[str, ...]:
         return tuple(self._axis(i).name for i in range(self.ndim))
 
-    @functools.cached_property
+    @cached
     def _flow_bins(self) -> tuple[tuple[int, int] | None, ...]:
         """How many each axis has before and after its visible bins, or None for categories."""
         axes = map(self._axis, range(self.ndim))
@@ -195,7 +196,7 @@ class Contents(Handle):
         """The bin centres of each axis: in a tuple, or bare in 1D."""
         return self._per_axis(lambda h, i: h._axis(i).centers)
 
-    @functools.cached_property
+    @cached
     def _fixed_shapes(self) -> tuple[tuple[int, ...], ...] | None:
         """Without and with flow, unless there are categories, which any call may add to."""
         return None if None in self._flow_bins else (self._shape_now(False), self._shape_now(True))
