@@ -160,3 +160,8 @@ def test_pyroot():
     for refused, message in [(root.TProfile("p", "", 1, 0, 1), "means"), (root.TH2Poly(), "Poly")]:
         with pytest.raises(ValueError, match=message):
             hk.Hist(refused)
+
+
+def test_a_converted_profile_can_be_filled_further(bh):
+    theirs = bh.Histogram(hk.Profile([0, 1, 2]).fill([0], value=[5]))
+    assert theirs.fill([1, 1], sample=[1, 3]).view().variance[1] == 2

@@ -50,7 +50,11 @@ class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, 
         return uhi.to_uhi(self)
 
     def _to_boost_histogram_(self) -> Any:
-        return importlib.import_module("boost_histogram").Histogram(self._to_uhi_())
+        theirs = importlib.import_module("boost_histogram").Histogram(self._to_uhi_())
+        if self.kind == "MEAN":  # it gives empty bins a NaN, which would outlast later fills
+            view = theirs.view(flow=True)
+            view["_sum_of_weighted_deltas_squared"][view["sum_of_weights"] == 0] = 0
+        return theirs
 
     @of_one_moment
     def to_numpy(self, flow: bool = False, *, dd: bool = False) -> tuple[Any, ...]:
