@@ -1,4 +1,4 @@
-"""Copies HDF5 and what it needs into a wheel, with the licence of each."""
+"""Copies the libraries that histkit needs into a wheel, with the licence of each."""
 
 import argparse
 import re

@@ -15,6 +15,8 @@ if(HDF5_IS_PARALLEL)
   target_include_directories(histkit_objects SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 endif()
 
+add_subdirectory(root)
+
 option(HISTKIT_MPI "Build libhistkit_mpi if MPI is found" ON)
 if(HISTKIT_MPI)
   add_subdirectory(mpi)

@@ -107,13 +107,14 @@ static hist_status put_format_12(const hk_sink *sink, const hist_t *h) {
         for (size_t i = 0; i < n; i++)
             HK_TRY(hk_put_text(sink, hk_bin_label(h->axes[a], i)));
     }
-    return hk_put_count(sink, 0); /* the bytes of what ROOT knew */
+    HK_TRY(hk_put_count(sink, h->root_form_size));
+    return put(sink, h->root_form, h->root_form_size);
 }
 
 static hist_status put_all_but_bins(const hk_sink *sink, const hist_t *h) {
     hk_entries entries = hk_entries_of(h);
     const uint64_t numbers[] = {h->ndim, h->flags, entries.nentries, entries.nfills};
-    const uint8_t format = hk_needs_format_12(h) ? FORMAT_12 : FORMAT_11;
+    const uint8_t format = hk_needs_format_12(h) || h->root_form ? FORMAT_12 : FORMAT_11;
     HK_TRY(put(sink, SIGNATURE, sizeof SIGNATURE));
     HK_TRY(put(sink, &format, sizeof format));
     HK_TRY(put(sink, numbers, sizeof numbers));
@@ -260,7 +261,10 @@ static hist_status take_format_12(hk_source *source, hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(take_bin_labels(source, h->axes[a]));
     uint64_t size;
-    return hk_take_count(source, &size);
+    HK_TRY(hk_take_count(source, &size));
+    HK_TRY(check_left(source, size, 1));
+    HK_TRY(size ? hk_resize(&h->root_form, size, 1) : HIST_OK);
+    return take(source, h->root_form, h->root_form_size = size);
 }
 
 /* Widens the empty cells to the packed window, by a bound that just reaches its last digit. */

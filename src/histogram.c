@@ -82,6 +82,10 @@ static hist_status copy_description(hist_t *h, const hist_t *like) {
     h->nentries_unknown = like->nentries_unknown;
     h->nfills_unknown = like->nfills_unknown;
     h->attrs = hk_share_attrs(like->attrs);
+    if (like->root_form) {
+        HK_TRY(hk_resize(&h->root_form, like->root_form_size, 1));
+        memcpy(h->root_form, like->root_form, h->root_form_size = like->root_form_size);
+    }
     return like->title ? hk_set_text(&h->title, like->title) : HIST_OK;
 }
 
@@ -193,6 +197,7 @@ void hist_free(hist_t *h) {
     hk_free_storage(h->storage);
     hist_attrs_free(h->attrs);
     free(h->title);
+    free(h->root_form);
     forget_merged_names(h);
     free(h);
 }

@@ -19,6 +19,9 @@ struct hist {
     uint64_t revision;
     char *title;            /* NULL stands for "" */
     const hist_attr *attrs; /* never changed, so copies share them; NULL for none */
+    /* What ROOT knew of it besides the bins, as bytes that only io/root reads. NULL for none. */
+    void *root_form;
+    size_t root_form_size;
     /* For an axis with no name, the one that it had in a histogram that was added to this one. */
     char *merged_names[HIST_MAX_AXES];
     pthread_mutex_t lock;

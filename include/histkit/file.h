@@ -44,10 +44,9 @@ typedef struct hist_file hist_file_t;
 
 typedef enum hist_file_mode {
     HIST_FILE_READ = 0,
-    HIST_FILE_ADD = 1,     /* keep what the file holds, or create it */
-    HIST_FILE_CREATE = 2,  /* an existing file is an error */
-    HIST_FILE_REPLACE = 3, /* start empty */
-    HIST_FILE_RAW = 4      /* as ADD, for a file of any format that another library writes */
+    HIST_FILE_ADD = 1,    /* keep what the file holds, or create it */
+    HIST_FILE_CREATE = 2, /* an existing file is an error */
+    HIST_FILE_REPLACE = 3 /* start empty */
 } hist_file_mode;
 
 /* A format may be added to the mode: HIST_FILE_ADD | HIST_ROOT.
@@ -58,9 +57,6 @@ typedef enum hist_file_mode {
 hist_file_t *hist_file_open(const char *path, unsigned mode);
 /* The same, but it never waits: while another writer has the path, it gives HIST_OK and NULL. */
 hist_status hist_file_try_open(const char *path, unsigned mode, hist_file_t **file);
-/* With HIST_FILE_RAW: the path of the hidden copy, empty for a new file, which is to be changed in
- * place and closed before the commit. It is valid until then. */
-const char *hist_file_raw_path(const hist_file_t *file);
 
 typedef enum hist_item_kind {
     HIST_ITEM_HISTOGRAM = 0,

@@ -25,6 +25,7 @@
 #include "histkit/histogram.h"
 #include "histkit/operations.h"
 #include "histkit/push.h"
+#include "histkit/root.h"
 #include "histkit/statistics.h"
 #include "histkit/uhi.h"
 

@@ -13,9 +13,9 @@ enum { NAME_PARTS = 64 };
 static hist_status recognise(int fd, const struct stat *about, const hk_format **format) {
     if (about->st_size == 0)
         return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
-    *format = &hk_root_format && hk_root_format.recognises(fd) ? &hk_root_format
-              : hk_hdf5_format.recognises(fd)                  ? &hk_hdf5_format
-                                                               : NULL;
+    *format = hk_root_format.recognises(fd)   ? &hk_root_format
+              : hk_hdf5_format.recognises(fd) ? &hk_hdf5_format
+                                              : NULL;
     if (!*format)
         return hk_fail(HIST_ERROR_FORMAT, "it has the signature of neither ROOT nor HDF5");
     return HIST_OK;
@@ -45,10 +45,6 @@ static hist_status claim_to_read(hist_file_t *file) {
 static hist_status choose_format(hist_file_t *file) {
     const char *suffix = strrchr(file->path, '.');
     bool root = file->flags ? file->flags == HIST_ROOT : suffix && strcasecmp(suffix, ".root") == 0;
-    if (file->mode == HIST_FILE_RAW)
-        return HIST_OK;
-    if (root && !&hk_root_format)
-        return hk_fail(HIST_ERROR_VALUE, "only Python's save writes ROOT files");
     const hk_format *asked = file->format = root ? &hk_root_format : &hk_hdf5_format;
     const hk_claim *claim = &file->claim;
     if (file->mode != HIST_FILE_ADD || claim->old < 0 || claim->about_old.st_size == 0)
@@ -75,7 +71,7 @@ static hist_status check_path_and_mode(const char *path, unsigned mode) {
     unsigned format = mode & HK_FORMAT_FLAGS;
     if (!*path)
         return hk_fail(HIST_ERROR_VALUE, "the file's path is empty");
-    if (mode - format > HIST_FILE_RAW)
+    if (mode - format > HIST_FILE_REPLACE)
         return hk_fail(HIST_ERROR_VALUE, "%u is not a file mode", mode);
     if (format & (format - 1))
         return hk_fail(HIST_ERROR_VALUE, "a file can have only one format");
@@ -104,8 +100,6 @@ hist_status hk_file_claim(const char *path, unsigned mode, bool wait, hist_file_
 }
 
 static hist_status start(hist_file_t *file, int compression) {
-    if (file->mode == HIST_FILE_RAW)
-        return hk_start_replacement(&file->claim, true);
     if (file->mode == HIST_FILE_READ)
         return file->format->open(file->path, file->fd, &file->handle);
     HK_TRY(hk_start_replacement(&file->claim, file->mode == HIST_FILE_ADD));
@@ -160,10 +154,6 @@ void hist_file_free(hist_file_t *file) {
     hk_drop_selection(file);
     free(file->path);
     free(file);
-}
-
-const char *hist_file_raw_path(const hist_file_t *file) {
-    return file && file->claim.hidden ? file->claim.hidden->temporary : NULL;
 }
 
 hist_status hk_check_open(const hist_file_t *file) {
@@ -281,11 +271,8 @@ hist_status hist_file_write_number(hist_file_t *file, const hist_number *number,
 
 hist_status hist_file_commit(hist_file_t *file) {
     HK_TRY(hk_given(file));
-    hist_status status = HIST_OK;
-    if (file->mode != HIST_FILE_RAW || !file->claim.hidden) {
-        HK_TRY(hk_at(file->path, check_writable(file)));
-        status = file->format->finish(file->handle);
-    }
+    HK_TRY(hk_at(file->path, check_writable(file)));
+    hist_status status = file->format->finish(file->handle);
     close_handle(file);
     if (!status)
         status = hk_replace(&file->claim);

@@ -71,7 +71,7 @@ typedef struct hk_format {
 } hk_format;
 
 extern const hk_format hk_hdf5_format;
-extern const hk_format hk_root_format __attribute__((weak));
+extern const hk_format hk_root_format;
 
 enum { HK_DEFAULT_COMPRESSION = 101 };
 

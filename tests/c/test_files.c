@@ -124,26 +124,6 @@ TEST(a_writer_that_takes_no_turn_is_noticed) {
     hist_free(h);
 }
 
-TEST(another_library_writes_the_hidden_copy) {
-    const int commits[] = {true, false, true};
-    for (size_t i = 0; i < LENGTH(commits); i++) {
-        hist_file_t *file = hist_file_open("f.txt", HIST_FILE_RAW);
-        FILE *copy = fopen(hist_file_raw_path(file), "a");
-        fprintf(copy, "%zu", i);
-        fclose(copy);
-        if (commits[i]) {
-            assert_ok(hist_file_commit(file));
-            assert_null(hist_file_raw_path(file));
-            assert_fails(hist_file_commit(file), HIST_ERROR_VALUE, "closed");
-        }
-        hist_file_free(file);
-    }
-    char text[8] = "";
-    FILE *written = fopen("f.txt", "r");
-    assert_string_equal(fgets(text, sizeof text, written), "02");
-    fclose(written);
-}
-
 TEST(numbers_and_patterns) {
     hist_t *h = sample(1);
     hist_number number = {HIST_I64, .integer = INT64_MAX};
@@ -270,7 +250,7 @@ int main(void) {
         IN_FOLDER(save_and_load),
         IN_FOLDER(a_handle_writes_nothing_until_its_commit),
         IN_FOLDER(a_writer_that_takes_no_turn_is_noticed),
-        IN_FOLDER(another_library_writes_the_hidden_copy),
+
         IN_FOLDER(the_space_of_an_overwritten_histogram_is_given_back),
         IN_FOLDER(numbers_and_patterns),
         IN_FOLDER(bad_arguments),

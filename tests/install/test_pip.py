@@ -63,7 +63,7 @@ def test_a_repaired_wheel_uses_only_its_own_hdf5(repaired):
     by_python = run(repaired, "-c", "import histkit; print(open('/proc/self/maps').read())")
     by_command = run("ldd", only(environment, "lib/*/site-packages/histkit/histkit"))
     for listing in (by_python, by_command):
-        paths = [Path(word) for word in listing.split() if "/libhdf5" in word]
+        paths = [Path(word) for word in listing.split() if re.search("/lib(hdf5|deflate)", word)]
         assert paths
         assert all(path.is_relative_to(environment) for path in paths), paths
 
@@ -80,7 +80,6 @@ def test_a_repaired_wheel_has_the_licence_of_each_library(repaired_wheel):
 
 USES = {
     "plot": "h.plot()",
-    "root": "h.save('h.root', 'h', format='root'); assert hk.load('h.root', 'h')[0] == 1",
     "dask": "import histkit.dask; assert histkit.dask.fill(h, [0.5]).compute().nentries == 2",
 }
 

@@ -1,55 +1,34 @@
 """ROOT itself reads what we write, and we read what it would. Needs `root` on the PATH."""
 
-import json
 import os
 import pickle
 import shutil
 import subprocess
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
+from file_helpers import histkit, in_empty_folder  # noqa: F401
 from histograms import scattered, texts
+from root_helpers import (
+    FILES,
+    JOBS,
+    assert_agree,
+    assert_file_agrees,
+    describe,
+    grown_past_2_gb,
+    needs_root,
+    quietly,
+    seen_by_root,
+    values_in,
+)
 
 import histkit as hk
 
-uproot = pytest.importorskip("uproot")
-pytestmark = pytest.mark.skipif(not shutil.which("root"), reason="ROOT is not on the PATH")
+pytestmark = needs_root
 
-MACROS = Path(__file__).resolve().parents[1] / "root"
+KINDS = FILES / "kinds.root"
 AXES = [hk.Regular(48, -2.4, 2.4, label="η"), hk.Variable([0, 1, 2 + 1e-9, 3]), hk.Regular(2, 0, 1)]
-
-
-def run(macro, path):
-    command = ["root", "-l", "-b", "-q", f'{MACROS / macro}("{path}")']
-    done = subprocess.run(command, capture_output=True, errors="replace", timeout=300, check=True)
-    assert "Error in <" not in done.stderr
-    return done.stdout
-
-
-def described(path):
-    lines = run("describe.C", path).splitlines()
-    return {seen["path"]: seen for seen in (json.loads(x) for x in lines if x.startswith("{"))}
-
-
-def load_noting_warnings(path):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        return hk.load(path), [str(warning.message) for warning in caught]
-
-
-def assert_agree(h, seen):
-    assert (h.title, h.nfills) == (seen["title"], seen["entries"])
-    assert isinstance(h, hk.Profile) == seen["class"].startswith("TProfile")
-    for axis, theirs in zip(h.axes, seen["axes"], strict=True):
-        assert (axis.label, axis.edges.tolist()) == (theirs["title"], theirs["edges"])
-        assert theirs["labels"] == (list(axis) if isinstance(axis, hk.Category) else [])
-    flow = [(0, 0) if axis.traits.overflow else (1, 1) for axis in h.axes]
-    values, variances = (np.pad(a, flow).ravel("F") for a in (h.values(True), h.variances(True)))
-    contents, errors = np.transpose(seen["bins"])
-    np.testing.assert_allclose(values, contents, rtol=1e-13 if h.kind == "MEAN" else 0)
-    np.testing.assert_allclose(variances, errors**2, rtol=1e-12, atol=1e-11)
 
 
 def made_here():
@@ -61,101 +40,117 @@ def made_here():
         hists[f"h{ndim}"] = hk.Hist(*AXES[:ndim], title="Counts").fill(*columns, weight=w)
         p = hk.Profile(*AXES[:ndim], title="Means")
         hists[f"p{ndim}"] = p.fill(*columns, value=rng.normal(5, 2, 2000), weight=w)
-    return hists
+    return hists | {"sumw": 12.5, "events": 7}
 
 
-@pytest.fixture(scope="module")
-def path(tmp_path_factory):
-    """ROOT's own file, to which we add ours, and a copy of each of its histograms."""
-    path = tmp_path_factory.mktemp("root") / "f.root"
-    run("make.C", path)
-    copies = load_noting_warnings(path)[0]
-    split = hk.Hist(hk.Category(), AXES[2]).fill("a/b;1:c", [0, 0, 5]).fill("", [0.7])
-    hk.save(path, {"ours": made_here(), "copy": copies, "split": split}, format="root")
-    hk.save(
-        path, {"weighted/d": copies["weighted/d"], "split": split}, format="root", overwrite=True
+def assert_same(ours, theirs, rel=1e-12):
+    assert ours.keys() == theirs.keys()
+    for key, value in theirs.items():
+        close = key in ("values", "errors", "statistics")
+        assert ours[key] == (pytest.approx(value, rel=rel, abs=1e-12) if close else value), key
+
+
+def test_root_reads_ours_wherever_they_are():
+    shutil.copy(KINDS, "added.root")
+    grown_past_2_gb(KINDS, "large.root")
+    paths = ["new.root", "added.root", "large.root"]
+    for path in paths:
+        hk.save(path, {"ours": made_here(), "split": hk.Hist(hk.Category(["a/b", ""]), AXES[2])})
+        hk.save(path, {"ours": made_here()}, overwrite=True)
+    # ROOT adds in turn, into the gaps that we list.
+    update = (
+        'TFile f("{}", "UPDATE"); for (int i = 0; i < 50; i++) TNamed(Form("n%d", i), "").Write();'
     )
-    return path
+    quietly("root", "-l", "-b", "-q", "-e", "".join(f"{{{update.format(p)}}}" for p in paths))
+    for path, seen in zip(paths, describe(*paths), strict=True):
+        for name, h in made_here().items():
+            assert_agree(h, seen[f"ours/{name}"])
+        assert [axis["fixed"] for axis in seen["ours/h3"]["axes"]] == [True, False, True]
+        assert {"split/a%2Fb", "split/%", "n49"} < seen.keys()
+        assert_file_agrees(path, seen)
+        if path != "new.root":
+            assert {name: seen[name] for name in seen_by_root("kinds.root")} == seen_by_root(
+                "kinds.root"
+            )
 
 
-@pytest.fixture(scope="module")
-def seen(path):
-    return described(path)
+def test_what_is_saved_unchanged_is_the_same_and_hadd_takes_it():
+    loaded = hk.load(KINDS)
+    # Lists and efficiencies become directories, and Python has one kind of integer.
+    others = ("odd/list", "odd/efficiency", "odd/events")
+    hk.save("copy.root", {name: h for name, h in loaded.items() if not name.startswith(others)})
+    Path("only").write_text("counted\nweighted\n")
+    quietly("hadd", "-L", "only", "-Ltype", "OnlyListed", "sum.root", KINDS, "copy.root")
+    copy, total = describe("copy.root", "sum.root")
+    before = seen_by_root("kinds.root")
+    assert len(values_in(copy)) > 45
+    for name, seen in values_in(copy).items():
+        assert_same(seen, before[name])
+    assert total["weighted/d3"]["values"] == [2 * x for x in before["weighted/d3"]["values"]]
 
 
-def test_root_reads_ours(seen):
-    for name, h in made_here().items():
-        assert_agree(h, seen[f"ours/{name}"])
-    assert [axis["fixed"] for axis in seen["ours/h3"]["axes"]] == [False, False, True]
-    assert {name: seen[name]["entries"] for name in seen if name.startswith("split")} == {
-        "split/a%2Fb%3B1%3Ac": 3,
-        "split/%": 1,
-    }
+def test_statistics_of_new_bins_are_those_of_filling():
+    names = [f"counted/{name}" for name in ("d", "f2", "d3", "p", "p2", "p3")]
+    hk.save("plain.h5", {name: hk.load(KINDS, name) for name in names})
+    hk.save("f.root", hk.load("plain.h5"))
+    (seen,), before = describe("f.root"), seen_by_root("kinds.root")
+    for name in names:
+        np.testing.assert_allclose(seen[name]["statistics"], before[name]["statistics"], rtol=1e-12)
 
 
-def test_we_read_what_root_does(path, seen):
-    found = load_noting_warnings(path)[0]
-    plain = [name for name in seen if name.startswith(("counted", "weighted", "buffered"))]
-    assert len(plain) == 36
-    for name in [*plain, "odd/no_sumw2"]:
-        assert_agree(found[name], seen[name])
-        assert_agree(found[name], seen[f"copy/{name}"])
+def test_root_reads_our_sums_as_hadds_in_each_compression():
+    paths = [f"sum{setting}.root" for setting in (0, 101, 207, 404, 505)]
+    for path in paths:
+        histkit("hadd", f"-f{path[3:-5]}", path, *JOBS)
+    # Appended beyond 4 GiB, where records that are copied have no room for their offsets.
+    hk.save("empty.root", {})
+    grown_past_2_gb("empty.root", "large.root")
+    histkit("hadd", "-a", "large.root", *JOBS)
+    quietly("hadd", "-ff", "again.root", paths[1], paths[1])
+    for seen in describe(*paths, "large.root"):
+        theirs = seen_by_root("hadd.root")
+        assert seen.keys() == theirs.keys()
+        for name, about in theirs.items():
+            assert_same(seen[name], about, rel=2e-7 if name.startswith("plain/f") else 1e-12)
 
 
-@pytest.mark.parametrize("name", ["d", "f2", "d3", "p", "p2", "p3"])
-def test_statistics_are_those_of_filling(seen, name):
-    for folder in ("counted", "buffered"):
-        filled, written = (seen[f"{at}/{name}"]["statistics"] for at in (folder, f"copy/{folder}"))
-        np.testing.assert_allclose(written, filled, rtol=1e-6 if name == "f2" else 1e-12)
-
-
-def test_odd_ones(path):
-    found, said = load_noting_warnings(path)
-    expected = [
-        "odd/automatic is left out: its entries are still buffered",
-        "odd/labels_and_flow: the labels of axis 0 are left out, and it stays numeric: a flow bin",
-        "odd/last_labelled: the labels of axis 0 are left out, and it stays numeric: only some",
-        "odd/partly_labelled: the labels of axis 0 are left out, and it stays numeric: a bin with",
-        "odd/polygons is left out: cannot convert a TH2Poly",
-        "odd/sparse is left out: cannot convert a THnSparse",
-        "odd/spread: its errors become those of the mean. With the option 's'",
-    ]
-    for text, start in zip(said, expected, strict=True):
-        assert text.startswith(f"{path}: {start}")
-    assert found["odd/labels_and_flow"].values(flow=True).tolist() == [0, 0, 5]
-    assert found["odd/last_labelled"].title == "µm"
-    assert found["odd/efficiency/total"].values().tolist() == [[1], [1]]
-    h = found["odd/beside_edges"]
-    assert (list(h.axes[0]), h.axes[1]) == (["mm", "ee"], AXES[0])
-    assert (h["mm", hk.overflow], h["ee", 0.05j]) == (2, 3)
-    with pytest.raises(OSError, match="odd/polygons: cannot convert a TH2Poly"):
-        hk.load(path, "odd/polygons")
-    with uproot.open(path) as file:
-        for name, message in {"sparse": "THnSparse.*project it", "graph": "TGraph"}.items():
-            with pytest.raises(ValueError, match=message):
-                hk.Hist(file[f"odd/{name}"])
-
-
-def test_the_option_s_is_our_spread(path, seen):
-    with pytest.warns(UserWarning, match=r"spread\(\) gives"):
-        p = hk.load(path, "odd/spread")
-    np.testing.assert_allclose(p.spread(flow=True), np.array(seen["odd/spread"]["bins"])[:, 1])
-
-
-def test_hadd_matches_our_labels(tmp_path):
+def test_hadd_matches_our_labels():
     for name, labels in (("a.root", ["ee", "mm"]), ("b.root", ["mm", "tt", "ee"])):
         h = hk.Hist(hk.Category(labels))
         h[...] = np.arange(len(labels)) + 1
-        h.save(tmp_path / name, "h", format="root")
-    subprocess.run(["hadd", "s.root", "a.root", "b.root"], cwd=tmp_path, check=True, timeout=300)
-    h = hk.load(tmp_path / "s.root", "h")
+        h.save(name, "h")
+    quietly("hadd", "s.root", "a.root", "b.root")
+    h = hk.load("s.root", "h")
     assert dict(zip(h.axes[0], h.values(), strict=True)) == {"ee": 4, "mm": 3, "tt": 2}
 
 
+def test_the_public_files(data):
+    """Each loads as ROOT reads it, and is the same to ROOT once saved, or added to."""
+    paths = [data / "root" / "objects.root", *sorted((data / "root" / "public").glob("*/*.root"))]
+    copies, added = ([f"{kind}{i}.root" for i in range(len(paths))] for kind in ("copy", "added"))
+    for path, copy, more in zip(paths, copies, added, strict=True):
+        hk.save(copy, hk.load(path))
+        Path(more).write_bytes(path.read_bytes())
+        hk.save(more, {"ours": made_here()["p2"]})
+
+    def loosely(*command):  # ROOT warns of some of the originals
+        return subprocess.run(command, capture_output=True, errors="replace", check=True).stdout
+
+    both = describe(*paths, *added, run=loosely)
+    for path, seen, more, copy in zip(
+        paths, both, both[len(paths) :], describe(*copies), strict=False
+    ):
+        assert_file_agrees(path, seen)
+        assert_agree(made_here()["p2"], more.pop("ours"))
+        assert more == seen
+        for name, about in values_in(seen).items():
+            if "values" in about:
+                assert_same(copy[name], about | {"functions": []})
+
+
 PYROOT = """
-import pickle, sys, warnings
+import pickle, sys
 import ROOT, histkit as hk
-warnings.simplefilter("ignore")
 file, found = ROOT.TFile(sys.argv[1]), {}
 for name in sys.argv[2:]:
     theirs = file.Get(name)
@@ -163,25 +158,26 @@ for name in sys.argv[2:]:
         found[name] = (hk.Profile if "Profile" in theirs.ClassName() else hk.Hist)(theirs)
     except ValueError as error:
         found[name] = str(error)
+found["axis"] = hk.Hist(file.Get("odd/beside_edges").axes[1])
 with open("found.pickle", "wb") as out:
     pickle.dump(found, out)
 """
 
 
-def test_pyroot_gives_what_uproot_does(path, tmp_path):
+def test_pyroots_objects_convert_by_the_same_rules():
     python = Path(shutil.which("root")).with_name("python3")
     if not python.exists():
         pytest.skip("there is no Python beside ROOT")
-    ours = load_noting_warnings(path)[0]
-    names = [n for n in ours if n.startswith(("weighted", "buffered", "ours", "odd"))]
-    names = [n for n in names if "efficiency" not in n and n != "odd/last_labelled"]
+    ours = {name: h for name, h in hk.load(KINDS).items() if isinstance(h, hk.Hist | hk.Profile)}
+    names = [name for name in ours if name.count("/") == 1]
     refused = {"odd/efficiency": "TEfficiency", "odd/polygons": "TH2Poly", "odd/sparse": "THn"}
     environment = {**os.environ, "PYTHONPATH": str(Path(hk.__file__).parents[1])}
-    command = [python, "-c", PYROOT, path, *names, *refused]
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=300)
-    found = pickle.loads((tmp_path / "found.pickle").read_bytes())
+    command = [python, "-c", PYROOT, KINDS, *names, *refused]
+    subprocess.run(command, env=environment, check=True, timeout=300)
+    found = pickle.loads(Path("found.pickle").read_bytes())
     for name in names:
         assert (found[name], found[name].nfills) == (ours[name], ours[name].nfills), name
         assert texts(found[name]) == texts(ours[name])
     for name, kind in refused.items():
         assert found[name].startswith(f"cannot convert a {kind}")
+    assert found["axis"].axes[0] == ours["odd/beside_edges"].axes[1]

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import sys
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -69,14 +67,6 @@ version = declare("hist_version", ctypes.c_char_p)
 def fail() -> NoReturn:
     """Raises this thread's latest C failure."""
     raise _EXCEPTIONS.get(_last_status(), RuntimeError)(_last_error().decode(errors="replace"))
-
-
-def warn(text: str) -> None:
-    """A warning that points at the nearest line outside the package."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] == "histkit":
-        frame, level = frame.f_back, level + 1
-    warnings.warn(text, stacklevel=level)
 
 
 def action(name: str, *arguments: Any) -> Callable[..., None]:

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .._axes import Axis, Category
+from .._axes import Axis
 from .._histogram.contents import Contents
 from .blocks import holds_means
-from .from_root import convert_axis, from_root
-from .root_objects import is_root_object, pyroot_axis, uproot_axis
+from .root import from_root, from_root_axis, is_root_object
 from .uhi import axis_from_uhi, from_uhi
 from .uhi_write import INTEGER_MARK
 
@@ -26,22 +25,8 @@ def is_histogram(source: Any) -> bool:
     )
 
 
-def _describe_root_axis(axis: Any) -> dict[str, Any]:
-    theirs = uproot_axis(axis) if hasattr(axis, "member") else pyroot_axis(axis.tAx)
-    ours = convert_axis(theirs, 0, filled=[])
-    described = {
-        "metadata": {"label": ours.label},
-        "writer_info": {"histkit": {"growth": ours.traits.growth}},
-    }
-    if isinstance(ours, Category):
-        return {**described, "type": "category_str", "categories": list(ours)}
-    return {**described, "type": "variable", "edges": ours.edges}
-
-
 def _describe_axis(axis: Any) -> dict[str, Any]:
     """An axis of the plotting protocol in UHI's form, without its flow bins."""
-    if hasattr(axis, "member") or hasattr(axis, "tAx"):
-        return _describe_root_axis(axis)
     described: dict[str, Any] = {
         "metadata": {key: getattr(axis, key, "") for key in ("name", "label")},
         "circular": axis.traits.circular,
@@ -68,6 +53,8 @@ def _describe_axis(axis: Any) -> dict[str, Any]:
 
 def axis_from(axis: Any, number: int) -> Axis:
     """Ours, with the same bins and flow bins."""
+    if hasattr(axis, "member") or hasattr(axis, "tAx"):
+        return from_root_axis(axis)
     described = _describe_axis(axis)
     if "categories" not in described and getattr(axis.traits, "growth", False):
         raise ValueError(

@@ -12,7 +12,7 @@ from .._arguments import Doubles
 from .._convert import foreign
 from .._lib import HIST_PROFILE, action, maker
 from .base import Histogram, as_axis
-from .contents import Contents, is_profile, read_only
+from .contents import is_profile, read_only
 from .hist import Hist
 
 _MOMENTS = (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
@@ -79,8 +79,3 @@ class Profile(Histogram):
 def adopt(address: int) -> Hist | Profile:
     """Wraps and owns a hist_t of either kind."""
     return Profile._adopt(address) if is_profile(address) else Hist._adopt(address)
-
-
-def classified(h: Contents) -> Hist | Profile:
-    """A copy of a converted histogram, as the class of its kind."""
-    return adopt(_copy(h))

@@ -15,12 +15,10 @@ from .. import _lib
 from .._convert import foreign
 from .._histogram.base import Histogram
 from .._structs import HIST_F64, HIST_I64
-from . import root
 
 FilePath = str | os.PathLike[str]
 
 HIST_FILE_ADD = 1
-HIST_FILE_RAW = 4
 
 _LONGEST_PAUSE = 0.05  # seconds between tries for a file that another writer has
 
@@ -36,7 +34,6 @@ _write_number = _lib.action(
     "hist_file_write_number", c_void_p, POINTER(hist_number), c_char_p, c_uint
 )
 _write = _lib.action("hist_file_write", c_void_p, c_void_p, c_char_p, c_uint)
-_raw_path = _lib.declare("hist_file_raw_path", c_char_p, c_void_p)
 _commit = _lib.action("hist_file_commit", c_void_p)
 free_file = _lib.declare("hist_file_free", None, c_void_p)
 
@@ -114,11 +111,6 @@ def save(
         raise TypeError(f"save takes a dict of names and histograms, not {type(hists).__name__}")
     # Taken out first, so that a lazy mapping does not run while other writers wait.
     items = [(name, _storable(name, item)) for name, item in _flattened(hists)]
-    if format == "root" or (format is None and os.fsdecode(path).lower().endswith(".root")):
-        with _opened(path, HIST_FILE_RAW) as file:
-            root.save(encode_path(path), _raw_path(file), items, overwrite)  # type: ignore[arg-type]
-            _commit(file)
-        return
     flags = _lib.HIST_OVERWRITE if overwrite else 0
     with _opened(path, mode) as file:
         for name, item in items:

@@ -12,9 +12,8 @@ from typing import Any, overload
 
 from .. import _lib
 from .._histogram.hist import Hist
-from .._histogram.profile import adopt, classified
+from .._histogram.profile import adopt
 from .._structs import HIST_I64
-from . import root
 from .files import FilePath, encode_path, free_file, hist_number
 
 HIST_FILE_READ = 0
@@ -168,14 +167,6 @@ def open(path: FilePath) -> File:
     return File(path)
 
 
-def _load(path: FilePath, name: str | None) -> Any:
-    with File(path) as file:
-        if name is None:
-            return dict(file)
-        encoded = _lib.encode(name, "a histogram's name")
-        return file._reader.read(encoded, file._reader.kind(encoded))
-
-
 # `Hist | Any` is checked as a Hist, and isinstance narrows it to a Profile or a number. With their
 # union, every program that loads only counts would need that test.
 @overload
@@ -184,12 +175,8 @@ def load(path: FilePath, name: str) -> Hist | Any: ...
 def load(path: FilePath, name: None = None) -> dict[str, Hist | Any]: ...
 def load(path: FilePath, name: str | None = None) -> Any:
     """The Hist, Profile or number of that name in an HDF5 or ROOT file, or a dict of them all."""
-    try:
-        return _load(path, name)
-    except OSError:
-        if not root.is_root_file(encode_path(path)):
-            raise
-    if name is not None:
-        _lib.encode(name, "a histogram's name")
-    found = {key: classified(h) for key, h in root.load(encode_path(path), name).items()}
-    return found if name is None else found[name]
+    with File(path) as file:
+        if name is None:
+            return dict(file)
+        encoded = _lib.encode(name, "a histogram's name")
+        return file._reader.read(encoded, file._reader.kind(encoded))

@@ -1,0 +1,63 @@
+/* A histogram that was loaded from ROOT carries the object that it was, encoded without its bins.
+ * A hash of those tells on saving whether the class and the statistics still hold. */
+#include <xxhash.h>
+
+#include "io/root/th1.h"
+#include "src/histogram.h"
+
+uint64_t hk_th1_hash_bins(const hk_th1 *h) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i <= hk_th1_weights(h) + 1; i++)
+        hash = hk_mix(hash, XXH3_64bits(h->arrays[i].at, h->arrays[i].n * sizeof(double)));
+    return hash;
+}
+
+void hk_th1_drop_attachments(hk_th1 *h) {
+    hk_root_clear_list(&h->functions);
+    for (size_t a = 0; a < 3; a++) {
+        hk_root_free(h->axes[a].changed_labels);
+        h->axes[a].changed_labels = NULL;
+    }
+}
+
+hist_status hk_root_keep_form(hist_t *h, hk_root_form form) {
+    hk_buffer out = {0};
+    hk_append_be(&out, form.hash, 8);
+    hk_append_be(&out, form.had_squares, 1);
+    hk_append_string(&out, form.key_name);
+    for (size_t i = 0; i < HK_N_TARRAYS; i++)
+        hk_root_clear_array(&form.was->arrays[i]);
+    hk_th1_drop_attachments(form.was);
+    hist_status status = hk_root_encode(&form.was->object, 0, &out, NULL);
+    status = status ? status : hk_resize(&out.bytes, out.n, 1);
+    h->root_form = out.bytes;
+    h->root_form_size = out.n;
+    return status;
+}
+
+hist_status hk_root_form_of(const hist_t *h, hk_root_form *form) {
+    *form = (hk_root_form){0};
+    if (!h->root_form)
+        return HIST_OK;
+    hk_cursor in = hk_cursor_over((hk_span){h->root_form, h->root_form_size});
+    form->hash = hk_next_be(&in, 8);
+    form->had_squares = hk_next_be(&in, 1);
+    hk_span name = hk_next_string(&in);
+    hk_tobject *was;
+    HK_TRY(hk_root_decode(&(hk_tpayload){.plain = {in.at, hk_bytes_left(&in)}}, &was));
+    if (was->class->ndim != h->ndim || was->class->is_profile != hk_is_profile(h)) {
+        hk_root_free(was);
+        return HIST_OK;
+    }
+    form->was = (hk_th1 *)was;
+    form->key_name = hk_alloc(name.n + 1, 1);
+    if (!form->key_name)
+        return HIST_ERROR_MEMORY;
+    memcpy(form->key_name, name.bytes, name.n);
+    return HIST_OK;
+}
+
+void hk_root_free_form(hk_root_form *form) {
+    hk_root_free(form->was);
+    free(form->key_name);
+}

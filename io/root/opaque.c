@@ -1,0 +1,80 @@
+/* Objects of classes that we do not know, such as the fit in a histogram, are kept as bytes. Those
+ * hold offsets, which change when what comes before them does. The tags of classes are found by
+ * their look, which is all but unmistakable. A pointer to an earlier object looks like any small
+ * number, so an object that may have one must stay where it is. */
+#include <ctype.h>
+
+#include "io/root/objects.h"
+
+enum { LONGEST_CLASS_NAME = 1024 };
+
+static uint32_t word_at(hk_span plain, size_t at) {
+    return at < plain.n && plain.n - at >= 4 ? (uint32_t)hk_load_be(plain.bytes + at, 4) : 0;
+}
+
+const char *hk_root_class_at(const hk_tpayload *payload, size_t at) {
+    hk_span plain = payload->plain;
+    uint32_t tag = word_at(plain, at);
+    if (tag != HK_NEW_CLASS) {
+        size_t first = (tag ^ HK_CLASS_BIT) - payload->key_length - HK_OFFSET_BIAS;
+        if (!(tag & HK_CLASS_BIT) || first >= at || word_at(plain, first) != HK_NEW_CLASS)
+            return NULL;
+        at = first;
+    }
+    const uint8_t *name = plain.bytes + at + 4;
+    size_t n = 0, left = plain.n - at - 4;
+    while (n < left && n < LONGEST_CLASS_NAME && name[n] >= ' ' && name[n] <= '~')
+        n++;
+    return n && n < left && !name[n] && isalpha(*name) ? (const char *)name : NULL;
+}
+
+/* The class of the object whose pointer starts here and ends by `end`, or NULL. */
+static const char *pointer_at(const hk_tpayload *payload, size_t at, size_t end) {
+    uint32_t count = word_at(payload->plain, at) ^ HK_COUNT_BIT;
+    if (count >= HK_COUNT_BIT || count < 4 || at + 4 + count > end)
+        return NULL;
+    return hk_root_class_at(payload, at + 4);
+}
+
+static hist_status add_tag(hk_topaque *opaque, size_t at, const char *class_name) {
+    HK_TRY(hk_root_make_room(&opaque->tags, opaque->n_tags, sizeof *opaque->tags));
+    hk_ttag tag = {at, hk_strdup(class_name),
+                   word_at(hk_span_of(&opaque->bytes), at) == HK_NEW_CLASS};
+    opaque->tags[opaque->n_tags++] = tag;
+    /* So that equal objects have equal bytes. */
+    if (!tag.is_first)
+        memset(opaque->bytes.bytes + at, 0, 4);
+    return tag.class_name ? HIST_OK : HIST_ERROR_MEMORY;
+}
+
+/* What ROOT itself attaches to histograms points to nothing outside itself. */
+static bool is_self_contained(const char *class_name) {
+    static const char *const NAMES[] = {"TF1",        "TF2",          "TF3",
+                                        "TPaveStats", "TPaletteAxis", "TAxisModLab"};
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
+        if (strcmp(class_name, NAMES[i]) == 0)
+            return true;
+    return false;
+}
+
+hist_status hk_root_read_opaque(const hk_tpayload *payload, size_t at, size_t n,
+                                hk_topaque *opaque) {
+    const char *class_name = opaque->object.name;
+    hk_append_bytes(&opaque->bytes, payload->plain.bytes + at, n);
+    HK_TRY(hk_buffer_status(&opaque->bytes));
+    if (strncmp(class_name, "TStreamer", strlen("TStreamer")) == 0)
+        return HIST_OK;
+    /* But a box of statistics ends with its histogram, which it can do without. */
+    if (strcmp(class_name, "TPaveStats") == 0 && n >= 4 && word_at(payload->plain, at + n - 4) != 1)
+        memset(opaque->bytes.bytes + n - 4, 0, 4);
+    bool may_point = !is_self_contained(class_name);
+    for (size_t i = 0; i + 4 <= n; i++) {
+        const char *inner = pointer_at(payload, at + i, at + n);
+        if (inner)
+            HK_TRY(add_tag(opaque, i + 4, inner));
+        size_t target = word_at(payload->plain, at + i) - payload->key_length - HK_OFFSET_BIAS;
+        if (may_point && target < at + i && pointer_at(payload, target, payload->plain.n))
+            opaque->fixed_at = payload->key_length + at;
+    }
+    return HIST_OK;
+}
