@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_int, c_size_t, c_uint, c_void_p
 from typing import Any
 
@@ -48,6 +48,8 @@ class _Layout:
         """That of a writable array which has this layout."""
         _check_writable(out, on_gpu)
         read = reader.named(out, "out")
+        shape: Sequence[int]
+        strides: Sequence[int]
         if isinstance(read, bytes):
             address, length, stride, kind, per = c.COLUMN.unpack(read)
             shape, strides = (length,) if per == c.HIST_PER_ENTRY else (), (stride,)
@@ -71,7 +73,8 @@ def _is_mutable_array(kind: type) -> bool:
 
 
 def _check_writable(out: Any, on_gpu: bool) -> None:
-    if not (_is_mutable_array(type(out)) if on_gpu else type(out) is np.ndarray):
+    kind: Any = type(out)
+    if not (_is_mutable_array(kind) if on_gpu else kind is np.ndarray):
         wanted = "writable GPU arrays" if on_gpu else "NumPy arrays, as the entries are on the CPU"
         raise TypeError(f"out must be two {wanted}, not {type_name(out)}")
     if not on_gpu and not out.flags.behaved:
