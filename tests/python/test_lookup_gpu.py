@@ -102,7 +102,11 @@ def test_jagged(cp, mean, offsets_on_gpu):
     found = h.lookup(*lists, cp.asarray(eta), "up")
     assert found.offsets is offsets
     assert_same(cp, found.contents, expected.contents)
-    assert hk.Hist([0, 999]).fill(lists[0], weight=found).nfills == len(pt)
+
+
+def test_a_fill_takes_the_result_as_its_weight(cp):
+    sf, pt = hk.Hist([0, 1, 2]).fill([0, 1, 1]), hk.Jagged(cp.asarray([0, 1, 1.5]), [0, 1, 3])
+    assert hk.Hist([0, 2]).fill(pt, weight=sf.lookup(pt)).values().tolist() == [5]
 
 
 def test_pytorch(cp):

@@ -1,5 +1,6 @@
 """Entries that are binned once, and summed with many weights."""
 
+import contextlib
 import copy
 from concurrent.futures import ThreadPoolExecutor
 
@@ -273,7 +274,10 @@ def test_a_full_card():
     x = cp.linspace(0, 0.9, 1000)
     binned = h.prebin(x)
     out = binned.sum(x)
-    ballast = cp.cuda.Memory(cp.cuda.runtime.memGetInfo()[0] - (64 << 20))
+    ballast = []
+    for power in range(35, 21, -1):  # through histkit, so that its pool is emptied too
+        with contextlib.suppress(MemoryError):
+            ballast.append(hk.DeviceCounts((1 << power,), 1))
     for call in (lambda: h.prebin(x), binned.sum, lambda: h.lookup(x)):
         with pytest.raises(MemoryError, match="device memory"):
             call()

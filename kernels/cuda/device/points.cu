@@ -38,8 +38,8 @@ static __device__ void find_events(const hk_points &p, Rows &rows) {
     EACH_ITEM rows.event[u] = find_event(p, first, last + 1, rows.first + rows.point(u));
 }
 
-template <typename T>
-static __device__ void load(const hk_column &column, const Rows &rows, double (&x)[N]) {
+template <typename T, typename Wide>
+static __device__ void load(const hk_column &column, const Rows &rows, Wide (&x)[N]) {
     T raw[N];
     EACH_ITEM raw[u] = __ldcs(reinterpret_cast<const T *>(hk_element(&column, rows.in(column, u))));
     EACH_ITEM x[u] = raw[u];
@@ -70,16 +70,41 @@ static __device__ void find_numbers(const hk_point_axis &axis, const char *table
         find(nullptr);
 }
 
-/* The bin, or -1. */
-static __device__ __noinline__ int find_label(const hk_point_axis &axis, const char *tables,
-                                              size_t row) {
-    const hk_label_bin *at = reinterpret_cast<const hk_label_bin *>(tables + axis.labels);
-    int64_t label;
-    if (!hk_label_at(&axis.column, row, &label))
-        return -1;
+struct Label {
+    int64_t value;
+    bool whole;
+};
+
+static __device__ __noinline__ Label read_any_label(const hk_column &column, size_t row) {
+    Label label;
+    label.whole = hk_label_at(&column, row, &label.value);
+    return label;
+}
+
+static __device__ void find_labels(const hk_point_axis &axis, const char *tables, const Rows &rows,
+                                   uint32_t (&cells)[N], unsigned &outside) {
+    const hk_column &column = axis.column;
+    int64_t labels[N];
+    if (column.type == HIST_I32)
+        load<int>(column, rows, labels);
+    else if (column.type == HIST_I64)
+        load<long long>(column, rows, labels);
+    else if (column.type == HIST_U8) /* as NanoAOD's flavours are */
+        load<unsigned char>(column, rows, labels);
+    else
+        EACH_ITEM {
+            const Label label = read_any_label(column, rows.in(column, u));
+            labels[u] = label.value;
+            outside |= !label.whole << u;
+        }
+    const hk_label_bin *known = reinterpret_cast<const hk_label_bin *>(tables + axis.labels);
+    uint32_t at[N] = {};
     for (uint32_t n = axis.visible.nbins; n > 1; n -= n / 2)
-        at += at[n / 2].label <= label ? n / 2 : 0;
-    return at->label == label ? int(at->bin) : -1;
+        EACH_ITEM at[u] += known[at[u] + n / 2].label <= labels[u] ? n / 2 : 0;
+    EACH_ITEM {
+        cells[u] += uint32_t(known[at[u]].bin) * axis.stride;
+        outside |= (known[at[u]].label != labels[u]) << u;
+    }
 }
 
 static __device__ void look_up_warp(const hk_points &p, const char *tables, size_t first) {
@@ -88,18 +113,11 @@ static __device__ void look_up_warp(const hk_points &p, const char *tables, size
         find_events(p, rows);
     uint32_t cells[N] = {};
     unsigned outside = 0;
-    for (size_t a = 0; a < p.n_axes; a++) {
-        const hk_point_axis &axis = p.axes[a];
-        if (!axis.labels) {
-            find_numbers(axis, tables, rows, cells, outside);
-            continue;
-        }
-        EACH_ITEM {
-            int bin = find_label(axis, tables, rows.in(axis.column, u));
-            cells[u] += max(bin, 0) * axis.stride;
-            outside |= (bin < 0) << u;
-        }
-    }
+    for (size_t a = 0; a < p.n_axes; a++)
+        if (p.axes[a].labels)
+            find_labels(p.axes[a], tables, rows, cells, outside);
+        else
+            find_numbers(p.axes[a], tables, rows, cells, outside);
     EACH_ITEM {
         double count = outside >> u & 1 ? NAN : reinterpret_cast<const double *>(tables)[cells[u]];
         if (32 * u + lane() <= rows.last)

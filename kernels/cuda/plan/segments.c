@@ -6,9 +6,10 @@
 #include "kernels/cpu/binned.h"
 
 enum {
-    CACHE_PER_ENTRY = 16, /* bytes of L2 for each entry of a window */
-    ENTRIES_PER_CELL =
-        4 /* at least, in a window, so that the segments are fewer than the entries */
+    /* Bytes of L2 for each entry of a window. A large card's cache is in two halves that each keep
+     * a copy of what is gathered, and doubles must fit one beside the sums. */
+    CACHE_PER_ENTRY = 24,
+    ENTRIES_PER_CELL = 2 /* at least, in a window, so that segments are fewer than entries */
 };
 
 /* What planning a window works on. */

@@ -146,11 +146,13 @@ class Binned:
         options = fill_options(reader, None, gpu=False, threads=threads, wait=wait)
         if _sum(self._handle, column, sumw, sumw2, layout.size, flags, options):
             _lib.fail()
+        if self._in_flight and (wait or len(self._in_flight) >= _MOST_IN_FLIGHT):
+            self._let_go()
         if on_gpu and not wait:
             for array in out:
                 if isinstance(array, DeviceCounts):
                     array._stream = reader.stream if stream is None else stream
-            self._hold((id(weight), sumw, sumw2), (reader, out))
+            self._in_flight[id(weight), sumw, sumw2] = reader, out  # so temporaries are safe
         return out[0], out[1]
 
     def _new_sums(self, shape: tuple[int, ...]) -> tuple[tuple[Any, Any], int, int]:
@@ -181,15 +183,13 @@ class Binned:
             raise ValueError("the weight has lists that the entries lack")
         return column.packed(c.HIST_PER_ENTRY)
 
-    def _hold(self, key: tuple[int, ...], arrays: object) -> None:
-        """Keeps the arrays of a queued sum alive, so that temporaries are safe."""
-        if len(self._in_flight) >= _MOST_IN_FLIGHT:
-            earlier = self._in_flight.copy()  # another thread may queue a sum meanwhile
-            _wait(self._handle)
-            for old, held in earlier.items():
-                if self._in_flight.get(old) is held:
-                    self._in_flight.pop(old, None)
-        self._in_flight[key] = arrays
+    def _let_go(self) -> None:
+        """Waits for the queued sums, and releases their arrays."""
+        earlier = self._in_flight.copy()  # another thread may queue a sum meanwhile
+        _wait(self._handle)
+        for key, held in earlier.items():
+            if self._in_flight.get(key) is held:
+                self._in_flight.pop(key, None)
 
 
 class Prebinning(Fillable):
