@@ -29,7 +29,7 @@ SELECTIONS = {
 }
 
 
-@pytest.fixture(params=["fhist", "uhi"])
+@pytest.fixture(params=["fhist", "uhi", "root"])
 def save(request):
     def save(path, contents, **keywords):
         hk.save(path, contents, format=request.param, **keywords)
