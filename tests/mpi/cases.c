@@ -18,6 +18,8 @@ static hist_t *part(double last_edge) {
     hist_set_bins(h, (double[]){1, 2, 3, 4, 5, 6}, NULL, 6, HIST_FLOW);
     hist_scale(h, rank + 1);
     hist_set_entries(h, 7, 21);
+    hist_set_attr(h, &(hist_attr){"era", HIST_STRING, .text = "B"});
+    hist_set_attr(h, &(hist_attr){"sumw", HIST_F64, .real = rank == 4 ? 32 : 10});
     return h;
 }
 

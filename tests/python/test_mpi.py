@@ -53,6 +53,7 @@ def test_the_root_gets_the_union(results, root):
     assert dict(zip(total.axes[0], total.values(flow=True).tolist(), strict=True)) == expected
     assert total.variances(flow=True)[1].tolist() == [220, 275, 330]
     assert (total.nentries, total.nfills) == (35, 105)
+    assert dict(total.attrs) == {"era": "B"}
     for rank in set(range(RANKS)) - {root}:
         assert_unchanged(hists[rank], rank)
 
