@@ -247,6 +247,10 @@ size_t hk_header_n_links(const hk_header *header) {
     return header->n_links;
 }
 
+hk_bytes hk_header_link_name(const hk_header *header, size_t i) {
+    return header->links[i].name;
+}
+
 bool hk_header_has_link(const hk_header *header, const char *name) {
     return find(header->links, header->n_links, name);
 }

@@ -86,6 +86,7 @@ static inline uint64_t hk_take_number(hk_bytes *from, size_t n) {
 
 /* Whether a well-formed type and shape ask for more bytes than `data` has. */
 bool hk_is_short(hk_bytes type, hk_bytes space, hk_bytes data);
+hk_bytes hk_header_link_name(const hk_header *header, size_t i);
 hist_status hk_decode_array(hk_bytes type, hk_bytes space, hk_bytes data, hk_array *array);
 uint32_t hk_header_checksum(const uint8_t *bytes, size_t n);
 

@@ -110,12 +110,17 @@ static hist_status copy_number(hid_t from, hid_t to, hk_parent *parent, const ch
     return hk_store_number(parent->id, basename(name), &number);
 }
 
-/* A group is made for what it holds, so an empty one would be lost. */
+/* A histogram is copied with all that is in its group. A directory is made for what it holds, so an
+ * empty one would be lost. */
 static bool holds_only_values(const hk_listing *contents) {
-    for (const hk_item *item = contents->items, *end = item + contents->n; item < end; item++)
-        if (!hk_is_value(item->kind) &&
-            !(item + 1 < end && hk_lies_below(item[1].name, item->name)))
+    const char *latest = "";
+    for (const hk_item *item = contents->items, *end = item + contents->n; item < end; item++) {
+        bool leads_on = item + 1 < end && hk_lies_below(item[1].name, item->name);
+        if (hk_is_value(item->kind))
+            latest = item->name;
+        else if (!leads_on && !(*latest && hk_lies_below(item->name, latest)))
             return false;
+    }
     return true;
 }
 

@@ -54,27 +54,61 @@ static hist_status extend_path(walk *w, const char *separator, const char *name)
     return HIST_OK;
 }
 
-static hist_status note_attribute(void *context, const char *name) {
-    walk *w = context;
+static hist_status note_within(walk *w, const char *separator, const char *name, const char *type) {
     size_t length = strlen(w->path);
-    HK_TRY(extend_path(w, length ? "@" : "/@", name));
-    hist_status status = note_other(w, "attribute");
+    HK_TRY(extend_path(w, separator, name));
+    hist_status status = note_other(w, type);
     w->path[length] = '\0';
     return status;
 }
 
+static hist_status note_attribute(void *context, const char *name) {
+    walk *w = context;
+    return note_within(w, *w->path ? "@" : "/@", name, "attribute");
+}
+
+/* Whether either layout has such a link in a histogram's group. */
+static bool is_part_of_histogram(const char *name, size_t length) {
+    static const char *const PARTS[] = {"weights",
+                                        "sumw2",
+                                        "flow",
+                                        "axes",
+                                        "ref_axes",
+                                        "storage",
+                                        "metadata",
+                                        "writer_info",
+                                        "weights_remainders",
+                                        "sumw2_remainders",
+                                        NULL};
+    static const char *const PREFIXES[] = {"edges_", "categories_", "bin_labels_",
+                                           "block_", "profile_",    NULL};
+    for (const char *const *part = PARTS; *part; part++)
+        if (length && **part == *name && strlen(*part) == length &&
+            memcmp(*part, name, length) == 0)
+            return true;
+    for (const char *const *prefix = PREFIXES; *prefix; prefix++)
+        if (strlen(*prefix) < length && memcmp(*prefix, name, strlen(*prefix)) == 0)
+            return true;
+    return false;
+}
+
 static hist_status open_link(walk *w, hid_t parent, const char *name);
 
-static bool has_header_of_histogram(hk_disk *disk, haddr_t address) {
+static bool is_plain_histogram(hk_disk *disk, haddr_t address) {
     HK_OBJECT(object);
     hk_layout layout = HK_NO_HISTOGRAM;
     if (!hk_read_header(disk, address, &object.header))
         hk_detect_layout(object, &layout);
+    for (size_t i = 0; layout && i < hk_header_n_links(object.header); i++) {
+        hk_bytes name = hk_header_link_name(object.header, i);
+        if (!is_part_of_histogram((const char *)name.at, name.left))
+            return false;
+    }
     return layout;
 }
 
 static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
-    if (w->disk && has_header_of_histogram(w->disk, address))
+    if (w->disk && is_plain_histogram(w->disk, address))
         return note(w, (hk_item){.kind = HK_HISTOGRAM, .place = address});
     return open_link(w, parent, name);
 }
@@ -122,6 +156,23 @@ static hist_status list_links(hid_t group, const char *what, links *found) {
     return HIST_OK;
 }
 
+/* Also what someone has put into its group, which a merge would lose. */
+static hist_status note_histogram(walk *w, hid_t group, hk_item item) {
+    HK_TRY(note(w, item));
+    links found = {0};
+    /* Damage is reported when it is read, so that the others can still be listed. */
+    hist_status status =
+        list_links(group, w->path, &found) == HIST_ERROR_MEMORY ? HIST_ERROR_MEMORY : HIST_OK;
+    for (size_t i = 0; i < found.n; i++) {
+        char *name = found.items[i].name;
+        if (!status && !is_part_of_histogram(name, strlen(name)))
+            status = note_within(w, *w->path ? "/" : "", name, "object");
+        free(name);
+    }
+    free(found.items);
+    return status;
+}
+
 static hist_status take_link(walk *w, hid_t group, link next) {
     size_t length = strlen(w->path);
     HK_TRY(extend_path(w, length ? "/" : "", next.name));
@@ -156,7 +207,7 @@ static hist_status open_link(walk *w, hid_t parent, const char *name) {
     hk_item item = {0};
     HK_TRY(hk_at(w->path, hk_identify(object, &item)));
     if (item.kind != HK_DIRECTORY)
-        return note(w, item);
+        return item.kind == HK_HISTOGRAM ? note_histogram(w, object, item) : note(w, item);
     bool first;
     HK_TRY(mark(w, item.place, &first));
     if (!first)
@@ -179,7 +230,7 @@ hist_status hk_walk(const hk_h5_file *file, const char *directory, hk_listing *l
     HK_TRY(extend_path(&w, "", directory));
     HK_TRY(hk_find(file->id, directory, &top, &item));
     if (item.kind != HK_DIRECTORY)
-        return *directory ? HIST_OK : note(&w, item);
+        return *directory ? HIST_OK : note_histogram(&w, top, item);
     hist_status status = mark(&w, item.place, &(bool){0});
     if (!status)
         status = enter(&w, top);

@@ -59,11 +59,14 @@ static hist_status add_as_value(const hk_merge *m, hist_file_t *file, const hk_i
 /* ---- A format's own form ---- */
 
 static hist_status add_as_stored(const hk_merge *m, hist_file_t *file, const hk_item *item,
-                                 hk_sum *sum) {
+                                 hk_sum *sum, bool is_output) {
     const hk_own_form *form = m->own_form;
+    hk_rules rules = m->rules;
+    if (is_output)
+        rules.flags = 0; /* what was left out of its lists would be lost */
     HK_TRY(sum->entry->is_shared
-               ? form->add(file->handle, item, &m->rules, &sum->own)
-               : form->copy(file->handle, item, &m->rules, &sum->bytes, &sum->n_bytes));
+               ? form->add(file->handle, item, &rules, &sum->own)
+               : form->copy(file->handle, item, &rules, &sum->bytes, &sum->n_bytes));
     sum->memory = sum->own ? form->memory(sum->own) : sum->n_bytes;
     return HIST_OK;
 }
@@ -108,13 +111,13 @@ static hist_status add_item(hk_sums *s, hist_file_t *file, const hk_item *item,
                             const hk_entry *entry) {
     const hk_merge *m = s->m;
     hk_sum *sum = &s->slots[entry->slot];
-    bool first = !sum->entry;
+    bool first = !sum->entry, is_output = m->inputs[s->board->inputs_read[s->job]].is_output;
     size_t before = sum->memory;
     sum->entry = entry;
     s->n_held += first;
     s->n_slots = MAX(s->n_slots, entry->slot + (size_t)1);
-    hist_status status =
-        m->own_form ? add_as_stored(m, file, item, sum) : add_as_value(m, file, item, sum, first);
+    hist_status status = m->own_form ? add_as_stored(m, file, item, sum, is_output)
+                                     : add_as_value(m, file, item, sum, first);
     if (status && !first && !hk_outcome_of(status).bad_input)
         return hk_fail(status, "merging %s with this file: %s", m->inputs[entry->first_input].path,
                        hist_last_error());

@@ -40,7 +40,9 @@ def differences(ours, theirs):
     for path in ours.keys() & theirs.keys():
         (our_texts, a), (their_texts, b) = ours[path], theirs[path]
         # hadd rounds float bins after each input, and we only once.
-        tolerance = 1e-5 if is_float(theirs.get(path.split()[0], [""])[0]) else 1e-10 if " " in path else 0
+        tolerance = (
+            1e-5 if is_float(theirs.get(path.split()[0], [""])[0]) else 1e-10 if " " in path else 0
+        )
         if our_texts != their_texts:
             yield f"{path}: {our_texts} against {their_texts}"
         elif len(a) != len(b) or not np.allclose(a, b, tolerance, tolerance):

@@ -158,7 +158,9 @@ def test_lists_of_objects(kind, names, kept):
 def test_damage_inside_an_object_costs_its_whole_file(flags, name):
     hk.save("bad.root", JOB | {"only": H})
     with uproot.open("bad.root") as file, open("bad.root", "r+b") as raw:
-        raw.seek(file[os.path.dirname(name) or "/"].key(os.path.basename(name)).data_cursor.index + 30)
+        raw.seek(
+            file[os.path.dirname(name) or "/"].key(os.path.basename(name)).data_cursor.index + 30
+        )
         raw.write(bytes(20))
     inputs = ["a.root", "bad.root", "b.root"]
     assert f"bad.root: {name}: " in refused("hadd", *flags, "out.root", *inputs)

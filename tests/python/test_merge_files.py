@@ -207,6 +207,7 @@ def test_what_cannot_be_merged_is_an_error_or_is_reported_once(jobs):
         (lambda file: file.create_dataset("sumw", data=10.0), "sumw: this dataset"),
         (lambda file: file.attrs.create("sumw", 10.0), "/@sumw: this attribute"),
         (lambda file: file.__setitem__("alias", h5py.SoftLink("h")), "alias: this link"),
+        (lambda file: file["h"].create_dataset("sumw", data=10.0), "h/sumw: this object"),
     ],
 )
 def test_nothing_of_an_input_is_lost_unasked(add, named):
