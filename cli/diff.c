@@ -176,7 +176,8 @@ static hist_status select_in_both(side sides[2], paths patterns) {
 static bool open_sides(side sides[2], paths patterns) {
     for (side *s = sides; s < sides + 2; s++) {
         s->patterns.items = needed(calloc(patterns.n + 1, sizeof *patterns.items));
-        if (!(s->file = open_to_read(s->path)))
+        s->file = open_to_read(s->path);
+        if (!s->file)
             return false;
     }
     if (!select_in_both(sides, patterns))

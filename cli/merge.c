@@ -87,7 +87,9 @@ void take_merge_option(merge_request *request, int option) {
         options->tolerance = parse_real(optarg, "the tolerance");
     else if (option == FORMAT)
         request->format = parse_format(optarg);
-    else if ((options->jobs = parse_count(optarg, "the number of jobs")) == 0)
+    else
+        options->jobs = parse_count(optarg, "the number of jobs");
+    if (option == 'j' && options->jobs == 0)
         misuse("the number of jobs must be at least 1");
     if (!(options->tolerance >= 0 && options->tolerance < 0.5))
         misuse("the tolerance is a fraction of a bin, from 0 to below 0.5, not %g",

@@ -15,12 +15,14 @@ hist_file_t *open_to_read(const char *path) {
 bool read_value(hist_file_t *file, const char *name, value *v) {
     *v = (value){0};
     hist_item_kind kind;
-    if (!hist_file_find(file, name, &kind) &&
-        (kind == HIST_ITEM_NUMBER ? !hist_file_read_number(file, name, &v->number)
-                                  : (v->h = hist_file_read(file, name)) != NULL))
+    bool found = !hist_file_find(file, name, &kind);
+    if (found && kind == HIST_ITEM_NUMBER && !hist_file_read_number(file, name, &v->number))
         return true;
-    failure();
-    return false;
+    if (found && kind != HIST_ITEM_NUMBER)
+        v->h = hist_file_read(file, name);
+    if (!v->h)
+        failure();
+    return v->h;
 }
 
 digits digits_of(hist_number number) {

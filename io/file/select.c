@@ -159,7 +159,9 @@ static hist_status select_all_of(hist_file_t *file, const char *const *patterns,
 /* Makes *kept, unless it is there from an earlier call. */
 static hist_status give_names(const hk_listing *list, bool with_numbers, const char ***kept,
                               const char *const **names, size_t *n) {
-    if (!*kept && !(*kept = hk_alloc(list->n, sizeof **kept)))
+    if (!*kept)
+        *kept = hk_alloc(list->n, sizeof **kept);
+    if (!*kept)
         return HIST_ERROR_MEMORY;
     *names = *kept;
     for (size_t i = 0; i < list->n; i++)

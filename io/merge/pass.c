@@ -166,9 +166,9 @@ static hist_status prepare(pass *p, size_t board_bytes) {
     size_t n_slots = 0;
     HK_TRY(share_out(s->m, p->n_jobs, &n_slots));
     s->budget = s->m->options.memory / p->n_jobs;
-    if (!(s->slots = hk_alloc(n_slots, sizeof *s->slots)))
-        return HIST_ERROR_MEMORY;
-    if (hk_uses_workers(s->m) && !(p->workers = hk_alloc(p->n_jobs, sizeof *p->workers)))
+    s->slots = hk_alloc(n_slots, sizeof *s->slots);
+    p->workers = hk_uses_workers(s->m) ? hk_alloc(p->n_jobs, sizeof *p->workers) : NULL;
+    if (!s->slots || (hk_uses_workers(s->m) && !p->workers))
         return HIST_ERROR_MEMORY;
     void *board =
         mmap(NULL, board_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -228,7 +228,7 @@ static hist_status survey_next(survey *s) {
     HK_TRY(hk_ask_if_due(&s->m->watch));
     contents found = {0};
     hk_outcome outcome = list_next(s, &found);
-    s->is_mixed = !outcome.status && s->m->own_form && s->m->own_form != found.format->own_form;
+    s->is_mixed = !outcome.status && s->m->own_form && found.format != s->m->output->format;
     if (!outcome.status && !s->is_mixed)
         outcome.status = hk_at(input->path, enter_listing(s, &found));
     hk_free_listing(&found.listing);
