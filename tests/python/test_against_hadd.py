@@ -37,6 +37,9 @@ def is_float(texts):
 
 def differences(ours, theirs):
     yield from (f"{path} is in only one" for path in ours.keys() ^ theirs.keys())
+    # A TNamed is there once for each title, and hadd repeats those.
+    if [path for path in ours if " " not in path] != [path for path in theirs if " " not in path]:
+        yield "the order differs"
     for path in ours.keys() & theirs.keys():
         (our_texts, a), (their_texts, b) = ours[path], theirs[path]
         # hadd rounds float bins after each input, and we only once.

@@ -22,7 +22,7 @@ def times(n, names=JOB):
 
 
 @pytest.fixture(autouse=True)
-def jobs(in_empty_folder):  # noqa: F811
+def two_jobs(in_empty_folder):  # noqa: F811
     for name in "ab":
         hk.save(f"{name}.root", JOB)
 
@@ -150,7 +150,9 @@ def test_lists_of_objects(kind, names, kept):
     Path("names").write_bytes(names.encode())
     histkit("hadd", "-L", "names", "-Ltype", kind, "out.root", "a.root", "b.root")
     assert hk.load("out.root") == times(2, kept)
-    assert set(uproot.open("out.root").keys(False, False)) == {k.split("/")[0] for k in kept}
+    assert set(uproot.open("out.root").keys(recursive=False, cycle=False)) == {
+        k.split("/")[0] for k in kept
+    }
 
 
 @pytest.mark.parametrize("flags", [[], ["-j2", "--memory=1k"]])
