@@ -148,6 +148,23 @@ def test_missing_coordinates_count_nowhere_and_a_bad_weight_spoils_one_bin(side)
     np.testing.assert_array_equal(side.get(values), [1, np.nan, 4])
 
 
+def test_missing_weights_and_events_count_nowhere():
+    ak, h = pytest.importorskip("awkward"), hk.Hist([0, 1, 2])
+    x = ak.Array([[0.5, 1.5], None, [None, 0.5], [1.5]])
+    for w in ([2, None, 3, None], ak.Array([[1, None], None, [5, 7], [2]])):
+        assert_as_filled(Side("cpu"), h.prebin(x), h.copy().fill(x, weight=w), w)
+
+
+def test_every_cpu_path_gives_the_same_bits(monkeypatch):
+    x, w = np.random.default_rng(7).normal(size=(2, 5000))
+    binned, found = hk.Hist(hk.Regular(9, -9, 9)).prebin(x), set()
+    for path in ("", "portable", "reference"):
+        monkeypatch.setenv("HISTKIT_CPU", path)
+        sums = [binned.sum(w.astype(t), ordered=o) for t in ("f4", "f8") for o in (False, True)]
+        found.add(np.array(sums).tobytes())
+    assert len(found) == 1
+
+
 def test_the_sums_never_vary(side):
     rng, h = np.random.default_rng(5), hk.Hist(hk.Regular(30, -3, 3))
     x, w = rng.normal(size=(2, 1_500_000))
@@ -185,7 +202,6 @@ def test_mistakes_change_nothing(side):
         (xp.ones((3, 2)), {}, ValueError, "one dimension"),
         (xp.ones(3, complex), {}, TypeError, "real numbers"),
         (["a", "b", "c"], {}, TypeError, "must hold numbers"),
-        (np.ma.array([1, 2, 3], mask=[0, 1, 0]), {}, ValueError, "missing values"),
         (hk.Jagged(w, [0, 3]), {}, ValueError, "lists that the entries lack"),
         (w, {"flow": True}, ValueError, r"shape \(4,\), not \(2,\)"),
         (w, {"out": v}, TypeError, "a pair"),

@@ -175,11 +175,12 @@ class Binned:
         column = reader.vector(weight, "the weight")
         if column.dictionary:
             raise TypeError("the weight must hold numbers, not strings")
-        if column.hidden is not None and column.hidden.any():
-            raise ValueError("the weight has missing values: replace them with 0, or mask them")
-        if column.jagged is None:
+        lists = column.jagged
+        if column.hidden is not None:  # these count nowhere, as in a fill
+            column = reader.vector(np.where(column.hidden, 0, column.values), "the weight")
+        if lists is None:
             return column.packed(c.HIST_PER_EVENT if per_event else c.HIST_PER_ENTRY)
-        if not per_event or len(column.jagged.offsets) != self._n_offsets:
+        if not per_event or len(lists.offsets) != self._n_offsets:
             raise ValueError("the weight has lists that the entries lack")
         return column.packed(c.HIST_PER_ENTRY)
 
