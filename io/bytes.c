@@ -28,9 +28,9 @@ hist_status hist_pack_piece(const hist_t *h, size_t piece, size_t n, void *bytes
                        n);
     HK_TRY(hk_lock_current(h));
     *needed = 0;
-    hist_status status = hk_pack(h, piece, n, &(hk_sink){measure, needed});
+    hist_status status = hk_pack(h, piece, n, &(hk_byte_sink){measure, needed});
     if (!status && bytes && size >= *needed)
-        status = hk_pack(h, piece, n, &(hk_sink){copy_out, &bytes});
+        status = hk_pack(h, piece, n, &(hk_byte_sink){copy_out, &bytes});
     hk_unlock(h);
     return status;
 }
@@ -41,7 +41,7 @@ hist_status hist_pack(const hist_t *h, void *bytes, size_t size, size_t *needed)
 }
 
 /* A bad value is the fault of the bytes, and not of the caller. So are bytes that are left over. */
-static hist_status check_unpacked(hist_status status, const hk_source *source) {
+static hist_status check_unpacked(hist_status status, const hk_byte_source *source) {
     if (!status && source->left)
         return hk_fail(HIST_ERROR_FORMAT, "%zu more bytes follow the packed histogram",
                        source->left);
@@ -53,7 +53,7 @@ static hist_status check_unpacked(hist_status status, const hk_source *source) {
 hist_t *hist_unpack(const void *bytes, size_t size) {
     if (hk_given(bytes))
         return NULL;
-    hk_source source = {copy_in, &bytes, size};
+    hk_byte_source source = {copy_in, &bytes, size};
     hist_t *h = hk_unpack(&source);
     if (!check_unpacked(h ? HIST_OK : hist_last_status(), &source))
         return h;
@@ -82,7 +82,7 @@ static hist_status add_blocks(hist_t *h, const hist_t *piece) {
 }
 
 /* The piece is read into a storage of its own, since its exact cells have their own window. */
-static hist_status add_piece(hist_t *h, hk_source *source, hist_t *piece) {
+static hist_status add_piece(hist_t *h, hk_byte_source *source, hist_t *piece) {
     memcpy(piece->axes, h->axes, sizeof h->axes);
     const hk_cell_kind *kind = hk_is_exact(h) ? &HK_EXACT : hk_kind_of(h->storage);
     piece->storage = hk_new_storage(kind, h->axes, h->ndim);
@@ -101,7 +101,7 @@ hist_status hist_unpack_piece(hist_t *h, const void *bytes, size_t size) {
     HK_TRY(hk_lock_to_change(h));
     hk_growth before = hk_growth_of(h);
     hist_t piece = {.ndim = h->ndim, .flags = h->flags};
-    hist_status status = add_piece(h, &(hk_source){copy_in, &bytes, size}, &piece);
+    hist_status status = add_piece(h, &(hk_byte_source){copy_in, &bytes, size}, &piece);
     hk_free_storage(piece.storage);
     if (status)
         hk_shrink_to(h, &before);

@@ -13,21 +13,21 @@ enum { FORMAT_11 = 11, FORMAT_12 = 12 };
 
 /* ---- Packing ---- */
 
-static hist_status put(const hk_sink *sink, const void *bytes, size_t n) {
+static hist_status put(const hk_byte_sink *sink, const void *bytes, size_t n) {
     return n ? sink->write(sink->context, bytes, n) : HIST_OK;
 }
 
-hist_status hk_put_count(const hk_sink *sink, uint64_t number) {
+hist_status hk_put_count(const hk_byte_sink *sink, uint64_t number) {
     return put(sink, &number, sizeof number);
 }
 
-hist_status hk_put_text(const hk_sink *sink, const char *text) {
+hist_status hk_put_text(const hk_byte_sink *sink, const char *text) {
     size_t length = text ? strlen(text) : 0;
     HK_TRY(hk_put_count(sink, length));
     return put(sink, text, length);
 }
 
-static hist_status put_axis(const hk_sink *sink, const hist_axis_t *axis) {
+static hist_status put_axis(const hk_byte_sink *sink, const hist_axis_t *axis) {
     const uint64_t numbers[] = {axis->kind, axis->flags, axis->nbins};
     HK_TRY(put(sink, numbers, sizeof numbers));
     if (axis->kind == HIST_AXIS_EDGES)
@@ -40,7 +40,7 @@ static hist_status put_axis(const hk_sink *sink, const hist_axis_t *axis) {
     return hk_put_text(sink, axis->label);
 }
 
-static hist_status put_attrs(const hk_sink *sink, const hist_attr *attrs) {
+static hist_status put_attrs(const hk_byte_sink *sink, const hist_attr *attrs) {
     HK_TRY(hk_put_count(sink, hk_count_attrs(attrs)));
     for (size_t i = 0; i < hk_count_attrs(attrs); i++) {
         HK_TRY(hk_put_text(sink, attrs[i].name));
@@ -53,7 +53,7 @@ static hist_status put_attrs(const hk_sink *sink, const hist_attr *attrs) {
 }
 
 /* Exact cells go in the narrowest window that holds them, whatever theirs has grown to. */
-static hist_status put_narrowed(const hk_sink *sink, const hk_storage *s, size_t block,
+static hist_status put_narrowed(const hk_byte_sink *sink, const hk_storage *s, size_t block,
                                 const hk_cell_kind *narrow) {
     for (size_t i = 0; i < hk_cells_per_block(s); i++) {
         uint32_t cell[HK_LARGEST_CELL / sizeof(uint32_t)];
@@ -67,7 +67,7 @@ static hist_status put_narrowed(const hk_sink *sink, const hk_storage *s, size_t
 
 /* One of n equal shares of the blocks. Only those that are not empty go, by rising key, so that
  * equal contents give equal bytes. */
-static hist_status put_bins(const hk_sink *sink, const hist_t *h, size_t piece, size_t n) {
+static hist_status put_bins(const hk_byte_sink *sink, const hist_t *h, size_t piece, size_t n) {
     const hk_storage *s = h->storage;
     size_t each = hk_count_blocks(s) / n, longer = hk_count_blocks(s) % n;
     const uint32_t *blocks = hk_sorted_blocks(s) + each * piece + MIN(piece, longer);
@@ -100,7 +100,7 @@ bool hk_needs_format_12(const hist_t *h) {
     return needs;
 }
 
-static hist_status put_format_12(const hk_sink *sink, const hist_t *h) {
+static hist_status put_format_12(const hk_byte_sink *sink, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++) {
         size_t n = h->axes[a]->bin_labels ? h->axes[a]->nbins : 0;
         HK_TRY(hk_put_count(sink, n));
@@ -111,7 +111,7 @@ static hist_status put_format_12(const hk_sink *sink, const hist_t *h) {
     return put(sink, h->root_form, h->root_form_size);
 }
 
-static hist_status put_all_but_bins(const hk_sink *sink, const hist_t *h) {
+static hist_status put_all_but_bins(const hk_byte_sink *sink, const hist_t *h) {
     hk_entries entries = hk_entries_of(h);
     const uint64_t numbers[] = {h->ndim, h->flags, entries.nentries, entries.nfills};
     const uint8_t format = hk_needs_format_12(h) || h->root_form ? FORMAT_12 : FORMAT_11;
@@ -127,7 +127,7 @@ static hist_status put_all_but_bins(const hk_sink *sink, const hist_t *h) {
     return format == FORMAT_12 ? put_format_12(sink, h) : HIST_OK;
 }
 
-hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_sink *sink) {
+hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_byte_sink *sink) {
     if (piece == 0)
         HK_TRY(put_all_but_bins(sink, h));
     return put_bins(sink, h, piece, n);
@@ -135,23 +135,23 @@ hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_sink *sink
 
 /* ---- Unpacking. Every size is checked against the bytes that are left. ---- */
 
-static hist_status check_left(const hk_source *source, uint64_t n, size_t item_bytes) {
+static hist_status check_left(const hk_byte_source *source, uint64_t n, size_t item_bytes) {
     if (n > source->left / item_bytes)
         return hk_fail(HIST_ERROR_FORMAT, "the packed histogram is cut short");
     return HIST_OK;
 }
 
-static hist_status take(hk_source *source, void *bytes, size_t n) {
+static hist_status take(hk_byte_source *source, void *bytes, size_t n) {
     HK_TRY(check_left(source, n, 1));
     source->left -= n;
     return n ? source->read(source->context, bytes, n) : HIST_OK;
 }
 
-hist_status hk_take_count(hk_source *source, uint64_t *number) {
+hist_status hk_take_count(hk_byte_source *source, uint64_t *number) {
     return take(source, number, sizeof *number);
 }
 
-hist_status hk_take_text(hk_source *source, char **text) {
+hist_status hk_take_text(hk_byte_source *source, char **text) {
     uint64_t length;
     HK_TRY(hk_take_count(source, &length));
     HK_TRY(check_left(source, length, 1));
@@ -161,7 +161,7 @@ hist_status hk_take_text(hk_source *source, char **text) {
     return take(source, *text, length);
 }
 
-static hist_axis_t *take_edges(hk_source *source, size_t nbins) {
+static hist_axis_t *take_edges(hk_byte_source *source, size_t nbins) {
     hist_axis_t *axis = hk_axis_alloc(nbins);
     if (axis && !take(source, axis->edges, (nbins + 1) * sizeof *axis->edges))
         return hk_axis_checked(axis);
@@ -169,7 +169,7 @@ static hist_axis_t *take_edges(hk_source *source, size_t nbins) {
     return NULL;
 }
 
-static hist_axis_t *take_integers(hk_source *source, size_t n) {
+static hist_axis_t *take_integers(hk_byte_source *source, size_t n) {
     int64_t *integers = hk_alloc(n, sizeof *integers);
     hist_axis_t *axis = integers && !take(source, integers, n * sizeof *integers)
                             ? hist_axis_integers(integers, n, 0)
@@ -178,7 +178,7 @@ static hist_axis_t *take_integers(hk_source *source, size_t n) {
     return axis;
 }
 
-static hist_axis_t *take_strings(hk_source *source, size_t n) {
+static hist_axis_t *take_strings(hk_byte_source *source, size_t n) {
     char **strings = hk_alloc(n, sizeof *strings);
     hist_status status = strings ? HIST_OK : HIST_ERROR_MEMORY;
     for (size_t i = 0; !status && i < n; i++) {
@@ -195,7 +195,7 @@ static hist_axis_t *take_strings(hk_source *source, size_t n) {
     return axis;
 }
 
-static hist_status take_axis(hk_source *source, hist_axis_t **axis) {
+static hist_status take_axis(hk_byte_source *source, hist_axis_t **axis) {
     struct {
         uint64_t kind, flags, nbins;
     } head;
@@ -216,7 +216,7 @@ static hist_status take_axis(hk_source *source, hist_axis_t **axis) {
     return hk_take_text(source, &(*axis)->label);
 }
 
-static hist_status take_attr(hk_source *source, hist_t *h, char **name, char **text) {
+static hist_status take_attr(hk_byte_source *source, hist_t *h, char **name, char **text) {
     uint64_t type, bits = 0;
     HK_TRY(hk_take_text(source, name));
     HK_TRY(hk_take_count(source, &type));
@@ -226,7 +226,7 @@ static hist_status take_attr(hk_source *source, hist_t *h, char **name, char **t
     return hk_set_attr(h, &attr);
 }
 
-static hist_status take_attrs(hk_source *source, hist_t *h) {
+static hist_status take_attrs(hk_byte_source *source, hist_t *h) {
     uint64_t n;
     HK_TRY(hk_take_count(source, &n));
     for (; n > 0; n--) {
@@ -239,7 +239,7 @@ static hist_status take_attrs(hk_source *source, hist_t *h) {
     return HIST_OK;
 }
 
-static hist_status take_bin_labels(hk_source *source, hist_axis_t *axis) {
+static hist_status take_bin_labels(hk_byte_source *source, hist_axis_t *axis) {
     uint64_t n;
     HK_TRY(hk_take_count(source, &n));
     HK_TRY(check_left(source, n, sizeof n));
@@ -257,7 +257,7 @@ static hist_status take_bin_labels(hk_source *source, hist_axis_t *axis) {
     return status;
 }
 
-static hist_status take_format_12(hk_source *source, hist_t *h) {
+static hist_status take_format_12(hk_byte_source *source, hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(take_bin_labels(source, h->axes[a]));
     uint64_t size;
@@ -289,7 +289,7 @@ static hist_status check_window(hk_storage *s) {
     return HIST_OK;
 }
 
-hist_status hk_take_bins(hk_source *source, hist_t *h) {
+hist_status hk_take_bins(hk_byte_source *source, hist_t *h) {
     hk_storage *s = h->storage;
     hk_exact_layout layout = {0};
     uint64_t n;
@@ -311,7 +311,7 @@ hist_status hk_take_bins(hk_source *source, hist_t *h) {
     return hk_is_exact(h) ? check_window(s) : HIST_OK;
 }
 
-static hist_status take_histogram(hk_source *source, hist_t **h) {
+static hist_status take_histogram(hk_byte_source *source, hist_t **h) {
     struct {
         char signature[sizeof SIGNATURE];
         uint8_t format;
@@ -343,7 +343,7 @@ static hist_status take_histogram(hk_source *source, hist_t **h) {
     return hk_take_bins(source, *h);
 }
 
-hist_t *hk_unpack(hk_source *source) {
+hist_t *hk_unpack(hk_byte_source *source) {
     hist_t *h = NULL;
     if (!take_histogram(source, &h))
         return h;

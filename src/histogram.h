@@ -126,8 +126,6 @@ hist_status hk_make_new_block(hist_t *h, const hk_key *key, size_t i, size_t *bl
 
 /* hist_merge, where edges may differ by `tolerance` times the narrower bin beside them. */
 hist_status hk_merge_within(hist_t *into, const hist_t *from, double tolerance);
-/* Whether that merge would accept these two, memory allowing. It takes no lock. */
-hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance);
 
 /* hist_get_entries and hist_set_entries without the lock. */
 typedef struct hk_entries {

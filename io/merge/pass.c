@@ -49,7 +49,7 @@ static void send_sum(hk_worker *self, const hk_merge *m, hk_sum *sum) {
     hk_send(self, sum, sizeof *sum);
     hk_send(self, sum->bytes, sum->n_bytes);
     if (sum->value.h)
-        hk_check_sent(hk_pack(sum->value.h, 0, 1, &(hk_sink){hk_send, self}));
+        hk_check_sent(hk_pack(sum->value.h, 0, 1, &(hk_byte_sink){hk_send, self}));
 }
 
 static void do_job(hk_worker *self, void *context) {
@@ -75,7 +75,7 @@ static hist_status receive_sum(hk_worker *worker, hk_sum *sum) {
     HK_TRY(hk_receive(worker, &theirs, sizeof theirs));
     sum->value.number = theirs.value.number;
     if (theirs.value.h) {
-        sum->value.h = hk_unpack(&(hk_source){hk_receive, worker, SIZE_MAX});
+        sum->value.h = hk_unpack(&(hk_byte_source){hk_receive, worker, SIZE_MAX});
         return sum->value.h ? HIST_OK : hist_last_status();
     }
     sum->n_bytes = theirs.n_bytes;

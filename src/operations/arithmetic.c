@@ -70,7 +70,7 @@ static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, bo
 typedef enum operation { ADD, SUBTRACT, MULTIPLY, DIVIDE } operation;
 static const char *const VERBS[] = {"adding", "subtracting", "multiplying", "dividing"};
 
-hist_status hk_check_merge(const hist_t *into, const hist_t *from, double tolerance) {
+static hist_status check_sum(const hist_t *into, const hist_t *from, double tolerance) {
     HK_TRY(hk_check_same_cells(into, from));
     HK_TRY(hk_check_same_axes(into, from, tolerance));
     for (size_t a = 0; a < into->ndim; a++)
@@ -91,7 +91,7 @@ static hist_status on_same_axes(hist_t *into, const hist_t *from, operation op, 
                                 hk_names *names) {
     bool adds = op == ADD || op == SUBTRACT, aligned;
     hk_pairing pairing = hk_pair_in_order(from);
-    HK_TRY((adds ? hk_check_merge : hk_check_same_axes)(into, from, tolerance));
+    HK_TRY((adds ? check_sum : hk_check_same_axes)(into, from, tolerance));
     if (!adds)
         HK_TRY(check_has_labels(into, &pairing, op));
     HK_TRY(hk_copy_names(into, from, names));
