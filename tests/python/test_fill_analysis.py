@@ -177,7 +177,7 @@ def test_roots_jets_and_scale_variations(fill, data):
             ValueError,
             r"shape \(2, 3\), but 2 labels",
         ),
-        ({"sample": ["a", "b"], "weight": np.ones((4, 2))}, ValueError, "the weight has 4"),
+        ({"sample": ["a", "b"], "weight": np.ones((4, 2))}, ValueError, 'the weight "a" has 4'),
         ({"sample": "a\0b"}, ValueError, "NUL"),
         ({"weight": np.ones((3, 2))}, ValueError, "2 weight columns need a list"),
         ({"weight": np.ones((3, 2, 2))}, ValueError, r"shape \(3, 2, 2\)"),
