@@ -16,6 +16,9 @@ hk_cpu_work *hk_cpu_prepare(const hk_job *jobs, size_t n, const struct hk_path *
 void hk_cpu_run(const hk_cpu_work *work);
 void hk_cpu_free(hk_cpu_work *work);
 
+/* Whether two jobs have the same weights and factor. */
+bool hk_share_weights(const hk_job *a, const hk_job *b);
+
 /* False when out of memory. */
 bool hk_cpu_survey(const hk_job *job, hk_survey *survey);
 /* The first i with offsets[i + 1] < offsets[i], or n_events. */

@@ -2,6 +2,7 @@
  * instruction set, so neither does the order of any sum. */
 #include <sys/param.h>
 
+#include "kernels/cpu/cpu.h"
 #include "kernels/cpu/exact_bins.h"
 #include "kernels/cpu/group.h"
 #include "kernels/cpu/threads.h"
@@ -45,6 +46,13 @@ static bool same_weight(const hk_weight *a, const hk_weight *b) {
                           : !b->column.data && a->constant == b->constant;
 }
 
+bool hk_share_weights(const hk_job *a, const hk_job *b) {
+    bool same = a->n_weights == b->n_weights && same_weight(&a->factor, &b->factor);
+    for (size_t k = 0; same && k < a->n_weights; k++)
+        same = same_weight(&a->weights[k], &b->weights[k]);
+    return same;
+}
+
 /* Awkward gives each field of a selected collection its own copy of the offsets. */
 static bool same_events(const hk_job *a, const hk_job *b) {
     bool by_event = hk_has_event_column(a);
@@ -60,11 +68,8 @@ static bool same_events(const hk_job *a, const hk_job *b) {
 }
 
 static bool share_columns(const hk_job *a, const hk_job *b) {
-    bool same = a->first == b->first && a->stop == b->stop && a->n_weights == b->n_weights &&
-                a->n_regions == b->n_regions && !a->regions == !b->regions &&
-                same_weight(&a->factor, &b->factor);
-    for (size_t k = 0; same && k < a->n_weights; k++)
-        same = same_weight(&a->weights[k], &b->weights[k]);
+    bool same = a->first == b->first && a->stop == b->stop && a->n_regions == b->n_regions &&
+                !a->regions == !b->regions && hk_share_weights(a, b);
     for (size_t r = 0; same && a->regions && r < a->n_regions; r++)
         same = hk_is_same_column(&a->regions[r], &b->regions[r]);
     return same && same_events(a, b);

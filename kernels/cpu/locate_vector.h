@@ -11,7 +11,7 @@ typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
 typedef struct coordinates {
     const char *at;
     bool single, whole;
-    bool clamped; /* or may be: NaN must then not go where large numbers go */
+    bool clamped; /* NaN must then not go where large numbers go */
 } coordinates;
 
 HK_INLINE reals half_of(coordinates x, size_t half) {
@@ -106,7 +106,7 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
     /* Shifted so that one signed comparison finds both flow bins. */
     const int last_visible = INT32_MIN + (int)tables->nbins - 1;
     lane_bits *outside = (lane_bits *)p.outside;
-    coordinates x = {p.x, single, !usual && p.axis.whole, drops};
+    coordinates x = {p.x, single, !usual && p.axis.whole, !usual && tables->clamp};
     ints key = keys(&lookup, kind, x);
     for (size_t i = 0; i < p.n; i += LANES) {
         /* A pass that only locates fetches its next chunk, so that memory is never idle. */

@@ -89,10 +89,10 @@ typedef struct hk_path {
 
     /* Writes HK_TURNED columns into the rows, from weight `first` on; one if that is the width. */
     void (*turn_columns)(const double *const *columns, size_t first, const hk_weight_rows *rows);
-    /* Writes n weights, at least HK_RUN, from each of the slice's rows. False for other types. */
+    /* Writes n weights from each of the slice's rows, which rise. False for some types. */
     bool (*copy_rows)(const hk_slice *slice, size_t n, const hk_weight_rows *rows);
     void (*add_rows)(const uint32_t *entries, size_t n, const double *rows, size_t width,
-                     double *sums);
+                     double *sums, const hk_upcoming *ahead);
     void (*add_words)(const uint32_t *terms, size_t n, uint32_t *to);
 
     /* Widens the range to hold the magnitudes that are finite and not 0. */

@@ -5,6 +5,7 @@
 #include "kernels/cpu/plain.h"
 #include "kernels/cpu/prefetch.h"
 
+enum { L2_BYTES = 1 << 20 };
 enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
 
 typedef struct workspace {
@@ -18,6 +19,7 @@ typedef struct workspace {
     const hk_part *part;
     const hk_job *job;
     const hk_path *path;
+    bool takes_all; /* every entry is added */
     hk_tally tally;
 } workspace;
 
@@ -42,6 +44,11 @@ static void choose_owned(workspace *w) {
 /* Tallies the unmasked entries that this part owns. Those that are to be added move to the front,
  * and it returns their number. */
 static size_t choose_entries(workspace *w) {
+    if (w->takes_all && w->chunk.n == HK_CHUNK) {
+        w->tally.nfills += HK_CHUNK;
+        w->tally.nentries += HK_CHUNK - w->path->count_bits(&w->found.outside);
+        return HK_CHUNK;
+    }
     hk_chunk_bits(&w->chunk, w->job->masks, w->job->n_masks, &w->chosen);
     if (w->part->n_owners > 1)
         choose_owned(w);
@@ -65,13 +72,14 @@ static void add(workspace *w, size_t n, bool one_cell) {
     hk_add_to_bins(&w->part->bins, &adds);
 }
 
-/* Adding in the pass over the last axis is 1.1 to 1.6 times as fast as in a loop of its own. */
+/* Adding in the pass over the last axis is 1.1 to 1.6 times as fast as in a loop of its own, if the
+ * bins are near. */
 static bool can_add_in_pass(const workspace *w) {
     const hk_job *job = w->job;
     hk_bins_type type = w->part->bins.type;
-    return job->n_axes > job->n_labels && !job->n_masks && w->part->n_owners == 1 &&
-           !w->part->locator->sorts_out && (type == HK_COUNTERS || type == HK_SUMS_BINS) &&
-           hk_layer_cells(job) * hk_bin_bytes(job, type) <= HK_CACHED_BYTES;
+    return job->n_axes > job->n_labels && w->takes_all &&
+           (type == HK_COUNTERS || type == HK_SUMS_BINS) &&
+           hk_layer_cells(job) * hk_bin_bytes(job, type) <= L2_BYTES;
 }
 
 static void find_and_add(workspace *w) {
@@ -127,6 +135,7 @@ static void start_workspace(workspace *w, const hk_part *part) {
     w->part = part;
     w->job = bins->job;
     w->path = bins->path;
+    w->takes_all = !w->job->n_masks && part->n_owners == 1 && !part->locator->sorts_out;
     w->tally = (hk_tally){0};
     w->found.pass = (hk_pass){0};
     w->adding = (hk_pass){.bins = bins->cells, .ahead = &w->ahead};

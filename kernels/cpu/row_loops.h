@@ -1,6 +1,8 @@
 /* The loops that make and add the rows of rows.h, which each path compiles for its own
  * instructions. They follow read_loops.h. */
 
+#include <sys/param.h>
+
 #ifdef __AVX512F__
 #define WIDEST 8
 #else
@@ -9,28 +11,27 @@
 
 typedef double wide __attribute__((vector_size(8 * WIDEST), aligned(8), may_alias));
 
-enum { ROWS_AHEAD = 16 }; /* the processor does not foresee reads of part of each row */
-
-/* The last vector overlaps the one before it, so that nothing past the n weights is read. */
+/* Rows go in whole vectors, which may take in a few of the values that follow. Those lanes are
+ * never merged. Where that would read past the slice's last weight, they go one by one. */
 #define COPY_ROWS_OF(tag, type)                                                                    \
     case tag:                                                                                      \
-        for (size_t i = 0; i < r.n; i++, r.out += r.width) {                                       \
-            const char *row = row_in(&s, i);                                                       \
-            for (size_t at = 0; at < n * sizeof(type) + HK_LINE; at += HK_LINE)                    \
-                __builtin_prefetch(row + ROWS_AHEAD * s.stride + at);                              \
-            for (size_t k = 0; k < HK_RUN; k += WIDEST)                                            \
-                *(wide *)(r.out + r.width - HK_RUN + k) = (wide){0};                               \
-            for (size_t next = 0; next < n; next += WIDEST) {                                      \
-                size_t k = next + WIDEST <= n ? next : n - WIDEST;                                 \
-                type some __attribute__((vector_size(WIDEST * sizeof(type))));                     \
-                memcpy(&some, row + k * sizeof(type), sizeof some);                                \
-                *(wide *)(r.out + k) = __builtin_convertvector(some, wide) * r.factors[i];         \
-            }                                                                                      \
-        }                                                                                          \
+        for (size_t i = 0; i < r.n; i++, r.out += r.width, s.data += s.stride)                     \
+            if (i + 4 < r.n)                                                                       \
+                for (size_t k = 0; k < r.width; k += HK_ACROSS) {                                  \
+                    type some __attribute__((vector_size(HK_ACROSS * sizeof(type))));              \
+                    memcpy(&some, s.data + k * sizeof(type), sizeof some);                         \
+                    *(hk_reals *)(r.out + k) =                                                     \
+                        __builtin_convertvector(some, hk_reals) * r.factors[i];                    \
+                }                                                                                  \
+            else                                                                                   \
+                for (size_t k = 0; k < r.width; k++)                                               \
+                    r.out[k] =                                                                     \
+                        k < n ? ELEMENT(type, s.data + k * sizeof(type)) * r.factors[i] : 0;       \
         return true;
 
+/* For one histogram of 12 weights in rows, a fill is 1.4 times as fast as by turn_columns. */
 LOOP bool copy_rows(const hk_slice *slice, size_t n, const hk_weight_rows *rows) {
-    const hk_slice s = *slice;
+    hk_slice s = *slice;
     hk_weight_rows r = *rows;
     switch (s.type) {
         COPY_ROWS_OF(HIST_F64, double)
@@ -81,9 +82,19 @@ HK_INLINE void add_row(size_t entry, const double *rows, size_t width, double *s
 }
 
 HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, const double *rows, size_t width,
-                           double *sums) {
-    size_t i = 0;
+                           double *sums, const hk_upcoming *ahead) {
+    /* For four entries: enough to finish with the adds, unless that would hold them up. */
+    const size_t bytes = MIN(4 * ahead->bytes / (n + 1) + 1, (width + 1) * HK_LINE);
+    const hk_stretch *next = ahead->stretches, *last = next + ahead->n;
+    hk_stretch s = {0};
+    size_t i = 0, done = 0;
     for (size_t four[4]; i + 4 <= n; i += 4) {
+        if (done >= s.bytes && next < last) {
+            s = *next++;
+            done = 0;
+        }
+        for (size_t stop = MIN(done + bytes, s.bytes); done < stop; done += HK_LINE)
+            __builtin_prefetch(s.at + done);
         hk_read_four(four, entries + i);
 #pragma GCC unroll 4
         for (size_t j = 0; j < 4; j++)
@@ -95,19 +106,19 @@ HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, const double *rows
 
 /* Each width is compiled with constants. */
 LOOP void add_rows(const uint32_t *entries, size_t n, const double *rows, size_t width,
-                   double *sums) {
+                   double *sums, const hk_upcoming *ahead) {
     if (width == 1)
-        add_rows_of(entries, n, rows, 1, sums);
+        add_rows_of(entries, n, rows, 1, sums, ahead);
     else if (width == HK_TURNED)
-        add_rows_of(entries, n, rows, HK_TURNED, sums);
+        add_rows_of(entries, n, rows, HK_TURNED, sums, ahead);
     else if (width == 8)
-        add_rows_of(entries, n, rows, 8, sums);
+        add_rows_of(entries, n, rows, 8, sums, ahead);
     else if (width == 16)
-        add_rows_of(entries, n, rows, 16, sums);
+        add_rows_of(entries, n, rows, 16, sums, ahead);
     else if (width == 24)
-        add_rows_of(entries, n, rows, 24, sums);
+        add_rows_of(entries, n, rows, 24, sums, ahead);
     else
-        add_rows_of(entries, n, rows, HK_WIDEST_ROW, sums);
+        add_rows_of(entries, n, rows, HK_WIDEST_ROW, sums, ahead);
 }
 
 LOOP void add_words(const uint32_t *terms, size_t n, uint32_t *restrict to) {

@@ -16,6 +16,22 @@ static inline size_t hk_row_width(size_t n_weights) {
     return n_weights == 1 ? 1 : n_weights <= HK_TURNED ? HK_TURNED : (n_weights + 7) / 8 * 8;
 }
 
+typedef struct hk_stretch {
+    const char *at;
+    size_t bytes;
+} hk_stretch;
+
+/* Memory to prefetch while rows are added. */
+typedef struct hk_upcoming {
+    size_t n, bytes;
+    hk_stretch stretches[HK_WIDEST_ROW + 2];
+} hk_upcoming;
+
+static inline void hk_expect(hk_upcoming *upcoming, const char *at, size_t bytes) {
+    upcoming->stretches[upcoming->n++] = (hk_stretch){at, bytes};
+    upcoming->bytes += bytes;
+}
+
 /* Where a chunk's rows are written, each times its factor. */
 typedef struct hk_weight_rows {
     double *out;

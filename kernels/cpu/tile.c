@@ -44,8 +44,9 @@ static const double *values_of(const source *s, const hk_weight *weight, double 
 /* Whether the weights are neighbours in the rows of a matrix, and those can be read as they lie. */
 static bool lie_in_rows(const source *s) {
     const hk_column *first = &s->weights->column;
-    bool in_rows = s->n_weights >= HK_RUN && first->data &&
-                   (!first->per_event || s->by_event || s->chunk->sparse);
+    size_t bytes = s->n_weights * hk_type_size(first->type);
+    bool in_rows = s->n_weights > 1 && first->data && first->stride >= (ptrdiff_t)bytes &&
+                   (!first->per_event || s->by_event);
     for (size_t k = 1; in_rows && k < s->n_weights; k++) {
         const hk_column *column = &s->weights[k].column;
         in_rows = column->data == first->data + k * hk_type_size(first->type) &&
@@ -68,7 +69,9 @@ static void turn_columns(const source *s, const hk_weight_rows *rows) {
 
 static void read_rows(const source *s, const hk_weight *factor, size_t width, double *out) {
     _Alignas(64) double room[HK_ROOM];
-    const hk_weight_rows rows = {out, s->n_rows, width, values_of(s, factor, room)};
+    static const double ones[HK_CHUNK] = {[0 ... HK_CHUNK - 1] = 1};
+    const hk_weight_rows rows = {out, s->n_rows, width,
+                                 hk_is_one(factor) ? ones : values_of(s, factor, room)};
     if (lie_in_rows(s)) {
         hk_slice slice = slice_of(s, &s->weights->column);
         if (s->chunk->path->copy_rows(&slice, s->n_weights, &rows))
@@ -96,7 +99,7 @@ bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
     const hk_column *regions = job->regions ? job->regions + layers->first_region : job->masks;
     tile->width = hk_row_width(layers->n_weights);
     size_t c = 0;
-    for (size_t row = 0; c < HK_TILE_CHUNKS && hk_chunk_next(chunk, job, stop); c++) {
+    for (size_t row = 0; c < tile->most_chunks && hk_chunk_next(chunk, job, stop); c++) {
         tile->chunks[c] = *chunk;
         source s = source_of(chunk, job, layers);
         read_rows(&s, &job->factor, tile->width, tile->rows + row * tile->width);
@@ -107,4 +110,27 @@ bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
     }
     tile->n_chunks = c;
     return c > 0;
+}
+
+void hk_expect_column(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_column *column,
+                      bool of_next) {
+    const hk_chunk *first = tile->chunks, *last = first + tile->n_chunks - 1;
+    size_t row = column->per_event ? first->first_event : first->first;
+    size_t n =
+        (column->per_event ? last->first_event + last->n_events : last->first + last->n) - row;
+    if (column->data && column->stride > 0)
+        hk_expect(ahead, hk_element(column, row + of_next * n), n * (size_t)column->stride);
+}
+
+void hk_expect_weights(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_job *job,
+                       const hk_layers *layers) {
+    const hk_weight *weights = job->weights + layers->first_weight;
+    hk_expect_column(ahead, tile, &job->factor.column, true);
+    for (size_t k = 0; k < layers->n_weights; k++) {
+        const hk_column *column = &weights[k].column;
+        /* The first column of a matrix brings the others of its rows. */
+        if (!k ||
+            (uintptr_t)column->data - (uintptr_t)weights->column.data >= (size_t)column->stride)
+            hk_expect_column(ahead, tile, column, true);
+    }
 }

@@ -19,17 +19,24 @@ typedef struct hk_layers {
 } hk_layers;
 
 typedef struct hk_entry_tile {
-    size_t n_chunks;
     hk_chunk chunks[HK_TILE_CHUNKS];
     /* Each entry's. The objects of an event share a row, unless some weight is per object. */
     uint32_t row_of[HK_TILE_CHUNKS][HK_ROOM];
     hk_bits regions[HK_TILE_REGIONS][HK_TILE_CHUNKS];
-    size_t width; /* of a row: its weights times the factor, and then zeros */
+    size_t most_chunks, n_chunks;
+    size_t width; /* of a row: its weights times the factor, and then padding */
     _Alignas(64) double rows[HK_WIDEST_ROW << HK_ROW_BITS];
 } hk_entry_tile;
 
 /* Steps the chunk on, through the next tile. False if there is nothing left before `stop`. */
 bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
                      const hk_layers *layers, size_t stop);
+
+/* Adds the rows of a column that this tile has or, roughly, that the next will have. */
+void hk_expect_column(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_column *column,
+                      bool of_next);
+/* Likewise for the next tile's weights and factor. */
+void hk_expect_weights(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_job *job,
+                       const hk_layers *layers);
 
 #endif

@@ -25,13 +25,20 @@ static hist_status bind(hist_t *h, const hist_input *input, hk_job *job, hk_reac
     return HIST_OK;
 }
 
+static bool have_same_weights(const hk_job *a, const hk_job *b) {
+    return a->stop == b->stop && a->stop_event == b->stop_event && hk_share_weights(a, b);
+}
+
 /* Before any job is bound, since this may move a histogram's cells. */
 static hist_status widen_exact_cells(hk_fill *fill) {
+    const hk_job *searched = NULL;
+    hk_weight_range weights;
     for (size_t i = 0; i < fill->n; i++) {
         const hk_job *job = &fill->jobs[i];
         if (job->cell_type != HK_EXACT_CELL)
             continue;
-        hk_weight_range weights = hk_cpu_weight_range(job, fill->call.options.threads);
+        if (!searched || !have_same_weights(searched, job))
+            weights = hk_cpu_weight_range(searched = job, fill->call.options.threads);
         hk_exact_range range = {0};
         hk_cover_weights(&range, weights.least, weights.most, job->stop * job->n_weights);
         HK_TRY(hk_widen(fill->requests[i].target->h->storage, &range));

@@ -158,7 +158,7 @@ def test_blocks_that_lie_apart(agree, rng, exact, n):
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("n", [1003, 20_001])
 @pytest.mark.parametrize("labels", ["ab", "abc", "abcd", "abcde", "abcdefghijk"])
-def test_weights_that_are_added_abreast(agree, rng, labels, n, dtype):
+def test_weights_in_any_layout_give_the_same_bits(agree, rng, labels, n, dtype):
     x, w = rng.normal(size=n), rng.uniform(1, 2, (n, len(labels))).astype(dtype)
     make = maker(hk.Regular(20, -2, 2), hk.Category())
     rows = agree(make, x, list(labels), weight=w)
@@ -292,7 +292,7 @@ def test_exact_weights_at_the_ends_of_their_classes(agree, rng, binades, n):
     assert not h.fill(x[::-1], weight=-w[::-1].astype(">f8")).values().any()
 
 
-def test_exact_slots_are_emptied_before_they_overflow():
+def test_accumulators_are_emptied_before_they_overflow():
     n, w = 2**22 + 2**20, math.nextafter(2**17, 0)
     h = hk.Hist(hk.Regular(1000, 0, 1), exact=True)
     h.fill(np.broadcast_to(0.0, n), weight=np.broadcast_to(-w, n), threads=1)

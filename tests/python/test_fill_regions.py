@@ -303,9 +303,14 @@ LISTS = hk.Jagged(ONES, np.array([0, 1, 1, 3]))
             "'a' and the weight 'b' differ in the number of objects",
         ),
         ("weight", lambda: np.ones((3, 2)), ValueError, "`weight` multiplies them all"),
-        ("weight", lambda: hk.Weights({"a": ONES}), TypeError, "category axis, not the weight"),
-        ("mask", lambda: hk.Masks({"a": TRUE}), TypeError, "category axis, not the mask"),
-        ("x", lambda: hk.Masks({"a": TRUE}), TypeError, "category axis, not axis 0"),
+        (
+            "weight",
+            lambda: hk.Weights({"a": ONES}),
+            TypeError,
+            "for a category axis, not the weight",
+        ),
+        ("mask", lambda: hk.Masks({"a": TRUE}), TypeError, "for a category axis, not the mask"),
+        ("x", lambda: hk.Masks({"a": TRUE}), TypeError, "for a category axis, not axis 0"),
     ],
 )
 def test_mistakes_name_the_member_and_change_nothing(fill, name, make, error, cause):

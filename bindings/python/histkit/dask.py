@@ -149,7 +149,7 @@ def _naming_weights(h: Fillable, coords: Sequence[Any], weight: Any) -> list[int
         width = 1 if _comes_from(weight, "dask_awkward") else weight.shape[1]
     else:
         column = Reader(LEGACY_STREAM).named(weight, "the weight")
-        if isinstance(column, bytes) or not (column.lists() or len(column.shape) > 1):
+        if isinstance(column, bytes) or not (column.jagged or len(column.shape) > 1):
             return []
         width = column.width
     if any(isinstance(x, Weights) for x in coords):

@@ -19,10 +19,12 @@ def in_axis_order(
     names: tuple[str, ...], given: Sequence[Any], named: Mapping[str, Any]
 ) -> Sequence[Any]:
     """One value for each axis, from those given by position, by name or in one mapping."""
-    if len(given) == 1 and is_mapping(given[0]):
+    if len(given) == 1 and hasattr(given[0], "keys") and is_mapping(given[0]):
         given, named = [], dict(**given[0], **named)
     if not named:
         return given
+    if not given and tuple(named) == names:  # a tenth off a fill of 1,000 entries
+        return [*named.values()]
     rest = names[len(given) :]
     if len(named) == len(rest):
         ordered = [*given]

@@ -13,7 +13,7 @@ from .arguments import role_of
 from .column import Column, Read, Span, check_vector, packed_as, unpacked
 from .jagged import DIFFERENT_EVENTS, Jagged, WithGaps, longest, padded, same_events
 from .members import Members
-from .weight_matrix import category_axes
+from .weight_matrix import has_categories
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -28,32 +28,44 @@ Extras = tuple[int, int, Span | None, Span | None]
 def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets: Any) -> Extras:
     """Turns `reads` into packed columns: the coordinates, the value, the weight and the masks."""
     n = len(reads) - 3
-    special: dict[int, Column] = {i: r for i, r in enumerate(reads) if type(r) is not bytes}
+    special: dict[int, Column] = {}
     lists = [] if offsets is None else [Jagged(None, offsets)]
-    for i, column in special.items():
-        _check(h, given, i, column, offsets is not None)
-        lists += column.lists()
-    at_offsets = 0
-    if lists:
-        at_offsets = reader.hold(_shared_offsets(reader, lists, special))
-    flat = c.HIST_PER_EVENT if lists else c.HIST_PER_ENTRY
-    divided = 0 if offsets is None else n + 1  # offsets= divides the coordinates and the value
     for i, read in enumerate(reads):
-        reads[i] = packed_as(special.get(i, read), c.HIST_PER_ENTRY if i < divided else flat)
+        if type(read) is Members:
+            if i >= n or not has_categories(h, i):
+                kind = type(read.given).__name__
+                raise TypeError(f"hk.{kind} is for a category axis, not {role_of(i, n)}")
+            special[i] = read
+            lists += read.lists
+        elif type(read) is not bytes:
+            _check(h, given, i, read, offsets is not None)
+            special[i] = read
+            lists += [read.jagged] if read.jagged else []
 
-    spans: dict[bool, Span] = {}
+    at_offsets, flat, divided = 0, c.HIST_PER_ENTRY, 0
+    if lists:
+        at_offsets, flat = _shared_offsets(reader, lists, special), c.HIST_PER_EVENT
+        divided = 0 if offsets is None else n + 1  # offsets= is for the coordinates and the value
+        for i in range(divided, n + 3):
+            if reads[i] and i not in special:
+                reads[i] = packed_as(reads[i], flat)
+
+    spans: dict[int, Span] = {}
     hiding: list[tuple[Column, int]] = []
     dictionaries = {}
     for i, column in special.items():
-        if isinstance(column, Members):
-            if column.are_regions in spans:
+        if type(column) is Members:
+            if column.per in spans:
                 raise ValueError(f"a fill takes at most one hk.{type(column.given).__name__}")
-            spans[column.are_regions] = column.span(flat, reader)
-            if missing := column.missing_in_all:
-                hiding.append((missing, flat))
-        elif column.hidden is not None:
-            hiding.append((column, c.HIST_PER_ENTRY if i < divided else flat))
-        if column.dictionary or (_holds_nothing(column) and i in category_axes(h, given[:n])):
+            reads[i], spans[column.per] = column.labels, column.span(flat, reader)
+            if column.missing_in_all:
+                hiding.append((column.missing_in_all, flat))
+            continue
+        per = c.HIST_PER_ENTRY if i < divided or column.jagged else flat
+        reads[i] = column.packed(per)
+        if column.hidden is not None:
+            hiding.append((column, per))
+        if column.dictionary or (_holds_nothing(column) and i < n and has_categories(h, i)):
             dictionaries[i] = column.dictionary or _NO_LABELS
     if hiding:
         reads[-1] += hiding_masks(hiding, reader)
@@ -61,7 +73,7 @@ def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets:
     if dictionaries:
         packed = b"".join([dictionaries.get(i, _NO_DICTIONARY) for i in range(n)])
         at_dictionaries = reader.hold(packed)
-    return at_offsets, at_dictionaries, spans.get(False), spans.get(True)
+    return at_offsets, at_dictionaries, spans.get(c.HIST_PER_WEIGHT), spans.get(c.HIST_PER_REGION)
 
 
 def _holds_nothing(column: Column) -> bool:
@@ -71,12 +83,7 @@ def _holds_nothing(column: Column) -> bool:
 
 def _check(h: Any, given: list[Any], i: int, column: Column, has_offsets: bool) -> None:
     n = len(given) - 3
-    if isinstance(column, Members):
-        if i not in category_axes(h, given[:n]):
-            kind = type(column.given).__name__
-            raise TypeError(f"hk.{kind} is the coordinate of a category axis, not {role_of(i, n)}")
-        return
-    if column.of_bytes and i not in category_axes(h, given[:n]):
+    if column.of_bytes and not (i < n and has_categories(h, i)):
         raise TypeError(f"{role_of(i, n)} holds bytes, but takes numbers")
     if column.dictionary and i >= n:
         raise TypeError(f"{role_of(i, n)} takes numbers, not strings")
@@ -86,8 +93,8 @@ def _check(h: Any, given: list[Any], i: int, column: Column, has_offsets: bool) 
         check_vector(column, given[i], role_of(i, n))
 
 
-def _shared_offsets(reader: Reader, lists: list[Jagged], columns: dict[int, Column]) -> bytes:
-    """They must agree, but where an event is missing: there the column is padded to match."""
+def _shared_offsets(reader: Reader, lists: list[Jagged], columns: dict[int, Column]) -> int:
+    """Their address. They must agree, but where an event is missing: that column is padded."""
     full = lists[0]
     if len(lists) > 1 and WithGaps in map(type, lists):
         full = longest(lists)
@@ -100,7 +107,7 @@ def _shared_offsets(reader: Reader, lists: list[Jagged], columns: dict[int, Colu
         for other in lists[1:]:
             if not same_events(full, other):
                 raise ValueError(DIFFERENT_EVENTS)
-    return _packed_offsets(reader, full.offsets)
+    return reader.hold(_packed_offsets(reader, full.offsets))
 
 
 def _packed_offsets(reader: Reader, offsets: Any) -> bytes:
@@ -110,7 +117,7 @@ def _packed_offsets(reader: Reader, offsets: Any) -> bytes:
     check_vector(read, offsets, "the offsets")
     if read.hidden is not None:
         raise ValueError("the offsets have masked values")
-    if read.dictionary or read.lists():
+    if type(read) is Members or read.dictionary or read.jagged:
         raise TypeError("the offsets must be integers")
     return read.packed(c.HIST_PER_ENTRY)
 

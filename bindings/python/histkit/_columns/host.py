@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._structs import COLUMN, HIST_F64, HIST_PER_CALL
+from .._structs import COLUMN, HIST_F64, HIST_PER_CALL, HIST_PER_ENTRY, HIST_REPEAT
 from .column import NUMPY_TYPES, Array, Nullable, Read, Unreadable, describe, unpacked
 from .jagged import holds_lists, join_lists
 from .labels import encode, encode_array, holds_text
@@ -29,7 +29,9 @@ def read_numpy(array: Array, reader: Reader) -> Read:
         address = addressof(_view_of(array))
     except (TypeError, ValueError):  # it is strided or read-only
         address = array.ctypes.data
-    return describe(address, array.shape, array.strides, code)
+    if len(strides := array.strides) == 1:  # as describe() would, but sooner
+        return _pack(address, len(array), strides[0] or HIST_REPEAT, code, HIST_PER_ENTRY)
+    return describe(address, array.shape, strides, code)
 
 
 def read_nullable(given: Nullable, reader: Reader) -> Read:

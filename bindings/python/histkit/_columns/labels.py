@@ -103,7 +103,7 @@ def read_string(label: str, reader: Reader) -> bytes:
     return column
 
 
-@functools.lru_cache(64)  # a fill of 1,000 entries with 9 weights takes 20% longer without
+@functools.lru_cache(64)  # a fill of 1,000 entries with 9 weights takes 26% longer without
 def label_column(labels: tuple[Any, ...], per: int) -> tuple[bytes, object]:
     """The hist_column of some strings or integers, and what owns their memory."""
     held: Any

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, reduce
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 class Members(Column):
     """The column of a set's labels, and behind it the set's own columns or its one matrix."""
 
+    shape = ()
+
     def __init__(self, given: ColumnSet, reads: list[Read], reader: Reader):
         self.given, self.reads = given, reads
         self.are_regions = isinstance(given, Masks)
@@ -28,14 +30,11 @@ class Members(Column):
         reader.kept.append(owner)
         self.special = {i: read for i, read in enumerate(reads) if isinstance(read, Column)}
         self.spans: dict[int, Span] = {}
-
-    def packed(self, per: int) -> bytes:
-        return self.labels
-
-    def lists(self) -> list[Jagged]:
-        """Without gaps, the members agree, and one stands for all."""
+        # Without gaps, the members agree, and one stands for all.
         lists = [column.jagged for column in self.special.values() if column.jagged]
-        return lists if WithGaps in map(type, lists) else lists[:1]
+        self.lists = lists if WithGaps in map(type, lists) else lists[:1]
+        self.jagged = lists[0] if lists else None
+        self.missing_in_all = self._missing_in_all()
 
     def padded(self, full: Jagged, reader: Reader) -> Members:
         reads = [*self.reads]
@@ -43,8 +42,7 @@ class Members(Column):
             reads[i] = column if column.jagged is None else padded(column, full, reader)
         return Members(self.given, reads, reader)
 
-    @cached_property
-    def missing_in_all(self) -> Column | None:
+    def _missing_in_all(self) -> Column | None:
         """A column whose `hidden` marks the entries that have none of the weights."""
         if self.are_regions or len(self.special) < len(self.reads):
             return None

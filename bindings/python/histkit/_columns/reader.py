@@ -67,6 +67,7 @@ def _reading_for(base: type) -> Reading | None:
     return _BY_CLASS.get(base) or _BY_PACKAGE.get(package)
 
 
+_NDARRAY = np.ndarray
 _NO_EXTRAS: Extras = 0, 0, None, None
 _pack_input, _INPUT_SIZE, _SIZE = c.INPUT.pack, c.INPUT_SIZE, c.COLUMN.size
 
@@ -133,34 +134,51 @@ class Reader:
         """The packed hist_input for a fill of `h`, valid while the reader lives."""
         given = [*coords, value, weight, mask]
         n = len(given) - 3
-        if weight is not None:
+        is_vector = type(weight) is _NDARRAY and weight.ndim == 1 and not weight.dtype.hasobject
+        if weight is not None and not is_vector:
             move_weights_to_axis(self, h, given, offsets is not None)
+
+        # An analysis makes hundreds of small fills for each chunk. This loop is `argument` without
+        # the calls, which with those that `read_numpy` spares would add 15% to such a fill.
         reads: list[Any] = []
-        plain = offsets is None
-        try:
-            for item in given:
-                read = b"" if item is None and len(reads) >= n else self.argument(item)
-                plain = plain and type(read) is bytes
-                reads.append(read)
-        except Unreadable as error:
-            raise error.about(role_of(len(reads), n)) from None
+        known, plain = self.known, offsets is None
+        for item in given:
+            if item is None and len(reads) >= n:
+                reads.append(b"")
+                continue
+            if (read := known.get(key := id(item))) is None:
+                try:
+                    read = (_READINGS.get(type(item)) or _find_reading(type(item)))(item, self)
+                except Unreadable as error:
+                    raise error.about(role_of(len(reads), n)) from None
+                known[key] = read
+            if type(read) is not bytes:
+                plain = False
+            reads.append(read)
+
         at_offsets, at_dictionaries, weights, regions = (
             _NO_EXTRAS if plain else arrange(self, h, given, reads, offsets)
         )
-        at_coords = self.hold(b"".join(reads))
+        columns = array("B", b"".join(reads))
+        self.kept.append((given, columns))
+        at_coords = columns.buffer_info()[0]
         at_value = at_coords + n * _SIZE
         at_weight = at_value + len(reads[n])
         n_weights = len(reads[-2]) // _SIZE
+        at_weights, n_varied = weights or (at_weight, n_weights)
+        at_regions, n_regions = regions or (0, 0)
         return _pack_input(
             _INPUT_SIZE,
             at_coords,
             n,
-            *(weights or (at_weight, n_weights)),
+            at_weights,
+            n_varied,
             at_weight + n_weights * _SIZE,
             len(reads[-1]) // _SIZE,
             at_offsets,
             at_value if reads[n] else 0,
             at_dictionaries,
-            *(regions or (0, 0)),
+            at_regions,
+            n_regions,
             at_weight if weights and n_weights else 0,
         )

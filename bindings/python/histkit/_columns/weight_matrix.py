@@ -18,10 +18,14 @@ if TYPE_CHECKING:
 _REMEDY = "give the weights' axis hk.Weights(weights, labels), and other labels as arrays"
 
 
+def has_categories(h: Any, i: int) -> bool:
+    """Whether the histogram, if there is one, has an axis i, and that is a category axis."""
+    return h is not None and h._flow_bins[i : i + 1] == (None,)
+
+
 def category_axes(h: Any, coords: Sequence[Any]) -> list[int]:
-    """The numbers of those coordinates that go to a category axis."""
-    flow = () if h is None else h._flow_bins
-    return [i for i in range(min(len(flow), len(coords))) if flow[i] is None]
+    """The numbers of those coordinates that go to one."""
+    return [i for i in range(len(coords)) if has_categories(h, i)]
 
 
 def listed_axes(h: Any, coords: Sequence[Any]) -> list[int]:
@@ -69,7 +73,7 @@ def _is_text(read: Any) -> bool:
 def _has_other_lists(reader: Reader, given: list[Any], axes: list[int]) -> bool:
     others = set(range(len(given))) - {*axes, len(given) - 2}
     reads = (reader.nth(given, i) for i in others if given[i] is not None)
-    return any(isinstance(read, Column) and read.lists() for read in reads)
+    return any(isinstance(read, Column) and read.jagged for read in reads)
 
 
 def _as_weights(reader: Reader, weight: Any, listed: Any) -> ColumnSet:

@@ -113,7 +113,9 @@ def _read_fill(reader: Reader, fill: Any) -> bytes:
     if not isinstance(fill, SEQUENCES) or not fill or not isinstance(fill[0], Fillable):
         raise TypeError("it must be a tuple that starts with a Hist")
     h, last = fill[0], fill[-1]
-    coords, named = (fill[1:-1], {**last}) if is_mapping(last) else (fill[1:], {})
+    coords, named = (
+        (fill[1:-1], {**last}) if type(last) is dict or is_mapping(last) else (fill[1:], {})
+    )
     weight, mask = named.pop("weight", None), named.pop("mask", None)
     offsets = named.pop("offsets", None)
     value = named.pop("value", None) if h._takes_value else None
