@@ -132,7 +132,7 @@ hist_status hist_file_try_open(const char *path, unsigned mode, hist_file_t **fi
 }
 
 static void close_handle(hist_file_t *file) {
-    if (file->handle)
+    if (file->format && file->handle)
         file->format->close(file->handle);
     file->handle = NULL;
 }

@@ -38,6 +38,8 @@ typedef struct hk_item {
 typedef struct hk_listing {
     hk_item *items;
     size_t n, capacity;
+    char *texts; /* the names and types, which move as items are added */
+    size_t text_bytes, text_capacity;
     int compression; /* the file's setting, if its format has one */
 } hk_listing;
 
@@ -45,8 +47,8 @@ bool hk_lies_below(const char *name, const char *directory);
 
 /* Copies the item, with its name and type. */
 hist_status hk_list_item(hk_listing *listing, hk_item item);
-/* Keeps the first n. */
-void hk_truncate_listing(hk_listing *listing, size_t n);
+/* Points the items at `texts`, which are a copy of what was at that address. */
+void hk_move_texts(hk_listing *listing, uintptr_t from);
 /* Leaves it zeroed. */
 void hk_free_listing(hk_listing *listing);
 

@@ -131,14 +131,10 @@ static void sort_without_repeats(hk_listing *list) {
     if (list->n)
         qsort(list->items, list->n, sizeof *list->items, compare_names);
     size_t kept = 0;
-    for (size_t i = 0; i < list->n; i++) {
-        hk_item item = list->items[i];
-        if (kept && compare_names(&item, &list->items[kept - 1]) == 0)
-            continue;
-        list->items[i] = list->items[kept];
-        list->items[kept++] = item;
-    }
-    hk_truncate_listing(list, kept);
+    for (size_t i = 0; i < list->n; i++)
+        if (!kept || compare_names(&list->items[i], &list->items[kept - 1]) != 0)
+            list->items[kept++] = list->items[i];
+    list->n = kept;
 }
 
 static hist_status select_all_of(hist_file_t *file, const char *const *patterns, size_t n) {

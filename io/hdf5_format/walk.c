@@ -219,7 +219,7 @@ static hist_status open_link(walk *w, hid_t parent, const char *name) {
     if (w->n_values > values || w->n_others == others)
         return HIST_OK;
     /* One name stands for all that is under it. */
-    hk_truncate_listing(w->listing, start);
+    w->listing->n = start;
     return note_other(w, "group");
 }
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_JOBS = 1024,
     FLAGS = HK_FORMAT_FLAGS | HIST_OVERWRITE | HIST_APPEND | HIST_SKIP_BAD | HIST_ONLY_HISTOGRAMS |
             HIST_NO_TREES | HIST_ALLOW_REPEATS | HIST_ISOLATE
 };
@@ -17,9 +16,9 @@ static hist_status take_options(hist_merge_options *options, const hist_merge_op
         return hk_fail(HIST_ERROR_VALUE,
                        "the tolerance is a fraction of a bin, from 0 to below 0.5, not %s",
                        hk_digits(options->tolerance).text);
-    if (options->jobs > MAX_JOBS)
+    if (options->jobs > HK_MAX_JOBS)
         return hk_fail(HIST_ERROR_VALUE, "%zu jobs are past the limit of %d", options->jobs,
-                       MAX_JOBS);
+                       HK_MAX_JOBS);
     if (options->compression < HIST_AS_FIRST_INPUT)
         return hk_fail(HIST_ERROR_VALUE, "%d is not a compression setting", options->compression);
     options->jobs = options->jobs ? options->jobs : 1;

@@ -10,6 +10,8 @@
 #include "io/merge/catalog.h"
 #include "io/merge/worker.h"
 
+enum { HK_MAX_JOBS = 1024 };
+
 typedef struct hk_input {
     const char *path;
     struct stat about; /* zeroed if it is missing */

@@ -1,6 +1,7 @@
 /* The passes of a merge. In each, every job reads all inputs and sums its own entries; then the
  * sums are written in the order of the catalog. Workers encode theirs, so compression is shared
  * too, and are forked anew for each pass, so all their memory is given back. */
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -83,14 +84,35 @@ static hist_status receive_sum(hk_worker *worker, hk_sum *sum) {
     return hk_receive(worker, sum->bytes, sum->n_bytes);
 }
 
+/* The first worker that has something to say, or has died; n_jobs if none has yet. */
+static size_t next_to_report(const pass *p, const bool *reported) {
+    struct pollfd sockets[HK_MAX_JOBS];
+    for (size_t job = 0; job < p->n_jobs; job++)
+        sockets[job] =
+            (struct pollfd){reported[job] ? -1 : p->workers[job].socket, .events = POLLIN};
+    poll(sockets, p->n_jobs, HK_WATCH_MILLISECONDS);
+    size_t job = 0;
+    while (job < p->n_jobs && !sockets[job].revents)
+        job++;
+    return job;
+}
+
 /* Gives the failure at the earliest input, which is the one that a single job would meet. */
 static hk_outcome await_workers(pass *p) {
-    const hk_merge *m = p->sums.m;
+    hk_merge *m = p->sums.m;
     hk_board *board = p->sums.board;
     hk_outcome earliest = {0};
     size_t earliest_input = SIZE_MAX;
-    char message[2048] = "";
-    for (size_t job = 0; job < p->n_jobs && !m->watch.stopped; job++) {
+    char message[HK_MESSAGE_BYTES] = "";
+    bool reported[HK_MAX_JOBS] = {0};
+    for (size_t left = p->n_jobs; left > 0;) {
+        if (m->watch.stopped || hk_ask_if_due(&m->watch))
+            return (hk_outcome){.status = hist_last_status()};
+        size_t job = next_to_report(p, reported);
+        if (job == p->n_jobs)
+            continue;
+        reported[job] = true;
+        left--;
         hk_outcome outcome = hk_receive_outcome(&p->workers[job]);
         size_t input = MIN(board->inputs_read[job], m->n_inputs - 1);
         if (!outcome.status || input >= earliest_input)

@@ -68,38 +68,30 @@ static void send_listings(hk_worker *self, void *context) {
         contents found = {0};
         hk_outcome outcome = list_here(s, input, &found);
         hk_send_outcome(self, outcome);
-        if (!outcome.status)
+        if (!outcome.status) {
             hk_send(self, &found, sizeof found);
-        for (size_t i = 0; !outcome.status && i < found.listing.n; i++) {
-            const hk_item *item = &found.listing.items[i];
-            hk_send(self, item, sizeof *item);
-            hk_send_text(self, item->name);
-            hk_send_text(self, item->type);
+            hk_send(self, found.listing.items, found.listing.n * sizeof(hk_item));
+            hk_send(self, found.listing.texts, found.listing.text_bytes);
         }
         hk_free_listing(&found.listing);
         hk_flush(self); /* so that a crash is blamed on the right input */
     }
 }
 
-static hist_status receive_item(hk_worker *worker, hk_listing *listing) {
-    hk_item item;
-    char *name = NULL, *type = NULL;
-    bool failed = hk_receive(worker, &item, sizeof item) || hk_receive_text(worker, &name) ||
-                  hk_receive_text(worker, &type);
-    item.name = name;
-    item.type = type;
-    hist_status status = failed ? hist_last_status() : hk_list_item(listing, item);
-    free(name);
-    free(type);
-    return status;
-}
-
 static hist_status receive_items(hk_worker *worker, contents *found) {
     contents theirs;
     HK_TRY(hk_receive(worker, &theirs, sizeof theirs));
-    *found = (contents){theirs.format, {.compression = theirs.listing.compression}};
-    for (size_t i = 0; i < theirs.listing.n; i++)
-        HK_TRY(receive_item(worker, &found->listing));
+    *found = theirs;
+    hk_listing *listing = &found->listing;
+    listing->capacity = listing->n;
+    listing->text_capacity = listing->text_bytes;
+    listing->items = hk_alloc(listing->n, sizeof(hk_item));
+    listing->texts = hk_alloc(listing->text_bytes, 1);
+    if (!listing->items || !listing->texts)
+        return HIST_ERROR_MEMORY;
+    HK_TRY(hk_receive(worker, listing->items, listing->n * sizeof(hk_item)));
+    HK_TRY(hk_receive(worker, listing->texts, listing->text_bytes));
+    hk_move_texts(listing, (uintptr_t)theirs.listing.texts);
     return HIST_OK;
 }
 

@@ -73,16 +73,10 @@ hist_status hk_send(void *self, const void *bytes, size_t n) {
     return HIST_OK;
 }
 
-void hk_send_text(hk_worker *self, const char *text) {
-    size_t length = strlen(text);
-    hk_send(self, &length, sizeof length);
-    hk_send(self, text, length);
-}
-
 void hk_send_outcome(hk_worker *self, hk_outcome outcome) {
-    hk_send(self, (int[]){(int)outcome.status, outcome.bad_input}, 2 * sizeof(int));
-    if (outcome.status)
-        hk_send_text(self, hist_last_error());
+    size_t length = outcome.status ? strlen(hist_last_error()) : 0;
+    hk_send(self, (size_t[]){outcome.status, outcome.bad_input, length}, 3 * sizeof length);
+    hk_send(self, hist_last_error(), length);
 }
 
 static _Noreturn void work(hk_worker *self, pid_t parent, hk_job *job, void *context) {
@@ -184,23 +178,13 @@ hist_status hk_receive(void *worker, void *bytes, size_t n) {
     return HIST_OK;
 }
 
-hist_status hk_receive_text(hk_worker *worker, char **text) {
-    size_t length;
-    *text = NULL;
-    HK_TRY(hk_receive(worker, &length, sizeof length));
-    *text = hk_alloc(length + 1, 1);
-    return *text ? hk_receive(worker, *text, length) : HIST_ERROR_MEMORY;
-}
-
 hk_outcome hk_receive_outcome(hk_worker *worker) {
-    int sent[2] = {0};
-    char *message = NULL;
-    hist_status status = hk_receive(worker, sent, sizeof sent);
-    if (!status && sent[0])
-        status = hk_receive_text(worker, &message);
-    hk_outcome outcome = {status, worker->crashed};
-    if (!status && sent[0])
-        outcome = (hk_outcome){hk_fail((hist_status)sent[0], "%s", message), sent[1]};
-    free(message);
-    return outcome;
+    size_t sent[3] = {0};
+    char message[HK_MESSAGE_BYTES];
+    if (hk_receive(worker, sent, sizeof sent) ||
+        hk_receive(worker, message, MIN(sent[2], sizeof message)))
+        return (hk_outcome){hist_last_status(), worker->crashed};
+    if (sent[0])
+        hk_record((hist_status)sent[0], "%.*s", (int)MIN(sent[2], sizeof message), message);
+    return (hk_outcome){(hist_status)sent[0], sent[1]};
 }

@@ -9,6 +9,8 @@
 
 #include "io/merge/watch.h"
 
+enum { HK_MESSAGE_BYTES = 2048 /* as the library keeps of a failure */ };
+
 typedef struct hk_worker {
     pid_t pid; /* 0 once it has ended */
     int socket;
@@ -33,7 +35,6 @@ void hk_end_worker(hk_worker *worker);
 
 /* Fits the callback of a sink. */
 hist_status hk_send(void *self, const void *bytes, size_t n);
-void hk_send_text(hk_worker *self, const char *text);
 void hk_send_outcome(hk_worker *self, hk_outcome outcome);
 void hk_flush(hk_worker *self);
 /* A message that is cut short cannot be taken back, so the worker ends unless this is HIST_OK. */
@@ -43,8 +44,6 @@ void hk_check_sent(hist_status status);
 
 /* Fits the callback of a source. */
 hist_status hk_receive(void *worker, void *bytes, size_t n);
-/* The caller frees *text, even on failure. */
-hist_status hk_receive_text(hk_worker *worker, char **text);
 hk_outcome hk_receive_outcome(hk_worker *worker);
 
 #endif
