@@ -45,13 +45,13 @@ def draw_fills(ax, rows, unit):
 
 
 def draw_merges(ax, rows):
-    title = next(iter(rows[0]))
-    chosen = [row for row in rows if re.match(r"hadd|histkit -j \d, fhist", row[title])]
-    names = [row[title].removesuffix(", fhist") for row in chosen]
-    seconds = [float(row["Cost"].split()[0]) for row in chosen]
+    names = ["hadd", "histkit", "hadd -j 2", "histkit -j 2"]
+    seconds = [float(rows[0][name].split()[0]) for name in names]
     colours = ["C0" if name.startswith("histkit") else "C1" for name in names]
     ax.bar_label(ax.barh(names, seconds, 0.4, color=colours), padding=3, fontsize=7)
-    ax.set(title=f"Merging\n{title}", xlabel="seconds")
+    ax.set(
+        title=f"Merging ROOT files\n{rows[0]['Files x histograms']} histograms", xlabel="seconds"
+    )
 
 
 def main():
@@ -61,7 +61,7 @@ def main():
     arguments = parser.parse_args()
     panels = {}
     for rows in filter(None, read_tables(arguments.tables.read_text(encoding="utf-8"))):
-        for heading in (*FILL_PANELS, "Cost"):
+        for heading in (*FILL_PANELS, "hadd -j 2"):
             if heading in rows[0]:
                 panels.setdefault(heading, rows)
     figure = plt.figure(figsize=(4.2 * len(panels), 4.4), layout="constrained")
