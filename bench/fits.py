@@ -10,6 +10,9 @@ from common import BUILD, new_parser, peer, race, regular, repeated, row, table,
 import histkit as hk
 
 ENTRIES = 10**5, 10**6, 10**7, 10**8
+PARSER = new_parser(__doc__, "parts 'cpu', 'lookups' and 'sums ENTRIES BINS'")
+PARSER.add_argument("--quick", action="store_true", help="skip the sums of 10^8 entries")
+ARGS, _ = PARSER.parse_known_args()
 BINS = (100,), (50, 40), (250, 200), (1000, 1000)
 
 
@@ -68,10 +71,10 @@ def index_add(torch, h, coords, w):
     return call, [array.view(shape)[(slice(1, -1),) * h.ndim] for array in sums]
 
 
-def sum_row(cp, torch, read_only, h, coords, binned, dtype):
+def sum_row(cp, torch, read_only, h, coords, binned, order, dtype):
     n = len(coords[0])
     w = cp.random.default_rng(9).random(n, dtype) + 0.5
-    in_order, out = w[binned.order], (cp.empty(h.shape), cp.empty(h.shape))
+    in_order, out = w[order], (cp.empty(h.shape), cp.empty(h.shape))
     theirs, their_sums = index_add(torch, h, coords, w)
     calls = {
         "torch": theirs,
@@ -101,15 +104,18 @@ def sums_on_gpu(cp):
         *("Entries, bins, weights", "prebin, ms", "index_add_, µs", "sum, µs", "Ahead; target 2x"),
         *("Ordered (without out=), µs", "Of the read ceiling", "Target"),
     )
-    for n in ENTRIES:
+    for n in ENTRIES[:3] if ARGS.quick else ENTRIES:
         for nbins in BINS:
+            if not ARGS.only.search(f"sums {n} {np.prod(nbins)}"):
+                continue
             h, rng = hk.Hist(*regular(*nbins)), cp.random.default_rng(1)
             coords = [rng.standard_normal(n, "float32") for _ in nbins]
             start = time.perf_counter()
             binned = h.prebin(*coords)
             setup = f"{(time.perf_counter() - start) * 1e3:,.0f}"
+            order = cp.asarray(binned.order)
             for dtype in ("float32", "float64"):
-                cells = sum_row(cp, torch, read_only, h, coords, binned, dtype)
+                cells = sum_row(cp, torch, read_only, h, coords, binned, order, dtype)
                 row(f"{n:,}, {np.prod(nbins):,}, {dtype}", setup, *cells)
 
 
@@ -151,10 +157,9 @@ def lookups_on_gpu(cp):
 
 
 if __name__ == "__main__":
-    only = new_parser(__doc__, "parts cpu, sums and lookups").parse_known_args()[0].only
-    if only.search("cpu"):
+    if ARGS.only.search("cpu"):
         on_one_core()
     if hk.cuda_available() and (cupy := peer("cupy")):
-        for part, run in {"sums": sums_on_gpu, "lookups": lookups_on_gpu}.items():
-            if only.search(part):
-                run(cupy)
+        if ARGS.only.search("lookups"):
+            lookups_on_gpu(cupy)
+        sums_on_gpu(cupy)

@@ -7,6 +7,9 @@
 
 struct AnyType {};
 
+/* Where bins are many, whole warps have no more than this for each lane, and skip the rest. */
+constexpr int FEW_ITEMS = 4;
+
 static __device__ __noinline__ double read_any_number(const char *at, unsigned type) {
     return hk_read_double(at, type);
 }
@@ -29,9 +32,8 @@ struct Share {
     __device__ uint32_t item(int u) const { return first + u * lanes; }
 };
 
-template <typename T, bool GATHERS>
+template <typename T, bool GATHERS, int N>
 static __device__ hk_cell sum_weights(Share share, const uint32_t *rows, const hk_reweighting &r) {
-    constexpr int N = HK_LANE_ITEMS;
     uint32_t row[N];
     decltype(load<T>(r, 0)) w[N];
     /* The rows are read once, and must not push the weights out of the cache. */
@@ -77,12 +79,14 @@ static __global__ void __launch_bounds__(HK_SEGMENT_THREADS)
     const uint32_t to = r.flow ? segment.cell : segment.visible;
     const Share share = {segment.first + rank, lanes, to == HK_NOWHERE ? 0 : int(segment.n - rank)};
 
+    const uint32_t *rows = r.weight.per_event ? arrays.events : arrays.entries;
     hk_cell sum;
     if constexpr (std::is_same_v<T, hk_cell>)
         sum = sum_partials(share, arrays.partials);
+    else if (__any_sync(ALL_LANES, share.has(FEW_ITEMS)))
+        sum = sum_weights<T, GATHERS, HK_LANE_ITEMS>(share, rows, r);
     else
-        sum =
-            sum_weights<T, GATHERS>(share, r.weight.per_event ? arrays.events : arrays.entries, r);
+        sum = sum_weights<T, GATHERS, FEW_ITEMS>(share, rows, r);
     for (unsigned distance = lanes / 2; distance; distance /= 2) {
         sum.count += __shfl_xor_sync(ALL_LANES, sum.count, distance);
         sum.sumw2 += __shfl_xor_sync(ALL_LANES, sum.sumw2, distance);

@@ -16,6 +16,7 @@ from .. import _lib
 from .. import _structs as c
 from .._arguments import type_name
 from .._columns.arguments import SEQUENCES, in_axis_order
+from .._columns.column import Unreadable
 from .._columns.device import ON_HOST, stream_handle
 from .._columns.reader import Reader
 from .._device_counts import DeviceCounts
@@ -47,7 +48,10 @@ class _Layout:
     def address_of(self, out: Any, reader: Reader, on_gpu: bool) -> int:
         """That of a writable array which has this layout."""
         _check_writable(out, on_gpu)
-        read = reader.named(out, "out")
+        try:
+            read = reader.read(out)
+        except Unreadable as error:
+            raise error.about("out") from None
         shape: Sequence[int]
         strides: Sequence[int]
         if isinstance(read, bytes):
@@ -143,7 +147,9 @@ class Binned:
         else:
             raise TypeError("out must be a pair of arrays, for the values and the variances")
         flags = (_lib.HIST_FLOW if flow else 0) | (HIST_ORDERED if ordered else 0)
-        options = fill_options(reader, None, gpu=False, threads=threads, wait=wait)
+        options = None
+        if threads is not None or stream is not None or not wait:
+            options = fill_options(reader, None, gpu=False, threads=threads, wait=wait)
         if _sum(self._handle, column, sumw, sumw2, layout.size, flags, options):
             _lib.fail()
         if self._in_flight and (wait or len(self._in_flight) >= _MOST_IN_FLIGHT):
