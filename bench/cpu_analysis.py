@@ -9,7 +9,7 @@ import time
 from typing import NamedTuple
 
 import numpy as np
-from common import peer, race, row, table, verdict
+from common import peer, row, table, verdict
 from cpu_sweep import ARGS, least_times
 
 import histkit as hk
@@ -132,11 +132,13 @@ def summarise(name, found, target):
 
 def two_threads(shape, pool):
     analysis = Analysis(shape, pool)
-    start = time.perf_counter()
-    analysis.fill()
-    rounds = int(np.clip(1 / (time.perf_counter() - start), 5, 25))
-    times = race({"one": analysis.fill, "two": lambda: analysis.fill(2)}, rounds)
-    efficiency = times["one"] / times["two"] / 2
+    times, stop = {1: np.inf, 2: np.inf}, time.perf_counter() + 2
+    while time.perf_counter() < stop:  # the least time, from a moment when both cores were free
+        for threads in times:
+            start = time.perf_counter()
+            analysis.fill(threads)
+            times[threads] = min(times[threads], time.perf_counter() - start)
+    efficiency = times[1] / times[2] / 2
     row(str(shape), f"{efficiency:.0%}", verdict("80%", efficiency >= 0.8))
 
 

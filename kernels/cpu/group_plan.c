@@ -12,6 +12,7 @@ enum {
     MOST_REGION_BYTES = 32 << 20, /* beyond which a member has none; its places then fit too */
     ADDS_PER_ROW = 2,             /* fewer for each cell do not repay private sums */
     FEW_CELLS = 16,               /* so few get several copies */
+    SHORT_FILL = 1 << 15,         /* entries */
     EVEN_TASKS = 8                /* for each thread, so that one more or less hardly shows */
 };
 
@@ -133,8 +134,10 @@ static size_t count_parts(const hk_group *g, size_t tasks) {
     for (const hk_group_member *m = g->first; m; m = m->next)
         if (m->type == HK_ACCUMULATORS)
             parts = divided_up(job->stop - job->first, HK_SAFE_ADDS);
-    if (tasks * parts < EVEN_TASKS * g->threads)
-        parts = divided_up(parts, g->threads) * g->threads;
+    /* Each part has bins to merge, so a short fill trusts that its tasks are equal. */
+    size_t equal = job->stop - job->first < SHORT_FILL ? tasks : 1;
+    while (tasks * parts < EVEN_TASKS * g->threads && equal * parts % g->threads)
+        parts++;
     return parts;
 }
 
