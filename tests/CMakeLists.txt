@@ -34,6 +34,7 @@ foreach(source IN LISTS c_tests)
   set_tests_properties(c/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
+target_compile_definitions(test_root_damage PRIVATE ROOT_FILES="${CMAKE_CURRENT_SOURCE_DIR}/root/files")
 target_sources(test_allocation PRIVATE c/failing_malloc.c)
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=tsearch,--wrap=free)

@@ -2,6 +2,7 @@
  * the lowest first. */
 #include "io/root/compression.h"
 
+#include <errno.h>
 #include <libdeflate.h>
 #include <lz4.h>
 #include <lz4hc.h>
@@ -170,8 +171,10 @@ hist_status hk_root_decompress(hk_span payload, size_t n, hk_buffer *scratch, hk
         HK_TRY(find_codec(header.bytes, &with));
         hk_span block = hk_next_bytes(&in, load_size(header.bytes + 3));
         size = load_size(header.bytes + 6);
-        if (in.overrun || !size || size > n - done || with->unpack(block, out + done, size) != size)
-            return hk_damaged("a record cannot be decompressed");
+        errno = 0;
+ if (in.overrun || !size || size > n - done || with->unpack(block, out + done, size) != size)
+            return errno == ENOMEM ? hk_fail(HIST_ERROR_MEMORY, "out of memory to decompress")
+                                   : hk_damaged("a record cannot be decompressed");
     }
     *plain = hk_span_of(scratch);
     return HIST_OK;

@@ -256,6 +256,21 @@ TEST(files) {
 }
 
 /* Skipping bad inputs must not skip one for lack of memory. */
+/* A ROOT file has the time in it, so none is left for the sweep to compare. */
+static hist_status through_root_files(void) {
+    const hist_merge_options options = {.size = sizeof options, .flags = HIST_ALLOW_REPEATS};
+    bool failed = hist_save(mixed, "new.root", "a/b") || hist_save(profile, "new.root", "p") ||
+                  hist_merge_files("sum.root", STRINGS("new.root", "new.root"), 2, &options);
+    made = failed ? NULL : hist_load("sum.root", "p/b/1");
+    unlink("new.root");
+    unlink("sum.root");
+    return made ? HIST_OK : hist_last_status();
+}
+
+TEST(root_files) {
+    SWEEP(through_root_files());
+}
+
 TEST(merges) {
     hist_merge_options options = {.size = sizeof options, .flags = HIST_SKIP_BAD | HIST_OVERWRITE};
     SWEEP(hist_merge_files("old.h5", STRINGS("uhi.h5", "wider.h5"), 2, &options));
@@ -275,7 +290,8 @@ int main(void) {
         cmocka_unit_test(exact_sums),
         cmocka_unit_test(profiles),
         cmocka_unit_test(files),
-        cmocka_unit_test(merges),
+        cmocka_unit_test(root_files),
+cmocka_unit_test(merges),
     };
     return cmocka_run_group_tests(tests, write_inputs, leave_scratch);
 }
