@@ -16,8 +16,11 @@ hk_item_kind hk_root_kind_of(const char *class_name) {
                                         "TF3",    "TCanvas",    NULL};
     static const char *const TREES[] = {"TTree", "TNtuple", "TNtupleD", "TChain", NULL};
     const hk_tclass *class = hk_root_find_class(class_name);
-    if (class && class->kind != HK_TNAMED && class->kind != HK_TSTREAMER)
-        return class->kind == HK_TPARAMETER ? HK_NUMBER : HK_HISTOGRAM;
+    hk_tkind kind = class ? class->kind : HK_TOPAQUE;
+    if (kind == HK_THISTOGRAM || kind == HK_TEFFICIENCY || kind == HK_TLIST)
+        return HK_HISTOGRAM;
+    if (kind == HK_TPARAMETER)
+        return HK_NUMBER;
     return is_one_of(class_name, DIRECTORIES) ? HK_DIRECTORY
            : is_one_of(class_name, NOTES)     ? HK_NOTE
            : is_one_of(class_name, TREES)     ? HK_TREE

@@ -106,6 +106,17 @@ const hk_tclass HK_TCLASSES[HK_N_TCLASSES] = {
                   NUMBER("fTitleFont", SHORT, title_font))),
 
 #undef HOLDER
+#define HOLDER hk_tchanged_label
+    CLASS(TAttText, 2, 1, 738788050,
+          MEMBERS(NUMBER("fTextAngle", FLOAT, angle), NUMBER("fTextSize", FLOAT, size),
+                  NUMBER("fTextAlign", SHORT, alignment), NUMBER("fTextColor", SHORT, color),
+                  NUMBER("fTextFont", SHORT, font))),
+    CLASS(TAxisModLab, 4, 1, 705196096,
+          MEMBERS(BASE(TObject, object), BASE(TAttText, object), NUMBER("fLabNum", INT, number),
+                  LATER(4, "fLabValue", DOUBLE, value), STRING("fLabText", object.title)),
+          HK_TCHANGED_LABEL),
+
+#undef HOLDER
 #define HOLDER hk_taxis
     CLASS(TAxis, 10, 6, 1514761840,
           MEMBERS(BASE(TNamed, object), BASE(TAttAxis, style),

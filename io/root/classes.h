@@ -41,6 +41,7 @@ typedef enum hk_tkind {
     HK_TPARAMETER,
     HK_TLIST,
     HK_TSTREAMER,
+    HK_TCHANGED_LABEL,
     HK_TOPAQUE
 } hk_tkind;
 
@@ -79,7 +80,8 @@ typedef struct hk_tclass {
 typedef enum hk_tclass_id {
     HK_TObject, HK_TNamed, HK_TObjString, HK_TList, HK_THashList, HK_TObjArray, HK_TStreamerInfo,
     HK_TArrayC, HK_TArrayS, HK_TArrayI, HK_TArrayL64, HK_TArrayF, HK_TArrayD,
-    HK_TAttLine, HK_TAttFill, HK_TAttMarker, HK_TAttAxis, HK_TAtt3D, HK_TAxis,
+    HK_TAttLine, HK_TAttFill, HK_TAttMarker, HK_TAttAxis, HK_TAtt3D, HK_TAttText,
+    HK_TAxisModLab, HK_TAxis,
     HK_TH1, HK_TH1C, HK_TH1S, HK_TH1I, HK_TH1L, HK_TH1F, HK_TH1D,
     HK_TH2, HK_TH2C, HK_TH2S, HK_TH2I, HK_TH2L, HK_TH2F, HK_TH2D,
     HK_TH3, HK_TH3C, HK_TH3S, HK_TH3I, HK_TH3L, HK_TH3F, HK_TH3D,

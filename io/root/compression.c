@@ -7,6 +7,7 @@
 #include <lz4.h>
 #include <lz4hc.h>
 #include <lzma.h>
+#include <stdatomic.h>
 #include <sys/param.h>
 #include <xxhash.h>
 #include <zstd.h>
@@ -15,6 +16,7 @@ enum {
     BLOCK_HEADER = 9,
     LARGEST_BLOCK = 0xffffff,
     LARGEST_PLAIN = 256, /* as in ROOT, payloads up to this are not worth compressing */
+    HIGHEST_LEVEL = 9,
     LZ4_CHECKSUM = 8,
     LZMA_MEMORY = 1 << 27 /* twice what its highest level needs */
 };
@@ -26,10 +28,15 @@ typedef struct codec {
     size_t (*unpack)(hk_span in, uint8_t *out, size_t room);
 } codec;
 
+/* Setting up a compressor takes a quarter as long as using it on a small record, so the last one
+ * is kept. A thread takes it for the time of a call. */
+static _Atomic(struct libdeflate_compressor *) spare_compressors[HIGHEST_LEVEL + 1];
+
 static size_t pack_zlib(hk_span in, uint8_t *out, size_t room, int level) {
-    struct libdeflate_compressor *state = libdeflate_alloc_compressor(level);
+    struct libdeflate_compressor *state = atomic_exchange(&spare_compressors[level], NULL);
+    state = state ? state : libdeflate_alloc_compressor(level);
     size_t n = state ? libdeflate_zlib_compress(state, in.bytes, in.n, out, room) : 0;
-    libdeflate_free_compressor(state);
+    libdeflate_free_compressor(atomic_exchange(&spare_compressors[level], state));
     return n;
 }
 
@@ -127,7 +134,7 @@ static size_t pack_blocks(const codec *with, int level, hk_span plain, uint8_t *
 }
 
 hist_status hk_root_compress(hk_span plain, int setting, hk_buffer *out) {
-    int algorithm = setting / 100, level = MIN(setting % 100, 9);
+    int algorithm = setting / 100, level = MIN(setting % 100, HIGHEST_LEVEL);
     const codec *with = &CODECS[algorithm == 2   ? LZMA
                                 : algorithm == 4 ? LZ4
                                 : algorithm == 5 ? ZSTD
@@ -172,7 +179,7 @@ hist_status hk_root_decompress(hk_span payload, size_t n, hk_buffer *scratch, hk
         hk_span block = hk_next_bytes(&in, load_size(header.bytes + 3));
         size = load_size(header.bytes + 6);
         errno = 0;
- if (in.overrun || !size || size > n - done || with->unpack(block, out + done, size) != size)
+        if (in.overrun || !size || size > n - done || with->unpack(block, out + done, size) != size)
             return errno == ENOMEM ? hk_fail(HIST_ERROR_MEMORY, "out of memory to decompress")
                                    : hk_damaged("a record cannot be decompressed");
     }

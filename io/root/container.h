@@ -14,17 +14,19 @@ enum { HK_DEEPEST_DIRECTORY = 100, HK_LAST_CYCLE = INT16_MAX, HK_LONG_FILE = 100
 
 /* A name in a directory. */
 typedef struct hk_tentry {
-    char *name;    /* as part of a path: "/" is %2F, and the empty name is % */
     hk_tkey *keys; /* its cycles, the latest first */
     size_t n_keys;
     struct hk_tdirectory *parent;
     struct hk_tdirectory *inside; /* what it holds, once that is read */
     size_t position;              /* for a member of a list, which is an entry with no record */
+    hk_tkey only_key;             /* where `keys` points until there are two */
+    char name[];                  /* as part of a path: "/" is %2F, and the empty name is % */
 } hk_tentry;
 
 typedef struct hk_tdirectory {
     hk_tentry **entries; /* in the file's order */
     size_t n;
+    uint32_t *hashes; /* of their names, side by side, so that a search rarely touches an entry */
     hk_hash_index index;
     hk_tentry *owner; /* NULL for the top */
     int depth;
@@ -70,6 +72,8 @@ bool hk_root_is_directory(const hk_tkey *key);
 /* By a part of a path, or by the name in a key. Both give NULL if there is none. */
 hk_tentry *hk_root_find_entry(const hk_tdirectory *directory, const char *name, size_t length);
 hk_tentry *hk_root_find_name(const hk_tdirectory *directory, const char *name);
+/* For n names in all, which is faster than growing to them. */
+hist_status hk_root_reserve(hk_tdirectory *directory, size_t n);
 /* Takes over the key, even if it fails. It goes last among the cycles of its name. */
 hist_status hk_root_add_key(hk_tdirectory *directory, hk_tkey *key, hk_tentry **entry);
 void hk_root_sort_cycles(hk_tentry *entry);

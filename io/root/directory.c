@@ -25,8 +25,8 @@ void hk_root_clear_entry(hk_tentry *entry) {
 
 static void free_entry(hk_tentry *entry) {
     hk_root_clear_entry(entry);
-    free(entry->keys);
-    free(entry->name);
+    if (entry->keys != &entry->only_key)
+        free(entry->keys);
     free(entry);
 }
 
@@ -36,6 +36,7 @@ void hk_root_free_directory(hk_tdirectory *directory) {
     for (size_t i = 0; i < directory->n; i++)
         free_entry(directory->entries[i]);
     free(directory->entries);
+    free(directory->hashes);
     free(directory->index.slots);
     free(directory);
 }
@@ -45,32 +46,49 @@ bool hk_root_is_directory(const hk_tkey *key) {
            strcmp(key->class_name, "TDirectoryFile") == 0;
 }
 
+static bool is_path_part(const char *name) {
+    return *name && !strchr(name, '/');
+}
+
 static char *path_part(const char *name) {
-    if (!strchr(name, '/'))
-        return hk_strdup(*name ? name : "%");
+    if (!*name)
+        return hk_strdup("%");
     char *part = hk_alloc(3 * strlen(name) + 1, 1);
     for (char *at = part; part && *name; name++)
         at = *name == '/' ? mempcpy(at, "%2F", 3) : mempcpy(at, name, 1);
     return part;
 }
 
+typedef struct hashed_name {
+    hk_span text;
+    uint32_t hash;
+} hashed_name;
+
+static hashed_name hashed(const char *name, size_t length) {
+    return (hashed_name){{(const uint8_t *)name, length}, (uint32_t)XXH3_64bits(name, length)};
+}
+
 static uint64_t hash_of(const void *directory, size_t i) {
-    const char *name = ((const hk_tdirectory *)directory)->entries[i]->name;
-    return XXH3_64bits(name, strlen(name));
+    return ((const hk_tdirectory *)directory)->hashes[i];
 }
 
-static bool has_name(const void *directory, size_t i, const void *name) {
-    return hk_span_is(*(const hk_span *)name, ((const hk_tdirectory *)directory)->entries[i]->name);
+static bool has_name(const void *directory, size_t i, const void *wanted) {
+    const hashed_name *name = wanted;
+    return hash_of(directory, i) == name->hash &&
+           hk_span_is(name->text, ((const hk_tdirectory *)directory)->entries[i]->name);
 }
 
-hk_tentry *hk_root_find_entry(const hk_tdirectory *directory, const char *name, size_t length) {
-    ptrdiff_t i = hk_index_find(&directory->index, XXH3_64bits(name, length), has_name, directory,
-                                &(hk_span){(const uint8_t *)name, length});
+static hk_tentry *find(const hk_tdirectory *directory, hashed_name name) {
+    ptrdiff_t i = hk_index_find(&directory->index, name.hash, has_name, directory, &name);
     return i < 0 ? NULL : directory->entries[i];
 }
 
+hk_tentry *hk_root_find_entry(const hk_tdirectory *directory, const char *name, size_t length) {
+    return find(directory, hashed(name, length));
+}
+
 hk_tentry *hk_root_find_name(const hk_tdirectory *directory, const char *name) {
-    if (*name && !strchr(name, '/'))
+    if (is_path_part(name))
         return hk_root_find_entry(directory, name, strlen(name));
     char *part = path_part(name);
     hk_tentry *entry = part ? hk_root_find_entry(directory, part, strlen(part)) : NULL;
@@ -78,41 +96,53 @@ hk_tentry *hk_root_find_name(const hk_tdirectory *directory, const char *name) {
     return entry;
 }
 
-/* Takes over the name. */
-static hist_status add_entry(hk_tdirectory *directory, char *name, hk_tentry **added) {
-    size_t n = directory->n;
-    *added = hk_alloc(1, sizeof **added);
-    if (!*added || hk_root_make_room(&directory->entries, n, sizeof *added) ||
-        hk_index_reserve(&directory->index, n + 1, hash_of, directory, n)) {
-        free(*added);
-        free(name);
+hist_status hk_root_reserve(hk_tdirectory *directory, size_t n) {
+    return hk_index_reserve(&directory->index, n, hash_of, directory, directory->n);
+}
+
+static hist_status find_or_add(hk_tdirectory *directory, const char *name, hk_tentry **added) {
+    size_t n = directory->n, size = strlen(name) + 1;
+    hashed_name wanted = hashed(name, size - 1);
+    *added = find(directory, wanted);
+    if (*added)
+        return HIST_OK;
+    HK_TRY(hk_root_make_room(&directory->hashes, n, sizeof wanted.hash));
+    HK_TRY(hk_root_make_room(&directory->entries, n, sizeof *added));
+    HK_TRY(hk_root_reserve(directory, n + 1));
+    hk_tentry *entry = *added = hk_alloc(1, sizeof *entry + size);
+    if (!entry)
         return HIST_ERROR_MEMORY;
-    }
-    **added = (hk_tentry){.name = name, .parent = directory};
-    directory->entries[directory->n++] = *added;
-    hk_index_add(&directory->index, hash_of(directory, n), n);
+    entry->keys = &entry->only_key;
+    entry->parent = directory;
+    memcpy(entry->name, name, size);
+    directory->entries[directory->n++] = entry;
+    directory->hashes[n] = wanted.hash;
+    hk_index_add(&directory->index, wanted.hash, n);
     return HIST_OK;
 }
 
-static hist_status add_key(hk_tdirectory *directory, const hk_tkey *key, hk_tentry **entry) {
-    char *name = path_part(key->name);
-    if (!name)
-        return HIST_ERROR_MEMORY;
-    *entry = hk_root_find_entry(directory, name, strlen(name));
-    if (*entry)
-        free(name);
-    else
-        HK_TRY(add_entry(directory, name, entry));
-    if ((*entry)->n_keys && strcmp((*entry)->keys->name, key->name) != 0)
+static hist_status add_cycle(hk_tentry *entry, const hk_tkey *key) {
+    if (entry->n_keys && strcmp(entry->keys->name, key->name) != 0)
         return hk_fail(HIST_ERROR_FORMAT, "the names \"%s\" and \"%s\" give the same path",
-                       (*entry)->keys->name, key->name);
-    HK_TRY(hk_root_make_room(&(*entry)->keys, (*entry)->n_keys, sizeof *key));
-    (*entry)->keys[(*entry)->n_keys++] = *key;
+                       entry->keys->name, key->name);
+    if (entry->n_keys) {
+        bool moves_out = entry->keys == &entry->only_key;
+        hk_tkey *keys = moves_out ? NULL : entry->keys;
+        HK_TRY(hk_root_make_room(&keys, entry->n_keys, sizeof *key));
+        if (moves_out)
+            *keys = entry->only_key;
+        entry->keys = keys;
+    }
+    entry->keys[entry->n_keys++] = *key;
     return HIST_OK;
 }
 
 hist_status hk_root_add_key(hk_tdirectory *directory, hk_tkey *key, hk_tentry **entry) {
-    hist_status status = add_key(directory, key, entry);
+    char *escaped = is_path_part(key->name) ? NULL : path_part(key->name);
+    const char *name = is_path_part(key->name) ? key->name : escaped;
+    hist_status status = name ? find_or_add(directory, name, entry) : HIST_ERROR_MEMORY;
+    status = status ? status : add_cycle(*entry, key);
+    free(escaped);
     if (status)
         hk_root_free_key(key);
     return status;

@@ -12,14 +12,6 @@ uint64_t hk_th1_hash_bins(const hk_th1 *h) {
     return hash;
 }
 
-void hk_th1_drop_attachments(hk_th1 *h) {
-    hk_root_clear_list(&h->functions);
-    for (size_t a = 0; a < 3; a++) {
-        hk_root_free(h->axes[a].changed_labels);
-        h->axes[a].changed_labels = NULL;
-    }
-}
-
 hist_status hk_root_keep_form(hist_t *h, hk_root_form form) {
     hk_buffer out = {0};
     hk_append_be(&out, form.hash, 8);
@@ -27,7 +19,7 @@ hist_status hk_root_keep_form(hist_t *h, hk_root_form form) {
     hk_append_string(&out, form.key_name);
     for (size_t i = 0; i < HK_N_TARRAYS; i++)
         hk_root_clear_array(&form.was->arrays[i]);
-    hk_th1_drop_attachments(form.was);
+    hk_root_clear_list(&form.was->functions); /* their classes would need streamer records */
     hist_status status = hk_root_encode(&form.was->object, 0, &out, NULL);
     status = status ? status : hk_resize(&out.bytes, out.n, 1);
     h->root_form = out.bytes;
@@ -54,7 +46,7 @@ hist_status hk_root_form_of(const hist_t *h, hk_root_form *form) {
     if (!form->key_name)
         return HIST_ERROR_MEMORY;
     memcpy(form->key_name, name.bytes, name.n);
-    return HIST_OK;
+    return hk_th1_check_axes(form->was);
 }
 
 void hk_root_free_form(hk_root_form *form) {

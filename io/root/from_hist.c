@@ -147,7 +147,7 @@ static hist_status set_labels(hk_taxis *to, const hist_axis_t *axis) {
 static hist_status set_axis(hk_taxis *to, size_t number, const hist_axis_t *axis, bool loaded,
                             bool *changed) {
     hist_axis_t *was = NULL;
-    if (loaded && to->nbins > 0 && (size_t)to->nbins <= HIST_MAX_BINS) {
+    if (loaded) {
         /* With its underflow filled it stays numeric. */
         bool *filled = hk_alloc((size_t)to->nbins + 2, sizeof *filled);
         if (filled)

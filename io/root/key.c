@@ -2,7 +2,7 @@
 
 #include "io/root/compression.h"
 
-enum { KEY_VERSION = 4, SHORTEST_KEY = 29 };
+enum { KEY_VERSION = 4 };
 
 bool hk_root_parse_key(hk_cursor *in, hk_tkey *key, hk_span texts[3]) {
     *key = (hk_tkey){.size = (uint32_t)hk_next_be(in, 4)};
@@ -16,7 +16,7 @@ bool hk_root_parse_key(hk_cursor *in, hk_tkey *key, hk_span texts[3]) {
     key->directory = hk_next_be(in, seek_size);
     for (int i = 0; i < 3; i++)
         texts[i] = hk_next_string(in);
-    return !in->overrun && key->length >= SHORTEST_KEY && key->length <= key->size &&
+    return !in->overrun && key->length >= HK_SHORTEST_KEY && key->length <= key->size &&
            key->size <= INT32_MAX;
 }
 
@@ -51,7 +51,7 @@ void hk_root_free_key(hk_tkey *key) {
 
 size_t hk_root_key_length(const hk_tkey *key, bool long_seeks) {
     const size_t sizes[] = {strlen(key->class_name), strlen(key->name), strlen(key->title)};
-    size_t length = SHORTEST_KEY + (long_seeks ? 8 : 0);
+    size_t length = HK_SHORTEST_KEY + (long_seeks ? 8 : 0);
     for (int i = 0; i < 3; i++)
         length += sizes[i] + (sizes[i] < HK_LONG_STRING ? 0 : 4);
     return length;

@@ -6,6 +6,7 @@
 #include "io/root/bytes.h"
 
 enum {
+    HK_SHORTEST_KEY = 29,
     HK_LARGEST_OBJECT = (1 << 30) - 2, /* ROOT counts an object's bytes in 30 bits */
     HK_LAST_SHORT_SEEK = 2000000000,   /* beyond this, ROOT writes offsets in 64 bits */
     HK_LONG_SEEKS = 1000               /* added to the version of a structure that has those */

@@ -7,6 +7,7 @@ static const size_t SIZES[] = {[HK_TNAMED] = sizeof(hk_tobject),
                                [HK_TPARAMETER] = sizeof(hk_tparameter),
                                [HK_TLIST] = sizeof(hk_tlist),
                                [HK_TSTREAMER] = sizeof(hk_tstreamer),
+                               [HK_TCHANGED_LABEL] = sizeof(hk_tchanged_label),
                                [HK_TOPAQUE] = sizeof(hk_topaque)};
 
 void *hk_root_new(const hk_tclass *class) {

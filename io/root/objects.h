@@ -43,6 +43,15 @@ typedef struct hk_taxis_style {
     float label_offset, label_size, tick_length, title_offset, title_size;
 } hk_taxis_style;
 
+/* What TAxis::ChangeLabel does to one label. Its text is its title. */
+typedef struct hk_tchanged_label {
+    hk_tobject object;
+    float angle, size;
+    int16_t alignment, color, font;
+    int32_t number;
+    double value;
+} hk_tchanged_label;
+
 enum { HK_ALPHANUMERIC = 1, HK_CAN_EXTEND = 2 }; /* in hk_taxis.traits */
 enum { HK_AXIS_RANGE = 1 << 11 };                /* in its bits: `first` and `last` apply */
 

@@ -49,8 +49,7 @@ static hist_status add_tag(hk_topaque *opaque, size_t at, const char *class_name
 
 /* What ROOT itself attaches to histograms points to nothing outside itself. */
 static bool is_self_contained(const char *class_name) {
-    static const char *const NAMES[] = {"TF1",        "TF2",          "TF3",
-                                        "TPaveStats", "TPaletteAxis", "TAxisModLab"};
+    static const char *const NAMES[] = {"TF1", "TF2", "TF3", "TPaveStats", "TPaletteAxis"};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
         if (strcmp(class_name, NAMES[i]) == 0)
             return true;

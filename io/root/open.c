@@ -121,6 +121,7 @@ static hist_status read_keys(hk_tfile *file, hk_tdirectory *directory) {
         return hk_damaged("a list of keys is not where it should be");
     if (!n)
         return check_empty(file, directory, in);
+    HK_TRY(hk_root_reserve(directory, MIN(n, bytes.n / HK_SHORTEST_KEY)));
     for (hk_tentry *entry; n > 0; n--) {
         HK_TRY(hk_root_read_key(&in, &key));
         HK_TRY(hk_root_add_key(directory, &key, &entry));

@@ -4,14 +4,16 @@
 
 #include "io/root/file.h"
 
+enum { CACHE_LINE = 64, MOST_PREFETCHED = 2048 };
+
 typedef struct sum {
     hk_item_kind kind;
     hk_tobject *object; /* a histogram, a number, a list, or the streamers */
     hk_tkey key;        /* of the first input */
-    hk_buffer records;  /* of notes */
+    hk_buffer records;
     hk_tused used;
-    XXH128_hash_t *hashes;
-    size_t n_notes;
+    XXH128_hash_t *seen; /* of the notes, or of the inputs' streamer records */
+    size_t n_seen;
 } sum;
 
 /* ---- Copying ---- */
@@ -46,6 +48,18 @@ static hist_status append_copy(const hk_root_file *file, hk_tkey key, hk_span st
 
 /* ---- Adding ---- */
 
+static hist_status see(sum *s, hk_span bytes, bool *is_new) {
+    XXH128_hash_t hash = XXH3_128bits(bytes.bytes, bytes.n);
+    *is_new = false;
+    for (size_t i = 0; i < s->n_seen; i++)
+        if (s->seen[i].low64 == hash.low64 && s->seen[i].high64 == hash.high64)
+            return HIST_OK;
+    HK_TRY(hk_root_make_room(&s->seen, s->n_seen, sizeof hash));
+    s->seen[s->n_seen++] = hash;
+    *is_new = true;
+    return HIST_OK;
+}
+
 /* Every cycle, the oldest first, unless one just like it is there. */
 static hist_status add_notes(hk_root_file *file, const hk_tentry *entry, const hk_rules *rules,
                              sum *s) {
@@ -54,20 +68,24 @@ static hist_status add_notes(hk_root_file *file, const hk_tentry *entry, const h
             continue;
         hk_span stored, plain;
         HK_TRY(hk_root_read_record(&file->container, key, &stored, &plain));
-        XXH128_hash_t hash = XXH3_128bits(plain.bytes, plain.n);
-        size_t i = 0;
-        while (i < s->n_notes && !XXH128_isEqual(s->hashes[i], hash))
-            i++;
-        if (i < s->n_notes)
-            continue;
-        HK_TRY(hk_root_make_room(&s->hashes, s->n_notes, sizeof hash));
-        s->hashes[s->n_notes++] = hash;
-        HK_TRY(append_copy(file, *key, stored, plain, rules, s));
+        bool is_new;
+        HK_TRY(see(s, plain, &is_new));
+        if (is_new)
+            HK_TRY(append_copy(file, *key, stored, plain, rules, s));
     }
     return HIST_OK;
 }
 
+/* Jobs mostly have the very same record after its key, which is then read only once. */
 static hist_status add_streamers(hk_root_file *file, sum *s) {
+    hk_span record, texts[3];
+    bool is_new;
+    HK_TRY(hk_root_read_bytes(&file->container, file->container.streamers, &record));
+    hk_cursor in = hk_cursor_over(record);
+    hk_root_parse_key(&in, &(hk_tkey){0}, texts);
+    HK_TRY(see(s, hk_next_bytes(&in, hk_bytes_left(&in)), &is_new));
+    if (!is_new)
+        return HIST_OK;
     HK_TRY(hk_root_load_streamers(file));
     s->object = s->object ? s->object : hk_root_new(HK_TCLASS(TList));
     if (!s->object)
@@ -78,10 +96,23 @@ static hist_status add_streamers(hk_root_file *file, sum *s) {
     return status;
 }
 
+static void prefetch(const void *bytes, size_t n) {
+    for (size_t at = 0; at < n && at < MOST_PREFETCHED; at += CACHE_LINE)
+        __builtin_prefetch((const char *)bytes + at);
+}
+
+/* The sum has left the cache since the last input. It comes back while this one is decoded. */
 static hist_status add_object(hk_root_file *file, const hk_tkey *key, const hk_rules *rules,
                               sum *s) {
+    const hk_th1 *h = (const hk_th1 *)s->object;
+    hk_tpayload payload = {.key_length = key->length, key->class_name};
+    hk_span stored;
     hk_tobject *object;
-    HK_TRY(hk_root_read_object(file, key, NULL, &object));
+    prefetch(h, h ? sizeof *h : 0);
+    HK_TRY(hk_root_read_record(&file->container, key, &stored, &payload.plain));
+    for (size_t i = 0; h && h->object.class->kind == HK_THISTOGRAM && i < HK_N_TARRAYS; i++)
+        prefetch(h->arrays[i].at, h->arrays[i].n * sizeof(double));
+    HK_TRY(hk_root_decode(&payload, &object));
     hist_status status = hk_root_admit(object, rules);
     if (!s->object) {
         s->object = object;
@@ -139,8 +170,10 @@ static hist_status encode(void *handle, const hk_rules *rules, void **bytes, siz
     hk_buffer *out = &s->records;
     if (s->object)
         HK_TRY(encode_object(s, s->kind == HK_SCHEMA ? 0 : rules->compression));
-    if (s->kind == HK_DIRECTORY)
+    if (s->kind == HK_DIRECTORY) { /* only its name and title count */
+        s->key.length = (uint16_t)hk_root_key_length(&s->key, false);
         HK_TRY(hk_root_append_record(out, s->key, hk_span_over(""), 0));
+    }
     size_t size = out->n;
     hk_append_be(out, s->used.encoded, sizeof s->used.encoded);
     hk_append_bytes(out, s->used.named.bytes, s->used.named.n);
@@ -162,7 +195,7 @@ static void free_sum(void *handle) {
     hk_root_free_key(&s->key);
     free(s->records.bytes);
     free(s->used.named.bytes);
-    free(s->hashes);
+    free(s->seen);
     free(s);
 }
 

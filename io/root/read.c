@@ -261,7 +261,7 @@ static hist_status copy_member(hk_root_file *file, const hk_tentry *entry, hk_to
     const hk_tobject *member;
     HK_TRY(borrow(file, entry, &member));
     if (member->class->kind == HK_THISTOGRAM)
-        hk_th1_drop_attachments((hk_th1 *)member);
+        hk_root_clear_list(&((hk_th1 *)member)->functions);
     hk_buffer bytes = {0};
     hist_status status = hk_root_encode(member, 0, &bytes, NULL);
     status = status ? status : hk_root_decode(&(hk_tpayload){.plain = hk_span_of(&bytes)}, object);

@@ -26,7 +26,7 @@ hist_status hk_th1_count_cells(hk_th1 *h) {
     return HIST_OK;
 }
 
-hist_status hk_th1_check(hk_th1 *h) {
+hist_status hk_th1_check_axes(hk_th1 *h) {
     for (size_t a = 0; a < hk_th1_ndim(h); a++) {
         const hk_taxis *axis = &h->axes[a];
         if (axis->nbins < 1 || (axis->edges.n && axis->edges.n != (size_t)axis->nbins + 1))
@@ -35,6 +35,11 @@ hist_status hk_th1_check(hk_th1 *h) {
     }
     if (hk_th1_count_cells(h))
         return hk_fail(HIST_ERROR_FORMAT, "%s", hist_last_error());
+    return HIST_OK;
+}
+
+hist_status hk_th1_check(hk_th1 *h) {
+    HK_TRY(hk_th1_check_axes(h));
     size_t squares = hk_th1_weights(h) + 1;
     for (size_t i = 0; i <= squares; i++)
         if (h->arrays[i].n != (size_t)h->n_cells && (i < squares || h->arrays[i].n))

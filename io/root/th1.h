@@ -27,6 +27,7 @@ size_t hk_th1_stride(const hk_th1 *h, size_t axis);
 hist_status hk_th1_count_cells(hk_th1 *h);
 /* That the axes and the arrays agree. All that follows relies on it. */
 hist_status hk_th1_check(hk_th1 *h);
+hist_status hk_th1_check_axes(hk_th1 *h);
 /* Makes the sums of w^2, if it has none. */
 hist_status hk_th1_keep_squares(hk_th1 *h);
 /* For each index on the axis, whether anything is there. The caller frees it. */
@@ -89,8 +90,6 @@ typedef struct hk_root_form {
 } hk_root_form;
 
 uint64_t hk_th1_hash_bins(const hk_th1 *h);
-/* Fits and the like, which could not be written without the streamer records of their classes. */
-void hk_th1_drop_attachments(hk_th1 *h);
 /* Takes the bins from `was`. */
 hist_status hk_root_keep_form(hist_t *h, hk_root_form form);
 /* Gives none where h no longer has that many axes, or that kind of cell. */

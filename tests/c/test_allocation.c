@@ -291,7 +291,7 @@ int main(void) {
         cmocka_unit_test(profiles),
         cmocka_unit_test(files),
         cmocka_unit_test(root_files),
-cmocka_unit_test(merges),
+        cmocka_unit_test(merges),
     };
     return cmocka_run_group_tests(tests, write_inputs, leave_scratch);
 }

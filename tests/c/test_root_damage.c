@@ -31,8 +31,8 @@ static size_t choose_place(const uint8_t *intact, size_t n) {
 }
 
 static void mutate(uint8_t *bytes, const uint8_t *intact, size_t n) {
-    static const uint32_t WORDS[] = {0, 1, 2, 255, 0x40000000, 0x7fffffff, 0x80000000, 0xffffffff,
-                                     0x7ff00000, 0x00100000};
+    static const uint32_t WORDS[] = {0,          1,          2,          255,        0x40000000,
+                                     0x7fffffff, 0x80000000, 0xffffffff, 0x7ff00000, 0x00100000};
     size_t at = choose_place(intact, n), way = below(6);
     uint32_t word = way == 0 ? WORDS[below(LENGTH(WORDS))] : (uint32_t)below(n);
     if (way <= 1)

@@ -137,6 +137,11 @@ def test_the_public_files(data):
         return subprocess.run(command, capture_output=True, errors="replace", check=True).stdout
 
     both = describe(*paths, *added, run=loosely)
+    merged = [f"merged{i}.root" for i in range(len(paths))]
+    for path, output in zip(paths, merged, strict=True):
+        hk.merge_files(output, [path], only_histograms=True)
+    for seen, ours in zip(both, describe(*merged), strict=False):
+        assert values_in(ours) == values_in(seen)
     for path, seen, more, copy in zip(
         paths, both, both[len(paths) :], describe(*copies), strict=False
     ):

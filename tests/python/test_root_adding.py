@@ -77,6 +77,15 @@ def test_each_compression(setting):
             assert tag == [b"@\0", b"ZL", b"XZ", None, b"L4", b"ZS"][setting // 100]
 
 
+def test_each_public_file_is_copied_and_doubled(data):
+    for path in (data / "root" / "public").glob("*/*.root"):
+        once = hk.load(path)
+        for n in (1, 2):
+            options = {"overwrite": True, "allow_repeats": True, "only_histograms": True}
+            hk.merge_files("sum.root", [path] * n, **options)
+            assert hk.load("sum.root") == {k: h + h if n == 2 else h for k, h in once.items()}, path
+
+
 def test_floats_are_rounded_once():
     parts = [th1([0, x, 0], dtype=np.float32) for x in (2**24, 1, 1)]
     assert (merged(*parts).classname, merged(*parts).values().tolist()) == ("TH1F", [2**24 + 2])

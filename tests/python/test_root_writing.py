@@ -149,6 +149,9 @@ def test_an_unchanged_object_is_the_same():
         assert len(names) > 35
         for name in names:
             assert members(after[name]) == members(before[name]), name
+        assert (
+            after["odd/styled"].member("fXaxis").member("fModLabs")[0].member("fLabText") == "first"
+        )
         assert "dE/dx" in after["odd"].keys(recursive=False, cycle=False)
 
 

@@ -87,6 +87,7 @@ void make_odd() {
     styled->SetBinErrorOption(TH1::kPoisson);
     styled->SetLineColor(kRed);
     styled->SetMaximum(7);
+    styled->GetXaxis()->ChangeLabel(1, 30, -1, -1, kBlue, -1, "first");
     auto cycles = loose(filled("its own name", 2, 0, 2, {0}));
     cycles->Write("cycles");
     cycles->Fill(1);
