@@ -4,9 +4,6 @@
 #define HK_ADD_H
 
 #include <stdatomic.h>
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
 
 #include "kernels/job.h"
 
@@ -101,30 +98,13 @@ HK_INLINE void hk_count_four(uint64_t *counters, const uint32_t *places) {
 
 HK_INLINE void hk_add_two(double *first, double *second, hk_pair w) {
     hk_pair squares = w * w;
-#ifdef __SSE2__ /* GCC spends twice the shuffles on the plain form */
-    *(hk_pair *)first += _mm_unpacklo_pd(w, squares);
-    *(hk_pair *)second += _mm_unpackhi_pd(w, squares);
-#else
     *(hk_pair *)first += (hk_pair){w[0], squares[0]};
     *(hk_pair *)second += (hk_pair){w[1], squares[1]};
-#endif
 }
 
 HK_INLINE void hk_add_four(double *bins, const uint32_t *places, hk_cursor *weights) {
     size_t at[4];
     hk_read_four(at, places);
-#ifdef __AVX__
-    if (weights->single) { /* one conversion for all four */
-        __m256d w = _mm256_cvtps_pd(_mm_loadu_ps((const float *)weights->at)), squares = w * w;
-        __m256d even = _mm256_unpacklo_pd(w, squares), odd = _mm256_unpackhi_pd(w, squares);
-        weights->at += 4 * sizeof(float);
-        *(hk_pair *)(bins + at[0]) += _mm256_castpd256_pd128(even);
-        *(hk_pair *)(bins + at[1]) += _mm256_castpd256_pd128(odd);
-        *(hk_pair *)(bins + at[2]) += _mm256_extractf128_pd(even, 1);
-        *(hk_pair *)(bins + at[3]) += _mm256_extractf128_pd(odd, 1);
-        return;
-    }
-#endif
     hk_add_two(bins + at[0], bins + at[1], hk_next_two(weights));
     hk_add_two(bins + at[2], bins + at[3], hk_next_two(weights));
 }

@@ -4,7 +4,7 @@
 
 enum {
     ENTRIES_PER_EDGE = 8,       /* repay reading the edges */
-    ENTRIES_PER_SLOT = 64,      /* for each edge, repay building a table */
+    ENTRIES_PER_BIN = 64,       /* repay building a table */
     ENTRIES_PER_TABLE = 1 << 15 /* besides those */
 };
 
@@ -43,7 +43,7 @@ void hk_study_axes(hk_cpu_axis *axes, const hk_job *job) {
     memset(axes, 0, job->n_axes * sizeof *axes);
     for (size_t a = job->n_labels; a < job->n_axes; a++) {
         const hk_tables *tables = job->axes[a].tables;
-        if (entries >= ENTRIES_PER_TABLE + (size_t)ENTRIES_PER_SLOT * tables->nbins)
+        if (entries >= ENTRIES_PER_TABLE + (size_t)ENTRIES_PER_BIN * tables->nbins)
             leave_out_infinities(&axes[a], tables);
         if (entries >= (size_t)ENTRIES_PER_EDGE * tables->nbins)
             axes[a].whole = has_whole_edges(axes[a].finite ? axes[a].finite : tables);

@@ -5,8 +5,11 @@
 
 #include "kernels/cpu/add.h"
 
-#ifdef __AVX2__
+#ifdef __SSE2__
 #include <immintrin.h>
+#endif
+
+#ifdef __AVX2__
 #define HK_ACROSS 4
 #else
 #define HK_ACROSS 2
