@@ -41,6 +41,9 @@ typedef struct hk_listing {
     char *texts; /* the names and types, which move as items are added */
     size_t text_bytes, text_capacity;
     int compression; /* the file's setting, if its format has one */
+    /* May be set to spare a format from looking at an object that the caller has seen before. */
+    bool (*is_known_histogram)(void *context, const char *name);
+    void *context;
 } hk_listing;
 
 bool hk_lies_below(const char *name, const char *directory);

@@ -108,7 +108,9 @@ static bool is_plain_histogram(hk_disk *disk, haddr_t address) {
 }
 
 static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
-    if (w->disk && is_plain_histogram(w->disk, address))
+    const hk_listing *l = w->listing;
+    if ((l->is_known_histogram && l->is_known_histogram(l->context, w->path)) ||
+        (w->disk && is_plain_histogram(w->disk, address)))
         return note(w, (hk_item){.kind = HK_HISTOGRAM, .place = address});
     return open_link(w, parent, name);
 }

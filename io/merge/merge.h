@@ -16,7 +16,8 @@ typedef struct hk_input {
     const char *path;
     struct stat about; /* zeroed if it is missing */
     bool is_output;
-    char *fault; /* why it is skipped, or NULL */
+    bool has_left_out; /* else each of its names has the kind that the catalog says */
+    char *fault;       /* why it is skipped, or NULL */
 } hk_input;
 
 typedef struct hk_merge {

@@ -142,9 +142,22 @@ static hist_status add_listed(hk_sums *s, hist_file_t *file, const hk_listing *l
     return HIST_OK;
 }
 
+typedef struct cursor {
+    const hk_catalog *catalog;
+    const hk_entry *latest;
+} cursor;
+
+static bool is_known_histogram(void *context, const char *name) {
+    cursor *c = context;
+    c->latest = hk_find_entry(c->catalog, name, c->latest);
+    return c->latest && c->latest->kind == HK_HISTOGRAM;
+}
+
 static hk_outcome add_input(hk_sums *s, size_t input) {
     hist_file_t *file;
-    hk_listing listing = {0};
+    hk_listing listing = {.context = &(cursor){&s->m->catalog, NULL}};
+    if (!s->m->inputs[input].has_left_out)
+        listing.is_known_histogram = is_known_histogram;
     hist_status status = hk_open_input(s->m, input, &file, &listing);
     hk_outcome outcome = hk_outcome_of(status ? status : add_listed(s, file, &listing));
     hk_free_listing(&listing);

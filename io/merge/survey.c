@@ -125,6 +125,7 @@ static hk_outcome list_next(survey *s, contents *found) {
 static hist_status leave_out(hk_merge *m, size_t input, const hk_item *item, bool wanted) {
     unsigned permits = HIST_ONLY_HISTOGRAMS | (item->kind == HK_TREE ? HIST_NO_TREES : 0);
     const char *type = *item->type ? item->type : "histogram";
+    m->inputs[input].has_left_out = true;
     if (input < m->appends) {
         m->keeps_output = true;
         return HIST_OK;

@@ -226,6 +226,15 @@ def test_nothing_of_an_input_is_lost_unasked(add, named):
     assert Path("1.h5").read_bytes() == before
 
 
+def test_a_dataset_with_the_name_of_another_inputs_histogram_is_left_out():
+    hk.save("a.h5", {"h": random_hist(), "x": random_hist()})
+    random_hist().save("b.h5", "h")
+    with h5py.File("b.h5", "a") as file:
+        file["x"] = [1.0]
+    assert hk.merge_files("out.h5", ["a.h5", "b.h5"], only_histograms=True).left_out == ["x"]
+    assert_holds("out.h5", {"h": random_hist() + random_hist(), "x": random_hist()})
+
+
 def test_an_input_that_is_the_output_is_never_skipped():
     write_parts(2)
     with h5py.File("1.h5", "a") as file:
