@@ -128,7 +128,8 @@ static hist_status add_cycle(hk_tentry *entry, const hk_tkey *key) {
     if (entry->n_keys) {
         bool moves_out = entry->keys == &entry->only_key;
         hk_tkey *keys = moves_out ? NULL : entry->keys;
-        HK_TRY(hk_root_make_room(&keys, entry->n_keys, sizeof *key));
+        HK_TRY(moves_out ? hk_resize(&keys, 2, sizeof *key)
+                         : hk_root_make_room(&keys, entry->n_keys, sizeof *key));
         if (moves_out)
             *keys = entry->only_key;
         entry->keys = keys;

@@ -36,14 +36,13 @@ static const char *pointer_at(const hk_tpayload *payload, size_t at, size_t end)
     return hk_root_class_at(payload, at + 4);
 }
 
-static hist_status add_tag(hk_topaque *opaque, size_t at, const char *class_name) {
+static hist_status add_tag(hk_topaque *opaque, hk_ttag tag, const char *class_name) {
     HK_TRY(hk_root_make_room(&opaque->tags, opaque->n_tags, sizeof *opaque->tags));
-    hk_ttag tag = {at, hk_strdup(class_name),
-                   word_at(hk_span_of(&opaque->bytes), at) == HK_NEW_CLASS};
+    tag.class_name = hk_strdup(class_name);
     opaque->tags[opaque->n_tags++] = tag;
     /* So that equal objects have equal bytes. */
     if (!tag.is_first)
-        memset(opaque->bytes.bytes + at, 0, 4);
+        memset(opaque->bytes.bytes + tag.at, 0, 4);
     return tag.class_name ? HIST_OK : HIST_ERROR_MEMORY;
 }
 
@@ -59,8 +58,10 @@ static bool is_self_contained(const char *class_name) {
 hist_status hk_root_read_opaque(const hk_tpayload *payload, size_t at, size_t n,
                                 hk_topaque *opaque) {
     const char *class_name = opaque->object.name;
-    hk_append_bytes(&opaque->bytes, payload->plain.bytes + at, n);
-    HK_TRY(hk_buffer_status(&opaque->bytes));
+    uint8_t *copy = hk_extend(&opaque->bytes, n);
+    if (!copy)
+        return HIST_ERROR_MEMORY;
+    memcpy(copy, payload->plain.bytes + at, n);
     if (strncmp(class_name, "TStreamer", strlen("TStreamer")) == 0)
         return HIST_OK;
     /* But a box of statistics ends with its histogram, which it can do without. */
@@ -69,8 +70,9 @@ hist_status hk_root_read_opaque(const hk_tpayload *payload, size_t at, size_t n,
     bool may_point = !is_self_contained(class_name);
     for (size_t i = 0; i + 4 <= n; i++) {
         const char *inner = pointer_at(payload, at + i, at + n);
+        bool is_first = inner && word_at(payload->plain, at + i + 4) == HK_NEW_CLASS;
         if (inner)
-            HK_TRY(add_tag(opaque, i + 4, inner));
+            HK_TRY(add_tag(opaque, (hk_ttag){.at = i + 4, .is_first = is_first}, inner));
         size_t target = word_at(payload->plain, at + i) - payload->key_length - HK_OFFSET_BIAS;
         if (may_point && target < at + i && pointer_at(payload, target, payload->plain.n))
             opaque->fixed_at = payload->key_length + at;

@@ -32,8 +32,7 @@ static bool note_classes(hk_span plain, hk_tused *used) {
     return used->named.n > before;
 }
 
-/* A payload with no pointers is right after a key of any length, so it gets room for long offsets.
- */
+/* A payload with no pointers can follow a key of any length, which gets room for long offsets. */
 static hist_status append_copy(const hk_root_file *file, hk_tkey key, hk_span stored, hk_span plain,
                                const hk_rules *rules, sum *s) {
     if (!note_classes(plain, &s->used))
@@ -48,6 +47,7 @@ static hist_status append_copy(const hk_root_file *file, hk_tkey key, hk_span st
 
 /* ---- Adding ---- */
 
+/* Remembers the bytes by their hash. */
 static hist_status see(sum *s, hk_span bytes, bool *is_new) {
     XXH128_hash_t hash = XXH3_128bits(bytes.bytes, bytes.n);
     *is_new = false;
@@ -209,13 +209,23 @@ static hist_status add_copy(void *handle, const hk_item *item, const hk_rules *r
     return append_copy(file, *key, stored, plain, rules, *s);
 }
 
-/* A list is decoded, for what it may hold. */
+/* Only a list is decoded, to see that it holds nothing that must be refused or left out. */
+static bool can_copy(hk_root_file *file, const hk_item *item) {
+    if (item->kind != HK_HISTOGRAM && item->kind != HK_NUMBER)
+        return false;
+    if (hk_root_find_class(item->type)->kind != HK_TLIST)
+        return true;
+    hk_tobject *list = NULL;
+    bool whole = !hk_root_read_object(file, hk_root_entry_of(item)->keys, NULL, &list) &&
+                 !hk_root_admit(list, &(hk_rules){0});
+    hk_root_free(list);
+    return whole;
+}
+
 static hist_status copy(void *file, const hk_item *item, const hk_rules *rules, void **bytes,
                         size_t *n) {
-    bool as_is = (item->kind == HK_HISTOGRAM || item->kind == HK_NUMBER) &&
-                 hk_root_find_class(item->type)->kind != HK_TLIST;
     void *s = NULL;
-    hist_status status = (as_is ? add_copy : add)(file, item, rules, &s);
+    hist_status status = (can_copy(file, item) ? add_copy : add)(file, item, rules, &s);
     status = status ? status : encode(s, rules, bytes, n);
     free_sum(s);
     return status;

@@ -86,6 +86,14 @@ def test_each_public_file_is_copied_and_doubled(data):
             assert hk.load("sum.root") == {k: h + h if n == 2 else h for k, h in once.items()}, path
 
 
+def test_what_one_input_has_is_copied_as_it_is():
+    hk.merge_files("copy.root", [JOBS[0]])
+    with uproot.open("copy.root") as ours, uproot.open(JOBS[0]) as theirs:
+        for name in ("list", "fitted", "two", "efficiency", "sumw"):
+            a, b = (file.key(name).get_uncompressed_chunk_cursor()[0] for file in (ours, theirs))
+            assert bytes(a.raw_data) == bytes(b.raw_data)
+
+
 def test_floats_are_rounded_once():
     parts = [th1([0, x, 0], dtype=np.float32) for x in (2**24, 1, 1)]
     assert (merged(*parts).classname, merged(*parts).values().tolist()) == ("TH1F", [2**24 + 2])
