@@ -17,9 +17,9 @@ enum {
     HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
     HK_FEW_ROWS = 2 * HK_THREADS, /* of a block: the dense loop takes them one to a thread */
 
-    HK_BY_BIN_THREADS =
-        512,             /* two blocks share a multiprocessor: one sorts while the other reads */
-    HK_MOST_REGIONS = 8, /* whose sums a thread of that loop has registers for */
+    /* Two such blocks share a multiprocessor, so that one sorts while the other reads. */
+    HK_BY_BIN_THREADS = 512,
+    HK_MOST_REGIONS = 8, /* that one pass of that loop takes */
     HK_TRANSPOSE_THREADS = 256,
     HK_TRANSPOSED_ROWS = 128, /* by one block, of up to 32 columns */
 

@@ -1,6 +1,6 @@
 """The axis classes."""
 
-from .axis import Axis, Traits, check_version
+from .axis import Axis, Traits, check_version, take_outline
 from .categories import Boolean, Category
 from .collection import Axes, adopt_axis, axis_number, classified
 from .numeric import Integer, Log, Regular, Variable
@@ -19,4 +19,5 @@ __all__ = [
     "axis_number",
     "check_version",
     "classified",
+    "take_outline",
 ]

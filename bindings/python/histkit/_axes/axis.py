@@ -57,6 +57,15 @@ _find = action("hist_axis_find", c_void_p, c_double, POINTER(c_ssize_t))
 EDGES, STRINGS, INTEGERS = range(3)
 
 
+def take_outline(address: int) -> tuple[str, tuple[int, int] | None]:
+    """Frees a hist_axis_t, and gives its name, and its flow bins at each end if it has edges."""
+    name, flags = _name(address).decode(errors="replace"), flags_of(address)
+    flow = int(not flags & HIST_NO_UNDERFLOW), int(not flags & HIST_NO_OVERFLOW)
+    has_edges = kind_of(address) == EDGES
+    _free(address)
+    return name, flow if has_edges else None
+
+
 class Traits(NamedTuple):
     """What kind of axis it is, in UHI's words."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 from collections.abc import Callable, MutableMapping, Sequence
 from ctypes import (
     addressof,
@@ -21,7 +22,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Doubles, doubles, whole
-from .._axes import Axes, Axis, adopt_axis, axis_number, classified
+from .._axes import Axes, Axis, adopt_axis, axis_number, classified, take_outline
 from .._cached import cached
 from .._lib import HIST_CLAMP, HIST_EXACT, HIST_FLOW, HIST_PROFILE, action, declare, encode, maker
 from .attrs import Attrs, Value
@@ -71,16 +72,15 @@ class Contents(Handle):
     # Looked up on first use, since most results of an operation are never asked.
     @cached
     def _axis_names(self) -> tuple[str, ...]:
-        return tuple(self._axis(i).name for i in range(self.ndim))
+        return tuple([name for name, _ in self._outlines()])
 
     @cached
     def _flow_bins(self) -> tuple[tuple[int, int] | None, ...]:
         """How many each axis has before and after its visible bins, or None for categories."""
-        axes = map(self._axis, range(self.ndim))
-        return tuple(
-            (int(a.traits.underflow), int(a.traits.overflow)) if a._has_edges else None
-            for a in axes
-        )
+        return tuple([flow for _, flow in self._outlines()])
+
+    def _outlines(self) -> list[tuple[str, tuple[int, int] | None]]:
+        return [take_outline(_copy_axis(self, i)) for i in range(_ndim(self))]
 
     def _has_edges(self, number: int) -> bool:
         return self._flow_bins[number] is not None
@@ -199,7 +199,11 @@ class Contents(Handle):
     @cached
     def _fixed_shapes(self) -> tuple[tuple[int, ...], ...] | None:
         """Without and with flow, unless there are categories, which any call may add to."""
-        return None if None in self._flow_bins else (self._shape_now(False), self._shape_now(True))
+        flows = [sum(flow) for flow in self._flow_bins if flow]
+        if len(flows) < len(self._flow_bins):
+            return None
+        visible = [_nbins(self, i) for i in range(len(flows))]
+        return tuple(visible), tuple(map(operator.add, visible, flows))
 
     def _shape_now(self, flow: bool) -> tuple[int, ...]:
         return tuple(

@@ -119,9 +119,9 @@ def _read_fill(reader: Reader, fill: Any) -> bytes:
     weight, mask = named.pop("weight", None), named.pop("mask", None)
     offsets = named.pop("offsets", None)
     value = named.pop("value", None) if h._takes_value else None
-    return reader.input(
-        in_axis_order(h._axis_names, coords, named), weight, mask, offsets, value, h
-    )
+    if named or (coords and hasattr(coords[0], "keys")):  # a new histogram's names are slow to find
+        coords = in_axis_order(h._axis_names, coords, named)
+    return reader.input(coords, weight, mask, offsets, value, h)
 
 
 def fill_many(
