@@ -145,5 +145,5 @@ def test_the_gpu_is_refused_after_a_fork():
     h = hk.Hist([0, 1]).fill_gpu([0.5])
     assert "forked" in in_a_fork(lambda: hk.Hist([0, 1]).fill_gpu([0.5]))
     assert "forked" in in_a_fork(lambda: h.nentries)
-    assert h.nentries == 1
+    assert h.integral() == 1
     assert in_a_fork(lambda: h.fill([0.5]).nentries) == 2
