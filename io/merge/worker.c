@@ -36,7 +36,7 @@ static void catch_crashes(void) {
 
 /* Otherwise the buffers of each file and chunk would be unmapped, and faulted in again. */
 static void keep_freed_memory(void) {
-    enum { LARGEST_BUFFER = 8 << 20 };
+    enum { LARGEST_BUFFER = 32 << 20 }; /* the most that malloc takes */
     mallopt(M_MXFAST, 0); /* no fast bins, which every large free would have to sweep */
     mallopt(M_MMAP_THRESHOLD, LARGEST_BUFFER);
     mallopt(M_TRIM_THRESHOLD, 4 * LARGEST_BUFFER);
