@@ -135,7 +135,7 @@ def test_device_lists_of_weights_beside_host_labels():
     cp = pytest.importorskip("cupy")
     weight = hk.Jagged(cp.arange(6.0), cp.array([0, 2, 4, 6]))
     h = hk.Hist(AXIS, hk.Category(), hk.Category())
-    h.fill(cp.zeros(3), ["mu", "e", "mu"], ["up", "down"], weight=weight)
+    h.fill(cp.zeros(3), np.array(["mu", "e", "mu"]), ["up", "down"], weight=weight)
     assert h.values().sum(0).tolist() == [[2, 3], [4, 6]]
 
 
