@@ -94,6 +94,9 @@ static hist_status on_same_axes(hist_t *into, const hist_t *from, operation op, 
     HK_TRY((adds ? check_sum : hk_check_same_axes)(into, from, tolerance));
     if (!adds)
         HK_TRY(check_has_labels(into, &pairing, op));
+    /* Either factor may be the table, where a missing label does not mean 0. */
+    for (size_t a = 0; op == MULTIPLY && a < into->ndim; a++)
+        HK_TRY(hk_check_has_labels(into->axes[a], from, a, "first factor"));
     HK_TRY(hk_copy_names(into, from, names));
     HK_TRY(gain_categories(into, from, &aligned));
     if (!adds)

@@ -115,10 +115,14 @@ def test_a_product_matches_labels(exact):
             operate(a, b)
     assert a.values().tolist() == [[1], [3]]
     b.fill("a", [0.5], weight=0)
+    with pytest.raises(ValueError, match='the first factor has no category "b" on axis 0'):
+        a * b
+    assert (a / b)["b", 0] == 0  # an empty numerator
+    a.fill(["b", "bad"], 0.5, weight=0)
     np.testing.assert_array_equal((a * b).values()[:, 0], [0, 12, 0, np.nan])
     np.testing.assert_array_equal((a * b).variances()[:3, 0], [0, 5 * 16 + 16 * 9, 0])
     a *= a
-    assert (a.values()[1, 0], a.variances()[1, 0], a.nentries) == (9, 90, 3)
+    assert (a.values()[1, 0], a.variances()[1, 0], a.nentries) == (9, 90, 5)
 
 
 def test_a_slice_is_scaled_in_place():
