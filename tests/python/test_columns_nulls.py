@@ -27,6 +27,7 @@ def byte_masked(items):
 
 MAKERS = {
     "list": list,
+    "list of a masked array": lambda items: [np.ma.masked if x is None else x for x in items],
     "objects": lambda items: np.array(items, object),
     "arrow": arrow,
     "arrow chunks": lambda items: library("pyarrow").chunked_array(

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _view_of: Any = (c_char * 0).from_buffer
 _pack = COLUMN.pack
+_NULL_TYPES = ("NoneType", "NAType", "MaskedConstant")
 
 
 def read_numpy(array: Array, reader: Reader) -> Read:
@@ -67,6 +68,9 @@ def read_float(number: float, reader: Reader) -> bytes:
 
 def read_sequence(items: Any, reader: Reader) -> Read:
     """A list, a tuple or a range."""
+    # Iterating over a masked array gives these, which NumPy would turn into NaN.
+    if type(items) is not range and type(np.ma.masked) in set(map(type, items)):
+        items = [None if item is np.ma.masked else item for item in items]
     return reader.read(encode(items)) if holds_text(items) else read_array_like(items, reader)
 
 
@@ -100,7 +104,7 @@ def _as_numbers(array: Array) -> Array | Nullable:
         raise Unreadable(TypeError, "must hold real numbers, not text")
     if any(issubclass(kind, Iterable) for kind in kinds) and not array.ndim:
         raise Unreadable(TypeError, f"must be a list or an array, not a {kinds.pop().__name__}")
-    if nulls := {kind for kind in kinds if kind.__name__ in ("NoneType", "NAType")}:
+    if nulls := {kind for kind in kinds if kind.__name__ in _NULL_TYPES}:
         missing = np.array([type(item) in nulls for item in array.flat]).reshape(array.shape)
         # False takes the type of the other values.
         return Nullable(_as_numbers(np.where(missing, False, array)), missing)
