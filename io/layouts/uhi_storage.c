@@ -14,14 +14,14 @@ static const hk_uhi_storage TYPES[N_TYPES] = {
      HIST_PROFILE,
      3,
      {{"counts", HK_WEIGHTS, HK_WEIGHTS},
-      {"values", HK_PIVOT, HK_COUNTS},
+      {"values", HK_PIVOT, HK_SAMPLE_MEAN},
       {"variances", HK_SAMPLE_VARIANCE, HK_SAMPLE_VARIANCE}}},
     {"weighted_mean",
      HIST_PROFILE,
      4,
      {{"sum_of_weights", HK_WEIGHTS, HK_WEIGHTS},
       {"sum_of_weights_squared", HK_SQUARED_WEIGHTS, HK_SQUARED_WEIGHTS},
-      {"values", HK_PIVOT, HK_COUNTS},
+      {"values", HK_PIVOT, HK_SAMPLE_MEAN},
       {"variances", HK_SAMPLE_VARIANCE, HK_SAMPLE_VARIANCE}}}};
 
 const hk_uhi_storage *hk_uhi_storage_named(const char *name) {

@@ -23,7 +23,9 @@ typedef enum hk_member {
     HK_SUMWD2,
     /* Writing these sets sumwd2, and must follow the weights and the mean as the pivot. */
     HK_VARIANCE,
-    HK_SAMPLE_VARIANCE /* corrected for the effective entries, as UHI stores it */
+    HK_SAMPLE_VARIANCE, /* corrected for the effective entries, as UHI stores it */
+    /* Only read: the mean, but NaN where weights that cancel leave sums that no mean can carry. */
+    HK_SAMPLE_MEAN
 } hk_member;
 
 /* What the cells of an exact histogram can hold, for w and for w^2. */

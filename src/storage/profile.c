@@ -23,8 +23,9 @@ static double free_weights(const hk_profile_cell *cell) {
 
 static double derive(const hk_profile_cell *cell, hk_member member) {
     if (cell->sumw == 0)
-        return 0;
+        return member == HK_SAMPLE_MEAN && (cell->sumwd != 0 || cell->sumwd2 != 0) ? NAN : 0;
     switch (member) {
+    case HK_SAMPLE_MEAN:
     case HK_COUNTS:
         return cell->pivot + cell->sumwd / cell->sumw;
     case HK_SUMW2:
@@ -57,8 +58,10 @@ static void write(const hk_cell_kind *kind, void *cells, size_t n, hk_member mem
             continue;
         }
         double weights = member == HK_VARIANCE || cell->sumw == 0 ? cell->sumw : free_weights(cell);
+        /* The weights cancelled and the values were lost, so no later sum has a mean. */
+        bool lost = cell->sumw == 0 && cell->sumw2 > 0 && !isfinite(cell->pivot);
         cell->pivot = cell->sumw == 0 ? 0 : cell->pivot;
-        cell->sumwd = 0;
+        cell->sumwd = lost ? NAN : 0;
         cell->sumwd2 = weights == 0 ? 0 : *numbers * weights; /* others write NaN for one entry */
     }
 }

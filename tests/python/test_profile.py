@@ -105,6 +105,19 @@ def test_weights_that_cancel_for_a_while_lose_nothing(fill, layout):
     assert p.spread()[0] == pytest.approx(1)  # (9 - 25 + 32) / 2 - 9 is -1
 
 
+def test_values_that_a_mean_storage_lost_leave_no_plausible_mean():
+    bh = pytest.importorskip("boost_histogram")
+    x, y, w = [0.5, 0.5, 1.5, 1.5], [3.0, 1, 7, 7], [1.0, -1, 1, -1]
+    ours = hk.Profile([0, 1, 2, 3]).fill(x, value=y, weight=w)
+    more = hk.Profile([0, 1, 2, 3]).fill([0.5, 1.5, 2.5], value=1)
+    assert (ours + more).values().tolist() == [3, 1, 1]
+    for converted in (ours._to_uhi_(), bh.Histogram(ours)):
+        np.testing.assert_array_equal((hk.Profile(converted) + more).values(), [np.nan, 1, 1])
+    theirs = bh.Histogram(bh.axis.Variable([0, 1, 2, 3]), storage=bh.storage.WeightedMean())
+    theirs.fill(x[:2], sample=y[:2], weight=w[:2])
+    np.testing.assert_array_equal((hk.Profile(theirs) + more).values(), [np.nan, 1, 1])
+
+
 def test_a_value_that_is_not_finite_spoils_only_its_bin(fill):
     x, y = np.tile([0.5, 1.5, 2.5], 20_000), np.tile([1.0, 2, 3], 20_000)
     y[[0, 31]] = np.nan, np.inf
