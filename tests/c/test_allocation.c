@@ -118,7 +118,9 @@ TEST(analysis) {
         SWEEP(hist_lookup_columns(*h, point, 1, numbers, NULL, HIST_CLAMP));
         if (h == &profile)
             continue;
-        SWEEP(hist_multiply(*h, *h == mixed ? covering : exact_covering));
+        hist_t *factor = hist_copy(*h);
+        SWEEP(hist_multiply(*h, factor));
+        hist_free(factor);
         SWEEP(hist_scale_bins(*h, DOUBLES(2, 1e30), (size_t[]){2, 1, 1}));
         SWEEP(hist_divide_bins(*h, DOUBLES(2, 3, 4), (size_t[]){1, 1, 3}));
     }
