@@ -113,6 +113,7 @@ def _read_fill(reader: Reader, fill: Any) -> bytes:
     if not isinstance(fill, SEQUENCES) or not fill or not isinstance(fill[0], Fillable):
         raise TypeError("it must be a tuple that starts with a Hist")
     h, last = fill[0], fill[-1]
+    coords: Sequence[Any]
     coords, named = (
         (fill[1:-1], {**last}) if type(last) is dict or is_mapping(last) else (fill[1:], {})
     )
