@@ -118,9 +118,7 @@ TEST(analysis) {
         SWEEP(hist_lookup_columns(*h, point, 1, numbers, NULL, HIST_CLAMP));
         if (h == &profile)
             continue;
-        hist_t *factor = hist_copy(*h);
-        SWEEP(hist_multiply(*h, factor));
-        hist_free(factor);
+        SWEEP(hist_multiply(*h, *h));
         SWEEP(hist_scale_bins(*h, DOUBLES(2, 1e30), (size_t[]){2, 1, 1}));
         SWEEP(hist_divide_bins(*h, DOUBLES(2, 3, 4), (size_t[]){1, 1, 3}));
     }
