@@ -29,7 +29,7 @@ static bool report(void *context, hist_merge_event event, size_t input, const ch
         note("skipped %s", text);
     } else if (event == HIST_LEFT_OUT && !m->request->quiet) {
         clear_line(m);
-        note("left out %s, which is not a histogram (first seen in %s)", text,
+        note("left out %s, which cannot be merged (first seen in %s)", text,
              m->inputs.items[input]);
     }
     return true;

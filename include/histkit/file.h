@@ -61,7 +61,8 @@ hist_status hist_file_try_open(const char *path, unsigned mode, hist_file_t **fi
 typedef enum hist_item_kind {
     HIST_ITEM_HISTOGRAM = 0,
     HIST_ITEM_NUMBER = 1,
-    HIST_ITEM_DIRECTORY = 2
+    HIST_ITEM_DIRECTORY = 2,
+    HIST_ITEM_UNSUPPORTED = 3 /* a histogram that is listed but cannot be read, such as a THn */
 } hist_item_kind;
 
 /* What has this name. Like a read, it looks only at what leads there. */

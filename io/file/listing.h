@@ -15,9 +15,10 @@ typedef enum hk_item_kind {
     HK_HISTOGRAM,
     HK_NUMBER,
     HK_DIRECTORY,
-    HK_NOTE,  /* what only its own form can carry, such as a TNamed or a canvas */
-    HK_TREE,  /* ROOT's events */
-    HK_OTHER, /* whatever else cannot be merged */
+    HK_NOTE,        /* what only its own form can carry, such as a TNamed or a canvas */
+    HK_TREE,        /* ROOT's events */
+    HK_UNSUPPORTED, /* only HK_AS_VALUES: a histogram of a class that cannot be read */
+    HK_OTHER,       /* whatever else cannot be merged */
     HK_SCHEMA /* only HK_AS_STORED: describes the file's classes, is named "", and is never left out
                */
 } hk_item_kind;

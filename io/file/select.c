@@ -12,6 +12,11 @@ void hk_drop_selection(hist_file_t *file) {
     file->selected_all = false;
 }
 
+/* One that cannot be read is listed too, so that nobody takes the rest for the whole file. */
+static bool is_listed(hk_item_kind kind) {
+    return hk_is_value(kind) || kind == HK_UNSUPPORTED;
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const hk_item *)a)->name, ((const hk_item *)b)->name);
 }
@@ -30,10 +35,11 @@ hist_status hk_file_find(hist_file_t *file, const char *name, hk_item *item) {
 static hist_status find_kind(hist_file_t *file, const char *name, hist_item_kind *kind) {
     hk_item item;
     HK_TRY(hk_file_find(file, name, &item));
-    *kind = item.kind == HK_DIRECTORY ? HIST_ITEM_DIRECTORY
-            : item.kind == HK_NUMBER  ? HIST_ITEM_NUMBER
-                                      : HIST_ITEM_HISTOGRAM;
-    if (item.kind == HK_DIRECTORY || hk_is_value(item.kind))
+    *kind = item.kind == HK_DIRECTORY     ? HIST_ITEM_DIRECTORY
+            : item.kind == HK_NUMBER      ? HIST_ITEM_NUMBER
+            : item.kind == HK_UNSUPPORTED ? HIST_ITEM_UNSUPPORTED
+                                          : HIST_ITEM_HISTOGRAM;
+    if (item.kind == HK_DIRECTORY || is_listed(item.kind))
         return HIST_OK;
     return file->format->read(file->handle, &item, &(hk_value){0}); /* which says what it is */
 }
@@ -73,7 +79,7 @@ static hist_status select_below(hist_file_t *file, const char *directory, char *
     hk_listing all = {0};
     hist_status status = file->format->list(file->handle, directory, HK_AS_VALUES, &all);
     for (size_t i = 0; !status && i < all.n; i++)
-        if (hk_is_value(all.items[i].kind) && (!pattern || matches(pattern, all.items[i].name)))
+        if (is_listed(all.items[i].kind) && (!pattern || matches(pattern, all.items[i].name)))
             status = hk_list_item(chosen, all.items[i]);
     hk_free_listing(&all);
     return status;
@@ -161,7 +167,7 @@ static hist_status give_names(const hk_listing *list, bool with_numbers, const c
         return HIST_ERROR_MEMORY;
     *names = *kept;
     for (size_t i = 0; i < list->n; i++)
-        if (with_numbers || list->items[i].kind == HK_HISTOGRAM)
+        if (with_numbers || list->items[i].kind != HK_NUMBER)
             (*kept)[(*n)++] = list->items[i].name;
     return HIST_OK;
 }

@@ -20,8 +20,12 @@ typedef struct contents {
     hk_listing listing;
 } contents;
 
+static bool is_other(hk_item_kind kind) {
+    return kind == HK_OTHER || kind == HK_UNSUPPORTED;
+}
+
 static bool can_merge(const hk_merge *m, hk_item_kind kind) {
-    return kind != HK_TREE && kind != HK_OTHER && (kind != HK_NOTE || m->own_form);
+    return kind != HK_TREE && !is_other(kind) && (kind != HK_NOTE || m->own_form);
 }
 
 static bool is_wanted(const hk_merge *m, const hk_item *item) {
@@ -175,7 +179,7 @@ static hist_status check_has_values(const hk_listing *listing) {
     for (size_t i = listing->n; i-- > 0;) {
         if (hk_is_value(listing->items[i].kind))
             return HIST_OK;
-        other = listing->items[i].kind == HK_OTHER ? listing->items[i].name : other;
+        other = is_other(listing->items[i].kind) ? listing->items[i].name : other;
     }
     return other
                ? hk_fail(HIST_ERROR_FORMAT, "it holds no histograms, only such things as %s", other)

@@ -146,6 +146,8 @@ static hist_status describe(hk_root_file *file, const hk_tentry *entry, const hk
         return HIST_OK;
     if (has_members(hk_root_find_class(key->class_name)))
         item->kind = HK_DIRECTORY;
+    if (hk_root_refusal(key->class_name))
+        item->kind = HK_UNSUPPORTED;
     if (item->kind != HK_OTHER || is_member(entry))
         return HIST_OK;
     bool is_histogram = false;

@@ -85,7 +85,7 @@ def assert_agree(h, seen):
 
 
 def assert_file_agrees(path, seen):
-    found, seen = hk.load(path), values_in(seen)
+    found, seen = hk.load(path, skip_unsupported=True), values_in(seen)
     assert sorted(found) == sorted(seen)
     for name, about in seen.items():
         try:

@@ -198,7 +198,7 @@ def test_what_cannot_be_merged_is_an_error_or_is_reported_once(jobs):
     assert_holds("out.h5", {"h": hk.merge(parts.values())})
     lines = histkit("merge", "-f", "--only-histograms", "out.h5", *parts).stderr.splitlines()
     assert len(lines) == 4
-    assert lines[0] == "histkit: left out events, which is not a histogram (first seen in 0.h5)"
+    assert lines[0] == "histkit: left out events, which cannot be merged (first seen in 0.h5)"
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_root_reads_ours_wherever_they_are():
 
 
 def test_what_is_saved_unchanged_is_the_same_and_hadd_takes_it():
-    loaded = hk.load(KINDS)
+    loaded = hk.load(KINDS, skip_unsupported=True)
     # Lists and efficiencies become directories, and Python has one kind of integer.
     others = ("odd/list", "odd/efficiency", "odd/events")
     hk.save("copy.root", {name: h for name, h in loaded.items() if not name.startswith(others)})
@@ -173,7 +173,11 @@ def test_pyroots_objects_convert_by_the_same_rules():
     python = Path(shutil.which("root")).with_name("python3")
     if not python.exists():
         pytest.skip("there is no Python beside ROOT")
-    ours = {name: h for name, h in hk.load(KINDS).items() if isinstance(h, hk.Hist | hk.Profile)}
+    ours = {
+        name: h
+        for name, h in hk.load(KINDS, skip_unsupported=True).items()
+        if isinstance(h, hk.Hist | hk.Profile)
+    }
     names = [name for name in ours if name.count("/") == 1]
     refused = {"odd/efficiency": "TEfficiency", "odd/polygons": "TH2Poly", "odd/sparse": "THn"}
     environment = {**os.environ, "PYTHONPATH": str(Path(hk.__file__).parents[1])}

@@ -32,7 +32,7 @@ def test_each_compression(name):
 
 
 def test_labels_become_categories_only_where_nothing_is_lost():
-    found = hk.load(KINDS)
+    found = hk.load(KINDS, skip_unsupported=True)
     h = found["odd/beside_edges"]
     assert (list(h.axes[0]), h.axes[1]) == (["mm", "ee"], hk.Regular(6, -2.4, 2.4))
     assert (h["mm", hk.overflow], h["ee", 0.05j]) == (2, 3)
@@ -78,6 +78,7 @@ def test_names():
         ("kinds", "odd/efficiency", KeyError, "load odd/efficiency/passed and odd/efficiency/tot"),
         ("kinds", "odd/polygons", OSError, "cannot convert a TH2Poly"),
         ("kinds", "odd/sparse", OSError, "THnSparse.*project it"),
+        ("kinds", None, OSError, "odd/polygons: cannot convert a TH2Poly.*skip_unsupported=True"),
         ("automatic", None, OSError, r"h: its entries are still buffered.*BufferEmpty\(1\)"),
         ("uhi", None, OSError, r"h: .*uhi's RNTuple form.*uhi\.io\.root\.read"),
         ("unclosed", None, OSError, "never closed"),
@@ -88,6 +89,16 @@ def test_what_cannot_be_loaded_is_named(file, name, error, message):
         hk.load(FILES / f"{file}.root", name)
 
 
+def test_an_unsupported_histogram_is_listed_and_skipped_only_on_request():
+    rest = hk.load(KINDS, skip_unsupported=True)
+    with hk.open(KINDS) as file:
+        assert {"odd/polygons", "odd/sparse"} <= set(file) - set(rest)
+        assert ("odd/sparse" in file, "odd/tree" in file) == (True, False)
+    report = hk.merge_files("rest.h5", [KINDS], only_histograms=True)
+    assert "odd/sparse" in report.left_out
+    assert list(hk.load("rest.h5")) == list(rest)
+
+
 def test_a_class_that_derives_from_a_histogram():
     assert hk.load(FILES / "derived.root")["h"].values().tolist() == [0, 1]
     with uproot.open(FILES / "derived.root") as file:
@@ -95,7 +106,7 @@ def test_a_class_that_derives_from_a_histogram():
 
 
 def test_uproots_objects_convert_by_the_same_rules():
-    found = hk.load(KINDS)
+    found = hk.load(KINDS, skip_unsupported=True)
     with uproot.open(KINDS) as file:
         names = [name for name in file.keys(cycle=False) if name in found and "/d" not in name[4:]]
         names = [name for name in names if isinstance(found[name], hk.Hist | hk.Profile)]

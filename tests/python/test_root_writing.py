@@ -140,7 +140,7 @@ def test_each_combination_of_labels_is_a_histogram():
 
 
 def test_an_unchanged_object_is_the_same():
-    loaded = hk.load(KINDS)
+    loaded = hk.load(KINDS, skip_unsupported=True)
     save(pickle.loads(pickle.dumps(loaded)))
     assert hk.load("f.root") == loaded
     with uproot.open(KINDS) as before, uproot.open("f.root") as after:
@@ -220,7 +220,9 @@ def test_a_file_grows_past_2_gb():
     with uproot.open("f.root") as file:
         assert file.key("far/cuts").fSeekKey > 2**32
         assert file["far/cuts"].axis().labels() == ["a", "b"]
-    assert hk.load("f.root") == hk.load(KINDS) | added | {"far/n": 1}
+    assert hk.load("f.root", skip_unsupported=True) == hk.load(
+        KINDS, skip_unsupported=True
+    ) | added | {"far/n": 1}
 
 
 def test_overwriting_any_shape_with_any_other():

@@ -19,6 +19,7 @@ from .files import FilePath, encode_path, free_file, hist_number
 HIST_FILE_READ = 0
 HIST_ITEM_NUMBER = 1
 HIST_ITEM_DIRECTORY = 2
+HIST_ITEM_UNSUPPORTED = 3
 
 _Names = POINTER(c_char_p)
 _open = _lib.maker("hist_file_open", c_char_p, c_uint)
@@ -167,16 +168,36 @@ def open(path: FilePath) -> File:
     return File(path)
 
 
+def _load_all(file: File, skip_unsupported: bool) -> dict[str, Any]:
+    found = {}
+    for key, name in file._listed().items():
+        kind = file._reader.kind(name)
+        if kind == HIST_ITEM_UNSUPPORTED and skip_unsupported:
+            continue
+        try:
+            found[key] = file._reader.read(name, kind)
+        except OSError as error:
+            if kind != HIST_ITEM_UNSUPPORTED:
+                raise
+            raise OSError(f"{error}. To load the rest, give skip_unsupported=True") from None
+    return found
+
+
 # `Hist | Any` is checked as a Hist, and isinstance narrows it to a Profile or a number. With their
 # union, every program that loads only counts would need that test.
 @overload
 def load(path: FilePath, name: str) -> Hist | Any: ...
 @overload
-def load(path: FilePath, name: None = None) -> dict[str, Hist | Any]: ...
-def load(path: FilePath, name: str | None = None) -> Any:
-    """The Hist, Profile or number of that name in an HDF5 or ROOT file, or a dict of them all."""
+def load(
+    path: FilePath, name: None = None, *, skip_unsupported: bool = False
+) -> dict[str, Hist | Any]: ...
+def load(path: FilePath, name: str | None = None, *, skip_unsupported: bool = False) -> Any:
+    """The Hist, Profile or number of that name in an HDF5 or ROOT file, or a dict of them all.
+
+    One that cannot be converted, such as ROOT's THn, is an error, unless `skip_unsupported`.
+    """
     with File(path) as file:
         if name is None:
-            return dict(file)
+            return _load_all(file, skip_unsupported)
         encoded = _lib.encode(name, "a histogram's name")
         return file._reader.read(encoded, file._reader.kind(encoded))
