@@ -107,7 +107,7 @@ static void add_rows(const task *k, const located *at, size_t r, double *sums,
         k->path->select_words(at->found[c].places, &chosen, tile->chunks[c].n, entries + n);
         n += k->path->count_bits(&chosen);
     }
-    k->path->add_rows(entries, n, tile->rows, tile->width, sums, ahead);
+    k->path->add_rows(entries, n, &tile->rows, tile->width, sums, ahead);
 }
 
 /* From places in a layer whose blocks follow each other, to where they are stored. */
@@ -139,8 +139,9 @@ static void add_each_weight(const task *k, const hk_group_member *m, const locat
     }
     for (size_t w = 0; adds.n && w < k->layers.n_weights; w++) {
         hk_bins bins = bins_of(k, m, region_bins, r, w);
-        for (size_t i = 0, width = tile->width; i < adds.n; i++)
-            weights[i] = tile->rows[rows[i] * width + w];
+        hk_slice column = {tile->rows.data + w * hk_type_size(tile->rows.type), tile->rows.stride,
+                           tile->rows.type, adds.n, rows};
+        k->path->read_doubles(&column, weights);
         if (!m->copies)
             find_stored(&bins, places, adds.n, stored);
         hk_add_to_bins(&bins, &adds);
@@ -200,7 +201,8 @@ static void fill_task(const task *k) {
         bytes += k->layers.n_regions * region_bytes(k, m);
     /* Bins that stay in L1 need no long tile, and a short one leaves room there for the rows:
      * one histogram of many weights fills up to 1.3 times as fast. */
-    k->tile->most_chunks = bytes && bytes <= L1_BYTES ? 1 : HK_TILE_CHUNKS;
+    hk_start_tile(k->tile, bytes && bytes <= L1_BYTES ? 1 : HK_TILE_CHUNKS,
+                  k->first->next != k->stop || k->layers.n_regions > 1);
     memset(k->bins, 0, bytes);
     located at;
     for (size_t c = 0; c < HK_TILE_CHUNKS; c++)

@@ -87,11 +87,12 @@ typedef struct hk_path {
     void (*add_weights)(const hk_adds *adds, hk_cell *into);
     hk_cell (*sum_run)(const void *weights, bool single, size_t n); /* contiguous */
 
-    /* Writes HK_TURNED columns into the rows, from weight `first` on; one if that is the width. */
+    /* Writes HK_TURNED columns into the rows, from weight `first` on; fewer if the width is less.
+     */
     void (*turn_columns)(const double *const *columns, size_t first, const hk_weight_rows *rows);
     /* Writes n weights from each of the slice's rows, which rise. False for some types. */
     bool (*copy_rows)(const hk_slice *slice, size_t n, const hk_weight_rows *rows);
-    void (*add_rows)(const uint32_t *entries, size_t n, const double *rows, size_t width,
+    void (*add_rows)(const uint32_t *entries, size_t n, const hk_slice *rows, size_t width,
                      double *sums, const hk_upcoming *ahead);
     void (*add_words)(const uint32_t *terms, size_t n, uint32_t *to);
 

@@ -29,7 +29,7 @@ typedef double wide __attribute__((vector_size(8 * WIDEST), aligned(8), may_alia
                         k < n ? ELEMENT(type, s.data + k * sizeof(type)) * r.factors[i] : 0;       \
         return true;
 
-/* For one histogram of 12 weights in rows, a fill is 1.4 times as fast as by turn_columns. */
+/* For 12 weights in rows, a fill is up to 1.4 times as fast as by turn_columns. */
 LOOP bool copy_rows(const hk_slice *slice, size_t n, const hk_weight_rows *rows) {
     hk_slice s = *slice;
     hk_weight_rows r = *rows;
@@ -50,6 +50,13 @@ LOOP void turn_columns(const double *const *columns, size_t first, const hk_weig
             out[i] = a[i] * r.factors[i];
         return;
     }
+    if (r.width == 2) {
+        for (size_t i = 0; i < r.n; i++) {
+            out[2 * i] = a[i] * r.factors[i];
+            out[2 * i + 1] = b[i] * r.factors[i];
+        }
+        return;
+    }
     size_t i = 0;
     for (; i + HK_ACROSS <= r.n; i += HK_ACROSS) {
         hk_reals f = *(const hk_reals *)(r.factors + i), turned[4];
@@ -64,61 +71,87 @@ LOOP void turn_columns(const double *const *columns, size_t first, const hk_weig
 }
 
 #define ADD_ROW_AS(vector)                                                                         \
-    _Pragma("GCC unroll 16") for (size_t k = 0; k < width; k += sizeof(vector) / sizeof *row) {    \
-        vector w = *(const vector *)(row + k);                                                     \
+    _Pragma("GCC unroll 16") for (size_t k = 0; k < width; k += sizeof(vector) / sizeof *cell) {   \
+        typedef vector unaligned __attribute__((aligned(1)));                                      \
+        vector w = single ? (vector){0} : *(const unaligned *)(row + k * sizeof *cell);            \
+        for (size_t j = 0; single && j < sizeof w / sizeof *cell; j++)                             \
+            w[j] = ELEMENT(float, row + (k + j) * sizeof(float));                                  \
         *(vector *)(cell + k) += w;                                                                \
         *(vector *)(cell + width + k) += w * w;                                                    \
     }
 
-HK_INLINE void add_row(size_t entry, const double *rows, size_t width, double *sums) {
-    const double *row = rows + entry % (1 << HK_ROW_BITS) * width;
+HK_INLINE void add_row(size_t entry, hk_slice rows, size_t width, bool single, double *sums) {
+    const char *row = rows.data + entry % (1 << HK_ROW_BITS) * (size_t)rows.stride;
     double *cell = sums + (entry >> HK_ROW_BITS) * 2 * width;
-    if (width == 1)
-        *(hk_pair *)cell += (hk_pair){*row, *row * *row};
-    else if (width < WIDEST)
+    if (width == 1) {
+        double w = *(const double *)row;
+        *(hk_pair *)cell += (hk_pair){w, w * w};
+    } else if (width == 2) {
+        ADD_ROW_AS(hk_pair)
+    } else if (width < WIDEST) {
         ADD_ROW_AS(hk_reals)
-    else
+    } else {
         ADD_ROW_AS(wide)
+    }
 }
 
-HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, const double *rows, size_t width,
-                           double *sums, const hk_upcoming *ahead) {
-    /* For four entries: enough to finish with the adds, unless that would hold them up. */
-    const size_t bytes = MIN(4 * ahead->bytes / (n + 1) + 1, (width + 1) * HK_LINE);
+HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, hk_slice rows, size_t width,
+                           bool single, double *sums, const hk_upcoming *ahead) {
+    /* Narrow rows are added too quickly to look after the prefetching at every four. */
+    const size_t run = width <= HK_TURNED ? 16 : 4;
+    /* For a run of entries: enough to finish with the adds, unless that would hold them up. */
+    const size_t bytes = MIN(run * ahead->bytes / (n + 1) + 1, run / 4 * (width + 1) * HK_LINE);
     const hk_stretch *next = ahead->stretches, *last = next + ahead->n;
     hk_stretch s = {0};
     size_t i = 0, done = 0;
-    for (size_t four[4]; i + 4 <= n; i += 4) {
+    while (i + run <= n) {
         if (done >= s.bytes && next < last) {
             s = *next++;
             done = 0;
         }
         for (size_t stop = MIN(done + bytes, s.bytes); done < stop; done += HK_LINE)
             __builtin_prefetch(s.at + done);
-        hk_read_four(four, entries + i);
 #pragma GCC unroll 4
-        for (size_t j = 0; j < 4; j++)
-            add_row(four[j], rows, width, sums);
+        for (size_t k = 0, four[4]; k < run; k += 4, i += 4) {
+            hk_read_four(four, entries + i);
+#pragma GCC unroll 4
+            for (size_t j = 0; j < 4; j++)
+                add_row(four[j], rows, width, single, sums);
+        }
     }
     for (; i < n; i++)
-        add_row(entries[i], rows, width, sums);
+        add_row(entries[i], rows, width, single, sums);
+}
+
+/* Shared rows have a constant stride. Others have any, and in a caller's matrix may be floats. */
+HK_INLINE void choose_rows(const uint32_t *entries, size_t n, const hk_slice *rows, size_t width,
+                           double *sums, const hk_upcoming *ahead) {
+    const hk_slice usual = {rows->data, (ptrdiff_t)(width * sizeof(double)), .type = HIST_F64};
+    if (width == 1 || (rows->type == usual.type && rows->stride == usual.stride))
+        add_rows_of(entries, n, usual, width, false, sums, ahead);
+    else if (rows->type == HIST_F64)
+        add_rows_of(entries, n, *rows, width, false, sums, ahead);
+    else
+        add_rows_of(entries, n, *rows, width, true, sums, ahead);
 }
 
 /* Each width is compiled with constants. */
-LOOP void add_rows(const uint32_t *entries, size_t n, const double *rows, size_t width,
+LOOP void add_rows(const uint32_t *entries, size_t n, const hk_slice *rows, size_t width,
                    double *sums, const hk_upcoming *ahead) {
     if (width == 1)
-        add_rows_of(entries, n, rows, 1, sums, ahead);
+        choose_rows(entries, n, rows, 1, sums, ahead);
+    else if (width == 2)
+        choose_rows(entries, n, rows, 2, sums, ahead);
     else if (width == HK_TURNED)
-        add_rows_of(entries, n, rows, HK_TURNED, sums, ahead);
+        choose_rows(entries, n, rows, HK_TURNED, sums, ahead);
     else if (width == 8)
-        add_rows_of(entries, n, rows, 8, sums, ahead);
+        choose_rows(entries, n, rows, 8, sums, ahead);
     else if (width == 16)
-        add_rows_of(entries, n, rows, 16, sums, ahead);
+        choose_rows(entries, n, rows, 16, sums, ahead);
     else if (width == 24)
-        add_rows_of(entries, n, rows, 24, sums, ahead);
+        choose_rows(entries, n, rows, 24, sums, ahead);
     else
-        add_rows_of(entries, n, rows, HK_WIDEST_ROW, sums, ahead);
+        choose_rows(entries, n, rows, HK_WIDEST_ROW, sums, ahead);
 }
 
 LOOP void add_words(const uint32_t *terms, size_t n, uint32_t *restrict to) {

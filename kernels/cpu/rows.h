@@ -13,7 +13,9 @@ enum {
 
 /* Whole vectors on any path. */
 static inline size_t hk_row_width(size_t n_weights) {
-    return n_weights == 1 ? 1 : n_weights <= HK_TURNED ? HK_TURNED : (n_weights + 7) / 8 * 8;
+    return n_weights <= 2           ? n_weights
+           : n_weights <= HK_TURNED ? HK_TURNED
+                                    : (n_weights + 7) / 8 * 8;
 }
 
 typedef struct hk_stretch {

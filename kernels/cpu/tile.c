@@ -1,5 +1,7 @@
 #include "kernels/cpu/tile.h"
 
+#include <sys/param.h>
+
 /* Where a chunk's rows come from. */
 typedef struct source {
     const hk_chunk *chunk;
@@ -80,30 +82,54 @@ static void read_rows(const source *s, const hk_weight *factor, size_t width, do
     turn_columns(s, &rows);
 }
 
-static void number_rows(const source *s, uint32_t first, uint32_t *row_of) {
-    if (!s->by_event) {
-        for (uint32_t i = 0; i < HK_CHUNK; i++)
-            row_of[i] = first + i;
-        return;
-    }
+static const uint32_t *number_by_event(const source *s, size_t first, uint32_t *row_of) {
     _Alignas(64) uint64_t of_events[HK_CHUNK], of_entries[HK_ROOM];
     for (size_t i = 0; i < s->n_rows; i++)
         of_events[i] = first + i;
     s->chunk->path->repeat(of_events, s->chunk->starts, s->n_rows, of_entries);
     for (size_t i = 0, n = s->chunk->n; i < n; i++)
         row_of[i] = (uint32_t)of_entries[i];
+    return row_of;
+}
+
+/* Rows that are added only once are read in place, which is 1.3 to 1.8 times as fast. Vectors read
+ * on into the next row, so the last tile's are copied all the same. */
+static bool can_stay(const hk_entry_tile *tile, const source *s, const hk_job *job) {
+    const hk_column *first = &s->weights->column;
+    return !tile->shared && hk_is_one(&job->factor) && !first->per_event &&
+           (first->type == HIST_F64 || first->type == HIST_F32) &&
+           tile->chunks->first + tile->most_chunks * HK_CHUNK < job->stop && lie_in_rows(s);
+}
+
+/* The doubles from one row to the next. Rows that are added once need not be aligned, so the last
+ * vector of one may take in the start of the next: 9 or 12 columns fill 1.15 times as fast. */
+static size_t pitch_of(const hk_entry_tile *tile, size_t n_weights) {
+    return tile->shared ? tile->width : MIN(tile->width, roundup(n_weights, HK_TURNED));
+}
+
+void hk_start_tile(hk_entry_tile *tile, size_t most_chunks, bool shared) {
+    tile->most_chunks = most_chunks;
+    tile->shared = shared;
+    for (uint32_t i = 0; i < most_chunks * HK_CHUNK + HK_LANES; i++)
+        tile->in_order[i] = i;
 }
 
 bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
                      const hk_layers *layers, size_t stop) {
     const hk_column *regions = job->regions ? job->regions + layers->first_region : job->masks;
     tile->width = hk_row_width(layers->n_weights);
-    size_t c = 0;
+    size_t c = 0, pitch = pitch_of(tile, layers->n_weights);
+    tile->rows =
+        (hk_slice){(const char *)tile->room, (ptrdiff_t)(pitch * sizeof(double)), .type = HIST_F64};
     for (size_t row = 0; c < tile->most_chunks && hk_chunk_next(chunk, job, stop); c++) {
         tile->chunks[c] = *chunk;
         source s = source_of(chunk, job, layers);
-        read_rows(&s, &job->factor, tile->width, tile->rows + row * tile->width);
-        number_rows(&s, (uint32_t)row, tile->row_of[c]);
+        if (can_stay(tile, &s, job))
+            tile->rows = hk_slice_of(tile->chunks, &s.weights->column);
+        else
+            read_rows(&s, &job->factor, pitch, tile->room + row * pitch);
+        tile->row_of[c] =
+            s.by_event ? number_by_event(&s, row, tile->by_event[c]) : tile->in_order + row;
         row += s.n_rows;
         for (size_t r = 0; r < layers->n_regions; r++)
             hk_chunk_bits(chunk, regions + r, job->regions != NULL, &tile->regions[r][c]);

@@ -20,14 +20,19 @@ typedef struct hk_layers {
 
 typedef struct hk_entry_tile {
     hk_chunk chunks[HK_TILE_CHUNKS];
-    /* Each entry's. The objects of an event share a row, unless some weight is per object. */
-    uint32_t row_of[HK_TILE_CHUNKS][HK_ROOM];
+    /* Each entry's, in one of the two arrays that follow. The objects of an event share a row,
+     * unless some weight is per object. */
+    const uint32_t *row_of[HK_TILE_CHUNKS];
+    uint32_t in_order[HK_TILE_CHUNKS * HK_CHUNK + HK_LANES], by_event[HK_TILE_CHUNKS][HK_ROOM];
     hk_bits regions[HK_TILE_REGIONS][HK_TILE_CHUNKS];
     size_t most_chunks, n_chunks;
-    size_t width; /* of a row: its weights times the factor, and then padding */
-    _Alignas(64) double rows[HK_WIDEST_ROW << HK_ROW_BITS];
+    bool shared;   /* by several jobs or regions */
+    size_t width;  /* of a row: its weights times the factor, and then padding */
+    hk_slice rows; /* in `room`, or in the caller's matrix */
+    _Alignas(64) double room[HK_WIDEST_ROW << HK_ROW_BITS];
 } hk_entry_tile;
 
+void hk_start_tile(hk_entry_tile *tile, size_t most_chunks, bool shared);
 /* Steps the chunk on, through the next tile. False if there is nothing left before `stop`. */
 bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
                      const hk_layers *layers, size_t stop);

@@ -1,7 +1,9 @@
 """Each shortcut of the CPU fill gives what the reference loop gives, on both sides of the size at
 which it is taken, and the same bits with any instruction set."""
 
+import ctypes
 import math
+import mmap
 
 import numpy as np
 import pytest
@@ -173,6 +175,25 @@ def test_weights_in_any_layout_give_the_same_bits(agree, rng, labels, n, dtype):
     layouts = columns, one_by_one, mixed, backwards, spaced, with_a_gap, rows_upwards, *unlike
     for weight in layouts:
         assert agree(make, x, list(labels), weight=weight) == rows
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("n", [4096, 4097])
+@pytest.mark.parametrize("k", [2, 3, 9, 41])
+def test_a_matrix_that_ends_where_memory_does(agree, rng, k, n, dtype):
+    size = n * k * np.dtype(dtype).itemsize
+    end = size + -size % mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, end + mmap.PAGESIZE), "u1")
+    beyond = ctypes.c_void_p(memory.ctypes.data + end)
+    assert ctypes.CDLL(None).mprotect(beyond, ctypes.c_size_t(mmap.PAGESIZE), 0) == 0
+    x, w = rng.normal(size=n), memory[end - size : end].view(dtype).reshape(n, k)
+    w[:] = rng.uniform(1, 2, w.shape)
+    labels = [str(i) for i in range(k)]
+    for nbins in 20, 1000:
+        axes = hk.Regular(nbins, -2, 2), hk.Category()
+        agree(maker(*axes), x, labels, weight=w)
+        agree(maker(*axes), x, labels, weight=w, mask=x > 0)
+        agree(maker(*axes, exact=True), x, labels, weight=w)
 
 
 @pytest.mark.parametrize("n", [16, 1003, 20_000])
