@@ -18,9 +18,13 @@ static inline reals rounded_down(reals x) {
     return _mm512_floor_pd(x);
 }
 
-/* The minimum gives its second operand for NaN. */
-static inline reals limited(reals x, double bottom, double top) {
-    return _mm512_max_pd(_mm512_min_pd(x, _mm512_set1_pd(top)), _mm512_set1_pd(bottom));
+/* These two give b if either is NaN. */
+static inline reals lesser(reals a, reals b) {
+    return _mm512_min_pd(a, b);
+}
+
+static inline reals greater(reals a, reals b) {
+    return _mm512_max_pd(a, b);
 }
 
 static inline ints truncated(reals low, reals high) {

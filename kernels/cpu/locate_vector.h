@@ -7,12 +7,19 @@
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef int64_t real_bits __attribute__((vector_size(sizeof(reals))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
+/* A usual axis has both flow bins and no shortcut. A regular one that is only whole or only clamped
+ * has loops of its own, which are up to 1.3 times as fast as those that ask. */
+typedef enum traits { USUAL, WHOLE, CLAMPED, ANY_TRAITS } traits;
 /* A vector of coordinates in memory. Reading them again is cheaper than holding them. */
 typedef struct coordinates {
     const char *at;
     bool single, whole;
     bool clamped; /* NaN must then not go where large numbers go */
 } coordinates;
+
+HK_INLINE reals all(double value) {
+    return value - (reals){0};
+}
 
 HK_INLINE reals half_of(coordinates x, size_t half) {
     size_t size = x.single ? sizeof(float) : sizeof(double);
@@ -23,12 +30,11 @@ HK_INLINE reals half_of(coordinates x, size_t half) {
 }
 
 HK_INLINE reals limited_half(const hk_lookup_f64 *lookup, coordinates x, size_t half) {
-    reals given = half_of(x, half), held = limited(given, lookup->bottom, lookup->top);
-    if (!x.clamped)
-        return held;
-    real_bits number = given <= INFINITY;
-    return (reals)(((real_bits)held & number) |
-                   ((real_bits)((reals){0} + lookup->beyond) & ~number));
+    reals values = half_of(x, half);
+    if (x.clamped) /* NaN passes the limits, and then gives way to `beyond` */
+        return lesser(greater(all(lookup->bottom), lesser(all(lookup->top), values)),
+                      all(lookup->beyond));
+    return greater(lesser(values, all(lookup->top)), all(lookup->bottom));
 }
 
 HK_INLINE ints keys(const hk_lookup_f64 *lookup, spacing kind, coordinates x) {
@@ -94,26 +100,26 @@ HK_INLINE const hk_lookup_f64 *lookup_of(const hk_tables *tables, const hk_pass 
     return &(pass->axis.finite ? pass->axis.finite : tables)->f64;
 }
 
-/* A `usual` axis has both flow bins and no shortcut. */
-HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual, spacing kind,
+HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, traits has, spacing kind,
                          bool single, hk_pass_adds to) {
     /* Copies, because the stores below could otherwise alias them. */
     const hk_tables copy = *given, *tables = &copy;
     const hk_lookup_f64 lookup = *lookup_of(given, pass);
     const hk_pass p = *pass;
-    const bool drops = !usual && p.dropped;
+    const bool drops = has == ANY_TRAITS && p.dropped;
     const size_t size = single ? sizeof(float) : sizeof(double);
     /* Shifted so that one signed comparison finds both flow bins. */
     const int last_visible = INT32_MIN + (int)tables->nbins - 1;
     lane_bits *outside = (lane_bits *)p.outside;
-    coordinates x = {p.x, single, !usual && p.axis.whole, !usual && tables->clamp};
+    coordinates x = {p.x, single, has == ANY_TRAITS ? p.axis.whole : has == WHOLE,
+                     has == ANY_TRAITS ? tables->clamp : has == CLAMPED};
     ints key = keys(&lookup, kind, x);
     for (size_t i = 0; i < p.n; i += LANES) {
         /* A pass that only locates fetches its next chunk, so that memory is never idle. */
         for (size_t line = 0; !to && line < LANES * size; line += HK_LINE)
             __builtin_prefetch(x.at + HK_CHUNK * size + line);
         ints index = indices(&lookup, kind, key, x);
-        if (!usual && p.axis.finite)
+        if (has == ANY_TRAITS && p.axis.finite)
             index = with_infinities(index, &p.axis, x);
         x.at += LANES * size;
         /* A turn early, since the steps to a key take longer than the processor can look ahead. */
@@ -121,10 +127,15 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
             key = keys(&lookup, kind, x);
         words cells;
         memcpy(&cells, p.before + i, sizeof cells);
-        cells =
-            drops ? (words)cells_or_dropped(tables, &p, i, index) : cells + (words)index * p.stride;
+        ints shifted = (ints)((words)index + INT32_MAX);
+        /* Only entries that are outside can be dropped, and with clamping those are rare. */
+        if (drops || (has == CLAMPED &&
+                      __builtin_expect(outside[i / LANES] | above(shifted, last_visible), 0)))
+            cells = (words)cells_or_dropped(tables, &p, i, index);
+        else
+            cells += (words)index * p.stride;
         memcpy(p.cells + i, &cells, sizeof cells);
-        outside[i / LANES] |= (lane_bits)above((ints)((words)index + INT32_MAX), last_visible);
+        outside[i / LANES] |= (lane_bits)above(shifted, last_visible);
         if (p.ahead)
             hk_keep_fetching(p.ahead, i);
         if (to && i >= HK_LAG) {
@@ -138,41 +149,54 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, bool usual
 }
 
 /* Each choice is made here, once, so that every loop is compiled with constants. */
-HK_INLINE void choose_adds(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind,
+HK_INLINE void choose_adds(const hk_tables *tables, const hk_pass *pass, traits has, spacing kind,
                            bool single) {
     hk_pass_adds adds = hk_adds_of(pass);
     if (adds == HK_NO_ADDS)
-        locate_as(tables, pass, usual, kind, single, HK_NO_ADDS);
+        locate_as(tables, pass, has, kind, single, HK_NO_ADDS);
     else if (adds == HK_ONES)
-        locate_as(tables, pass, usual, kind, single, HK_ONES);
+        locate_as(tables, pass, has, kind, single, HK_ONES);
     else if (adds == HK_DOUBLE_WEIGHTS)
-        locate_as(tables, pass, usual, kind, single, HK_DOUBLE_WEIGHTS);
+        locate_as(tables, pass, has, kind, single, HK_DOUBLE_WEIGHTS);
     else
-        locate_as(tables, pass, usual, kind, single, HK_SINGLE_WEIGHTS);
+        locate_as(tables, pass, has, kind, single, HK_SINGLE_WEIGHTS);
 }
 
-HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, bool usual, spacing kind) {
+HK_INLINE void choose_type(const hk_tables *tables, const hk_pass *pass, traits has, spacing kind) {
     if (pass->single)
-        choose_adds(tables, pass, usual, kind, true);
+        choose_adds(tables, pass, has, kind, true);
     else
-        choose_adds(tables, pass, usual, kind, false);
+        choose_adds(tables, pass, has, kind, false);
 }
 
 static spacing spacing_of(const hk_slots *slots) {
     return !slots->table ? REGULAR : slots->log_base < 0 ? LINEAR_TABLE : LOG_TABLE;
 }
 
+static traits traits_of(const hk_tables *tables, const hk_pass *pass) {
+    if (pass->axis.finite)
+        return ANY_TRAITS;
+    if (!pass->dropped)
+        return pass->axis.whole ? WHOLE : USUAL;
+    return tables->clamp && !tables->no_underflow && !pass->axis.whole ? CLAMPED : ANY_TRAITS;
+}
+
 static void locate(const hk_tables *tables, const hk_pass *pass) {
     spacing kind = spacing_of(&lookup_of(tables, pass)->slots);
-    bool usual = !pass->axis.whole && !pass->axis.finite && !pass->dropped;
-    if (usual && kind == REGULAR)
-        choose_type(tables, pass, true, REGULAR);
-    else if (usual && kind == LINEAR_TABLE)
-        choose_type(tables, pass, true, LINEAR_TABLE);
-    else if (usual)
-        choose_type(tables, pass, true, LOG_TABLE);
-    else if (kind == REGULAR)
-        choose_type(tables, pass, false, REGULAR);
-    else /* both kinds of table share these loops, which halves the time to compile them */
-        choose_type(tables, pass, false, kind);
+    traits has = traits_of(tables, pass);
+    if (has == USUAL && kind == REGULAR)
+        choose_type(tables, pass, USUAL, REGULAR);
+    else if (has == USUAL && kind == LINEAR_TABLE)
+        choose_type(tables, pass, USUAL, LINEAR_TABLE);
+    else if (has == USUAL)
+        choose_type(tables, pass, USUAL, LOG_TABLE);
+    else if (kind !=
+             REGULAR) /* both kinds of table share loops, which halves the time to compile */
+        choose_type(tables, pass, ANY_TRAITS, kind);
+    else if (has == WHOLE)
+        choose_type(tables, pass, WHOLE, REGULAR);
+    else if (has == CLAMPED)
+        choose_type(tables, pass, CLAMPED, REGULAR);
+    else
+        choose_type(tables, pass, ANY_TRAITS, REGULAR);
 }

@@ -286,6 +286,14 @@ def test_dropped_entries(agree, rng, n):
     assert agree(maker(*axes), -5, y, threads=2).nfills == n
 
 
+@pytest.mark.parametrize("n", [700, 70_000])
+def test_rare_nans_on_either_clamped_axis(agree, rng, n):
+    (x, y), w = np.where(rng.random((2, n)) < 0.01, np.nan, rng.normal(size=(2, n))), np.ones(n)
+    make = maker(hk.Regular(30, -1, 1), hk.Regular(7, -1, 1), overflow=True)
+    assert agree(make, x, y).values().sum() == np.isfinite(x + y).sum()
+    agree(make, x.astype("f4"), y.astype("f4"), weight=w)
+
+
 @pytest.mark.parametrize("nbins", [3, 200, 3000])
 def test_profiles_with_heavy_and_empty_entries(agree, rng, nbins):
     n = 20_003
