@@ -115,6 +115,7 @@ static void cut_blocks(hk_tiling *tiling) {
 static bool join_blocks(const hist_t *h, const hk_cover *cover, hk_tiling *tiling, size_t items) {
     size_t before = items_in(tiling);
     for (size_t d = h->ndim; d-- > 0;) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a tile is never empty */
         size_t room = MAX(items / items_in(tiling), 1), length = tiling->shape[d];
         size_t pieces = (length + room - 1) / room;
         if (hk_has_categories(h->axes[axis_of(h, cover, d)]))

@@ -53,6 +53,7 @@ static void choose_parts(hk_plain_plan *plan, const hk_job *job, const cost *c) 
     size_t gap = plan->threads > 1 ? HK_PAGE : HK_LINE;
     plan->n_cells = hk_layer_cells(job) * plan->copies + c->spare_cells;
     plan->bins_bytes = plan->n_cells * c->cell_bytes;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a plan has a thread */
     size_t each = (job->stop - job->first) / plan->threads;
     size_t tables = plan->type == HK_COUNTERS ? hk_value_table_bytes(job, each) : 0;
     if ((plan->bins_bytes + tables + gap) * plan->threads <= HK_MOST_SCRATCH)

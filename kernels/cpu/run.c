@@ -42,14 +42,16 @@ static void join_group(hk_cpu_work *work, hk_group_member *member) {
     for (step *s = work->steps; s < work->steps + work->n_steps; s++)
         if (!s->job && hk_join_group(&s->group, member))
             return;
-    work->steps[work->n_steps++] = (step){.group = {work->path, member, member}};
+    work->steps[work->n_steps++] =
+        (step){.group = {.path = work->path, .first = member, .last = member}};
 }
 
 static bool make_steps(hk_cpu_work *work, const hk_job *jobs, size_t n) {
     size_t n_members = 0;
     for (size_t i = 0; i < n; i++)
         n_members += needs_group(&jobs[i], work->path);
-    if (n_members && !(work->members = malloc(n_members * sizeof *work->members)))
+    work->members = n_members ? malloc(n_members * sizeof *work->members) : NULL;
+    if (n_members && !work->members)
         return false;
     hk_group_member *member = work->members;
     for (const hk_job *job = jobs; job < jobs + n; job++) {

@@ -94,7 +94,7 @@ static hist_status read_device(hk_device_cells *d, fetch *f, hk_tally *tally) {
 static hist_status fetch_one(hk_storage *s, hk_device_cells *d, hk_tally *tally, bool *lost) {
     bool exact = s->kind.methods == HK_EXACT.methods;
     fetch f = {d, .take = cover_digits};
-    hk_tally more;
+    hk_tally more = {0};
     if (exact) {
         HK_TRY(read_device(d, &f, &more));
         HK_TRY(hk_widen(s, &f.range));

@@ -253,7 +253,8 @@ hist_status hk_make_block(hk_storage *s, const hk_key *key, size_t *block) {
 }
 
 hist_status hk_make_next_block(hk_storage *s, const hk_key *key, size_t *block) {
-    if (++*block < s->n_blocks && (!s->key_length || has_key(s, *block, key->bins)))
+    ++*block;
+    if (*block < s->n_blocks && (!s->key_length || has_key(s, *block, key->bins)))
         return HIST_OK;
     return hk_make_block(s, key, block);
 }

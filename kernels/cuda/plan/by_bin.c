@@ -165,7 +165,7 @@ static size_t sorted_size(const planner *p, const hk_task *task) {
 /* Places the task's tables, and sets block_rows to the most that a block should take. */
 static void lay_out(const planner *p, hk_task *task) {
     size_t room = block_room(p->card),
-           at = task->offsets.data ? HK_BY_BIN_THREADS * HK_ITEMS * sizeof(uint16_t) : 0;
+           at = task->offsets.data ? sizeof(uint16_t) * HK_BY_BIN_THREADS * HK_ITEMS : 0;
     task->bins_at = (uint32_t)hk_place_tables(task, at, at + room / 8);
     size_t fitting =
         (room - task->bins_at - hk_ends_size(task->local_cells)) / sorted_size(p, task);
@@ -210,6 +210,7 @@ static void describe_variations(const planner *p, const hk_job *job, const hk_po
     memset(v, 0, sizeof *v); /* padding too, since two are compared */
     v->n_regions = job->regions ? (uint32_t)MIN(job->n_regions - first, HK_MOST_REGIONS) : 0;
     v->n_groups = (uint32_t)groups;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a fill has a weight */
     v->group_weights = (uint32_t)roundup(howmany(job->n_weights, groups), SECTOR / sizeof(float));
     if (portion->job->weights->column.per_event) {
         v->first_event = (uint32_t)(p->rows.first - job->first_event);
@@ -285,15 +286,13 @@ int hk_plan_by_bin(const hk_card *card, const hk_job *jobs, size_t n, hk_scratch
     /* Even batches, since a small one would have small blocks. */
     size_t room = HK_BATCH_WORDS - sizeof(hk_variations) / sizeof(uint64_t);
     size_t batches = howmany(n, MIN(room / hk_task_words(jobs), HK_BATCH_TASKS));
-    planner p = {card,
-                 take,
-                 argument,
-                 rows_of(jobs),
-                 jobs->weights->column,
-                 .most_tasks = howmany(n, batches)};
+    size_t most_tasks = howmany(n, batches);
+    planner p = {
+        card, take, argument, rows_of(jobs), jobs->weights->column, .most_tasks = most_tasks};
     if (is_in_rows(jobs))
         return add_rows(&p, jobs, n);
     p.matrix = transposed_column(jobs);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a row has a weight */
     size_t stop = p.rows.stop, most = scratch.size / (size_t)p.matrix.stride;
     int error = 0;
     for (; !error && p.rows.first < stop; p.rows.first = p.rows.stop) {

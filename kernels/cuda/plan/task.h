@@ -175,7 +175,7 @@ typedef struct hk_variations {
 /* Its shared memory, from bins_at: the end of each cell's run and a total for each warp; then for
  * each entry any factor, its row of weights, and with several regions a bit for each. */
 HK_SHARED uint32_t hk_ends_size(uint32_t cells) {
-    return (cells + HK_BY_BIN_THREADS / 32 + 1) / 2 * 2 * sizeof(uint32_t);
+    return (cells + HK_BY_BIN_THREADS / 32 + 1) / 2 * 2 * (uint32_t)sizeof(uint32_t);
 }
 
 HK_SHARED uint32_t hk_sorted_size(bool has_factor, bool several_regions) {
