@@ -67,29 +67,59 @@ static hist_status note_attribute(void *context, const char *name) {
     return note_within(w, *w->path ? "@" : "/@", name, "attribute");
 }
 
-/* Whether either layout has such a link in a histogram's group. */
-static bool is_part_of_histogram(const char *name, size_t length) {
-    static const char *const PARTS[] = {"weights",
+/* What either layout has in a histogram's group. A name that ends in _ is a prefix. */
+static const char *const OWN_LINKS[] = {"weights",
                                         "sumw2",
                                         "flow",
+                                        "edges_",
+                                        "categories_",
+                                        "bin_labels_",
+                                        "block_",
+                                        "profile_",
+                                        "weights_remainders",
+                                        "sumw2_remainders",
                                         "axes",
                                         "ref_axes",
                                         "storage",
                                         "metadata",
                                         "writer_info",
-                                        "weights_remainders",
-                                        "sumw2_remainders",
                                         NULL};
-    static const char *const PREFIXES[] = {"edges_", "categories_", "bin_labels_",
-                                           "block_", "profile_",    NULL};
-    for (const char *const *part = PARTS; *part; part++)
-        if (length && **part == *name && strlen(*part) == length &&
-            memcmp(*part, name, length) == 0)
+static const char *const OWN_ATTRIBUTES[] = {"overflow",
+                                             "nentries",
+                                             "nfills",
+                                             "flow",
+                                             "histkit_",
+                                             "_h5hist_version",
+                                             "_producer",
+                                             "unknown_",
+                                             "title",
+                                             "name_",
+                                             "label_",
+                                             "growth_",
+                                             "integer_",
+                                             "boolean_",
+                                             "no_underflow_",
+                                             "no_overflow_",
+                                             "n_attrs",
+                                             "attr_",
+                                             "exact",
+                                             "profile",
+                                             "uhi_schema",
+                                             "weights_first_digit",
+                                             "sumw2_first_digit",
+                                             NULL};
+
+static bool is_among(const char *const *names, const char *name, size_t length) {
+    for (; *names; names++) {
+        size_t n = length && **names == *name ? strlen(*names) : 0;
+        if (n && ((*names)[n - 1] == '_' ? n <= length : n == length) && !memcmp(*names, name, n))
             return true;
-    for (const char *const *prefix = PREFIXES; *prefix; prefix++)
-        if (strlen(*prefix) < length && memcmp(*prefix, name, strlen(*prefix)) == 0)
-            return true;
+    }
     return false;
+}
+
+static hist_status note_foreign_attribute(void *context, const char *name) {
+    return is_among(OWN_ATTRIBUTES, name, strlen(name)) ? HIST_OK : note_attribute(context, name);
 }
 
 static hist_status open_link(walk *w, hid_t parent, const char *name);
@@ -101,7 +131,12 @@ static bool is_plain_histogram(hk_disk *disk, haddr_t address) {
         hk_detect_layout(object, &layout);
     for (size_t i = 0; layout && i < hk_header_n_links(object.header); i++) {
         hk_bytes name = hk_header_link_name(object.header, i);
-        if (!is_part_of_histogram((const char *)name.at, name.left))
+        if (!is_among(OWN_LINKS, (const char *)name.at, name.left))
+            return false;
+    }
+    for (size_t i = 0; layout && hk_header_attribute_name(object.header, i); i++) {
+        const char *name = hk_header_attribute_name(object.header, i);
+        if (!is_among(OWN_ATTRIBUTES, name, strlen(name)))
             return false;
     }
     return layout;
@@ -167,12 +202,14 @@ static hist_status note_histogram(walk *w, hid_t group, hk_item item) {
         list_links(group, w->path, &found) == HIST_ERROR_MEMORY ? HIST_ERROR_MEMORY : HIST_OK;
     for (size_t i = 0; i < found.n; i++) {
         char *name = found.items[i].name;
-        if (!status && !is_part_of_histogram(name, strlen(name)))
+        if (!status && !is_among(OWN_LINKS, name, strlen(name)))
             status = note_within(w, *w->path ? "/" : "", name, "object");
         free(name);
     }
     free(found.items);
-    return status;
+    HK_TRY(status);
+    status = hk_for_each_attribute((hk_object){.id = group}, w->path, note_foreign_attribute, w);
+    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
 }
 
 static hist_status take_link(walk *w, hid_t group, link next) {

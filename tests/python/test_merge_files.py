@@ -208,6 +208,7 @@ def test_what_cannot_be_merged_is_an_error_or_is_reported_once(jobs):
         (lambda file: file.attrs.create("sumw", 10.0), "/@sumw: this attribute"),
         (lambda file: file.__setitem__("alias", h5py.SoftLink("h")), "alias: this link"),
         (lambda file: file["h"].create_dataset("sumw", data=10.0), "h/sumw: this object"),
+        (lambda file: file["h"].attrs.create("sumw", 10.0), "h@sumw: this attribute"),
     ],
 )
 def test_nothing_of_an_input_is_lost_unasked(add, named):
