@@ -15,7 +15,8 @@ static hk_tag shape_tag(int rank, const hsize_t *shape) {
 }
 
 hist_status hk_check_shape(const hk_array *array, int rank, const hsize_t *shape) {
-    if (array->rank == rank && memcmp(array->shape, shape, (size_t)rank * sizeof *shape) == 0)
+    if (array->rank == rank &&
+        (!rank || memcmp(array->shape, shape, (size_t)rank * sizeof *shape) == 0))
         return HIST_OK;
     return hk_fail(HIST_ERROR_FORMAT, "%s has the shape (%s), but must have (%s)", array->name,
                    shape_tag(array->rank, array->shape).text, shape_tag(rank, shape).text);

@@ -17,6 +17,7 @@ enum { MANY = 1 << 26, MOST_WEIGHTS = 300, REGIONS = 11 };
 
 /* Plans never read a column, so any addresses will do. */
 #define ADDRESS(n) ((const char *)((uintptr_t)(n) << 40)) /* NOLINT(performance-no-int-to-ptr) */
+#define SCRATCH ((char *)ADDRESS(1000))
 
 /* A fill of float32 coordinates into one regular axis. */
 typedef struct fill {
@@ -128,7 +129,7 @@ static int check_launch(const hk_launch *launch, void *argument) {
     const hk_task *first = hk_task_of(&launch->batch, 0);
     if (launch->kernel.loop == HK_TRANSPOSE) {
         size_t last = (size_t)(first->n - 1) * first->layer_step + first->n_weights;
-        assert_true((uintptr_t)first->scratch + last * launch->kernel.w_size <= s->scratch_size);
+        assert_true(first->scratch + last * launch->kernel.w_size <= SCRATCH + s->scratch_size);
         s->transposed += (size_t)first->n * first->n_weights;
         return 0;
     }
@@ -147,7 +148,7 @@ static int check_launch(const hk_launch *launch, void *argument) {
 static summary plan_with(const hk_card *card, const hk_job *jobs, size_t n, size_t scratch_size) {
     summary s = {card, .scratch_size = scratch_size};
     assert_int_equal(
-        hk_plan_fills(card, jobs, n, (hk_scratch){NULL, scratch_size}, check_launch, &s), 0);
+        hk_plan_fills(card, jobs, n, (hk_scratch){SCRATCH, scratch_size}, check_launch, &s), 0);
     size_t adds = 0;
     for (size_t i = 0; i < n; i++)
         adds += jobs[i].stop * hk_count_layers(&jobs[i]);
