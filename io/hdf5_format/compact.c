@@ -110,6 +110,14 @@ static hist_status copy_number(hid_t from, hid_t to, hk_parent *parent, const ch
     return hk_store_number(parent->id, basename(name), &number);
 }
 
+/* Its attributes are listed as NAME@ATTRIBUTE, which could also be the name of a neighbour. */
+static bool belongs_to(const hk_item *item, const char *histogram) {
+    size_t n = strlen(histogram);
+    bool is_attribute = item->kind == HK_OTHER && strcmp(item->type, "attribute") == 0;
+    return hk_lies_below(item->name, histogram) ||
+           (is_attribute && strncmp(item->name, histogram, n) == 0 && item->name[n] == '@');
+}
+
 /* A histogram is copied with all that is in its group. A directory is made for what it holds, so an
  * empty one would be lost. */
 static bool holds_only_values(const hk_listing *contents) {
@@ -118,7 +126,7 @@ static bool holds_only_values(const hk_listing *contents) {
         bool leads_on = item + 1 < end && hk_lies_below(item[1].name, item->name);
         if (hk_is_value(item->kind))
             latest = item->name;
-        else if (!leads_on && !(*latest && hk_lies_below(item->name, latest)))
+        else if (!leads_on && !(*latest && belongs_to(item, latest)))
             return false;
     }
     return true;

@@ -61,13 +61,16 @@ def test_what_users_put_in_a_histograms_group_stays(layout):
     assert_holds("f.h5", hists)
 
 
-@pytest.mark.parametrize("extra", ["dataset", "attribute", "alias", "reference", "references"])
+@pytest.mark.parametrize(
+    "extra", ["dataset", "neighbour", "attribute", "alias", "reference", "references"]
+)
 def test_a_file_that_a_copy_might_change_keeps_its_space(extra):
     hists = start("uhi")
     with h5py.File("f.h5", "a") as file:
         group = file["é/h"]
         holder, name, value = {
             "dataset": (file, "x", [1.0]),
+            "neighbour": (file, "exact@x", [1.0]),
             "attribute": (file["é"].attrs, "lumi", 59.8),
             "alias": (group, "same", file["exact/axes"]),
             "reference": (group.attrs, "see", file["exact"].ref),
