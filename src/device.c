@@ -92,7 +92,7 @@ bool hist_gpu_busy(const hist_t *h) {
     return busy;
 }
 
-int hist_gpu_of(const hist_t *h) {
+int hist_gpu_device(const hist_t *h) {
     if (!h)
         return HIST_GPU;
     hk_lock(h);

@@ -3,7 +3,7 @@ add_test(NAME python COMMAND Python::Interpreter -m pytest WORKING_DIRECTORY ${P
 set_tests_properties(python PROPERTIES
   ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HISTKIT_BUILD=${PROJECT_BINARY_DIR}")
 
-add_library(faults MODULE faults/preload.c)
+add_library(faults MODULE support/faults.c)
 
 option(HISTKIT_C_TESTS "With HISTKIT_TESTS, build the C tests, which need cmocka" ON)
 if(NOT HISTKIT_C_TESTS)
@@ -19,12 +19,13 @@ if(NOT cmocka_FOUND)
 endif()
 
 # These reach inside the library. The rest see what users see.
-set(internal_tests test_allocation test_cpu_quota test_device test_gpu_plan)
+set(internal_tests test_allocation test_cpu_quota test_device_failures test_gpu_plan)
 
-file(GLOB c_tests CONFIGURE_DEPENDS c/test_*.c)
+file(GLOB_RECURSE c_tests CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS c_tests)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE support)
   if(name IN_LIST internal_tests)
     target_link_libraries(${name} PRIVATE histkit_objects PkgConfig::cmocka)
   else()
@@ -34,9 +35,9 @@ foreach(source IN LISTS c_tests)
   set_tests_properties(c/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
-target_compile_definitions(test_root_damage PRIVATE ROOT_FILES="${CMAKE_CURRENT_SOURCE_DIR}/root/files")
-target_sources(test_allocation PRIVATE c/failing_malloc.c)
+target_compile_definitions(test_root_damage PRIVATE ROOT_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/root/files")
+target_sources(test_allocation PRIVATE support/failing_malloc.c)
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=tsearch,--wrap=free)
-target_link_options(test_device PRIVATE
+target_link_options(test_device_failures PRIVATE
   LINKER:--wrap=hk_gpu_enter,--wrap=hk_gpu_aside,--wrap=hk_gpu_await,--wrap=hk_gpu_read)

@@ -49,13 +49,13 @@ enum {
     HIST_INTEGER = 1 << 16,         /* the axis is from hist_axis_integer_range */
     HIST_BOOLEAN = 1 << 17,         /* the axis is from hist_axis_boolean */
     HIST_WILSON = 1 << 18,          /* Wilson's score interval */
-    HIST_LOWER_EDGES = 1 << 23,     /* draw only the lower edges of bins */
-    HIST_FHIST = 1 << 24,           /* write HDF5 in FHist's layout, whatever the file's suffix */
-    HIST_ROOT = 1 << 25,            /* write a ROOT file, whatever its suffix */
-    HIST_ONLY_HISTOGRAMS = 1 << 26, /* leave out objects that cannot be merged */
-    HIST_NO_TREES = 1 << 27,        /* leave out ROOT's trees */
-    HIST_APPEND = 1 << 28,          /* add to what the output holds */
-    HIST_ORDERED = 1 << 29          /* the weights are sorted by bin */
+    HIST_LOWER_EDGES = 1 << 19,     /* draw only the lower edges of bins */
+    HIST_FHIST = 1 << 20,           /* write HDF5 in FHist's layout, whatever the file's suffix */
+    HIST_ROOT = 1 << 21,            /* write a ROOT file, whatever its suffix */
+    HIST_ONLY_HISTOGRAMS = 1 << 22, /* leave out objects that cannot be merged */
+    HIST_NO_TREES = 1 << 23,        /* leave out ROOT's trees */
+    HIST_APPEND = 1 << 24,          /* add to what the output holds */
+    HIST_ORDERED = 1 << 25          /* the weights are sorted by bin */
 };
 
 /* ---- Errors ---- */

@@ -22,18 +22,18 @@ int hist_binned_device(const hist_binned_t *binned);
 /* The number of entries that count: those in a bin, flow bins included, and not masked. */
 size_t hist_binned_count(const hist_binned_t *binned);
 /* Writes those n entries to host memory, by rising bin and in their own order within one. */
-hist_status hist_binned_order(const hist_binned_t *binned, int64_t *order, size_t n);
+hist_status hist_binned_get_order(const hist_binned_t *binned, int64_t *order, size_t n);
 
 /* Writes each bin's sum of w and of w^2, laid out as by hist_get_bins. The same weights always give
  * the same bits. Flags: HIST_FLOW, and HIST_ORDERED if the weights are those of the entries in
- * hist_binned_order, which is fastest. `weight` is HIST_PER_ENTRY, HIST_PER_EVENT, HIST_PER_CALL,
- * or NULL for 1.
+ * hist_binned_get_order, which is fastest. `weight` is HIST_PER_ENTRY, HIST_PER_EVENT,
+ * HIST_PER_CALL, or NULL for 1.
  *
  * All three arrays must be on the device of `binned`; options->device is not used. On a GPU nothing
  * is allocated, and with HIST_ASYNC a CUDA graph can capture the call. Sums of one `binned` share
  * its scratch memory, so each waits for the last; the replays of a graph are the caller's to order.
  */
-hist_status hist_binned_sum(const hist_binned_t *binned, const hist_column *weight, double *sumw,
+hist_status hist_binned_sum(const hist_binned_t *binned, const hist_column *weight, double *counts,
                             double *sumw2, size_t n, unsigned flags,
                             const hist_fill_options *options);
 /* Waits for the sums that were queued with HIST_ASYNC. */

@@ -22,7 +22,7 @@ hist_status hist_gpu_wait(void *stream);
 /* The same on HIST_GPU or HIST_CUDA(number). */
 hist_status hist_gpu_wait_on(int device, void *stream);
 /* HIST_CUDA(number) of the GPU on which h was last filled, or else HIST_GPU. */
-int hist_gpu_of(const hist_t *h);
+int hist_gpu_device(const hist_t *h);
 
 /* hist_get_bins into device arrays, on the GPU that holds them and on the options' stream. With
  * HIST_ASYNC in the options it may return once the copy is queued. Plain sums that only this GPU

@@ -19,6 +19,7 @@
 #include "histkit/base.h"
 #include "histkit/binned.h"
 #include "histkit/column.h"
+#include "histkit/draw.h"
 #include "histkit/file.h"
 #include "histkit/fill.h"
 #include "histkit/gpu.h"

@@ -26,7 +26,7 @@ hist_status hist_divide(hist_t *into, const hist_t *by);
 /* a times b, with sumw2 = sa b^2 + sb a^2. */
 hist_status hist_multiply(hist_t *into, const hist_t *by);
 /* Adds a finite number, which has no error, to each visible bin. */
-hist_status hist_add_number(hist_t *h, double number);
+hist_status hist_shift(hist_t *h, double number);
 /* Counts times a finite factor, sumw2 times its square. */
 hist_status hist_scale(hist_t *h, double factor);
 /* Counts over a divisor that is neither 0 nor NaN, sumw2 over its square. Unlike scaling by

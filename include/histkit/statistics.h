@@ -1,4 +1,4 @@
-/* Numbers, intervals and pictures from a histogram. */
+/* Statistics, intervals and samples, from the visible bins unless a flag says otherwise. */
 #ifndef HISTKIT_STATISTICS_H
 #define HISTKIT_STATISTICS_H
 
@@ -7,8 +7,6 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* ---- Statistics, of the visible bins ---- */
 
 /* Flags: HIST_WIDTH, HIST_FLOW. */
 hist_status hist_integral(const hist_t *h, unsigned flags, double *integral);
@@ -83,19 +81,6 @@ hist_status hist_sample(const hist_t *h, uint64_t seed, unsigned flags, double *
  * chance of a false edge, usually 0.05. The counts must be as for hist_quantile. */
 #define HIST_MAX_BLOCKS_BINS 20000 /* on that axis: the time grows with their square */
 hist_axis_t *hist_bayesian_blocks(const hist_t *h, size_t axis, double p0);
-
-/* ---- Drawing ---- */
-
-/* Writes a picture for a terminal, as lines of at most `width` characters (0 means 80; at least
- * 48): bars for one axis, a map or a table for two, and bars for each projection above that. A
- * profile has points with errors for bars. HIST_DRAW_SIZE bytes are always enough; too few are an
- * error. */
-#define HIST_DRAW_SIZE 65536
-hist_status hist_draw(const hist_t *h, size_t width, char *text, size_t size);
-/* A title or label as it is drawn: ROOT's markup becomes Unicode, so "p_{T}(#mu)" gives "p_T(μ)".
- * It is cut off to fit HIST_PLAIN_SIZE bytes. */
-#define HIST_PLAIN_SIZE 1024
-hist_status hist_plain_text(const char *markup, char *text, size_t size);
 
 #ifdef __cplusplus
 }

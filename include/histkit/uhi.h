@@ -19,14 +19,14 @@ extern "C" {
 /* Fills the bins of an empty histogram, plain or a profile as the type needs. `shape` has the
  * storage's extent along each axis, which for categories may include a flow bin that is empty.
  * On failure the bins are empty again. */
-hist_status hist_set_uhi_storage(hist_t *empty, const char *type, const size_t *shape,
+hist_status hist_uhi_set_storage(hist_t *empty, const char *type, const size_t *shape,
                                  const double *const *arrays, const int64_t *index, size_t n);
 /* Writes "weighted", or "weighted_mean" for a profile. With an `index`, n must be the number of
- * bins that are not empty, flow included, which hist_count_filled gives. */
-hist_status hist_get_uhi_storage(const hist_t *h, double *const *arrays, int64_t *index, size_t n);
-hist_status hist_count_filled(const hist_t *h, size_t *n);
+ * bins that are not empty, flow included, which hist_uhi_count_filled gives. */
+hist_status hist_uhi_get_storage(const hist_t *h, double *const *arrays, int64_t *index, size_t n);
+hist_status hist_uhi_count_filled(const hist_t *h, size_t *n);
 /* Of the sums of w and w^2: it tells whether another program has changed them. */
-hist_status hist_fingerprint(const hist_t *h, uint64_t *fingerprint);
+hist_status hist_uhi_fingerprint(const hist_t *h, uint64_t *fingerprint);
 
 #ifdef __cplusplus
 }

@@ -43,7 +43,7 @@ static hist_status check_empty(const hist_t *h, const hk_uhi_storage *type) {
     return HIST_OK;
 }
 
-hist_status hist_set_uhi_storage(hist_t *empty, const char *type, const size_t *shape,
+hist_status hist_uhi_set_storage(hist_t *empty, const char *type, const size_t *shape,
                                  const double *const *arrays, const int64_t *index, size_t n) {
     if (hk_given(type) || hk_given(shape) || hk_given(arrays))
         return HIST_ERROR_VALUE;
@@ -83,7 +83,7 @@ static hist_status get_storage(const hist_t *h, double *const *arrays, int64_t *
     return HIST_OK;
 }
 
-hist_status hist_get_uhi_storage(const hist_t *h, double *const *arrays, int64_t *index, size_t n) {
+hist_status hist_uhi_get_storage(const hist_t *h, double *const *arrays, int64_t *index, size_t n) {
     HK_TRY(hk_given(arrays));
     HK_TRY(hk_lock_current(h));
     hist_status status = get_storage(h, arrays, index, n);
@@ -91,7 +91,7 @@ hist_status hist_get_uhi_storage(const hist_t *h, double *const *arrays, int64_t
     return status;
 }
 
-hist_status hist_count_filled(const hist_t *h, size_t *n) {
+hist_status hist_uhi_count_filled(const hist_t *h, size_t *n) {
     HK_TRY(hk_given(n));
     HK_TRY(hk_lock_current(h));
     *n = hk_count_listed(h);
@@ -99,7 +99,7 @@ hist_status hist_count_filled(const hist_t *h, size_t *n) {
     return HIST_OK;
 }
 
-hist_status hist_fingerprint(const hist_t *h, uint64_t *fingerprint) {
+hist_status hist_uhi_fingerprint(const hist_t *h, uint64_t *fingerprint) {
     HK_TRY(hk_given(fingerprint));
     HK_TRY(hk_lock_current(h));
     *fingerprint = hk_fingerprint(h);

@@ -13,9 +13,9 @@ target_link_options(histkit_mpi PRIVATE
 set_target_properties(histkit_mpi PROPERTIES
   EXPORT_NAME mpi LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# tests/python/test_mpi.py runs these under mpirun.
+# tests/io/mpi/test_mpi.py runs these under mpirun.
 if(HISTKIT_TESTS)
-  add_executable(mpi_cases ${PROJECT_SOURCE_DIR}/tests/mpi/cases.c)
+  add_executable(mpi_cases ${PROJECT_SOURCE_DIR}/tests/io/mpi/cases.c)
   add_executable(mpi_example ${PROJECT_SOURCE_DIR}/examples/mpi/reduce.c)
   target_link_libraries(mpi_cases PRIVATE histkit_mpi)
   target_link_libraries(mpi_example PRIVATE histkit_mpi)

@@ -11,7 +11,7 @@ size_t hist_binned_count(const hist_binned_t *binned) {
     return binned ? binned->entries.starts[binned->entries.n_cells] : 0;
 }
 
-hist_status hist_binned_order(const hist_binned_t *binned, int64_t *order, size_t n) {
+hist_status hist_binned_get_order(const hist_binned_t *binned, int64_t *order, size_t n) {
     if (hk_given(binned) || (n && hk_given(order)))
         return HIST_ERROR_VALUE;
     if (n != hist_binned_count(binned))
@@ -101,14 +101,14 @@ static hist_status sum_on_gpu(const hist_binned_t *binned, const hk_reweighting 
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): they are written through `r` */
-hist_status hist_binned_sum(const hist_binned_t *binned, const hist_column *weight, double *sumw,
+hist_status hist_binned_sum(const hist_binned_t *binned, const hist_column *weight, double *counts,
                             double *sumw2, size_t n, unsigned flags,
                             const hist_fill_options *options) {
     hk_call call;
     HK_TRY(hk_given(binned));
     HK_TRY(hk_check_flags(flags, HIST_FLOW | HIST_ORDERED));
     HK_TRY(hk_read_options(&call, options));
-    hk_reweighting r = {.constant = 1, flags & HIST_ORDERED, flags & HIST_FLOW, sumw, sumw2};
+    hk_reweighting r = {.constant = 1, flags & HIST_ORDERED, flags & HIST_FLOW, counts, sumw2};
     if (weight)
         HK_TRY(read_weight(binned, weight, &r));
     HK_TRY(check_output(binned, &r, n, weight ? weight->length : 0));

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "histkit/statistics.h"
+#include "histkit/draw.h"
 #include "src/draw/markup.h"
 #include "src/draw/pictures.h"
 #include "src/operations/regroup.h"

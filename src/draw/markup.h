@@ -2,7 +2,7 @@
 #ifndef HK_MARKUP_H
 #define HK_MARKUP_H
 
-#include "histkit/statistics.h"
+#include "histkit/draw.h"
 
 /* Cut off at a length that no line of a drawing reaches. */
 typedef struct hk_plain {

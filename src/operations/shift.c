@@ -14,7 +14,7 @@ static hist_status shift(hist_t *h, double number) {
     return hk_change_cells(h, &visible, shift_run, &number);
 }
 
-hist_status hist_add_number(hist_t *h, double number) {
+hist_status hist_shift(hist_t *h, double number) {
     if (!isfinite(number))
         return hk_fail(HIST_ERROR_VALUE, "the number to add must be finite, not %s",
                        hk_digits(number).text);

@@ -3,7 +3,7 @@ import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
+CHECKOUT = HERE.parents[1]
 NO_HDF5 = "-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON"
 
 

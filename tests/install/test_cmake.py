@@ -6,9 +6,9 @@ import re
 import shutil
 
 import pytest
-from commands import HERE, NO_HDF5, ROOT, run
+from commands import CHECKOUT, HERE, NO_HDF5, run
 
-VERSION = re.search(r'HIST_VERSION "(.*)"', (ROOT / "include/histkit/base.h").read_text())[1]
+VERSION = re.search(r'HIST_VERSION "(.*)"', (CHECKOUT / "include/histkit/base.h").read_text())[1]
 CONSUMER = HERE / "consumer"
 OUTPUT = f"histkit {VERSION}: 2 4\n"
 
@@ -23,7 +23,7 @@ def build(source, folder, *options):
 def prefix(tmp_path_factory):
     """An installation that was moved, and whose build folder is gone."""
     folder = tmp_path_factory.mktemp("cmake")
-    build(ROOT, folder / "build", "-DHISTKIT_CUDA=OFF", "-DCMAKE_INSTALL_LIBDIR=lib")
+    build(CHECKOUT, folder / "build", "-DHISTKIT_CUDA=OFF", "-DCMAKE_INSTALL_LIBDIR=lib")
     run("cmake", "--install", folder / "build", "--prefix", folder / "first")
     shutil.rmtree(folder / "build")
     return (folder / "first").rename(folder / "moved")
@@ -51,7 +51,7 @@ def test_a_parallel_hdf5_whose_mpi_is_in_another_prefix(tmp_path, monkeypatch):
         f"set(HDF5_C_INCLUDE_DIRS {includes[0]})\nset(HDF5_C_LIBRARIES {library[0]})\n"
     )
     options = "-DHISTKIT_CUDA=OFF", "-DCMAKE_BUILD_TYPE=Debug", f"-DCMAKE_MODULE_PATH={tmp_path}"
-    build(ROOT, tmp_path / "build", *options)
+    build(CHECKOUT, tmp_path / "build", *options)
     monkeypatch.chdir(tmp_path)
     assert run("build/examples/demo")
 
@@ -78,10 +78,12 @@ def test_pkg_config(prefix, compiler, source, tmp_path, monkeypatch):
 
 
 def test_a_build_without_cuda_says_so(tmp_path):
-    output = run("cmake", "-S", ROOT, "-B", tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON")
+    output = run(
+        "cmake", "-S", CHECKOUT, "-B", tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON"
+    )
     assert "building without CUDA" in output
 
 
 def test_a_missing_hdf5_names_the_package(tmp_path):
     options = ["-DHISTKIT_CUDA=OFF", NO_HDF5]
-    assert "libhdf5-dev" in run("cmake", "-S", ROOT, "-B", tmp_path, *options, status=1)
+    assert "libhdf5-dev" in run("cmake", "-S", CHECKOUT, "-B", tmp_path, *options, status=1)

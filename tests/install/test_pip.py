@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from commands import HERE, NO_HDF5, ROOT, python_with, run
+from commands import CHECKOUT, HERE, NO_HDF5, python_with, run
 
 
 def only(folder, pattern):
@@ -23,7 +23,7 @@ def tools(tmp_path_factory):
 def dist(tools, tmp_path_factory):
     """The sdist, and the wheel that is built from it."""
     folder = tmp_path_factory.mktemp("dist")
-    run(tools, "-m", "build", "--outdir", folder, ROOT)
+    run(tools, "-m", "build", "--outdir", folder, CHECKOUT)
     return folder
 
 
@@ -35,14 +35,14 @@ def from_sdist(dist, tmp_path_factory):
 @pytest.fixture(scope="module")
 def from_git(tmp_path_factory):
     """The latest commit, without what is not committed."""
-    return python_with(tmp_path_factory.mktemp("git"), f"git+{ROOT.as_uri()}", "h5py")
+    return python_with(tmp_path_factory.mktemp("git"), f"git+{CHECKOUT.as_uri()}", "h5py")
 
 
 @pytest.fixture(scope="module")
 def repaired_wheel(tools, dist, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheelhouse")
     path = f"PATH={tools.parent}:{os.environ['PATH']}"
-    run("env", path, tools, ROOT / "cmake/repair_wheel.py", only(dist, "*.whl"), folder)
+    run("env", path, tools, CHECKOUT / "cmake/repair_wheel.py", only(dist, "*.whl"), folder)
     return only(folder, "*manylinux*.whl")
 
 
@@ -95,7 +95,7 @@ def test_the_wheel_holds_the_typed_package_and_nothing_else(dist):
     wheel = only(dist, "histkit-*-py3-none-linux_*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
-    source = ROOT / "bindings/python"
+    source = CHECKOUT / "bindings/python"
     modules = {str(path.relative_to(source)) for path in source.rglob("*.py")}
     assert names == modules | {"histkit/py.typed", "histkit/libhistkit.so", "histkit/histkit"}
 
@@ -112,6 +112,8 @@ def test_a_missing_hdf5_names_the_package(tools, dist):
 
 
 def test_the_command_that_cibuildwheel_tests_with(repaired):
-    (command,) = re.findall(r'test-command = "python (.*)"', (ROOT / "pyproject.toml").read_text())
-    arguments = [word.format(project=ROOT) for word in command.split()]
+    (command,) = re.findall(
+        r'test-command = "python (.*)"', (CHECKOUT / "pyproject.toml").read_text()
+    )
+    arguments = [word.format(project=CHECKOUT) for word in command.split()]
     assert run(repaired, *arguments).endswith(" works\n")

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from commands import ROOT, python_with, run
+from commands import CHECKOUT, python_with, run
 
 COMMIT = "c31ed00"
 READ = """
@@ -30,13 +30,13 @@ REFUSED = {
 
 @pytest.fixture(scope="module")
 def old(tmp_path_factory):
-    if subprocess.run(["git", "-C", ROOT, "cat-file", "-e", COMMIT]).returncode:
+    if subprocess.run(["git", "-C", CHECKOUT, "cat-file", "-e", COMMIT]).returncode:
         pytest.skip("this checkout lacks the history")
-    return python_with(tmp_path_factory.mktemp("old"), f"git+{ROOT.as_uri()}@{COMMIT}")
+    return python_with(tmp_path_factory.mktemp("old"), f"git+{CHECKOUT.as_uri()}@{COMMIT}")
 
 
 def golden(layout):
-    return ROOT / f"tests/golden/format11_{layout}.h5"
+    return CHECKOUT / f"tests/golden/format11_{layout}.h5"
 
 
 @pytest.mark.parametrize(("layout", "code"), [("fhist", READ), ("uhi", READ + READ_UHI)])
@@ -54,4 +54,4 @@ def test_it_refuses_the_rest(old, layout):
 
 def test_it_refuses_new_pickles(old):
     code = "import sys, pickle; pickle.load(open(sys.argv[1], 'rb'))"
-    assert "version 11" in run(old, "-c", code, ROOT / "tests/golden/format11.pickle", status=1)
+    assert "version 11" in run(old, "-c", code, CHECKOUT / "tests/golden/format11.pickle", status=1)

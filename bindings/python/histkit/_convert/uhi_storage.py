@@ -13,10 +13,10 @@ from .._arguments import Doubles, doubles, sizes
 from .._histogram.contents import HIST_MAX_BINS, Contents, is_profile
 from .._lib import action
 
-_set = action("hist_set_uhi_storage", c_void_p, c_char_p, c_void_p, c_void_p, c_void_p, c_size_t)
-_get = action("hist_get_uhi_storage", c_void_p, c_void_p, c_void_p, c_size_t)
-_count_filled = action("hist_count_filled", c_void_p, POINTER(c_size_t))
-_fingerprint = action("hist_fingerprint", c_void_p, POINTER(c_uint64))
+_set = action("hist_uhi_set_storage", c_void_p, c_char_p, c_void_p, c_void_p, c_void_p, c_size_t)
+_get = action("hist_uhi_get_storage", c_void_p, c_void_p, c_void_p, c_size_t)
+_count_filled = action("hist_uhi_count_filled", c_void_p, POINTER(c_size_t))
+_fingerprint = action("hist_uhi_fingerprint", c_void_p, POINTER(c_uint64))
 
 _ARRAYS = {
     "int": ("values",),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _merge = action("hist_merge", c_void_p, c_void_p)
 _subtract = action("hist_subtract", c_void_p, c_void_p)
 _divide = action("hist_divide", c_void_p, c_void_p)
-_add_number = action("hist_add_number", c_void_p, c_double)
+_shift = action("hist_shift", c_void_p, c_double)
 _broadcast = maker("hist_broadcast", c_void_p, c_void_p)
 _scale = action("hist_scale", c_void_p, c_double)
 _divide_by = action("hist_divide_by", c_void_p, c_double)
@@ -86,7 +86,7 @@ class Arithmetic(Contents):
         if _is_ours(other):
             self._combine(_merge, other)
         elif _is_number(other):
-            _add_number(self, real(other, "the number to add"))
+            _shift(self, real(other, "the number to add"))
         else:
             return NotImplemented
         return self
@@ -95,7 +95,7 @@ class Arithmetic(Contents):
         if _is_ours(other):
             self._combine(_subtract, other)
         elif _is_number(other):
-            _add_number(self, -real(other, "the number to subtract"))
+            _shift(self, -real(other, "the number to subtract"))
         else:
             return NotImplemented
         return self

@@ -28,13 +28,12 @@ _prebin = _lib.maker("hist_prebin", c_void_p, c_void_p, c_void_p)
 _free = _lib.declare("hist_binned_free", None, c_void_p)
 _device = _lib.declare("hist_binned_device", c_int, c_void_p)
 _count = _lib.declare("hist_binned_count", c_size_t, c_void_p)
-_order = _lib.action("hist_binned_order", c_void_p, c_void_p, c_size_t)
+_order = _lib.action("hist_binned_get_order", c_void_p, c_void_p, c_size_t)
 _sum = _lib.declare(
     "hist_binned_sum", c_int, c_void_p, c_char_p, c_void_p, c_void_p, c_size_t, c_uint, c_void_p
 )
 _wait = _lib.action("hist_binned_wait", c_void_p)
 
-HIST_ORDERED = 1 << 29
 _MOST_IN_FLIGHT = 8  # queued sums whose arrays are kept alive, before it waits to let go of them
 
 
@@ -146,7 +145,7 @@ class Binned:
             sumw2 = layout.address_of(out[1], reader, on_gpu)
         else:
             raise TypeError("out must be a pair of arrays, for the values and the variances")
-        flags = (_lib.HIST_FLOW if flow else 0) | (HIST_ORDERED if ordered else 0)
+        flags = (_lib.HIST_FLOW if flow else 0) | (_lib.HIST_ORDERED if ordered else 0)
         options = None
         if threads is not None or stream is not None or not wait:
             options = fill_options(reader, None, gpu=False, threads=threads, wait=wait)

@@ -13,7 +13,7 @@ from .._lib import HIST_ASYNC, HIST_FLOW, declare, fail
 from .contents import HIST_MAX_BINS, Contents
 from .fill import cuda_device
 
-_gpu_of = declare("hist_gpu_of", c_int, c_void_p)
+_gpu_device = declare("hist_gpu_device", c_int, c_void_p)
 _get_bins = declare(
     "hist_gpu_get_bins", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_uint, c_void_p
 )
@@ -38,7 +38,7 @@ class OnDevice(Contents):
         return self._on_device(True, flow, device, stream)
 
     def _on_device(self, sumw2: bool, flow: bool, device: int | None, stream: Any) -> DeviceCounts:
-        where = _gpu_of(self._handle) if device is None else cuda_device(device)
+        where = _gpu_device(self._handle) if device is None else cuda_device(device)
         options = c.OPTIONS.pack(c.OPTIONS_SIZE, HIST_ASYNC, where, stream_handle(stream), 0)
         while True:
             shape = self._shape(flow)
