@@ -160,7 +160,7 @@ def test_the_old_compression_is_named():
         hk.load(changed(source, source.read_bytes().index(b"ZS\x01"), b"CS"))
 
 
-@pytest.mark.parametrize("name", ["zstd.root", "job0.root", "../../golden/release_1_1.root"])
+@pytest.mark.parametrize("name", ["zstd.root", "job0.root", "../../../golden/release_1_1.root"])
 def test_zeros_or_a_cut_never_lose_a_histogram_quietly(name):
     intact, size = hk.load(FILES / name), (FILES / name).stat().st_size
     refused = 0
