@@ -10,6 +10,8 @@ import histkit as hk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+# JAX would otherwise take most of the card, which the other tests need.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 def pytest_runtest_setup(item):
@@ -32,6 +34,11 @@ def data():
 def build():
     """The CMake build folder."""
     return BUILD
+
+
+@pytest.fixture(scope="session")
+def cp():
+    return pytest.importorskip("cupy")
 
 
 @pytest.fixture(params=ENGINES)

@@ -8,6 +8,7 @@ import histkit as hk
 CPU_PATHS = ["reference", "portable", "avx2", "avx512"]
 GPU_ENGINES = [pytest.param(name, marks=pytest.mark.gpu) for name in ("gpu-host", "gpu-device")]
 ENGINES = CPU_PATHS + GPU_ENGINES
+X = hk.Regular(25, -2, 2, name="x")
 
 
 def to_device(value):
@@ -68,6 +69,26 @@ def assert_filled(h, coords, weight=None):
         error = abs(got.ravel() - exact_sums(cells, terms, got.size))
         allowed = np.maximum(1e-12, n * 2.0**-53) * np.bincount(cells, abs(terms), got.size)
         assert np.all(error <= allowed), f"cells {np.flatnonzero(~(error <= allowed))[:5]} are off"
+
+
+def bins_of(h, **categories):
+    """The bins of one category, as a flat list of counts and sumw2."""
+    part = h[{name: hk.loc(category) for name, category in categories.items()}]
+    return [*part.values(flow=True), *part.variances(flow=True)]
+
+
+def bins_of_a_fill(x, weight=None, axis=X):
+    """What `bins_of` must give for these entries."""
+    h = hk.Hist(axis).fill(x, weight=weight)
+    return pytest.approx([*h.values(flow=True), *h.variances(flow=True)], rel=1e-11, abs=1e-9)
+
+
+def events(n, seed=0):
+    """Offsets, object values, event weights, and each object's event."""
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(2, n) * (rng.random(n) < 0.7)
+    offsets = np.concatenate([[0], counts.cumsum()])
+    return offsets, rng.normal(size=offsets[-1]), rng.normal(size=n), np.arange(n).repeat(counts)
 
 
 def around(edges, dtype):

@@ -8,6 +8,14 @@ import histkit as hk
 BLOCK_ROWS = 32768  # several tiles, and enough for weights to be summed in fixed point
 
 
+class InterfaceOnly:
+    """A device array that offers only __cuda_array_interface__, with these entries changed."""
+
+    def __init__(self, array, **changes):
+        self.array = array
+        self.__cuda_array_interface__ = array.__cuda_array_interface__ | changes
+
+
 class Launch(str):
     """A line of the trace. It equals its loop and sink, and has its numbers as attributes."""
 
@@ -17,11 +25,6 @@ class Launch(str):
         self.w_size, self.x_size = int(w_size[1:]), int(x_size[1:])
         vars(self).update({name: int(n) for name, n in (pair.split("=") for pair in numbers)})
         return self
-
-
-@pytest.fixture(scope="module")
-def cp():
-    return pytest.importorskip("cupy")
 
 
 @pytest.fixture(scope="module")

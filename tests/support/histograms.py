@@ -4,6 +4,16 @@ import numpy as np
 
 import histkit as hk
 
+NUMERIC_AXES = {
+    "regular": lambda: hk.Regular(3, 0, 3, name="x"),
+    "one bin": lambda: hk.Regular(1, 0, 3, name="x"),
+    "integer": lambda: hk.Integer(0, 3, name="x"),
+    "no flow": lambda: hk.Regular(3, 0, 3, name="x", flow=False),
+    "no underflow": lambda: hk.Regular(3, 0, 3, name="x", underflow=False),
+    "no overflow": lambda: hk.Regular(3, 0, 3, name="x", overflow=False),
+    "infinite": lambda: hk.Variable([-np.inf, 1, 2, np.inf], name="x"),
+}
+
 
 def with_counts(counts, edges=None, sumw2=None, **options):
     edges = np.arange(len(counts) + 1) if edges is None else edges
@@ -15,6 +25,18 @@ def scattered(*axes, seed=0, **options):
     h = hk.Hist(*axes, **options)
     h[...] = np.random.default_rng(seed).integers(1, 1000, (*h.values(flow=True).shape, 2)) / 8
     return h
+
+
+def with_entries(kind, axis, labels=(2, 0, 1), relabel=None, move=None):
+    """The same entries each time, with their labels or coordinates changed before the fill."""
+    rng = np.random.default_rng(0)
+    x, n, value = rng.uniform(-1, 4, 400), rng.integers(0, 3, 400), rng.normal(size=400)
+    weight = rng.lognormal(0, 12 if kind == "exact" else 1, 400)
+    axes = axis, hk.Category(labels, name="n"), hk.Boolean(name="ok")
+    columns = move(x) if move else x, np.take(relabel or [0, 1, 2], n), value > 0
+    if kind == "profile":
+        return hk.Profile(*axes).fill(*columns, value=value, weight=weight)
+    return hk.Hist(*axes, exact=kind == "exact").fill(*columns, weight=weight)
 
 
 def by_sample():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from filling import to_device
-from gpu_checks import cp, launches  # noqa: F401
+from gpu_checks import launches  # noqa: F401
 
 import histkit as hk
 

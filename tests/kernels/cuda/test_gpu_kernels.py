@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gpu_checks import check, comparer, cp, launches, rows, shared_memory  # noqa: F401
+from gpu_checks import check, comparer, launches, rows, shared_memory  # noqa: F401
 
 import histkit as hk
 

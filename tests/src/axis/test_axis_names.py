@@ -69,3 +69,9 @@ def test_a_merge_of_files_refuses_other_names():
     for path, name in {"a.h5": "pt", "b.h5": "eta"}.items():
         named(name).save(path, "h")
     assert 'named "pt" against "eta"' in refused("merge", "out.h5", "a.h5", "b.h5")
+
+
+def test_a_new_axis_name_overrules_those_of_earlier_parts():
+    h = hk.Hist([0, 1], [0, 1]) + hk.Hist(*(hk.Variable([0, 1], name=name) for name in "xy"))
+    h.axes[1].name = "x"
+    assert h + h == h

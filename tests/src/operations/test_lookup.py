@@ -1,8 +1,10 @@
 """Looking up scale factors."""
 
+import math
+
 import numpy as np
 import pytest
-from histograms import scattered
+from histograms import by_sample, scattered, with_counts
 
 import histkit as hk
 
@@ -144,3 +146,23 @@ def test_awkward():
 def test_mistakes(ask, error, message):
     with pytest.raises(error, match=message):
         ask(table())
+
+
+def test_a_point_outside_the_bins_has_no_value():
+    h = with_counts([5, np.nan], overflow=True)
+    assert [h.lookup(x) for x in (0, -0.1, 2, np.nan)] == [5, None, None, None]
+    assert math.isnan(h.lookup(1))
+    g = scattered(range(3), range(4))
+    np.testing.assert_array_equal(
+        g.lookup([[1.5], [7]], [0, 2]), [g.values()[1, ::2], [np.nan] * 2]
+    )
+
+
+def test_lookup_by_category():
+    h = by_sample()
+    assert (h.lookup("wjets", 0.5), h.lookup("zjets", 0.5)) == (h[1, 1], None)
+    runs = scattered(hk.Category([2**60, 2**60 + 1]))
+    assert (runs.lookup(2**60 + 1), runs.lookup(0)) == (runs[1], None)
+    np.testing.assert_array_equal(runs.lookup([2**60 + 1, 0]), [runs[1], np.nan])
+    with pytest.raises(TypeError, match="one category at a time"):
+        h.lookup(["wjets"], 0.5)

@@ -9,11 +9,6 @@ import histkit as hk
 pytestmark = pytest.mark.gpu
 
 
-@pytest.fixture
-def cp():
-    return pytest.importorskip("cupy")
-
-
 def table(**options):
     return scattered(
         hk.Variable([20, 30, 50, 200], name="pt"),

@@ -197,3 +197,26 @@ def test_packed_bytes_are_checked():
     for damaged in (packed[:-1], packed + b"0", packed[:50], b"x" + packed[1:], b""):
         with pytest.raises(OSError, match="packed"):
             hk.Hist.__new__(hk.Hist).__setstate__({**state, "packed": damaged})
+
+
+def test_empty_combinations_cost_nothing():
+    """Dense, these bins would take 1.6 TB."""
+    h = hk.Hist(*(hk.Category(range(n)) for n in (1000, 1000, 100)), hk.Regular(998, 0, 1))
+    h.fill([1, 900], [2, 800], [3, 70], [0.5, 9], weight=[2, 3])
+    h[hk.loc(1), ...] *= 2
+    results = [
+        h.scale({900: 2}, 0),
+        h.group({-1: [1, 900]}, 0).sort(0),
+        h.fold_flow(),
+        h * h,
+        h / np.full((1000, 1, 1), 2),
+        h.split(2)[70],
+    ]
+    assert [one.sum(flow=True).value for one in results] == [10, 7, 7, 25, 3.5, 3]
+    assert h.lookup([1, 5], 2, 3, 0.5).tolist() == [4, 0]
+
+
+def test_a_category_axis_with_no_labels_yet():
+    h = hk.Hist(hk.Category(), range(5))
+    assert h[...] == h.cumulative() == h.transpose().transpose() == h
+    assert (h.rebin(2).nbins, h.project(1).integral(), h.profile(0).nbins) == ((0, 2), 0, 0)

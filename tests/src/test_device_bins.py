@@ -4,11 +4,9 @@ import gc
 
 import numpy as np
 import pytest
-from gpu_checks import cp  # noqa: F401
 
 import histkit as hk
 
-# ruff: noqa: F811
 gpu = pytest.mark.gpu
 AXES = {
     "one": [hk.Regular(7, -1, 1)],
@@ -182,3 +180,19 @@ def test_without_a_gpu_they_say_why():
     for read in (hk.Hist([0, 1]).gpu_values, hk.Profile([0, 1]).gpu_variances):
         with pytest.raises(RuntimeError, match="no usable GPU"):
             read()
+
+
+@gpu
+def test_counts_stay_on_the_device(cp):
+    torch = pytest.importorskip("torch")
+    x, y = np.random.default_rng(0).normal(size=(2, 5000))
+    edges = hk.Regular(30, -3, 3).edges, [-1, 0, 2]
+    counts = hk.gpu_bincounts((cp.asarray(x), y), binedges=edges, weights=cp.asarray(x))
+    views = cp.asarray(counts), cp.from_dlpack(counts), torch.from_dlpack(counts)
+    assert views[0].data.ptr == views[1].data.ptr == views[2].data_ptr()
+    kept = views[2]
+    del counts, views
+    gc.collect()
+    np.testing.assert_allclose(kept.cpu(), hk.Hist(*edges).fill(x, y, weight=x).bincounts)
+    clamped = hk.gpu_bincounts(x, binedges=[0, 1, 2], overflow=True)
+    assert cp.asarray(clamped).tolist() == [np.sum(x < 1), np.sum(x >= 1)]

@@ -1,4 +1,4 @@
-"""The operations that give numbers."""
+"""Moments, quantiles, effective entries, significance, samples and Bayesian blocks."""
 
 import itertools
 import math
@@ -51,26 +51,6 @@ def test_effective_entries():
     h = with_counts([4, 0, 2], sumw2=[8, 0, 1])
     assert (h.effective_entries(), h.counts().tolist()) == (4, [2, 0, 4])
     assert h.reset().effective_entries() == 0
-
-
-def test_lookup():
-    h = with_counts([5, np.nan], overflow=True)
-    assert [h.lookup(x) for x in (0, -0.1, 2, np.nan)] == [5, None, None, None]
-    assert math.isnan(h.lookup(1))
-    g = scattered(range(3), range(4))
-    np.testing.assert_array_equal(
-        g.lookup([[1.5], [7]], [0, 2]), [g.values()[1, ::2], [np.nan] * 2]
-    )
-
-
-def test_lookup_by_category():
-    h = by_sample()
-    assert (h.lookup("wjets", 0.5), h.lookup("zjets", 0.5)) == (h[1, 1], None)
-    runs = scattered(hk.Category([2**60, 2**60 + 1]))
-    assert (runs.lookup(2**60 + 1), runs.lookup(0)) == (runs[1], None)
-    np.testing.assert_array_equal(runs.lookup([2**60 + 1, 0]), [runs[1], np.nan])
-    with pytest.raises(TypeError, match="one category at a time"):
-        h.lookup(["wjets"], 0.5)
 
 
 @pytest.mark.parametrize("signal", [1e-9, 1e-3, 9.9, 10.1, 500, -5, -60])

@@ -1,11 +1,28 @@
-/* Working with samples, and looking up columns. */
-#include "bins.h"
+/* Operations that move bins into a new histogram: slices, projections, groups and parts. */
+#include "examples.h"
 
-/* The labels "b" and "a", each with underflow, one bin and overflow. */
-static hist_t *two_samples(void) {
-    hist_t *h = HIST(0, hist_axis_strings(STRINGS("b", "a"), 2, HIST_GROW), unit_bins(1));
-    assert_ok(hist_set_bins(h, DOUBLES(1, 2, 3, 4, 5, 6), NULL, 6, HIST_FLOW));
-    return h;
+TEST(parts) {
+    hist_t *h = twelve_bins();
+    assert_result(hist_rebin(h, 0, 2), 1, 2, 8, 10, 16, 18, 11, 12);
+    assert_result(hist_rebin_edges(h, 0, (double[]){1, 3}, 2), 4, 6, 12, 14, 20, 22);
+    assert_result(hist_restrict(h, 0, 2.5, 2.5), 0, 0, 7, 8, 0, 0);
+    assert_result(hist_select(h, 1, (size_t[]){1}, 1), 2, 4, 6, 8, 10, 12);
+    assert_result(hist_slice(h, (hist_range[]){{-1, 5}, {0, 1}}, (size_t[]){3, HIST_SUM}), 1, 15,
+                  20);
+    assert_result(hist_project(h, (size_t[]){1}, 1, HIST_NO_FLOW), 24, 28);
+    assert_result(hist_project(h, (size_t[]){1}, 1, 0), 36, 42);
+    assert_result(hist_project(h, (size_t[]){1}, 1, HIST_FLOW), 36, 42);
+    assert_result(hist_transpose(h, NULL), 1, 3, 5, 7, 9, 11, 2, 4, 6, 8, 10, 12);
+    assert_result(hist_cumulative(h, 0, HIST_BACKWARD), 0, 0, 24, 28, 21, 24, 16, 18, 9, 10, 0, 0);
+    hist_t *profile = hist_profile(h, (size_t[]){1}, 1), *means = hist_means(profile);
+    double mean;
+    assert_int_equal(hist_flags(profile), HIST_PROFILE);
+    assert_ok(hist_get_bin(means, (ptrdiff_t[]){1}, &mean, NULL));
+    assert_true(fabs(mean - 66.0 / 28) < 1e-15);
+    assert_not_made(hist_means(means), HIST_ERROR_TYPE, "not a profile");
+    hist_free(means);
+    hist_free(profile);
+    hist_free(h);
 }
 
 TEST(samples_are_grouped_split_and_replaced) {
@@ -40,35 +57,10 @@ TEST(samples_are_grouped_split_and_replaced) {
     hist_axis_free(all);
 }
 
-TEST(lookup_takes_columns) {
-    hist_t *h = two_samples();
-    hist_column coords[] = {LABELS(HIST_PER_CALL, "a"),
-                            COLUMN(HIST_PER_ENTRY, HIST_I8, int8_t, 0, 9)};
-    double found[2];
-    bool inside[2];
-    assert_ok(hist_lookup_columns(h, coords, 2, found, inside, 0));
-    assert_doubles(found, DOUBLES(5, NAN), 2);
-    assert_true(inside[0] && !inside[1]);
-    assert_ok(hist_lookup_columns(h, coords, 2, found, NULL, HIST_CLAMP));
-    assert_doubles(found, DOUBLES(5, 5), 2);
-    coords[1] = VALUES(INFINITY, NAN);
-    assert_ok(hist_lookup_columns(h, coords, 2, found, inside, HIST_CLAMP));
-    assert_doubles(found, DOUBLES(5, NAN), 2);
-    assert_true(inside[0] && !inside[1]);
-    assert_fails(hist_lookup_columns(h, coords, 1, found, NULL, 0), HIST_ERROR_VALUE, "2 elements");
-    coords[1].per = HIST_PER_EVENT;
-    assert_fails(hist_lookup_columns(h, coords, 2, found, NULL, 0), HIST_ERROR_VALUE, "PER_ENTRY");
-    coords[1].type = 99;
-    assert_fails(hist_lookup_columns(h, coords, 2, found, NULL, 0), HIST_ERROR_TYPE, "type 99");
-    coords[0] = coords[1] = LABELS(HIST_PER_CALL, "a");
-    assert_fails(hist_lookup_columns(h, coords, 2, found, NULL, 0), HIST_ERROR_TYPE, "a string");
-    hist_free(h);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(parts),
         cmocka_unit_test(samples_are_grouped_split_and_replaced),
-        cmocka_unit_test(lookup_takes_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
