@@ -42,7 +42,7 @@ def add_other(parser):
         "--other",
         type=lambda text: Path(text).resolve(),
         metavar="BUILD",
-        help="the build folder of another histkit, such as release 1.0, to measure beside this one",
+        help="the build folder of another histkit, to measure beside this one",
     )
 
 

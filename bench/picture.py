@@ -2,12 +2,16 @@
 
 import argparse
 import re
+from functools import partial
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 
 CASES = "100", "100, weighted", "100 variable, weighted", "100x100, weighted"
-FILL_PANELS = {"G entries/s": "GPU, float32", "M entries/s": "One CPU core, float64"}
+FILL_TITLES = {
+    "M entries/s": "One histogram: one core, float64",
+    "G entries/s": "One histogram: GPU, float32",
+}
 
 
 def read_tables(text):
@@ -41,17 +45,35 @@ def draw_fills(ax, rows, unit):
             bars = ax.barh(y, rate, 0.9 / (len(names) + 1), color=colour)
             ax.bar_label(bars, [f"{name} {rate:.{0 if rate > 10 else 1}f}"], padding=3, fontsize=7)
     ax.set_yticks(range(len(chosen)), [describe(row["Bins"]) for row in chosen])
-    ax.set(title=FILL_PANELS[unit], xlabel=unit)
+    ax.set(title=FILL_TITLES[unit], xlabel=unit)
+
+
+def draw_bars(ax, values, digits):
+    colours = ["C0" if name.startswith("histkit") else "C1" for name in values]
+    bars = ax.barh(list(values), list(values.values()), 0.6, color=colours)
+    ax.bar_label(bars, fmt=f"%.{digits}f", padding=3)
+
+
+def draw_analysis(ax, rows):
+    usual = rows[0]
+    ours = float(usual["G adds/s"])
+    peers = {"boost-histogram's\nMultiCell": "Over MultiCell", "hist": "Over hist"}
+    rates = {name: ours / float(usual[heading]) for name, heading in peers.items()}
+    draw_bars(ax, {"histkit": ours} | rates, 2)
+    ax.set(title="30 variables, 8 regions, 41 weights: one core", xlabel="G adds/s")
 
 
 def draw_merges(ax, rows):
-    names = ["hadd", "histkit", "hadd -j 2", "histkit -j 2"]
-    seconds = [float(rows[0][name].split()[0]) for name in names]
-    colours = ["C0" if name.startswith("histkit") else "C1" for name in names]
-    ax.bar_label(ax.barh(names, seconds, 0.4, color=colours), padding=3, fontsize=7)
-    ax.set(
-        title=f"Merging ROOT files\n{rows[0]['Files x histograms']} histograms", xlabel="seconds"
-    )
+    names = ["histkit -j 2", "histkit", "hadd -j 2", "hadd"]
+    draw_bars(ax, {name: float(rows[0][name].split()[0]) for name in names}, 2)
+    title = f"Merging ROOT files: {rows[0]['Files x histograms']} histograms"
+    ax.set(title=title, xlabel="seconds (fewer is better)")
+
+
+# Each panel is drawn from the first table that has this heading.
+PANELS = {"Over hist": draw_analysis, "hadd -j 2": draw_merges} | {
+    unit: partial(draw_fills, unit=unit) for unit in FILL_TITLES
+}
 
 
 def main():
@@ -59,21 +81,16 @@ def main():
     parser.add_argument("tables", type=Path, help="the output of ./run bench, or a page with it")
     parser.add_argument("picture", type=Path)
     arguments = parser.parse_args()
-    panels = {}
-    for rows in filter(None, read_tables(arguments.tables.read_text(encoding="utf-8"))):
-        for heading in (*FILL_PANELS, "hadd -j 2"):
-            if heading in rows[0]:
-                panels.setdefault(heading, rows)
-    figure = plt.figure(figsize=(4.2 * len(panels), 4.4), layout="constrained")
-    for i, (heading, rows) in enumerate(panels.items(), 1):
-        ax = figure.add_subplot(1, len(panels), i)
-        if heading in FILL_PANELS:
-            draw_fills(ax, rows, heading)
+    tables = list(filter(None, read_tables(arguments.tables.read_text(encoding="utf-8"))))
+    figure, grid = plt.subplots(2, 2, figsize=(11, 7), height_ratios=(1, 2), layout="constrained")
+    for ax, (heading, draw) in zip(grid.flat, PANELS.items(), strict=True):
+        if rows := next((rows for rows in tables if heading in rows[0]), None):
+            draw(ax, rows)
+            ax.invert_yaxis()
+            ax.margins(x=0.25)
+            ax.spines[["top", "right"]].set_visible(False)
         else:
-            draw_merges(ax, rows)
-        ax.invert_yaxis()
-        ax.margins(x=0.25)
-        ax.spines[["top", "right"]].set_visible(False)
+            ax.remove()
     figure.savefig(arguments.picture, dpi=100)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from paths import CHECKOUT
 
-PAGES = sorted([*CHECKOUT.glob("README.md"), *CHECKOUT.glob("docs/*.md")])
+PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
 # A block directly under the line <!-- gpu --> needs a GPU.
 BLOCK = re.compile(r"^(<!-- gpu -->\n)?```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 OPTIONAL = "awkward boost_histogram cupy dask h5py hist matplotlib mplhep torch uhi uproot".split()  # noqa: SIM905

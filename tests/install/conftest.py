@@ -1,4 +1,4 @@
-"""These tests build and install the checkout as its users would: pytest tests/install"""
+"""These tests build and install the checkout as its users would. .ci/install runs them."""
 
 import pytest
 

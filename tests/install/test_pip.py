@@ -29,13 +29,13 @@ def dist(tools, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def from_sdist(dist, tmp_path_factory):
-    return python_with(tmp_path_factory.mktemp("sdist"), only(dist, "*.whl"), "h5py")
+    return python_with(tmp_path_factory.mktemp("sdist"), only(dist, "*.whl"))
 
 
 @pytest.fixture(scope="module")
 def from_git(tmp_path_factory):
     """The latest commit, without what is not committed."""
-    return python_with(tmp_path_factory.mktemp("git"), f"git+{CHECKOUT.as_uri()}", "h5py")
+    return python_with(tmp_path_factory.mktemp("git"), f"git+{CHECKOUT.as_uri()}")
 
 
 @pytest.fixture(scope="module")
@@ -48,14 +48,32 @@ def repaired_wheel(tools, dist, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def repaired(repaired_wheel, tmp_path_factory):
-    return python_with(tmp_path_factory.mktemp("repaired"), repaired_wheel, "h5py")
+    return python_with(tmp_path_factory.mktemp("repaired"), repaired_wheel)
+
+
+@pytest.fixture(scope="module")
+def with_h5py(tools, tmp_path_factory):
+    """Put before a command, it adds h5py, which the installations themselves do not have."""
+    folder = tmp_path_factory.mktemp("h5py")
+    run(tools, "-m", "pip", "install", "--no-deps", "--target", folder, "h5py")
+    return "env", f"PYTHONPATH={folder}"
+
+
+@pytest.fixture(params=["from_sdist", "from_git", "repaired"])
+def installed(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_root_files_merge_with_only_numpy(installed):
+    packages = run(installed, "-m", "pip", "freeze")
+    assert re.findall(r"^[\w-]+", packages, re.MULTILINE) == ["histkit", "numpy"]
+    files = CHECKOUT / "tests/io/root/files"
+    assert run(installed, HERE / "root_job.py", files) == "merged as hadd\n"
 
 
 @pytest.mark.parametrize("order", ["histkit h5py", "h5py histkit"])
-@pytest.mark.parametrize("installation", ["from_sdist", "from_git", "repaired"])
-def test_the_main_job(installation, order, request):
-    python = request.getfixturevalue(installation)
-    assert run(python, HERE / "main_job.py", *order.split()).endswith(" works\n")
+def test_the_main_job(installed, order, with_h5py):
+    assert run(*with_h5py, installed, HERE / "main_job.py", *order.split()).endswith(" works\n")
 
 
 def test_a_repaired_wheel_uses_only_its_own_hdf5(repaired):
@@ -63,7 +81,11 @@ def test_a_repaired_wheel_uses_only_its_own_hdf5(repaired):
     by_python = run(repaired, "-c", "import histkit; print(open('/proc/self/maps').read())")
     by_command = run("ldd", only(environment, "lib/*/site-packages/histkit/histkit"))
     for listing in (by_python, by_command):
-        paths = [Path(word) for word in listing.split() if re.search("/lib(hdf5|deflate)", word)]
+        paths = [
+            Path(word)
+            for word in listing.split()
+            if re.search("/lib(hdf5|deflate|xxhash|lz4)", word)
+        ]
         assert paths
         assert all(path.is_relative_to(environment) for path in paths), paths
 
@@ -111,9 +133,9 @@ def test_a_missing_hdf5_names_the_package(tools, dist):
     assert "libhdf5-dev" in output
 
 
-def test_the_command_that_cibuildwheel_tests_with(repaired):
+def test_the_command_that_cibuildwheel_tests_with(repaired, with_h5py):
     (command,) = re.findall(
         r'test-command = "python (.*)"', (CHECKOUT / "pyproject.toml").read_text()
     )
     arguments = [word.format(project=CHECKOUT) for word in command.split()]
-    assert run(repaired, *arguments).endswith(" works\n")
+    assert run(*with_h5py, repaired, *arguments).endswith(" works\n")
