@@ -21,7 +21,8 @@ void hist_binned_free(hist_binned_t *binned);
 int hist_binned_device(const hist_binned_t *binned);
 /* The number of entries that count: those in a bin, flow bins included, and not masked. */
 size_t hist_binned_count(const hist_binned_t *binned);
-/* Writes those n entries to host memory, by rising bin and in their own order within one. */
+/* Writes the positions of those n entries in the input to host memory, sorted by bin. Entries of
+ * one bin keep their order. */
 hist_status hist_binned_get_order(const hist_binned_t *binned, int64_t *order, size_t n);
 
 /* Writes each bin's sum of w and of w^2, laid out as by hist_get_bins. The same weights always give
@@ -31,8 +32,8 @@ hist_status hist_binned_get_order(const hist_binned_t *binned, int64_t *order, s
  *
  * All three arrays must be on the device of `binned`; options->device is not used. On a GPU nothing
  * is allocated, and with HIST_ASYNC a CUDA graph can capture the call. Sums of one `binned` share
- * its scratch memory, so each waits for the last; the replays of a graph are the caller's to order.
- */
+ * its scratch memory, so each waits for the one before. The caller must keep a graph's replays from
+ * overlapping other sums. */
 hist_status hist_binned_sum(const hist_binned_t *binned, const hist_column *weight, double *counts,
                             double *sumw2, size_t n, unsigned flags,
                             const hist_fill_options *options);

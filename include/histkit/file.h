@@ -65,15 +65,15 @@ typedef enum hist_item_kind {
     HIST_ITEM_UNSUPPORTED = 3 /* a histogram that is listed but cannot be read, such as a THn */
 } hist_item_kind;
 
-/* What has this name. Like a read, it looks only at what leads there. */
+/* The kind of item that has this name. It reads only the directories on the name's path. */
 hist_status hist_file_find(hist_file_t *file, const char *name, hist_item_kind *kind);
 /* The names of all histograms, sorted. They are valid until the next hist_file_select, or until the
  * file is written to or freed. */
 hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t *n);
-/* The same for the histograms and numbers that any of the patterns stands for, or for all if there
- * are none. A pattern is a name or, failing that, has *, ? and [...] within its parts, or ** as a
- * part for any number of them. A directory stands for all below it. One that stands for nothing
- * gives HIST_ERROR_NO_NAME. */
+/* The same for the histograms and numbers that match any of the patterns, or for all if there are
+ * no patterns. Unless a pattern is itself a name, *, ? and [...] match within one part of a path,
+ * and the part ** matches any directories. A directory matches all below it. A pattern that matches
+ * nothing gives HIST_ERROR_NO_NAME. */
 hist_status hist_file_select(hist_file_t *file, const char *const *patterns, size_t n_patterns,
                              const char *const **names, size_t *n);
 hist_t *hist_file_read(hist_file_t *file, const char *name);
@@ -116,13 +116,12 @@ typedef struct hist_merge_options {
     size_t memory;    /* a sum of more bytes is made in passes; 0 means HIST_MERGE_MEMORY */
     int compression;  /* of a ROOT output; 0 means 101 */
     void *context;    /* for the callbacks, which are called in this thread */
-    /* Called in the order of the inputs, once their fate is known and before the output appears.
-     * Returning false cancels the merge. */
+    /* Told what was merged, skipped or left out, in the order of the inputs and before the output
+     * appears. Returning false cancels the merge. */
     bool (*report)(void *context, hist_merge_event event, size_t input, const char *text);
     /* Asked about 20 times a second, also during waits. Returning true cancels the merge. */
     bool (*cancelled)(void *context);
-    /* Told how many inputs a pass has read. Passes count from 1; the inputs are listed in pass 0.
-     */
+    /* Told how many inputs a pass has read. Pass 0 lists them, and later passes add them up. */
     void (*progress)(void *context, size_t pass, size_t inputs);
     /* Chooses what is merged; a directory that leads to a choice is kept. It is also called in the
      * forked processes, so its answer must depend on the name alone. */

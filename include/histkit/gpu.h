@@ -25,8 +25,9 @@ hist_status hist_gpu_wait_on(int device, void *stream);
 int hist_gpu_device(const hist_t *h);
 
 /* hist_get_bins into device arrays, on the GPU that holds them and on the options' stream. With
- * HIST_ASYNC in the options it may return once the copy is queued. Plain sums that only this GPU
- * has held since h was made or reset never leave it. Flags: HIST_FLOW. */
+ * HIST_ASYNC in the options it may return once the copy is queued. A plain histogram that was
+ * filled only on this GPU, since it was made or reset, is read with no copy to the host. Flags:
+ * HIST_FLOW. */
 hist_status hist_gpu_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n,
                               unsigned flags, const hist_fill_options *options);
 

@@ -81,8 +81,8 @@ void hist_attrs_free(const hist_attr *attrs);
 /* ---- Contents ---- */
 
 /* Copy all bins out or in, first axis slowest; n must be hist_size(h, flags). Flags: HIST_FLOW.
- * Reading skips a NULL array. With no sumw2, numbers that are all whole and not negative are
- * Poisson counts, and others have no error; that is refused where it replaces weighted bins. */
+ * Reading skips a NULL array. Counts that are set without sumw2 get Poisson errors if all are whole
+ * and not negative, and otherwise no error. Weighted bins cannot be set without sumw2. */
 hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n, unsigned flags);
 hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, size_t n,
                           unsigned flags);
@@ -101,8 +101,8 @@ hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfil
 hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills);
 
 /* A block has the bins of the axes with edges, flow included, first axis slowest. Its key is its
- * bin on each category axis. This counts the blocks that are not empty in *n_filled. If `keys` has
- * room for that many keys, as n_blocks says, it writes them there in rising order. */
+ * bin on each category axis. Sets *n_filled to the number of blocks that are not empty. If `keys`,
+ * which has room for n_blocks keys, can hold them all, it gets their keys in rising order. */
 hist_status hist_list_blocks(const hist_t *h, size_t *keys, size_t n_blocks, size_t *n_filled);
 /* Copy the blocks with these keys out or in, however many bins h has in all; n counts the numbers.
  * A bin has two, its count and sumw2. A profile's has five: the sums of w and w^2, a pivot p, and

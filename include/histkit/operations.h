@@ -12,12 +12,11 @@ extern "C" {
 
 /* For two histograms, which may be one. Edges, flow bins and overflow modes must be equal, and for
  * adding or subtracting the kinds too. Categories are matched by value: `into` gains those that it
- * lacks, and a factor or divisor must lack none. Axes that both have names must have the same; an
- * unnamed one remembers for this the name of a part that was added to it.
+ * lacks, and a factor or divisor must lack none. Axes that both have names must have the same name.
+ * An unnamed axis matches any, until a named one is added to it: then it matches only that name.
  *
- * Except in a merge, the second may lack some axes. It is then broadcast: each axis that it has
- * must have the name of one of `into`, in any order. Such a factor or divisor adds no categories.
- */
+ * Except in hist_merge, the second histogram may lack some axes, along which it is repeated. Its
+ * axes are then matched by name, in any order, and as a factor or divisor it adds no categories. */
 hist_status hist_merge(hist_t *into, const hist_t *from);
 /* Counts subtract; sumw2 and the entry counts add. */
 hist_status hist_subtract(hist_t *into, const hist_t *from);
@@ -32,9 +31,9 @@ hist_status hist_scale(hist_t *h, double factor);
 /* Counts over a divisor that is neither 0 nor NaN, sumw2 over its square. Unlike scaling by
  * 1 / divisor, it rounds a count once. */
 hist_status hist_divide_by(hist_t *h, double divisor);
-/* Those two with an array of numbers, first axis slowest. `shape` has its length along each axis:
- * 1, which serves every bin; that of the visible bins, which leaves the flow bins alone; or that
- * with flow. */
+/* hist_scale and hist_divide_by with a number for each bin, first axis slowest. `shape` has the
+ * array's length along each axis: 1, for one number in every bin; the number of visible bins, which
+ * leaves the flow bins alone; or the number of bins with flow. */
 hist_status hist_scale_bins(hist_t *h, const double *factors, const size_t *shape);
 hist_status hist_divide_bins(hist_t *h, const double *divisors, const size_t *shape);
 
@@ -73,8 +72,8 @@ hist_status hist_sum(const hist_t *h, const hist_range *ranges, double *count, d
 hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *counts,
                         const double *sumw2, size_t n);
 
-/* Where a part goes on one axis of h: along `range`, or, if the part lacks this axis, into one bin
- * that one of the other members names. This struct will never change. */
+/* Where a part goes on one axis of h: along `range`, or, if the part lacks this axis, into the one
+ * bin that `single`, `string` or `integer` gives. This struct will never change. */
 typedef struct hist_place {
     hist_range range;
     bool single;            /* the bin range.start */
@@ -133,11 +132,11 @@ hist_t *hist_transpose(const hist_t *h, const size_t *axes);
 /* Divides by the sum of the visible bins, which must be finite and not 0. With HIST_WIDTH, also by
  * each bin's volume. Flow bins and categories have width 1. */
 hist_t *hist_normalize(const hist_t *h, unsigned flags);
-/* The same along n axes, for each bin of the others by itself, with the widths of those n alone.
- * Where such a row's sum is 0, its empty bins stay empty. */
+/* Normalizes each row by itself. A row runs along these n axes, at one bin of the others, and
+ * HIST_WIDTH takes the widths of these axes alone. Empty bins stay empty where a row's sum is 0. */
 hist_t *hist_normalize_along(const hist_t *h, const size_t *axes, size_t n, unsigned flags);
-/* h with the axes of `like`, and repeated along those that it lacks. Its own must have the names of
- * some of them, and keep their categories. The entry counts are unknown. */
+/* Repeats h along the axes of `like` that it lacks, and puts all in the order of `like`. Each axis
+ * of h is matched by name, and keeps its categories. The entry counts are unknown. */
 hist_t *hist_broadcast(const hist_t *h, const hist_t *like);
 /* Running sums along one axis. All flow bins are left empty. Flags: HIST_BACKWARD. */
 hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags);

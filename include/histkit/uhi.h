@@ -25,7 +25,8 @@ hist_status hist_uhi_set_storage(hist_t *empty, const char *type, const size_t *
  * bins that are not empty, flow included, which hist_uhi_count_filled gives. */
 hist_status hist_uhi_get_storage(const hist_t *h, double *const *arrays, int64_t *index, size_t n);
 hist_status hist_uhi_count_filled(const hist_t *h, size_t *n);
-/* Of the sums of w and w^2: it tells whether another program has changed them. */
+/* A hash of the bins' sums of w and w^2. Stored beside the entry counts, it shows whether another
+ * program has changed the bins since. */
 hist_status hist_uhi_fingerprint(const hist_t *h, uint64_t *fingerprint);
 
 #ifdef __cplusplus
