@@ -44,6 +44,25 @@ static inline void hk_store_be(uint8_t *bytes, uint64_t value, size_t size) {
     memcpy(bytes, &value, size);
 }
 
+typedef union hk_real_bits {
+    uint64_t bits;
+    double wide;
+    float narrow;
+} hk_real_bits;
+
+/* A float if the size is 4, and otherwise a double. */
+static inline double hk_load_real(const uint8_t *bytes, size_t size) {
+    hk_real_bits x = {.bits = hk_load_be(bytes, size)};
+    return size == sizeof(float) ? x.narrow : x.wide;
+}
+
+static inline void hk_store_real(uint8_t *bytes, double value, size_t size) {
+    hk_real_bits x = {.wide = value};
+    if (size == sizeof(float))
+        x.narrow = (float)value;
+    hk_store_be(bytes, x.bits, size);
+}
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the swaps assume it");
 
 /* ---- Reading. Past the end there are zeros and empty spans. ---- */
@@ -68,6 +87,10 @@ static inline hk_span hk_next_bytes(hk_cursor *in, size_t n) {
     }
     in->at += n;
     return (hk_span){in->at - n, n};
+}
+
+static inline hk_span hk_rest_of(const hk_cursor *in) {
+    return (hk_span){in->at, hk_bytes_left(in)};
 }
 
 static inline uint64_t hk_next_be(hk_cursor *in, size_t size) {
@@ -126,6 +149,11 @@ static inline void hk_append_zeros(hk_buffer *out, size_t n) {
     uint8_t *room = hk_extend(out, n);
     if (room)
         memset(room, 0, n);
+}
+
+/* With its NUL, for a list of names. */
+static inline void hk_append_name(hk_buffer *out, const char *name) {
+    hk_append_bytes(out, name, strlen(name) + 1);
 }
 
 /* Here, as in ROOT's objects, NULL stands for "". */

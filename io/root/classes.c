@@ -1,4 +1,4 @@
-#include "io/root/objects.h"
+#include "io/root/classes.h"
 
 /* A member's name and type, and the field of the struct HOLDER that has it. */
 #define FIELD(name, type, field, ...)                                                              \
@@ -15,8 +15,8 @@
 
 #define CLASS(class, version, oldest, checksum, ...)                                               \
     [HK_##class] = {#class, version, oldest, checksum, __VA_ARGS__}
-#define BY_HAND(class, version, oldest, checksum, kind, form)                                      \
-    CLASS(class, version, oldest, checksum, NULL, kind, form)
+#define BY_HAND(class, version, oldest, checksum, kind, encoding)                                  \
+    CLASS(class, version, oldest, checksum, NULL, kind, encoding)
 #define TARRAY(class, type, checksum)                                                              \
     CLASS(class, 1, 1, checksum, NULL, HK_TPART, HK_AS_TARRAY, HK_T_##type)
 #define STYLES                                                                                     \

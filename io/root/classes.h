@@ -1,11 +1,11 @@
 /* ROOT's classes, as data. The decoder, the encoder and the streamer records that we write all go
- * by these descriptions, which map each member to a field of a struct in objects.h. */
+ * by these descriptions, which map each member to a field of a struct in structs.h. */
 #ifndef HK_ROOT_CLASSES_H
 #define HK_ROOT_CLASSES_H
 
 #include <stddef.h>
 
-#include "src/error.h"
+#include "io/root/structs.h"
 
 /* With the numbers that streamer records give them. */
 typedef enum hk_ttype {
@@ -46,13 +46,13 @@ typedef enum hk_tkind {
 } hk_tkind;
 
 /* ROOT writes some classes by hand, and not member by member. */
-typedef enum hk_tform {
+typedef enum hk_tencoding {
     HK_BY_MEMBERS,
     HK_AS_TOBJECT,
     HK_AS_TARRAY,
     HK_AS_TLIST,
     HK_AS_TOBJARRAY
-} hk_tform;
+} hk_tencoding;
 
 typedef struct hk_tmember {
     const char *name;
@@ -69,7 +69,7 @@ typedef struct hk_tclass {
     uint32_t checksum;         /* ROOT's, of the members' names and types */
     const hk_tmember *members; /* up to one with no name */
     hk_tkind kind;
-    hk_tform form;
+    hk_tencoding encoding;
     hk_ttype element; /* of an array, a histogram's bins or a parameter */
     uint8_t ndim;
     bool is_profile;
@@ -93,10 +93,6 @@ typedef enum hk_tclass_id {
 
 extern const hk_tclass HK_TCLASSES[HK_N_TCLASSES];
 #define HK_TCLASS(name) (&HK_TCLASSES[HK_##name])
-
-/* A bit for each class. */
-typedef uint64_t hk_tclass_set;
-_Static_assert(HK_N_TCLASSES <= 64, "a set has 64 bits");
 
 /* The class of that name, if we can hold an object of it, or NULL. */
 const hk_tclass *hk_root_find_class(const char *name);

@@ -19,14 +19,13 @@ typedef struct hk_tentry {
     struct hk_tdirectory *parent;
     struct hk_tdirectory *inside; /* what it holds, once that is read */
     size_t position;              /* for a member of a list, which is an entry with no record */
-    hk_tkey only_key;             /* where `keys` points until there are two */
+    uint64_t hash;                /* of the name */
     char name[];                  /* as part of a path: "/" is %2F, and the empty name is % */
 } hk_tentry;
 
 typedef struct hk_tdirectory {
     hk_tentry **entries; /* in the file's order */
     size_t n;
-    uint32_t *hashes; /* of their names, side by side, so that a search rarely touches an entry */
     hk_hash_index index;
     hk_tentry *owner; /* NULL for the top */
     int depth;
@@ -88,11 +87,20 @@ hist_status hk_root_open(hk_tfile *file, int fd);
 void hk_root_close(hk_tfile *file);
 /* Sets entry->inside for a directory. */
 hist_status hk_root_enter(hk_tfile *file, hk_tentry *entry);
-/* A record's payload as stored, and decompressed. Both are valid until the next read. */
-hist_status hk_root_read_record(hk_tfile *file, const hk_tkey *key, hk_span *stored,
-                                hk_span *plain);
-/* The same for one that the header points to, whose key it also gives, without the texts. */
-hist_status hk_root_read_unlisted(hk_tfile *file, hk_extent extent, hk_tkey *key, hk_span *plain);
+
+/* Its payload is valid until the next read. */
+typedef struct hk_trecord {
+    hk_tkey key; /* without its texts */
+    hk_span stored, plain;
+} hk_trecord;
+
+/* Checks that the record agrees with the key that its directory lists. */
+hist_status hk_root_read_record(hk_tfile *file, const hk_tkey *listed, hk_trecord *record);
+/* For a record that the header points to. */
+hist_status hk_root_read_unlisted(hk_tfile *file, hk_extent extent, hk_trecord *record);
+/* For a record that starts these bytes. `listed` may be NULL. */
+hist_status hk_root_unpack_record(hk_tfile *file, hk_span bytes, const hk_tkey *listed,
+                                  hk_trecord *record);
 
 /* Reads the next entry of the list of free space. The last, beyond the file's end, gives false. */
 bool hk_root_next_gap(const hk_tfile *file, hk_cursor *list, hk_extent *gap);

@@ -52,20 +52,6 @@ static hist_status skip_to(decoder *d, size_t end) {
     return HIST_OK;
 }
 
-static inline double real_at(const uint8_t *bytes, hk_ttype type) {
-    if (type == HK_T_FLOAT)
-        return (union {
-                   uint32_t bits;
-                   float real;
-               }){(uint32_t)hk_load_be(bytes, 4)}
-            .real;
-    return (union {
-               uint64_t bits;
-               double real;
-           }){hk_load_be(bytes, 8)}
-        .real;
-}
-
 static inline int64_t integer_at(const uint8_t *bytes, size_t size) {
     size_t spare = -8 * size & 63;
     return (int64_t)(hk_load_be(bytes, size) << spare) >> spare;
@@ -81,10 +67,10 @@ static hist_status read_array(decoder *d, hk_ttype type, size_t n, hk_tarray *ar
     double *numbers = array->at;
     if (type == HK_T_DOUBLE)
         for (size_t i = 0; i < n; i++)
-            numbers[i] = real_at(bytes + 8 * i, HK_T_DOUBLE);
+            numbers[i] = hk_load_real(bytes + 8 * i, 8);
     else if (type == HK_T_FLOAT)
         for (size_t i = 0; i < n; i++)
-            numbers[i] = real_at(bytes + 4 * i, HK_T_FLOAT);
+            numbers[i] = hk_load_real(bytes + 4 * i, 4);
     else if (type == HK_T_INT)
         for (size_t i = 0; i < n; i++)
             numbers[i] = (double)integer_at(bytes + 4 * i, 4);
@@ -97,7 +83,7 @@ static hist_status read_array(decoder *d, hk_ttype type, size_t n, hk_tarray *ar
 static void read_value(decoder *d, hk_ttype type, hist_number *value) {
     hk_span span = hk_next_bytes(&d->in, hk_root_type_size(type));
     if (span.n && hk_root_is_real(type))
-        *value = (hist_number){HIST_F64, .real = real_at(span.bytes, type)};
+        *value = (hist_number){HIST_F64, .real = hk_load_real(span.bytes, span.n)};
     else if (span.n)
         *value = (hist_number){HIST_I64, .integer = integer_at(span.bytes, span.n)};
 }
@@ -285,32 +271,32 @@ static hist_status read_tobject(decoder *d, hk_tobject *object) {
     return HIST_OK;
 }
 
-static hist_status read_list(decoder *d, hk_tform form, hk_tlist *list) {
+static hist_status read_list(decoder *d, hk_tencoding encoding, hk_tlist *list) {
     HK_TRY(read_class(d, HK_TCLASS(TObject), list));
     HK_TRY(read_string(d, &list->object.name));
     size_t n = hk_next_be(&d->in, 4);
-    if (form == HK_AS_TOBJARRAY)
+    if (encoding == HK_AS_TOBJARRAY)
         list->lower_bound = (int32_t)hk_next_be(&d->in, 4);
     for (size_t i = 0; i < n; i++) {
         HK_TRY(hk_root_link(list, NULL));
         HK_TRY(read_pointer(d, &list->links[i].object));
-        if (form == HK_AS_TLIST)
+        if (encoding == HK_AS_TLIST)
             HK_TRY(read_string(d, &list->links[i].option));
     }
     return HIST_OK;
 }
 
 static hist_status read_class(decoder *d, const hk_tclass *class, void *object) {
-    if (class->form == HK_AS_TARRAY)
+    if (class->encoding == HK_AS_TARRAY)
         return read_array(d, class->element, hk_next_be(&d->in, 4), object);
     size_t end;
     int version = read_version(d, &end);
     if (class->kind == HK_TSTREAMER)
         ((hk_tstreamer *)object)->own_version = version;
     if (version >= class->oldest)
-        HK_TRY(class->form == HK_BY_MEMBERS   ? read_members(d, class, version, object)
-               : class->form == HK_AS_TOBJECT ? read_tobject(d, object)
-                                              : read_list(d, class->form, object));
+        HK_TRY(class->encoding == HK_BY_MEMBERS   ? read_members(d, class, version, object)
+               : class->encoding == HK_AS_TOBJECT ? read_tobject(d, object)
+                                                  : read_list(d, class->encoding, object));
     if (d->in.overrun)
         return cut_short();
     if (version >= class->oldest && (!end || end == position(d)))

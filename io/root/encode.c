@@ -14,7 +14,6 @@ typedef struct named_class {
 typedef struct encoder {
     hk_buffer *out;
     size_t start, key_length;
-    hk_tused *used;
     named_class *named;
     size_t n_named;
 } encoder;
@@ -37,25 +36,6 @@ void hk_root_end_count(hk_buffer *out, size_t start) {
         hk_store_be(out->bytes + start, (out->n - start - 4) | HK_COUNT_BIT, 4);
 }
 
-static inline void store_real(uint8_t *bytes, double x, hk_ttype type) {
-    if (type == HK_T_FLOAT)
-        hk_store_be(bytes,
-                    (union {
-                        float real;
-                        uint32_t bits;
-                    }){(float)x}
-                        .bits,
-                    4);
-    else
-        hk_store_be(bytes,
-                    (union {
-                        double real;
-                        uint64_t bits;
-                    }){x}
-                        .bits,
-                    8);
-}
-
 static hist_status too_large(double x, hk_ttype type) {
     return hk_fail(HIST_ERROR_VALUE,
                    "the sum %s would overflow its %zu-bit %s: give the first input a wider class",
@@ -67,7 +47,7 @@ static hist_status too_large(double x, hk_ttype type) {
 static inline hist_status store_narrow(uint8_t *bytes, double x, hk_ttype type) {
     size_t size = hk_root_type_size(type);
     if (type == HK_T_FLOAT) {
-        store_real(bytes, x, type);
+        hk_store_real(bytes, x, 4);
         return isinf((float)x) && !isinf(x) ? too_large(x, type) : HIST_OK;
     }
     double whole = rint(x), limit = type == HK_T_INT ? 0x1p31 : ldexp(1, 8 * (int)size - 1);
@@ -84,7 +64,7 @@ static hist_status write_numbers(encoder *e, hk_ttype type, hk_tarray array) {
         return HIST_ERROR_MEMORY;
     if (type == HK_T_DOUBLE)
         for (size_t i = 0; i < array.n; i++)
-            store_real(bytes + 8 * i, array.at[i], HK_T_DOUBLE);
+            hk_store_real(bytes + 8 * i, array.at[i], 8);
     else
         for (size_t i = 0; i < array.n; i++)
             HK_TRY(store_narrow(bytes + size * i, array.at[i], type));
@@ -197,56 +177,53 @@ static hist_status write_members(encoder *e, const hk_tclass *class, const char 
     return HIST_OK;
 }
 
-static hist_status write_list(encoder *e, hk_tform form, const hk_tlist *list) {
+static hist_status write_list(encoder *e, hk_tencoding encoding, const hk_tlist *list) {
     HK_TRY(write_class(e, HK_TCLASS(TObject), list));
     hk_append_string(e->out, list->object.name);
     size_t n = list->n;
-    for (size_t i = 0; form == HK_AS_TLIST && i < list->n; i++)
+    for (size_t i = 0; encoding == HK_AS_TLIST && i < list->n; i++)
         n -= !list->links[i].object;
     hk_append_be(e->out, n, 4);
-    if (form == HK_AS_TOBJARRAY)
+    if (encoding == HK_AS_TOBJARRAY)
         hk_append_be(e->out, (uint32_t)list->lower_bound, 4);
     for (size_t i = 0; i < list->n; i++) {
-        if (form == HK_AS_TLIST && !list->links[i].object)
+        if (encoding == HK_AS_TLIST && !list->links[i].object)
             continue;
         HK_TRY(write_pointer(e, list->links[i].object));
-        if (form == HK_AS_TLIST)
+        if (encoding == HK_AS_TLIST)
             hk_append_string(e->out, list->links[i].option);
     }
     return HIST_OK;
 }
 
 static hist_status write_class(encoder *e, const hk_tclass *class, const void *object) {
-    if (e->used)
-        e->used->encoded |= (hk_tclass_set)1 << (class - HK_TCLASSES);
     if (class->kind == HK_TOPAQUE)
         return write_opaque(e, object);
-    if (class->form == HK_AS_TARRAY) {
+    if (class->encoding == HK_AS_TARRAY) {
         const hk_tarray *array = object;
         hk_append_be(e->out, array->n, 4);
         return write_numbers(e, class->element, *array);
     }
-    if (class->form == HK_AS_TOBJECT) { /* which has no count */
+    if (class->encoding == HK_AS_TOBJECT) { /* which has no count */
         hk_append_be(e->out, (uint16_t) class->version, 2);
         return write_members(e, class, object);
     }
     size_t start = hk_root_begin_class(e->out, class->kind == HK_TSTREAMER
                                                    ? ((const hk_tstreamer *)object)->own_version
                                                    : class->version);
-    HK_TRY(class->form == HK_BY_MEMBERS ? write_members(e, class, object)
-                                        : write_list(e, class->form, object));
+    HK_TRY(class->encoding == HK_BY_MEMBERS ? write_members(e, class, object)
+                                            : write_list(e, class->encoding, object));
     hk_root_end_count(e->out, start);
     return HIST_OK;
 }
 
 hist_status hk_root_encode(const hk_tobject *object, size_t key_length, hk_buffer *out,
-                           hk_tused *used) {
-    encoder e = {.out = out, .start = out->n, .key_length = key_length, .used = used};
+                           hk_buffer *classes) {
+    encoder e = {.out = out, .start = out->n, .key_length = key_length};
     hist_status status =
         key_length ? write_class(&e, object->class, object) : write_pointer(&e, object);
-    for (size_t i = 0; used && i < e.n_named; i++)
-        hk_append_bytes(&used->named, e.named[i].name, strlen(e.named[i].name) + 1);
+    for (size_t i = 0; classes && i < e.n_named; i++)
+        hk_append_name(classes, e.named[i].name);
     free(e.named);
-    status = status || !used ? status : hk_buffer_status(&used->named);
     return status ? status : hk_buffer_status(out);
 }

@@ -64,7 +64,7 @@ static hist_status set_field(const hk_tmember *member, char *object,
 /* `name` is what is left of the member's. */
 static hist_status set_member(const hk_tclass *class, char *object, const char *name,
                               const hist_root_member *given) {
-    if (class->form == HK_AS_TARRAY)
+    if (class->encoding == HK_AS_TARRAY)
         return strcmp(name, "fArray") == 0 ? set_array((hk_tarray *)object, given) : HIST_OK;
     for (const hk_tmember *member = class->members; member->name; member++) {
         size_t n = strlen(member->name);

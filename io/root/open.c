@@ -94,17 +94,17 @@ static hist_status check_empty(hk_tfile *file, const hk_tdirectory *directory, h
         if (hk_next_be(&spare, 1))
             return wiped_out();
     uint64_t next = directory->keys.seek + directory->keys.size;
-    hk_span bytes;
-    hk_tkey key;
+    hk_trecord free_list;
     hk_extent gap;
-    HK_TRY(hk_root_read_unlisted(file, file->free_list, &key, &bytes));
-    for (hk_cursor list = hk_cursor_over(bytes); hk_root_next_gap(file, &list, &gap);)
+    HK_TRY(hk_root_read_unlisted(file, file->free_list, &free_list));
+    for (hk_cursor list = hk_cursor_over(free_list.plain); hk_root_next_gap(file, &list, &gap);)
         if (gap.seek == next)
             return HIST_OK;
     if (next == file->space.end)
         return HIST_OK;
-    HK_TRY(hk_root_read_bytes(file, (hk_extent){next, 4}, &bytes));
-    return hk_load_be(bytes.bytes, 4) ? HIST_OK : wiped_out();
+    hk_span size;
+    HK_TRY(hk_root_read_bytes(file, (hk_extent){next, 4}, &size));
+    return hk_load_be(size.bytes, 4) ? HIST_OK : wiped_out();
 }
 
 static hist_status read_keys(hk_tfile *file, hk_tdirectory *directory) {
@@ -196,13 +196,12 @@ void hk_root_close(hk_tfile *file) {
     free(file->pending.bytes);
 }
 
-/* `listed` is what its directory says of it, or NULL. */
-static hist_status read_record(hk_tfile *file, hk_extent extent, const hk_tkey *listed,
-                               hk_tkey *key, hk_span *stored, hk_span *plain) {
-    hk_span bytes, texts[3];
-    HK_TRY(hk_root_read_bytes(file, extent, &bytes));
+hist_status hk_root_unpack_record(hk_tfile *file, hk_span bytes, const hk_tkey *listed,
+                                  hk_trecord *record) {
+    hk_tkey *key = &record->key;
+    hk_span texts[3];
     hk_cursor in = hk_cursor_over(bytes);
-    if (!hk_root_parse_key(&in, key, texts) || key->size > extent.size ||
+    if (!hk_root_parse_key(&in, key, texts) || key->size > bytes.n ||
         (listed && (key->size != listed->size || key->plain_size != listed->plain_size ||
                     key->length != listed->length || !hk_span_is(texts[0], listed->class_name) ||
                     !hk_span_is(texts[1], listed->name))))
@@ -210,17 +209,18 @@ static hist_status read_record(hk_tfile *file, hk_extent extent, const hk_tkey *
     if (key->plain_size > HK_LARGEST_OBJECT)
         return hk_fail(HIST_ERROR_FORMAT, "a record of %u bytes is past the limit of 1 GiB",
                        key->plain_size);
-    *stored = (hk_span){bytes.bytes + key->length, key->size - key->length};
-    return hk_root_decompress(*stored, key->plain_size, &file->plain, plain);
+    record->stored = (hk_span){bytes.bytes + key->length, key->size - key->length};
+    return hk_root_decompress(record->stored, key->plain_size, &file->plain, &record->plain);
 }
 
-hist_status hk_root_read_record(hk_tfile *file, const hk_tkey *key, hk_span *stored,
-                                hk_span *plain) {
-    hk_tkey own;
-    return read_record(file, (hk_extent){key->seek, key->size}, key, &own, stored, plain);
+hist_status hk_root_read_record(hk_tfile *file, const hk_tkey *listed, hk_trecord *record) {
+    hk_span bytes;
+    HK_TRY(hk_root_read_bytes(file, (hk_extent){listed->seek, listed->size}, &bytes));
+    return hk_root_unpack_record(file, bytes, listed, record);
 }
 
-hist_status hk_root_read_unlisted(hk_tfile *file, hk_extent extent, hk_tkey *key, hk_span *plain) {
-    hk_span stored;
-    return read_record(file, extent, NULL, key, &stored, plain);
+hist_status hk_root_read_unlisted(hk_tfile *file, hk_extent extent, hk_trecord *record) {
+    hk_span bytes;
+    HK_TRY(hk_root_read_bytes(file, extent, &bytes));
+    return hk_root_unpack_record(file, bytes, NULL, record);
 }

@@ -61,19 +61,13 @@ static hist_status borrow(hk_root_file *file, const hk_tentry *entry, const hk_t
 /* A name that is taken gets the member's position after it. */
 static hist_status add_member(hk_tdirectory *members, const hk_tobject *object, const char *name,
                               size_t position) {
-    const char *class_name = hk_root_class_name(object);
-    size_t class_size = strlen(class_name) + 1, size = strlen(name) + 24;
-    char *texts = hk_alloc(class_size + size, 1);
-    if (!texts)
-        return HIST_ERROR_MEMORY;
-    hk_tkey key = {.cycle = 1,
-                   .class_name = memcpy(texts, class_name, class_size),
-                   .name = texts + class_size,
-                   .title = ""};
-    snprintf(texts + class_size, size, "%s", name);
-    for (size_t suffix = position; hk_root_find_name(members, key.name); suffix++)
-        snprintf(texts + class_size, size, "%s_%zu", name, suffix);
+    char unique[LONGEST_PATH];
+    snprintf(unique, sizeof unique, "%s", name);
+    for (size_t suffix = position; hk_root_find_name(members, unique); suffix++)
+        snprintf(unique, sizeof unique, "%.*s_%zu", LONGEST_PATH - 24, name, suffix);
+    hk_tkey key;
     hk_tentry *entry;
+    HK_TRY(hk_root_copy_key(&(hk_tkey){.cycle = 1, hk_root_class_name(object), unique, ""}, &key));
     HK_TRY(hk_root_add_key(members, &key, &entry));
     entry->position = position;
     entry->keys->plain_size = (uint32_t)hk_root_memory(object);
@@ -117,15 +111,16 @@ static hist_status enter(hk_root_file *file, hk_tentry *entry) {
  * where its header is, which lists the fields. */
 static hist_status is_from_uhi(hk_tfile *file, const hk_tkey *key, bool *found) {
     static const char FIELD[] = "\3\0\0\0uhi\13\0\0\0std::string";
-    hk_span stored, plain;
-    HK_TRY(hk_root_read_record(file, key, &stored, &plain));
-    hk_cursor in = hk_cursor_over(plain);
+    hk_trecord record;
+    HK_TRY(hk_root_read_record(file, key, &record));
+    hk_cursor in = hk_cursor_over(record.plain);
     hk_next_bytes(&in, 6 + 8); /* the versions of its class and its format */
     hk_extent header = {.seek = hk_next_be(&in, 8)};
     header.size = hk_next_be(&in, 8);
     size_t size = hk_next_be(&in, 8);
     if (!size || size > HK_LARGEST_OBJECT)
         return HIST_OK;
+    hk_span stored, plain;
     HK_TRY(hk_root_read_bytes(file, header, &stored));
     HK_TRY(hk_root_decompress(stored, size, &file->plain, &plain));
     *found = memmem(plain.bytes, plain.n, FIELD, sizeof FIELD - 1);

@@ -66,7 +66,7 @@ static hist_status want_parts(const hk_tstreamer *record, const hk_tlist *all,
     return HIST_OK;
 }
 
-hist_status hk_root_join_wanted(hk_tlist *into, hk_tlist *from, hist_axis_t *wanted) {
+static hist_status join_wanted(hk_tlist *into, hk_tlist *from, hist_axis_t *wanted) {
     for (size_t next = 0; next < wanted->nbins; next++)
         for (size_t i = 0; i < from->n; i++) {
             const hk_tstreamer *record = record_at(from, i);
@@ -179,12 +179,20 @@ static hist_status describe_class(hk_tlist *streamers, const hk_tclass *class, c
     return HIST_OK;
 }
 
-/* Every reader knows the lists and arrays that ROOT writes by hand. */
-hist_status hk_root_describe(hk_tlist *streamers, hk_tclass_set classes) {
-    for (const hk_tclass *class = HK_TCLASSES; classes; class ++, classes >>= 1) {
-        const char *name = class->streamer_name ? class->streamer_name : class->name;
-        if (classes & 1 && class->members && !has_record(streamers, name, class->version))
-            HK_TRY(describe_class(streamers, class, name));
-    }
-    return HIST_OK;
+/* The lists and arrays that ROOT writes by hand need no record: every reader knows them. */
+static hist_status describe_with_parts(hk_tlist *streamers, const hk_tclass *class) {
+    if (!class || !class->members)
+        return HIST_OK;
+    for (const hk_tmember *member = class->members; member->name; member++)
+        HK_TRY(describe_with_parts(streamers, member->class));
+    const char *name = class->streamer_name ? class->streamer_name : class->name;
+    return has_record(streamers, name, class->version) ? HIST_OK
+                                                       : describe_class(streamers, class, name);
+}
+
+hist_status hk_root_describe(hk_tlist *streamers, hk_tlist *offered, hist_axis_t *wanted) {
+    for (size_t i = 0; i < wanted->nbins; i++)
+        HK_TRY(
+            describe_with_parts(streamers, hk_root_find_class(hk_category_at(wanted, i).string)));
+    return join_wanted(streamers, offered, wanted);
 }

@@ -15,7 +15,9 @@ enum {
     SHORT_DIRECTORY = 30,
     LONG_DIRECTORY = 42,
     UUID_SIZE = 18,
-    GAP_VERSION = 1
+    GAP_VERSION = 1,
+    SHORT_GAP = 10, /* bytes in the list of free space */
+    LONG_GAP = 18
 };
 
 static uint32_t date_now(void) {
@@ -53,6 +55,17 @@ static hist_status write_record(hk_tfile *file, hk_tkey *key, hk_span payload) {
     return hk_root_write_bytes(file, key->seek + key->length, payload);
 }
 
+/* Writes one of the container's own records, which are not compressed, and frees the payload. */
+static hist_status write_plain(hk_tfile *file, hk_tkey *key, hk_buffer *payload) {
+    key->plain_size = (uint32_t)payload->n;
+    hist_status status = hk_buffer_status(payload);
+    if (!status && payload->n > HK_LARGEST_OBJECT)
+        status = hk_fail(HIST_ERROR_VALUE, "a directory's keys are past ROOT's limit of 1 GiB");
+    status = status ? status : write_record(file, key, hk_span_of(payload));
+    free(payload->bytes);
+    return status;
+}
+
 /* Only what starts with its own size is given back, so that a damaged key frees no neighbour. */
 static hist_status release(hk_tfile *file, hk_extent extent, bool is_gap) {
     if (extent.seek <= file->begin || extent.size < HK_GAP_MARK || extent.size > INT32_MAX ||
@@ -66,11 +79,10 @@ static hist_status release(hk_tfile *file, hk_extent extent, bool is_gap) {
 }
 
 static hist_status read_gaps(hk_tfile *file) {
-    hk_tkey key;
-    hk_span plain;
+    hk_trecord stored;
     hk_buffer list = {0}; /* a copy, since each gap is checked by a read */
-    HK_TRY(hk_root_read_unlisted(file, file->free_list, &key, &plain));
-    hk_append_bytes(&list, plain.bytes, plain.n);
+    HK_TRY(hk_root_read_unlisted(file, file->free_list, &stored));
+    hk_append_bytes(&list, stored.plain.bytes, stored.plain.n);
     hist_status status = hk_buffer_status(&list);
     hk_extent gap;
     for (hk_cursor in = hk_cursor_over(hk_span_of(&list));
@@ -86,16 +98,13 @@ static hist_status start_directory(hk_tfile *file, hk_tdirectory *directory, hk_
                                    hk_buffer *payload) {
     directory->name_size = (uint32_t)(key->length + payload->n);
     hk_append_zeros(payload, DIRECTORY_SIZE);
-    key->plain_size = (uint32_t)payload->n;
-    hist_status status = hk_buffer_status(payload);
-    status = status ? status : write_record(file, key, hk_span_of(payload));
-    free(payload->bytes);
+    HK_TRY(write_plain(file, key, payload));
     directory->record = (hk_extent){key->seek + directory->name_size, DIRECTORY_SIZE};
     directory->seek = key->seek;
     directory->parent_seek = key->directory;
     directory->created = file->date;
     directory->changed = true;
-    return status;
+    return HIST_OK;
 }
 
 static hist_status start_file(hk_tfile *file, const char *path, int compression) {
@@ -214,14 +223,9 @@ static hist_status write_keys(hk_tfile *file, hk_tdirectory *directory) {
         for (size_t k = 0; k < directory->entries[i]->n_keys; k++)
             hk_root_append_key(&list, &directory->entries[i]->keys[k]);
     hk_tkey key = own_key(directory->owner ? "TDirectory" : "TFile", "", directory->seek);
-    key.plain_size = (uint32_t)list.n;
-    hist_status status = hk_buffer_status(&list);
-    if (!status && list.n > HK_LARGEST_OBJECT)
-        status = hk_fail(HIST_ERROR_VALUE, "a directory's keys are past ROOT's limit of 1 GiB");
-    status = status ? status : write_record(file, &key, hk_span_of(&list));
-    free(list.bytes);
+    HK_TRY(write_plain(file, &key, &list));
     directory->keys = (hk_extent){key.seek, key.size};
-    return status;
+    return HIST_OK;
 }
 
 /* Older writers left less room for it. Its UUID is new, as its contents are. */
@@ -276,18 +280,15 @@ static hist_status write_gaps(hk_tfile *file) {
     }
     hk_tkey key = own_key("TFile", "", file->begin);
     key.seek = space->end;
-    bool long_seeks = key.seek + key.length + 18 * (space->n_gaps + 1) >= HK_LAST_SHORT_SEEK;
-    key.plain_size = (uint32_t)((long_seeks ? 18 : 10) * (space->n_gaps + 1));
-    space->end += key.length + key.plain_size;
+    bool long_seeks = key.seek + key.length + LONG_GAP * (space->n_gaps + 1) >= HK_LAST_SHORT_SEEK;
+    space->end += key.length + (long_seeks ? LONG_GAP : SHORT_GAP) * (space->n_gaps + 1);
     hk_buffer list = {0};
     for (const hk_extent *gap = space->gaps; gap < space->gaps + space->n_gaps; gap++)
         append_gap(&list, gap->seek, gap->seek + gap->size - 1, long_seeks);
     append_gap(&list, space->end, (long_seeks ? space->end : 0) + HK_LAST_SHORT_SEEK, long_seeks);
-    hist_status status = hk_buffer_status(&list);
-    status = status ? status : write_record(file, &key, hk_span_of(&list));
-    free(list.bytes);
+    HK_TRY(write_plain(file, &key, &list));
     file->free_list = (hk_extent){key.seek, key.size};
-    return status;
+    return HIST_OK;
 }
 
 static hist_status write_header(hk_tfile *file) {

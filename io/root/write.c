@@ -149,16 +149,13 @@ static hist_status check_replaceable(hk_root_file *file, hk_tentry *entry, size_
 
 static hist_status write_object(hk_root_file *file, hk_tdirectory *directory, const char *name,
                                 const hk_tobject *object) {
-    hk_buffer record = {0};
-    hk_tused used = {0};
-    hist_status status =
-        hk_root_append_object(&record, (hk_tkey){.name = name, .title = hk_text(object->title)},
-                              object, file->compression, &used);
-    file->encoded |= used.encoded;
-    free(used.named.bytes);
-    hk_cursor in = hk_cursor_over(hk_span_of(&record));
-    status = status ? status : hk_root_add_record(&file->container, directory, &in);
-    free(record.bytes);
+    hk_root_batch batch = {0};
+    hk_tkey key = {.name = name, .title = hk_text(object->title)};
+    hist_status status = hk_root_append_object(&batch, key, object, file->compression);
+    if (!status)
+        status = hk_root_add_batch(file, directory, hk_span_of(&batch.records),
+                                   hk_span_of(&batch.classes));
+    hk_root_free_batch(&batch);
     return status;
 }
 
