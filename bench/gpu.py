@@ -34,9 +34,8 @@ from gpu_families import sweep_families
 from gpu_results import sweep_results
 
 import histkit as hk
-from histkit import _lib
+from histkit import _c, _lib
 from histkit._columns.reader import Reader
-from histkit._histogram import fill as _fill
 
 ARGS = options(__doc__)
 torch, cuda_histogram = (None if ARGS.quick else peer(name) for name in ("torch", "cuda_histogram"))
@@ -77,10 +76,10 @@ def c_call(h, coords, weight):
     """hist_fill_columns with its arguments made beforehand, as a C program would call it."""
     reader = Reader(1)
     entries = reader.input(coords, weight, None, None, None, h)
-    how = _fill.fill_options(reader, 0, gpu=True)
+    how = reader.options(0)
 
     def run(_owner=reader):
-        if _fill._fill_columns(h._handle, entries, how):
+        if _c.hist_fill_columns(h._handle, entries, how):
             _lib.fail()
 
     return run

@@ -109,3 +109,14 @@ def test_bad_assignments_change_nothing(key, value, message):
     with pytest.raises((TypeError, ValueError), match=message):
         h[key] = value
     assert h == by_sample()
+
+
+def test_labels_and_axes_are_given_alike_everywhere():
+    h = hk.Hist([0, 1], hk.Category(name="sample"), hk.Boolean(name="tag"))
+    h.fill(0.5, np.array([b"ttbar", b"tW", b"data"]), True, weight=[1, 2, 4])
+    assert h.lookup(0.5, b"tW", True) == 2
+    assert h.split(["sample", "tag"]) == h.split("sample", "tag")
+    grouped = h.group({"top": "t*"}, "sample").project("sample")
+    assert (list(grouped.axes[0]), grouped.values().tolist()) == (["top", "data"], [3, 4])
+    with pytest.raises(ValueError, match="'tW' would count twice"):
+        h.group({"top": "t*", "single": "?W"}, "sample")

@@ -12,7 +12,7 @@ import pytest
 from paths import CHECKOUT
 
 import histkit as hk
-from histkit import _lib, _structs
+from histkit import _c, _lib
 
 HEADER = CHECKOUT / "include" / "histkit" / "hist.h"
 MODULES = [
@@ -155,10 +155,10 @@ def test_structures_match_the_header(header, source):
 
 def test_the_packed_column_matches_the_header(header, source):
     kinds = {"P": "*void", "N": "u8", "n": "i8", "I": "u4"}
-    codes = _structs.COLUMN.format
+    codes = _c.COLUMN.format
     packed = [f"{struct.calcsize(f'{codes[:i]}0{c}')} {kinds[c]}" for i, c in enumerate(codes)]
     assert packed == [header[f"hist_column.{field}"] for field in fields(source)["hist_column"]]
-    assert _structs.COLUMN.size == int(header["hist_column"])
+    assert _c.COLUMN.size == int(header["hist_column"])
 
 
 def test_constants_match_the_header(header):

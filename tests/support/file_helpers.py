@@ -12,7 +12,8 @@ import pytest
 from paths import BUILD
 
 import histkit as hk
-from histkit._io import files, merge
+from histkit import _c
+from histkit._io import files
 
 COMMAND = BUILD / "histkit"
 
@@ -48,7 +49,7 @@ def refused(*arguments, status=1, **options):
 @contextmanager
 def signal_once_waiting(handler):
     """Sends one signal: when a save first pauses, or a merge first asks whether to go on."""
-    unsent, as_callback = [signal.SIGUSR1], merge._Cancelled
+    unsent, as_callback = [signal.SIGUSR1], _c.Cancelled
 
     def send():
         if unsent:
@@ -57,7 +58,7 @@ def signal_once_waiting(handler):
     before = signal.signal(signal.SIGUSR1, handler)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "time", SimpleNamespace(sleep=lambda _: send()))
-        patch.setattr(merge, "_Cancelled", lambda ask: as_callback(lambda c: send() or ask(c)))
+        patch.setattr(_c, "Cancelled", lambda ask: as_callback(lambda c: send() or ask(c)))
         try:
             yield
         finally:

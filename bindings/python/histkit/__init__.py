@@ -62,23 +62,6 @@ __all__ = [
 ]
 
 # Pickles name their class, and must not depend on which private module defines it.
-for _class in (
-    Axis,
-    Binned,
-    Boolean,
-    Category,
-    DeviceCounts,
-    File,
-    Hist,
-    Integer,
-    Jagged,
-    Log,
-    Masks,
-    MergeReport,
-    Profile,
-    Regular,
-    Sum,
-    Variable,
-    Weights,
-):
-    _class.__module__ = "histkit"
+for _name in __all__:
+    if isinstance(_public := globals()[_name], type):
+        _public.__module__ = "histkit"

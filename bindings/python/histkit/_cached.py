@@ -1,7 +1,7 @@
 """A cached property with no lock.
 
-Before Python 3.12, that of functools holds one for the whole class while it computes. A process
-that is forked meanwhile inherits it locked, and hangs.
+Before Python 3.12, functools.cached_property holds a lock for the whole class while it computes.
+A process that is forked meanwhile inherits the locked lock, and hangs.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 
 
 class cached(Generic[Value]):
-    """Two threads may both compute it."""
+    """Two threads that ask at once may both compute the value."""
 
     def __init__(self, compute: Callable[[Any], Value]):
         self._compute, self.__doc__ = compute, compute.__doc__

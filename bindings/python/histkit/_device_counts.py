@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from ctypes import POINTER, c_int, c_size_t, c_void_p
+from ctypes import c_int
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from . import _c as c
 from . import _lib
 from ._columns import dlpack
 from ._columns.device import stream_handle
-
-_alloc = _lib.declare("hist_gpu_alloc", c_void_p, c_size_t, POINTER(c_int))
-_free = _lib.declare("hist_gpu_free", None, c_void_p)
-_wait = _lib.action("hist_gpu_wait_on", c_int, c_void_p)
 
 
 class DeviceCounts:
@@ -27,12 +24,12 @@ class DeviceCounts:
     def __init__(self, shape: tuple[int, ...], where: int, stream: Any = None):
         """With a stream, the numbers are still being written there, and an export waits."""
         chosen = c_int(where)
-        self._address = _alloc(8 * math.prod(shape), chosen) or _lib.fail()
+        self._address = c.hist_gpu_alloc(8 * math.prod(shape), chosen) or _lib.fail()
         self._device = chosen.value - 1
         self._shape = shape
         self._stream = stream
 
-    def __del__(self, free: Callable[..., Any] = _free) -> None:
+    def __del__(self, free: Callable[..., Any] = c.hist_gpu_free) -> None:
         free(self._address)
 
     def __reduce__(self) -> str:
@@ -48,7 +45,7 @@ class DeviceCounts:
 
     def _complete(self) -> None:
         if self._stream is not None:
-            _wait(self._device + 1, stream_handle(self._stream))
+            c.hist_gpu_wait_on(self._device + 1, stream_handle(self._stream))
             self._stream = None
 
     def _interface(self) -> dict[str, Any]:

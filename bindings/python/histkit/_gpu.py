@@ -6,23 +6,17 @@ import ctypes
 import functools
 import math
 from collections.abc import Sequence
-from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
+from ctypes import c_int
 from typing import Any
 
 import numpy as np
 
-from . import _lib
-from . import _structs as c
+from . import _c as c
 from ._axes import Log, Regular, Variable
-from ._columns.device import stream_handle
+from ._columns.device import cuda_device, stream_handle
 from ._columns.reader import Reader
 from ._device_counts import DeviceCounts
-from ._histogram.fill import cuda_device, fill_options
 from ._histogram.hist import Hist
-
-_count = _lib.declare("hist_gpu_count", c_int, POINTER(c_int))
-_name = _lib.action("hist_gpu_name", c_int, c_char_p, c_size_t)
-_bincounts = _lib.action("hist_gpu_bincounts", c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
 
 # The binnings that gpu_bincounts keeps, and the most edges on an axis of one.
 _REMEMBERED, _LONGEST = 16, 1 << 17
@@ -31,7 +25,7 @@ _REMEMBERED, _LONGEST = 16, 1 << 17
 def gpu_count() -> int:
     """The number of GPUs that histkit can use. This starts CUDA, so call it after any fork."""
     count = c_int()
-    _count(count)
+    c.hist_gpu_count(count)
     return count.value
 
 
@@ -43,7 +37,7 @@ def cuda_available() -> bool:
 def gpu_name(device: int = 0) -> str:
     """The name of the GPU with this CUDA device number. If there is none, the error says why."""
     name = ctypes.create_string_buffer(256)
-    _name(cuda_device(device), name, len(name))
+    c.hist_gpu_name(cuda_device(device), name, len(name))
     return name.value.decode()
 
 
@@ -85,8 +79,8 @@ def gpu_bincounts(
     entries = reader.input(data if several else [data], weights, None, None)
     if device is None and reader.device >= 0:
         device = reader.device
-    options = fill_options(reader, device, gpu=True)
+    options = reader.options(device, gpu=True)
     where = c.HIST_GPU if device is None else cuda_device(device)
     counts = DeviceCounts(shape, where)
-    _bincounts(like, entries, counts._address, math.prod(shape), options)
+    c.hist_gpu_bincounts(like, entries, counts._address, math.prod(shape), options)
     return counts

@@ -10,30 +10,6 @@ from typing import Any, NoReturn
 # ctypes loads with RTLD_LOCAL, which keeps our HDF5 apart from h5py's, and drops the GIL in calls.
 _library = ctypes.CDLL(str(Path(__file__).with_name("libhistkit.so")))
 
-HIST_CLAMP = 1 << 0
-HIST_GROW = 1 << 1
-HIST_FLOW = 1 << 2
-HIST_WIDTH = 1 << 3
-HIST_BACKWARD = 1 << 4
-HIST_ASYNC = 1 << 6
-HIST_OVERWRITE = 1 << 7
-HIST_UHI = 1 << 8
-HIST_SKIP_BAD = 1 << 9
-HIST_ALLOW_REPEATS = 1 << 10
-HIST_ISOLATE = 1 << 11
-HIST_PROFILE = 1 << 12
-HIST_EXACT = 1 << 13
-HIST_NO_UNDERFLOW = 1 << 14
-HIST_NO_OVERFLOW = 1 << 15
-HIST_NO_FLOW = HIST_NO_UNDERFLOW | HIST_NO_OVERFLOW
-HIST_INTEGER = 1 << 16
-HIST_BOOLEAN = 1 << 17
-HIST_WILSON = 1 << 18
-HIST_LOWER_EDGES = 1 << 19
-HIST_FHIST = 1 << 20
-HIST_ROOT = 1 << 21
-HIST_ONLY_HISTOGRAMS = 1 << 22
-HIST_ORDERED = 1 << 25
 
 _EXCEPTIONS: dict[int, type[Exception]] = {
     1: ValueError,

@@ -1,52 +1,46 @@
 """Pickles a large sparse histogram a piece at a time, so that neither side holds a second copy.
 
 A pickler keeps every bytes object alive until it is done, and so does an unpickler. Neither keeps
-integers, so the pieces travel as those. That takes longer, which a histogram with few empty blocks
-is spared. Stored pickles name this module and `Receiver`, so neither may move.
+integers, so the pieces travel as large integers. That is slower, so a histogram with few empty
+blocks is pickled whole. Stored pickles name this module and `Receiver`, so neither may move.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from ctypes import POINTER, c_size_t, c_uint, c_void_p
+from ctypes import c_size_t
 from typing import Any
 
-from ._convert import blocks
+from . import _c as c
 from ._histogram.contents import Contents
-from ._histogram.handle import revision
-from ._lib import HIST_FLOW, action, declare
-
-_size = declare("hist_size", c_size_t, c_void_p, c_uint)
-_pack_piece = action(
-    "hist_pack_piece", c_void_p, c_size_t, c_size_t, c_void_p, c_size_t, POINTER(c_size_t)
-)
-_unpack_piece = action("hist_unpack_piece", c_void_p, c_void_p, c_size_t)
 
 _INTEGER_BYTES = 1 << 14  # an unpickler reads 1,000 items before it hands any over
 _PIECE_BINS = 1 << 15
-_LEAST_BINS = 1 << 22  # filled; fewer take little more than those 1,000 items
+_LEAST_BINS = 1 << 22  # fewer filled bins take little more memory than those 1,000 items
 
-# The other items are integers: some bytes of a piece, least significant first, and then a byte 1.
+# Every other item is a positive integer: bytes of a piece, least significant first, then a byte 1.
 _END_OF_PIECE, _START_AGAIN = 0, -1
 
 
 def count_pieces(h: Contents) -> int:
-    """0 if it is better pickled whole."""
-    size = _size(h._handle, HIST_FLOW)
+    """The number of pieces, or 0 if the histogram is better pickled whole."""
+    size = c.hist_size(h._handle, c.HIST_FLOW)
     if size < _LEAST_BINS:
         return 0
-    filled = blocks.count_filled(h) * math.prod(blocks.block_shape(h)[:-1])
+    c.hist_list_blocks(h, None, 0, n_blocks := c_size_t())
+    block_shape = [n for axis, n in enumerate(h._shape(flow=True)) if h._has_edges(axis)]
+    filled = n_blocks.value * math.prod(block_shape)
     return math.ceil(filled / _PIECE_BINS) if _LEAST_BINS <= filled <= size / 2 else 0
 
 
 def _pieces(h: Contents, n: int) -> Iterator[int]:
     packed, needed = b"", c_size_t()
     for piece in range(n):
-        _pack_piece(h, piece, n, packed, len(packed), needed)
+        c.hist_pack_piece(h, piece, n, packed, len(packed), needed)
         while needed.value > len(packed):
-            packed = bytes(needed.value)  # ours alone, so C may write it
-            _pack_piece(h, piece, n, packed, len(packed), needed)
+            packed = bytes(needed.value)  # C may write to it, since nothing else refers to it
+            c.hist_pack_piece(h, piece, n, packed, len(packed), needed)
         for at in range(0, needed.value, _INTEGER_BYTES):
             stop = min(at + _INTEGER_BYTES, needed.value)
             yield int.from_bytes(packed[at:stop] + b"\1", "little")
@@ -54,10 +48,10 @@ def _pieces(h: Contents, n: int) -> Iterator[int]:
 
 
 def _items(h: Contents, n: int) -> Iterator[int]:
-    """If another thread changes the histogram meanwhile, they start again with a copy."""
-    before = revision(h)
+    """All pieces. If another thread changes the histogram meanwhile, they restart from a copy."""
+    before = c.hist_revision(h)
     for item in _pieces(h, n):
-        if revision(h) != before:
+        if c.hist_revision(h) != before:
             yield _START_AGAIN
             yield from _pieces(h.copy(), n)
             return
@@ -83,7 +77,7 @@ class Receiver:
             h._unpack(packed)
             self._h = h
         else:
-            _unpack_piece(self._h, packed, len(packed))
+            c.hist_unpack_piece(self._h, packed, len(packed))
 
     def extend(self, items: Iterable[int]) -> None:
         for item in items:

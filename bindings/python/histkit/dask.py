@@ -18,7 +18,6 @@ except ImportError as error:
 
 from ._arguments import type_name, whole
 from ._columns.arguments import in_axis_order, is_list_of_columns
-from ._columns.device import LEGACY_STREAM
 from ._columns.labels import holds_text
 from ._columns.reader import Reader
 from ._columns.sets import ColumnSet, Weights
@@ -148,7 +147,7 @@ def _naming_weights(h: Fillable, coords: Sequence[Any], weight: Any) -> list[int
             return []
         width = 1 if _comes_from(weight, "dask_awkward") else weight.shape[1]
     else:
-        column = Reader(LEGACY_STREAM).named(weight, "the weight")
+        column = Reader().named(weight, "the weight")
         if isinstance(column, bytes) or not (column.jagged or len(column.shape) > 1):
             return []
         width = column.width

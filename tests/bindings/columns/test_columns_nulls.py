@@ -105,3 +105,18 @@ def test_awkward_options_at_every_level(move):
     assert hk.Hist(EDGES).fill(holes, weight=w).values().tolist() == [1, 0, 4, 0]
     varied = hk.Weights(move(ak.Array([[1.0, 2], None, None, [4, 8]])), ["up", "down"])
     assert hk.Hist(EDGES, hk.Category()).fill(jets, varied).values().sum(0).tolist() == [10, 20]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("row", [[1, np.ma.masked], np.ma.array([1, 9], mask=[False, True])])
+def test_masked_values_inside_lists(row):
+    rows = [row, np.ma.array([2, 3])]
+    h = hk.Hist(hk.Category()).fill(hk.Weights([[0, 0], *rows], ["up", "down"]))
+    assert h.values().tolist() == [3, 3]
+    lists = np.empty(3, object)
+    lists[0], lists[1], lists[2] = row, np.ma.masked, [2]
+    assert_filled(hk.Hist(EDGES).fill(lists), [[1, 2]])
+    table = hk.Hist1D(binedges=[0, 2, 10], bincounts=[5, 7])
+    np.testing.assert_array_equal(table.lookup(rows), [[5, np.nan], [7, 7]])
+    with pytest.raises(ValueError, match="counts cannot hold masked values"):
+        hk.Hist2D(binedges=([0, 1, 2], [0, 1, 2]), bincounts=rows)

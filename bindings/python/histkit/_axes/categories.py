@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterable
-from ctypes import c_char_p, c_size_t, c_void_p
+from ctypes import c_char_p
 from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
 
-from .._lib import action
-from .axis import STRINGS, Axis, from_labels, kind_of, make_boolean, shortened
-
-_get_strings = action("hist_axis_get_strings", c_void_p, c_void_p, c_size_t)
-_get_integers = action("hist_axis_get_integers", c_void_p, c_void_p, c_size_t)
+from .. import _c as c
+from .._cached import cached
+from .axis import Axis, from_labels, shortened
 
 
 class Category(Axis):
@@ -48,32 +46,35 @@ class Category(Axis):
     @property
     def dtype(self) -> type[str] | type[int]:
         """Whether it holds strings or integers."""
-        return str if kind_of(self) == STRINGS else int
+        return str if c.hist_axis_kind_of(self) == c.HIST_AXIS_STRINGS else int
 
     def index(self, value: Any) -> int:
         """The bin of a category, or KeyError."""
         if np.ndim(value):
             raise TypeError(f"give one category at a time, not {value!r:.60}")
-        if "_positions" not in vars(self):
-            self._positions = {label: i for i, label in enumerate(self._bins())}
         value = value.item() if isinstance(value, np.ndarray) else value
+        value = value.decode(errors="replace") if isinstance(value, bytes) else value
         if value not in self._positions:
             where = f"the axis {self.name!r}" if self.name else "the axis"
-            raise KeyError(f"{where} has no category {value!r}, only {shortened(self._bins())}")
+            raise KeyError(f"{where} has no category {value!r}, only {shortened(self._bins)}")
         return self._positions[value]
+
+    @cached
+    def _positions(self) -> dict[Any, int]:
+        return {label: i for i, label in enumerate(self._bins)}
 
     def _read_bins(self) -> tuple[Any, ...]:
         n = len(self)
         if self.dtype is int:
             numbers = (ctypes.c_int64 * n)()
-            _get_integers(self, numbers, n)
+            c.hist_axis_get_integers(self, numbers, n)
             return tuple(numbers)
         texts: Any = (c_char_p * n)()
-        _get_strings(self, texts, n)
+        c.hist_axis_get_strings(self, texts, n)
         return tuple(text.decode(errors="replace") for text in texts)
 
     def _arguments(self) -> list[str]:
-        arguments = [shortened(self._bins())]
+        arguments = [shortened(self._bins)]
         if not self.traits.growth:
             arguments.append("growth=False")
         if not len(self) and self.dtype is int:
@@ -85,7 +86,7 @@ class Boolean(Category):
     """The two bins False and True, for a column of Booleans."""
 
     def __init__(self, *, name: str = "", label: str = ""):
-        self._own(make_boolean(), name, label)
+        self._own(c.hist_axis_boolean(), name, label)
 
     def _read_bins(self) -> tuple[bool, ...]:
         return False, True
@@ -100,7 +101,7 @@ def has_wildcards(item: Any) -> bool:
 
 def matching_bins(axis: Axis, item: Any) -> list[int]:
     """The bin of a label, or else those that match it as a shell's pattern. There must be one."""
-    labels = axis._bins()
+    labels = axis._bins
     if not has_wildcards(item) or item in labels:
         return [axis.index(item)]
     bins = [i for i, one in enumerate(labels) if isinstance(one, str) and fnmatchcase(one, item)]

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from typing import Any, SupportsIndex, overload
 
-from .._arguments import Doubles, whole
-from .._lib import HIST_BOOLEAN, HIST_INTEGER
-from .axis import EDGES, Axis, flags_of, kind_of
+from .. import _c as c
+from .._arguments import Doubles, int64
+from .axis import Axis
 from .categories import Boolean, Category
 from .numeric import Integer, Regular, Variable
 
 
 def adopt_axis(address: int) -> Axis:
     """Wraps and owns a hist_axis_t. One with equal bins is a Variable: see `classified`."""
-    flags = flags_of(address)
+    flags = c.hist_axis_flags(address)
     kind: type[Axis]
-    if kind_of(address) == EDGES:
-        kind = Integer if flags & HIST_INTEGER else Variable
+    if c.hist_axis_kind_of(address) == c.HIST_AXIS_EDGES:
+        kind = Integer if flags & c.HIST_INTEGER else Variable
     else:
-        kind = Boolean if flags & HIST_BOOLEAN else Category
+        kind = Boolean if flags & c.HIST_BOOLEAN else Category
     axis = object.__new__(kind)
     axis._as_parameter_ = address
     return axis
@@ -51,7 +51,7 @@ def axis_number(names: tuple[str, ...], axis: int | str) -> int:
         if not axis or axis not in names:
             raise KeyError(f"there is no axis named {axis!r}: the names are {list(names)}")
         return names.index(axis)
-    number = whole(axis, "an axis that is not named", -(2**63))
+    number = int64(axis, "an axis that is not named")
     if not -len(names) <= number < len(names):
         raise ValueError(f"there is no axis {number}: the histogram has {len(names)}")
     return number % len(names)

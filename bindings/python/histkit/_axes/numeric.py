@@ -6,16 +6,11 @@ Entries for a bin that is not there count only in `nfills`.
 
 from __future__ import annotations
 
-from ctypes import c_double, c_size_t
-
 from numpy.typing import ArrayLike
 
-from .._arguments import real, whole
-from .._lib import maker
-from .axis import Axis, from_edges, make_integer_range, shortened
-
-_regular = maker("hist_axis_regular", c_size_t, c_double, c_double)
-_log = maker("hist_axis_log", c_size_t, c_double, c_double)
+from .. import _c as c
+from .._arguments import int64, real, whole
+from .axis import Axis, from_edges, shortened
 
 
 def _span(nbins: int, lo: float, hi: float) -> tuple[int, float, float]:
@@ -41,7 +36,7 @@ class Regular(Axis):
         underflow: bool | None = None,
         overflow: bool | None = None,
     ):
-        self._own(_regular(*_span(nbins, lo, hi)), name, label)
+        self._own(c.hist_axis_regular(*_span(nbins, lo, hi)), name, label)
         self._set_flow(flow, underflow, overflow)
 
 
@@ -60,7 +55,7 @@ class Log(Axis):
         underflow: bool | None = None,
         overflow: bool | None = None,
     ):
-        self._own(_log(*_span(nbins, lo, hi)), name, label)
+        self._own(c.hist_axis_log(*_span(nbins, lo, hi)), name, label)
         self._set_flow(flow, underflow, overflow)
 
 
@@ -104,8 +99,8 @@ class Integer(Axis):
         underflow: bool | None = None,
         overflow: bool | None = None,
     ):
-        ends = whole(start, "start", -(2**63), 63), whole(stop, "stop", -(2**63), 63)
-        self._own(make_integer_range(*ends), name, label)
+        ends = int64(start, "start"), int64(stop, "stop")
+        self._own(c.hist_axis_integer_range(*ends), name, label)
         self._set_flow(flow, underflow, overflow)
 
     def _read_bins(self) -> tuple[int, ...]:

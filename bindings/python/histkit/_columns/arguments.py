@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .._arguments import SEQUENCES
 from .jagged import Jagged
-
-SEQUENCES = (list, tuple)
 
 
 def is_mapping(value: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _structs as c
+from .. import _c as c
 from .arguments import role_of
 from .column import Column, Read, Span, check_vector, packed_as, unpacked
 from .jagged import DIFFERENT_EVENTS, Jagged, WithGaps, longest, padded, same_events

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _structs as c
+from .. import _c as c
 
 Array = np.ndarray[Any, Any]
 

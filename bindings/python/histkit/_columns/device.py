@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import math
 import sys
-from ctypes import c_void_p
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _lib
+from .. import _c as c
+from .._arguments import int64
 from . import dlpack
 from .column import NUMPY_TYPES, TYPES, Read, Unreadable, describe
 from .host import read_array_like
@@ -18,10 +18,16 @@ from .host import read_array_like
 if TYPE_CHECKING:
     from .reader import Reader
 
-_wait = _lib.action("hist_gpu_wait", c_void_p)
 
 LEGACY_STREAM, PER_THREAD_STREAM = 1, 2  # as DLPack and CUDA number the default streams
 ON_HOST, ON_SOME_GPU = -2, -1
+
+
+def cuda_device(number: int) -> int:
+    """HIST_CUDA(number)."""
+    if not 0 <= int64(number, "device") < 2**30:
+        raise ValueError(f"device must be a CUDA device number, not {number}")
+    return number + 1
 
 
 def stream_handle(stream: Any) -> int:
@@ -51,7 +57,7 @@ def read_by_protocol(value: Any, reader: Reader) -> Read:
             TypeError, "is a masked or byte-swapped device array, which is not supported"
         )
     if interface.get("stream") not in (None, reader.stream):
-        _wait(interface["stream"])
+        c.hist_gpu_wait(interface["stream"])
     address, shape, strides = interface["data"][0], interface["shape"], interface.get("strides")
     layout = address, shape, strides, dtype.kind, dtype.itemsize, ON_SOME_GPU
     return _described(value, layout, reader)

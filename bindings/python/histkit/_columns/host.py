@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._structs import COLUMN, HIST_F64, HIST_PER_CALL, HIST_PER_ENTRY, HIST_REPEAT
+from .. import _c as c
+from .._arguments import masked_as_none
 from .column import NUMPY_TYPES, Array, Nullable, Read, Unreadable, describe, unpacked
 from .jagged import holds_lists, join_lists
-from .labels import encode, encode_array, holds_text
+from .labels import NULL_TYPES, encode, encode_array, holds_text
 
 if TYPE_CHECKING:
     from .reader import Reader
 
 _view_of: Any = (c_char * 0).from_buffer
-_pack = COLUMN.pack
-_NULL_TYPES = ("NoneType", "NAType", "MaskedConstant")
+_pack = c.COLUMN.pack
 
 
 def read_numpy(array: Array, reader: Reader) -> Read:
@@ -31,7 +31,7 @@ def read_numpy(array: Array, reader: Reader) -> Read:
     except (TypeError, ValueError):  # it is strided or read-only
         address = array.ctypes.data
     if len(strides := array.strides) == 1:  # as describe() would, but sooner
-        return _pack(address, len(array), strides[0] or HIST_REPEAT, code, HIST_PER_ENTRY)
+        return _pack(address, len(array), strides[0] or c.HIST_REPEAT, code, c.HIST_PER_ENTRY)
     return describe(address, array.shape, strides, code)
 
 
@@ -63,14 +63,12 @@ def read_float(number: float, reader: Reader) -> bytes:
     """The usual constant weight. By way of NumPy, a fill of 1,000 entries takes 13% longer."""
     held = c_double(number)
     reader.kept.append(held)
-    return _pack(addressof(held), 1, 0, HIST_F64, HIST_PER_CALL)
+    return _pack(addressof(held), 1, 0, c.HIST_F64, c.HIST_PER_CALL)
 
 
 def read_sequence(items: Any, reader: Reader) -> Read:
     """A list, a tuple or a range."""
-    # Iterating over a masked array gives these, which NumPy would turn into NaN.
-    if type(items) is not range and type(np.ma.masked) in set(map(type, items)):
-        items = [None if item is np.ma.masked else item for item in items]
+    items = masked_as_none(items)
     return reader.read(encode(items)) if holds_text(items) else read_array_like(items, reader)
 
 
@@ -104,7 +102,7 @@ def _as_numbers(array: Array) -> Array | Nullable:
         raise Unreadable(TypeError, "must hold real numbers, not text")
     if any(issubclass(kind, Iterable) for kind in kinds) and not array.ndim:
         raise Unreadable(TypeError, f"must be a list or an array, not a {kinds.pop().__name__}")
-    if nulls := {kind for kind in kinds if kind.__name__ in _NULL_TYPES}:
+    if nulls := {kind for kind in kinds if kind.__name__ in NULL_TYPES}:
         missing = np.array([type(item) in nulls for item in array.flat]).reshape(array.shape)
         # False takes the type of the other values.
         return Nullable(_as_numbers(np.where(missing, False, array)), missing)

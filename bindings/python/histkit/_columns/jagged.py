@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._arguments import masked_as_none
 from .column import Array, Column, Nullable, Unreadable, unpacked
 from .labels import Coded, is_missing
 
@@ -58,7 +59,7 @@ def join_lists(array: Array) -> Jagged:
     missing = np.array([is_missing(item) for item in array])
     try:
         counts = np.array([0 if is_missing(item) else len(item) for item in array])
-        filled = array[counts > 0]
+        filled = masked_as_none(array[counts > 0].tolist())
         contents = np.concatenate(filled) if len(filled) else np.empty(0)
     except (TypeError, ValueError) as error:
         raise Unreadable(TypeError, f"mixes lists with other things: {error}") from None

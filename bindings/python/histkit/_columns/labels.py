@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _structs as c
+from .. import _c as c
 from .column import Array, Column, Unreadable, unpacked
 
 if TYPE_CHECKING:
     from .reader import Reader
 
+NULL_TYPES = ("NoneType", "NAType", "MaskedConstant")
 _FEW = 2000  # entries, for which a dict is quicker than clearing the hash table
 _HASH_BITS, _HASH_FACTOR = 16, 0x9E3779B1
 
@@ -31,11 +32,14 @@ class Coded:
         return Coded(self.codes[rows], self.labels)
 
 
+def is_null(item: Any) -> bool:
+    """Whether it is None, pandas' NA or np.ma.masked."""
+    return type(item).__name__ in NULL_TYPES
+
+
 def is_missing(item: Any) -> bool:
-    """None, or what pandas has in its place."""
-    if isinstance(item, float):
-        return math.isnan(item)
-    return item is None or type(item).__name__ == "NAType"
+    """Whether it is a null or NaN, which pandas puts in place of a missing string or list."""
+    return math.isnan(item) if isinstance(item, float) else is_null(item)
 
 
 def holds_text(items: Iterable[Any]) -> bool:

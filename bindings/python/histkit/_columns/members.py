@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _structs as c
+from .. import _c as c
 from .column import Column, Read, Span, Unreadable, check_vector, packed_as, unpacked
 from .jagged import Jagged, WithGaps, counts_of, from_counts, padded, same_events
 from .labels import label_column

@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import _structs as c
+from .. import _c as c
+from .._arguments import whole
 from . import awkward, device, host, jagged, labels, members, tables
 from .arguments import role_of
 from .arrange import Extras, arrange
 from .column import Column, Nullable, Read, Unreadable, check_vector, unpacked
-from .device import ON_HOST
+from .device import LEGACY_STREAM, ON_HOST, cuda_device
 from .sets import ColumnSet
 from .weight_matrix import move_weights_to_axis
 
@@ -69,7 +70,7 @@ def _reading_for(base: type) -> Reading | None:
 
 _NDARRAY = np.ndarray
 _NO_EXTRAS: Extras = 0, 0, None, None
-_pack_input, _INPUT_SIZE, _SIZE = c.INPUT.pack, c.INPUT_SIZE, c.COLUMN.size
+_pack_input, _INPUT_SIZE, _SIZE = c.INPUT.pack, c.INPUT.size, c.COLUMN.size
 
 
 class Reader:
@@ -77,7 +78,7 @@ class Reader:
 
     __slots__ = ("device", "kept", "known", "spelled", "stream")
 
-    def __init__(self, stream: int):
+    def __init__(self, stream: int = LEGACY_STREAM):
         self.stream = stream
         self.device = ON_HOST  # or that of some device array
         self.kept: list[object] = []
@@ -121,6 +122,22 @@ class Reader:
         held = array("B", packed)
         self.kept.append(held)
         return held.buffer_info()[0]
+
+    def options(
+        self,
+        device: int | None = None,
+        *,
+        gpu: bool = False,
+        threads: int | None = None,
+        wait: bool = True,
+    ) -> bytes:
+        """The packed hist_fill_options. `device`, `gpu` or any device array selects a GPU."""
+        where = c.HIST_GPU if gpu or self.device != ON_HOST else c.HIST_CPU
+        if device is not None:
+            where = cuda_device(device)
+        n_threads = 0 if threads is None else whole(threads, "threads", 1, 31)
+        flags = 0 if wait else c.HIST_ASYNC
+        return c.OPTIONS.pack(c.OPTIONS.size, flags, where, self.stream, n_threads)
 
     def input(
         self,

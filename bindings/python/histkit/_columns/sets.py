@@ -10,7 +10,8 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from .arguments import SEQUENCES, is_column, is_mapping
+from .._arguments import SEQUENCES
+from .arguments import is_column, is_mapping
 
 Self = TypeVar("Self", bound="ColumnSet")
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from .._axes import Axis
 from .._histogram.contents import Contents
-from .blocks import holds_means
 from .root import from_root, from_root_axis, is_root_object
 from .uhi import axis_from_uhi, from_uhi
 from .uhi_write import INTEGER_MARK
@@ -108,14 +107,14 @@ def _describe(source: Any) -> Mapping[str, Any]:
 def convert(source: Any, means: bool) -> Contents:
     """Any histogram as ours, which it may be already. `means` says which kind it must be."""
     if isinstance(source, Contents):
-        h, what = source, "a profile" if holds_means(source) else "a Hist"
+        h, what = source, "a profile" if source.kind == "MEAN" else "a Hist"
     elif is_root_object(source):
         h, what = from_root(source), "this ROOT histogram"
     else:
         described = _describe(source)
         h = from_uhi(described)
         what = f"storage of type {described['storage']['type']!r}"
-    if holds_means(h) != means:
+    if (h.kind == "MEAN") != means:
         held, remedy = ("counts", "Hist") if means else ("means", "Profile")
         raise ValueError(f"{what} holds {held}: convert it with histkit.{remedy}")
     return h

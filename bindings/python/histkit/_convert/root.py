@@ -5,26 +5,17 @@ from __future__ import annotations
 import importlib
 import re
 from collections.abc import Iterable, Iterator
-from ctypes import POINTER, Structure, c_char_p, c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
 
+from .. import _c as c
 from .._axes import Axis
 from .._histogram.contents import Contents
-from .._lib import maker
 
 Member = tuple[str, str, Any]  # its name, its text and its numbers
 
 _HISTOGRAM = re.compile(r"TH[123][CSILFD]|TProfile([23]D)?")
-
-
-class hist_root_member(Structure):
-    _fields_ = (("name", c_char_p), ("text", c_char_p), ("numbers", c_void_p), ("n", c_size_t))
-
-
-_from_buffer = maker("hist_from_root_buffer", c_void_p, c_size_t)
-_from_members = maker("hist_from_root_members", c_char_p, POINTER(hist_root_member), c_size_t)
 
 
 def is_root_object(source: Any) -> bool:
@@ -36,11 +27,11 @@ def is_root_object(source: Any) -> bool:
 
 def _convert(classname: str, members: Iterable[Member]) -> Contents:
     held = [(name, text, np.array(numbers, float, ndmin=1)) for name, text, numbers in members]
-    described = (hist_root_member * len(held))()
+    described = (c.hist_root_member * len(held))()
     for i, (name, text, array) in enumerate(held):
         encoded = text.encode(errors="surrogateescape")
-        described[i] = hist_root_member(name.encode(), encoded, array.ctypes.data, array.size)
-    return Contents._adopt(_from_members(classname.encode(), described, len(held)))
+        described[i] = c.hist_root_member(name.encode(), encoded, array.ctypes.data, array.size)
+    return Contents._adopt(c.hist_from_root_members(classname.encode(), described, len(held)))
 
 
 def _uproot_members(model: Any, prefix: str = "") -> Iterator[Member]:
@@ -85,7 +76,7 @@ def _from_pyroot(source: Any) -> Contents:
     buffer.SetReadMode()
     buffer.SetBufferOffset(0)
     buffer.ReadBuf(written, len(written))
-    return Contents._adopt(_from_buffer(written.ctypes.data, len(written)))
+    return Contents._adopt(c.hist_from_root_buffer(written.ctypes.data, len(written)))
 
 
 def from_root(source: Any) -> Contents:

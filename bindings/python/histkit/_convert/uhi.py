@@ -6,15 +6,13 @@ from collections.abc import Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
+from .. import _c as c
 from .._arguments import whole
 from .._axes import Axis, Boolean, Category, Integer, Regular, Variable
 from .._histogram.contents import Contents
 from .._histogram.total import Totals
-from .._lib import HIST_PROFILE
 from .uhi_storage import field, fingerprint, read_arrays, set_storage, type_of
-from .uhi_write import INTEGER_MARK, is_free_metadata, to_uhi
-
-__all__ = ["axis_from_uhi", "from_uhi", "to_uhi"]
+from .uhi_write import INTEGER_MARK, is_free_metadata
 
 _LARGEST_INTEGER = 2**53  # among the edges of an Integer axis
 
@@ -158,7 +156,8 @@ def from_uhi(source: Mapping[str, Any]) -> Contents:
     arrays = read_arrays(storage, shape)
     axes = [axis_from_uhi(axis, i, ours=bool(ours)) for i, axis in enumerate(described)]
     h = Totals()
-    h._create(axes, bool(ours.get("clamp")), "", HIST_PROFILE if "mean" in type_of(storage) else 0)
+    kind = c.HIST_PROFILE if "mean" in type_of(storage) else 0
+    h._create(axes, bool(ours.get("clamp")), "", kind)
     _read_metadata(h, source, ours)
     if arrays:
         set_storage(h, storage, shape, arrays)

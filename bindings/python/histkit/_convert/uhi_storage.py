@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from ctypes import POINTER, c_char_p, c_size_t, c_uint64, c_void_p
+from ctypes import c_size_t, c_uint64, c_void_p
 from typing import Any
 
 import numpy as np
 
+from .. import _c as c
 from .._arguments import Doubles, doubles, sizes
-from .._histogram.contents import HIST_MAX_BINS, Contents, is_profile
-from .._lib import action
-
-_set = action("hist_uhi_set_storage", c_void_p, c_char_p, c_void_p, c_void_p, c_void_p, c_size_t)
-_get = action("hist_uhi_get_storage", c_void_p, c_void_p, c_void_p, c_size_t)
-_count_filled = action("hist_uhi_count_filled", c_void_p, POINTER(c_size_t))
-_fingerprint = action("hist_uhi_fingerprint", c_void_p, POINTER(c_uint64))
+from .._histogram.contents import Contents
 
 _ARRAYS = {
     "int": ("values",),
@@ -83,24 +78,25 @@ def set_storage(
     n = arrays[0].size
     index = _read_index(storage["index"], empty.ndim, n) if "index" in storage else None
     address = None if index is None else index.ctypes.data
-    _set(empty, type_of(storage).encode(), sizes(shape), _addresses(arrays), address, n)
+    kind = type_of(storage).encode()
+    c.hist_uhi_set_storage(empty, kind, sizes(shape), _addresses(arrays), address, n)
 
 
 def get_storage(h: Contents) -> dict[str, Any]:
     """Of a histogram that no other thread changes. It is sparse if it cannot be dense."""
-    kind = "weighted_mean" if is_profile(h._handle) else "weighted"
+    kind = "weighted_mean" if h.kind == "MEAN" else "weighted"
     storage: dict[str, Any] = {"type": kind}
     shape, address = h._shape(flow=True), None
-    if math.prod(max(extent, 1) for extent in shape) > HIST_MAX_BINS:
-        _count_filled(h, n := c_size_t())
+    if math.prod(max(extent, 1) for extent in shape) > c.HIST_MAX_BINS:
+        c.hist_uhi_count_filled(h, n := c_size_t())
         storage["index"] = np.empty((h.ndim, n.value), np.int64)
         shape, address = (n.value,), storage["index"].ctypes.data
     arrays = {name: np.empty(shape) for name in _ARRAYS[kind]}
-    _get(h, _addresses(list(arrays.values())), address, math.prod(shape))
+    c.hist_uhi_get_storage(h, _addresses(list(arrays.values())), address, math.prod(shape))
     return storage | arrays
 
 
 def fingerprint(h: Contents) -> int:
     """Tells whether the sums of w and w² are still those that the entry counts go with."""
-    _fingerprint(h, result := c_uint64())
+    c.hist_uhi_fingerprint(h, result := c_uint64())
     return result.value

@@ -3,59 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from ctypes import POINTER, c_bool, c_double, c_void_p
+from ctypes import c_bool
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
+from .. import _c as c
 from .._arguments import doubles, real, sizes, type_name
-from .._lib import action, maker
 from .contents import Contents
 from .total import Sum
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-_merge = action("hist_merge", c_void_p, c_void_p)
-_subtract = action("hist_subtract", c_void_p, c_void_p)
-_divide = action("hist_divide", c_void_p, c_void_p)
-_shift = action("hist_shift", c_void_p, c_double)
-_broadcast = maker("hist_broadcast", c_void_p, c_void_p)
-_scale = action("hist_scale", c_void_p, c_double)
-_divide_by = action("hist_divide_by", c_void_p, c_double)
-_multiply = action("hist_multiply", c_void_p, c_void_p)
-_scale_bins = action("hist_scale_bins", c_void_p, c_void_p, c_void_p)
-_divide_bins = action("hist_divide_bins", c_void_p, c_void_p, c_void_p)
-_equal = action("hist_equal", c_void_p, c_void_p, POINTER(c_bool))
+Operation = Callable[..., None]
 
 
 def _is_number(value: Any) -> bool:
-    """Arrays of no dimensions count too."""
+    """An array of no dimensions is a number too."""
     return isinstance(value, float | int | Real) or (getattr(value, "shape", None) == ())
 
 
 def _is_array(value: Any) -> bool:
-    """A Sum or another library's histogram does not count as one: its errors would be lost."""
+    """A Sum or another library's histogram does not count as an array: its errors would be lost."""
     if isinstance(value, Sum) or hasattr(value, "variances"):
         return False
     return isinstance(value, list | tuple | range) or hasattr(value, "__array__")
 
 
-def _is_ours(value: Any) -> bool:
-    """Whether it is a histogram. Another library's is refused here, where the remedy is known."""
-    if not isinstance(value, Contents) and hasattr(value, "_to_uhi_"):
-        raise TypeError(f"convert the {type_name(value)} first, with histkit.Hist or Profile")
-    return isinstance(value, Contents)
-
-
-def scale_bins(h: Contents, numbers: Any, divide: bool = False) -> None:
-    """In place, by an array whose last dimensions are the last axes, as in NumPy."""
-    array = doubles(numbers, "the divisors" if divide else "the scale factors")
+def apply_array(operation: Operation, h: Contents, numbers: Any, what: str) -> None:
+    """Scales or divides in place, by an array whose last dimensions are the last axes."""
+    array = doubles(numbers, what)
     if array.ndim > h.ndim:
         raise ValueError(f"the histogram has {h.ndim} axes, but the array has shape {array.shape}")
-    shape = sizes((1,) * (h.ndim - array.ndim) + array.shape)
-    (_divide_bins if divide else _scale_bins)(h, array.ctypes.data, shape)
+    operation(h, array.ctypes.data, sizes((1,) * (h.ndim - array.ndim) + array.shape))
+
+
+def _subtract_number(h: Contents, number: float) -> None:
+    c.hist_shift(h, -number)
 
 
 class Arithmetic(Contents):
@@ -74,58 +60,52 @@ class Arithmetic(Contents):
         if not isinstance(other, Contents):
             return NotImplemented
         equal = c_bool()
-        _equal(self, other, equal)
+        c.hist_equal(self, other, equal)
         return equal.value
 
-    def _combine(self, operation: Callable[..., None], other: object) -> None:
-        operation(self, other)
-        for cached in ("_flow_bins", "_axis_copies"):  # categories may have become labelled bins
-            vars(self).pop(cached, None)
+    def _apply(
+        self,
+        other: Any,
+        what: str,
+        with_histogram: Operation,
+        with_number: Operation,
+        with_array: Operation | None = None,
+    ) -> Self:
+        """Works in place, by the operation for the operand's type. `what` names it in errors."""
+        if isinstance(other, Contents):
+            with_histogram(self, other)
+            for name in ("_flow_bins", "_axis_copies"):  # categories may have become labelled bins
+                vars(self).pop(name, None)
+        elif hasattr(other, "_to_uhi_"):
+            raise TypeError(f"convert the {type_name(other)} first, with histkit.Hist or Profile")
+        elif _is_number(other):
+            with_number(self, real(other, what))
+        elif with_array and _is_array(other):
+            apply_array(with_array, self, other, f"{what}s")
+        else:
+            return NotImplemented  # type: ignore[no-any-return]
+        return self
 
     def __iadd__(self, other: Self | float) -> Self:
-        if _is_ours(other):
-            self._combine(_merge, other)
-        elif _is_number(other):
-            _shift(self, real(other, "the number to add"))
-        else:
-            return NotImplemented
-        return self
+        return self._apply(other, "the number to add", c.hist_merge, c.hist_shift)
 
     def __isub__(self, other: Self | float) -> Self:
-        if _is_ours(other):
-            self._combine(_subtract, other)
-        elif _is_number(other):
-            _shift(self, -real(other, "the number to subtract"))
-        else:
-            return NotImplemented
-        return self
+        return self._apply(other, "the number to subtract", c.hist_subtract, _subtract_number)
 
     def __imul__(self, other: Self | ArrayLike) -> Self:
-        if _is_ours(other):
-            self._combine(_multiply, other)
-        elif _is_number(other):
-            _scale(self, other if type(other) is float else real(other, "the scale factor"))
-        elif _is_array(other):
-            scale_bins(self, other)
-        else:
-            return NotImplemented
-        return self
+        return self._apply(
+            other, "the scale factor", c.hist_multiply, c.hist_scale, c.hist_scale_bins
+        )
 
     def __itruediv__(self, other: Self | ArrayLike) -> Self:
-        if _is_ours(other):
-            self._combine(_divide, other)
-        elif _is_number(other):
-            _divide_by(self, real(other, "the divisor"))
-        elif _is_array(other):
-            scale_bins(self, other, divide=True)
-        else:
-            return NotImplemented
-        return self
+        return self._apply(
+            other, "the divisor", c.hist_divide, c.hist_divide_by, c.hist_divide_bins
+        )
 
-    def _beside(self, other: object) -> Self:
-        """A copy, with the axes that only the other operand has."""
+    def _broadcast_copy(self, other: object) -> Self:
+        """A copy, repeated along the axes that only the other operand has."""
         if isinstance(other, Contents) and other.ndim > self.ndim:
-            return self._derive(_broadcast(self, other))
+            return self._derive(c.hist_broadcast(self, other))
         return self.copy()
 
     def __neg__(self) -> Self:
@@ -140,7 +120,7 @@ class Arithmetic(Contents):
         return self.copy() if other == 0 else self + other  # sum() starts from 0, for profiles too
 
     def __sub__(self, other: Self | float) -> Self:
-        return self._beside(other).__isub__(other)
+        return self._broadcast_copy(other).__isub__(other)
 
     def __rsub__(self, other: float) -> Self:
         return (-self).__iadd__(other) if _is_number(other) else NotImplemented
@@ -154,4 +134,4 @@ class Arithmetic(Contents):
         return self.copy().__imul__(other)
 
     def __truediv__(self, other: Self | ArrayLike) -> Self:
-        return self._beside(other).__itruediv__(other)
+        return self._broadcast_copy(other).__itruediv__(other)

@@ -3,33 +3,20 @@
 from __future__ import annotations
 
 import ctypes
-from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_void_p
+from ctypes import c_int64
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import doubles, whole
-from .._lib import action, encode
+from .. import _c as c
+from .._arguments import doubles, int64
+from .._lib import encode
 from .contents import Contents
 from .indexing import Indexing, Span, as_ranges, is_list, is_step
-from .total import hist_range
 
 if TYPE_CHECKING:
     from typing_extensions import Self
-
-
-class hist_place(ctypes.Structure):
-    _fields_ = (
-        ("range", hist_range),
-        ("single", c_bool),
-        ("string", c_char_p),
-        ("integer", POINTER(c_int64)),
-    )
-
-
-_assign_part = action("hist_assign_part", c_void_p, c_void_p, c_void_p)
-_assign = action("hist_assign", c_void_p, c_void_p, c_void_p, c_void_p, c_size_t)
 
 
 class Assigning(Indexing):
@@ -48,22 +35,22 @@ class Assigning(Indexing):
             raise TypeError("only single bins and plain slices can be assigned")
         if isinstance(value, Contents):
             places = map(self._place, range(self.ndim), items, self._shape())
-            _assign_part(self, (hist_place * self.ndim)(*places), value)
+            c.hist_assign_part(self, (c.hist_place * self.ndim)(*places), value)
         else:
             self._assign_array(items, value)
 
-    def _place(self, number: int, item: Any, nbins: int) -> hist_place:
+    def _place(self, number: int, item: Any, nbins: int) -> c.hist_place:
         """Labels are left to C, which adds a new one only if all else is right."""
         located = (
             callable(item) and getattr(item, "offset", 1) == 0 and type(item).__name__ == "loc"
         )
         label = item.value if located else item
         if isinstance(label, str):
-            return hist_place(string=encode(label, "a label"))
+            return c.hist_place(string=encode(label, "a label"))
         if located and not self._has_edges(number) and isinstance(label, int | np.integer):
-            integer = c_int64(whole(label, "a label", -(2**63), 63))
-            return hist_place(integer=ctypes.pointer(integer))
-        return hist_place(self._span(number, item, nbins)[:2], not isinstance(item, slice))
+            integer = c_int64(int64(label, "a label"))
+            return c.hist_place(integer=ctypes.pointer(integer))
+        return c.hist_place(self._span(number, item, nbins)[:2], not isinstance(item, slice))
 
     def _assign_array(self, items: list[Any], value: ArrayLike) -> None:
         spans, array = self._spans(items), doubles(value, "what is assigned to bins")
@@ -80,7 +67,7 @@ class Assigning(Indexing):
         parts = [array[..., 0], array[..., 1]] if paired else [array]
         counts, *sumw2 = (doubles(np.broadcast_to(part, shape), "bins") for part in parts)
         sumw2_address = sumw2[0].ctypes.data if paired else None
-        _assign(self, as_ranges(spans), counts.ctypes.data, sumw2_address, counts.size)
+        c.hist_assign(self, as_ranges(spans), counts.ctypes.data, sumw2_address, counts.size)
 
     def _fitted(self, number: int, span: Span, item: slice, nbins: int, length: int) -> Span:
         """The span with or without the flow bins at its open ends, whichever `length` fits."""

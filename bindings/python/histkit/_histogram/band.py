@@ -5,42 +5,17 @@ from __future__ import annotations
 import ctypes
 import math
 from collections.abc import Iterable
-from ctypes import POINTER, Structure, c_bool, c_size_t, c_uint, c_uint32, c_void_p
 
 import numpy as np
 
+from .. import _c as c
 from .._arguments import Doubles, sizes
 from .._axes.categories import matching_bins
-from .._lib import HIST_FLOW, action
-from .contents import HIST_MAX_BINS
-from .handle import of_one_moment
+from .handle import snapshot
 from .labels import Labels, as_list
-
-HIST_ENVELOPE, HIST_RMS, HIST_HESSIAN = range(3)
 
 Label = str | int
 Sources = Iterable[Label | Iterable[Label]]
-
-
-class hist_systematic(Structure):
-    _fields_ = (("method", c_uint32), ("bins", POINTER(c_size_t)), ("n", c_size_t))
-
-
-class hist_variations(Structure):
-    _fields_ = (
-        ("size", c_size_t),
-        ("axis", c_size_t),
-        ("nominal", c_size_t),
-        ("over", POINTER(c_size_t)),
-        ("sources", POINTER(hist_systematic)),
-        ("n_sources", c_size_t),
-        ("no_statistical", c_bool),
-    )
-
-
-_band = action(
-    "hist_band", c_void_p, POINTER(hist_variations), c_void_p, c_void_p, c_size_t, c_uint
-)
 
 
 class Bands(Labels):
@@ -73,12 +48,12 @@ class Bands(Labels):
             others = (i for i in range(self.ndim) if i != samples and not self._has_edges(i))
             found = [i for i in others if nominal in list(self._axis(i))]
             axis = found[0] if len(found) == 1 else None
-        given = {HIST_ENVELOPE: envelope, HIST_RMS: rms, HIST_HESSIAN: hessian}
+        given = {c.HIST_ENVELOPE: envelope, c.HIST_RMS: rms, c.HIST_HESSIAN: hessian}
         sources = [(method, as_list(one)) for method in given for one in as_list(given[method])]
         number = self._category_axis(axis, f"a band about {nominal!r}")
         return self._band(number, nominal, samples, sources, statistical, flow)
 
-    @of_one_moment
+    @snapshot
     def _band(
         self,
         number: int,
@@ -88,13 +63,13 @@ class Bands(Labels):
         statistical: bool,
         flow: bool,
     ) -> tuple[Doubles, Doubles]:
-        labels, systematics = self._axis(number), (hist_systematic * len(sources))()
+        labels, systematics = self._axis(number), (c.hist_systematic * len(sources))()
         for i, (method, members) in enumerate(sources):
             bins = dict.fromkeys(b for member in members for b in matching_bins(labels, member))
-            systematics[i] = hist_systematic(method, sizes(list(bins)), len(bins))
+            systematics[i] = c.hist_systematic(method, sizes(list(bins)), len(bins))
         over = None if samples is None else sizes([samples])
-        variations = hist_variations(
-            ctypes.sizeof(hist_variations),
+        variations = c.hist_variations(
+            ctypes.sizeof(c.hist_variations),
             number,
             labels.index(nominal),
             over,
@@ -103,7 +78,8 @@ class Bands(Labels):
             not statistical,
         )
         shape = [n for i, n in enumerate(self._shape(flow)) if i not in (number, samples)]
-        # Past the limit, C says so before it looks at the arrays.
-        down, up = (np.empty(shape if math.prod(shape) <= HIST_MAX_BINS else 0) for _ in range(2))
-        _band(self, variations, down.ctypes.data, up.ctypes.data, up.size, HIST_FLOW if flow else 0)
+        # With too many bins, C raises the error before it writes to the arrays.
+        down, up = (np.empty(shape if math.prod(shape) <= c.HIST_MAX_BINS else 0) for _ in range(2))
+        flags = c.HIST_FLOW if flow else 0
+        c.hist_band(self, variations, down.ctypes.data, up.ctypes.data, up.size, flags)
         return down, up

@@ -5,22 +5,24 @@ from __future__ import annotations
 import copyreg
 import ctypes
 import importlib
-import os
 import shutil
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import _c as c
 from .. import _pieces
 from .._axes import Axis, Variable, check_version
-from .._convert import foreign, uhi
-from .._lib import action
+from .._convert import foreign
+from .._convert.uhi_write import to_uhi
+from .._io import files
 from .._pictures import plot, svg
 from .arithmetic import Arithmetic
 from .assigning import Assigning
 from .band import Bands
 from .binned import Prebinning
-from .handle import of_one_moment
+from .handle import snapshot
 from .on_device import OnDevice
 from .operations import Operations
 from .statistics import Statistics
@@ -28,14 +30,12 @@ from .statistics import Statistics
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-_draw = action("hist_draw", ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t)
-HIST_DRAW_SIZE = 65536
 _NARROWEST_DRAWING = 48
 PACKED_VERSION = 11  # of a pickle; version 1 holds the parts one by one
 
 
 def as_axis(given: Any, number: int) -> Axis:
-    """One of ours, from an axis of any library or from edges."""
+    """A histkit axis, from an axis of any library or from edges."""
     if isinstance(given, Axis):
         return given
     if hasattr(given, "traits"):
@@ -46,8 +46,24 @@ def as_axis(given: Any, number: int) -> Axis:
 class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, Statistics):
     """The base of Hist and Profile. C refuses by name what has no meaning for one of them."""
 
+    def _construct(self, axes: Sequence[Any], overflow: bool, title: str, kind: int | None) -> None:
+        """`kind` is HIST_PROFILE, HIST_EXACT or 0 for plain. With None, a copy keeps its own."""
+        if len(axes) != 1 or not foreign.is_histogram(axes[0]):
+            self._create([*map(as_axis, axes, range(len(axes)))], overflow, title, kind or 0)
+            return
+        if overflow:
+            raise TypeError("a converted histogram keeps its overflow mode")
+        source = foreign.convert(axes[0], means=kind == c.HIST_PROFILE)
+        same_kind = kind in (None, c.HIST_PROFILE)
+        self._own(c.hist_copy(source) if same_kind else c.hist_copy_as(source, kind))
+        self.title = title or self.title
+
+    @classmethod
+    def _from_uhi_(cls, source: Mapping[str, Any]) -> Self:
+        return cls(source)  # type: ignore[call-arg]
+
     def _to_uhi_(self) -> dict[str, Any]:
-        return uhi.to_uhi(self)
+        return to_uhi(self)
 
     def _to_boost_histogram_(self) -> Any:
         theirs = importlib.import_module("boost_histogram").Histogram(self._to_uhi_())
@@ -56,7 +72,7 @@ class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, 
             view["_sum_of_weighted_deltas_squared"][view["sum_of_weights"] == 0] = 0
         return theirs
 
-    @of_one_moment
+    @snapshot
     def to_numpy(self, flow: bool = False, *, dd: bool = False) -> tuple[Any, ...]:
         """The counts, then each axis's edges, as from np.histogram; with `dd`, np.histogramdd."""
         ends = [self._flow(i) if flow else (0, 0) for i in range(self.ndim)]
@@ -76,33 +92,27 @@ class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, 
         return plot.plot(self.copy(), ax, stack, options)
 
     def _summary(self) -> str:
-        """From the bins alone, since the entry counts may be unknown."""
+        """The total, for the repr and the picture. The entry counts may be unknown."""
         total = self.sum()
         return f"{'mean' if self.kind == 'MEAN' else 'sum'} {total.value:g} ± {total.error:.4g}"
 
-    @of_one_moment
+    @snapshot
     def _repr_svg_(self) -> str | None:
         return svg.svg(self)
 
     def __str__(self) -> str:
-        text = ctypes.create_string_buffer(HIST_DRAW_SIZE)
-        _draw(self, max(shutil.get_terminal_size().columns, _NARROWEST_DRAWING), text, len(text))
+        text = ctypes.create_string_buffer(c.HIST_DRAW_SIZE)
+        width = max(shutil.get_terminal_size().columns, _NARROWEST_DRAWING)
+        c.hist_draw(self, width, text, len(text))
         return text.value.decode(errors="replace").rstrip("\n")
 
     def save(
-        self,
-        path: str | os.PathLike[str],
-        name: str,
-        *,
-        overwrite: bool = False,
-        format: str | None = None,
+        self, path: files.FilePath, name: str, *, overwrite: bool = False, format: str | None = None
     ) -> None:
         """Adds it to an HDF5 or ROOT file, which is created if need be. See `histkit.save`."""
-        from .._io.files import save
+        files.save(path, {name: self}, overwrite=overwrite, format=format)
 
-        save(path, {name: self}, overwrite=overwrite, format=format)
-
-    @of_one_moment
+    @snapshot
     def __repr__(self) -> str:
         arguments = [repr(axis) for axis in self.axes]
         if self.overflow:
@@ -117,7 +127,7 @@ class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, 
         return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:
-        # Pickles are stored data: only plain values, and what is here must stay readable.
+        # Later releases must read this, so it holds only built-in types.
         return {"version": PACKED_VERSION, "packed": self._packed()}
 
     def __reduce_ex__(self, protocol: Any) -> str | tuple[Any, ...]:

@@ -6,33 +6,22 @@ import ctypes
 import functools
 import math
 from collections.abc import Callable, Sequence
-from ctypes import c_char_p, c_int, c_size_t, c_uint, c_void_p
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _c as c
 from .. import _lib
-from .. import _structs as c
-from .._arguments import type_name
-from .._columns.arguments import SEQUENCES, in_axis_order
+from .._arguments import SEQUENCES, type_name
+from .._columns.arguments import in_axis_order
 from .._columns.column import Unreadable
 from .._columns.device import ON_HOST, stream_handle
 from .._columns.reader import Reader
 from .._device_counts import DeviceCounts
 from .contents import Contents
-from .fill import Fillable, fill_options
-from .handle import of_one_moment
-
-_prebin = _lib.maker("hist_prebin", c_void_p, c_void_p, c_void_p)
-_free = _lib.declare("hist_binned_free", None, c_void_p)
-_device = _lib.declare("hist_binned_device", c_int, c_void_p)
-_count = _lib.declare("hist_binned_count", c_size_t, c_void_p)
-_order = _lib.action("hist_binned_get_order", c_void_p, c_void_p, c_size_t)
-_sum = _lib.declare(
-    "hist_binned_sum", c_int, c_void_p, c_char_p, c_void_p, c_void_p, c_size_t, c_uint, c_void_p
-)
-_wait = _lib.action("hist_binned_wait", c_void_p)
+from .fill import Fillable
+from .handle import snapshot
 
 _MOST_IN_FLIGHT = 8  # queued sums whose arrays are kept alive, before it waits to let go of them
 
@@ -90,14 +79,14 @@ class Binned:
     _handle = 0
 
     def __init__(self, h: Contents, entries: bytes, options: bytes):
-        self._handle = _prebin(h, entries, options)
-        self._where = _device(self._handle)
+        self._handle = c.hist_prebin(h, entries, options)
+        self._where = c.hist_binned_device(self._handle)
         self._layouts = _Layout(h._shape()), _Layout(h._shape(flow=True))
         offsets = c.hist_input.from_buffer_copy(entries).offsets
         self._n_offsets = offsets and c.COLUMN.unpack(ctypes.string_at(offsets, c.COLUMN.size))[1]
         self._in_flight: dict[tuple[int, ...], object] = {}
 
-    def __del__(self, free: Callable[..., Any] = _free) -> None:
+    def __del__(self, free: Callable[..., Any] = c.hist_binned_free) -> None:
         free(self._handle)
 
     def __reduce__(self) -> str:
@@ -114,8 +103,8 @@ class Binned:
 
         Those in flow bins are among them. Jagged entries are numbered as in the flattened lists.
         """
-        order = np.empty(_count(self._handle), np.int64)
-        _order(self._handle, order.ctypes.data, len(order))
+        order = np.empty(c.hist_binned_count(self._handle), np.int64)
+        c.hist_binned_get_order(self._handle, order.ctypes.data, len(order))
         return order
 
     def sum(
@@ -145,14 +134,14 @@ class Binned:
             sumw2 = layout.address_of(out[1], reader, on_gpu)
         else:
             raise TypeError("out must be a pair of arrays, for the values and the variances")
-        flags = (_lib.HIST_FLOW if flow else 0) | (_lib.HIST_ORDERED if ordered else 0)
+        flags = (c.HIST_FLOW if flow else 0) | (c.HIST_ORDERED if ordered else 0)
         options = None
         if threads is not None or stream is not None or not wait:
-            options = fill_options(reader, None, gpu=False, threads=threads, wait=wait)
-        if _sum(self._handle, column, sumw, sumw2, layout.size, flags, options):
+            options = reader.options(threads=threads, wait=wait)
+        if c.hist_binned_sum(self._handle, column, sumw, sumw2, layout.size, flags, options):
             _lib.fail()
         if self._in_flight and (wait or len(self._in_flight) >= _MOST_IN_FLIGHT):
-            self._let_go()
+            self._release_arrays()
         if on_gpu and not wait:
             for array in out:
                 if isinstance(array, DeviceCounts):
@@ -189,10 +178,10 @@ class Binned:
             raise ValueError("the weight has lists that the entries lack")
         return column.packed(c.HIST_PER_ENTRY)
 
-    def _let_go(self) -> None:
+    def _release_arrays(self) -> None:
         """Waits for the queued sums, and releases their arrays."""
         earlier = self._in_flight.copy()  # another thread may queue a sum meanwhile
-        _wait(self._handle)
+        c.hist_binned_wait(self._handle)
         for key, held in earlier.items():
             if self._in_flight.get(key) is held:
                 self._in_flight.pop(key, None)
@@ -201,7 +190,7 @@ class Binned:
 class Prebinning(Fillable):
     """The `prebin` method."""
 
-    @of_one_moment
+    @snapshot
     def prebin(
         self,
         /,
@@ -230,4 +219,4 @@ class Prebinning(Fillable):
         reader = Reader(stream_handle(stream))
         ordered = in_axis_order(self._axis_names, coords, named)
         entries = reader.input(ordered, None, mask, offsets, None, self)
-        return Binned(self, entries, fill_options(reader, device, gpu=False, threads=threads))
+        return Binned(self, entries, reader.options(device, threads=threads))

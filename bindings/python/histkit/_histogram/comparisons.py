@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-from ctypes import POINTER, c_double, c_size_t, c_uint, c_void_p
+from ctypes import c_double, c_size_t
+from functools import partial
 from typing import Literal
 
+from .. import _c as c
 from .._arguments import Doubles, type_name
-from .._lib import HIST_WILSON, action
 from .contents import Contents
-from .statistics import ONE_SIGMA, arrays_for, confidence_level
+from .statistics import ONE_SIGMA, confidence_level
 
-_Result = POINTER(c_double)
-_significance = action("hist_significance", c_void_p, c_void_p, _Result, _Result)
-_efficiency = action(
-    "hist_efficiency", c_void_p, c_void_p, c_double, c_void_p, c_void_p, c_void_p, c_size_t, c_uint
-)
-_chi2_test = action("hist_chi2_test", c_void_p, c_void_p, _Result, POINTER(c_size_t), _Result)
-
-_METHODS = {"clopper-pearson": 0, "wilson": HIST_WILSON}
+_METHODS = {"clopper-pearson": 0, "wilson": c.HIST_WILSON}
 
 
 def _check_histograms(what: str, *given: object) -> None:
@@ -30,7 +24,7 @@ def significance(signal: Contents, background: Contents) -> tuple[float, float]:
     """Z = sqrt(2((S + B) ln(1 + S/B) - S)) of the two integrals, and its error."""
     _check_histograms("significance", signal, background)
     z, error = c_double(), c_double()
-    _significance(signal, background, z, error)
+    c.hist_significance(signal, background, z, error)
     return z.value, error.value
 
 
@@ -54,8 +48,8 @@ def efficiency(
     _check_histograms("efficiency", passed, total)
     if method not in _METHODS:
         raise ValueError(f"the method must be 'clopper-pearson' or 'wilson', not {method!r}")
-    arguments = passed, total, confidence_level(level)
-    value, low, high = arrays_for(total, 3, flow, _efficiency, arguments, _METHODS[method])
+    interval = partial(c.hist_efficiency, passed, total, confidence_level(level))
+    value, low, high = total._arrays(3, flow, interval, _METHODS[method])
     return value, low, high
 
 
@@ -69,5 +63,5 @@ def chi2_test(a: Contents, b: Contents) -> tuple[float, int, float]:
     """
     _check_histograms("chi2_test", a, b)
     chi2, ndf, p_value = c_double(), c_size_t(), c_double()
-    _chi2_test(a, b, chi2, ndf, p_value)
+    c.hist_chi2_test(a, b, chi2, ndf, p_value)
     return chi2.value, ndf.value, p_value.value

@@ -9,9 +9,6 @@ from collections.abc import Callable, MutableMapping, Sequence
 from ctypes import (
     addressof,
     c_char,
-    c_char_p,
-    c_size_t,
-    c_uint,
     c_uint64,
     c_void_p,
     create_string_buffer,
@@ -21,53 +18,31 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import Doubles, doubles, whole
+from .. import _c as c
+from .._arguments import SEQUENCES, Doubles, doubles, whole
 from .._axes import Axes, Axis, adopt_axis, axis_number, classified, take_outline
 from .._cached import cached
-from .._lib import HIST_CLAMP, HIST_EXACT, HIST_FLOW, HIST_PROFILE, action, declare, encode, maker
+from .._lib import encode
 from .attrs import Attrs, Value
-from .handle import Handle, get_entries, of_one_moment
+from .handle import Handle, snapshot
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-_new = maker("hist_new_nd", c_void_p, c_size_t, c_uint)
-_reset = action("hist_reset", c_void_p)
-_ndim = declare("hist_ndim", c_size_t, c_void_p)
-_nbins = declare("hist_nbins", c_size_t, c_void_p, c_size_t)
-_flags = declare("hist_flags", c_uint, c_void_p)
-_copy_axis = maker("hist_copy_axis", c_void_p, c_size_t)
-_rename_axis = action("hist_rename_axis", c_void_p, c_size_t, c_char_p, c_char_p)
-_copy_title = declare("hist_copy_title", c_size_t, c_void_p, c_char_p, c_size_t)
-_set_title = action("hist_set_title", c_void_p, c_char_p)
-_get_bins = action("hist_get_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
-_set_bins = action("hist_set_bins", c_void_p, c_void_p, c_void_p, c_size_t, c_uint)
-_set_entries = action("hist_set_entries", c_void_p, c_uint64, c_uint64)
-
-HIST_MAX_BINS = 1 << 28
-HIST_UNKNOWN = 2**64 - 1
-
 
 def read_only(array: Doubles) -> Doubles:
-    """For a copy of the bins, where writing would seem to change them."""
+    """Protects a copy of the bins, since writing to it would seem to change the histogram."""
     array.setflags(write=False)
     return array
 
 
 def _address_of(array: Doubles) -> int:
-    """Of a writable one. NumPy's own `ctypes.data` takes three times as long."""
+    """The address of a writable array. NumPy's own `ctypes.data` takes three times as long."""
     return addressof(c_char.from_buffer(array.data)) if array.size else array.ctypes.data
-
-
-def is_profile(address: int) -> bool:
-    """Whether a hist_t is a profile."""
-    return bool(_flags(address) & HIST_PROFILE)
 
 
 class Contents(Handle):
     """The accessors of a hist_t. Arrays of bins are read-only copies: `edit` changes bins."""
-
-    kind = "COUNT"
 
     # Looked up on first use, since most results of an operation are never asked.
     @cached
@@ -76,11 +51,11 @@ class Contents(Handle):
 
     @cached
     def _flow_bins(self) -> tuple[tuple[int, int] | None, ...]:
-        """How many each axis has before and after its visible bins, or None for categories."""
+        """For each axis, its numbers of underflow and overflow bins, or None for categories."""
         return tuple([flow for _, flow in self._outlines()])
 
     def _outlines(self) -> list[tuple[str, tuple[int, int] | None]]:
-        return [take_outline(_copy_axis(self, i)) for i in range(_ndim(self))]
+        return [take_outline(c.hist_copy_axis(self, i)) for i in range(c.hist_ndim(self))]
 
     def _has_edges(self, number: int) -> bool:
         return self._flow_bins[number] is not None
@@ -90,37 +65,41 @@ class Contents(Handle):
 
     def _create(self, axes: Sequence[Axis], clamp: bool, title: str, flags: int = 0) -> None:
         addresses = (c_void_p * len(axes))(*(axis._as_parameter_ for axis in axes))
-        self._own(_new(addresses, len(axes), flags | (HIST_CLAMP if clamp else 0)))
+        self._own(c.hist_new_nd(addresses, len(axes), flags | (c.HIST_CLAMP if clamp else 0)))
         self.title = title
 
     def reset(self) -> Self:
         """Empties the bins and the entry counts. Categories stay."""
-        _reset(self)
-        if self._in_flight:
-            self._let_go()
+        c.hist_reset(self)
+        self._release_arrays()
         return self
 
     @property
     def title(self) -> str:
         """The text above the histogram in plots."""
         text = create_string_buffer(128)
-        while (length := _copy_title(self, text, len(text))) >= len(text):
+        while (length := c.hist_copy_title(self, text, len(text))) >= len(text):
             text = create_string_buffer(length + 1)
         return text.value.decode(errors="replace")
 
     @title.setter
     def title(self, title: str) -> None:
-        _set_title(self, encode(title, "the title"))
+        c.hist_set_title(self, encode(title, "the title"))
+
+    @property
+    def kind(self) -> str:
+        """What the bins hold, in UHI's words: "COUNT", or "MEAN" for a profile."""
+        return "MEAN" if c.hist_flags(self) & c.HIST_PROFILE else "COUNT"
 
     @property
     def overflow(self) -> bool:
         """Whether entries outside an axis go to its first or last bin, as in FHist."""
-        return bool(_flags(self) & HIST_CLAMP)
+        return bool(c.hist_flags(self) & c.HIST_CLAMP)
 
     @property
     def exact(self) -> bool:
         """Whether its sums are never rounded until they are read."""
-        return bool(_flags(self) & HIST_EXACT)
+        return bool(c.hist_flags(self) & c.HIST_EXACT)
 
     @property
     def attrs(self) -> MutableMapping[str, Value]:
@@ -130,7 +109,7 @@ class Contents(Handle):
     @property
     def ndim(self) -> int:
         """The number of axes."""
-        return int(_ndim(self))
+        return int(c.hist_ndim(self))
 
     @property
     def axes(self) -> Axes:
@@ -140,12 +119,12 @@ class Contents(Handle):
             axis._rename = functools.partial(self._rename_axis, i)
         return axes
 
-    @of_one_moment
+    @snapshot
     def _copy_axes(self) -> list[Axis]:
         return [self._axis(i) for i in range(self.ndim)]
 
     def _axis(self, number: int) -> Axis:
-        return adopt_axis(_copy_axis(self, number))
+        return adopt_axis(c.hist_copy_axis(self, number))
 
     def _searchable(self, number: int) -> Axis:
         """An axis for locators. One copy serves every later call, until a category is added."""
@@ -157,8 +136,14 @@ class Contents(Handle):
     def _number(self, axis: int | str) -> int:
         return axis_number(self._axis_names, axis)
 
+    def _numbers(self, axes: Sequence[Any]) -> list[int]:
+        """The numbers of axes that are given as separate arguments, or in one list."""
+        if len(axes) == 1 and isinstance(axes[0], SEQUENCES):
+            axes = axes[0]
+        return [self._number(axis) for axis in axes]
+
     def _chosen(self, axis: int | str | None) -> list[int]:
-        """This axis, or else all with edges. Where none has any, the first, for C to refuse."""
+        """This axis, or else all with edges. If there are none, axis 0, which C will refuse."""
         if axis is not None:
             return [self._number(axis)]
         return [i for i, flow in enumerate(self._flow_bins) if flow] or [0]
@@ -172,10 +157,10 @@ class Contents(Handle):
         texts = (
             text if text is None else encode(text, "a name or label") for text in (name, label)
         )
-        _rename_axis(self, number, *texts)
+        c.hist_rename_axis(self, number, *texts)
         vars(self).pop("_axis_names", None)
 
-    @of_one_moment
+    @snapshot
     def _per_axis(self, function: Callable[[Any, int], Any]) -> Any:
         """A result for each axis: in a tuple, or bare in 1D."""
         results = tuple(function(self, i) for i in range(self.ndim))
@@ -184,7 +169,7 @@ class Contents(Handle):
     @property
     def nbins(self) -> Any:
         """The number of visible bins on each axis: in a tuple, or bare in 1D."""
-        return self._per_axis(_nbins)
+        return self._per_axis(c.hist_nbins)
 
     @property
     def binedges(self) -> Any:
@@ -198,16 +183,16 @@ class Contents(Handle):
 
     @cached
     def _fixed_shapes(self) -> tuple[tuple[int, ...], ...] | None:
-        """Without and with flow, unless there are categories, which any call may add to."""
+        """The shape without and with flow bins. None with categories, whose number can grow."""
         flows = [sum(flow) for flow in self._flow_bins if flow]
         if len(flows) < len(self._flow_bins):
             return None
-        visible = [_nbins(self, i) for i in range(len(flows))]
+        visible = [c.hist_nbins(self, i) for i in range(len(flows))]
         return tuple(visible), tuple(map(operator.add, visible, flows))
 
     def _shape_now(self, flow: bool) -> tuple[int, ...]:
         return tuple(
-            _nbins(self, i) + (sum(self._flow(i)) if flow else 0) for i in range(self.ndim)
+            c.hist_nbins(self, i) + (sum(self._flow(i)) if flow else 0) for i in range(self.ndim)
         )
 
     def _shape(self, flow: bool = False) -> tuple[int, ...]:
@@ -219,21 +204,27 @@ class Contents(Handle):
         """The number of visible bins on each axis."""
         return self._shape()
 
-    def _array(self, flow: bool, read: Callable[[int, int, int], None]) -> Doubles:
-        """An array for the bins, written by read(address, size, flags)."""
+    def _arrays(
+        self, n: int, flow: bool, read: Callable[..., None], flags: int = 0
+    ) -> list[Doubles]:
+        """n arrays shaped like the bins, written by read(*addresses, size, flags)."""
+        flags |= c.HIST_FLOW if flow else 0
         while True:
             shape = self._shape(flow)
-            if math.prod(shape) > HIST_MAX_BINS:
-                _get_bins(self, None, None, 0, HIST_FLOW if flow else 0)  # which says why it cannot
-            array = np.empty(shape)
+            if (size := math.prod(shape)) > c.HIST_MAX_BINS:  # C raises the error for this
+                c.hist_get_bins(self, None, None, 0, flags & c.HIST_FLOW)
+            arrays = [np.empty(shape) for _ in range(n)]
             try:
-                read(_address_of(array), array.size, HIST_FLOW if flow else 0)
-                if self._in_flight:
-                    self._let_go()
-                return array
+                read(*map(_address_of, arrays), size, flags)
+                self._release_arrays()
+                return arrays
             except ValueError:
-                if array.shape == self._shape(flow):  # else another thread added a category
+                if shape == self._shape(flow):  # else another thread added a category
                     raise
+
+    def _array(self, flow: bool, read: Callable[..., None]) -> Doubles:
+        """One such array, read-only."""
+        return read_only(self._arrays(1, flow, read)[0])
 
     def _write(self, counts: ArrayLike, sumw2: ArrayLike | None, flow: bool) -> None:
         """Sets every bin."""
@@ -243,15 +234,15 @@ class Contents(Handle):
             if array is not None and array.shape != shape:
                 raise ValueError(f"the bins have shape {shape}, but {what} has {array.shape}")
         addresses = (None if array is None else array.ctypes.data for array in arrays)
-        _set_bins(self, *addresses, int(np.prod(shape)), HIST_FLOW if flow else 0)
+        c.hist_set_bins(self, *addresses, math.prod(shape), c.HIST_FLOW if flow else 0)
 
     def values(self, flow: bool = False) -> Doubles:
-        """The sum of the weights in each bin."""
-        return read_only(self._array(flow, lambda out, *rest: _get_bins(self, out, None, *rest)))
+        """The sum of the weights in each bin. For a profile, the weighted mean."""
+        return self._array(flow, lambda out, *rest: c.hist_get_bins(self, out, None, *rest))
 
     def variances(self, flow: bool = False) -> Doubles:
-        """The sum of the squared weights in each bin."""
-        return read_only(self._array(flow, lambda out, *rest: _get_bins(self, None, out, *rest)))
+        """The sum of the squared weights in each bin. For a profile, the mean's squared error."""
+        return self._array(flow, lambda out, *rest: c.hist_get_bins(self, None, out, *rest))
 
     @property
     def bincounts(self) -> Doubles:
@@ -270,15 +261,15 @@ class Contents(Handle):
 
     def _entries(self) -> tuple[int | None, int | None]:
         counts = c_uint64(), c_uint64()
-        get_entries(self, *counts)
-        if self._in_flight:
-            self._let_go()
-        nentries, nfills = (None if n.value == HIST_UNKNOWN else n.value for n in counts)
+        c.hist_get_entries(self, *counts)
+        self._release_arrays()
+        nentries, nfills = (None if n.value == c.HIST_UNKNOWN else n.value for n in counts)
         return nentries, nfills
 
     def _set_entries(self, nentries: int | None, nfills: int | None) -> None:
         given = {"nentries": nentries, "nfills": nfills}
-        _set_entries(self, *(HIST_UNKNOWN if n is None else whole(n, k) for k, n in given.items()))
+        counts = (c.HIST_UNKNOWN if n is None else whole(n, name) for name, n in given.items())
+        c.hist_set_entries(self, *counts)
 
     @property
     def nentries(self) -> int | None:

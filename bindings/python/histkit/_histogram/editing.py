@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import _c as c
 from .._arguments import Doubles
 from .contents import Contents
-from .handle import revision
 
 
 @dataclass(slots=True, eq=False)
@@ -45,9 +45,9 @@ class Editing(Contents):
         """
         if self.kind != "COUNT":
             raise TypeError("editing needs counts, but a profile holds means")
-        started, before = revision(self), self.copy()
+        started, before = c.hist_revision(self), self.copy()
         bins = Bins(before.values(flow).copy(), before.variances(flow).copy())
         yield bins
-        if revision(self) != started and not _same_bins(self, before, flow):
+        if c.hist_revision(self) != started and not _same_bins(self, before, flow):
             raise RuntimeError("the bins changed while they were being edited: the edit is dropped")
         self._write(bins.values, bins.variances, flow)

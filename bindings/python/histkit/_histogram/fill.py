@@ -4,42 +4,17 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Sequence
-from ctypes import c_int, c_size_t, c_void_p
-from operator import index
 from typing import Any, TypeVar
 
+from .. import _c as c
 from .. import _lib
-from .. import _structs as c
-from .._columns.arguments import SEQUENCES, in_axis_order, is_mapping
-from .._columns.device import LEGACY_STREAM, ON_HOST, stream_handle
+from .._arguments import SEQUENCES
+from .._columns.arguments import in_axis_order, is_mapping
+from .._columns.device import ON_HOST, stream_handle
 from .._columns.reader import Reader
 from .contents import Contents
 
-_fill_columns = _lib.declare("hist_fill_columns", c_int, c_void_p, c_void_p, c_void_p)
-_fill_many = _lib.action("hist_fill_many", c_void_p, c_void_p, c_size_t, c_void_p)
-
 Self = TypeVar("Self", bound="Fillable")
-
-
-def cuda_device(number: int) -> int:
-    """HIST_CUDA(number)."""
-    if not 0 <= index(number) < 2**30:
-        raise ValueError(f"device must be a CUDA device number, not {number}")
-    return number + 1
-
-
-def fill_options(
-    reader: Reader, device: int | None, *, gpu: bool, threads: int | None = None, wait: bool = True
-) -> bytes:
-    """Packed. On the GPU if `gpu` or `device` says so, or if the reader has met device data."""
-    if threads is not None and not 1 <= index(threads) < 2**31:
-        raise ValueError(f"threads must be at least 1, or None for the default, not {threads}")
-    where = c.HIST_GPU if gpu or reader.device != ON_HOST else c.HIST_CPU
-    if device is not None:
-        where = cuda_device(device)
-    return c.OPTIONS.pack(
-        c.OPTIONS_SIZE, 0 if wait else _lib.HIST_ASYNC, where, reader.stream, threads or 0
-    )
 
 
 class Fillable(Contents):
@@ -70,13 +45,13 @@ class Fillable(Contents):
         [1.0, 2.0]
         """
         value = named.pop("value", None) if self._takes_value else None
-        reader = Reader(LEGACY_STREAM)
+        reader = Reader()
         ordered = in_axis_order(self._axis_names, coords, named)
         entries = reader.input(ordered, weight, mask, offsets, value, self)
         options = None
         if threads is not None or reader.device != ON_HOST:
-            options = fill_options(reader, None, gpu=False, threads=threads)
-        return _lib.fail() if _fill_columns(self._handle, entries, options) else self
+            options = reader.options(threads=threads)
+        return _lib.fail() if c.hist_fill_columns(self._handle, entries, options) else self
 
     def fill_gpu(
         self: Self,
@@ -99,13 +74,13 @@ class Fillable(Contents):
         value = named.pop("value", None) if self._takes_value else None
         ordered = in_axis_order(self._axis_names, coords, named)
         entries = reader.input(ordered, weight, mask, offsets, value, self)
-        options = fill_options(reader, device, gpu=True, threads=threads, wait=wait)
-        if _fill_columns(self._handle, entries, options):
+        options = reader.options(device, gpu=True, threads=threads, wait=wait)
+        if c.hist_fill_columns(self._handle, entries, options):
             _lib.fail()
         if not wait:
             self._hold(reader)
-        elif self._in_flight:
-            self._let_go()
+        else:
+            self._release_arrays()
         return self
 
 
@@ -154,9 +129,9 @@ def fill_many(
             raise kind(f"fill {i}: {error}") from None
         hists.append(fill[0])
     n = len(hists)
-    options = fill_options(reader, device, gpu=False, threads=threads, wait=wait)
+    options = reader.options(device, threads=threads, wait=wait)
     handles = struct.pack(f"{n}P", *[h._handle for h in hists])
-    _fill_many(handles, b"".join(inputs), n, options)
+    c.hist_fill_many(handles, b"".join(inputs), n, options)
     if not wait:
         for h in {id(h): h for h in hists}.values():
             h._hold(reader)

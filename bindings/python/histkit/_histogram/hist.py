@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 
+from .. import _c as c
 from .._arguments import type_name
 from .._axes import Axis
-from .._convert import foreign
-from .._convert.blocks import copy_as
-from .._lib import HIST_EXACT
-from .base import Histogram, as_axis
+from .base import Histogram
 
 H = TypeVar("H", bound=Histogram)
 
@@ -33,19 +31,8 @@ class Hist(Histogram):
     def __init__(
         self, *axes: Any, overflow: bool = False, title: str = "", exact: bool | None = None
     ):
-        if len(axes) != 1 or not foreign.is_histogram(axes[0]):
-            converted = [as_axis(axis, i) for i, axis in enumerate(axes)]
-            self._create(converted, overflow, title, HIST_EXACT if exact else 0)
-            return
-        if overflow:
-            raise TypeError("a converted histogram keeps its overflow mode")
-        source = foreign.convert(axes[0], means=False)
-        self._own(copy_as(source, HIST_EXACT if (source.exact if exact is None else exact) else 0))
-        self.title = title or self.title
-
-    @classmethod
-    def _from_uhi_(cls, source: Mapping[str, Any]) -> Hist:
-        return cls(source)
+        kind = None if exact is None else c.HIST_EXACT if exact else 0
+        self._construct(axes, overflow, title, kind)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] != 1:

@@ -3,32 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from ctypes import c_double, c_size_t
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
-from .._arguments import Doubles, doubles, sizes, whole
+from .. import _c as c
+from .._arguments import Doubles, flat_edges, int64, sizes, whole
 from .._axes import Boolean
 from .._axes.categories import has_wildcards, matching_bins
-from .._lib import declare, maker
 from .._tags import loc
 from .contents import Contents
-from .handle import of_one_moment
-from .operations import rebin_edges
-from .total import add_up, hist_range
+from .handle import snapshot
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
     from .index_types import ForHistogram, ForNumber, Undecided
 
-_slice = maker("hist_slice", c_void_p, c_void_p, c_void_p)
-_select = maker("hist_select", c_void_p, c_size_t, c_void_p, c_size_t)
-_find_string = declare("hist_find_string", c_int, c_void_p, c_size_t, c_char_p, POINTER(c_size_t))
-_find_integer = declare("hist_find_integer", c_int, c_void_p, c_size_t, c_int64, POINTER(c_size_t))
 
-HIST_SUM = -1  # ctypes wraps it to SIZE_MAX
 _ALL = slice(None)
 
 
@@ -41,7 +34,7 @@ class Span(NamedTuple):
 
 
 def as_ranges(spans: list[Span]) -> Any:
-    return (hist_range * len(spans))(*(hist_range(span.start, span.stop) for span in spans))
+    return (c.hist_range * len(spans))(*(c.hist_range(span.start, span.stop) for span in spans))
 
 
 def is_list(item: Any) -> bool:
@@ -56,7 +49,7 @@ def _factor(step: Any) -> int:
     if step is None:
         return 1
     if step is sum:
-        return HIST_SUM
+        return c.HIST_SUM
     if isinstance(step, complex) and not step.real and step.imag.is_integer():
         return whole(int(step.imag), "a rebinning factor", 1, 63)
     if not hasattr(step, "factor"):
@@ -73,9 +66,7 @@ def _uneven_step(item: Any) -> Any:
 def _new_edges(step: Any, old: Doubles, tag: str) -> Doubles:
     groups, edges, axis = (getattr(step, key, None) for key in ("groups", "edges", "axis"))
     if groups is None:
-        new = doubles(getattr(axis, "edges", None) if edges is None else edges, "edges")
-        if new.ndim != 1:
-            raise ValueError(f"the edges of one axis must be flat, not of shape {new.shape}")
+        new = flat_edges(getattr(axis, "edges", None) if edges is None else edges)
     else:
         counts = [whole(n, "the number of bins in a group", 1) for n in groups]
         if sum(counts) != len(old) - 1:
@@ -111,13 +102,13 @@ class Indexing(Contents):
         return items
 
     def _category_bin(self, number: int, label: Any) -> int | None:
-        """The bin of a plain label, found with no copy of the axis. None leaves it to the axis."""
+        """The bin of a label, found without copying the axis. On None, ask the axis itself."""
         found = c_size_t()
         if type(label) is str and label.isprintable():
-            failed = _find_string(self, number, label.encode(), found)
+            failed = c.hist_find_string(self, number, label.encode(), found)
         else:
             fits = isinstance(label, int | np.integer) and -(2**63) <= label < 2**63
-            failed = not fits or _find_integer(self, number, int(label), found)
+            failed = not fits or c.hist_find_integer(self, number, int(label), found)
         return None if failed else found.value
 
     def _located(self, number: int, item: Any) -> int | None:
@@ -133,9 +124,9 @@ class Indexing(Contents):
         if type(item) is loc and not self._has_edges(number):
             found = self._category_bin(number, item.value)
             if found is not None:
-                return whole(found + item.offset, "what a locator gives", -(2**63))
+                return int64(found + item.offset, "what a locator gives")
         if callable(item):
-            return whole(item(self._searchable(number)), "what a locator gives", -(2**63))
+            return int64(item(self._searchable(number)), "what a locator gives")
         if isinstance(item, bool) or not hasattr(item, "__index__"):
             raise TypeError(f"an index must be an integer, a label or loc(value), not {item!r}")
         return None
@@ -151,7 +142,7 @@ class Indexing(Contents):
     def _is_pattern(self, number: int, item: Any) -> bool:
         """A label that is there stands for itself, whatever characters it has."""
         possible = has_wildcards(item) and not self._has_edges(number)
-        return possible and item not in self._searchable(number)._bins()
+        return possible and item not in self._searchable(number)._bins
 
     def _selected(self, number: int, items: Any) -> list[int]:
         """The bins for a list of indices. A pattern adds those that are not listed otherwise."""
@@ -175,7 +166,7 @@ class Indexing(Contents):
             item = slice(None, None, item)
         if not isinstance(item, slice):
             found = self._bin(number, item, nbins)
-            return Span(found, found + 1, HIST_SUM)
+            return Span(found, found + 1, c.HIST_SUM)
         under, over = self._flow(number)
         start = -under if item.start is None else self._end(number, item.start, nbins)
         stop = nbins + over if item.stop is None else self._end(number, item.stop, nbins)
@@ -190,30 +181,36 @@ class Indexing(Contents):
     def __getitem__(self, key: ForHistogram) -> Self: ...
     @overload
     def __getitem__(self, key: Undecided) -> Any: ...
-    @of_one_moment
+    @snapshot
     def __getitem__(self, key: Any) -> Any:
         """A count if no axis remains, else a new histogram."""
         items, h = self._items(key), self
         for number, item in enumerate(items):
             if is_list(item) or self._is_pattern(number, item):
                 bins = sizes(h._selected(number, item if is_list(item) else [item]))
-                h, items[number] = self._adopt(_select(h, number, bins, len(bins))), _ALL
+                h, items[number] = self._adopt(c.hist_select(h, number, bins, len(bins))), _ALL
         if h is not self and all(isinstance(item, slice) and item == _ALL for item in items):
             return h
         spans = h._spans(items)
-        kept = [i for i, span in enumerate(spans) if span.factor != HIST_SUM]
-        if kept:
-            h = self._adopt(_slice(h, as_ranges(spans), sizes([span.factor for span in spans])))
-            for position, number in enumerate(kept):
-                if (step := _uneven_step(items[number])) is not None:
-                    if not self._has_edges(number):
-                        raise TypeError(
-                            f"rebin needs an axis with edges, but {self._tag(number)} holds "
-                            "categories: h.group adds those up"
-                        )
-                    edges = _new_edges(step, h._axis(position).edges, self._tag(number))
-                    h = self._adopt(rebin_edges(h, position, edges.ctypes.data, edges.size))
-            return h
+        if any(span.factor != c.HIST_SUM for span in spans):
+            return h._sliced(items, spans)
         count = c_double()
-        add_up(h, as_ranges(spans), count, None)
+        c.hist_sum(h, as_ranges(spans), count, None)
         return count.value
+
+    def _sliced(self, items: list[Any], spans: list[Span]) -> Self:
+        """C slices and joins bins evenly. Uneven rebinning follows, one axis at a time."""
+        factors = sizes([span.factor for span in spans])
+        h = self._adopt(c.hist_slice(self, as_ranges(spans), factors))
+        kept = [i for i, span in enumerate(spans) if span.factor != c.HIST_SUM]
+        for position, number in enumerate(kept):
+            if (step := _uneven_step(items[number])) is None:
+                continue
+            if not self._has_edges(number):
+                raise TypeError(
+                    f"rebin needs an axis with edges, but {self._tag(number)} holds "
+                    "categories: h.group adds those up"
+                )
+            edges = _new_edges(step, h._axis(position).edges, self._tag(number))
+            h = self._adopt(c.hist_rebin_edges(h, position, edges.ctypes.data, edges.size))
+        return h

@@ -5,24 +5,22 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from ctypes import c_size_t, c_void_p
+from ctypes import c_void_p
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from .. import _c as c
 from .._arguments import real, sizes
 from .._axes import Axis, Category
-from .._lib import action, maker
-from .arithmetic import scale_bins
+from .._axes.categories import matching_bins
+from .arithmetic import apply_array
 from .contents import Contents
-from .handle import of_one_moment
+from .handle import snapshot
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-_group = maker("hist_group", c_void_p, c_size_t, c_void_p, c_void_p, c_size_t)
-_sort = maker("hist_sort", c_void_p, c_size_t)
-_split = action("hist_split", c_void_p, c_size_t, c_void_p, c_size_t)
 
 _MOST_PARTS = 1_000_000
 
@@ -43,11 +41,10 @@ def _memberships(groups: Mapping[Any, list[Any]], axis: Axis) -> dict[int, int]:
     """For each bin that the groups name, the number of its group."""
     names, found = list(groups), dict[int, int]()
     for number, members in enumerate(groups.values()):
-        for label in members:
-            index = axis.index(label)
+        for index in (i for member in members for i in matching_bins(axis, member)):
             if index in found:
                 raise ValueError(
-                    f"the label {label!r} would count twice: "
+                    f"the label {axis[index]!r} would count twice: "
                     f"it is in {names[found[index]]!r} and in {names[number]!r}"
                 )
             found[index] = number
@@ -66,7 +63,7 @@ def _check_names(groups: Mapping[Any, Any], rest: list[Any]) -> None:
 
 
 class Labels(Contents):
-    """`axis` may be left out where only one holds categories."""
+    """`axis` may be left out where only one axis holds categories."""
 
     def _category_axis(self, axis: int | str | None, what: str) -> int:
         if axis is not None:
@@ -97,7 +94,8 @@ class Labels(Contents):
             array[labels.index(label)] = value = real(factor, what)
             if not np.isfinite(value):
                 raise ValueError(f"{what} must be finite, not {value}")
-        scale_bins(h, array.reshape([-1] + [1] * (h.ndim - 1 - number)))
+        column = array.reshape([-1] + [1] * (h.ndim - 1 - number))
+        apply_array(c.hist_scale_bins, h, column, "the scale factors")
         return h
 
     def group(
@@ -105,17 +103,19 @@ class Labels(Contents):
     ) -> Self:
         """Adds up labels under new ones. The groups come first, then the labels not named.
 
+        A member may be a pattern, as in indexing.
+
         >>> h = Hist(Category(["data", "ttbar", "tW"]))
         >>> list(h.group({"top": ["ttbar", "tW"]}).axes[0])
         ['top', 'data']
         """
         _check_mapping(groups, "new labels and their members")
         number = self._category_axis(axis, "grouping")
-        # Lists, because a second attempt would find a generator used up.
+        # Lists, because `snapshot` may run the method again, and a generator would be used up.
         lists = {name: as_list(members) for name, members in groups.items()}
         return self._grouped(lists, number) if lists else self.copy()
 
-    @of_one_moment
+    @snapshot
     def _grouped(self, groups: dict[Any, list[Any]], number: int) -> Self:
         old = self._axis(number)
         bins = _memberships(groups, old)
@@ -126,13 +126,13 @@ class Labels(Contents):
         labels[:0] = groups
         new = Category(labels, growth=old.traits.growth)
         targets = sizes([bins[i] for i in range(len(old))])
-        return self._derive(_group(self, number, new, targets, len(targets)))
+        return self._derive(c.hist_group(self, number, new, targets, len(targets)))
 
     def sort(self, axis: int | str | None = None) -> Self:
         """Puts the labels in the order that `sorted` gives."""
-        return self._derive(_sort(self, self._category_axis(axis, "sorting")))
+        return self._derive(c.hist_sort(self, self._category_axis(axis, "sorting")))
 
-    @of_one_moment
+    @snapshot
     def split(self, *axes: int | str, axis: int | str | None = None) -> dict[Any, Self]:
         """For each label, the histogram of the other axes.
 
@@ -140,7 +140,7 @@ class Labels(Contents):
         """
         if axes and axis is not None:
             raise TypeError("give the axes to split by position or as axis=, not both")
-        given: Sequence[int | str | None] = axes or [axis]
+        given: Sequence[int | str | None] = self._numbers(axes) or [axis]
         numbers = [self._category_axis(one, "splitting") for one in given]
         if len(set(numbers)) < len(numbers):
             raise ValueError(f"an axis is given twice among {list(axes)}")
@@ -158,5 +158,5 @@ class Labels(Contents):
 
     def _parts(self, number: int, n: int) -> list[Self]:
         addresses = (c_void_p * n)()
-        _split(self, number, addresses, n)
+        c.hist_split(self, number, addresses, n)
         return list(map(self._derive, addresses))

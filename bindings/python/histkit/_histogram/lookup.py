@@ -7,54 +7,39 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from ctypes import addressof, c_char_p, c_size_t, c_uint, c_void_p
 from functools import partial
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _structs as c
-from .._arguments import Doubles, doubles
+from .. import _c as c
+from .._arguments import Doubles, doubles, masked_as_none
 from .._columns.arguments import in_axis_order
-from .._columns.column import NUMPY_TYPES
-from .._columns.device import LEGACY_STREAM
+from .._columns.column import NUMPY_TYPES, packed_as
 from .._columns.dlpack import CUDA, CUDA_MANAGED
 from .._columns.jagged import Jagged, holds_lists, same_events
+from .._columns.labels import is_null
 from .._columns.reader import Reader
 from .._device_counts import DeviceCounts
-from .._lib import HIST_CLAMP, action, encode
 from .contents import Contents
-from .fill import fill_options
-
-_lookup = action("hist_lookup_columns", c_void_p, c_char_p, c_size_t, c_void_p, c_void_p, c_uint)
-_gpu_lookup = action(
-    "hist_gpu_lookup", c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_uint, c_void_p
-)
 
 Single = float | str | np.integer[Any] | np.floating[Any]
 Flat = Single | NDArray[Any] | Sequence[Any]
 Lookup = Callable[[list[Any]], Any]
 
 
-def _is_null(item: Any) -> bool:
-    return item is None or item is np.ma.masked or type(item).__name__ == "NAType"
-
-
 def _numbers(values: Any, what: str) -> NDArray[Any]:
-    """In their own type where C reads it, since doubles would round large labels.
-
-    Nulls come back masked.
-    """
+    """An array, with nulls masked. It keeps its type, since doubles would round large labels."""
     try:
-        array = np.asarray(values)
+        array = np.asarray(masked_as_none(values))
     except ValueError:
         array = None
     if array is None or (array.dtype == object and holds_lists(array)):
         raise ValueError(f"{what} holds lists: give those as an Awkward array or a Jagged")
     missing = np.ma.getmask(values) if np.ma.isMaskedArray(values) else np.False_
     if array.dtype == object:
-        missing = missing | np.reshape([*map(_is_null, array.flat)], array.shape).astype(bool)
+        missing = missing | np.reshape([*map(is_null, array.flat)], array.shape).astype(bool)
         array = np.array(np.where(missing, 0, array).tolist())
     array = array if array.dtype in NUMPY_TYPES else doubles(array.tolist(), what)
     return np.ma.masked_array(array, missing) if missing.any() else array
@@ -77,7 +62,7 @@ def _is_on_gpu(value: Any) -> bool:
 
 
 def _has_lists_or_gaps(array: Any) -> bool:
-    """The other Awkward arrays are read as NumPy's."""
+    """Whether an Awkward array has lists of varying length or missing values, which NumPy lacks."""
     kind = array.type.content
     while type(kind).__name__ == "RegularType":
         kind = kind.content
@@ -104,7 +89,7 @@ def _over_awkward(coordinates: list[Any], look_up: Lookup, on_gpu: bool) -> Any:
         if _is_on_gpu(x) and not _is_awkward(x):
             return ak.from_cupy(importlib.import_module("cupy").asarray(x))
         known = _is_awkward(x) or isinstance(x, list | np.ma.MaskedArray)
-        array = ak.Array(x if known else _numbers(x, "a column for lookup"))
+        array = ak.Array(masked_as_none(x) if known else _numbers(x, "a column for lookup"))
         return ak.to_backend(array, "cuda") if on_gpu else array
 
     return ak.transform(at_numbers, *map(as_awkward, arrays.values()))
@@ -179,12 +164,12 @@ class LookingUp(Contents):
             return _over_awkward(ordered, look_up, on_gpu)
         return look_up(ordered)
 
-    def _coordinate(self, number: int, given: Any) -> NDArray[Any] | c_char_p | None:
+    def _coordinate(self, number: int, given: Any) -> NDArray[Any] | str | None:
         """Numbers or one string. None is a label that the axis does not have."""
         what = f"the coordinate for {self._tag(number)}"
         if self._has_edges(number):
             return _numbers(given, what)
-        if _is_null(given):
+        if is_null(given):
             return None
         axis = self._searchable(number)
         if getattr(axis, "dtype", None) is int and (isinstance(given, list) or np.ndim(given)):
@@ -193,7 +178,7 @@ class LookingUp(Contents):
             label = axis[axis.index(given)]
         except KeyError:
             return None
-        return c_char_p(encode(label, what)) if isinstance(label, str) else np.array(label)
+        return label if isinstance(label, str) else np.array(label)
 
     def _look_up(self, coordinates: list[Any], clamp: bool) -> Doubles | float | None:
         given = [self._coordinate(i, x) for i, x in enumerate(coordinates)]
@@ -202,21 +187,17 @@ class LookingUp(Contents):
             shape = np.broadcast_shapes(*shapes)
         except ValueError:
             raise ValueError(f"the shapes of the coordinates do not fit: {shapes}") from None
-        columns, masks = [], [x.mask for x in given if isinstance(x, np.ma.MaskedArray)]
-        for i, x in enumerate(given):
-            if x is None:
-                return np.full(shape, np.nan) if shape else None
-            if isinstance(x, c_char_p):
-                columns.append(c.COLUMN.pack(addressof(x), 1, 0, c.HIST_STRING, c.HIST_PER_CALL))
-                continue
-            given[i] = x = np.broadcast_to(x, shape).reshape(-1)  # kept alive until C has read it
-            stride = x.strides[0] or c.HIST_REPEAT
-            columns.append(
-                c.COLUMN.pack(x.ctypes.data, x.size, stride, NUMPY_TYPES[x.dtype], c.HIST_PER_ENTRY)
-            )
+        if any(x is None for x in given):
+            return np.full(shape, np.nan) if shape else None
+        reader = Reader()
+        flat = (
+            np.broadcast_to(x, shape).reshape(-1) if isinstance(x, np.ndarray) else x for x in given
+        )
+        columns = b"".join([packed_as(reader.read(x), c.HIST_PER_ENTRY) for x in flat])
         counts, inside = np.empty(shape), np.empty((), bool)
-        flags, report = HIST_CLAMP if clamp else 0, None if shape else inside.ctypes.data
-        _lookup(self, b"".join(columns), counts.size, counts.ctypes.data, report, flags)
+        flags, report = c.HIST_CLAMP if clamp else 0, None if shape else inside.ctypes.data
+        c.hist_lookup_columns(self, columns, counts.size, counts.ctypes.data, report, flags)
+        masks = [x.mask for x in given if isinstance(x, np.ma.MaskedArray)]
         for mask in masks:
             counts[np.broadcast_to(mask, shape)] = np.nan
         if shape:
@@ -231,9 +212,10 @@ class LookingUp(Contents):
         if _is_on_gpu(given):
             return sys.modules["awkward"].to_cupy(given) if _is_awkward(given) else given
         x = self._coordinate(number, given)
-        if x is None:  # a label that no axis has
-            strings = getattr(self._searchable(number), "dtype", None) is str
-            return c_char_p(b"\xff") if strings else np.array(np.nan)
+        if x is None:  # C needs some label that the axis lacks
+            axis = self._searchable(number)
+            strings = getattr(axis, "dtype", None) is str
+            return max(axis, default="") + "?" if strings else np.array(np.nan)
         return np.ma.filled(x.astype(float), np.nan) if isinstance(x, np.ma.MaskedArray) else x
 
     def _look_up_on_gpu(self, coordinates: list[Any], clamp: bool) -> DeviceCounts | Jagged:
@@ -241,25 +223,22 @@ class LookingUp(Contents):
         first = next(iter(lists.values()), None)
         if first and not all(same_events(first, x) for x in lists.values()):
             raise ValueError("the jagged columns differ in the lengths of their lists")
-        reader, columns, shapes = Reader(LEGACY_STREAM), [], set()
+        reader, columns, shapes = Reader(), [], set()
         for i, given in enumerate(coordinates):
             x = self._for_gpu(i, given.contents if i in lists else given)
-            reader.kept.append(x)
-            if isinstance(x, c_char_p):
-                columns.append(c.COLUMN.pack(addressof(x), 1, 0, c.HIST_STRING, c.HIST_PER_CALL))
-                continue
             per_event = lists and i not in lists
-            flat = x.reshape(-1) if len(x.shape) > 1 and not lists else x
+            own_shape = () if isinstance(x, str) else tuple(x.shape)
+            flat = x.reshape(-1) if len(own_shape) > 1 and not lists else x
             column = reader.vector(flat, f"the coordinate for {self._tag(i)}")
             columns.append(column.packed(c.HIST_PER_EVENT if per_event else c.HIST_PER_ENTRY))
-            if x.shape and not per_event:
-                shapes.add(tuple(x.shape))
+            if own_shape and not per_event:
+                shapes.add(own_shape)
         if len(shapes) > 1:
             raise ValueError(f"on a GPU the coordinates must have one shape, not {sorted(shapes)}")
         shape = shapes.pop() if shapes else ()
         offsets = first and reader.vector(first.offsets, "the offsets").packed(c.HIST_PER_ENTRY)
         counts = DeviceCounts(shape, c.HIST_GPU if reader.device < 0 else reader.device + 1)
-        size, flags = math.prod(shape), HIST_CLAMP if clamp else 0
-        options = fill_options(reader, None, gpu=True)
-        _gpu_lookup(self, b"".join(columns), offsets, size, counts._address, flags, options)
+        size, flags = math.prod(shape), c.HIST_CLAMP if clamp else 0
+        options = reader.options(gpu=True)
+        c.hist_gpu_lookup(self, b"".join(columns), offsets, size, counts._address, flags, options)
         return Jagged(counts, first.offsets) if first else counts

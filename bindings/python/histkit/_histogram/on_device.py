@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import math
-from ctypes import c_int, c_size_t, c_uint, c_void_p
 from typing import Any
 
-from .. import _structs as c
-from .._columns.device import LEGACY_STREAM, stream_handle
+from .. import _c as c
+from .._columns.device import LEGACY_STREAM, cuda_device, stream_handle
 from .._device_counts import DeviceCounts
-from .._lib import HIST_ASYNC, HIST_FLOW, declare, fail
-from .contents import HIST_MAX_BINS, Contents
-from .fill import cuda_device
-
-_gpu_device = declare("hist_gpu_device", c_int, c_void_p)
-_get_bins = declare(
-    "hist_gpu_get_bins", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_uint, c_void_p
-)
+from .._lib import fail
+from .contents import Contents
 
 
 class OnDevice(Contents):
@@ -38,16 +31,17 @@ class OnDevice(Contents):
         return self._on_device(True, flow, device, stream)
 
     def _on_device(self, sumw2: bool, flow: bool, device: int | None, stream: Any) -> DeviceCounts:
-        where = _gpu_device(self._handle) if device is None else cuda_device(device)
-        options = c.OPTIONS.pack(c.OPTIONS_SIZE, HIST_ASYNC, where, stream_handle(stream), 0)
+        where = c.hist_gpu_device(self._handle) if device is None else cuda_device(device)
+        options = c.OPTIONS.pack(c.OPTIONS.size, c.HIST_ASYNC, where, stream_handle(stream), 0)
+        flags = c.HIST_FLOW if flow else 0
         while True:
             shape = self._shape(flow)
             n = math.prod(shape)
-            # With too many bins, C says so before it writes.
-            room = shape if n <= HIST_MAX_BINS else ()
+            # With too many bins, C raises the error before it writes to the array.
+            room = shape if n <= c.HIST_MAX_BINS else ()
             result = DeviceCounts(room, where, LEGACY_STREAM if stream is None else stream)
             arrays = (None, result._address) if sumw2 else (result._address, None)
-            if not _get_bins(self._handle, *arrays, n, HIST_FLOW if flow else 0, options):
+            if not c.hist_gpu_get_bins(self._handle, *arrays, n, flags, options):
                 return result
             if self._shape(flow) == shape:  # or else another thread has added a category
                 fail()

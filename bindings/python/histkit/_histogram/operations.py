@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence, Sized
-from ctypes import c_double, c_size_t, c_uint, c_void_p
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._arguments import doubles, real, sizes, whole
+from .. import _c as c
+from .._arguments import flat_edges, real, sizes, whole
 from .._axes import Axis
-from .._lib import HIST_BACKWARD, HIST_NO_FLOW, HIST_WIDTH, maker
 from .editing import Editing
 from .labels import Labels
 from .lookup import LookingUp
@@ -22,27 +21,12 @@ if TYPE_CHECKING:
 
     from .profile import Profile
 
-_rebin = maker("hist_rebin", c_void_p, c_size_t, c_size_t)
-rebin_edges = maker("hist_rebin_edges", c_void_p, c_size_t, c_void_p, c_size_t)
-_restrict = maker("hist_restrict", c_void_p, c_size_t, c_double, c_double)
-_project = maker("hist_project", c_void_p, c_void_p, c_size_t, c_uint)
-_transpose = maker("hist_transpose", c_void_p, c_void_p)
-_fold_flow = maker("hist_fold_flow", c_void_p, c_size_t)
-_normalize = maker("hist_normalize_along", c_void_p, c_void_p, c_size_t, c_uint)
-_cumulative = maker("hist_cumulative", c_void_p, c_size_t, c_uint)
-_profile = maker("hist_profile", c_void_p, c_void_p, c_size_t)
-
 
 class Operations(Labels, Editing, LookingUp, Totals):
     """An axis is given by its number or its name. The histogram itself is left as it is."""
 
-    def _numbers(self, axes: Sequence[Any]) -> list[int]:
-        if len(axes) == 1 and isinstance(axes[0], tuple | list):
-            axes = axes[0]
-        return [self._number(axis) for axis in axes]
-
     def _match(self, given: Sequence[Any], axis: int | str | None, what: str) -> dict[int, Any]:
-        """Pairs arguments with axes: one for each axis chosen, or for each of all."""
+        """Pairs arguments with axes: one for each chosen axis, or one for every axis."""
         chosen = self._chosen(axis)
         if len(given) == len(chosen):
             return dict(zip(chosen, given, strict=True))
@@ -75,11 +59,9 @@ class Operations(Labels, Editing, LookingUp, Totals):
 
     def _rebin_axis(self, number: int, how: Any) -> Self:
         if np.ndim(how) == 0:
-            return self._derive(_rebin(self, number, whole(how, "a rebinning factor")))
-        edges = doubles(how, "edges")
-        if edges.ndim > 1:
-            raise ValueError(f"the edges of one axis must be flat, not of shape {edges.shape}")
-        return self._derive(rebin_edges(self, number, edges.ctypes.data, edges.size))
+            return self._derive(c.hist_rebin(self, number, whole(how, "a rebinning factor")))
+        edges = flat_edges(how)
+        return self._derive(c.hist_rebin_edges(self, number, edges.ctypes.data, edges.size))
 
     def restrict(
         self,
@@ -100,34 +82,34 @@ class Operations(Labels, Editing, LookingUp, Totals):
             if low is not None or high is not None:
                 low = -math.inf if low is None else real(low, "lo")
                 high = math.inf if high is None else real(high, "hi")
-                h = self._derive(_restrict(h, number, low, high))
+                h = self._derive(c.hist_restrict(h, number, low, high))
         return self.copy() if h is self else h
 
     def fold_flow(self, axis: int | str | None = None) -> Self:
         """Moves the flow bins into the first and last visible bins, of one axis or of all."""
         h = self
         for number in self._chosen(axis):
-            h = self._derive(_fold_flow(h, number))
+            h = self._derive(c.hist_fold_flow(h, number))
         return h
 
     def project(self, *axes: int | str, flow: bool = True) -> Self:
         """Keeps these axes and adds up the rest, with their flow bins unless `flow` is false."""
         kept = sizes(self._numbers(axes))
-        return self._derive(_project(self, kept, len(kept), 0 if flow else HIST_NO_FLOW))
+        return self._derive(c.hist_project(self, kept, len(kept), 0 if flow else c.HIST_NO_FLOW))
 
     def transpose(self, *axes: int | str) -> Self:
         """Puts the axes in this order, or reverses them."""
         order = self._numbers(axes)
         if order and len(order) != self.ndim:
             raise ValueError(f"transpose takes all {self.ndim} axes or none, not {len(order)}")
-        return self._derive(_transpose(self, sizes(order) if order else None))
+        return self._derive(c.hist_transpose(self, sizes(order) if order else None))
 
     def profile(self, *axes: int | str) -> Profile:
         """The Profile of one axis's centres, in the bins of these: by default all but the last."""
         from .profile import Profile
 
         kept = sizes(self._numbers(axes) or range(self.ndim - 1))
-        return Profile._adopt(_profile(self, kept, len(kept)))
+        return Profile._adopt(c.hist_profile(self, kept, len(kept)))
 
     def normalize(
         self, *, width: bool | None = None, axis: int | str | Sequence[int | str] | None = None
@@ -137,13 +119,13 @@ class Operations(Labels, Editing, LookingUp, Totals):
         With `axis`, which may be several, each row along it is normalized by itself. An empty row
         stays empty.
         """
-        by_width = self.ndim == 1 if width is None else width
+        flags = c.HIST_WIDTH if (self.ndim == 1 if width is None else width) else 0
         along = sizes(range(self.ndim) if axis is None else self._numbers([axis]))
-        return self._derive(_normalize(self, along, len(along), HIST_WIDTH if by_width else 0))
+        return self._derive(c.hist_normalize_along(self, along, len(along), flags))
 
     def cumulative(self, *, forward: bool = True, axis: int | str | None = None) -> Self:
         """Running sums along one axis, or along all that have edges."""
         h = self
         for number in self._chosen(axis):
-            h = self._derive(_cumulative(h, number, 0 if forward else HIST_BACKWARD))
+            h = self._derive(c.hist_cumulative(h, number, 0 if forward else c.HIST_BACKWARD))
         return h

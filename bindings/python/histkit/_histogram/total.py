@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 import math
-from ctypes import POINTER, Structure, c_double, c_ssize_t, c_void_p
+from ctypes import c_double
 from typing import NamedTuple, NoReturn
 
-from .._lib import action
+from .. import _c as c
 from .contents import Contents
-from .handle import of_one_moment
-
-
-class hist_range(Structure):
-    _fields_ = (("start", c_ssize_t), ("stop", c_ssize_t))
-
-
-add_up = action("hist_sum", c_void_p, c_void_p, POINTER(c_double), POINTER(c_double))
+from .handle import snapshot
 
 
 class _Moments(NamedTuple):
@@ -44,7 +37,7 @@ class Sum(_Moments):
 class Totals(Contents):
     """The `sum` method."""
 
-    @of_one_moment
+    @snapshot
     def sum(self, *, flow: bool = False) -> Sum:
         """The total of the visible bins, or of all. For a profile, the mean of their entries.
 
@@ -55,9 +48,9 @@ class Totals(Contents):
         ranges = None
         if flow:
             ends = zip(self._shape(), map(self._flow, range(self.ndim)), strict=True)
-            ranges = (hist_range * self.ndim)(
-                *(hist_range(-under, n + over) for n, (under, over) in ends)
+            ranges = (c.hist_range * self.ndim)(
+                *(c.hist_range(-under, n + over) for n, (under, over) in ends)
             )
         value, variance = c_double(), c_double()
-        add_up(self, ranges, value, variance)
+        c.hist_sum(self, ranges, value, variance)
         return Sum(value.value, variance.value)

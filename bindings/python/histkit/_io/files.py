@@ -2,40 +2,25 @@
 
 from __future__ import annotations
 
-import ctypes
 import numbers
 import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from ctypes import POINTER, c_char_p, c_double, c_int64, c_uint, c_uint32, c_void_p
+from ctypes import c_void_p
 from typing import Any
 
+from .. import _c as c
 from .. import _lib
 from .._convert import foreign
-from .._histogram.base import Histogram
-from .._structs import HIST_F64, HIST_I64
+from .._histogram.contents import Contents
 
 FilePath = str | os.PathLike[str]
 
-HIST_FILE_ADD = 1
 
 _LONGEST_PAUSE = 0.05  # seconds between tries for a file that another writer has
 
-_FORMATS = {None: 0, "fhist": _lib.HIST_FHIST, "uhi": _lib.HIST_UHI, "root": _lib.HIST_ROOT}
-
-
-class hist_number(ctypes.Structure):
-    _fields_ = (("type", c_uint32), ("integer", c_int64), ("real", c_double))
-
-
-_try_open = _lib.action("hist_file_try_open", c_char_p, c_uint, POINTER(c_void_p))
-_write_number = _lib.action(
-    "hist_file_write_number", c_void_p, POINTER(hist_number), c_char_p, c_uint
-)
-_write = _lib.action("hist_file_write", c_void_p, c_void_p, c_char_p, c_uint)
-_commit = _lib.action("hist_file_commit", c_void_p)
-free_file = _lib.declare("hist_file_free", None, c_void_p)
+_FORMATS = {None: 0, "fhist": c.HIST_FHIST, "uhi": c.HIST_UHI, "root": c.HIST_ROOT}
 
 
 def encode_path(path: FilePath) -> bytes:
@@ -58,14 +43,14 @@ def _opened(path: FilePath, mode: int) -> Iterator[c_void_p]:
     file, pause = c_void_p(), 0.001
     try:
         # The wait is here and not in C, so that Ctrl-C ends it.
-        _try_open(encode_path(path), mode, file)
+        c.hist_file_try_open(encode_path(path), mode, file)
         while not file:
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
-            _try_open(encode_path(path), mode, file)
+            c.hist_file_try_open(encode_path(path), mode, file)
         yield file
     finally:
-        free_file(file)
+        c.hist_file_free(file)
 
 
 def _flattened(hists: Mapping[str, Any], folder: str = "") -> Iterator[tuple[str, Any]]:
@@ -77,15 +62,15 @@ def _flattened(hists: Mapping[str, Any], folder: str = "") -> Iterator[tuple[str
             yield path, item
 
 
-def _storable(name: str, item: Any) -> Histogram | hist_number:
-    if isinstance(item, Histogram):
+def _storable(name: str, item: Any) -> Contents | c.hist_number:
+    if isinstance(item, Contents):
         return item
     if isinstance(item, numbers.Integral) and not isinstance(item, bool):
         if not -(2**63) <= int(item) < 2**63:
             raise ValueError(f"{name!r} does not fit in 64 bits: save it as a float")
-        return hist_number(HIST_I64, integer=int(item))
+        return c.hist_number(c.HIST_I64, integer=int(item))
     if isinstance(item, numbers.Real) and not isinstance(item, bool):
-        return hist_number(HIST_F64, real=float(item))
+        return c.hist_number(c.HIST_F64, real=float(item))
     if foreign.is_histogram(item):
         raise TypeError(
             f"{name!r} must be a Hist, not another library's histogram: "
@@ -106,16 +91,16 @@ def save(
     >>> list(load("regions.h5"))
     ['signal/met', 'signal/sumw']
     """
-    mode = HIST_FILE_ADD | format_flag(format)
+    mode = c.HIST_FILE_ADD | format_flag(format)
     if not isinstance(hists, Mapping):
         raise TypeError(f"save takes a dict of names and histograms, not {type(hists).__name__}")
     # Taken out first, so that a lazy mapping does not run while other writers wait.
     items = [(name, _storable(name, item)) for name, item in _flattened(hists)]
-    flags = _lib.HIST_OVERWRITE if overwrite else 0
+    flags = c.HIST_OVERWRITE if overwrite else 0
     with _opened(path, mode) as file:
         for name, item in items:
-            if isinstance(item, Histogram):
-                _write(file, item._handle, name.encode(), flags)
+            if isinstance(item, Contents):
+                c.hist_file_write(file, item._handle, name.encode(), flags)
             else:
-                _write_number(file, item, name.encode(), flags)
-        _commit(file)
+                c.hist_file_write_number(file, item, name.encode(), flags)
+        c.hist_file_commit(file)

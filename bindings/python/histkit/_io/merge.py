@@ -9,49 +9,18 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
+from ctypes import c_char_p
 from dataclasses import dataclass, field
 from functools import partial
 
-from .. import _lib
+from .. import _c as c
 from .._arguments import real, whole
 from .beside_h5py import h5py_paused
 from .files import FilePath, encode_path, format_flag
 
-HIST_MERGED = 0
-HIST_SKIPPED = 1
-HIST_LEFT_OUT = 2
-HIST_MERGE_MEMORY = 1_500_000_000
-
 _LEAST_MEMORY = 100_000  # bytes; less was surely meant as MB or GB
 _HEADROOM = 1 << 20  # bytes
 _LONGEST_WAIT = 0.1  # seconds; Python misses a signal that comes just as it starts to wait
-
-_Report = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int, c_size_t, c_char_p)
-_Cancelled = ctypes.CFUNCTYPE(c_bool, c_void_p)
-_Progress = ctypes.CFUNCTYPE(None, c_void_p, c_size_t, c_size_t)
-_Wanted = ctypes.CFUNCTYPE(c_bool, c_void_p, c_char_p)
-
-
-class hist_merge_options(ctypes.Structure):
-    _fields_ = (
-        ("size", c_size_t),
-        ("flags", c_uint),
-        ("jobs", c_size_t),
-        ("tolerance", c_double),
-        ("memory", c_size_t),
-        ("compression", c_int),
-        ("context", c_void_p),
-        ("report", _Report),
-        ("cancelled", _Cancelled),
-        ("progress", _Progress),
-        ("wanted", _Wanted),
-    )
-
-
-_merge = _lib.action(
-    "hist_merge_files", c_char_p, POINTER(c_char_p), c_size_t, POINTER(hist_merge_options)
-)
 
 
 @dataclass(frozen=True)
@@ -123,7 +92,7 @@ def merge_files(
     skip_bad: bool = False,
     only_histograms: bool = False,
     allow_repeats: bool = False,
-    memory: float = HIST_MERGE_MEMORY,
+    memory: float = c.HIST_MERGE_MEMORY,
     tolerance: float = 0.0,
     isolate: bool = False,
 ) -> MergeReport:
@@ -146,29 +115,29 @@ def merge_files(
     result, cancelled = MergeReport(), threading.Event()
 
     def report(_context: int, event: int, number: int, text: bytes) -> bool:
-        if event == HIST_MERGED:
+        if event == c.HIST_MERGED:
             result.merged.append(paths[number])
-        elif event == HIST_SKIPPED:
+        elif event == c.HIST_SKIPPED:
             result.skipped[paths[number]] = text.decode(errors="replace")
-        elif event == HIST_LEFT_OUT:
+        elif event == c.HIST_LEFT_OUT:
             result.left_out.append(text.decode(errors="replace"))
         return not cancelled.is_set()
 
-    options = hist_merge_options(
-        size=ctypes.sizeof(hist_merge_options),
+    options = c.hist_merge_options(
+        size=ctypes.sizeof(c.hist_merge_options),
         flags=format_flag(format)
-        | (_lib.HIST_OVERWRITE if overwrite else 0)
-        | (_lib.HIST_ONLY_HISTOGRAMS if only_histograms else 0)
-        | (_lib.HIST_SKIP_BAD if skip_bad else 0)
-        | (_lib.HIST_ALLOW_REPEATS if allow_repeats else 0)
-        | (_lib.HIST_ISOLATE if isolate else 0),
+        | (c.HIST_OVERWRITE if overwrite else 0)
+        | (c.HIST_ONLY_HISTOGRAMS if only_histograms else 0)
+        | (c.HIST_SKIP_BAD if skip_bad else 0)
+        | (c.HIST_ALLOW_REPEATS if allow_repeats else 0)
+        | (c.HIST_ISOLATE if isolate else 0),
         jobs=whole(jobs, "jobs", lowest=1),
         tolerance=real(tolerance, "tolerance"),
         memory=_bytes(memory),
-        report=_Report(report),
-        cancelled=_Cancelled(lambda _: cancelled.is_set()),
+        report=c.Report(report),
+        cancelled=c.Cancelled(lambda _: cancelled.is_set()),
     )
     encoded = (c_char_p * len(paths))(*map(encode_path, paths))
-    target = encode_path(output)
-    _run_until_interrupted(lambda: _merge(target, encoded, len(paths), options), cancelled)
+    run = partial(c.hist_merge_files, encode_path(output), encoded, len(paths), options)
+    _run_until_interrupted(run, cancelled)
     return result

@@ -7,28 +7,14 @@ import glob
 import threading
 import weakref
 from collections.abc import Iterator, Mapping
-from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_int, c_size_t
 from typing import Any, overload
 
+from .. import _c as c
 from .. import _lib
 from .._histogram.hist import Hist
 from .._histogram.profile import adopt
-from .._structs import HIST_I64
-from .files import FilePath, encode_path, free_file, hist_number
-
-HIST_FILE_READ = 0
-HIST_ITEM_NUMBER = 1
-HIST_ITEM_DIRECTORY = 2
-HIST_ITEM_UNSUPPORTED = 3
-
-_Names = POINTER(c_char_p)
-_open = _lib.maker("hist_file_open", c_char_p, c_uint)
-_find = _lib.action("hist_file_find", c_void_p, c_char_p, POINTER(c_int))
-_select = _lib.action(
-    "hist_file_select", c_void_p, _Names, c_size_t, POINTER(_Names), POINTER(c_size_t)
-)
-_read = _lib.maker("hist_file_read", c_void_p, c_char_p)
-_read_number = _lib.action("hist_file_read_number", c_void_p, c_char_p, POINTER(hist_number))
+from .files import FilePath, encode_path
 
 
 class _Reader:
@@ -36,8 +22,8 @@ class _Reader:
 
     def __init__(self, path: FilePath):
         self.path = encode_path(path)
-        self._address = _open(self.path, HIST_FILE_READ)
-        self._free = weakref.finalize(self, free_file, self._address)
+        self._address = c.hist_file_open(self.path, c.HIST_FILE_READ)
+        self._free = weakref.finalize(self, c.hist_file_free, self._address)
         self._lock = threading.Lock()
 
     def _handle(self) -> int:
@@ -52,22 +38,22 @@ class _Reader:
     def kind(self, name: bytes) -> int:
         kind = c_int()
         with self._lock:
-            _find(self._handle(), name, kind)
+            c.hist_file_find(self._handle(), name, kind)
         return kind.value
 
     def select(self, pattern: bytes) -> list[bytes]:
-        names, n = _Names(), c_size_t()
+        names, n = POINTER(c_char_p)(), c_size_t()
         with self._lock:
-            _select(self._handle(), c_char_p(pattern), 1, byref(names), n)
+            c.hist_file_select(self._handle(), c_char_p(pattern), 1, byref(names), n)
             return list(names[: n.value])
 
     def read(self, name: bytes, kind: int) -> Any:
         with self._lock:
-            if kind != HIST_ITEM_NUMBER:
-                return adopt(_read(self._handle(), name))
-            number = hist_number()
-            _read_number(self._handle(), name, number)
-        return number.integer if number.type == HIST_I64 else number.real
+            if kind != c.HIST_ITEM_NUMBER:
+                return adopt(c.hist_file_read(self._handle(), name))
+            number = c.hist_number()
+            c.hist_file_read_number(self._handle(), name, number)
+        return number.integer if number.type == c.HIST_I64 else number.real
 
 
 class File(Mapping[str, Any]):
@@ -108,7 +94,7 @@ class File(Mapping[str, Any]):
             kind = self._reader.kind(path)
         except ValueError as error:  # nothing can have such a name
             raise KeyError(str(error)) from None
-        if kind != HIST_ITEM_DIRECTORY:
+        if kind != c.HIST_ITEM_DIRECTORY:
             return self._reader.read(path, kind)
         directory = copy.copy(self)
         directory._prefix, directory._names = path + b"/", None
@@ -172,12 +158,12 @@ def _load_all(file: File, skip_unsupported: bool) -> dict[str, Any]:
     found = {}
     for key, name in file._listed().items():
         kind = file._reader.kind(name)
-        if kind == HIST_ITEM_UNSUPPORTED and skip_unsupported:
+        if kind == c.HIST_ITEM_UNSUPPORTED and skip_unsupported:
             continue
         try:
             found[key] = file._reader.read(name, kind)
         except OSError as error:
-            if kind != HIST_ITEM_UNSUPPORTED:
+            if kind != c.HIST_ITEM_UNSUPPORTED:
                 raise
             raise OSError(f"{error}. To load the rest, give skip_unsupported=True") from None
     return found

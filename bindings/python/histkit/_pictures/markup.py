@@ -7,10 +7,7 @@ import importlib
 import re
 from collections.abc import Iterator
 
-from .._lib import action
-
-_plain_text = action("hist_plain_text", ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t)
-HIST_PLAIN_SIZE = 1024
+from .. import _c as c
 
 # A group in braces, with groups inside it to a depth that titles do not reach.
 _GROUP = r"\{[^{}]*\}"
@@ -28,19 +25,19 @@ _FORMS = {f"#{name}": rf"\{name}{{%s}}" for name in ("sqrt", "bar", "hat", "tild
 _FORMS |= {"#it": r"\mathit{%s}", "#bf": r"\mathbf{%s}", "#frac": r"\frac{%s}{%s}"}
 _FORMS |= {"#splitline": r"\genfrac{}{}{0}{0}{%s}{%s}"}
 _DOLLAR = re.compile(r"(?<!\\)\$")
-_IN_MATH = str.maketrans({" ": r"\ ", "\\": r"\backslash ", **{c: f"\\{c}" for c in "#$%_{}"}})
+_IN_MATH = str.maketrans({" ": r"\ ", "\\": r"\backslash ", **{s: f"\\{s}" for s in "#$%_{}"}})
 
 
 def plain(text: str) -> str:
     """In Unicode alone, as print shows it."""
-    result = ctypes.create_string_buffer(HIST_PLAIN_SIZE)
-    _plain_text(text.encode(errors="replace"), result, len(result))
+    result = ctypes.create_string_buffer(c.HIST_PLAIN_SIZE)
+    c.hist_plain_text(text.encode(errors="replace"), result, len(result))
     return result.value.decode(errors="ignore")
 
 
 def scripts(text: str) -> Iterator[tuple[str, str]]:
     """Plain pieces, each after "_", "^" or "", for below, above or on the line."""
-    start, text = 0, text[:HIST_PLAIN_SIZE]
+    start, text = 0, text[: c.HIST_PLAIN_SIZE]
     for piece in _PIECE.finditer(text):
         if piece["script"]:
             yield "", plain(text[start : piece.start()])
@@ -104,7 +101,7 @@ def _translated(text: str) -> str:
 def mathtext(text: str) -> str:
     """For Matplotlib. Its own "$...$" is kept if it is valid, and else shown as it was typed."""
     fallback = text
-    if len(_DOLLAR.findall(text)) < 2 and len(text.encode()) < HIST_PLAIN_SIZE:
+    if len(_DOLLAR.findall(text)) < 2 and len(text.encode()) < c.HIST_PLAIN_SIZE:
         fallback = plain(text)
         text = text if fallback == text else _translated(text)
     if len(_DOLLAR.findall(text)) < 2 or all(map(_is_valid, text.split("\n"))):
