@@ -4,99 +4,29 @@ A pair must give what NumPy gives, or be refused by name. The axis under test is
 """
 
 import copy
+import ctypes
+import itertools
+import operator
+import os
 import pickle
-import re
-from functools import partial
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from crossing import AXES, CATEGORIES, CELLS, EDGES, Case, N
 from file_helpers import assert_identical, histkit, in_empty_folder  # noqa: F401
+from filling import to_device
+from paths import BUILD
 
 import histkit as hk
-
-# The axis, and a coordinate in each of its bins.
-AXES = {
-    "regular": (partial(hk.Regular, 4, 0, 4), [0.5, 1.5, 2.5, 3.5]),
-    "log": (partial(hk.Log, 4, 1, 1e4), [2.0, 20, 200, 2000]),
-    "variable": (partial(hk.Variable, [0, 1, 3, 4, 9]), [0.5, 2, 3, 8]),
-    "infinite": (partial(hk.Variable, [-np.inf, 1, 3, 4, np.inf]), [-7.0, 2, 3, 80]),
-    "integer": (partial(hk.Integer, -1, 3), [-1, 0, 1, 2]),
-    "no flow": (partial(hk.Regular, 4, 0, 4, flow=False), [0.5, 1.5, 2.5, 3.5]),
-    "no underflow": (partial(hk.Variable, [0, 1, 3, 4, 9], underflow=False), [0.5, 2, 3, 8]),
-    "strings": (partial(hk.Category, ["a", "b", "c", "d"]), ["a", "b", "c", "d"]),
-    "integers": (partial(hk.Category, [-5, 7, 11, 2**40]), [-5, 7, 11, 2**40]),
-    "boolean": (hk.Boolean, [False, True]),
-}
-CATEGORIES = {"strings", "integers", "boolean"}
-EDGES = set(AXES) - CATEGORIES
-CELLS = {"plain": hk.Hist, "exact": partial(hk.Hist, exact=True), "profile": hk.Profile}
-N = 600
-
-
-class Case:
-    """Entries in visible bins, with weights and values whose sums are never rounded."""
-
-    def __init__(self, axis, cell):
-        self.axis, self.cell = axis, cell
-        self.coordinates = AXES[axis][1]
-        rng = np.random.default_rng(3)
-        self.shape = (len(self.coordinates), 3, 2)
-        self.bins = tuple(rng.integers(0, n, N) for n in self.shape)
-        self.w, self.y = rng.integers(1, 9, N) / 4, rng.integers(-40, 40, N) / 2
-        self.sumw, self.sumw2, self.sumwy = map(self.add, (self.w, self.w**2, self.w * self.y))
-
-    def add(self, terms):
-        sums = np.zeros(self.shape)
-        np.add.at(sums, self.bins, terms)
-        return sums
-
-    def empty(self):
-        others = hk.Regular(3, 0, 3, name="x"), hk.Category([0, 1], name="s")
-        h = CELLS[self.cell](AXES[self.axis][0](name="tested"), *others, title="T")
-        h.attrs["lumi"] = 59.8
-        return h
-
-    def columns(self, rows=slice(None)):
-        a, x, s = (bins[rows] for bins in self.bins)
-        columns = {"tested": np.array(self.coordinates)[a], "x": x + 0.5, "s": s}
-        value = {"value": self.y[rows]} if self.cell == "profile" else {}
-        return columns | value | {"weight": self.w[rows]}
-
-    def filled(self, rows=slice(None)):
-        return self.empty().fill(**self.columns(rows))
-
-    def parts(self):
-        return [self.filled(slice(i, None, 3)) for i in range(3)]
-
-    def check(self, h, pool=lambda bins: bins):
-        """h holds the entries, once `pool` has moved or added up their bins."""
-        assert (h.title, dict(h.attrs)) == ("T", {"lumi": 59.8})
-        assert (h.exact, isinstance(h, hk.Profile)) == (
-            self.cell == "exact",
-            self.cell == "profile",
-        )
-        if self.cell == "profile":
-            np.testing.assert_allclose(h.values(), pool(self.sumwy) / pool(self.sumw), atol=1e-12)
-            h = h.weights()
-        np.testing.assert_array_equal(h.values(), pool(self.sumw), strict=True)
-        np.testing.assert_array_equal(h.variances(), pool(self.sumw2), strict=True)
-
-    def run(self, operation, refusing):
-        """The result, or None after a refusal that names the axis or the profile."""
-        h = self.filled()
-        names = {self.axis: "tested", self.cell: self.cell}
-        causes = [name for kind, name in names.items() if kind in refusing]
-        if not causes:
-            return operation(h)
-        with pytest.raises((TypeError, ValueError), match=re.compile("|".join(causes), re.I)):
-            operation(h)
-        assert_identical(h, self.filled())
-        return None
 
 
 @pytest.fixture(params=[(a, c) for a in AXES for c in CELLS], ids="-".join)
 def case(request):
     return Case(*request.param)
+
+
+# ---- Operations ----
 
 
 def in_pairs(bins):
@@ -200,10 +130,20 @@ ARITHMETIC = {
     "numbers": (lambda h: 1 - (h + 0.5), lambda c: 0.5 - c.sumw, ()),
     "negate": (lambda h: -h, lambda c: -c.sumw, ()),
     "normalize along it": (lambda h: h.normalize(axis=0), lambda c: c.sumw / c.sumw.sum(0), ()),
+    "normalize beside it": (
+        lambda h: h.normalize(axis=("s", "x")),
+        lambda c: c.sumw / c.sumw.sum((1, 2), keepdims=True),
+        (),
+    ),
     "band along it": (band_along_it, lambda c: abs((c.sumw[1] - c.sumw[0]).sum(1)), EDGES),
     "band beside it": (
         lambda h: h.band("s", 0, envelope=[1])[1],
         lambda c: np.hypot(c.sumw2[..., 0] ** 0.5, np.diff(c.sumw)[..., 0].clip(0)),
+        (),
+    ),
+    "spread beside it": (
+        lambda h: h.band("s", 0, rms=[(0, 1)], statistical=False)[0],
+        lambda c: c.sumw.std(2, ddof=1),
         (),
     ),
     "profile of it": (
@@ -246,11 +186,97 @@ def test_operations_on_counts(case, name):
         np.testing.assert_allclose(result, expected(case), rtol=1e-14, atol=1e-12)
 
 
-def test_lookup_and_pictures(case):
+@pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+def put(request):
+    """Moves a column to where the work is to be done."""
+    return to_device if request.param == "gpu" else lambda column: column
+
+
+def on_host(array):
+    if isinstance(array, hk.DeviceCounts):
+        return pytest.importorskip("cupy").asarray(array).get()
+    return array
+
+
+def test_lookup(case, put):
+    h, x, s = case.filled(), np.array([2.5, 0.5, -7]), np.array([0, 1, 1])
+    point = case.coordinates[1]
+    assert h.lookup(tested=point, x=2.5, s=0) == h.values()[1, 2, 0]
+    tested = point if case.axis == "strings" else put(np.full(3, point))
+    for clamp, outside in ((False, np.nan), (True, case.values()[1, 0, 1])):
+        found = on_host(h.lookup(tested=tested, x=put(x), s=put(s), clamp=clamp))
+        np.testing.assert_allclose(found, [*case.values()[1, [2, 0], [0, 1]], outside], atol=1e-12)
+
+
+@pytest.mark.gpu
+def test_results_that_stay_on_the_gpu(case):
+    h = case.filled(slice(100)).fill_gpu(**case.columns(slice(100, None)))
+    values, variances = on_host(h.gpu_values()), on_host(h.gpu_variances())
+    np.testing.assert_allclose(values, case.values(), atol=1e-12)
+    np.testing.assert_allclose(variances, case.variances(), rtol=1e-10)
+    case.check(h)
+
+
+def test_prebin(case, put):
+    columns = {name: put(case.columns()[name]) for name in ("tested", "x", "s")}
+    if (binned := case.run(lambda h: h.prebin(**columns), {"exact", "profile"})) is not None:
+        ordered = binned.sum(put(case.w[binned.order]), ordered=True)
+        for values, variances in (binned.sum(put(case.w)), ordered):
+            np.testing.assert_array_equal(on_host(values), case.sumw, strict=True)
+            np.testing.assert_array_equal(on_host(variances), case.sumw2, strict=True)
+
+
+# ---- Pictures ----
+
+
+def svg_texts(h):
+    return list(ElementTree.fromstring(h._repr_svg_()).itertext())
+
+
+def test_text_and_svg(case):
     h = case.filled()
-    assert h.lookup(tested=case.coordinates[1], x=2.5, s=0) == h.values()[1, 2, 0]
     assert "tested" in str(h)
-    assert h.project("tested")._repr_svg_().startswith("<svg")
+    for part in (h, h.project("tested"), h.project("x", "tested")):
+        assert "tested" in " ".join(svg_texts(part))
+    if case.axis in {*CATEGORIES, "labelled"}:  # with the labels of s, it is drawn as a table
+        numbers = {f"{value:g}" for value in case.values(lambda bins: bins.sum(1)).ravel()}
+        assert numbers <= set(svg_texts(h.project("tested", "s")))
+
+
+@pytest.fixture
+def figure():
+    pytest.importorskip("mplhep")
+    return pytest.importorskip("matplotlib.figure").Figure()
+
+
+def points_in(ax):
+    ((points, _, _),) = ax.containers
+    return points.get_ydata().astype(float)
+
+
+def along_it(bins):
+    return bins.sum((1, 2))
+
+
+def test_a_plot(case, figure):
+    ax = figure.subplots()
+    case.filled().project("tested").plot(ax, histtype="errorbar")
+    np.testing.assert_allclose(points_in(ax), case.values(along_it), atol=1e-12)
+    assert ax.get_xlabel() == "tested"
+
+
+def test_a_comparison(case, figure):
+    def compare(h):
+        data, mc = h[:, 0, :].project("tested"), h.project("s", "tested")
+        return hk.plot_comparison(data, mc, axes=figure.subplots(2))[1]
+
+    if (panels := case.run(compare, {"profile"})) is not None:
+        data = case.sumw[:, 0].sum(1)
+        np.testing.assert_array_equal(points_in(panels[0]), data)
+        np.testing.assert_allclose(points_in(panels[1]), data / along_it(case.sumw))
+
+
+# ---- Fills ----
 
 
 def test_each_engine(case, fill):
@@ -261,11 +287,73 @@ def test_each_engine(case, fill):
     case.check(h)
 
 
+def test_regions_and_variations_beside_it(case, fill):
+    regions = {"most": np.arange(N) % 5 > 0, "late": np.arange(N) > 100}
+    varied = {"nominal": np.ones(N), "up": np.arange(N) % 3 + 0.5}
+    h = case.empty(hk.Category(name="region"), hk.Category(name="variation"))
+    fill(h, **case.columns(), region=hk.Masks(regions), variation=hk.Weights(varied))
+    assert h.nentries == 2 * sum(map(np.sum, regions.values()))
+    for r, v in itertools.product(regions, varied):
+        Case(case.axis, case.cell, regions[r] * varied[v]).check(h[..., r, v])
+
+
+@pytest.mark.parametrize("kind", [hk.Masks, hk.Weights], ids=["masks", "weights"])
+def test_regions_or_variations_along_it(case, fill, kind):
+    """Each member is 1 for the entries of one bin, and 0 for the others."""
+    labels = case.coordinates if case.axis in CATEGORIES else range(4)
+    members = kind({label: case.bins[0] == i for i, label in enumerate(labels)})
+    h, columns = case.empty(), case.columns() | {"tested": members}
+    if case.axis in CATEGORIES:
+        case.check(fill(h, **columns))
+    else:
+        with pytest.raises(TypeError, match=f"{kind.__name__} is for a category axis, not axis 0"):
+            fill(h, **columns)
+        assert_identical(h, case.empty())
+
+
+@pytest.fixture(scope="module")
+def c():
+    """The C library, since Python has no pushes."""
+    library = ctypes.CDLL(BUILD / "libhistkit.so")
+    library.hist_load.restype = ctypes.c_void_p
+    library.hist_last_error.restype = ctypes.c_char_p
+    return library
+
+
+@pytest.mark.parametrize("push", ["hist_push", "hist_push_atomic"])
+def test_pushes_with_labels(case, c, push):
+    # Without the last label of s, which the event loop adds.
+    case.empty()[:, :, :1].reset().save("empty.h5", "h")
+    h, found = ctypes.c_void_p(c.hist_load(b"empty.h5", b"h")), ctypes.c_size_t()
+    assert c.hist_add_integer(h, ctypes.c_size_t(2), ctypes.c_int64(1), None) == 0
+    status = c.hist_add_string(h, ctypes.c_size_t(0), b"c", ctypes.byref(found))
+    if case.axis == "strings":
+        assert (status, found.value) == (0, 2)
+    else:
+        assert status != 0
+        assert b"tested" in c.hist_last_error()
+
+    columns = case.columns()
+    tested = case.bins[0] if case.axis == "strings" else columns["tested"]
+    for w, *point in zip(case.w, tested, columns["x"], columns["s"], case.y, strict=True):
+        assert getattr(c, push)(h, (ctypes.c_double * 4)(*point), ctypes.c_double(w)) == 0
+    assert c.hist_save(h, b"pushed.h5", b"h") == 0
+    c.hist_free(h)
+    pushed = hk.load("pushed.h5", "h")
+    case.check(pushed)
+    assert (pushed.axes, pushed.nentries) == (case.empty().axes, N)
+
+
+# ---- Merges and files ----
+
+
 def by_files(parts, layout, merge):
     for i, part in enumerate(parts):
-        part.save(f"{i}.h5", "h", format=layout)
+        hk.save(f"{i}.h5", {"h": part, "meta": {"jobs": 1, "sumw": i + 0.25}}, format=layout)
     merge("sum.h5", [f"{i}.h5" for i in range(len(parts))])
-    return hk.load("sum.h5", "h")
+    with hk.open("sum.h5") as file:
+        assert dict(file["meta"]) == {"jobs": 3, "sumw": 3.75}
+        return file["h"]
 
 
 def by_command(output, inputs):
@@ -286,19 +374,34 @@ def by_fill_many(case):
 
 
 MERGES = {
-    "memory": lambda case: hk.merge(case.parts()),
-    "pickles": lambda case: sum(pickle.loads(pickle.dumps(case.parts()))),
-    "fhist files": lambda case: by_files(case.parts(), "fhist", hk.merge_files),
-    "uhi files": lambda case: by_files(case.parts(), "uhi", hk.merge_files),
-    "the command": lambda case: by_files(case.parts(), "fhist", by_command),
-    "dask": by_dask,
-    "fill_many": by_fill_many,
+    "memory": hk.merge,
+    "pickles": lambda parts: sum(pickle.loads(pickle.dumps(parts))),
+    "fhist files": lambda parts: by_files(parts, "fhist", hk.merge_files),
+    "uhi files": lambda parts: by_files(parts, "uhi", hk.merge_files),
+    "the command": lambda parts: by_files(parts, "fhist", by_command),
 }
 
 
 @pytest.mark.parametrize("name", MERGES)
 def test_merging(case, name):
-    total = MERGES[name](case)
+    total = MERGES[name](case.parts())
+    case.check(total)
+    assert (total.axes, total.nentries) == (case.empty().axes, N)
+
+
+@pytest.mark.parametrize("name", MERGES)
+def test_one_part_with_unknown_entry_counts_leaves_those_of_the_sum_unknown(case, name):
+    parts = case.parts()
+    parts[1] = parts[1][:, :, :1] + parts[1][:, :, 1:]  # each half leaves out a label
+    assert [part.nfills for part in parts] == [N // 3, None, N // 3]
+    total = MERGES[name](parts)
+    case.check(total)
+    assert (total.nentries, total.nfills) == (None, None)
+
+
+@pytest.mark.parametrize("fill_in_parts", [by_dask, by_fill_many])
+def test_filling_in_parts(case, fill_in_parts):
+    total = fill_in_parts(case)
     case.check(total)
     assert (total.axes, total.nentries) == (case.empty().axes, N)
 
@@ -321,3 +424,74 @@ def test_only_one_kind_of_cell_merges(case, other):
     else:
         h += part.reset()
     case.check(h)
+
+
+# ---- ROOT files, which keep neither exact sums, missing flow bins nor integer labels ----
+
+
+def paths_in_root(case):
+    """The path of each ROOT object that `h` becomes, and the index of its bins."""
+    if case.axis in EDGES:
+        return {f"h/{s}": np.s_[:, :, s] for s in range(2)}
+    labels = enumerate(case.coordinates)
+    return {f"h/{label}/{s}": np.s_[a, :, s] for a, label in labels for s in range(2)}
+
+
+def check_from_root(case, h, pool):
+    assert (h.title, isinstance(h, hk.Profile)) == ("T", case.cell == "profile")
+    np.testing.assert_allclose(h.values(), case.values(pool), atol=1e-12)
+    np.testing.assert_allclose(h.variances(), case.variances(pool), rtol=1e-10)
+
+
+def test_merging_root_files(case):
+    for i, part in enumerate(case.parts()):
+        hk.save(f"{i}.root", {"h": part, "sumw": i + 0.25})
+    hk.merge_files("sum.root", ["0.root", "1.root", "2.root"])
+    paths = paths_in_root(case)
+    with hk.open("sum.root") as file:
+        assert (sorted(file), file["sumw"]) == ([*sorted(paths), "sumw"], 3.75)
+        for path, index in paths.items():
+            check_from_root(case, file[path], operator.itemgetter(index))
+
+
+def test_uproot_reads_it(case):
+    case.filled().project("tested").save("f.root", "h")
+    with pytest.importorskip("uproot").open("f.root") as file:
+        theirs, axis = file["h"], case.empty().axes[0]
+        np.testing.assert_allclose(theirs.values(), case.values(along_it), atol=1e-12)
+        np.testing.assert_allclose(theirs.variances(), case.variances(along_it), rtol=1e-10)
+        np.testing.assert_array_equal(theirs.axis().edges(), axis.edges)
+
+
+# The kinds that differ from what comes back from a ROOT file, and how a merge says so.
+CHANGED_BY_ROOT = {
+    "exact": "exact histogram",
+    "no flow": "no flow bins",
+    "no underflow": "only overflow",
+    "integers": "integer categories",
+    "boolean": "integer categories",
+}
+
+
+@pytest.mark.parametrize("output", ["sum.root", "sum.h5"])
+def test_mixed_merges(case, output):
+    formats = {"0.h5": "fhist", "1.root": "root", "2.h5": "uhi"}
+    for (path, layout), part in zip(formats.items(), case.parts(), strict=True):
+        hk.save(path, {"h": part.project("tested"), "jobs": 1}, format=layout)
+    if cause := CHANGED_BY_ROOT.get(case.cell) or CHANGED_BY_ROOT.get(case.axis):
+        with pytest.raises(ValueError, match=rf"1\.root: h: .*{cause}"):
+            hk.merge_files(output, formats)
+        assert not os.path.exists(output)
+        return
+    hk.merge_files(output, formats)
+    total = hk.load(output)
+    check_from_root(case, total["h"], along_it)
+    assert (total["h"].nentries, total["jobs"]) == (N, 3)
+    assert total["h"].axes[0].bin_labels == case.empty().axes[0].bin_labels
+
+
+def test_labels_that_became_directories_do_not_merge_with_an_axis(case):
+    for path in ("0.root", "1.h5"):
+        case.filled().save(path, "h")
+    with pytest.raises(ValueError, match=r"1\.h5: h: it is a histogram here, but a directory"):
+        hk.merge_files("sum.h5", ["0.root", "1.h5"])
