@@ -1,24 +1,19 @@
-"""Files that histkit 1.0 wrote, which every later version must read. Never write them again."""
+"""What histkit 1.0 stored, which every later version must read. Never write it again."""
 
-import hashlib
 import shutil
 
 import h5py
 import numpy as np
 import pytest
-from file_helpers import both_layouts, in_empty_folder  # noqa: F401
+from file_helpers import assert_identical, both_layouts, in_empty_folder  # noqa: F401
+from golden_files import GOLDEN, unpickled
 from paths import CHECKOUT
 
 import histkit as hk
 
-SHA256 = {
-    "fhist": "8744ab5a9c0f78e4d81eb736f4b9105e7dfe9e0b59e452774987ddfd40eef957",
-    "uhi": "ea0f24f31e8f03aea11929c86a10677328147cdbfa8355544b1c2b277fbea1ef",
-}
-
 
 def golden(layout):
-    return CHECKOUT / "tests" / "golden" / f"format1_{layout}.h5"
+    return GOLDEN / f"format1_{layout}.h5"
 
 
 @pytest.fixture(params=["load", "merge", "add"])
@@ -31,11 +26,6 @@ def hists(request, layout):
     if request.param == "add":
         hk.load("f.h5", "plain").save("f.h5", "plain", overwrite=True)
     return hk.load("f.h5")
-
-
-@both_layouts
-def test_the_files_are_the_originals(layout):
-    assert hashlib.sha256(golden(layout).read_bytes()).hexdigest() == SHA256[layout]
 
 
 @both_layouts
@@ -93,3 +83,21 @@ def test_the_manual_is_enough_to_write_a_reader():
             counts, sumw2 = namespace["read_with_flow"](file[name])
             assert np.array_equal(counts, h.values(flow=True))
             assert np.array_equal(sumw2, h.variances(flow=True))
+
+
+def test_its_pickles_load():
+    stored = unpickled("format1")
+    files = hk.load(golden("fhist"))
+    assert len(stored["hists"]) == 5
+    for name, h in stored["hists"].items():
+        assert_identical(h, files[name])
+    assert [repr(axis) for axis in stored["axes"]] == [
+        "Regular(4, -1.0, 1.0, name='x', label='χ')",
+        "Log(2, 1.0, 100.0)",
+        "Variable([0.0, 1.0, 5.0])",
+        "Category(['a', 'é'], name='s')",
+        "Category([3, -1], growth=False)",
+    ]
+    assert stored["report"] == hk.MergeReport(["a"], {"b": "why"}, ["c"])
+    assert (stored["jagged"].contents, stored["jagged"].offsets) == ([1.5], [0, 1])
+    assert stored["tags"] == [hk.loc(2.5) + 1, hk.rebin(2), hk.overflow]

@@ -1,40 +1,21 @@
 """What histkit 1.1 stored, which every later version must read. Never write it again."""
 
-import hashlib
 import math
-import pickle
-import shutil
 
 import h5py
 import numpy as np
 import pytest
-from file_helpers import in_empty_folder  # noqa: F401
-from paths import CHECKOUT
+from file_helpers import assert_identical, in_empty_folder  # noqa: F401
+from golden_files import GOLDEN, ROUTES, stored_hists, unpickled
 
 import histkit as hk
 
-GOLDEN = CHECKOUT / "tests" / "golden"
-SHA256 = {
-    "format11.pickle": "77481cbe55e634105b5e848d99e1521681715ea88c327060c7f4047a4d7cbb9a",
-    "format11_fhist.h5": "6bd1fbef73298174b61914f479ca162da96226a315735b3151ef2c7b54c656fd",
-    "format11_uhi.h5": "d6024a00444685d18121da9b4a85183ae8854d159564af6408d307574a50072d",
-}
 WEIGHTS = [1e150, 0.1, 5e-324, -3.0]  # in bin 0 of "exact"
 
 
-@pytest.fixture(params=["pickle", "fhist", "uhi", "fhist merged", "uhi merged"])
+@pytest.fixture(params=ROUTES)
 def hists(request):
-    source, *merged = request.param.split()
-    if source == "pickle":
-        return pickle.loads((GOLDEN / "format11.pickle").read_bytes())["hists"]
-    path = GOLDEN / f"format11_{source}.h5"
-    hk.merge_files("f.h5", [path]) if merged else shutil.copyfile(path, "f.h5")
-    return hk.load("f.h5")
-
-
-def test_the_files_are_the_originals():
-    found = {name: hashlib.sha256((GOLDEN / name).read_bytes()).hexdigest() for name in SHA256}
-    assert found == SHA256
+    return stored_hists("format11", request.param)
 
 
 def test_axes_and_attributes(hists):
@@ -86,8 +67,14 @@ def test_blocks(hists, name):
     assert (h.nentries, h.nfills) == (2, 3)
 
 
+def test_pickles_in_pieces():
+    whole, pieced = (unpickled(stem)["hists"] for stem in ("format11", "format11_pieces"))
+    for name in ("blocks", "exact blocks"):
+        assert_identical(pieced[name], whole[name])
+
+
 def test_pickled_axes():
-    stored = pickle.loads((GOLDEN / "format11.pickle").read_bytes())
+    stored = unpickled("format11")
     assert stored["axes"] == [
         hk.Integer(-1, 2, overflow=False),
         hk.Boolean(),
