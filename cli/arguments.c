@@ -1,13 +1,12 @@
 /* Reading the command line. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "cli/cli.h"
 
-/* getopt takes any unique prefix, and a new option would break the scripts that use one. */
+/* getopt takes any unique prefix of an option, but a script that used one would break as soon as
+ * a new option shared it. */
 static void refuse_prefix(char **argv, const char *name) {
     const char *typed = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
     if (strncmp(typed + strspn(typed, "-"), name, strlen(name)) != 0)
@@ -60,7 +59,7 @@ double parse_real(const char *text, const char *what) {
 
 size_t parse_size(const char *text, const char *what) {
     static const char PREFIXES[] = "kmgt";
-    enum { LEAST_BARE = 100000 }; /* less, with no unit, was surely meant as MB or GB */
+    enum { LEAST_BARE = 100000 }; /* a smaller number with no unit must mean MB or GB */
     char *unit;
     double bytes = strtod(text, &unit);
     unit += strspn(unit, " ");

@@ -1,39 +1,32 @@
 /* histkit diff. */
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
-#include <stdarg.h>
-#include <string.h>
 
 #include "cli/cli.h"
 
-enum { RTOL = 256, DIFFERENT = 1, LINE_BYTES = 8192 };
+enum { RTOL = FIRST_LONG_OPTION, EXIT_DIFFERENT = 1 };
 
-/* One of the two files, and how far its sorted names have been gone through. */
+/* One of the two files. */
 typedef struct side {
     const char *path;
     hist_file_t *file;
-    paths patterns; /* those that match in it */
-    const char *const *names;
+    const char *const *names; /* those that are selected, sorted */
     size_t n, next;
 } side;
 
-/* What is compared now, and what has been found of all. */
 typedef struct findings {
-    const char *name;
+    const char *name; /* of the pair that is being compared */
     double rtol;
     bool different, trouble;
 } findings;
 
 __attribute__((format(printf, 2, 3))) static void report(findings *f, const char *format, ...) {
-    char line[LINE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
     print_text(stdout, f->name);
     fputs(": ", stdout);
-    print_text(stdout, line);
+    va_list arguments;
+    va_start(arguments, format);
+    print_formatted(stdout, format, arguments);
+    va_end(arguments);
     putchar('\n');
     f->different = true;
 }
@@ -74,7 +67,7 @@ static void report_categories(findings *f, const hist_t *h, const hist_t *other,
     hist_axis_free(axis);
 }
 
-/* Counts that are unknown, or were stored as 0 for that, are no difference. */
+/* An unknown count differs from nothing. Other programs store it as 0. */
 static void report_entries(findings *f, const hist_t *a, const hist_t *b) {
     uint64_t of_a = 0, of_b = 0;
     hist_get_entries(a, &of_a, NULL);
@@ -88,7 +81,7 @@ static void compare(findings *f, const hist_t *a, const hist_t *b, const side si
     char worst[1024];
     uint64_t n;
     hist_status status = hist_compare(a, b, f->rtol, &n, worst, sizeof worst);
-    /* HIST_ERROR_VALUE means categories so different that together they pass a limit. */
+    /* HIST_ERROR_VALUE here means that the two sets of categories together pass a limit. */
     if (status == HIST_ERROR_MISMATCH || status == HIST_ERROR_VALUE) {
         report(f, "%s", hist_last_error());
         return;
@@ -118,7 +111,7 @@ static void compare_numbers(findings *f, hist_number a, hist_number b) {
         report(f, "%s against %s", digits_of(a).text, digits_of(b).text);
 }
 
-/* Also reads what has no partner, so that damage is never taken for a difference. */
+/* Even a name that only one file has is read, so that damage always counts as trouble. */
 static bool read_next(findings *f, side *s, value *v) {
     name_in_crashes(s->path);
     f->name = s->names[s->next++];
@@ -149,58 +142,36 @@ static void compare_next(findings *f, side sides[2]) {
     fflush(stdout); /* so that a crash on the next pair loses nothing */
 }
 
-static hist_status select_in(side *s, paths patterns) {
-    name_in_crashes(s->path);
-    return hist_file_select(s->file, (const char *const *)patterns.items, patterns.n, &s->names,
-                            &s->n);
+/* A NULL pattern stands for all. One that matches in only one file is a difference, not an error.
+ */
+static void compare_matching(findings *f, side sides[2], const char *pattern) {
+    hist_status status = HIST_OK;
+    for (side *s = sides; s < sides + 2 && (!status || status == HIST_ERROR_NO_NAME); s++) {
+        name_in_crashes(s->path);
+        s->next = 0;
+        status = hist_file_select(s->file, &pattern, pattern != NULL, &s->names, &s->n);
+    }
+    if ((status && status != HIST_ERROR_NO_NAME) || (!sides[0].n && !sides[1].n)) {
+        note("%s", status ? hist_last_error() : "neither file holds a histogram");
+        f->trouble = true;
+        return;
+    }
+    while (sides[0].next < sides[0].n || sides[1].next < sides[1].n)
+        compare_next(f, sides);
 }
 
-/* A pattern that matches in only one file is a difference, and no error. */
-static hist_status select_in_both(side sides[2], paths patterns) {
-    for (size_t i = 0; i < patterns.n; i++) {
-        int misses = 0;
-        for (side *s = sides; s < sides + 2; s++) {
-            hist_status status = select_in(s, (paths){&patterns.items[i], 1});
-            if (status && (status != HIST_ERROR_NO_NAME || ++misses == 2))
-                return status;
-            if (!status)
-                s->patterns.items[s->patterns.n++] = patterns.items[i];
-        }
-    }
-    for (side *s = sides; s < sides + 2; s++)
-        if ((s->patterns.n || !patterns.n) && select_in(s, s->patterns))
-            return hist_last_status();
-    return HIST_OK;
-}
-
-static bool open_sides(side sides[2], paths patterns) {
-    for (side *s = sides; s < sides + 2; s++) {
-        s->patterns.items = needed(calloc(patterns.n + 1, sizeof *patterns.items));
-        s->file = open_to_read(s->path);
-        if (!s->file)
-            return false;
-    }
-    if (!select_in_both(sides, patterns))
-        return true;
-    failure();
-    return false;
-}
-
-static int compare_files(const char *a, const char *b, paths patterns, double rtol) {
-    side sides[2] = {{.path = a}, {.path = b}};
-    findings f = {.rtol = rtol, .trouble = !open_sides(sides, patterns)};
-    if (!f.trouble && !sides[0].n && !sides[1].n) {
-        note("neither file holds a histogram");
-        f.trouble = true;
-    }
-    for (bool opened = !f.trouble;
-         opened && (sides[0].next < sides[0].n || sides[1].next < sides[1].n);)
-        compare_next(&f, sides);
-    for (side *s = sides; s < sides + 2; s++) {
-        hist_file_free(s->file);
-        free(s->patterns.items);
-    }
-    return f.trouble ? EXIT_TROUBLE : f.different ? DIFFERENT : EXIT_SUCCESS;
+/* `patterns` ends with NULL. */
+static int compare_files(const char *a, const char *b, char **patterns, double rtol) {
+    side sides[2] = {{.path = a, .file = open_to_read(a)}, {.path = b}};
+    sides[1].file = sides[0].file ? open_to_read(b) : NULL;
+    findings f = {.rtol = rtol, .trouble = !sides[1].file};
+    if (sides[1].file && !*patterns)
+        compare_matching(&f, sides, NULL);
+    for (; sides[1].file && *patterns; patterns++)
+        compare_matching(&f, sides, *patterns);
+    hist_file_free(sides[0].file);
+    hist_file_free(sides[1].file);
+    return f.trouble ? EXIT_TROUBLE : f.different ? EXIT_DIFFERENT : EXIT_SUCCESS;
 }
 
 static int run_diff(int argc, char **argv) {
@@ -213,14 +184,13 @@ static int run_diff(int argc, char **argv) {
             misuse("--rtol must be finite and at least 0, not %s", optarg);
     }
     expect_arguments(argc, 2, INT_MAX);
-    return compare_files(argv[optind], argv[optind + 1],
-                         (paths){argv + optind + 2, (size_t)(argc - optind - 2)}, rtol);
+    return compare_files(argv[optind], argv[optind + 1], argv + optind + 2, rtol);
 }
 
 const command DIFF = {
-    "diff", "[--rtol R] A B [PATTERN...]", "Compares the histograms and numbers of two files",
+    "diff", "[OPTION...] A B [PATTERN...]", "Compares the histograms and numbers of two files",
     "It names each that only one file has or that differs, with its worst bin and the\n"
-    "chi-square. The exit status is 0 if all agree, 1 if not, and 2 for trouble.\n" ABOUT_PATTERNS
+    "chi-square. The exit status is 0 if all agree, 1 if not, and 2 for any error.\n" ABOUT_PATTERNS
     "\n"
     "      --rtol R  let two numbers differ by R times the larger; the default is 0\n",
     run_diff};

@@ -1,10 +1,8 @@
 /* histkit fill. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "cli/cli.h"
 
-enum { AXIS = N_MERGE_OPTIONS, WEIGHT, TITLE, CLAMP, EXACT, PART, GPU, THREADS };
+enum { AXIS = FIRST_LONG_OPTION, WEIGHT, TITLE, CLAMP, EXACT, PART, GPU, THREADS, FORMAT };
 
 typedef struct request {
     char *axes[HIST_MAX_AXES]; /* COLUMN:BINS, until make_axis cuts each at its colon */
@@ -37,7 +35,7 @@ static hist_axis_t *parse_range(char *range) {
     return hist_axis_regular(nbins, lo, parse_real(range, "the upper limit"));
 }
 
-/* Leaves the column's path in `text`. */
+/* Cuts `text` at its first colon, which leaves the column's path there. */
 static hist_axis_t *make_axis(char *text) {
     size_t colons = count_of(text, ':');
     if (colons != 1 && colons != 3)
@@ -50,7 +48,7 @@ static hist_axis_t *make_axis(char *text) {
     return axis;
 }
 
-/* Each axis takes the last part of its column's path as its name, unless that is taken. */
+/* An axis is named after the last part of its column's path, unless another has that name. */
 static hist_t *make_histogram(request *r) {
     size_t n = r->events.n_coords;
     hist_axis_t *axes[HIST_MAX_AXES];
@@ -117,7 +115,8 @@ static hist_status save(const hist_t *h, const char *path, const char *name, con
     return saved ? HIST_OK : hist_last_status();
 }
 
-/* So that a long fill does not end in a name that is taken. */
+/* Saves a tiny histogram without committing it, so that a name that is taken, or an output that
+ * cannot be written, is found before a long fill. */
 static hist_status try_saving(const char *path, const char *name, const request *r) {
     hist_t *tiny = hist_new((const double[]){0, 1}, 2);
     hist_status status = tiny ? save(tiny, path, name, r, false) : hist_last_status();
@@ -169,11 +168,10 @@ const command FILL = {
     "      --weight COLUMN              the weight of each entry\n"
     "      --title TEXT                 the histogram's title\n"
     "      --clamp                      entries outside an axis go to its first or last bin\n"
-    "      --exact                      exact sums: the same bits for any threads, parts and "
-    "device\n"
+    "      --exact                      exact sums: the same bits however the work is split\n"
     "      --part K/N                   only part K, from 0, of N equal runs of rows\n"
     "      --gpu                        fill on the GPU; an error if there is none\n"
     "      --threads N                  use at most N CPU threads\n"
-    "      --format F                   fhist, uhi or root; by default root for *.root\n"
-    "  -f, --overwrite                  replace a histogram of that name\n",
+    "  -f, --overwrite                  replace NAME if OUT has it\n"
+    "      --format F                   " ABOUT_FORMAT,
     run_fill};

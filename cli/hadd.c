@@ -1,21 +1,21 @@
 /* histkit hadd: the merge, with the arguments and the exit status of ROOT's hadd. */
-#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/merge.h"
 
-enum { LIST_TYPE = N_MERGE_OPTIONS, TUNING, MOST_JOBS = 1024 };
+enum { LIST_TYPE = MEMORY + 1, IGNORED };
 
 static bool is_count(const char *text) {
     return text && *text && !text[strspn(text, "0123456789")];
 }
 
-/* The number of -j or -v, which may be left out. */
+/* The value of -j or -v: attached, as in -j4 or -j=4, or the next argument, or left out. */
 static size_t optional_count(char **argv, size_t otherwise) {
     if (optarg)
-        return parse_count(optarg + (*optarg == '='), "the value of a flag");
-    return is_count(argv[optind]) ? parse_count(argv[optind++], "the value of a flag") : otherwise;
+        return parse_count(optarg + (*optarg == '='), "the value of -j or -v");
+    return is_count(argv[optind]) ? parse_count(argv[optind++], "the value of -j or -v")
+                                  : otherwise;
 }
 
 static size_t parse_jobs(char **argv) {
@@ -23,7 +23,8 @@ static size_t parse_jobs(char **argv) {
     return jobs ? jobs : cores < MOST_JOBS ? cores : MOST_JOBS;
 }
 
-/* What follows -f: k or f for the first input's setting, or 100 * algorithm + level. */
+/* What follows -f: "k" or "f" for the first input's setting, or 100 * algorithm + level. A level
+ * alone means zlib. */
 static int parse_compression(const char *text) {
     const char *number = text + strspn(text, "kf");
     if (!*number)
@@ -35,21 +36,18 @@ static int parse_compression(const char *text) {
 }
 
 /* A name in hadd's list stands for that object or directory, at any depth. */
-static bool is_listed(paths names, const char *name) {
+static bool is_listed(void *context, const char *name) {
+    strings list = ((const merge_request *)context)->chosen;
     char *copy = needed(strdup(name));
     bool listed = false;
-    for (char *rest = copy, *part; !listed && (part = strsep(&rest, "/"));)
-        listed = strcmp(name_from(names, part), part) == 0;
+    for (char *rest = copy, *part; list.n && !listed && (part = strsep(&rest, "/"));)
+        listed = bsearch(&part, list.items, list.n, sizeof part, compare_names);
     free(copy);
     return listed;
 }
 
-static bool is_not_listed(paths names, const char *name) {
-    return !is_listed(names, name);
-}
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+static bool is_not_listed(void *context, const char *name) {
+    return !is_listed(context, name);
 }
 
 static void read_list(merge_request *request, const char *file, const char *type) {
@@ -57,8 +55,8 @@ static void read_list(merge_request *request, const char *file, const char *type
         misuse("-L and -Ltype must be given together");
     if (strcmp(type, "OnlyListed") != 0 && strcmp(type, "SkipListed") != 0)
         misuse("-Ltype must be OnlyListed or SkipListed, not \"%s\"", type);
-    request->wanted = *type == 'O' ? is_listed : is_not_listed;
-    paths *names = &request->names;
+    request->options.wanted = *type == 'O' ? is_listed : is_not_listed;
+    strings *names = &request->chosen;
     add_lines(names, file);
     for (size_t i = 0; i < names->n; i++)
         if (strchr(names->items[i], '/'))
@@ -79,9 +77,9 @@ static int run_hadd(int argc, char **argv) {
     static const struct option OPTIONS[] = {
         MERGE_OPTIONS,
         {"Ltype", required_argument, NULL, LIST_TYPE},
-        {"dbg", no_argument, NULL, TUNING},
-        {"cachesize", required_argument, NULL, TUNING},
-        {"experimental-io-features", required_argument, NULL, TUNING},
+        {"dbg", no_argument, NULL, IGNORED},
+        {"cachesize", required_argument, NULL, IGNORED},
+        {"experimental-io-features", required_argument, NULL, IGNORED},
         {0}};
     merge_request request = {0};
     hist_merge_options *options = &request.options;
@@ -101,32 +99,30 @@ static int run_hadd(int argc, char **argv) {
             list = optarg + (*optarg == '=');
         else if (option == LIST_TYPE)
             list_type = optarg;
-        else if (option != TUNING && option != 'O' && option != 'n' && option != 'd')
+        else if (option != IGNORED && option != 'O' && option != 'n' && option != 'd')
             take_merge_option(&request, option);
     }
     if (list || list_type)
         read_list(&request, list, list_type);
-    if (!request.format && !is_named_as_hdf5(argv[optind]))
-        request.format = HIST_ROOT;
+    request.format = is_named_as_hdf5(argv[optind]) ? 0 : HIST_ROOT;
     int status = merge_arguments(&request, argc, argv);
-    free_paths(request.names);
+    free_strings(request.chosen);
     return status;
 }
 
 const command HADD = {
-    "hadd", "[FLAG...] TARGET SOURCE...", "Merges as ROOT's hadd does, with its arguments",
+    "hadd", "[OPTION...] TARGET SOURCE...", "Merges as ROOT's hadd does, with its arguments",
     "A SOURCE of the form @LIST stands for the paths in that text file, one on each line.\n"
     "TARGET is a ROOT file unless it ends in .h5 or .hdf5, and appears whole or not at all.\n\n"
-    "  -f        replace TARGET if it exists\n"
-    "  -fNNN     the same, with this compression: 0, or 1xx zlib, 2xx LZMA, 4xx LZ4, 5xx ZSTD\n"
-    "  -ff, -fk  the same, with the compression of the first source\n"
-    "  -a        add to what TARGET holds\n"
-    "  -k        leave out, and list, sources that cannot be read\n"
-    "  -T        leave out trees\n"
-    "  -j [N]    work with N processes, or one for each core\n"
-    "  -v 0      say nothing but errors and skipped sources\n"
+    "  -f                     replace TARGET if it exists\n"
+    "  -fNNN                  also compress it: 0, or 1xx zlib, 2xx LZMA, 4xx LZ4, 5xx ZSTD\n"
+    "  -ff, -fk               also compress it as the first source is\n"
+    "  -a                     add to what TARGET holds\n"
+    "  -j [N]                 work with N processes, or one for each core\n"
+    "  -k                     leave out, and list, sources that cannot be read\n"
+    "  -T                     leave out, and list, trees\n"
     "  -L FILE -Ltype OnlyListed|SkipListed\n"
-    "            merge only, or all but, the objects and directories that FILE names\n\n"
-    "-n, -d, -O, -dbg, -cachesize and -experimental-io-features are accepted, and change nothing.\n"
-    "These are as for merge: --only-histograms --allow-repeats --memory --tolerance --format\n",
+    "                         merge only, or all but, the objects and directories in FILE\n"
+    "  -v 0                   print only errors and skipped sources\n" ABOUT_MERGE_OPTIONS "\n"
+    "-n, -d, -O, -dbg, -cachesize and -experimental-io-features are accepted and ignored.\n",
     run_hadd};

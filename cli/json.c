@@ -1,5 +1,4 @@
-/* A histogram's description in JSON. Keys for what only some histograms have are left out of the
- * others. */
+/* The output of ls --json. Keys such as "profile" appear only where they apply. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -88,7 +87,7 @@ static void json_count(const char *key, uint64_t n) {
 static void json_histogram(const hist_t *h) {
     unsigned flags = hist_flags(h);
     uint64_t nentries = 0, nfills = 0;
-    double integral = NAN; /* which it stays for a profile */
+    double integral = NAN; /* a profile has none, and prints null */
     hist_get_entries(h, &nentries, &nfills);
     hist_integral(h, 0, &integral);
     json_string(", \"title\": ", hist_title(h));

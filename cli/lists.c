@@ -1,22 +1,20 @@
 /* Lists in text files, such as @inputs.txt. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cli/cli.h"
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
-static void add(paths *list, const char *path) {
-    /* The room doubles whenever n reaches a power of two. */
+static void add(strings *list, const char *path) {
+    /* The capacity doubles whenever n reaches a power of two. */
     if ((list->n & (list->n - 1)) == 0)
         list->items = needed(reallocarray(list->items, 2 * list->n + 1, sizeof *list->items));
     list->items[list->n++] = needed(strdup(path));
 }
 
-static void add_line(paths *list, char *line) {
-    /* On any line, since lists get concatenated. */
+static void add_line(strings *list, char *line) {
+    /* The mark can start any line, since lists get concatenated. */
     if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         line += strlen(BYTE_ORDER_MARK);
     line += strspn(line, " \t");
@@ -31,15 +29,15 @@ static _Noreturn void refuse(const char *name, const char *cause) {
     exit(EXIT_FAILURE);
 }
 
-void add_lines(paths *list, const char *name) {
+void add_lines(strings *list, const char *name) {
     FILE *stream = fopen(name, "r");
     if (!stream)
         refuse(name, strerror(errno));
-    /* Up to the first NUL, which in text is the end. */
+    /* Text has no NUL, so this reads all of it. */
     char *text = NULL;
     ssize_t length = getdelim(&text, &(size_t){0}, '\0', stream);
     if (length > 0 && text[length - 1] == '\0')
-        refuse(name, "it is binary or UTF-16, but must be UTF-8 text with one on each line");
+        refuse(name, "it is binary or UTF-16, but must be UTF-8 text with one name on each line");
     if (ferror(stream) || !feof(stream))
         refuse(name, strerror(errno));
     for (char *rest = length > 0 ? text : NULL; rest;)
@@ -48,8 +46,8 @@ void add_lines(paths *list, const char *name) {
     fclose(stream);
 }
 
-paths expand_lists(char *const *arguments, int n) {
-    paths list = {0};
+strings expand_lists(char *const *arguments, int n) {
+    strings list = {0};
     for (int i = 0; i < n; i++) {
         size_t before = list.n;
         if (*arguments[i] == '@')
@@ -62,7 +60,7 @@ paths expand_lists(char *const *arguments, int n) {
     return list;
 }
 
-void free_paths(paths list) {
+void free_strings(strings list) {
     for (size_t i = 0; i < list.n; i++)
         free(list.items[i]);
     free(list.items);

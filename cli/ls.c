@@ -1,15 +1,12 @@
 /* histkit ls. */
 #include <inttypes.h>
-#include <limits.h>
 #include <locale.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cli/cli.h"
 
-enum { JSON = 256, WIDEST_NAME_COLUMN = 60 };
+enum { JSON = FIRST_LONG_OPTION, WIDEST_NAME_COLUMN = 60 };
 
-/* Beyond the rounding of any sum of weights. */
+/* A ratio above this is not due to rounding in a sum of weights. */
 #define SURELY_MORE 1.000001
 
 static void print_edges(const hist_axis_t *axis) {
@@ -37,8 +34,8 @@ static void print_axis(const hist_axis_t *axis) {
         printf("%zu %s", n, n == 1 ? "category" : "categories");
 }
 
-/* nentries records fills, so cutting or assigning bins can leave it behind. Where it is unknown, or
- * the bins contradict it, their sum is printed instead. */
+/* nentries counts fills, so it is out of date once bins are cut off or assigned. Where it is
+ * unknown, or the bins contradict it, the sum of the bins is printed instead. */
 static void print_entries(const hist_t *h) {
     uint64_t nentries = 0;
     double sum = 0, sumw2 = 0;
@@ -132,7 +129,7 @@ static int run_ls(int argc, char **argv) {
     return status;
 }
 
-const command LS = {"ls", "[--json] FILE [PATTERN...]", "Lists a file's histograms and numbers",
-                    "It reads every one, so it also checks the file.\n" ABOUT_PATTERNS "\n"
+const command LS = {"ls", "[OPTION...] FILE [PATTERN...]", "Lists a file's histograms and numbers",
+                    "It reads each of them, so it also checks the file.\n" ABOUT_PATTERNS "\n"
                     "      --json  print a JSON array, with all edges, categories and attributes\n",
                     run_ls};

@@ -1,6 +1,4 @@
 /* The histkit command: choosing a subcommand. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "cli/cli.h"
 
@@ -14,7 +12,8 @@ static void print_help(FILE *stream) {
           stream);
     for (const command *const *c = COMMANDS; *c; c++)
         fprintf(stream, "  %-8s %s\n", (*c)->name, (*c)->summary);
-    fputs("\n'histkit COMMAND --help' says more. 'histkit --version' prints the version.\n",
+    fputs("\n'histkit COMMAND --help' says more. 'histkit --version' prints the version.\n"
+          "The exit status is 0 on success, 1 on failure and 2 for a mistake in the arguments.\n",
           stream);
 }
 

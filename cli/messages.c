@@ -1,8 +1,5 @@
-/* What the command says. */
+/* Printing: errors, and text that comes from files. */
 #include <errno.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cli/cli.h"
 
@@ -19,22 +16,22 @@ void print_text(FILE *stream, const char *text) {
             fputc(*text, stream);
             continue;
         }
-        text += (unsigned char)*text == 0xc2;
+        text += (unsigned char)*text == 0xc2; /* U+0080 to U+009F take two bytes */
         fprintf(stream, "\\x%02x", (unsigned char)*text);
     }
 }
 
-static void start_line(const char *format, va_list arguments) {
+void print_formatted(FILE *stream, const char *format, va_list arguments) {
     char line[LINE_BYTES];
     vsnprintf(line, sizeof line, format, arguments);
-    fputs("histkit: ", stderr);
-    print_text(stderr, line);
+    print_text(stream, line);
 }
 
 void note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    start_line(format, arguments);
+    fputs("histkit: ", stderr);
+    print_formatted(stderr, format, arguments);
     va_end(arguments);
     fputc('\n', stderr);
 }
@@ -47,7 +44,8 @@ int failure(void) {
 void misuse(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    start_line(format, arguments);
+    fputs("histkit: ", stderr);
+    print_formatted(stderr, format, arguments);
     va_end(arguments);
     fprintf(stderr, " (see 'histkit %s%s--help')\n", running ? running->name : "",
             running ? " " : "");

@@ -1,6 +1,4 @@
 /* histkit show. */
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,7 +6,7 @@
 
 enum { NARROWEST = 48 /* that hist_draw takes */ };
 
-/* 0, the default, where the output is not a terminal. */
+/* 0, for hist_draw's default, if the output is not a terminal. */
 static size_t terminal_width(void) {
     struct winsize window = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
@@ -29,39 +27,41 @@ static bool draw(const char *name, value v) {
     return true;
 }
 
-/* A NULL pattern stands for all. */
-static int show(hist_file_t *file, const char *pattern) {
+/* A NULL pattern stands for all. As in ls, a histogram that cannot be read does not end the rest.
+ */
+static int show(hist_file_t *file, const char *path, const char *pattern) {
     const char *const *names;
     size_t n;
     if (hist_file_select(file, &pattern, pattern != NULL, &names, &n))
         return failure();
-    if (n == 0) {
-        note("the file holds no histograms");
-        return EXIT_FAILURE;
-    }
+    int status = n ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (n == 0)
+        note("%s: it holds no histograms", path);
     for (size_t i = 0; i < n; i++) {
         value v;
         if (!read_value(file, names[i], &v))
-            return EXIT_FAILURE;
-        bool drawn = draw(names[i], v);
+            status = EXIT_FAILURE;
+        else if (!draw(names[i], v))
+            status = failure();
         hist_free(v.h);
-        if (!drawn)
-            return failure();
     }
-    return EXIT_SUCCESS;
+    return status;
 }
 
 static int run_show(int argc, char **argv) {
     static const struct option OPTIONS[] = {{"help", no_argument, NULL, 'h'}, {0}};
     next_option(argc, argv, ":h", OPTIONS);
     expect_arguments(argc, 1, INT_MAX);
-    hist_file_t *file = open_to_read(argv[optind]);
-    int status = file ? show(file, argv[optind + 1]) : EXIT_FAILURE;
-    for (int i = optind + 2; !status && i < argc; i++)
-        status = show(file, argv[i]);
+    const char *path = argv[optind];
+    hist_file_t *file = open_to_read(path);
+    if (!file)
+        return EXIT_FAILURE;
+    int status = show(file, path, argv[optind + 1]);
+    for (int i = optind + 2; i < argc; i++)
+        status |= show(file, path, argv[i]);
     hist_file_free(file);
     return status;
 }
 
-const command SHOW = {"show", "FILE [PATTERN...]", "Draws histograms in the terminal",
+const command SHOW = {"show", "FILE [PATTERN...]", "Draws a file's histograms in the terminal",
                       ABOUT_PATTERNS, run_show};

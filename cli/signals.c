@@ -1,8 +1,7 @@
-/* Ending at once, and tidily, on a signal. A flag would not do: libhdf5 can loop for ever on a
- * damaged file. No file changes until its rename, so there is nothing to undo but hidden files. */
+/* Ending at once, and tidily, on a signal. Setting a flag would not do, since libhdf5 can loop for
+ * ever on a damaged file. An output changes only by its final rename, so there is nothing to undo
+ * but to remove the hidden files beside it. */
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
@@ -11,7 +10,7 @@ static char crash_message[2048];
 
 static void stop(int signal_number) {
     hist_abandon_files();
-    raise(signal_number); /* the default action is back by now */
+    raise(signal_number); /* SA_RESETHAND has restored the default action */
 }
 
 static void crash(int signal_number) {
@@ -22,6 +21,7 @@ static void crash(int signal_number) {
     _exit(failure_status());
 }
 
+/* `signals` ends with 0. One that is ignored, as under nohup, stays ignored. */
 static void handle(const int *signals, void (*handler)(int)) {
     const struct sigaction action = {.sa_handler = handler,
                                      .sa_flags = SA_RESETHAND | SA_NODEFER | SA_ONSTACK};
@@ -31,14 +31,14 @@ static void handle(const int *signals, void (*handler)(int)) {
 }
 
 void handle_signals(void) {
-    static char stack[64 << 10]; /* for a crash that has used up the ordinary one */
+    static char stack[64 << 10]; /* so that a stack overflow can be handled too */
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-    /* Batch systems warn of the end of a slot with any of the last four. */
+    /* Batch systems use any of the last four to warn that a job's time is up. */
     handle((const int[]){SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGALRM, SIGUSR1,
                          SIGUSR2, 0},
            stop);
     handle((const int[]){SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, 0}, crash);
-    /* A limit on file sizes then gives an error. */
+    /* A write past the limit on a file's size then fails with an error, like any other. */
     signal(SIGXFSZ, SIG_IGN);
 }
 

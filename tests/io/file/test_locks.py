@@ -1,6 +1,8 @@
-"""Writers of one file where flock fails, or binds only one host."""
+"""Writers of one file wait for each other, also where flock fails or binds only one host."""
 
+import fcntl
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -103,3 +105,37 @@ def test_a_recent_lock_from_another_host_is_waited_for():
     with signal_once_waiting(lambda *_: os.remove(TOKEN)):
         random_hist().save("out.h5", "h")
     assert os.listdir() == ["out.h5"]
+
+
+@pytest.mark.parametrize("number", ["37", "95", "524"])
+def test_file_systems_without_locks(number):
+    code = """
+import histkit as hk
+hk.Hist([0, 1]).fill([0.5]).save("a.h5", "h")
+hk.load("a.h5", "h").save("a.h5", "g")
+hk.merge_files("b.h5", ["a.h5"])"""
+    faults = with_faults(FAULT_FLOCK=number)
+    subprocess.run([sys.executable, "-c", code], env=faults, check=True)
+    histkit("merge", "c.h5", "a.h5", "b.h5", env=faults)
+    histkit("fill", "--axis=g/weights:0,9", "c.h5", "c.h5", "f", env=faults)
+    assert {name: h.nentries for name, h in hk.load("c.h5").items()} == {"f": 1, "g": 2, "h": 2}
+    assert sorted(os.listdir()) == ["a.h5", "b.h5", "c.h5"]
+
+
+WRITES = {
+    "save": lambda: random_hist().save("out.h5", "h"),
+    "merge": lambda: hk.merge_files("out.h5", ["in.h5"]),
+}
+
+
+@pytest.mark.parametrize("write", WRITES.values(), ids=WRITES)
+def test_waiting_for_a_lock_ends_at_ctrl_c_and_at_no_other_signal(write):
+    random_hist().save("in.h5", "h")
+    with open(".out.h5.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with signal_once_waiting(signal.default_int_handler), pytest.raises(KeyboardInterrupt):
+            write()
+        assert sorted(os.listdir()) == [".out.h5.lock", "in.h5"]
+        with signal_once_waiting(lambda *_: fcntl.flock(lock, fcntl.LOCK_UN)):
+            write()
+    assert sorted(os.listdir()) == ["in.h5", "out.h5"]

@@ -23,6 +23,7 @@ from file_helpers import (
     in_empty_folder,  # noqa: F401
     random_hist,
     refused,
+    with_faults,
 )
 
 import histkit as hk
@@ -355,3 +356,26 @@ def test_the_command_says_one_line_about_damage(layout):
             whole[: at + 20] + bytes([whole[at + 20] ^ 1]) + whole[at + 21 :]
         )
         assert "bad.h5: " in refused("merge", "out.h5", "bad.h5")
+
+
+def test_a_new_file_that_does_not_open_replaces_nothing():
+    random_hist().save("in.h5", "h")
+    Path("out.h5").write_text("old")
+    error = refused("merge", "-f", "out.h5", "in.h5", env=with_faults(FAULT_SPOIL="1"))
+    assert "out.h5: it is left as it was, because the new file does not open" in error
+    assert Path("out.h5").read_text() == "old"
+    assert sorted(os.listdir()) == ["in.h5", "out.h5"]
+
+
+@pytest.mark.parametrize("size", [100, 5000, 70_000, 1_500_000, 3_000_000])
+def test_a_disk_that_fills_at_any_point(size):
+    hists = {f"h{i}": random_hist(seed=i) for i in range(100)}
+    hk.save("in.h5", {**hists, "large": random_hist(hk.Regular(200_000, 0, 1))})
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    error = refused("merge", "out.h5", "in.h5", preexec_fn=limit)
+    assert "out.h5: " in error
+    assert "cannot write it: File too large" in error
+    assert os.listdir() == ["in.h5"]

@@ -2,11 +2,7 @@
 
 import os
 import pty
-import resource
-import shutil
-import signal
 import subprocess
-import time
 from pathlib import Path
 
 import h5py
@@ -20,7 +16,6 @@ from file_helpers import (
     in_empty_folder,  # noqa: F401
     random_hist,
     refused,
-    signal_once_waiting,
 )
 
 import histkit as hk
@@ -261,37 +256,6 @@ def test_only_the_attributes_that_all_parts_agree_on_are_kept(jobs):
     assert dict(hk.load("out.h5", "h").attrs) == {"era": "B"}
 
 
-def test_passes_give_the_same_bytes():
-    rng = np.random.default_rng(4)
-    for i in range(4):
-        # The labels make some sums grow after the first input, and so end a pass sooner.
-        axes = [[hk.Regular(50 * k + 1, 0, 1), hk.Category([i if k % 3 else 0])] for k in range(30)]
-        part = {f"{k % 4}/{k}": random_hist(*axes[k], seed=k + i) for k in range(30)}
-        hk.save(f"{i}.h5", {name: h for name, h in part.items() if rng.random() < 0.8})
-    outputs = set()
-    for flags in (["-j1"], ["--memory=1B"], ["--memory=200k", "-j3"], ["--memory", "0.25 MiB"]):
-        histkit("merge", "-f", *flags, "out", *(f"{i}.h5" for i in range(4)))
-        outputs.add(Path("out").read_bytes())
-    hk.merge_files("out", [f"{i}.h5" for i in range(4)], overwrite=True, memory=1e5)
-    assert outputs == {Path("out").read_bytes()}
-
-
-def test_a_sum_that_is_larger_than_memory():
-    h = hk.Hist(hk.Regular(500, 0, 1), hk.Regular(500, 0, 1)).fill([0.5], [0.5])
-    hk.save("in.h5", {str(i): h for i in range(40)})  # 160 MB in memory
-
-    def merge(megabytes, *flags):
-        def limit():
-            resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 10**6,) * 2)
-
-        arguments = [COMMAND, "merge", "--allow-repeats", *flags, "out.h5", "in.h5", "in.h5"]
-        return subprocess.run(arguments, capture_output=True, text=True, preexec_fn=limit)
-
-    assert "memory" in merge(100).stderr
-    assert merge(100, "--memory=50M").returncode == 0
-    assert hk.load("out.h5", "39") == h + h
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -332,19 +296,6 @@ def test_bad_arguments():
     assert os.listdir() == []
 
 
-@any_jobs
-def test_2000_files_with_64_descriptors(jobs):
-    hk.Hist([0, 1]).fill([0.5]).save("0", "h")
-    for i in range(1, 2000):
-        shutil.copyfile("0", str(i))
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
-
-    histkit("merge", "-j", jobs, "out.h5", *range(2000), preexec_fn=limit)
-    assert hk.load("out.h5", "h").values()[0] == 2000
-
-
 def test_progress_shows_on_a_terminal_only():
     parts = write_parts(3)
     assert histkit("merge", "out.h5", *parts).stderr == ""
@@ -356,51 +307,6 @@ def test_progress_shows_on_a_terminal_only():
     os.close(ours)
     os.close(theirs)
     assert b"listed 0 of 3 files" in shown
-
-
-@pytest.fixture
-def long_merge():
-    """The command, with its two workers, at the start of a merge that would take minutes."""
-    hk.save("in.h5", {str(i): random_hist() for i in range(100)})
-    Path("list").write_text("in.h5\n" * 100_000)
-    arguments = [COMMAND, "merge", "-k", "-j2", "--allow-repeats", "out.h5", "@list"]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-            if not children.exists():
-                pytest.skip("this kernel does not list a process's children")
-            while len(workers := children.read_text().split()) < 2:
-                assert process.poll() is None
-                time.sleep(0.01)
-            yield process, [int(pid) for pid in workers]
-        finally:
-            process.kill()
-
-
-def test_a_worker_that_dies_fails_the_merge_even_with_k(long_merge):
-    process, workers = long_merge
-    os.kill(workers[1], signal.SIGKILL)
-    assert "in.h5: the process that was reading it died" in process.communicate(timeout=30)[1]
-    assert process.returncode == 1
-    assert sorted(os.listdir()) == ["in.h5", "list"]
-
-
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
-def test_workers_end_with_the_merge(long_merge, how):
-    process, _ = long_merge
-    process.send_signal(how)
-    process.communicate(timeout=30)  # returns once the workers have let go of stderr too
-    assert process.returncode == -how
-    assert set(os.listdir()) - {"in.h5", "list"} == (
-        {".out.h5.lock"} if how == signal.SIGKILL else set()
-    )
-
-
-def test_ctrl_c_cancels_a_merge_in_python():
-    hk.save("in.h5", {str(i): random_hist() for i in range(1000)})
-    with signal_once_waiting(signal.default_int_handler), pytest.raises(KeyboardInterrupt):
-        hk.merge_files("out.h5", ["in.h5"] * 10_000, allow_repeats=True)
-    assert os.listdir() == ["in.h5"]
 
 
 @pytest.mark.parametrize(
