@@ -1,12 +1,10 @@
 /* A histogram's attributes: one block that never changes, so that copies can share it. */
-#include <stdatomic.h>
-
 #include "src/histogram.h"
+#include "src/refcount.h"
 
 enum { LONGEST_NAME = 255 };
 
 typedef struct block {
-    atomic_size_t users;
     size_t n;
     hist_attr attrs[]; /* by rising name; their text follows them */
 } block;
@@ -21,13 +19,13 @@ size_t hk_count_attrs(const hist_attr *attrs) {
 
 const hist_attr *hk_share_attrs(const hist_attr *attrs) {
     if (attrs)
-        block_of(attrs)->users++;
+        hk_retain(block_of(attrs));
     return attrs;
 }
 
 void hist_attrs_free(const hist_attr *attrs) {
-    if (attrs && --block_of(attrs)->users == 0)
-        free(block_of(attrs));
+    if (attrs)
+        hk_release(block_of(attrs));
 }
 
 const hist_attr *hist_copy_attrs(const hist_t *h, size_t *n) {
@@ -61,18 +59,15 @@ static void append(block *b, const hist_attr *attr, char **text) {
 
 /* With room for n attributes, and for their text from *text on. */
 static block *new_block(size_t n, size_t text_size, char **text) {
-    block *b = hk_alloc(1, sizeof *b + n * sizeof *b->attrs + text_size);
-    if (b) {
-        atomic_init(&b->users, 1);
-        *text = (char *)&b->attrs[n];
-    }
+    block *b = hk_alloc_counted(sizeof *b + n * sizeof *b->attrs + text_size);
+    *text = b ? (char *)&b->attrs[n] : NULL;
     return b;
 }
 
 static const hist_attr *unless_empty(block *b) {
     if (b->n)
         return b->attrs;
-    free(b);
+    hk_release(b);
     return NULL;
 }
 

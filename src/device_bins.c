@@ -1,8 +1,8 @@
 /* Bins that are read into device arrays. */
 #include "histkit/gpu.h"
 #include "src/fill/steps.h"
-#include "src/fill/tables.h"
 #include "src/storage/dense.h"
+#include "src/tables.h"
 
 /* The options, with the device of the arrays, either of which may be NULL. */
 static hist_status read_options(hist_fill_options *chosen, const hist_fill_options *options,

@@ -23,6 +23,14 @@ static inline uint64_t hk_mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
+/* NULL counts as "". */
+static inline uint64_t hk_hash_text(const char *text) {
+    uint64_t hash = 0;
+    for (const char *c = text; c && *c; c++)
+        hash = hk_mix(hash, (unsigned char)*c);
+    return hash;
+}
+
 /* The item's number, or -1. */
 static inline ptrdiff_t hk_index_find(const hk_hash_index *index, uint64_t hash,
                                       hk_matcher *matches, const void *owner, const void *wanted) {

@@ -1,10 +1,6 @@
 /* A histogram's life cycle. */
 #include "src/histogram.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "src/fill/tables.h"
 #include "src/storage/exact.h"
 
 hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name) {
@@ -53,8 +49,7 @@ static hist_t *assemble(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     return h;
 }
 
-/* Returns h, unless `status` is a failure: then it frees h. */
-static hist_t *unless(hist_status status, hist_t *h) {
+hist_t *hk_unless_failed(hist_status status, hist_t *h) {
     if (!status)
         return h;
     hist_free(h);
@@ -73,7 +68,8 @@ static const hk_cell_kind *kind_for(unsigned flags) {
 
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags) {
     hist_t *h = assemble(axes, ndim, flags);
-    return h ? unless(give_storage(h, hk_new_storage(kind_for(flags), axes, ndim)), h) : NULL;
+    return h ? hk_unless_failed(give_storage(h, hk_new_storage(kind_for(flags), axes, ndim)), h)
+             : NULL;
 }
 
 static hist_status copy_description(hist_t *h, const hist_t *like) {
@@ -96,7 +92,7 @@ hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim,
     const hk_cell_kind *kind =
         flags & like->flags & HIST_EXACT ? hk_kind_of(like->storage) : kind_for(flags);
     hist_status status = give_storage(h, hk_new_storage(kind, axes, ndim));
-    return unless(status ? status : copy_description(h, like), h);
+    return hk_unless_failed(status ? status : copy_description(h, like), h);
 }
 
 hist_t *hist_new(const double *edges, size_t n_edges) {
@@ -152,7 +148,7 @@ static hist_t *copy_with(const hist_t *h, unsigned flags) {
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     copy_axes(h, axes);
     hist_t *copy = assemble(axes, h->ndim, flags);
-    return copy ? unless(copy_contents(copy, h), copy) : NULL;
+    return copy ? hk_unless_failed(copy_contents(copy, h), copy) : NULL;
 }
 
 hist_t *hk_copy_as(const hist_t *h, bool exact) {
@@ -196,6 +192,7 @@ void hist_free(hist_t *h) {
     pthread_mutex_destroy(&h->lock);
     hk_free_storage(h->storage);
     hist_attrs_free(h->attrs);
+    free(h->pusher);
     free(h->title);
     free(h->root_form);
     forget_merged_names(h);

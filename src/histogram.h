@@ -7,6 +7,14 @@
 #include "histkit/histogram.h"
 #include "src/storage/storage.h"
 
+/* How far a histogram has grown, so that a call that fails can take back the categories, the empty
+ * blocks and the merged names that it added. */
+typedef struct hk_growth {
+    size_t nbins[HIST_MAX_AXES];
+    bool has_merged_name[HIST_MAX_AXES];
+    size_t n_blocks;
+} hk_growth;
+
 struct hist {
     size_t ndim;
     unsigned flags;
@@ -25,6 +33,7 @@ struct hist {
     /* For an axis with no name, the one that it had in a histogram that was added to this one. */
     char *merged_names[HIST_MAX_AXES];
     pthread_mutex_t lock;
+    hk_growth when_locked; /* by hk_lock_to_change */
 
     /* Made by the first fill that needs them, so that loading and merging pay for neither. */
     struct hk_tables *axis_tables;          /* one for each axis */
@@ -49,6 +58,8 @@ static inline bool hk_is_plain_sums(const hist_t *h) {
 
 /* Refuses a profile. `what` names the operation. */
 hist_status hk_check_counts(const hist_t *h, const char *what);
+/* Refuses any other kind. Both pass NULL, which locking refuses. */
+hist_status hk_check_profile(const hist_t *h);
 
 /* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
  * constructor that failed, whose error then stands. */
@@ -58,7 +69,11 @@ hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);
 hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim, unsigned flags);
 /* An empty copy of a locked histogram, title included. */
 hist_t *hk_empty_like(const hist_t *h);
+/* Returns a new histogram h if `status` is HIST_OK. Otherwise frees it and returns NULL. */
+hist_t *hk_unless_failed(hist_status status, hist_t *h);
 
+/* Frees the lookup tables of tables.h. */
+void hk_drop_tables(hist_t *h);
 /* Gives a locked histogram the axes, bins, entry counts and attributes of a new one, which is then
  * only fit to be freed. */
 void hk_take_contents(hist_t *h, hist_t *other);
@@ -67,12 +82,8 @@ void hk_take_contents(hist_t *h, hist_t *other);
 hist_t *hk_copy_as(const hist_t *h, bool exact);
 /* Changes a new histogram, which no other thread knows, from plain to exact, or back. */
 hist_status hk_convert(hist_t *h, bool exact);
-/* If `into` is exact, makes room in its cells to add those of `from`. */
-hist_status hk_widen_for(hist_t *into, const hist_t *from);
-/* Runs an operation that takes cells for hk_cell. An exact histogram is rounded for it, and made
- * exact again. The operation may change only its cells. */
-typedef hist_status hk_plain_operation(hist_t *h, const void *argument);
-hist_status hk_on_rounded(hist_t *h, hk_plain_operation *operation, const void *argument);
+/* Replaces h's storage by a plain or exact copy of `from`, and leaves its flags alone. */
+hist_status hk_convert_cells(hist_t *h, const hk_storage *from, bool exact);
 
 size_t hk_count_attrs(const hist_attr *attrs);
 const hist_attr *hk_share_attrs(const hist_attr *attrs);
@@ -92,6 +103,8 @@ hist_status hk_fetch(const hist_t *h);
 hist_status hk_lock_current(const hist_t *h);
 /* The same, for a caller that will change h. */
 hist_status hk_lock_to_change(hist_t *h);
+/* Ends that, and returns `status`. After a failure it first takes back what h has gained. */
+hist_status hk_unlock_changed(hist_t *h, hist_status status);
 /* hk_lock_current for two histograms, which may be one. */
 hist_status hk_lock_pair(const hist_t *a, const hist_t *b);
 void hk_unlock_pair(const hist_t *a, const hist_t *b);
@@ -110,15 +123,13 @@ static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
 hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name);
 void hk_free_axes(hist_axis_t *const *axes, size_t n);
 
-/* How far a histogram has grown, so that a call that fails can take back the categories and the
- * empty blocks that it added. */
-typedef struct hk_growth {
-    size_t nbins[HIST_MAX_AXES];
-    size_t n_blocks;
-} hk_growth;
 hk_growth hk_growth_of(const hist_t *h);
 void hk_shrink_to(hist_t *h, const hk_growth *growth);
-/* Finds a category's bin, or appends it if the limits allow. It does not ask if the axis grows. */
+/* Finds a category's bin. With `may_add`, an axis that grows gains a category that it lacks. On
+ * failure the caller must shrink h. */
+hist_status hk_find_category(hist_t *h, size_t axis, hk_category category, bool may_add,
+                             uint32_t *bin);
+/* The same for merges, in which every axis gains categories. The category's type must fit. */
 hist_status hk_make_category(hist_t *h, size_t axis, hk_category category, uint32_t *bin);
 
 /* For readers: makes the block that a file lists as number i. Refuses a wrong or repeated key. */

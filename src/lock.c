@@ -1,6 +1,7 @@
 /* A histogram's lock, and the fetch that work on the host needs. */
-#include "src/device.h"
 #include "src/fork_gate.h"
+#include "src/histogram.h"
+#include "src/storage/device.h"
 
 /* Locking and fetching change nothing that a caller can see, so they take const histograms. */
 void hk_lock(const hist_t *h) {
@@ -44,7 +45,15 @@ hist_status hk_lock_current(const hist_t *h) {
 hist_status hk_lock_to_change(hist_t *h) {
     HK_TRY(hk_lock_current(h));
     h->revision++;
+    h->when_locked = hk_growth_of(h);
     return HIST_OK;
+}
+
+hist_status hk_unlock_changed(hist_t *h, hist_status status) {
+    if (status)
+        hk_shrink_to(h, &h->when_locked);
+    hk_unlock(h);
+    return status;
 }
 
 hist_status hk_lock_pair(const hist_t *a, const hist_t *b) {

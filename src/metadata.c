@@ -39,32 +39,6 @@ hist_axis_t *hist_copy_axis(const hist_t *h, size_t axis) {
     return copy;
 }
 
-static hist_status find_category(const hist_t *h, size_t a, hk_category category, size_t *bin) {
-    HK_TRY(hk_check_axis(h, a));
-    HK_TRY(hk_given(bin));
-    hk_lock(h);
-    const hist_axis_t *axis = h->axes[a];
-    bool fits = hk_has_categories(axis) && hk_has_strings(axis) == (category.string != NULL);
-    ptrdiff_t found = fits ? hk_category_find(axis, category) : -1;
-    hist_status status = found >= 0 ? HIST_OK : fits ? HIST_ERROR_NO_NAME : HIST_ERROR_TYPE;
-    if (status)
-        hk_record(status, "%s has no category %s", hk_axis_tag(axis, a).text,
-                  hk_category_tag(category).text);
-    else
-        *bin = (size_t)found;
-    hk_unlock(h);
-    return status;
-}
-
-hist_status hist_find_string(const hist_t *h, size_t axis, const char *category, size_t *bin) {
-    HK_TRY(hk_given(category));
-    return find_category(h, axis, (hk_category){.string = category}, bin);
-}
-
-hist_status hist_find_integer(const hist_t *h, size_t axis, int64_t category, size_t *bin) {
-    return find_category(h, axis, (hk_category){.integer = category}, bin);
-}
-
 /* A name that the user gives overrules those remembered from merges. */
 static void forget_merged_name(hist_t *h, size_t index, const char *name) {
     for (size_t a = 0; a < h->ndim; a++)

@@ -1,23 +1,10 @@
 /* What all axes share: life cycle, names and getters. */
 #include "src/axis/axis.h"
 
-#include <math.h>
-#include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "kernels/lookup/lookup.h"
-
-/* Edges can be a third of a histogram's memory, so copies share them. */
-typedef struct shared_edges {
-    atomic_size_t users;
-    double edges[];
-} shared_edges;
-
-static shared_edges *sharing(double *edges) {
-    return (shared_edges *)((char *)edges - offsetof(shared_edges, edges));
-}
+#include "src/refcount.h"
 
 hist_axis_t *hk_axis_alloc(size_t nbins) {
     if (nbins > HIST_MAX_BINS - 2) {
@@ -26,13 +13,12 @@ hist_axis_t *hk_axis_alloc(size_t nbins) {
         return NULL;
     }
     hist_axis_t *axis = hk_alloc(1, sizeof *axis);
-    shared_edges *shared = axis ? hk_alloc(nbins + 2, sizeof(double)) : NULL;
-    if (!shared) {
+    double *edges = axis ? hk_alloc_counted((nbins + 1) * sizeof *edges) : NULL;
+    if (!edges) {
         free(axis);
         return NULL;
     }
-    atomic_init(&shared->users, 1);
-    *axis = (hist_axis_t){.kind = HIST_AXIS_EDGES, .nbins = nbins, .edges = shared->edges};
+    *axis = (hist_axis_t){.kind = HIST_AXIS_EDGES, .nbins = nbins, .edges = edges};
     return axis;
 }
 
@@ -40,9 +26,8 @@ void hist_axis_free(hist_axis_t *axis) {
     if (!axis)
         return;
     hk_release_categories(axis);
-    hk_share_bin_labels(axis, NULL);
-    if (axis->edges && --sharing(axis->edges)->users == 0)
-        free(sharing(axis->edges));
+    hk_release(axis->edges);
+    hk_release(axis->bin_labels);
     free(axis->name);
     free(axis->label);
     free(axis);
@@ -99,12 +84,11 @@ hist_axis_t *hk_axis_copy(const hist_axis_t *axis) {
     hist_axis_t *copy = hk_alloc(1, sizeof *copy);
     if (!copy)
         return NULL;
-    *copy = (hist_axis_t){axis->kind, axis->flags, axis->nbins, .edges = axis->edges};
-    if (axis->edges)
-        sharing(axis->edges)->users++;
-    else
-        hk_share_categories(copy, axis);
-    hk_share_bin_labels(copy, axis);
+    *copy = *axis;
+    copy->name = copy->label = NULL;
+    hk_retain(axis->edges);
+    hk_retain(axis->bin_labels);
+    hk_retain(axis->sharers);
     return hk_axis_named_like(copy, axis);
 }
 

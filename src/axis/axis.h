@@ -12,16 +12,20 @@ struct hist_axis {
     hist_axis_kind kind;
     unsigned flags;
     size_t nbins;
-    double *edges; /* nbins + 1, which copies of the axis share; NULL for categories */
-    /* One of these holds the categories. Copies share them and their index until one changes. */
+    char *name; /* NULL stands for "" */
+    char *label;
+
+    /* Reference-counted, since edges can be a third of a histogram's memory. */
+    double *edges;           /* nbins + 1; NULL for categories */
+    const char **bin_labels; /* nbins, only beside edges; NULL for none */
+
+    /* One of the two arrays holds the categories. Copies of the axis share the array and the index
+     * until one of them gains a category, since splitting copies an axis thousands of times. */
     char **strings;
     int64_t *integers;
     size_t capacity;
     hk_hash_index index;
-    struct hk_users *users;           /* of those; NULL while there is no room for any */
-    struct hk_bin_labels *bin_labels; /* only beside edges; NULL for none */
-    char *name;                       /* NULL stands for "" */
-    char *label;
+    void *sharers; /* their reference count; NULL while the capacity is 0 */
 };
 
 /* ---- Traits ---- */
@@ -85,11 +89,9 @@ hist_axis_t *hk_axis_named_like(hist_axis_t *axis, const hist_axis_t *like);
 void hk_inherit_traits(hist_axis_t *axis, const hist_axis_t *like);
 /* Likewise it gets the labels of its bins, unless some were joined. */
 hist_status hk_inherit_bin_labels(hist_axis_t *axis, const hist_axis_t *like);
-/* Replaces them by those of `from`, or by none for NULL. */
-void hk_share_bin_labels(hist_axis_t *axis, const hist_axis_t *from);
 /* "" if it has none. */
 static inline const char *hk_bin_label(const hist_axis_t *axis, size_t bin) {
-    return axis->bin_labels ? hist_axis_bin_labels(axis)[bin] : "";
+    return axis->bin_labels ? axis->bin_labels[bin] : "";
 }
 /* For readers: sets the flags of a stored axis, unless they do not fit its bins. */
 hist_status hk_restore_flags(hist_axis_t *axis, unsigned flags);
@@ -112,16 +114,16 @@ typedef struct hk_category {
 hk_category hk_category_at(const hist_axis_t *axis, size_t bin);
 /* True only for copies of one axis, whose bins then need no matching. */
 static inline bool hk_same_categories(const hist_axis_t *a, const hist_axis_t *b) {
-    return a->users == b->users;
+    return a->sharers == b->sharers;
 }
 /* Its bin, or -1. */
 ptrdiff_t hk_category_find(const hist_axis_t *axis, hk_category category);
-/* A category axis like this one, with no categories, name or label. */
-hist_axis_t *hk_no_categories_like(const hist_axis_t *axis);
+/* An unnamed axis with the categories in these n bins, or in the n from `start` on if `bins` is
+ * NULL. It grows if `axis` does. */
+hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start, size_t n);
 /* Refuses a category that is there. It does not ask whether the axis grows. */
 hist_status hk_category_append(hist_axis_t *axis, hk_category category);
-/* For axis.c: makes an axis with no categories one more user of those of `from`; ends that. */
-void hk_share_categories(hist_axis_t *axis, const hist_axis_t *from);
+/* Frees the categories, unless a copy of the axis still shares them. */
 void hk_release_categories(hist_axis_t *axis);
 /* Keeps the first n. No copy may have been kept since the others were appended. */
 void hk_category_truncate(hist_axis_t *axis, size_t n);

@@ -1,24 +1,9 @@
 /* Texts on the bins of an axis with edges, as ROOT's cutflows have them. */
-#include <stdatomic.h>
-
 #include "src/axis/axis.h"
-
-/* One block that never changes, so that copies of the axis share it. */
-struct hk_bin_labels {
-    atomic_size_t users;
-    const char *texts[]; /* the characters follow */
-};
-
-void hk_share_bin_labels(hist_axis_t *axis, const hist_axis_t *from) {
-    if (axis->bin_labels && --axis->bin_labels->users == 0)
-        free(axis->bin_labels);
-    axis->bin_labels = from ? from->bin_labels : NULL;
-    if (axis->bin_labels)
-        axis->bin_labels->users++;
-}
+#include "src/refcount.h"
 
 const char *const *hist_axis_bin_labels(const hist_axis_t *axis) {
-    return axis && axis->bin_labels ? axis->bin_labels->texts : NULL;
+    return axis ? axis->bin_labels : NULL;
 }
 
 hist_status hist_axis_set_bin_labels(hist_axis_t *axis, const char *const *labels, size_t n) {
@@ -32,19 +17,20 @@ hist_status hist_axis_set_bin_labels(hist_axis_t *axis, const char *const *label
     size_t length = 0;
     for (size_t i = 0; i < n; i++)
         length += labels[i] ? strlen(labels[i]) : 0;
-    struct hk_bin_labels *made = NULL;
+    const char **copies = NULL;
     if (length) {
-        made = hk_alloc(1, sizeof *made + n * (sizeof *made->texts + 1) + length);
-        if (!made)
+        /* One allocation: the pointers, and then their characters. */
+        copies = hk_alloc_counted(n * (sizeof *copies + 1) + length);
+        if (!copies)
             return HIST_ERROR_MEMORY;
-        atomic_init(&made->users, 0);
-        char *text = (char *)&made->texts[n];
+        char *text = (char *)&copies[n];
         for (size_t i = 0; i < n; i++) {
-            made->texts[i] = text;
+            copies[i] = text;
             text = stpcpy(text, labels[i] ? labels[i] : "") + 1;
         }
     }
-    hk_share_bin_labels(axis, &(hist_axis_t){.bin_labels = made});
+    hk_release(axis->bin_labels);
+    axis->bin_labels = copies;
     return HIST_OK;
 }
 
@@ -53,5 +39,5 @@ hist_status hk_inherit_bin_labels(hist_axis_t *axis, const hist_axis_t *like) {
     if (!like->bin_labels || hist_axis_find(like, axis->edges[0], &first) ||
         like->edges[(size_t)first + axis->nbins] != axis->edges[axis->nbins])
         return HIST_OK;
-    return hist_axis_set_bin_labels(axis, like->bin_labels->texts + first, axis->nbins);
+    return hist_axis_set_bin_labels(axis, like->bin_labels + first, axis->nbins);
 }

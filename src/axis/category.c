@@ -1,11 +1,9 @@
 /* Category axes. */
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "src/axis/axis.h"
+#include "src/refcount.h"
 
 hk_category hk_category_at(const hist_axis_t *axis, size_t bin) {
     if (axis->kind == HIST_AXIS_STRINGS)
@@ -23,10 +21,7 @@ hk_tag hk_category_tag(hk_category category) {
 }
 
 static uint64_t hash_of(hk_category category) {
-    uint64_t hash = hk_mix(0, (uint64_t)category.integer);
-    for (const char *c = category.string; c && *c; c++)
-        hash = hk_mix(hash, (unsigned char)*c);
-    return hash;
+    return category.string ? hk_hash_text(category.string) : hk_mix(0, (uint64_t)category.integer);
 }
 
 static uint64_t hash_of_bin(const void *axis, size_t bin) {
@@ -49,67 +44,50 @@ static hist_status check_count(size_t n) {
     return HIST_OK;
 }
 
-/* Splitting makes a copy of each other axis for every label, so copies must not cost their size. */
-struct hk_users {
-    atomic_size_t n;
-};
-
-static void point_at_categories(hist_axis_t *axis, const hist_axis_t *from) {
-    axis->strings = from->strings;
-    axis->integers = from->integers;
-    axis->capacity = from->capacity;
-    axis->index = from->index;
-    axis->users = from->users;
-}
-
-void hk_share_categories(hist_axis_t *axis, const hist_axis_t *from) {
-    point_at_categories(axis, from);
-    if (axis->users)
-        axis->users->n++;
-}
-
 void hk_release_categories(hist_axis_t *axis) {
-    if (!axis->users || --axis->users->n > 0)
+    if (!hk_release(axis->sharers))
         return;
     for (size_t i = 0; axis->strings && i < axis->nbins; i++)
         free(axis->strings[i]);
     free(axis->strings);
     free(axis->integers);
     free(axis->index.slots);
-    free(axis->users);
 }
 
-/* An axis with categories of its own, which are those of `axis`. */
-static hist_axis_t *duplicate(const hist_axis_t *axis) {
-    hist_axis_t *copy = hk_no_categories_like(axis);
-    for (size_t i = 0; copy && i < axis->nbins; i++)
-        if (hk_category_append(copy, hk_category_at(axis, i))) {
-            hist_axis_free(copy);
+hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start, size_t n) {
+    hist_axis_t *picked = hk_alloc(1, sizeof *picked);
+    if (picked)
+        *picked = (hist_axis_t){.kind = axis->kind, .flags = axis->flags & HIST_GROW};
+    for (size_t i = 0; picked && i < n; i++)
+        if (hk_category_append(picked, hk_category_at(axis, bins ? bins[i] : start + i))) {
+            hist_axis_free(picked);
             return NULL;
         }
-    return copy;
+    return picked;
 }
 
 static hist_status stop_sharing(hist_axis_t *axis) {
-    hist_axis_t *own = duplicate(axis);
+    hist_axis_t *own = hk_picked(axis, NULL, 0, axis->nbins);
     if (!own)
         return hist_last_status();
     hk_release_categories(axis);
-    point_at_categories(axis, own);
+    axis->strings = own->strings;
+    axis->integers = own->integers;
+    axis->capacity = own->capacity;
+    axis->index = own->index;
+    axis->sharers = own->sharers;
     free(own);
     return HIST_OK;
 }
 
 static hist_status make_room(hist_axis_t *axis) {
     HK_TRY(check_count(axis->nbins + 1));
-    if (axis->users && axis->users->n > 1)
+    if (axis->sharers && *hk_references(axis->sharers) > 1)
         HK_TRY(stop_sharing(axis));
-    if (!axis->users) {
-        axis->users = hk_alloc(1, sizeof *axis->users);
-        if (!axis->users)
-            return HIST_ERROR_MEMORY;
-        atomic_init(&axis->users->n, 1);
-    }
+    if (!axis->sharers)
+        axis->sharers = hk_alloc_counted(0);
+    if (!axis->sharers)
+        return HIST_ERROR_MEMORY;
     if (axis->nbins < axis->capacity)
         return HIST_OK;
     size_t capacity = axis->capacity ? 2 * axis->capacity : 16;
@@ -148,19 +126,12 @@ void hk_category_truncate(hist_axis_t *axis, size_t n) {
     }
 }
 
-hist_axis_t *hk_no_categories_like(const hist_axis_t *axis) {
-    hist_axis_t *empty = hk_alloc(1, sizeof *empty);
-    if (empty)
-        *empty = (hist_axis_t){.kind = axis->kind, .flags = axis->flags & HIST_GROW};
-    return empty;
-}
-
 /* `given` is a temporary axis that points at the caller's categories. */
 static hist_axis_t *with_categories(const hist_axis_t *given, const void *categories) {
     if ((given->nbins && hk_given(categories)) || hk_check_flags(given->flags, HIST_GROW) ||
         check_count(given->nbins))
         return NULL;
-    return duplicate(given);
+    return hk_picked(given, NULL, 0, given->nbins);
 }
 
 hist_axis_t *hist_axis_strings(const char *const *categories, size_t n, unsigned flags) {

@@ -3,8 +3,8 @@
 #include "kernels/span.h"
 #include "src/binned/binned.h"
 #include "src/fill/admit.h"
-#include "src/fill/tables.h"
 #include "src/storage/dense.h"
+#include "src/tables.h"
 
 typedef struct request {
     hist_t *h; /* locked */
@@ -90,7 +90,7 @@ static void bind_numbers(request *r, size_t a, size_t *c, uint32_t stride) {
     const hist_column *column = &r->input.coords[a];
     hk_job_axis *axis = &r->job.axes[hk_is_array(column) ? (*c)++ : r->job.n_axes++];
     if (!hk_is_array(column))
-        axis->column = (hk_column){.data = column->data, .type = (uint16_t)column->type};
+        axis->column = hk_column_of(column);
     axis->tables = &r->h->axis_tables[a];
     axis->stride = stride;
 }

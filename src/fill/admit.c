@@ -25,14 +25,6 @@ static hist_status decode(const hk_source *s, hk_category *category) {
     return HIST_OK;
 }
 
-static hist_status admit(const hk_source *s, hk_category category, uint32_t *bin) {
-    const hist_axis_t *axis = s->h->axes[s->axis];
-    if (!hk_grows(axis) && hk_category_find(axis, category) < 0)
-        return hk_fail(HIST_ERROR_NO_NAME, "%s has no category %s, and does not grow",
-                       tag_of(s).text, hk_category_tag(category).text);
-    return hk_make_category(s->h, s->axis, category, bin);
-}
-
 static int rising(const void *a, const void *b) {
     return (*(const int64_t *)a > *(const int64_t *)b) -
            (*(const int64_t *)a < *(const int64_t *)b);
@@ -98,7 +90,7 @@ static hist_status admit_surveyed(const hk_source *s, const hk_survey *survey, h
     used *list = hk_alloc(survey->count, sizeof *list);
     hist_status status = *bins && list ? list_used(s, survey, list) : HIST_ERROR_MEMORY;
     for (size_t i = 0; !status && i < survey->count; i++)
-        status = admit(s, list[i].category, &(*bins)[list[i].rank]);
+        status = hk_find_category(s->h, s->axis, list[i].category, true, &(*bins)[list[i].rank]);
     if (!status)
         status = merge_repeats(list, ranks, *bins);
     free(list);
@@ -208,5 +200,5 @@ hist_status hk_admit_column(const hk_call *call, const hk_source *s, hk_job *job
 hist_status hk_admit_listed(const hk_source *s, size_t k, uint32_t *bin) {
     hk_category category = hk_category_in(s->column, k);
     HK_TRY(decode(s, &category));
-    return admit(s, category, bin);
+    return hk_find_category(s->h, s->axis, category, true, bin);
 }

@@ -16,15 +16,8 @@ typedef struct encoder {
     } recent[1 << RECENT_BITS];
 } encoder;
 
-static uint64_t hash_of(const char *string) {
-    uint64_t hash = 0;
-    for (const char *c = string; c && *c; c++)
-        hash = hk_mix(hash, (unsigned char)*c);
-    return hash;
-}
-
 static uint64_t hash_of_code(const void *e, size_t code) {
-    return hash_of(((const encoder *)e)->strings[code]);
+    return hk_hash_text(((const encoder *)e)->strings[code]);
 }
 
 static bool has_code(const void *e, size_t code, const void *string) {
@@ -43,7 +36,7 @@ static hist_status make_room(encoder *e) {
 }
 
 static hist_status find_code(encoder *e, const char *string, uint32_t *code) {
-    uint64_t hash = hash_of(string);
+    uint64_t hash = hk_hash_text(string);
     ptrdiff_t found = hk_index_find(&e->index, hash, has_code, e, string);
     if (found < 0) {
         HK_TRY(make_room(e));

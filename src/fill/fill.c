@@ -45,28 +45,6 @@ static hist_status prepare_and_run(hk_fill *fill, hist_t *const *hists, const hi
     return status;
 }
 
-static hist_status fill_one(hk_fill *fill, hist_t *const *hists, const hist_input *inputs) {
-    hk_request only_request = {0};
-    hk_job only_job = {0};
-    hk_target only_target = {0};
-    hk_fill one = {fill->call, 1, .requests = &only_request, .jobs = &only_job,
-                   .targets = &only_target};
-    return prepare_and_run(&one, hists, inputs);
-}
-
-static hist_status fill_several(hk_fill *fill, hist_t *const *hists, const hist_input *inputs) {
-    fill->requests = hk_alloc(fill->n, sizeof *fill->requests);
-    fill->jobs = hk_alloc(fill->n, sizeof *fill->jobs);
-    fill->targets = hk_alloc(fill->n, sizeof *fill->targets);
-    hist_status status = fill->requests && fill->jobs && fill->targets
-                             ? prepare_and_run(fill, hists, inputs)
-                             : HIST_ERROR_MEMORY;
-    free(fill->requests);
-    free(fill->jobs);
-    free(fill->targets);
-    return status;
-}
-
 hist_status hist_fill_many(hist_t *const *hists, const hist_input *inputs, size_t n,
                            const hist_fill_options *options) {
     hk_fill fill = {.n = n};
@@ -78,5 +56,14 @@ hist_status hist_fill_many(hist_t *const *hists, const hist_input *inputs, size_
     for (size_t i = 0; i < n; i++)
         if (!hists[i])
             return hk_in_fill(&fill, i, hk_fail(HIST_ERROR_VALUE, "the histogram is NULL"));
-    return n == 1 ? fill_one(&fill, hists, inputs) : fill_several(&fill, hists, inputs);
+    fill.requests = hk_alloc(n, sizeof *fill.requests);
+    fill.jobs = hk_alloc(n, sizeof *fill.jobs);
+    fill.targets = hk_alloc(n, sizeof *fill.targets);
+    hist_status status = fill.requests && fill.jobs && fill.targets
+                             ? prepare_and_run(&fill, hists, inputs)
+                             : HIST_ERROR_MEMORY;
+    free(fill.requests);
+    free(fill.jobs);
+    free(fill.targets);
+    return status;
 }

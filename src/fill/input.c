@@ -13,9 +13,10 @@ hist_status hk_read_options(hk_call *call, const hist_fill_options *options) {
 
 hk_column hk_column_of(const hist_column *column) {
     ptrdiff_t stride = column->stride ? column->stride : (ptrdiff_t)hk_type_size(column->type);
+    bool single = column->per == HIST_PER_CALL && column->length == 1;
     /* An empty column may have no address, but to kernels NULL means that there is no column. */
     return (hk_column){.data = column->length ? column->data : "",
-                       .stride = stride == HIST_REPEAT ? 0 : stride,
+                       .stride = single || stride == HIST_REPEAT ? 0 : stride,
                        .type = (uint16_t)column->type,
                        .per_event = column->per == HIST_PER_EVENT};
 }
@@ -244,8 +245,6 @@ static hist_status read_mask(reading *r, const hist_column *column, role who, hk
     if (column->type != HIST_BOOL && column->type != HIST_NOT_BOOL && column->length)
         return hk_fail(HIST_ERROR_TYPE, "%s must be Boolean", named(who).text);
     *mask = hk_column_of(column);
-    if (!hk_is_array(column))
-        mask->stride = 0;
     return HIST_OK;
 }
 
@@ -279,8 +278,6 @@ static hist_status read_value(reading *r, const hist_t *h) {
         return HIST_OK;
     HK_TRY(check_numbers(r, column, (role){.noun = "value"}));
     r->job->value = hk_column_of(column);
-    if (!hk_is_array(column))
-        r->job->value.stride = 0;
     return HIST_OK;
 }
 

@@ -140,8 +140,7 @@ hist_status hk_find_reach(const hk_call *call, hist_t *h, const hist_input *inpu
         status = make_blocks(h, input, job, &f, reach);
     for (size_t c = 0; c < job->n_labels; c++)
         free(f.bins[c]);
-    if (f.joint_keys)
-        free(f.joint_keys);
+    free(f.joint_keys);
     return status;
 }
 

@@ -1,8 +1,8 @@
 /* A fill on the CPU. */
 #include "kernels/cpu/weight_range.h"
 #include "src/fill/fill.h"
-#include "src/fill/tables.h"
 #include "src/storage/exact.h"
+#include "src/tables.h"
 
 /* After every job has found its reach, since making a block may move the others. It uses up
  * reach->blocks. */

@@ -1,6 +1,6 @@
 /* A fill on a GPU. */
 #include "src/fill/fill.h"
-#include "src/fill/tables.h"
+#include "src/tables.h"
 
 static hist_status widen_to(const hk_gpu_scope *scope, const hk_job *job, hk_weight *weights,
                             size_t n, hk_weight_range *range) {

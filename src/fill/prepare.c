@@ -17,9 +17,7 @@ static hist_status read_request(hk_request *r, hk_job *job, const hist_input *in
         return HIST_ERROR_MEMORY;
     const hist_t *h = r->target->h;
     HK_TRY(hk_check_whole(h));
-    job->cell_type = hk_is_profile(h) ? HK_PROFILE_CELL
-                     : hk_is_exact(h) ? HK_EXACT_CELL
-                                      : HK_SUMS_CELL;
+    job->cell_type = hk_cell_type_of(h);
     return hk_read_input(h, &r->input, job);
 }
 

@@ -7,9 +7,9 @@
 
 #include <float.h>
 
-#include "src/fill/admit.h"
-#include "src/fill/tables.h"
+#include "src/fill/steps.h"
 #include "src/storage/exact.h"
+#include "src/tables.h"
 
 enum {
     EXACT_PUSHES = 4096, /* that exact cells make room for at a time */
@@ -136,47 +136,31 @@ static hist_status push_regular(hist_t *h, const double *x, double w) {
 
 /* ---- Remembering ---- */
 
-void hk_drop_pusher(hist_t *h) {
-    if (h->pusher)
-        free(h->pusher->memos);
-    free(h->pusher);
-    h->pusher = NULL;
-    h->push = NULL;
-}
-
-static hist_status renew_memos(hk_pusher *p, unsigned bits) {
-    memo *memos = hk_alloc((size_t)1 << bits, sizeof *memos);
-    if (!memos)
-        return HIST_ERROR_MEMORY;
-    free(p->memos);
-    p->memos = memos;
+/* Replaces the memos by 2^bits empty ones, which may move the pusher. */
+static hist_status renew_memos(hist_t *h, unsigned bits) {
+    size_t start = sizeof *h->pusher + h->ndim * sizeof *h->pusher->edges;
+    HK_TRY(hk_resize(&h->pusher, start + (sizeof(memo) << bits), 1));
+    hk_pusher *p = h->pusher;
+    p->memos = memset((char *)p + start, 0, sizeof(memo) << bits);
     p->memo_bits = bits;
     p->n_memos = 0;
     return HIST_OK;
 }
 
 static hist_status renew_pusher(hist_t *h) {
-    hk_drop_pusher(h);
     HK_TRY(hk_make_tables(h));
-    hk_pusher *p = h->pusher = hk_alloc(1, sizeof *p + h->ndim * sizeof *p->edges);
-    if (!p)
-        return HIST_ERROR_MEMORY;
-    p->revision = h->revision;
-    p->least = DBL_MAX;
+    HK_TRY(renew_memos(h, FIRST_MEMO_BITS));
+    hk_pusher *p = h->pusher;
+    *p = (hk_pusher){h->revision, .least = DBL_MAX, .memos = p->memos, .memo_bits = p->memo_bits};
     for (size_t a = 0; a < h->ndim; a++)
         if (hk_has_categories(h->axes[a]))
             p->label_axes[p->n_labels++] = a;
         else
             p->edges[p->n_edges++] =
                 (struct edge_axis){a, hk_stride(h->storage, a), h->axis_tables[a]};
-    if (!p->n_labels)
-        return HIST_OK;
-    p->label_bits = p->n_labels == 1 ? 63 : 64 / (unsigned)p->n_labels;
+    p->label_bits = p->n_labels <= 1 ? 63 : 64 / (unsigned)p->n_labels;
     p->label_limit = ldexp(1, (int)p->label_bits - 1);
-    hist_status status = renew_memos(p, FIRST_MEMO_BITS);
-    if (status)
-        hk_drop_pusher(h);
-    return status;
+    return HIST_OK;
 }
 
 static void find_cells(hist_t *h) {
@@ -208,11 +192,6 @@ __attribute__((noinline)) static hist_status resume(hist_t *h, const double *x, 
 
 /* ---- New labels and weights ---- */
 
-static hist_status admit(hist_t *h, size_t a, const void *label, uint32_t type, uint32_t *bin) {
-    const hist_column column = {label, 1, 0, type, HIST_PER_CALL};
-    return hk_admit_listed(&(hk_source){h, a, &column, NULL}, 0, bin);
-}
-
 static hist_status find_label(hist_t *h, size_t a, double x, uint32_t *bin) {
     const hist_axis_t *axis = h->axes[a];
     bool whole = fabs(x) < 0x1p63 && x == trunc(x);
@@ -220,7 +199,7 @@ static hist_status find_label(hist_t *h, size_t a, double x, uint32_t *bin) {
         return hk_fail(HIST_ERROR_TYPE, "%s has integer categories, but is given %s",
                        hk_axis_tag(axis, a).text, hk_digits(x).text);
     if (!hk_has_strings(axis))
-        return admit(h, a, &(int64_t){(int64_t)x}, HIST_I64, bin);
+        return hk_find_category(h, a, (hk_category){.integer = (int64_t)x}, true, bin);
     if (!whole || x < 0 || x >= (double)axis->nbins)
         return hk_fail(
             HIST_ERROR_VALUE,
@@ -248,12 +227,12 @@ static hist_status make_room(hist_t *h, double w) {
 }
 
 static hist_status prepare(hist_t *h, const double *x, double w, size_t *block) {
-    hk_pusher *p = h->pusher;
+    if (4 * h->pusher->n_memos >= (size_t)1 << h->pusher->memo_bits)
+        HK_TRY(renew_memos(h, h->pusher->memo_bits + 1));
+    const hk_pusher *p = h->pusher;
     hk_key key = {0};
     for (size_t k = 0; k < p->n_labels; k++)
         HK_TRY(find_label(h, p->label_axes[k], x[p->label_axes[k]], &key.bins[k]));
-    if (4 * p->n_memos >= (size_t)1 << p->memo_bits)
-        HK_TRY(renew_memos(p, p->memo_bits + 1));
     HK_TRY(hk_make_block(h->storage, &key, block));
     return hk_is_exact(h) && !has_room(p, w) ? make_room(h, w) : HIST_OK;
 }
@@ -274,10 +253,7 @@ __attribute__((noinline)) static hist_status push_anew(hist_t *h, const double *
         p->n_memos += !known->start;
         *known = (memo){labels, start + 1};
     }
-    add(h, start, x, w,
-        hk_is_profile(h) ? HK_PROFILE_CELL
-        : hk_is_exact(h) ? HK_EXACT_CELL
-                         : HK_SUMS_CELL);
+    add(h, start, x, w, hk_cell_type_of(h));
     return HIST_OK;
 }
 
@@ -295,33 +271,4 @@ hist_status hist_push_atomic(hist_t *h, const double *x, double w) {
         h->pusher->revision = ++h->revision;
     hk_unlock(h);
     return status;
-}
-
-static hist_status add_category(hist_t *h, size_t a, const void *label, uint32_t type,
-                                size_t *bin) {
-    HK_TRY(hk_check_axis(h, a));
-    hk_lock(h);
-    const hist_axis_t *axis = h->axes[a];
-    const hk_growth before = hk_growth_of(h);
-    uint32_t found = 0;
-    hist_status status =
-        hk_has_categories(axis) && hk_has_strings(axis) == (type == HIST_STRING)
-            ? admit(h, a, label, type, &found)
-            : hk_fail(HIST_ERROR_TYPE, "%s holds no %s categories", hk_axis_tag(axis, a).text,
-                      type == HIST_STRING ? "string" : "integer");
-    if (status)
-        hk_shrink_to(h, &before);
-    else if (bin)
-        *bin = found;
-    h->revision += h->axes[a]->nbins > before.nbins[a];
-    hk_unlock(h);
-    return status;
-}
-
-hist_status hist_add_string(hist_t *h, size_t axis, const char *category, size_t *bin) {
-    return add_category(h, axis, (const void *)&category, HIST_STRING, bin);
-}
-
-hist_status hist_add_integer(hist_t *h, size_t axis, int64_t category, size_t *bin) {
-    return add_category(h, axis, &category, HIST_I64, bin);
 }

@@ -54,6 +54,10 @@ void hk_free_reach(hk_reach *reach);
 void hk_bind_axes(const hist_t *h, const hk_tables *device_tables, const hist_input *input,
                   hk_job *job);
 
+static inline hk_cell_type hk_cell_type_of(const hist_t *h) {
+    return hk_is_profile(h) ? HK_PROFILE_CELL : hk_is_exact(h) ? HK_EXACT_CELL : HK_SUMS_CELL;
+}
+
 static inline bool hk_is_array(const hist_column *column) {
     return column->per == HIST_PER_ENTRY || column->per == HIST_PER_EVENT;
 }

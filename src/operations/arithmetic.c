@@ -25,10 +25,12 @@ static hist_status gain_blocks(hist_t *into, const hist_t *from, bool aligned, s
     const hk_storage *s = from->storage;
     for (size_t block = 0; block < hk_count_blocks(s); block++) {
         hk_key key;
-        if (aligned)
-            memcpy(key.bins, hk_block_key(s, block), hk_key_length(s) * sizeof *key.bins);
-        else
-            hk_translate_key(from, block, into, &key);
+        for (size_t k = 0; k < hk_key_length(s); k++) {
+            size_t a = hk_key_axis(s, k), bin = hk_block_key(s, block)[k];
+            key.bins[k] = aligned ? (uint32_t)bin
+                                  : (uint32_t)hk_category_find(into->axes[a],
+                                                               hk_category_at(from->axes[a], bin));
+        }
         HK_TRY(hk_make_block(into->storage, &key, &partners[block]));
     }
     return HIST_OK;
@@ -87,8 +89,7 @@ static hist_status check_has_labels(const hist_t *into, const hk_pairing *by, op
     return HIST_OK;
 }
 
-static hist_status on_same_axes(hist_t *into, const hist_t *from, operation op, double tolerance,
-                                hk_names *names) {
+static hist_status on_same_axes(hist_t *into, const hist_t *from, operation op, double tolerance) {
     bool adds = op == ADD || op == SUBTRACT, aligned;
     hk_pairing pairing = hk_pair_in_order(from);
     HK_TRY((adds ? check_sum : hk_check_same_axes)(into, from, tolerance));
@@ -97,26 +98,24 @@ static hist_status on_same_axes(hist_t *into, const hist_t *from, operation op, 
     /* Either factor may be the table, where a missing label does not mean 0. */
     for (size_t a = 0; op == MULTIPLY && a < into->ndim; a++)
         HK_TRY(hk_check_has_labels(into->axes[a], from, a, "first factor"));
-    HK_TRY(hk_copy_names(into, from, names));
+    HK_TRY(hk_remember_names(into, from));
     HK_TRY(gain_categories(into, from, &aligned));
     if (!adds)
         return (op == DIVIDE ? hk_divide : hk_multiply)(into, &pairing);
     return accumulate(into, from, aligned, op == SUBTRACT);
 }
 
-static hist_status apply(hist_t *into, const hist_t *from, operation op, double tolerance,
-                         hk_names *names) {
+static hist_status apply(hist_t *into, const hist_t *from, operation op, double tolerance) {
     if (op != ADD) {
         HK_TRY(hk_check_counts(into, VERBS[op]));
         HK_TRY(hk_check_counts(from, VERBS[op]));
     }
     /* A sum is a merge, where an axis that a part lacks is a mistake. */
     if (op == ADD || from->ndim >= into->ndim)
-        return on_same_axes(into, from, op, tolerance, names);
+        return on_same_axes(into, from, op, tolerance);
     if (op == SUBTRACT) {
         hist_t *repeated = hk_broadcast(from, into);
-        hist_status status =
-            repeated ? on_same_axes(into, repeated, op, 0, names) : hist_last_status();
+        hist_status status = repeated ? on_same_axes(into, repeated, op, 0) : hist_last_status();
         hist_free(repeated);
         return status;
     }
@@ -129,11 +128,9 @@ static hist_status apply(hist_t *into, const hist_t *from, operation op, double 
 static hist_status all_or_nothing(hist_t *into, const hist_t *from, operation op,
                                   double tolerance) {
     hk_growth before = hk_growth_of(into);
-    hk_names names = {0};
-    hist_status status = apply(into, from, op, tolerance, &names);
+    hist_status status = apply(into, from, op, tolerance);
     if (status)
         hk_shrink_to(into, &before);
-    hk_keep_names(into, &names, !status);
     return status;
 }
 

@@ -15,18 +15,6 @@ static bool is_single(const hist_place *place) {
     return place->single || place->string || place->integer;
 }
 
-static hist_status find_or_add(hist_t *h, size_t a, hk_category category, bool may_add,
-                               uint32_t *bin) {
-    const hist_axis_t *axis = h->axes[a];
-    if (!hk_has_categories(axis) || hk_has_strings(axis) != (category.string != NULL))
-        return hk_fail(HIST_ERROR_TYPE, "%s cannot hold the category %s", hk_axis_tag(axis, a).text,
-                       hk_category_tag(category).text);
-    if (!(may_add && hk_grows(axis)) && hk_category_find(axis, category) < 0)
-        return hk_fail(HIST_ERROR_NO_NAME, "%s has no category %s%s", hk_axis_tag(axis, a).text,
-                       hk_category_tag(category).text, may_add ? ", and does not grow" : "");
-    return hk_make_category(h, a, category, bin);
-}
-
 static hist_status find_target(assignment *job, const hist_place *places) {
     hist_range ranges[HIST_MAX_AXES] = {0};
     size_t n_kept = 0;
@@ -36,7 +24,7 @@ static hist_status find_target(assignment *job, const hist_place *places) {
         if (place->string || place->integer) {
             uint32_t bin;
             hk_category category = {place->string, place->string ? 0 : *place->integer};
-            HK_TRY(find_or_add(job->h, a, category, true, &bin));
+            HK_TRY(hk_find_category(job->h, a, category, true, &bin));
             ranges[a].start = bin;
         }
         if (is_single(place))
@@ -57,7 +45,7 @@ static hist_status match_categories(assignment *job, size_t k) {
     for (size_t i = 0; i < theirs->nbins; i++) {
         uint32_t bin;
         hk_category category = hk_category_at(theirs, i);
-        HK_TRY(find_or_add(job->h, a, category, whole, &bin));
+        HK_TRY(hk_find_category(job->h, a, category, whole, &bin));
         if (!whole && (bin < job->target.first[a] || bin >= *stop))
             return hk_fail(HIST_ERROR_NO_NAME, "the slice of %s has no category %s",
                            hk_axis_tag(ours, a).text, hk_category_tag(category).text);

@@ -1,4 +1,4 @@
-/* From a histogram to the profile of one of its axes, and from a profile to its means. */
+/* From a histogram to the profile of one of its axes, and from a profile to plain histograms. */
 #include "histkit/operations.h"
 #include "kernels/profile.h"
 #include "src/operations/regroup.h"
@@ -18,27 +18,43 @@ static hist_status averaged_axis(const hist_t *h, const size_t *axes, size_t n, 
     return hk_check_bounded(h, *averaged, "a profile's mean");
 }
 
-/* Each bin's entries are taken to lie at its centre. Flow bins have none, so they are left out. */
+/* A bin's entries are taken to lie at its centre. */
+static hk_profile_cell entries_at(hk_cell weights, double center) {
+    return (hk_profile_cell){weights.count, weights.sumw2, center, 0, 0};
+}
+
+/* For a run along the averaged axis. The sum is local, so that it can stay in registers. */
+static void pool_into_one(const hk_run *run, hk_profile_cell *cell) {
+    const hist_axis_t *along = run->h->axes[run->axis];
+    hk_profile_cell sum = *cell;
+    for (size_t i = 0; i < run->n; i++)
+        hk_pool(&sum, entries_at(hk_shown_in(run, i), hk_center(along, i)));
+    *cell = sum;
+}
+
+/* The averaged axis's flow bins have no centre, so they are left out. */
 static hist_status pool_bins(const hist_t *h, const size_t *axes, size_t averaged,
                              hist_t *profile) {
     const hist_axis_t *along = h->axes[averaged];
     hk_box box = hk_box_of(h, HIST_FLOW);
     box.first[averaged] = hk_underflow(along);
     box.stop[averaged] = hk_underflow(along) + along->nbins;
-    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);)
-        for (size_t i = 0; i < run.n; i++) {
-            size_t from[HIST_MAX_AXES], to[HIST_MAX_AXES] = {0};
-            memcpy(from, run.index, sizeof from);
-            from[run.axis] += i;
-            for (size_t k = 0; k < profile->ndim; k++)
-                to[k] = from[axes[k]];
-            void *cell = hk_make_cell(profile->storage, to);
-            if (!cell)
-                return hist_last_status();
-            hk_cell weights = hk_shown_in(&run, i);
-            double center = hk_center(along, from[averaged] - hk_underflow(along));
-            hk_pool(cell, (hk_profile_cell){weights.count, weights.sumw2, center, 0, 0});
+    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
+        size_t index[HIST_MAX_AXES] = {0}, step = 0;
+        for (size_t k = 0; k < profile->ndim; k++) {
+            index[k] = run.index[axes[k]];
+            step = axes[k] == run.axis ? hk_stride(profile->storage, k) : step;
         }
+        hk_profile_cell *cells = hk_make_cell(profile->storage, index);
+        if (!cells)
+            return hist_last_status();
+        double center = hk_center(along, run.index[averaged] - hk_underflow(along));
+        if (run.axis == averaged)
+            pool_into_one(&run, cells);
+        else
+            for (size_t i = 0; i < run.n; i++)
+                hk_pool(&cells[i * step], entries_at(hk_shown_in(&run, i), center));
+    }
     return HIST_OK;
 }
 
@@ -50,10 +66,7 @@ static hist_t *profile_of(const hist_t *h, const size_t *axes, size_t n) {
     for (size_t k = 0; k < n; k++)
         kept[k] = hk_axis_copy(h->axes[axes[k]]);
     hist_t *profile = hk_adopt_like(h, kept, n, (h->flags & HIST_CLAMP) | HIST_PROFILE);
-    if (profile && !pool_bins(h, axes, averaged, profile))
-        return profile;
-    hist_free(profile);
-    return NULL;
+    return profile ? hk_unless_failed(pool_bins(h, axes, averaged, profile), profile) : NULL;
 }
 
 hist_t *hist_profile(const hist_t *h, const size_t *axes, size_t n) {
@@ -71,19 +84,21 @@ static void copy_means(const hk_run *run, hk_cell *cells, const void *context) {
         cells[i] = hk_shown_in(&theirs, i);
 }
 
-static hist_t *means_of(const hist_t *profile) {
-    hist_t *means = hk_copy_as(profile, false);
-    hk_box all = hk_box_of(profile, HIST_FLOW);
-    if (means && !hk_change_cells(means, &all, copy_means, profile))
-        return means;
-    hist_free(means);
-    return NULL;
+hist_t *hist_weights(const hist_t *profile) {
+    if (hk_lock_current(profile))
+        return NULL;
+    hist_t *weights = hk_check_profile(profile) ? NULL : hk_copy_as(profile, false);
+    hk_unlock(profile);
+    return weights;
 }
 
 hist_t *hist_means(const hist_t *profile) {
     if (hk_lock_current(profile))
         return NULL;
-    hist_t *means = hk_check_profile(profile) ? NULL : means_of(profile);
+    hist_t *means = hk_check_profile(profile) ? NULL : hk_copy_as(profile, false);
+    hk_box all = hk_box_of(profile, HIST_FLOW);
+    if (means) /* they are plain, so this cannot fail */
+        hk_change_cells(means, &all, copy_means, profile);
     hk_unlock(profile);
     return means;
 }

@@ -98,14 +98,10 @@ static void write_block(hist_t *h, hk_key key, const double *numbers) {
 hist_status hist_set_blocks(hist_t *h, const size_t *keys, size_t n_blocks, const double *numbers,
                             size_t n) {
     HK_TRY(hk_lock_to_change(h));
-    hk_growth before = hk_growth_of(h);
     hist_status status = check_request(h, keys, n_blocks, numbers, n);
     if (!status && n_blocks)
         status = make_room(h, keys, n_blocks, numbers);
     for (size_t i = 0; !status && i < n_blocks; i++)
         write_block(h, key_number(h->storage, keys, i), numbers + i * numbers_in_block(h));
-    if (status)
-        hk_shrink_to(h, &before);
-    hk_unlock(h);
-    return status;
+    return hk_unlock_changed(h, status);
 }

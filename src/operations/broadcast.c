@@ -38,10 +38,7 @@ hist_t *hk_broadcast(const hist_t *h, const hist_t *like) {
     }
     unsigned flags = (h->flags & ~(unsigned)HIST_CLAMP) | (like->flags & HIST_CLAMP);
     hist_t *result = hk_adopt_like(h, axes, like->ndim, flags);
-    if (result && !repeat(result, &pairing))
-        return result;
-    hist_free(result);
-    return NULL;
+    return result ? hk_unless_failed(repeat(result, &pairing), result) : NULL;
 }
 
 hist_t *hist_broadcast(const hist_t *h, const hist_t *like) {

@@ -83,7 +83,3 @@ hist_status hk_check_distinct(const hist_t *h, const size_t *axes, size_t n) {
     }
     return HIST_OK;
 }
-
-hist_status hk_check_profile(const hist_t *h) {
-    return hk_is_profile(h) ? HIST_OK : hk_fail(HIST_ERROR_TYPE, "the histogram is not a profile");
-}

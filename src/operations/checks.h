@@ -16,7 +16,6 @@ hist_status hk_check_categories(const hist_t *h, size_t axis, const char *what);
 hist_status hk_check_n_categories(const hist_t *h, size_t axis, size_t n, const char *what);
 /* Refuses a list of axes that is empty, or has one that is missing or repeated. */
 hist_status hk_check_distinct(const hist_t *h, const size_t *axes, size_t n);
-hist_status hk_check_profile(const hist_t *h);
 /* Refuses visible counts that are not a distribution: negative, not finite, or all zero. */
 hist_status hk_check_distribution(const hist_t *h, const char *what);
 /* Refuses a total that cannot be divided by. */

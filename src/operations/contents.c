@@ -1,9 +1,12 @@
-/* Copying bins and entry counts out and in. */
-#include <inttypes.h>
-
+/* Copying bins, or a profile's moments, to and from the caller's arrays. */
 #include "histkit/operations.h"
 #include "src/operations/checks.h"
-#include "src/storage/device.h"
+
+/* One of the caller's arrays, and the member of each cell that it holds. Reading skips a NULL. */
+typedef struct array {
+    hk_member member;
+    const double *numbers;
+} array;
 
 size_t hist_size(const hist_t *h, unsigned flags) {
     if (!h || hk_check_flags(flags, HIST_FLOW))
@@ -14,18 +17,42 @@ size_t hist_size(const hist_t *h, unsigned flags) {
     return hk_box_size(h, &box);
 }
 
-hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n,
-                          unsigned flags) {
+static hist_status get_arrays(const hist_t *h, const array *arrays, size_t n_arrays, size_t n,
+                              unsigned flags) {
     HK_TRY(hk_lock_current(h));
     hk_box box = {0};
     hist_status status = hk_whole_box(h, n, flags, &box);
     hk_dense dense = hk_dense_over(h, &box, false);
-    if (!status && counts)
-        hk_read_dense(h, &dense, HK_COUNTS, counts);
-    if (!status && sumw2)
-        hk_read_dense(h, &dense, HK_SUMW2, sumw2);
+    for (size_t i = 0; !status && i < n_arrays; i++)
+        if (arrays[i].numbers)
+            hk_read_dense(h, &dense, arrays[i].member, (double *)arrays[i].numbers);
     hk_unlock(h);
     return status;
+}
+
+hist_status hist_get_bins(const hist_t *h, double *counts, double *sumw2, size_t n,
+                          unsigned flags) {
+    return get_arrays(h, (array[]){{HK_COUNTS, counts}, {HK_SUMW2, sumw2}}, 2, n, flags);
+}
+
+hist_status hist_get_moments(const hist_t *h, double *sumw, double *sumw2, double *means,
+                             double *variances, size_t n, unsigned flags) {
+    const array arrays[] = {{HK_WEIGHTS, sumw},
+                            {HK_SQUARED_WEIGHTS, sumw2},
+                            {HK_COUNTS, means},
+                            {HK_VARIANCE, variances}};
+    HK_TRY(hk_check_profile(h));
+    return get_arrays(h, arrays, 4, n, flags);
+}
+
+/* Writes nothing until there is room for all. */
+static hist_status set_arrays(hist_t *h, const hk_box *box, const array *arrays, size_t n_arrays) {
+    hk_dense dense = hk_dense_over(h, box, false);
+    for (size_t i = 0; i < n_arrays; i++)
+        HK_TRY(hk_make_room_for(h, &dense, arrays[i].member, arrays[i].numbers));
+    for (size_t i = 0; i < n_arrays; i++)
+        hk_write_dense(h, &dense, arrays[i].member, arrays[i].numbers);
+    return HIST_OK;
 }
 
 static bool is_weighted(const hist_t *h, const hk_box *box) {
@@ -47,17 +74,8 @@ static hist_status write_box(hist_t *h, const hk_box *box, const double *counts,
                        "assign a histogram, or in Python use `with h.edit() as bins:`");
     if (!sumw2 && hk_are_counts(counts, hk_box_size(h, box)))
         sumw2 = counts;
-    hk_dense dense = hk_dense_over(h, box, false);
-    hk_growth before = hk_growth_of(h);
-    if (hk_make_room_for(h, &dense, HK_COUNTS, counts) ||
-        (sumw2 && hk_make_room_for(h, &dense, HK_SUMW2, sumw2))) {
-        hk_shrink_to(h, &before);
-        return hist_last_status();
-    }
-    hk_write_dense(h, &dense, HK_COUNTS, counts);
-    if (sumw2)
-        hk_write_dense(h, &dense, HK_SUMW2, sumw2);
-    else /* with strides of 0, one number serves every bin */
+    HK_TRY(set_arrays(h, box, (array[]){{HK_COUNTS, counts}, {HK_SUMW2, sumw2}}, sumw2 ? 2 : 1));
+    if (!sumw2) /* with strides of 0, one number serves every bin */
         hk_write_dense(h, &(hk_dense){.box = *box}, HK_SUMW2, &(double){0});
     return HIST_OK;
 }
@@ -69,10 +87,7 @@ hist_status hist_set_bins(hist_t *h, const double *counts, const double *sumw2, 
     HK_TRY(hk_lock_to_change(h));
     hk_box box;
     hist_status status = hk_whole_box(h, n, flags, &box);
-    if (!status)
-        status = write_box(h, &box, counts, sumw2);
-    hk_unlock(h);
-    return status;
+    return hk_unlock_changed(h, status ? status : write_box(h, &box, counts, sumw2));
 }
 
 static hist_status assign(hist_t *h, const hist_range *ranges, const double *counts,
@@ -90,46 +105,21 @@ hist_status hist_assign(hist_t *h, const hist_range *ranges, const double *count
     if (n)
         HK_TRY(hk_given(counts));
     HK_TRY(hk_lock_to_change(h));
-    hist_status status = assign(h, ranges, counts, sumw2, n);
-    hk_unlock(h);
-    return status;
+    return hk_unlock_changed(h, assign(h, ranges, counts, sumw2, n));
 }
 
-hk_entries hk_entries_of(const hist_t *h) {
-    return (hk_entries){h->nentries_unknown ? HIST_UNKNOWN : h->nentries,
-                        h->nfills_unknown ? HIST_UNKNOWN : h->nfills};
-}
-
-hist_status hist_get_entries(const hist_t *h, uint64_t *nentries, uint64_t *nfills) {
-    HK_TRY(hk_given(h));
-    hk_tally more = {0};
-    hk_lock(h);
-    hist_status status = h->lost ? hk_check_whole(h) : hk_peek_tally(h->storage, &more);
-    hk_entries entries = hk_entries_of(h);
-    hk_unlock(h);
-    HK_TRY(status);
-    if (nentries)
-        *nentries = entries.nentries + (entries.nentries == HIST_UNKNOWN ? 0 : more.nentries);
-    if (nfills)
-        *nfills = entries.nfills + (entries.nfills == HIST_UNKNOWN ? 0 : more.nfills);
-    return HIST_OK;
-}
-
-hist_status hk_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills) {
-    if (nentries > nfills && nentries != HIST_UNKNOWN)
-        return hk_fail(HIST_ERROR_VALUE,
-                       "nentries (%" PRIu64 ") cannot exceed nfills (%" PRIu64 ")", nentries,
-                       nfills);
-    h->nentries_unknown = nentries == HIST_UNKNOWN;
-    h->nfills_unknown = nfills == HIST_UNKNOWN;
-    h->nentries = h->nentries_unknown ? 0 : nentries;
-    h->nfills = h->nfills_unknown ? h->nentries : nfills;
-    return HIST_OK;
-}
-
-hist_status hist_set_entries(hist_t *h, uint64_t nentries, uint64_t nfills) {
+hist_status hist_set_moments(hist_t *h, const double *sumw, const double *sumw2,
+                             const double *means, const double *variances, size_t n,
+                             unsigned flags) {
+    const array arrays[] = {{HK_WEIGHTS, sumw},
+                            {HK_SQUARED_WEIGHTS, sumw2},
+                            {HK_PIVOT, means},
+                            {HK_VARIANCE, variances}};
+    if (n && (hk_given(sumw) || hk_given(sumw2) || hk_given(means) || hk_given(variances)))
+        return HIST_ERROR_VALUE;
+    HK_TRY(hk_check_profile(h));
     HK_TRY(hk_lock_to_change(h));
-    hist_status status = hk_set_entries(h, nentries, nfills);
-    hk_unlock(h);
-    return status;
+    hk_box box;
+    hist_status status = hk_whole_box(h, n, flags, &box);
+    return hk_unlock_changed(h, status ? status : set_arrays(h, &box, arrays, 4));
 }

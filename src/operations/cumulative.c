@@ -2,17 +2,6 @@
 #include "histkit/operations.h"
 #include "src/operations/checks.h"
 
-static void empty_flow_bins(hist_t *h) {
-    const hk_storage *s = h->storage;
-    hk_box box = hk_box_of(h, HIST_FLOW);
-    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);) {
-        const hist_axis_t *along = h->axes[run.axis];
-        size_t over = hk_overflow(along);
-        hk_clear_cells(s, run.cells, hk_run_in_flow(&run) ? run.n : hk_underflow(along));
-        hk_clear_cells(s, hk_cell_after(s, run.cells, run.n - over), over);
-    }
-}
-
 static void accumulate(hist_t *h, size_t axis, bool backward) {
     const hk_storage *s = h->storage;
     size_t nbins = h->axes[axis]->nbins, stride = hk_stride(s, axis);
@@ -34,7 +23,8 @@ hist_t *hist_cumulative(const hist_t *h, size_t axis, unsigned flags) {
         hist_free(result);
         return NULL;
     }
-    empty_flow_bins(result);
+    for (size_t a = 0; a < result->ndim; a++)
+        hk_clear_flow(result, a, true, true);
     accumulate(result, axis, flags & HIST_BACKWARD);
     return result;
 }

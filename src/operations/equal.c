@@ -1,36 +1,40 @@
 /* Comparing two histograms. */
 #include "histkit/operations.h"
 #include "src/operations/match.h"
-#include "src/storage/algebra.h"
+#include "src/operations/pairing.h"
 
 enum { AT_ONCE = 256 };
 
-/* Compares one member in up to AT_ONCE cells of two blocks. `theirs` is NULL for an empty one. */
-static bool members_match(const hist_t *a, const char *ours, const hist_t *b, const char *theirs,
-                          hk_member member, size_t first) {
-    size_t n = hk_cells_per_block(a->storage) - first < AT_ONCE
-                   ? hk_cells_per_block(a->storage) - first
-                   : AT_ONCE;
-    double left[AT_ONCE], right[AT_ONCE];
-    hk_read_cells(a->storage, hk_cell_after(a->storage, ours, first), n, member, left, 1);
-    if (theirs)
-        hk_read_cells(b->storage, hk_cell_after(b->storage, theirs, first), n, member, right, 1);
-    for (size_t i = 0; i < n; i++)
-        if (left[i] != (theirs ? right[i] : 0))
-            return false;
+/* Compares one member in the cells of a run and of its partner, which counts as empty if missing.
+ */
+static bool members_match(const hk_run *run, const hk_partner *partner, hk_member member) {
+    const hk_storage *s = run->h->storage;
+    for (size_t first = 0; first < run->n; first += AT_ONCE) {
+        size_t n = run->n - first < AT_ONCE ? run->n - first : AT_ONCE;
+        double ours[AT_ONCE], theirs[AT_ONCE];
+        hk_read_cells(s, hk_cell_after(s, run->cells, first), n, member, ours, 1);
+        if (partner->cells)
+            hk_read_cells(partner->h->storage, hk_partner_cell(partner, first), n, member, theirs,
+                          1);
+        for (size_t i = 0; i < n; i++)
+            if (ours[i] != (partner->cells ? theirs[i] : 0))
+                return false;
+    }
     return true;
 }
 
-/* Whether each block of `a` equals its partner in `b`, or is empty where there is none. */
+/* Whether each block of `a` equals that of `b`, or is empty where `b` has none. */
 static bool blocks_match(const hist_t *a, const hist_t *b, bool only_unpaired) {
-    const hk_storage *s = a->storage;
-    int last = (int)hk_stored_members(a).first + 1; /* what they show, and their weights */
-    for (size_t block = 0; block < hk_count_blocks(s); block++) {
-        const char *ours = hk_block_cells(s, block), *theirs = hk_partner_of(a, block, b);
-        for (size_t i = 0; !(theirs && only_unpaired) && i < hk_cells_per_block(s); i += AT_ONCE)
-            for (int member = HK_COUNTS; member <= last; member++)
-                if (!members_match(a, ours, b, theirs, (hk_member)member, i))
-                    return false;
+    const hk_pairing pairing = hk_pair_in_order(b);
+    const hk_box all = hk_box_of(a, HIST_FLOW);
+    hk_member last = hk_is_profile(a) ? HK_SQUARED_WEIGHTS : HK_SUMW2;
+    for (hk_run run = hk_runs(a, &all); hk_next_run(&run);) {
+        const hk_partner partner = hk_partner_run(&run, &pairing);
+        if (partner.cells && only_unpaired)
+            continue;
+        for (hk_member member = HK_COUNTS; member <= last; member++)
+            if (!members_match(&run, &partner, member))
+                return false;
     }
     return true;
 }

@@ -5,9 +5,7 @@
 /* Empties the cells with index `from` on the axis into their neighbours, with index `to`. */
 static void fold(hist_t *h, size_t axis, size_t from, size_t to) {
     const hk_storage *s = h->storage;
-    hk_box lower = hk_box_of(h, HIST_FLOW);
-    lower.first[axis] = from < to ? from : to;
-    lower.stop[axis] = lower.first[axis] + 1;
+    hk_box lower = hk_box_at(h, axis, from < to ? from : to);
     for (hk_run run = hk_runs(h, &lower); hk_next_run(&run);) {
         void *pair[] = {run.cells, hk_cell_after(s, run.cells, hk_stride(s, axis))};
         hk_add_cells(s, pair[to > from], 1, pair[from > to], run.n);

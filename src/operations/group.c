@@ -27,10 +27,7 @@ static hist_t *regrouped(const hist_t *h, size_t axis, hist_axis_t *groups, cons
     for (size_t a = 0; a < h->ndim; a++)
         axes[a] = a == axis ? hk_axis_named_like(groups, h->axes[a]) : hk_axis_copy(h->axes[a]);
     hist_t *result = hk_adopt_like(h, axes, h->ndim, h->flags);
-    if (result && !move_blocks(h, axis, bins, result))
-        return result;
-    hist_free(result);
-    return NULL;
+    return result ? hk_unless_failed(move_blocks(h, axis, bins, result), result) : NULL;
 }
 
 static hist_status check_groups(const hist_t *h, size_t axis, const hist_axis_t *groups,

@@ -58,10 +58,8 @@ hist_t *hk_on_labelled_bins(const hist_t *h, const hist_t *like) {
             hk_axis_named_like(hk_axis_copy((meets(h, like, a) ? like : h)->axes[a]), h->axes[a]);
     hist_t *result = hk_adopt_like(h, axes, h->ndim, h->flags);
     size_t *bins[HIST_MAX_AXES] = {0};
-    if (result && move_cells(h, bins, result)) {
-        hist_free(result);
-        result = NULL;
-    }
+    if (result)
+        result = hk_unless_failed(move_cells(h, bins, result), result);
     for (size_t a = 0; a < h->ndim; a++)
         free(bins[a]);
     return result;

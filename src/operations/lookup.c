@@ -3,8 +3,9 @@
 #include "src/operations/lookup.h"
 
 #include "histkit/operations.h"
-#include "src/fill/tables.h"
+#include "src/fill/steps.h"
 #include "src/storage/dense.h"
+#include "src/tables.h"
 
 enum { CHUNK = 256 /* points; their arrays stay in the first-level cache */, CACHE_BITS = 6 };
 
@@ -26,7 +27,7 @@ typedef struct search {
 } search;
 
 static memo *memo_for(memo *cache, uint64_t question) {
-    memo *slot = &cache[question * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS)];
+    memo *slot = &cache[hk_hash(question, CACHE_BITS)];
     slot->known &= slot->question == question;
     slot->question = question;
     return slot;
@@ -35,9 +36,7 @@ static memo *memo_for(memo *cache, uint64_t question) {
 /* ---- Reading columns ---- */
 
 static hk_column from_row(const hist_column *given, size_t row) {
-    hk_column column = {.data = given->data, .type = (uint16_t)given->type};
-    if (given->per == HIST_PER_ENTRY && given->stride != HIST_REPEAT)
-        column.stride = given->stride ? given->stride : (ptrdiff_t)hk_type_size(given->type);
+    hk_column column = hk_column_of(given);
     column.data = hk_element(&column, row);
     return column;
 }

@@ -176,37 +176,9 @@ bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b) {
            !(a->bin_labels && b->bin_labels && first_other_label(a, 0, b) >= 0);
 }
 
-bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key *key) {
-    const hk_storage *s = from->storage;
-    for (size_t k = 0; k < hk_key_length(s); k++) {
-        hk_category category =
-            hk_category_at(from->axes[hk_key_axis(s, k)], hk_block_key(s, block)[k]);
-        ptrdiff_t bin = hk_category_find(to->axes[hk_key_axis(s, k)], category);
-        if (bin < 0)
-            return false;
-        key->bins[k] = (uint32_t)bin;
-    }
-    return true;
-}
-
-void *hk_partner_of(const hist_t *from, size_t block, const hist_t *to) {
-    hk_key key;
-    ptrdiff_t found =
-        hk_translate_key(from, block, to, &key) ? hk_find_block(to->storage, &key) : -1;
-    return found < 0 ? NULL : hk_block_cells(to->storage, (size_t)found);
-}
-
-hist_status hk_copy_names(const hist_t *into, const hist_t *from, hk_names *names) {
+hist_status hk_remember_names(hist_t *into, const hist_t *from) {
     for (size_t a = 0; a < into->ndim; a++)
         if (known_name(from, a) && !known_name(into, a))
-            HK_TRY(hk_set_text(&names->of_axis[a], known_name(from, a)));
+            HK_TRY(hk_set_text(&into->merged_names[a], known_name(from, a)));
     return HIST_OK;
-}
-
-void hk_keep_names(hist_t *into, hk_names *names, bool keep) {
-    for (size_t a = 0; a < into->ndim; a++)
-        if (keep && names->of_axis[a])
-            into->merged_names[a] = names->of_axis[a];
-        else
-            free(names->of_axis[a]);
 }

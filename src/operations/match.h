@@ -27,19 +27,7 @@ hist_status hk_check_same_cells(const hist_t *a, const hist_t *b);
 /* The same edges and flow bins, or the same categories in any order. */
 bool hk_same_bins(const hist_axis_t *a, const hist_axis_t *b);
 
-/* The key in `to` of a block of `from`. False if `to` lacks one of its categories. */
-bool hk_translate_key(const hist_t *from, size_t block, const hist_t *to, hk_key *key);
-/* The cells of the block of `to` with the same categories, or NULL. */
-void *hk_partner_of(const hist_t *from, size_t block, const hist_t *to);
-
-/* The names that `into` is to remember of `from`: see merged_names in histogram.h. They are copied
- * before the bins change, since that can fail. */
-typedef struct hk_names {
-    char *of_axis[HIST_MAX_AXES];
-} hk_names;
-/* Pass the result to hk_keep_names even on failure. */
-hist_status hk_copy_names(const hist_t *into, const hist_t *from, hk_names *names);
-/* Gives them to `into` if `keep`, and otherwise frees them. */
-void hk_keep_names(hist_t *into, hk_names *names, bool keep);
+/* Lets the unnamed axes of `into` remember the names of from's: see merged_names in histogram.h. */
+hist_status hk_remember_names(hist_t *into, const hist_t *from);
 
 #endif

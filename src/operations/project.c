@@ -35,8 +35,5 @@ hist_t *hk_marginal(const hist_t *h, size_t axis, hk_axis_check *check, const ch
         return NULL;
     hist_t *line = check(h, axis, what) ? NULL : hk_project(h, &axis, 1, HIST_NO_FLOW);
     hk_unlock(h);
-    if (!line || !hk_is_exact(line) || !hk_convert(line, false))
-        return line;
-    hist_free(line);
-    return NULL;
+    return line && hk_is_exact(line) ? hk_unless_failed(hk_convert(line, false), line) : line;
 }

@@ -1,15 +1,5 @@
 #include "src/operations/regroup.h"
 
-hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start, size_t n) {
-    hist_axis_t *picked = hk_no_categories_like(axis);
-    for (size_t i = 0; picked && i < n; i++)
-        if (hk_category_append(picked, hk_category_at(axis, bins ? bins[i] : start + i))) {
-            hist_axis_free(picked);
-            return NULL;
-        }
-    return picked;
-}
-
 hist_axis_t *hk_grouped(const hist_axis_t *axis, size_t start, size_t stop, size_t factor) {
     if (stop - start == axis->nbins && factor == 1)
         return hk_axis_copy(axis);
@@ -196,13 +186,11 @@ hist_t *hk_regroup(hk_plan *plan) {
     const hist_t *h = plan->h;
     unsigned flags = cuts_bins_off(plan) ? h->flags & ~(unsigned)HIST_CLAMP : h->flags;
     hist_t *result = hk_adopt_like(h, plan->axes, plan->n_kept, flags);
-    if (!result || move_cells(plan, result)) {
-        hist_free(result);
+    if (!result)
         return NULL;
-    }
     if (leaves_entries_out(plan))
         hk_set_entries(result, HIST_UNKNOWN, HIST_UNKNOWN);
-    return result;
+    return hk_unless_failed(move_cells(plan, result), result);
 }
 
 hist_t *hk_with_axis(const hist_t *h, size_t axis, hist_axis_t *subset) {

@@ -23,8 +23,6 @@ hist_t *hk_with_axis(const hist_t *h, size_t axis, hist_axis_t *subset);
 /* The axis of the bins from `start` up to `stop`, joined by `factor`; a last group that is not full
  * is left out. There must be a full one, and categories cannot be joined. */
 hist_axis_t *hk_grouped(const hist_axis_t *axis, size_t start, size_t stop, size_t factor);
-/* The category axis of these n bins, or of the n from `start` on if `bins` is NULL. */
-hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start, size_t n);
 
 /* hist_project of a locked histogram. */
 hist_t *hk_project(const hist_t *h, const size_t *axes, size_t n, unsigned flags);

@@ -20,22 +20,12 @@ static hist_axis_t *centred_in(const hist_t *h, size_t index, double lo, double 
     return NULL;
 }
 
-static void empty_bin(hist_t *h, size_t axis, size_t index) {
-    hk_box box = hk_box_of(h, HIST_FLOW);
-    box.first[axis] = index;
-    box.stop[axis] = index + 1;
-    for (hk_run run = hk_runs(h, &box); hk_next_run(&run);)
-        hk_clear_cells(h->storage, run.cells, run.n);
-}
-
 hist_t *hist_restrict(const hist_t *h, size_t axis, double lo, double hi) {
     if (hk_lock_current(h))
         return NULL;
     hist_t *result = hk_with_axis(h, axis, centred_in(h, axis, lo, hi));
     hk_unlock(h);
-    if (result && lo > -INFINITY && hk_underflow(result->axes[axis]))
-        empty_bin(result, axis, 0);
-    if (result && hi < INFINITY && hk_overflow(result->axes[axis]))
-        empty_bin(result, axis, hk_axis_extent(result->axes[axis]) - 1);
+    if (result)
+        hk_clear_flow(result, axis, lo > -INFINITY, hi < INFINITY);
     return result;
 }

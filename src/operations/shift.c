@@ -20,10 +20,5 @@ hist_status hist_shift(hist_t *h, double number) {
                        hk_digits(number).text);
     HK_TRY(hk_check_counts(h, "adding a number"));
     HK_TRY(hk_lock_to_change(h));
-    hk_growth before = hk_growth_of(h);
-    hist_status status = number == 0 ? HIST_OK : shift(h, number);
-    if (status)
-        hk_shrink_to(h, &before);
-    hk_unlock(h);
-    return status;
+    return hk_unlock_changed(h, number == 0 ? HIST_OK : shift(h, number));
 }

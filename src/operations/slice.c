@@ -50,15 +50,11 @@ hist_t *hist_slice(const hist_t *h, const hist_range *ranges, const size_t *fact
 }
 
 static hist_status check_selection(const hist_t *h, size_t axis, const size_t *bins, size_t n) {
-    HK_TRY(hk_check_axis(h, axis));
-    hk_tag tag = hk_axis_tag(h->axes[axis], axis);
-    if (!hk_has_categories(h->axes[axis]))
-        return hk_fail(HIST_ERROR_TYPE, "only categories can be selected, but %s has edges",
-                       tag.text);
+    HK_TRY(hk_check_categories(h, axis, "selecting"));
     for (size_t i = 0; i < n; i++)
         if (bins[i] >= h->axes[axis]->nbins)
-            return hk_fail(HIST_ERROR_VALUE, "there is no bin %zu: %s has %zu", bins[i], tag.text,
-                           h->axes[axis]->nbins);
+            return hk_fail(HIST_ERROR_VALUE, "there is no bin %zu: %s has %zu", bins[i],
+                           hk_axis_tag(h->axes[axis], axis).text, h->axes[axis]->nbins);
     return HIST_OK;
 }
 

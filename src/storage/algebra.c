@@ -68,6 +68,19 @@ void hk_combine_cells(const hist_t *into, void *to, size_t step, const hist_t *f
     }
 }
 
+/* A copy or a slice inherits its parent's bound on the sums, however little it holds. Adding such
+ * a part back would double the bound each time, so where it would rise, the part is measured. */
+hist_status hk_widen_for(hist_t *into, const hist_t *from) {
+    if (!hk_is_exact(into))
+        return HIST_OK;
+    const long double *ours = hk_kind_of(into->storage)->range.bound;
+    hk_exact_range range = hk_kind_of(from->storage)->range;
+    if (ilogbl(ours[0] + range.bound[0]) > ilogbl(ours[0]) ||
+        ilogbl(ours[1] + range.bound[1]) > ilogbl(ours[1]))
+        range = hk_range_in_use(from->storage);
+    return hk_widen(into->storage, &range);
+}
+
 hist_status hk_widen_for_repeats(hist_t *h, size_t n) {
     hk_exact_range more = hk_kind_of(h->storage)->range;
     for (int sum = 0; sum < 2; sum++)
@@ -84,20 +97,30 @@ hist_status hk_widen_for_numbers(hist_t *h, const double *numbers, size_t n) {
     return hk_widen(h->storage, &range);
 }
 
-typedef struct changing {
-    const hk_box *box;
-    hk_cell_change *change;
-    const void *argument;
-} changing;
-
-static hist_status change_plain(hist_t *h, const void *context) {
-    const changing *c = context;
-    for (hk_run run = hk_runs(h, c->box); hk_next_run(&run);)
-        c->change(&run, run.cells, c->argument);
-    return HIST_OK;
+void hk_clear_flow(hist_t *h, size_t axis, bool underflow, bool overflow) {
+    const bool wanted[] = {underflow && hk_underflow(h->axes[axis]),
+                           overflow && hk_overflow(h->axes[axis])};
+    for (int end = 0; end < 2; end++) {
+        hk_box box = hk_box_at(h, axis, end ? hk_axis_extent(h->axes[axis]) - 1 : 0);
+        for (hk_run run = hk_runs(h, &box); wanted[end] && hk_next_run(&run);)
+            hk_clear_cells(h->storage, run.cells, run.n);
+    }
 }
 
 hist_status hk_change_cells(hist_t *h, const hk_box *box, hk_cell_change *change,
                             const void *argument) {
-    return hk_on_rounded(h, change_plain, &(changing){box, change, argument});
+    if (!hk_is_exact(h)) {
+        for (hk_run run = hk_runs(h, box); hk_next_run(&run);)
+            change(&run, run.cells, argument);
+        return HIST_OK;
+    }
+    /* A plain histogram on the same axes stands in, since other threads read h's flags without the
+     * lock. */
+    hist_t rounded = {.ndim = h->ndim, .flags = h->flags & ~(unsigned)HIST_EXACT};
+    memcpy(rounded.axes, h->axes, sizeof rounded.axes);
+    HK_TRY(hk_convert_cells(&rounded, h->storage, false));
+    hk_change_cells(&rounded, box, change, argument);
+    hist_status status = hk_convert_cells(h, rounded.storage, true);
+    hk_free_storage(rounded.storage);
+    return status;
 }

@@ -30,10 +30,15 @@ bool hk_differ_unrounded(const hist_t *a, const void *in_a, const hist_t *b, con
  * `subtract`, which a profile cannot, the counts are subtracted. */
 void hk_combine_cells(const hist_t *into, void *to, size_t step, const hist_t *from,
                       const void *cells, size_t n, bool subtract);
+/* These widen exact cells, and do nothing to others. This one makes room to add those of `from`. */
+hist_status hk_widen_for(hist_t *into, const hist_t *from);
 /* Makes room to add each cell to n others. */
 hist_status hk_widen_for_repeats(hist_t *h, size_t n);
 /* Makes room to write n cells, given as their stored members side by side. */
 hist_status hk_widen_for_numbers(hist_t *h, const double *numbers, size_t n);
+
+/* Empties an axis's flow bins at either end, where it has them. */
+void hk_clear_flow(hist_t *h, size_t axis, bool underflow, bool overflow);
 
 /* ---- Arithmetic on counts ---- */
 

@@ -1,5 +1,6 @@
 /* A storage's shape, and the way to its cells. */
 #include "src/storage/fields.h"
+#include "src/storage/storage.h"
 
 const hk_cell_kind *hk_kind_of(const hk_storage *s) {
     return &s->kind;

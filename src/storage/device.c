@@ -1,6 +1,7 @@
 /* Gives the blocks that a GPU fill reaches their slots, and exact cells their digits. */
+#include "src/storage/device.h"
+
 #include <float.h>
-#include <sys/param.h>
 
 #include "src/storage/fields.h"
 
@@ -64,12 +65,6 @@ void hk_plan_digits(hk_device_cells *d, const hk_weight_range *weights) {
 static bool is_too_wide(const hk_device_cells *d) {
     return d->digits.n[0] && !hk_has_few_cells(d) &&
            d->digits.n[0] == covering((hk_exact_layout){0}, ANY_WEIGHTS).n[0];
-}
-
-size_t hk_device_cell_bytes(const hk_device_cells *d, hk_exact_layout digits) {
-    const hk_cell_kind *kind = &d->owner->kind;
-    return kind->methods == HK_EXACT.methods ? hk_exact_words(digits) * sizeof(int64_t)
-                                             : kind->bytes;
 }
 
 /* ---- Planning ---- */
@@ -153,10 +148,6 @@ hist_status hk_plan_slots(hk_device_cells *d, const uint32_t *blocks, size_t n, 
 
 /* ---- Memory ---- */
 
-static size_t bytes_for(const hk_device_cells *d, size_t slots, hk_exact_layout digits) {
-    return HK_CELLS_AT + slots * d->slot_cells * hk_device_cell_bytes(d, digits);
-}
-
 static bool needs_digits(const hk_device_cells *d) {
     return memcmp(&d->digits, &d->planned_digits, sizeof d->digits) != 0;
 }
@@ -198,12 +189,12 @@ static hist_status grow(hk_device_cells *d, const hk_gpu_scope *scope) {
                           ? d->capacity
                           : MAX(d->n_planned, d->capacity + d->capacity / 2);
     void *memory;
-    if (hk_gpu_alloc(&memory, bytes_for(d, capacity, d->planned_digits))) {
+    if (hk_gpu_alloc(&memory, hk_device_bytes(d, capacity, d->planned_digits))) {
         capacity = d->n_planned;
         hk_gpu_release_scratch(scope);
-        HK_TRY(hk_from_gpu(hk_gpu_alloc(&memory, bytes_for(d, capacity, d->planned_digits))));
+        HK_TRY(hk_from_gpu(hk_gpu_alloc(&memory, hk_device_bytes(d, capacity, d->planned_digits))));
     }
-    size_t bytes = bytes_for(d, capacity, d->planned_digits);
+    size_t bytes = hk_device_bytes(d, capacity, d->planned_digits);
     hist_status status = d->filled ? move_slots(d, scope, memory, bytes) : HIST_OK;
     hk_gpu_free(status ? memory : d->memory);
     HK_TRY(status);
@@ -225,7 +216,7 @@ hist_status hk_reserve_slots(hk_device_cells *d, const hk_gpu_scope *scope, hk_c
 
 void hk_bind_slots(const hk_device_cells *d, size_t first, hk_job *job) {
     job->tally = (hk_tally *)d->memory;
-    job->cells = (hk_cell *)(d->memory + bytes_for(d, first, d->digits));
+    job->cells = (hk_cell *)(d->memory + hk_device_bytes(d, first, d->digits));
     job->exact = d->digits;
 }
 
@@ -235,26 +226,6 @@ hist_status hk_end_plan(hk_device_cells *d, const hk_gpu_scope *scope) {
     d->filled = true;
     d->mark.pending = false; /* the fill came after it */
     return scope ? hk_from_gpu(hk_gpu_set_mark(scope, &d->mark)) : HIST_OK;
-}
-
-void hk_forget_device_cells(hk_device_cells *d) {
-    /* After a fault, the planned slots may have been written too. */
-    size_t used = bytes_for(d, MIN(d->n_planned, d->capacity), d->digits);
-    d->stale_bytes = MAX(d->stale_bytes, used);
-    d->n_slots = 0;
-    d->filled = false;
-}
-
-void hk_free_devices(hk_storage *s) {
-    while (s->devices) {
-        hk_device_cells *d = s->devices;
-        s->devices = d->next;
-        hk_gpu_free_mark(&d->mark);
-        hk_gpu_free(d->memory);
-        free(d->blocks);
-        free(d->slots);
-        free(d);
-    }
 }
 
 int hk_latest_device(const hk_storage *s) {

@@ -1,6 +1,5 @@
 /* Copies the cells that one GPU holds to dense arrays there, without the host. */
-#include <sys/param.h>
-
+#include "src/storage/device.h"
 #include "src/storage/fields.h"
 
 bool hk_is_only_on(const hk_storage *s, const hk_gpu_scope *scope) {

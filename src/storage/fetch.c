@@ -1,6 +1,5 @@
 /* Adds the cells that GPUs hold to those on the host. */
-#include <sys/param.h>
-
+#include "src/storage/device.h"
 #include "src/storage/exact.h"
 #include "src/storage/fields.h"
 

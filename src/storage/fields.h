@@ -2,7 +2,14 @@
 #ifndef HK_STORAGE_FIELDS_H
 #define HK_STORAGE_FIELDS_H
 
-#include "src/storage/device.h"
+#include <sys/param.h>
+
+#include "kernels/cuda/gpu.h"
+#include "src/hash_index.h"
+#include "src/storage/cell_kind.h"
+
+typedef struct hk_storage hk_storage;
+typedef struct hk_device_cells hk_device_cells;
 
 struct hk_device_cells {
     hk_device_cells *next;
@@ -47,10 +54,26 @@ static inline char *hk_host_block(const hk_storage *s, size_t block) {
     return s->cells + block * s->block_cells * s->kind.bytes;
 }
 
-size_t hk_device_cell_bytes(const hk_device_cells *d, hk_exact_layout digits);
-/* Empties them, without touching the device. */
-void hk_forget_device_cells(hk_device_cells *d);
-void hk_free_devices(hk_storage *s);
+static inline size_t hk_device_cell_bytes(const hk_device_cells *d, hk_exact_layout digits) {
+    const hk_cell_kind *kind = &d->owner->kind;
+    return kind->methods == HK_EXACT.methods ? hk_exact_words(digits) * sizeof(int64_t)
+                                             : kind->bytes;
+}
+
+/* The memory for the entry counts and that many slots. */
+static inline size_t hk_device_bytes(const hk_device_cells *d, size_t slots,
+                                     hk_exact_layout digits) {
+    return HK_CELLS_AT + slots * d->slot_cells * hk_device_cell_bytes(d, digits);
+}
+
+/* Empties the cells without touching the device: the next fill clears their memory. */
+static inline void hk_forget_device_cells(hk_device_cells *d) {
+    /* After a fault, the planned slots may have been written too. */
+    size_t used = hk_device_bytes(d, MIN(d->n_planned, d->capacity), d->digits);
+    d->stale_bytes = MAX(d->stale_bytes, used);
+    d->n_slots = 0;
+    d->filled = false;
+}
 
 /* The same blocks, with cells of another kind that the caller is to write. */
 hk_storage *hk_copy_blocks(const hk_storage *from, const hk_cell_kind *kind);

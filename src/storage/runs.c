@@ -1,7 +1,5 @@
 #include "src/storage/runs.h"
 
-#include "histkit/operations.h"
-
 hk_box hk_box_of(const hist_t *h, unsigned flags) {
     hk_box box = {0};
     for (size_t a = 0; a < h->ndim; a++) {
@@ -9,6 +7,13 @@ hk_box hk_box_of(const hist_t *h, unsigned flags) {
         box.first[a] = flags & HIST_FLOW ? 0 : hk_underflow(axis);
         box.stop[a] = flags & HIST_FLOW ? hk_axis_extent(axis) : box.first[a] + axis->nbins;
     }
+    return box;
+}
+
+hk_box hk_box_at(const hist_t *h, size_t axis, size_t index) {
+    hk_box box = hk_box_of(h, HIST_FLOW);
+    box.first[axis] = index;
+    box.stop[axis] = index + 1;
     return box;
 }
 

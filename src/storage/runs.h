@@ -19,6 +19,8 @@ typedef struct hk_box {
 
 /* The visible cells, or all with HIST_FLOW. */
 hk_box hk_box_of(const hist_t *h, unsigned flags);
+/* All cells with this index on one axis. */
+hk_box hk_box_at(const hist_t *h, size_t axis, size_t index);
 /* The cells in one range of bins for each axis, or the visible ones for NULL. */
 hist_status hk_box_in(const hist_t *h, const hist_range *ranges, hk_box *box);
 size_t hk_box_size(const hist_t *h, const hk_box *box);

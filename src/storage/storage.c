@@ -109,19 +109,10 @@ hk_storage *hk_copy_blocks(const hk_storage *from, const hk_cell_kind *kind) {
     return s ? unless(copy_blocks(s, from, kind), s) : NULL;
 }
 
-/* For millions of bins, plain vector moves take a quarter less time than one call of memcpy. */
-static void copy_cells(char *to, const char *from, size_t bytes) {
-    enum { LINE = 64 };
-    size_t at = 0;
-    for (; at + LINE <= bytes; at += LINE)
-        memcpy(to + at, from + at, LINE);
-    memcpy(to + at, from + at, bytes - at);
-}
-
 hk_storage *hk_copy_storage(const hk_storage *from) {
     hk_storage *s = hk_copy_blocks(from, &from->kind);
     if (s && s->n_blocks)
-        copy_cells(s->cells, from->cells, s->n_blocks * hk_block_bytes(s));
+        memcpy(s->cells, from->cells, s->n_blocks * hk_block_bytes(s));
     return s;
 }
 
@@ -136,10 +127,22 @@ static void free_blocks(hk_storage *s) {
     s->n_blocks = s->capacity = 0;
 }
 
+static void free_devices(hk_storage *s) {
+    while (s->devices) {
+        hk_device_cells *d = s->devices;
+        s->devices = d->next;
+        hk_gpu_free_mark(&d->mark);
+        hk_gpu_free(d->memory);
+        free(d->blocks);
+        free(d->slots);
+        free(d);
+    }
+}
+
 void hk_free_storage(hk_storage *s) {
     if (!s)
         return;
-    hk_free_devices(s);
+    free_devices(s);
     free_blocks(s);
     free(s);
 }

@@ -1,6 +1,6 @@
 /* The copies of a histogram's lookup tables on GPUs. */
-#include "src/fill/tables.h"
 #include "src/storage/device.h"
+#include "src/tables.h"
 
 typedef struct hk_device_tables {
     struct hk_device_tables *next;

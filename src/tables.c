@@ -1,4 +1,4 @@
-#include "src/fill/tables.h"
+#include "src/tables.h"
 
 #include <stdlib.h>
 
@@ -28,5 +28,4 @@ void hk_drop_tables(hist_t *h) {
         hk_free_tables(&h->axis_tables[a]);
     free(h->axis_tables);
     h->axis_tables = NULL;
-    hk_drop_pusher(h);
 }

@@ -1,6 +1,6 @@
 /* A histogram's lookup tables. These take a locked histogram. */
-#ifndef HK_FILL_TABLES_H
-#define HK_FILL_TABLES_H
+#ifndef HK_HISTOGRAM_TABLES_H
+#define HK_HISTOGRAM_TABLES_H
 
 #include "kernels/cuda/gpu.h"
 #include "src/histogram.h"
@@ -12,8 +12,5 @@ hist_status hk_make_tables(hist_t *h);
 hist_status hk_tables_on(hist_t *h, const hk_gpu_scope *scope, hk_copies *uploads,
                          const hk_tables **tables);
 void hk_drop_device_tables(hist_t *h);
-void hk_drop_tables(hist_t *h);
-/* What pushes remember, which points into the tables and so goes with them. */
-void hk_drop_pusher(hist_t *h);
 
 #endif
