@@ -171,6 +171,9 @@ void hk_take_contents(hist_t *h, hist_t *other) {
         hist_axis_free(h->axes[a]);
         h->axes[a] = other->axes[a];
         other->axes[a] = NULL;
+        free(h->merged_names[a]);
+        h->merged_names[a] = other->merged_names[a];
+        other->merged_names[a] = NULL;
     }
     hk_free_storage(h->storage);
     h->storage = other->storage;

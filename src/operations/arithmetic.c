@@ -71,6 +71,10 @@ static hist_status accumulate(hist_t *into, const hist_t *from, bool aligned, bo
 
 typedef enum operation { ADD, SUBTRACT, MULTIPLY, DIVIDE } operation;
 static const char *const VERBS[] = {"adding", "subtracting", "multiplying", "dividing"};
+/* The operands that must lack no label, as messages name them. Either factor may be a table of
+ * corrections, in which a missing label does not mean 0. */
+static const char *const FIRST_ROLES[] = {NULL, NULL, "first factor", NULL};
+static const char *const SECOND_ROLES[] = {NULL, NULL, "factor", "divisor"};
 
 static hist_status check_sum(const hist_t *into, const hist_t *from, double tolerance) {
     HK_TRY(hk_check_same_cells(into, from));
@@ -84,8 +88,7 @@ static hist_status check_sum(const hist_t *into, const hist_t *from, double tole
 
 static hist_status check_has_labels(const hist_t *into, const hk_pairing *by, operation op) {
     for (size_t k = 0; k < by->other->ndim; k++)
-        HK_TRY(hk_check_has_labels(by->other->axes[k], into, by->along[k],
-                                   op == DIVIDE ? "divisor" : "factor"));
+        HK_TRY(hk_check_has_labels(by->other->axes[k], into, by->along[k], SECOND_ROLES[op]));
     return HIST_OK;
 }
 
@@ -95,9 +98,8 @@ static hist_status on_same_axes(hist_t *into, const hist_t *from, operation op, 
     HK_TRY((adds ? check_sum : hk_check_same_axes)(into, from, tolerance));
     if (!adds)
         HK_TRY(check_has_labels(into, &pairing, op));
-    /* Either factor may be the table, where a missing label does not mean 0. */
-    for (size_t a = 0; op == MULTIPLY && a < into->ndim; a++)
-        HK_TRY(hk_check_has_labels(into->axes[a], from, a, "first factor"));
+    for (size_t a = 0; FIRST_ROLES[op] && a < into->ndim; a++)
+        HK_TRY(hk_check_has_labels(into->axes[a], from, a, FIRST_ROLES[op]));
     HK_TRY(hk_remember_names(into, from));
     HK_TRY(gain_categories(into, from, &aligned));
     if (!adds)
@@ -136,8 +138,8 @@ static hist_status all_or_nothing(hist_t *into, const hist_t *from, operation op
 
 static hist_status on_labelled_bins(hist_t *into, const hist_t *from, operation op,
                                     double tolerance) {
-    hist_t *ours = hk_on_labelled_bins(into, from);
-    hist_t *theirs = ours ? hk_on_labelled_bins(from, into) : NULL;
+    hist_t *ours = hk_on_labelled_bins(into, from, FIRST_ROLES[op]);
+    hist_t *theirs = ours ? hk_on_labelled_bins(from, into, SECOND_ROLES[op]) : NULL;
     hist_status status = theirs ? all_or_nothing(ours, theirs, op, tolerance) : hist_last_status();
     if (!status)
         hk_take_contents(into, ours);

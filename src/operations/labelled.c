@@ -1,5 +1,6 @@
 #include "src/operations/labelled.h"
 
+#include "src/operations/match.h"
 #include "src/storage/runs.h"
 
 static bool meets(const hist_t *h, const hist_t *like, size_t a) {
@@ -13,11 +14,15 @@ bool hk_meets_labelled_bins(const hist_t *h, const hist_t *like) {
     return false;
 }
 
-/* For each category, 1 more than the bin that has it as its label. `bins` starts zeroed. */
+/* Sets bins[i], which starts as 0, to 1 more than the bin whose label is category i. */
 static hist_status find_bins(const hist_axis_t *axis, size_t a, const hist_axis_t *labelled,
-                             size_t *bins) {
+                             const char *role, size_t *bins) {
     for (size_t bin = 0; bin < labelled->nbins; bin++) {
-        ptrdiff_t i = hk_category_find(axis, (hk_category){.string = hk_bin_label(labelled, bin)});
+        const hk_category label = {.string = hk_bin_label(labelled, bin)};
+        ptrdiff_t i = hk_category_find(axis, label);
+        if (i < 0 && role && *label.string)
+            return hk_fail(HIST_ERROR_MISMATCH, "the %s has no category %s on %s", role,
+                           hk_category_tag(label).text, hk_axis_tag(axis, a).text);
         if (i >= 0)
             bins[i] = bins[i] ? SIZE_MAX : bin + 1;
     }
@@ -30,11 +35,12 @@ static hist_status find_bins(const hist_axis_t *axis, size_t a, const hist_axis_
     return HIST_OK;
 }
 
-static hist_status move_cells(const hist_t *h, size_t **bins, hist_t *result) {
+static hist_status move_cells(const hist_t *h, const char *role, size_t **bins, hist_t *result) {
+    HK_TRY(hk_remember_names(result, h));
     for (size_t a = 0; a < h->ndim; a++)
         if (meets(h, result, a)) {
             bins[a] = hk_alloc(h->axes[a]->nbins, sizeof **bins);
-            HK_TRY(bins[a] ? find_bins(h->axes[a], a, result->axes[a], bins[a])
+            HK_TRY(bins[a] ? find_bins(h->axes[a], a, result->axes[a], role, bins[a])
                            : HIST_ERROR_MEMORY);
         }
     hk_box box = hk_box_of(h, HIST_FLOW);
@@ -51,7 +57,7 @@ static hist_status move_cells(const hist_t *h, size_t **bins, hist_t *result) {
     return HIST_OK;
 }
 
-hist_t *hk_on_labelled_bins(const hist_t *h, const hist_t *like) {
+hist_t *hk_on_labelled_bins(const hist_t *h, const hist_t *like, const char *role) {
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     for (size_t a = 0; a < h->ndim; a++)
         axes[a] =
@@ -59,7 +65,7 @@ hist_t *hk_on_labelled_bins(const hist_t *h, const hist_t *like) {
     hist_t *result = hk_adopt_like(h, axes, h->ndim, h->flags);
     size_t *bins[HIST_MAX_AXES] = {0};
     if (result)
-        result = hk_unless_failed(move_cells(h, bins, result), result);
+        result = hk_unless_failed(move_cells(h, role, bins, result), result);
     for (size_t a = 0; a < h->ndim; a++)
         free(bins[a]);
     return result;

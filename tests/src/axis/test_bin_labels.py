@@ -101,3 +101,26 @@ def test_parts_share_their_labels_until_one_gains_another():
     assert (parts["7"]["8"], parts["7"]["new"]) == (1, 1)
     assert (parts["7"].nbins, parts["8"].nbins, len(labels)) == (10_001, 10_000, 10_000)
     assert h.fill("7", "other").axes[1][-1] == "other"
+
+
+def test_a_factor_or_divisor_must_have_every_label():
+    bins = hk.Hist(labelled()).fill([0, 0, 1, 2])
+    some = hk.Hist(hk.Category(CUTS[:2])).fill(["all", "loose"])
+    for role, operate in [
+        ("divisor", lambda: bins / some),
+        ("factor", lambda: bins * some),
+        ("first factor", lambda: some * bins),
+    ]:
+        with pytest.raises(ValueError, match=f'the {role} has no category "tight"'):
+            operate()
+    assert (some / bins).values().tolist() == [0.5, 1, 0]
+    assert (bins / some.fill("tight")).values().tolist() == [2, 1, 1]
+
+
+def test_a_sum_by_label_remembers_the_name_of_a_part():
+    cuts, steps = hk.Hist(labelled()), hk.Hist(hk.Category(CUTS, name="step"))
+    cuts.axes[0].name = "cut"
+    total = hk.Hist(hk.Category(CUTS))
+    total += cuts
+    with pytest.raises(ValueError, match='named "cut" against "step"'):
+        total += steps
