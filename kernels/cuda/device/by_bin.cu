@@ -1,9 +1,11 @@
-/* Many weights and regions, on bins that a block can count in shared memory.
+/* Fills of many weights and regions, into few enough cells for a block to count in shared memory.
  *
- * Idea: there is an add for every four bytes read, or several with regions, which no atomics keep
- * up with. So a block first sorts its entries by cell. Each warp then walks the runs of one cell,
- * with its lanes on the weights of a row and the sums of every region in registers, and touches the
- * histogram only where a run ends. A row is read once for all regions. Every sum is of doubles. */
+ * Idea: such a fill has an add for every four bytes read, or several with regions, and no atomics
+ * keep up with that. So a block first sorts its entries by cell. Each warp then walks along the
+ * sorted entries, with its lanes on the weights of a row and the sums of every region in registers.
+ * It touches the histogram only where the cell changes, and reads a row once for all regions.
+ *
+ * Bound: every sum is a plain sum of doubles. */
 #include "kernels/cuda/device/run_sums.cuh"
 
 constexpr int WARPS = HK_BY_BIN_THREADS / 32;
@@ -28,8 +30,8 @@ __device__ void walk(Sums sums) {
     }
 }
 
-/* For the weights from `first` up to `stop`. One region reads all those of a row at once, so that
- * no sector is fetched twice. */
+/* Adds the weights from `first` up to `stop`. With one region, a warp reads all of a row's at once,
+ * so that no sector is fetched twice. */
 template <bool SEVERAL, typename Stored>
 __device__ void add_weights(const hk_task &task, const Runs &runs, uint32_t first, uint32_t stop) {
     const uint32_t n = stop - first;

@@ -1,8 +1,9 @@
 /* The second pass over a large histogram: blocks add the parts that sorter.cuh has sorted, each
  * with the sink of a small histogram.
  *
- * The parts are laid end to end and every block takes an equal stretch, so a part with many entries
- * is shared by many blocks. Within a part, a few lanes take its run in each tile. */
+ * Idea: the parts are laid end to end and every block takes an equal stretch, so a part with many
+ * entries is shared by many blocks. A part has one run of entries in the record of each tile, and a
+ * few lanes add each run. */
 #pragma once
 
 #include "kernels/cuda/device/work.cuh"
@@ -26,8 +27,8 @@ struct PartReader {
     static constexpr uint32_t LONG_STEPS = 12;
     static constexpr unsigned W_SIZE = WEIGHTED<Sink> ? sizeof(Weight) * (1 + Sink::VALUED) : 0;
 
-    /* Adds the items from `at`, which is aligned, that are in the run. Calls ahead() while they are
-     * on their way. */
+    /* Adds those of the N items from `at` on that are in the run [run.x, run.y). `at` is a multiple
+     * of N. Calls ahead() while the loads are in flight. */
     template <typename Ahead>
     static __device__ void add(const Work &work, Sink &sink, const char *keys, uint32_t at,
                                uint2 run, Ahead ahead) {
@@ -47,11 +48,12 @@ struct PartReader {
         EACH_ITEM {
             bool live = at - run.x + u < run.y - run.x;
             if constexpr (WEIGHTED<Sink>) {
-                /* The others add zeros, each lane to a cell of its own. */
+                /* Items outside the run add 0, each lane to a different cell to avoid
+                 * collisions. */
                 cells[u] = live ? narrow[u] : min(lane(), work.task.local_cells - 1);
                 w[u] = live ? w[u] : 0;
             } else {
-                cells[u] = live ? narrow[u] : sink.waste();
+                cells[u] = live ? narrow[u] : sink.discard_cell();
             }
         }
         if constexpr (Sink::VALUED)
@@ -72,8 +74,8 @@ struct PartReader {
             prefetch(keys + HK_BLOCK_TILE * sizeof(uint16_t) + at * sizeof(Weight));
     }
 
-    /* Each group of lanes adds its run. Each step prefetches for the one after it, which in the end
-     * is the first of the `next` run, `step` tiles on. */
+    /* Each group of `lanes` lanes adds its run. Each step prefetches for the following one. After
+     * the last, that is the start of the `next` run, which lies `step` tiles further on. */
     static __device__ void add_runs(const Work &work, Sink &sink, uint32_t lanes, uint32_t tile,
                                     uint2 run, uint32_t step, uint2 next) {
         const hk_task &task = work.task;
@@ -89,8 +91,8 @@ struct PartReader {
             });
     }
 
-    /* Enough lanes for a usual run to take them two to four steps. Far longer runs, as in sorted
-     * input, then get the whole warp in turn. */
+    /* Gives each run enough lanes to finish a usual one in two to four steps. Runs that would take
+     * more than LONG_STEPS, as in sorted input, then get the whole warp, one after another. */
     static __device__ void add_tiles(const Work &work, Sink &sink, uint32_t first, uint32_t stop,
                                      uint32_t usual_run) {
         const uint32_t lanes = 1U << (31 - __clz(min(max(usual_run / (2 * N), 4), 32)));
@@ -120,7 +122,7 @@ struct PartReader {
     }
 };
 
-/* A part's length: its entries, and as many again as its cells take to clear and add. */
+/* The cost of a part: its entries, plus its cells, which must be cleared and added. */
 __device__ inline uint32_t length_of(const hk_task &task, uint32_t part) {
     uint32_t total =
         part < task.n_parts ? __ldg(reinterpret_cast<const uint32_t *>(task.scratch) + part) : 0;
@@ -131,7 +133,7 @@ template <typename Sink>
 __global__ void __launch_bounds__(HK_THREADS, 1) by_part(const __grid_constant__ hk_batch batch) {
     Work work(only_task(batch));
     const hk_task &task = work.task;
-    work.first = 0; /* for the sample of weights */
+    work.first = 0; /* the sink samples its weights from the whole task */
     work.stop = task.n;
     Sink sink(work);
 

@@ -1,12 +1,14 @@
 /* Adds wide integers to 32-bit limbs in shared memory. Each atomic returns the limb's old value,
- * which tells the carry into the next. What carries out of a top limb is a wrap. */
+ * which tells the carry into the next limb. A carry out of the top limb is called a wrap, and a
+ * weight outside the fixed-point window a stray. Both are rare, and are added by other means. */
 #pragma once
 
 #include "kernels/cuda/device/window.cuh"
 
-/* Calls rare(cell, weight, wraps, stray) for the items that need it, in one copy of the code. The
- * masks have two bits for each item, the last lowest. The whole warp loops, because lanes that part
- * in a loop of atomics may never rejoin: those that are done get neither wraps nor a stray. */
+/* Calls rare(cell, weight, wraps, stray) for the items that wrapped or strayed, in one copy of the
+ * code. Both masks have two bits for each item, with the last item lowest. The whole warp stays in
+ * the loop, because lanes that diverge in a loop of atomics may never reconverge. Lanes that are
+ * done call rare() with neither a wrap nor a stray. */
 template <int N, typename Weight, typename Rare>
 __device__ void each_rare_item(const uint32_t (&cells)[N], const Weight (&w)[N], uint32_t wraps,
                                uint32_t strays, Rare rare) {
@@ -41,7 +43,7 @@ __device__ inline uint32_t add_to_limbs(uint32_t address, long long sum, uint32_
     return wraps;
 }
 
-/* Binades of floats that five limbs hold exactly: scaled to integers they have at most 47 bits, and
+/* Five limbs hold floats from 24 binades exactly: scaled to integers they have at most 47 bits, and
  * their squares 94. */
 constexpr int FLOAT_WINDOW = 24, FLOAT_LOWEST_BIT = 23;
 

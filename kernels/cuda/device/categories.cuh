@@ -3,7 +3,7 @@
 
 #include "kernels/cuda/device/tile.cuh"
 
-/* As hk_joint_key, over this axis and those that follow it. */
+/* As hk_joint_key, for the columns of categories that start at `axes`. */
 __device__ inline int64_t joint_key(const hk_task_axis *axes, uint32_t row, uint32_t event) {
     int64_t key = 0;
     for (const hk_task_axis *axis = axes; axis < axes + axes->categories.n_columns; axis++) {
@@ -22,7 +22,7 @@ __device__ void from_joint_keys(const hk_task_axis &axis, const Tile &tile, T (&
     tile.find_rows(tile.work.task.offsets.data, events);
     EACH_ITEM out[u] = events[u];
     change_each(out, [&](uint32_t event, int u) {
-        return convert(joint_key(&axis, tile.held(tile.first + u * 32 + lane()), event));
+        return convert(joint_key(&axis, tile.clamped(tile.first + u * 32 + lane()), event));
     });
 }
 

@@ -13,8 +13,8 @@ struct Counters {
     __device__ Counters(const Work &block) : work(block), slots(block, HK_COUNTER_SIZE) { clear(); }
     __device__ void clear() const { work.clear_words(work.task.n_slots); }
 
-    /* One more cell, which is never read. Counting there is cheaper than a branch. */
-    __device__ uint32_t waste() const { return work.task.local_cells; }
+    /* An extra cell that is never read. Counting masked entries there is cheaper than a branch. */
+    __device__ uint32_t discard_cell() const { return work.task.local_cells; }
 
     template <int N>
     __device__ void add(const uint32_t (&cells)[N]) const {
@@ -24,7 +24,7 @@ struct Counters {
     /* `live` has a bit for each item. */
     template <int N>
     __device__ void add(uint32_t (&cells)[N], unsigned live) const {
-        const uint32_t dead = waste();
+        const uint32_t dead = discard_cell();
         if (!__all_sync(ALL_LANES, live == (1U << N) - 1))
             EACH_ITEM cells[u] = live >> u & 1 ? cells[u] : dead;
         add(cells);

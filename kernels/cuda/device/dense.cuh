@@ -1,21 +1,22 @@
 /* The commonest fills, specialised: contiguous floats or doubles on a few axes, and one weight.
  *
- * At the full memory rate a float entry leaves time for about 30 instructions, and the general
- * kernel spends half of them asking what kind of fill this is. Here the types and the number of
- * axes are template arguments, so the lookup's numbers are operands from constant memory, and the
- * next tile is loaded while this one is added. The lookup and the sinks are the same code. */
+ * Idea: at the full memory rate a float entry leaves time for about 30 instructions, and the
+ * general kernel spends half of them asking what kind of fill this is. Here the types and the
+ * number of axes are template arguments, so the lookup's numbers are operands from constant memory,
+ * and the next tile is loaded while this one is added. The lookup and the sinks are the general
+ * kernel's, so the same bounds hold. */
 #pragma once
 
 #include <algorithm>
 
 #include "kernels/cuda/device/work.cuh"
 
-/* Of a thread's entries. */
+/* How many of a thread's entries were in visible bins, and how many were masked. */
 struct Count {
     uint32_t visible = 0, dropped = 0;
 };
 
-/* For lane l of a warp: the entries l, l + 32, l + 64 and so on, from its row. */
+/* Loads the entries row, row + 32, row + 64 and so on. Each is APART elements of Stored wide. */
 template <typename Stored, int APART = 1, typename T, int N>
 __device__ void load_items(const hk_task_column &column, uint32_t row, T (&out)[N]) {
     const Stored *start = reinterpret_cast<const Stored *>(column.data) + size_t(row) * APART;
@@ -60,8 +61,8 @@ template <typename Columns, typename Sink, int N>
 struct Entries {
     using Weight = typename Sink::Weight;
     static constexpr int AXES = Columns::N_AXES;
-    /* With many bytes in flight, the weights are only loaded while the cells are found. They
-     * then take no registers during the adds before. */
+    /* Where the coordinates take many registers, the weights are not loaded a round ahead, but
+     * while the cells are found. They then take no registers during the previous round's adds. */
     static constexpr bool LATE =
         WEIGHTED<Sink> && N * (AXES * sizeof(typename Columns::Raw) + sizeof(Weight)) > 32;
     typename Columns::Raw raw[AXES][N];
@@ -112,12 +113,13 @@ struct Entries {
             if constexpr (WEIGHTED<Sink>)
                 w[u] = 0;
             else
-                cells[u] = sink.waste();
+                cells[u] = sink.discard_cell();
         }
         return dropped;
     }
 
-    /* Calls reload() as soon as the registers are free for the next entries. */
+    /* Adds the entries, or nothing for a lane that is not `present`. Calls reload() as soon as the
+     * registers are free for the next ones. */
     template <typename Reload>
     __device__ void add(const Work &work, Sink &sink, uint32_t row, bool present, Count &count,
                         Reload reload) {
@@ -159,7 +161,7 @@ __global__ void __launch_bounds__(HK_THREADS, 1)
     Count count;
     const uint32_t rows = work.stop - work.first;
     const uint32_t whole = rows <= HK_FEW_ROWS ? work.first : work.stop - rows % (32 * N);
-    uint32_t row = pinned(work.first + warp() * (32 * N) + lane());
+    uint32_t row = in_register(work.first + warp() * (32 * N) + lane());
     Entries<Columns, Sink, N> tile;
     bool more = __any_sync(ALL_LANES, row < whole);
     if (more)
@@ -172,7 +174,7 @@ __global__ void __launch_bounds__(HK_THREADS, 1)
                 tile.load(work, row);
         });
 
-        /* The block takes what is left with one entry a thread. */
+        /* The rows that fill no whole tile go one to a thread. */
 #pragma unroll 1
     for (uint32_t first = whole + warp() * 32; first < work.stop; first += HK_THREADS) {
         bool present = first + lane() < work.stop;

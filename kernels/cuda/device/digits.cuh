@@ -3,10 +3,11 @@
 
 #include "kernels/cuda/device/warp.cuh"
 
-/* Adds x to a cell's sum of w (0) or of its square (1). The host has made the window wide enough.
+/* Adds x to a cell's sum of w (0) or of w^2 (1). The host has made the cell's window of digits wide
+ * enough.
  *
- * A digit that passes 2^61 is carried into the next. The adds that are under way meanwhile are too
- * few to take it to 2^62, so no number of terms overflows. */
+ * Bound: a digit that passes 2^61 is carried into the next. Too few adds are in flight meanwhile to
+ * take it to 2^62, so no number of terms overflows it. */
 __device__ inline void add_exactly(const hk_task &task, uint32_t cell, int sum, double x) {
     const hk_exact_layout layout = task.digits;
     auto *words = static_cast<unsigned long long *>(task.cells) + cell * hk_exact_words(layout);

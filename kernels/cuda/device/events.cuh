@@ -1,8 +1,9 @@
-/* The event of each entry in a warp's tile of a jagged task.
+/* Finds the event of each entry in a warp's tile of a jagged task.
  *
- * Idea: the warp goes through its rows in order, and through the offsets beside them. Each offset
- * that falls in the tile adds 1 to the mark of its row, in shared memory, and a running sum turns
- * the marks into events. So there is one search for each warp, not one for each entry. */
+ * Idea: the warp goes through its rows in order, and through the offsets beside them. Each row has
+ * a 16-bit mark in shared memory. Each offset that falls in the tile adds 1 to its row's mark, and
+ * a running sum turns the marks into events. So there is one search for each warp, not one for each
+ * entry. */
 #pragma once
 
 #include "kernels/cuda/device/work.cuh"
@@ -17,7 +18,7 @@ __device__ inline uint32_t find_event(const hk_task &task, uint32_t first, uint3
     return first;
 }
 
-/* The same for a whole warp, which cuts the range in 32 at each step. */
+/* The same search by a whole warp, which divides the range by 32 at each step. */
 __device__ inline uint32_t find_event_together(const hk_task &task, uint32_t first, uint32_t row) {
     for (uint32_t n = task.n_events - first; n > 1;) {
         uint32_t step = (n + 31) / 32, own = min(lane() * step, n);
@@ -33,18 +34,18 @@ __device__ inline uint32_t find_event_together(const hk_task &task, uint32_t fir
 
 struct Events {
     static constexpr int N = 4; /* offsets that a lane loads at a time */
-    /* A tile with more offsets than these rounds take is mostly empty events, which a search skips
-     * faster. It also keeps the marks within 16 bits. */
+    /* A tile whose offsets take more rounds of loads than this is mostly empty events, which a
+     * search skips faster. The limit also keeps the marks within 16 bits. */
     static constexpr int MOST_ROUNDS = 64;
 
     uint32_t first, last; /* no event of the tile is outside these */
 
     __device__ bool is_marked() const { return last - first < MOST_ROUNDS * N * 32; }
     static __device__ uint32_t marks(const Work &work) {
-        return work.shared + afresh(threadIdx.x) / 32 * HK_WARP_TILE * sizeof(uint16_t);
+        return work.shared + not_hoisted(threadIdx.x) / 32 * HK_WARP_TILE * sizeof(uint16_t);
     }
 
-    /* Those of a lane's items are 32 apart. */
+    /* The marks of a lane's items are 32 apart. */
     static __device__ const uint16_t *own_marks(const Work &work) {
         return shared_at<uint16_t>(marks(work)) + lane();
     }
@@ -63,7 +64,7 @@ struct Events {
         prefetch(element(offsets, min(last + 2 * N * 32 + lane() * N, task.n_events)));
     }
 
-    /* Moves on to the tile of n rows from `row`, which follows the last. */
+    /* Moves on to the tile of n rows from `row`, which must follow the previous tile. */
     __device__ void advance(const Work &work, uint32_t row, uint32_t n) {
         uint32_t *words = shared_at<uint32_t>(marks(work));
         uint4 &own = reinterpret_cast<uint4 *>(words)[lane()];

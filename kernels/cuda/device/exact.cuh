@@ -77,7 +77,8 @@ struct ExactLimbs {
         return i == SUM_LIMBS - 1 ? (long long)int(limbs[i]) : (long long)limbs[i];
     }
 
-    /* Adds the total of some slots' limb i, which a double holds exactly. */
+    /* Adds the total of limb i over some slots to the histogram. A double holds that total
+     * exactly. */
     __device__ void add_total(uint32_t local, int i, long long total) const {
         int sum = i >= SUM_LIMBS;
         double x = total * unit(sum, i - sum * SUM_LIMBS);
@@ -103,6 +104,7 @@ struct ExactLimbs {
         return add_to_wide_limbs(address, limbs, wraps);
     }
 
+    /* Moves the warp's sums for its hot cell from the threads' own slots to the histogram. */
     __device__ void release() const {
         uint32_t *limbs = limbs_of(own_slot());
         long long mine = 0;

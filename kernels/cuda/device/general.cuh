@@ -1,7 +1,8 @@
 /* The general fill kernel: one loop for any number of axes, column types and masks.
  *
- * Every thread of a block takes the same branches, and takes each once for HK_ITEMS entries, so
- * they cost little beside the memory traffic. Only the sink is a template argument. */
+ * Idea: every thread of a block takes the same branches, and takes each once for HK_ITEMS entries,
+ * so they cost little beside the memory traffic. Only the sink is a template argument, and it sets
+ * the accuracy. */
 #pragma once
 
 #include "kernels/cuda/device/categories.cuh"
@@ -62,7 +63,7 @@ __device__ void add_weighted(Sink &sink, const Tile &tile, const uint32_t (&cell
     }
 }
 
-/* THREADS must be what the plan launches it with. */
+/* THREADS must be what threads_for() in plan/plan.c launches it with. */
 template <typename Sink, int THREADS = HK_THREADS>
 __global__ void __launch_bounds__(THREADS, 1) general(const __grid_constant__ hk_batch batch) {
     const Work work(*hk_task_of(&batch, blockIdx.y));

@@ -1,8 +1,11 @@
-/* Few entries for a histogram too large for shared memory: double atomics on the histogram itself.
+/* The sink for a histogram too large for shared memory, when sorting into parts does not pay:
+ * double atomics on the histogram itself.
  *
- * L2 serves one 32-byte sector at a time, so two neighbouring lanes add one entry's w and its
- * square together. Busy cells would still queue there; but they tend to arrive first, so they claim
- * the lines of a small cache in shared memory, and keep them. Every sum is a sum of doubles. */
+ * Idea: L2 serves one 32-byte sector at a time, so two neighbouring lanes add one entry's w and w^2
+ * together. Busy cells would still queue there. But they tend to be met first, so they claim the
+ * lines of a small cache in shared memory, which never evicts.
+ *
+ * Bound: every sum is a plain sum of doubles. */
 #pragma once
 
 #include "kernels/cuda/device/hot.cuh"
@@ -15,7 +18,7 @@ struct GlobalCells {
     HotSums hot;
 
     __device__ GlobalCells(const Work &block) : work(block) {
-        work.clear_words(n_lines() * HK_LINE_SIZE / 4);
+        work.clear_words(n_lines() * HK_CACHE_SLOT_SIZE / 4);
     }
 
     __device__ hk_cell *cells() const {
@@ -23,7 +26,7 @@ struct GlobalCells {
     }
     __device__ uint32_t n_lines() const { return work.task.n_slots; }
     __device__ hk_cell *lines() const { return work.bins<hk_cell>(); }
-    /* The cell that owns each line, counted from 1. */
+    /* For each line, 1 more than the cell that owns it, or 0 if it is free. */
     __device__ uint32_t *owners() const {
         return reinterpret_cast<uint32_t *>(lines() + n_lines());
     }
@@ -32,6 +35,7 @@ struct GlobalCells {
         add_to_cell(&cells()[cell], count, sumw2);
     }
 
+    /* Adds w to the cell's line of the cache. False if another cell owns that line. */
     __device__ bool cached(uint32_t cell, double w) const {
         uint32_t line = hk_home_slot(cell, n_lines());
         uint32_t owner = atomicCAS(&owners()[line], 0, cell + 1);

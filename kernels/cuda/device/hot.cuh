@@ -1,20 +1,22 @@
 /* Atomics on one address run one after another. So when many of a warp's entries share a cell, as
- * in sorted data or a crowded overflow bin, each lane sums that cell by itself instead. */
+ * in sorted data or a crowded overflow bin, each lane sums that hot cell privately instead. */
 #pragma once
 
 #include "kernels/cuda/device/warp.cuh"
 
 struct HotCell {
-    /* Lanes by which a cell must beat the current one. Chance does not reach this, and a change
-     * costs a global atomic. */
+    /* A new hot cell must have this many more lanes than the current one. Chance does not give such
+     * a lead, and a change costs a global atomic. */
     static constexpr int LEAD = 10;
 
     uint32_t cell = NO_CELL;
 
-    /* All lanes agree. The vote shows that to the compiler, which else guards every later one. */
+    /* All lanes have the same cell. The vote proves that to the compiler, which would otherwise
+     * guard every later vote against divergence. */
     __device__ bool is_set() const { return __any_sync(ALL_LANES, cell != NO_CELL); }
 
-    /* Takes one cell from each lane. Calls release() before it gives up a hot cell. */
+    /* Looks at one cell from each lane, and makes lane 0's the hot one if enough others share it.
+     * Calls release() before it gives up the previous hot cell. */
     template <typename Release>
     __device__ void watch(uint32_t own, Release release) {
         uint32_t rival = __shfl_sync(ALL_LANES, own, 0);
@@ -32,7 +34,7 @@ struct HotCell {
 struct HotSums : HotCell {
     double count = 0, sumw2 = 0;
 
-    /* Takes the hot cell's weights, and leaves zeros. */
+    /* Sums the weights that go to the hot cell, and sets them to 0 in w. */
     template <int N, typename Weight, typename Sink>
     __device__ void absorb(const uint32_t (&cells)[N], Weight (&w)[N], const Sink &sink) {
         watch(cells[0], [&] { release(sink); });

@@ -1,11 +1,13 @@
-/* Weighted entries in shared memory.
+/* The sink for weighted entries in shared memory.
  *
  * Idea: shared memory has native atomics only for 32-bit integers; doubles need a compare-and-swap
  * loop. So weights are scaled to fixed point and added in limbs with carries: two limbs for w and
- * three for its square. Each block picks the scale from a random sample of its own weights. Weights
- * outside the window, and carries out of a top limb, go to doubles: the block's spare ones if there
- * is room, because a small histogram's own would be a bottleneck. Where the sample shows that such
- * strays would be common, the block uses doubles throughout.
+ * three for its square. Each block picks the scale from a random sample of its own weights.
+ *
+ * Strays (weights outside the window) and wraps (carries out of a top limb) are added as doubles.
+ * If there is room they go to spare cells in shared memory, because the few cells of a small
+ * histogram would be a bottleneck. If the sample shows that strays would be common, the block uses
+ * doubles throughout.
  *
  * Bound: floats and their squares are not rounded. A scaled double in the window is at least 2^40
  * and is rounded to nearest, and its scaled square is at least 2^42 and is rounded down. So each is
@@ -16,13 +18,12 @@
 #include "kernels/cuda/device/carries.cuh"
 #include "kernels/cuda/device/hot.cuh"
 
-/* With ZEROS, weights of 0 are expected, as a mask makes them, and worth the test that keeps them
- * on the fast path. */
+/* With ZEROS, the fast path also takes weights of 0, which masks produce. That costs a test. */
 template <typename W, bool ZEROS = true>
 struct Limbs {
     using Weight = W;
     static constexpr bool VALUED = false, WIDE = sizeof(W) == sizeof(double);
-    /* Scaled doubles leave 2 bits in 64, and their squares lie between 2^42 and 2^84. */
+    /* Scaled doubles are below 2^61, and their shifted squares lie between 2^42 and 2^84. */
     static constexpr int WINDOW = WIDE ? 21 : FLOAT_WINDOW; /* binades */
     static constexpr int LOWEST_BIT = WIDE ? 40 : FLOAT_LOWEST_BIT, SQUARE_SHIFT = WIDE ? 38 : 0;
     static constexpr uint32_t FEWEST_ADDS = HK_BLOCK_TILE; /* fewer do not repay the sampling */
@@ -45,7 +46,7 @@ struct Limbs {
         : work(block), scale(choose_scale(block)),
           window(LOWEST_BIT + EXPONENT_BIAS - int(exponent_field(scale))),
           slots(block, slot_size()) {
-        /* Many copies keep fixed point fast anyway. */
+        /* With many copies, fixed point stays fast even if all entries share a cell. */
         watch_hot = uniform(work.task.copies < 8 || scale == 0);
         clear();
     }
@@ -70,7 +71,7 @@ struct Limbs {
             add_to_cell(spare() + local, count, sumw2);
     }
 
-    /* Exact, since the scale is a power of two. */
+    /* What 1 stands for in the limbs. This is exact, since the scale is a power of two. */
     __device__ double unit() const {
         return power_of_two(EXPONENT_BIAS - int(exponent_field(scale)));
     }
@@ -87,7 +88,7 @@ struct Limbs {
                             __double2loint(upper), __double2hiint(upper) & 0xfffff, wraps);
     }
 
-    /* Adding a zero is cheaper than a branch, unless there are many: that is `sparse`. */
+    /* Adding a zero is cheaper than a branch, unless the weights are `sparse`: mostly zeros. */
     template <int N>
     __device__ void add_fixed(const uint32_t (&cells)[N], const W (&w)[N], bool sparse) const {
         uint32_t wraps = 0, strays = 0;

@@ -35,7 +35,7 @@ template <int N, typename Real>
 __device__ __forceinline__ void settle(const hk_task_axis &axis, uint32_t shared, const Real *x,
                                        uint32_t *keys) {
     const auto &lookup = Stages<Real>::lookup(axis);
-    uint32_t highest = 0; /* in its slot */
+    uint32_t highest = 0; /* of the keys' low bits */
     EACH_ITEM {
         highest = max(highest, keys[u] & ((1U << lookup.slots.shift) - 1));
         keys[u] >>= lookup.slots.shift;
@@ -49,7 +49,7 @@ __device__ __forceinline__ void settle(const hk_task_axis &axis, uint32_t shared
         advance<N>(lookup.edges, 1, x, keys);
 }
 
-/* For tables that are crowded, or too large for shared memory. It turns keys into indices. */
+/* Turns keys into indices where the table is crowded, or too large for shared memory. */
 template <typename Real, int N>
 __device__ __forceinline__ void search(const hk_task_axis &axis, uint32_t shared,
                                        const Real (&x)[N], uint32_t (&keys)[N]) {
@@ -69,7 +69,7 @@ __device__ __forceinline__ void search(const hk_task_axis &axis, uint32_t shared
         advance<N>(edges, step, x, keys);
 }
 
-/* `shared` is the address of shared memory. It overwrites x. */
+/* Finds the index of each x, and overwrites x. `shared` is the address of shared memory. */
 template <typename Real, int N>
 __device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared, Real (&x)[N],
                                        uint32_t (&index)[N]) {
@@ -88,7 +88,8 @@ __device__ __forceinline__ void locate(const hk_task_axis &axis, uint32_t shared
         const uint32_t *table = shared_at<uint32_t>(shared + axis.quick_table);
         EACH_ITEM index[u] += table[index[u] >> slots.shift];
     }
-    /* In groups, because with many bins most warps have a doubtful key among all their items. */
+    /* A few items at a time, because with many bins most warps have a doubtful key somewhere among
+     * all their items. */
     constexpr int MOST = 32 / sizeof(Real), GROUP = N % MOST ? N : MOST;
 #pragma unroll
     for (int first = 0; first < N; first += GROUP)

@@ -1,8 +1,8 @@
-/* The columns of dense.cuh's loop, for a mask, integers, mixed types and categories.
+/* Lets dense.cuh's loop take a mask, integers, mixed types and categories.
  *
- * Only the number of axes and the room for an entry are template arguments. That still puts every
- * column's description at a known place in constant memory, where asking for its type costs next to
- * nothing. */
+ * Idea: only the number of axes and the bytes kept of each entry are template arguments. That still
+ * puts every column's description at a known place in constant memory, where asking for its type
+ * costs next to nothing. */
 #include "kernels/cuda/device/convert.cuh"
 #include "kernels/cuda/device/counts.cuh"
 #include "kernels/cuda/device/dense.cuh"
@@ -13,7 +13,7 @@ template <int AXES, typename Bits>
 struct MixedColumns {
     static constexpr int N_AXES = AXES, WORDS = AXES * sizeof(Bits) / 4;
     static constexpr bool MASKED = true, WIDE = sizeof(Bits) == 8;
-    /* As many as fit the registers. */
+    /* As many items as fit in the registers. */
     template <typename Sink>
     static constexpr int ITEMS = std::max(4, !WEIGHTED<Sink> ? 16 - 4 * WORDS
                                              : sizeof(typename Sink::Weight) == sizeof(float)
@@ -21,7 +21,7 @@ struct MixedColumns {
                                                  : 0);
     using Raw = Bits;
 
-    /* Without room for eight bytes, it takes a category's low four. */
+    /* If Raw has four bytes, a column of eight holds categories, whose low words are enough. */
     template <int N>
     static __device__ void load(const hk_task_column &column, uint32_t row, Raw (&raw)[N]) {
         if (column.size == 4)

@@ -8,10 +8,10 @@
 #include "kernels/cuda/device/sorter.cuh"
 
 /* Prefetches this tile's weights, and its coordinates after the first. */
-__device__ inline void ask_for_the_rest(const Tile &tile) {
+__device__ inline void prefetch_other_columns(const Tile &tile) {
     for (unsigned a = 1; a < tile.work.task.n_axes; a++)
-        tile.ask_for(tile.work.axis(a).column, tile.first);
-    tile.ask_for(*hk_weights_of(&tile.work.task), tile.first);
+        tile.prefetch_tile(tile.work.axis(a).column, tile.first);
+    tile.prefetch_tile(*hk_weights_of(&tile.work.task), tile.first);
 }
 
 template <unsigned W_SIZE>
@@ -24,7 +24,8 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
 
     uint32_t nentries = 0, nfills = 0;
     const uint32_t rounds = work.task.block_rows / HK_BLOCK_TILE;
-    /* Where L2 has no room for a whole tile ahead, only the first column comes during the sort. */
+    /* If L2 has no room for the whole next tile, only its first column is prefetched during the
+     * sort, and the others when that tile starts. */
     const bool by_halves = W_SIZE >= sizeof(double) && !work.task.prefetch;
     Tile tile(work);
     for (uint32_t round = 0; round < rounds; round++, tile.next()) {
@@ -32,14 +33,14 @@ __global__ void __launch_bounds__(HK_THREADS, 1) sort(const __grid_constant__ hk
         typename Sorter<W_SIZE>::Weight w[N] = {};
         if (!tile.is_empty()) {
             if (by_halves)
-                ask_for_the_rest(tile);
+                prefetch_other_columns(tile);
             live = tile.open();
             nentries += __popc(live & ~find_cells(tile, true, cells));
             nfills += __popc(live);
             if (W_SIZE)
                 tile.weigh(w);
             if (by_halves)
-                tile.ask_for(work.axis(0).column, tile.first + tile.step());
+                tile.prefetch_tile(work.axis(0).column, tile.first + tile.step());
         }
         sorter.sort(tile, round, cells, w, live);
     }
@@ -54,12 +55,13 @@ __device__ inline void load_floats(const Tile &tile, const hk_task_column &colum
     if (first + HK_WARP_TILE <= tile.stop)
         return load_items<float>(column, first + lane(), out);
     const float *data = reinterpret_cast<const float *>(column.data);
-    const uint32_t row = afresh(first + lane());
-    EACH_ITEM out[u] = __ldg(data + tile.held(row + u * 32));
+    const uint32_t row = not_hoisted(first + lane());
+    EACH_ITEM out[u] = __ldg(data + tile.clamped(row + u * 32));
 }
 
-/* As dense.cuh's loop. The whole block sorts at once, so no other warp can hide a load: the next
- * coordinates arrive in registers meanwhile, and the next weights in L2. */
+/* `sort`, specialised as in dense.cuh for contiguous floats. The whole block sorts at once, so no
+ * other warp can hide a load's latency. Instead, the next coordinates are loaded into registers
+ * during the sort, and the next weights into L2. */
 template <unsigned W_SIZE, int AXES>
 __global__ void __launch_bounds__(HK_THREADS, 1)
     sort_floats(const __grid_constant__ hk_short_batch batch) {
@@ -84,7 +86,7 @@ __global__ void __launch_bounds__(HK_THREADS, 1)
         float w[N] = {};
         if (W_SIZE) {
             load_floats(tile, *columns_after<AXES>(work), tile.first, w);
-            tile.ask_for(*columns_after<AXES>(work), next);
+            tile.prefetch_tile(*columns_after<AXES>(work), next);
         }
         const unsigned live = tile.is_empty() ? 0 : tile.present();
         nentries += __popc(live & ~entries.find_cells(work, cells));

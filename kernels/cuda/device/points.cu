@@ -1,5 +1,7 @@
-/* The contents at many points. The tables are read at random, which is quick only from shared
- * memory, so each block copies them there once and then takes tile after tile of the points. */
+/* Looks up the bin contents at many points.
+ *
+ * Idea: the tables are read at random, which is quick only from shared memory. So each block copies
+ * them there once, and then takes tile after tile of the points. */
 #include "kernels/cuda/device/warp.cuh"
 #include "kernels/cuda/points.h"
 
@@ -8,8 +10,8 @@ constexpr uint32_t WARP_POINTS = 32 * N;
 
 /* A thread's points: their rows among the entries, and among the events. */
 struct Rows {
-    size_t first;      /* the warp's */
-    uint32_t last;     /* counted from there; later points stand in for it */
+    size_t first;      /* the warp's first point */
+    uint32_t last;     /* its last, counted from the first; points past the end repeat it */
     uint32_t event[N]; /* only if some column is per event */
 
     __device__ uint32_t point(int u) const { return min(32 * u + lane(), last); }
@@ -17,10 +19,6 @@ struct Rows {
         return column.per_event ? event[u] : first + point(u);
     }
 };
-
-static __device__ __noinline__ double read_any_number(const char *at, unsigned type) {
-    return hk_read_double(at, type);
-}
 
 static __device__ __noinline__ uint32_t find_event(const hk_points &p, size_t first, size_t stop,
                                                    size_t entry) {
@@ -31,7 +29,8 @@ static __device__ __noinline__ uint32_t find_event(const hk_points &p, size_t fi
     return first;
 }
 
-/* Only the warp's first and last point are searched for among all the events. */
+/* Only the warp's first and last point are searched for among all events, and the rest in
+ * between. */
 static __device__ void find_events(const hk_points &p, Rows &rows) {
     uint32_t end = find_event(p, 0, p.n_events, rows.first + (lane() ? rows.last : 0));
     uint32_t first = __shfl_sync(ALL_LANES, end, 0), last = __shfl_sync(ALL_LANES, end, 1);

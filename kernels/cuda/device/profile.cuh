@@ -1,9 +1,11 @@
-/* Profiles, in shared memory as far as they fit.
+/* The sink for profiles, in shared memory as far as they fit.
  *
- * A cell's pivot may move with any entry, so its five numbers change together, under a lock. A
- * thread takes the lock by swapping sumw2 for a negative number, and gives it back by storing the
- * new one. Many copies keep threads apart, and each has a slot of its own for its warp's hot cell.
- * The arithmetic is that of the CPU. */
+ * Idea: a cell's pivot may move with any entry, so its five numbers change together, under a lock.
+ * A thread takes the lock by swapping sumw2 for a negative number, and releases it by storing the
+ * new sumw2. Many copies keep threads apart, and each thread has a slot of its own for its warp's
+ * hot cell.
+ *
+ * Bound: the arithmetic is that of kernels/profile.h, as on the CPU. */
 #pragma once
 
 #include "kernels/cuda/device/hot.cuh"
@@ -11,6 +13,7 @@
 
 constexpr double LOCKED = -1;
 
+/* Adds to the slot at a shared address. False if another thread holds its lock. */
 __device__ inline bool try_to_pool(uint32_t address, const hk_profile_cell &more) {
     hk_profile_cell *at = shared_at<hk_profile_cell>(address);
     double sumw2;
@@ -71,8 +74,8 @@ __device__ inline void pool_lanes(hk_profile_cell &cell, unsigned lanes) {
     }
 }
 
-/* Empties each lane's own slot into the hot cell: at `address`, or with NO_CELL in the histogram.
- */
+/* Moves the sums in each lane's own slot to the hot cell's slot at `address`, or to the histogram
+ * if `address` is NO_CELL. */
 __device__ inline void release_slots(const hk_task &task, int part, uint32_t local, uint32_t own,
                                      uint32_t address) {
     hk_profile_cell total = *shared_at<hk_profile_cell>(own);

@@ -1,13 +1,12 @@
-/* A warp's sums over one run of runs.cuh, in registers, for one region or for several.
+/* A warp's sums over one run of runs.cuh, in registers: OneRegion or EightRegions.
  *
- * Both kinds take some of the weights of each row. They have add(position, stop), which takes the
- * next step() entries of the run, and finish(first, stop), which adds the sums of those
- * entries to the histogram. */
+ * Each takes a range of the weights of every row. start(cell) begins a run, add(position, stop)
+ * takes its next step() entries, and finish(first, stop) adds its sums to the histogram. */
 #pragma once
 
 #include "kernels/cuda/device/runs.cuh"
 
-/* The type of the weights where there is one, and it is a constant. */
+/* Stands for the type of the weights where the only weight is a constant. */
 struct Constant {};
 
 template <typename Stored>
@@ -17,16 +16,16 @@ struct RunSums {
     const hk_task &task;
     const Runs &runs;
     uint32_t first_weight, n_weights;
-    const char *column; /* the lane's first */
-    int ahead;          /* the weights from that one on */
+    const char *column; /* the lane's first weight, in row 0 */
+    int ahead;          /* how many weights there are from that one on */
     hk_cell *cells;     /* of the run, for the first weight */
 
     __device__ RunSums(const hk_task &its_task, const Runs &sorted, uint32_t first, uint32_t n,
                        uint32_t own)
         : task(its_task), runs(sorted), first_weight(first), n_weights(n),
           column(hk_weights_of(&task)->data + (first + own) * sizeof(Stored)),
-          ahead(pinned(n - own)) {
-        asm volatile("" : "+l"(column)); /* or it is put together again for every row */
+          ahead(in_register(n - own)) {
+        asm volatile("" : "+l"(column)); /* or the compiler recomputes it for every row */
     }
 
     __device__ void start(uint32_t cell) {
@@ -38,7 +37,8 @@ struct RunSums {
         return cells + (region * task.n_weights + weight) * task.layer_step;
     }
 
-    /* The lane's weights of one entry, which are APART apart. Those that it lacks stay 0. */
+    /* Loads the lane's weights of one entry, which are APART columns apart. Those past the end are
+     * 0. */
     template <int APART, int N>
     __device__ void load(uint32_t position, Loaded (&w)[N]) const {
         const hk_task_column &matrix = *hk_weights_of(&task);
@@ -55,8 +55,8 @@ struct RunSums {
         return task.has_factor ? runs.factors[position] : 1;
     }
 
-    /* L2 serves a sector at a time, so two lanes add one cell's halves together. cell_for(lane)
-     * gives the cell of that lane's sums, or NULL. */
+    /* L2 serves a sector at a time, so two lanes add one cell's count and sumw2 together.
+     * cell_for(lane) gives the cell for that lane's sums, or NULL. */
     template <typename CellFor>
     __device__ void add_to_histogram(hk_cell own, CellFor cell_for) const {
         const unsigned odd = lane() % 2;
@@ -76,7 +76,7 @@ struct RunSums {
 template <typename Stored, int WIDTH>
 struct OneRegion : RunSums<Stored> {
     using Loaded = typename RunSums<Stored>::Loaded;
-    /* Rows that a team has on their way, as far as the registers go. */
+    /* The rows whose loads a team keeps in flight: as many as the registers hold. */
     static constexpr int N = (WIDTH > 1 ? 24 : 12) / WIDTH / (sizeof(Loaded) > 4 ? 2 : 1);
     uint32_t lanes, teams; /* lanes in each team */
     uint32_t team;
@@ -92,7 +92,7 @@ struct OneRegion : RunSums<Stored> {
         Loaded loaded[N][WIDTH];
         position += team;
         EACH_ITEM this->template load<32>(min(position + u * teams, stop - 1), loaded[u]);
-        __syncwarp(); /* which keeps the compiler from delaying each load until its add */
+        __syncwarp(); /* keeps the compiler from delaying each load until its add */
         EACH_ITEM {
             const uint32_t at = position + u * teams;
             const double factor = at < stop ? this->factor(at) : 0;
@@ -140,13 +140,13 @@ __device__ inline void add_product(double (&c)[2], double a, double b) {
 #endif
 }
 
-/* Eight regions, and up to 32 weights in tiles of eight. The sums of four entries are a product of
- * matrices: 0 or 1 for each region and entry, times each entry's weights. */
+/* Eight regions, and up to 32 weights in tiles of eight. The sums of four entries are a matrix
+ * product: (regions x entries) of 0 or 1, times (entries x weights). */
 template <typename Stored>
 struct EightRegions : RunSums<Stored> {
     using Loaded = typename RunSums<Stored>::Loaded;
     static constexpr int TILES = RunSums<Stored>::CONSTANT ? 1 : 4;
-    static constexpr int N = sizeof(Loaded) > 4 ? 1 : 2; /* times four entries on their way */
+    static constexpr int N = sizeof(Loaded) > 4 ? 1 : 2; /* groups of four entries in flight */
     double counts[TILES][2] = {}, squares[TILES][2] = {};
 
     __device__ EightRegions(const hk_task &task, const Runs &runs, uint32_t first, uint32_t n)
@@ -188,8 +188,9 @@ struct EightRegions : RunSums<Stored> {
         __syncwarp();
     }
 
-    /* A product with 0 spreads what is not finite to every region, so such a run is done again.
-     * Otherwise the sums of a region or a weight that is not there are 0. */
+    /* 0 times an infinity or NaN is NaN, which would reach every region. So a run with such a
+     * weight is added again, one entry at a time. Otherwise the sums of regions and weights that do
+     * not exist are 0, and are never added. */
     __device__ void finish(uint32_t first, uint32_t stop) {
         double all = 0;
 #pragma unroll

@@ -8,7 +8,7 @@ struct Runs {
     uint32_t *ends; /* of each cell's run */
     double *factors;
     uint32_t *rows;
-    uint8_t *regions; /* a bit for each that has the entry */
+    uint8_t *regions; /* for each entry, a bit for each region that keeps it */
 
     __device__ Runs(const Work &work) : ends(work.bins<uint32_t>()) {
         const hk_task &task = work.task;
@@ -17,7 +17,7 @@ struct Runs {
         regions = reinterpret_cast<uint8_t *>(rows + task.block_rows);
     }
 
-    /* For the whole block. Placing the entries then turns these starts into ends. */
+    /* A prefix sum, by the whole block. Placing the entries then turns these starts into ends. */
     __device__ void turn_counts_into_starts(uint32_t n_cells) const {
         uint32_t *warp_totals = ends + n_cells, total = 0;
         const uint32_t each = (n_cells + blockDim.x - 1) / blockDim.x;

@@ -24,7 +24,7 @@ static __device__ unsigned long long ordered_bits(double x) {
     return bits < 0 ? ~bits : bits | 1ULL << 63;
 }
 
-/* Takes in the numbers that read(i) gives for each i, unless they are not finite. */
+/* Widens the state's range to the finite numbers among read(i), and counts them. */
 template <typename Read>
 static __device__ void find_extremes(size_t first, size_t stop, hk_survey_state *state, Read read) {
     double low = INFINITY, high = -INFINITY;
@@ -66,8 +66,9 @@ static __global__ void find_magnitudes(hk_column column, size_t n, hk_survey_sta
     });
 }
 
-/* It does not stop at a fall, so that N pairs of loads can be in flight. With a read of any type, N
- * must be 1: nvcc 13.0 runs for many minutes on 4. */
+/* The first event of this thread whose offsets fall, or n_events. It does not stop there, so that N
+ * pairs of loads can be in flight. For the reader of any type, N must be 1: with 4, nvcc 13.0
+ * compiles for many minutes. */
 template <int N, typename Read>
 static __device__ size_t first_fall(size_t n_events, Read read) {
     size_t fall = n_events;

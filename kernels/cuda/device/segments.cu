@@ -7,12 +7,9 @@
 
 struct AnyType {};
 
-/* Where bins are many, whole warps have no more than this for each lane, and skip the rest. */
+/* With many bins, often no lane of a warp has more items than this. Such warps take a short
+ * loop. */
 constexpr int FEW_ITEMS = 4;
-
-static __device__ __noinline__ double read_any_number(const char *at, unsigned type) {
-    return hk_read_double(at, type);
-}
 
 template <typename T>
 static __device__ auto load(const hk_reweighting &r, uint32_t row) {
@@ -96,7 +93,7 @@ static __global__ void __launch_bounds__(HK_SEGMENT_THREADS)
         return;
     if (to & HK_PARTIAL) {
         arrays.partials[to & ~HK_PARTIAL] = sum;
-    } else if (round.adds) { /* no other thread adds there, but an atomic need not wait to read */
+    } else if (round.adds) { /* no race, but an atomic does not wait for a read */
         atomicAdd(&r.sumw[to], sum.count);
         atomicAdd(&r.sumw2[to], sum.sumw2);
     } else {

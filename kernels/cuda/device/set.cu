@@ -1,16 +1,17 @@
 /* Collects the distinct categories of a column, or the joint keys of several, before a fill.
  *
- * Each block remembers the values that it has met in a small table in shared memory, so the set in
- * device memory sees few of them, and the pass runs at the speed of reading. */
+ * Idea: each block remembers the values that it has met in a small table in shared memory. So few
+ * of them reach the hash set in device memory, and the pass runs at the speed of reading. */
 #include "kernels/cuda/device/categories.cuh"
 
 using Word = unsigned long long;
 
-__device__ inline Word read_afresh(const Word &word) {
+__device__ inline Word read_volatile(const Word &word) {
     return *static_cast<const volatile Word *>(&word);
 }
 
-/* Once the list is full it only counts, and soon stops. */
+/* Adds a value to the set and the list, unless it is there. Once the list is full it only counts,
+ * and soon gives up; the host then sees a count beyond the list's room. */
 static __device__ void insert(const hk_task &task, Word value) {
     auto *state = reinterpret_cast<hk_survey_state *>(task.scratch);
     Word *set = reinterpret_cast<Word *>(state + 1), room = hk_survey_room(task.bits);
@@ -18,8 +19,8 @@ static __device__ void insert(const hk_task &task, Word value) {
     if (value == 0 && atomicExch(&state->has_zero, 1))
         return;
     for (uint32_t at = hk_hash(value, task.bits); value; at = (at + 1) & (size - 1)) {
-        Word there = read_afresh(set[at]);
-        if (there == value || read_afresh(state->count) > room)
+        Word there = read_volatile(set[at]);
+        if (there == value || read_volatile(state->count) > room)
             return;
         there = there ? there : atomicCAS(&set[at], 0, value);
         if (there == value)
@@ -36,7 +37,7 @@ __device__ inline uint32_t line_of(int value) {
     return uint32_t(value) * 0x9e3779b9 >> (32 - HK_SEEN_BITS);
 }
 
-/* The same, for a value that an int holds. */
+/* For a value that fits an int, this gives the same line as the function above. */
 __device__ inline uint32_t line_of(int64_t value) {
     const uint32_t high = uint32_t(value >> 32) - uint32_t(int(value) >> 31);
     return line_of(int(uint32_t(value) + high * 0x85ebca6b));
@@ -45,7 +46,7 @@ __device__ inline uint32_t line_of(int64_t value) {
 /* Out of line, because it is rare. */
 static __device__ __noinline__ void remember(const hk_task &task, Word *lines, int64_t value) {
     Word &line = lines[line_of(value)];
-    if (read_afresh(line) != Word(value) && atomicExch(&line, value) != Word(value))
+    if (read_volatile(line) != Word(value) && atomicExch(&line, value) != Word(value))
         insert(task, value);
 }
 
@@ -53,7 +54,7 @@ struct Seen {
     const hk_task &task;
     Word *lines;
 
-    /* Each line starts with a value that belongs to another. */
+    /* Each line starts with a value that hashes to another line, so nothing counts as seen. */
     __device__ Seen(const Work &work) : task(work.task), lines(work.bins<Word>()) {
         for (uint32_t line = threadIdx.x; line < 1 << HK_SEEN_BITS; line += blockDim.x)
             lines[line] = line == 0;
@@ -80,10 +81,10 @@ static __device__ void unpack(uint4 bytes, Wide (&out)[N]) {
         EACH_ITEM out[u] = widened<T>(words[u * sizeof(T) / 4], u * sizeof(T) % 4);
 }
 
-/* The whole tiles of a contiguous column that has no mask, 16 bytes at a time. Returns the first
+/* Takes the whole tiles of a contiguous column with no mask, 16 bytes at a time. Returns the first
  * row that is left. */
 template <typename T>
-static __device__ uint32_t take_plainly(const Work &work, const Seen &seen) {
+static __device__ uint32_t take_contiguous(const Work &work, const Seen &seen) {
     constexpr int N = 4, EACH = 16 / sizeof(T);
     const T *column = reinterpret_cast<const T *>(work.axis(0).column.data);
     const uint32_t unaligned = -uintptr_t(column + work.first) % 16 / sizeof(T);
@@ -113,11 +114,11 @@ static __global__ void __launch_bounds__(HK_THREADS, 1)
     const unsigned type = axis.column.type;
     if (!joint && axis.column.layout == HK_CONTIGUOUS && !work.task.n_masks &&
         !work.task.offsets.data)
-        work.first = type == HIST_I64   ? take_plainly<long long>(work, seen)
-                     : type == HIST_I32 ? take_plainly<int>(work, seen)
-                     : type == HIST_I16 ? take_plainly<short>(work, seen)
-                     : type == HIST_I8  ? take_plainly<signed char>(work, seen)
-                     : type == HIST_U8  ? take_plainly<unsigned char>(work, seen)
+        work.first = type == HIST_I64   ? take_contiguous<long long>(work, seen)
+                     : type == HIST_I32 ? take_contiguous<int>(work, seen)
+                     : type == HIST_I16 ? take_contiguous<short>(work, seen)
+                     : type == HIST_I8  ? take_contiguous<signed char>(work, seen)
+                     : type == HIST_U8  ? take_contiguous<unsigned char>(work, seen)
                                         : work.first;
     for (Tile tile(work); !tile.is_empty(); tile.next()) {
         unsigned live = tile.open();
@@ -126,7 +127,7 @@ static __global__ void __launch_bounds__(HK_THREADS, 1)
             from_joint_keys(axis, tile, values, [](int64_t key) { return key; });
         else
             tile.load(axis.column, values);
-        /* An item that is kept stands in for those that are not. */
+        /* Masked items repeat the value of one that is kept. */
         const int64_t stand_in = pick(values, __ffs(live) - 1);
         EACH_ITEM values[u] = live >> u & 1 ? values[u] : stand_in;
         if (live)

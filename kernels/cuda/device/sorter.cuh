@@ -1,8 +1,9 @@
 /* The first pass over a histogram too large for shared memory.
  *
- * Idea: L2 does far fewer atomics than shared memory does. So the cells are dealt out, a few at a
- * time, to parts that each fit a block. This pass sorts each tile of entries by part, in shared
- * memory, and writes it out with 16-bit cells. by_part.cuh then adds each part.
+ * Idea: L2 does far fewer atomics a second than shared memory does. So the cells are dealt out in
+ * turn, HK_PART_RUN at a time, to parts that each fit a block's shared memory. This pass sorts each
+ * tile of entries by part, and writes it to the scratch with 16-bit cell numbers. by_part.cuh then
+ * adds each part.
  *
  * A hot cell needs no sorting: it is summed here, and goes straight to the histogram. */
 #pragma once
@@ -10,7 +11,7 @@
 #include "kernels/cuda/device/hot.cuh"
 #include "kernels/cuda/device/tile.cuh"
 
-/* W_SIZE is the bytes that go with each cell. */
+/* W_SIZE is the bytes that are sorted along with each entry's cell, as in hk_kernel.w_size. */
 template <unsigned W_SIZE>
 struct Sorter {
     using Weight = std::conditional_t<W_SIZE <= sizeof(float), float, double>;
@@ -37,7 +38,8 @@ struct Sorter {
         work.spill<W_SIZE ? PLAIN : EITHER>(cell, count, sumw2);
     }
 
-    /* Takes the hot cell's items out of `live`. Sums of doubles would not be exact. */
+    /* Sums the hot cell's items and takes them out of `live`. Not for profiles, nor for weights of
+     * an exact histogram, since these sums are doubles. */
     __device__ void absorb_hot(const uint32_t (&cells)[N], const Weight (&w)[N], unsigned &live) {
         if (VALUED || (W_SIZE && work.task.cell_type == HK_EXACT_CELL))
             return;
@@ -51,7 +53,7 @@ struct Sorter {
             }
     }
 
-    /* Turns the counters into starts, and clears them. Each thread has two. */
+    /* Turns the counters into starts, and clears them. Each thread handles two counters. */
     __device__ void sum_counters() const {
         Memory &m = memory();
         __syncthreads();
@@ -69,7 +71,7 @@ struct Sorter {
         __syncthreads();
     }
 
-    /* Copies the first n items of an array, and a few more. */
+    /* Copies the first n items of an array, rounded up to 16 bytes. */
     template <unsigned SIZE>
     static __device__ void copy_out(char *to, const void *from, uint32_t n) {
 #pragma unroll
@@ -109,7 +111,8 @@ struct Sorter {
                                      weights() + HK_BLOCK_TILE, n);
     }
 
-    /* For the whole block. The values are loaded last, to spare registers. */
+    /* Sorts the block's tile and writes its record. A profile's values are loaded last, to save
+     * registers. */
     __device__ void sort(const Tile &tile, uint32_t round, uint32_t (&cells)[N], Weight (&w)[N],
                          unsigned live) {
         const hk_task &task = work.task;
@@ -135,7 +138,8 @@ struct Sorter {
                 tile.load(hk_weights_of(&task)[-1], w);
                 EACH_ITEM if (live >> u & 1) weights()[HK_BLOCK_TILE + places[u]] = w[u];
             }
-        /* A block's records lie apart, so that the runs of sorted input reach many blocks. */
+        /* The blocks' records are interleaved, so that the second pass spreads a part of sorted
+         * input over many blocks. */
         write_out(round * gridDim.x + blockIdx.x);
     }
 

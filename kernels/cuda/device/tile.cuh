@@ -1,8 +1,9 @@
 /* A warp's next entries, and how to load a column for them.
  *
- * Lane l holds entries l, l + 32, l + 64 and so on, so every load is coalesced at any alignment.
- * Which type or layout a column has is decided once for all HK_ITEMS of them. Columns are loaded
- * one after another, so each load also asks L2 for the same column of the next tile. */
+ * Idea: lane l holds entries l, l + 32, l + 64 and so on, so every load is coalesced at any
+ * alignment. A column's type and layout are tested once for all HK_ITEMS of them. Columns are
+ * loaded one after another, so each load also prefetches the same column of the next tile into
+ * L2. */
 #pragma once
 
 #include "kernels/cuda/device/convert.cuh"
@@ -13,11 +14,12 @@ constexpr unsigned ALL_ITEMS = (1 << N) - 1;
 
 struct Tile {
     const Work &work;
-    uint32_t first, stop; /* this tile's first row, and the end of the warp's */
+    uint32_t first, stop; /* this tile's first row, and the end of the warp's rows */
     uint32_t lead = 0;    /* from a lane's first row to the one that it prefetches, if any */
     Events events;
 
-    /* The warps of a jagged task each have a range of their own. Others take turns. */
+    /* Each warp of a jagged task has a contiguous range of rows. In other tasks, the warps take the
+     * tiles in turn. */
     __device__ Tile(const Work &block) : work(block), stop(block.stop) {
         bool jagged = work.task.offsets.data;
         uint32_t apart = work.task.warp_rows;
@@ -37,12 +39,13 @@ struct Tile {
         return is_full() ? ALL_ITEMS : (1U << (stop - first + 31 - lane()) / 32) - 1;
     }
     /* Rows past the end read the last one instead, and are not live. */
-    __device__ uint32_t held(uint32_t any_row) const { return min(any_row, stop - 1); }
+    __device__ uint32_t clamped(uint32_t any_row) const { return min(any_row, stop - 1); }
 
+    /* Reads a full tile of a contiguous column. */
     template <typename Stored, typename Raw>
     __device__ void stream(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
         const Stored *start =
-            reinterpret_cast<const Stored *>(column.data) + afresh(first + lane());
+            reinterpret_cast<const Stored *>(column.data) + not_hoisted(first + lane());
         EACH_ITEM raw[u] = __ldcs(start + u * 32);
         if (!ahead || !lead)
             return;
@@ -52,18 +55,19 @@ struct Tile {
     }
 
     /* Prefetches the warp's tile that starts at this row, if the column is contiguous. */
-    __device__ void ask_for(const hk_task_column &column, uint32_t row) const {
+    __device__ void prefetch_tile(const hk_task_column &column, uint32_t row) const {
         if (column.layout == HK_CONTIGUOUS && row + HK_WARP_TILE <= stop)
             prefetch_span(column.data + uint64_t(row) * column.size, HK_WARP_TILE * column.size);
     }
 
-    /* A contiguous column with a value for each event. The next tile should have as many. */
+    /* Reads a contiguous column with a value for each event. The prefetch assumes that the next
+     * tile has as many events as this one. */
     template <typename Stored, typename Raw>
     __device__ void spread(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
         const Stored *start = reinterpret_cast<const Stored *>(column.data) + events.first;
         const uint16_t *marks = events.own_marks(work);
         EACH_ITEM raw[u] = __ldg(start + marks[u * 32]);
-        const uint32_t n = events.last - events.first + 1, next = n + afresh(lane()) * n / 32;
+        const uint32_t n = events.last - events.first + 1, next = n + not_hoisted(lane()) * n / 32;
         if (ahead && events.first + next < work.task.n_events)
             prefetch(start + next);
     }
@@ -89,13 +93,14 @@ struct Tile {
     }
 
     __device__ void find_rows(bool by_event, uint32_t (&rows)[N]) const {
-        const uint32_t row = afresh(first + lane());
-        EACH_ITEM rows[u] = held(row + u * 32);
+        const uint32_t row = not_hoisted(first + lane());
+        EACH_ITEM rows[u] = clamped(row + u * 32);
         if (by_event)
             events.find(work, rows);
     }
 
-    /* LARGEST bounds the size of the column's type, unless Raw has eight bytes. */
+    /* Loads the column's bits. LARGEST is 1 or 8 if its type has exactly that size, and 4 if it has
+     * at most that size. */
     template <int LARGEST, typename Raw>
     __device__ void fetch(const hk_task_column &column, bool ahead, Raw (&raw)[N]) const {
         const unsigned size = LARGEST == 1 || LARGEST == 8 ? LARGEST : column.size;
@@ -137,7 +142,8 @@ struct Tile {
             load(column, out);
     }
 
-    /* The task's weights, times its factor. With one, the plan takes doubles. */
+    /* Loads the task's weights, times its factor. The plan chooses doubles whenever there is a
+     * factor. */
     template <typename T>
     __device__ void weigh(T (&w)[N]) const {
         load_weights(*hk_weights_of(&work.task), w);
@@ -149,7 +155,7 @@ struct Tile {
             }
     }
 
-    /* A bit for each item. */
+    /* A bit for each item that the mask drops. */
     __device__ unsigned dropped_by(const hk_task_column &mask) const {
         uint32_t bytes[N], bits = 0;
         fetch<1>(mask, true, bytes);

@@ -3,7 +3,7 @@
 
 #include "kernels/cuda/device/kernels.h"
 
-/* A thread works on N entries at a time, its items. */
+/* A thread works on N entries at a time, its items. This loops over them, with u as the index. */
 #define EACH_ITEM _Pragma("unroll") for (int u = 0; u < N; u++)
 
 constexpr unsigned ALL_LANES = 0xffffffff;
@@ -28,8 +28,8 @@ __device__ inline unsigned warp() {
     return uniform(threadIdx.x / 32);
 }
 
-/* Replaces each item by change(item, its number), for rare cases: it takes one copy of the code,
- * and unlike a call it takes no registers from the loop around it. */
+/* Replaces each item by change(item, its number). This is for rare cases: it compiles to one copy
+ * of the code, and unlike a call it takes no registers from the loop around it. */
 template <typename T, int N, typename Change>
 __device__ void change_each(T (&items)[N], Change change) {
 #pragma unroll 1
@@ -63,14 +63,15 @@ __device__ T if_bit(unsigned bits, int bit, T value, T otherwise) {
     return set ? value : otherwise;
 }
 
-/* Hides where a value came from, so that it stays in a register rather than being worked out again
- * in every round. */
-__device__ inline uint32_t pinned(uint32_t value) {
+/* Hides where a value came from, so that the compiler keeps it in a register instead of recomputing
+ * it in every round of a loop. */
+__device__ inline uint32_t in_register(uint32_t value) {
     return __shfl_sync(ALL_LANES, value, lane());
 }
 
-/* The opposite: what is worked out from the result is not kept in registers from round to round. */
-__device__ inline uint32_t afresh(uint32_t value) {
+/* The opposite: whatever depends on the result is recomputed in every round, and holds no register
+ * in between. */
+__device__ inline uint32_t not_hoisted(uint32_t value) {
     asm volatile("" : "+r"(value));
     return value;
 }
@@ -113,7 +114,7 @@ __device__ inline void prefetch(const void *at) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
 }
 
-/* For the whole warp, and a multiple of 32 bytes. Hopper has one instruction for it. */
+/* The whole warp prefetches a multiple of 32 bytes. Hopper has one instruction for it. */
 __device__ inline void prefetch_span(const char *start, uint32_t bytes) {
 #if __CUDA_ARCH__ >= 900
     asm volatile("{ .reg .pred p; elect.sync _|p, -1;\n"
@@ -133,6 +134,12 @@ __device__ inline int64_t read_any_integer(const char *at, unsigned type) {
     return type == HIST_I64   ? *reinterpret_cast<const int64_t *>(at)
            : type == HIST_I32 ? *reinterpret_cast<const int32_t *>(at)
                               : hk_read_integer(at, type);
+}
+
+/* Not inlined, since only unusual types need it. */
+[[maybe_unused]] static __device__ __noinline__ double read_any_number(const char *at,
+                                                                       unsigned type) {
+    return hk_read_double(at, type);
 }
 
 template <typename Kernel>

@@ -1,5 +1,5 @@
-/* The binades of weights that a block sums in fixed point. It picks them from a random sample of
- * its own weights. */
+/* The window: the range of binades (powers of two) of the weights that a block sums in fixed point.
+ * A block picks it from a random sample of its weights, one for each thread. */
 #pragma once
 
 #include <cfloat>
@@ -9,8 +9,9 @@
 constexpr int EXPONENT_BIAS = 1023;
 constexpr int EXPONENT_REACH = 384; /* windows further from 1 would overflow the scale's square */
 constexpr uint32_t WINDOWS = 2 * EXPONENT_REACH;
+/* The cost of a sampled weight outside a window, and the most that a good window may cost. */
 constexpr uint32_t MISS_COST = 4096;
-constexpr uint32_t MOST_COST = 6 * MISS_COST; /* of a sample for each thread: under 1% stray */
+constexpr uint32_t MOST_COST = 6 * MISS_COST; /* under 1% of the sample */
 
 __device__ inline double power_of_two(int exponent) {
     return __hiloint2double((EXPONENT_BIAS + exponent) << 20, 0);
@@ -35,7 +36,7 @@ struct Choice {
     bool good;  /* few weights will stray from it */
 };
 
-/* Of WINDOW binades. It borrows the memory of the bins. */
+/* Chooses the best window of WINDOW binades. It borrows the memory of the bins. */
 template <typename Weight, int WINDOW>
 __device__ Choice choose_window(const Work &work) {
     __shared__ uint32_t best;
@@ -50,8 +51,8 @@ __device__ Choice choose_window(const Work &work) {
     if (w != 0)
         atomicAdd(&seen[exponent_field(w)], 1);
     __syncthreads();
-    /* Prices each window. Weights near its top cause carries, and those near either end hint at
-     * unseen ones beyond it. */
+    /* Computes each window's cost. Weights near its ends cost a little too: those near the top
+     * cause carries, and either kind hints at unsampled weights beyond the end. */
     for (uint32_t start = threadIdx.x; start < WINDOWS; start += blockDim.x) {
         const uint32_t *window = seen + EXPONENT_BIAS - EXPONENT_REACH + start;
         uint32_t cost = all_missed;
@@ -67,7 +68,8 @@ __device__ Choice choose_window(const Work &work) {
     return {uniform(lowest), uniform(best) / WINDOWS < MOST_COST};
 }
 
-/* The size of a weight, as an integer: the high word times 2, which drops the sign. */
+/* An integer that rises with the weight's magnitude: its high word times 2, which drops the
+ * sign. */
 __device__ inline uint32_t size_of(float w) {
     return __float_as_uint(w) * 2;
 }
@@ -81,7 +83,7 @@ struct Window {
     static constexpr bool WIDE = sizeof(Weight) == sizeof(double);
     static constexpr int BIAS = WIDE ? EXPONENT_BIAS : FLT_MAX_EXP - 1, PLACE = WIDE ? 21 : 24;
     static constexpr uint32_t WIDTH = WINDOW << PLACE;
-    uint32_t low; /* a size */
+    uint32_t low; /* size_of() the smallest weight inside */
 
     __device__ Window(int lowest) : low(uint32_t(BIAS + lowest) << PLACE) {}
     __device__ bool has(Weight w) const { return size_of(w) - low < WIDTH; }
@@ -102,7 +104,7 @@ struct Window {
             least = min(least, size_of(w[u]) - 1); /* which makes zero the largest */
             most = max(most, size_of(w[u]));
         }
-        /* A double's size can be 0 although it is not. */
+        /* size_of() is also 0 for the tiniest doubles, so those need the plain test. */
         return WIDE ? all : least >= low - 1 && most < low + WIDTH;
     }
 };

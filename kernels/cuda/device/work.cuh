@@ -16,18 +16,18 @@
 template <typename Sink>
 constexpr bool WEIGHTED = !std::is_same_v<typename Sink::Weight, Unweighted>;
 
-/* The block's entries: those that are visible, then all. */
+/* The block's nentries and nfills. */
 static __shared__ uint32_t block_tally[2];
 
-/* What a kernel knows of the histogram's sums. */
+/* Whether the histogram's cells are exact sums. With EITHER, the task says so at run time. */
 enum Cells { PLAIN, EXACT, EITHER };
 
-/* A block's cell, as the histogram has it. */
+/* Where one of a block's local cells is in the histogram. */
 struct Place {
     uint32_t cell;
     bool visible = true;
 
-    /* `part` is negative unless the block is adding one. */
+    /* `part` is the part that the block is adding (see sorter.cuh), or negative. */
     __device__ Place(const hk_task &task, int part, uint32_t local) : cell(task.first_cell) {
         if (part >= 0)
             local = (local / HK_PART_RUN * task.n_parts + part) * HK_PART_RUN + local % HK_PART_RUN;
@@ -66,7 +66,7 @@ struct Work {
     __device__ Work(const hk_task &its_task, uint32_t block = blockIdx.x)
         : task(its_task), first(min(uint64_t(block) * task.block_rows, uint64_t(task.n))),
           stop(min(first + task.block_rows, task.n)),
-          shared(pinned(__cvta_generic_to_shared(shared_memory))) {
+          shared(in_register(__cvta_generic_to_shared(shared_memory))) {
         if (threadIdx.x < 2)
             block_tally[threadIdx.x] = 0;
     }
@@ -86,6 +86,7 @@ struct Work {
             bins<uint32_t>()[i] = 0;
     }
 
+    /* Adds straight to the histogram, bypassing the block's slots. */
     template <Cells KIND>
     __device__ void spill(uint32_t local, double count, double sumw2) const {
         const Place place(task, part, local);
@@ -94,7 +95,7 @@ struct Work {
             place.add<KIND>(task, sum, sum ? sumw2 : count);
     }
 
-    /* For the whole warp, with each thread's entries. */
+    /* Adds each thread's counts of entries to the block's. The whole warp must call it. */
     __device__ void tally(uint32_t nentries, uint32_t nfills) const {
         nentries = warp_sum(nentries);
         nfills = warp_sum(nfills);
@@ -102,7 +103,7 @@ struct Work {
             atomicAdd(&block_tally[lane()], lane() ? nfills : nentries);
     }
 
-    /* For the whole block, after that. */
+    /* Then adds the block's counts to the histogram's. The whole block must call it. */
     __device__ void add_tally() const {
         __syncthreads();
         const unsigned all = threadIdx.x;
@@ -135,19 +136,19 @@ struct Work {
     }
 };
 
-/* For kernels that have one task: its place is known to the compiler. */
+/* For kernels that have one task. Its address is then a constant for the compiler. */
 __device__ inline const hk_task &only_task(const hk_batch &batch) {
     return *reinterpret_cast<const hk_task *>(batch.words);
 }
 
-/* The addresses of a lane's slots. With 32 copies, lanes never meet in one bank. */
+/* The addresses of a lane's slots. With 32 copies, no two lanes use the same bank. */
 struct Slots {
     uint32_t start, step; /* in bytes */
 
     __device__ Slots(const Work &work, uint32_t size)
-        : start(pinned(work.shared + work.task.bins_at +
-                       (threadIdx.x & (work.task.copies - 1)) * size)),
-          step(pinned(work.task.copies * size)) {}
+        : start(in_register(work.shared + work.task.bins_at +
+                            (threadIdx.x & (work.task.copies - 1)) * size)),
+          step(in_register(work.task.copies * size)) {}
 
     __device__ uint32_t operator[](uint32_t cell) const { return start + cell * step; }
 };
