@@ -1,5 +1,5 @@
-/* Entries whose cells are known, and one sum of their weights. A cell here is a place in the array
- * of all bins, flow included. */
+/* Prebinned entries, whose cells are known, and a request to sum weights for them. A cell here is a
+ * position in the dense array of all bins, flow included. */
 #ifndef HK_BINNED_H
 #define HK_BINNED_H
 
@@ -9,9 +9,9 @@
 
 typedef struct hk_binned {
     size_t n_entries, n_cells;
-    uint32_t *cells;   /* of each entry; n_cells if it does not count */
-    uint32_t *events;  /* of each entry; NULL unless they are jagged */
-    uint32_t *starts;  /* of each cell among the entries sorted by cell, and then their end */
+    uint32_t *cells;   /* each entry's cell, or n_cells if the entry does not count */
+    uint32_t *events;  /* each entry's event; NULL unless they are jagged */
+    uint32_t *starts;  /* where each cell starts once the entries are sorted, and the end */
     uint32_t *visible; /* each cell's place among the visible bins, or HK_NOWHERE */
 } hk_binned;
 

@@ -2,7 +2,7 @@
 #ifndef HK_CELL_H
 #define HK_CELL_H
 
-/* Side by side, so that an entry touches one cache line. */
+/* The two sums lie side by side, so that an entry touches one cache line. */
 typedef struct hk_cell {
     double count;
     double sumw2;

@@ -11,9 +11,9 @@ enum { HK_PAGEABLE, HK_PINNED, HK_ON_DEVICE };
 
 typedef struct hk_column {
     const char *data; /* NULL where there is no column */
-    ptrdiff_t stride; /* in bytes, taken literally */
+    ptrdiff_t stride; /* in bytes; 0 repeats one value */
     uint16_t type;
-    uint8_t place; /* looked up for GPU fills only */
+    uint8_t place; /* HK_PAGEABLE and so on; set for GPU fills only */
     bool per_event;
 } hk_column;
 

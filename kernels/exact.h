@@ -17,17 +17,17 @@
 #include "kernels/shared.h"
 
 enum {
-    HK_TERM_DIGITS = 3, /* that one double touches */
+    HK_TERM_DIGITS = 3, /* the digits that one double can touch */
     HK_ALL_DIGITS = 72  /* doubles reach digit 65; the rest is room for their sums */
 };
 
-/* Terms that are not finite only set these, shifted left by 2 for the sum of squares. NaN sets
- * both, so it is what infinities of both signs give. */
+/* A term that is not finite only sets these flags, shifted left by 2 for the sum of squares. NaN
+ * sets both, just as infinities of both signs do. */
 enum { HK_PLUS_INFINITY = 1, HK_MINUS_INFINITY = 2 };
 
 /* A stored cell is 32-bit words: those flags, the digits of the sum of w, then those of w^2. */
 typedef struct hk_exact_layout {
-    uint8_t first[2], n[2]; /* digits, for w and for w^2 */
+    uint8_t first[2], n[2]; /* the first digit and the number of digits, for w and for w^2 */
 } hk_exact_layout;
 
 HK_SHARED size_t hk_exact_words(hk_exact_layout layout) {
@@ -68,9 +68,8 @@ HK_SHARED hk_term hk_split(double x) {
     return term;
 }
 
-/* Adds n signed digits, each below 2^62 and the first of them number `first`, to one sum of a
- * stored cell. Their total must fit the window, though they themselves may reach beyond either end.
- */
+/* Adds n signed digits to one sum of a stored cell. Each is below 2^62, and digits[0] is digit
+ * number `first`. Their total must fit the window, though single digits may lie outside it. */
 HK_SHARED void hk_add_digits(uint32_t *cell, hk_exact_layout layout, int sum, int first,
                              const int64_t *digits, int n) {
     uint32_t *stored = cell + hk_exact_offset(layout, sum);

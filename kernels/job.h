@@ -39,13 +39,13 @@ typedef enum hk_cell_type { HK_SUMS_CELL, HK_PROFILE_CELL, HK_EXACT_CELL } hk_ce
 
 typedef struct hk_job {
     size_t first, stop; /* entries */
-    size_t n_axes;      /* those with a column */
+    size_t n_axes;      /* only the axes that have a column */
     hk_job_axis axes[HIST_MAX_AXES];
-    size_t n_labels;       /* the first so many of those hold categories */
-    hk_ranks combinations; /* of their joint key; with no such column, there is one */
+    size_t n_labels;       /* the first n_labels of those axes hold categories */
+    hk_ranks combinations; /* ranks their joint keys; without such axes, n is 1 */
     size_t n_weights;      /* at least 1 */
     hk_weight *weights;
-    hk_weight factor;   /* of every weight; a constant 1 if there is none */
+    hk_weight factor;   /* multiplies every weight; a constant 1 if there is none */
     size_t n_regions;   /* at least 1 */
     hk_column *regions; /* NULL if there is one, which keeps everything */
     size_t n_masks;
@@ -54,17 +54,17 @@ typedef struct hk_job {
 
     hk_column offsets;
     size_t first_event, stop_event;
-    int64_t first_offset; /* that of entry 0 */
+    int64_t first_offset; /* the offset of entry 0 */
 
-    hk_cell *cells; /* on the side that runs the job, as are the axes' tables */
+    hk_cell *cells; /* in host or device memory, as are the axes' tables */
     hk_cell_type cell_type;
     hk_exact_layout exact; /* it already has room for the job's weights */
-    /* On a GPU, this and the strides count both flow bins of every axis, even those that it lacks.
-     */
+    /* On a GPU, this and the strides count two flow bins on every axis, even if the axis has
+     * none. */
     uint32_t block_cells;
-    bool in_flow; /* a coordinate with no column is outside its axis */
-    bool dropped; /* on the CPU: that axis lacks the flow bin, so entries only count in nfills */
-    uint32_t in_block; /* the cells that the coordinates with no column add */
+    bool in_flow;      /* a coordinate with no column is outside its axis */
+    bool dropped;      /* and has no flow bin there, so entries only count in nfills (CPU only) */
+    uint32_t in_block; /* the offset in a block, from the coordinates with no column */
     /* The start of the block of layer l and combination j, at [l * combinations.n + j]. NULL if the
      * blocks follow each other in that order, as they always do on a GPU. */
     const uint32_t *starts;
@@ -79,12 +79,33 @@ static inline bool hk_is_unweighted(const hk_job *job) {
     return job->n_weights == 1 && hk_is_one(job->weights) && hk_is_one(&job->factor);
 }
 
+static inline bool hk_is_same_weight(const hk_weight *a, const hk_weight *b) {
+    return a->column.data ? hk_is_same_column(&a->column, &b->column)
+                          : !b->column.data && a->constant == b->constant;
+}
+
+/* Whether two jobs have the same weights and factor. */
+static inline bool hk_share_weights(const hk_job *a, const hk_job *b) {
+    bool same = a->n_weights == b->n_weights && hk_is_same_weight(&a->factor, &b->factor);
+    for (size_t k = 0; same && k < a->n_weights; k++)
+        same = hk_is_same_weight(&a->weights[k], &b->weights[k]);
+    return same;
+}
+
+/* Whether n weights are neighbouring columns of one row-major matrix. */
+static inline bool hk_are_in_rows(const hk_weight *weights, size_t n) {
+    hk_column next = weights->column;
+    for (size_t k = 0; k < n; k++, next.data += hk_type_size(next.type))
+        if (!next.data || !hk_is_same_column(&next, &weights[k].column))
+            return false;
+    return true;
+}
+
 static inline size_t hk_count_layers(const hk_job *job) {
     return job->n_regions * job->n_weights;
 }
 
-/* The job with region r as one more mask, and no regions. It is not moved to that region's cells.
- */
+/* The job with region r as one more mask, and no regions. Its cells are still the whole job's. */
 static inline hk_job hk_in_region(const hk_job *job, size_t r) {
     hk_job narrow = *job;
     if (job->regions)
@@ -98,10 +119,6 @@ static inline size_t hk_cell_bytes(const hk_job *job) {
     return job->cell_type == HK_SUMS_CELL      ? sizeof(hk_cell)
            : job->cell_type == HK_PROFILE_CELL ? sizeof(hk_profile_cell)
                                                : hk_exact_words(job->exact) * sizeof(uint32_t);
-}
-
-static inline size_t hk_cells_reached(const hk_job *job) {
-    return hk_count_layers(job) * job->combinations.n * job->block_cells;
 }
 
 static inline size_t hk_block_start(const hk_job *job, size_t layer, size_t combination) {
@@ -119,7 +136,8 @@ HK_SHARED int64_t hk_joint_key(const hk_job *job, size_t entry, size_t event) {
     return key;
 }
 
-/* All of a job's columns, in turn. Some may have no data. */
+/* hk_nth_column goes through all of a job's columns, of which some may have no data. The last three
+ * here are the factor, the value and the offsets. */
 static inline size_t hk_count_columns(const hk_job *job) {
     return job->n_axes + job->n_masks + job->n_weights + (job->regions ? job->n_regions : 0) + 3;
 }
@@ -143,12 +161,17 @@ static inline hk_column *hk_nth_column(hk_job *job, size_t i) {
 /* A pass over a job's unmasked entries, before anything is filled. It looks at their joint keys if
  * the job has columns of categories, and otherwise at its first axis's values. */
 typedef struct hk_survey {
-    /* With a limit, it collects the distinct integers, and stops soon after that many. With 0, it
-     * finds the range and number of the finite values. */
+    /* With a limit, the survey collects the distinct integers, and stops soon after that many. With
+     * 0, it finds the range and number of the finite values. */
     uint64_t limit;
     int64_t *values; /* in no order; the caller frees them, even on failure */
     uint64_t count;
     double min, max;
 } hk_survey;
+
+/* Bounds on the magnitudes of the weights that are finite and not 0. `most` is 0 if none are. */
+typedef struct hk_weight_range {
+    double least, most;
+} hk_weight_range;
 
 #endif

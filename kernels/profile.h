@@ -29,7 +29,8 @@ HK_SHARED hk_profile_cell hk_with_finite_pivot(hk_profile_cell cell) {
     return cell.pivot - cell.pivot == 0 ? cell : hk_repivoted(cell, 0);
 }
 
-/* The heavier side keeps its pivot, so that an outlier of little weight does not become it. */
+/* Adds one cell to another. The one with the larger sumw2 keeps its pivot, so that an outlier of
+ * little weight does not become the pivot. */
 HK_SHARED void hk_pool(hk_profile_cell *to, hk_profile_cell from) {
     if (from.sumw == 0 && from.sumw2 == 0)
         return;
@@ -38,7 +39,7 @@ HK_SHARED void hk_pool(hk_profile_cell *to, hk_profile_cell from) {
         *to = from;
         return;
     }
-    *to = hk_with_finite_pivot(*to); /* another program may have stored one */
+    *to = hk_with_finite_pivot(*to); /* a file from another program may have an infinite one */
     if (from.sumw2 > to->sumw2)
         *to = hk_repivoted(*to, from.pivot);
     else

@@ -1,4 +1,4 @@
-/* The memory that a column covers, for copying it whole from one side to the other. */
+/* The memory that a column covers, for copying it whole between the host and a device. */
 #ifndef HK_SPAN_H
 #define HK_SPAN_H
 
@@ -9,7 +9,7 @@ typedef struct hk_span {
     size_t bytes;
 } hk_span;
 
-/* Of its first n rows, with the gaps between them. */
+/* The span of the column's first n rows, with the gaps between them. */
 static inline hk_span hk_span_of(const hk_column *column, size_t n) {
     if (!n)
         return (hk_span){column->data, 0};

@@ -1,12 +1,12 @@
-/* Exact sums with one add for each entry.
+/* Exact sums with one vector add for each entry.
  *
- * Weights are put in classes of 16 binades, and a cell has an accumulator for each class. Within a
- * class every w is a whole number of one unit, below 2^68, and every w^2 of another, at most 2^84.
- * Each is cut into a low and a high digit, so an accumulator is four integers that grow by at most
- * 2^42 in an add.
+ * Idea: weights are put in classes of 16 binades, and a cell has an accumulator for each class. A
+ * weight is cut into integer digits without shifts, which vectorises anywhere: adding 1.5 * 2^52
+ * units to a smaller number rounds it to whole units, which then stand in the low bits of the sum.
  *
- * The cutting needs no shifts, and so vectorises anywhere: adding 1.5 * 2^52 units to a smaller
- * number rounds it to whole units, which then stand in the low bits of the sum. */
+ * Bound: within a class every w is a whole number of one unit, below 2^68, and every w^2 of
+ * another, at most 2^84. Each is cut into a low and a high digit, so an accumulator is four
+ * integers that grow by at most 2^42 in an add. */
 #ifndef HK_ACCUMULATOR_H
 #define HK_ACCUMULATOR_H
 
@@ -14,7 +14,8 @@
 
 enum {
     HK_CLASS_BINADES = 16,
-    HK_CLASS_SHIFT = 56, /* a class is the bits of the exponent from this one on */
+    HK_CLASS_SHIFT = 56, /* a weight's class is its exponent from this bit of the double on */
+    /* In the low digit: half of the 84 bits of a square. */
     HK_LOW_BITS = 42,
     HK_EXACT_BATCH = 64 /* entries whose accumulators are found before they are added */
 };
@@ -44,13 +45,14 @@ HK_INLINE double hk_double_of(uint64_t bits) {
     return *(double *)memcpy(&(double){0}, &bits, sizeof bits);
 }
 
-/* Its class, counted from the first. Zero fits any. */
+/* The weight's class, counted from the first. Zero fits any class, and gets the first. */
 HK_INLINE uint32_t hk_class_of(double w, hk_classes classes) {
     uint32_t high = (uint32_t)(hk_bits_of(w) >> 32) << 1, low = (uint32_t)hk_bits_of(w);
     return ((high >> (HK_CLASS_SHIFT - 31)) - classes.first) & -(uint32_t)((high | low) != 0);
 }
 
-/* `least` is the bits of the power of two at which x's class starts. */
+/* Cuts x into a low and a high digit. `least` is the bits of the power of two at which x's class
+ * starts. */
 HK_INLINE void hk_cut(hk_reals x, hk_words least, hk_reals *digits) {
     hk_words low = least + (UINT64_C(1) << 51), high = low + ((uint64_t)HK_LOW_BITS << 52);
     hk_reals rounded = x + (hk_reals)high, rest = x - (rounded - (hk_reals)high);
@@ -58,20 +60,20 @@ HK_INLINE void hk_cut(hk_reals x, hk_words least, hk_reals *digits) {
     digits[1] = (hk_reals)((hk_words)rounded - high);
 }
 
-HK_INLINE void hk_add_across(hk_accumulator *accumulators, const uint32_t *at,
-                             const double *weights) {
+HK_INLINE void hk_accumulate_vector(hk_accumulator *accumulators, const uint32_t *at,
+                                    const double *weights) {
     hk_reals w = *(const hk_reals *)weights, digits[4], terms[4];
     /* Zero is cut as if it were 2, since its own class has subnormal constants. */
     hk_words least =
         ((hk_words)w & UINT64_C(0x7f) << HK_CLASS_SHIFT) | ((hk_words)(w == 0) & hk_bits_of(2));
     hk_cut(w, least, digits);
     hk_cut(w * w, least + least - hk_bits_of(1), digits + 2);
-    hk_turn(terms, digits[0], digits[1], digits[2], digits[3]);
-    hk_words *to[HK_ACROSS];
-    for (size_t j = 0; j < HK_ACROSS; j++)
+    hk_transpose(terms, digits[0], digits[1], digits[2], digits[3]);
+    hk_words *to[HK_REALS];
+    for (size_t j = 0; j < HK_REALS; j++)
         to[j] = (hk_words *)(accumulators + at[j]);
     for (size_t j = 0; j < 4; j++)
-        to[j / HK_PIECES][j % HK_PIECES] += (hk_words)terms[j];
+        to[j / HK_ENTRY_VECTORS][j % HK_ENTRY_VECTORS] += (hk_words)terms[j];
 }
 
 /* Adds the batch that starts at `first`, or nothing if a weight is in no class. */
@@ -85,21 +87,13 @@ HK_INLINE bool hk_add_batch(const hk_exact_adds *adds, size_t first) {
     }
     if (highest >= adds->classes.n)
         return false;
-    for (size_t i = 0; i < HK_EXACT_BATCH; i += HK_RUN) {
-        hk_keep_fetching(adds->ahead, first + i);
+    for (size_t i = 0; i < HK_EXACT_BATCH; i += HK_ROUND) {
+        hk_prefetch_streams(adds->ahead, first + i);
 #pragma GCC unroll 4
-        for (size_t j = 0; j < HK_RUN; j += HK_ACROSS)
-            hk_add_across(adds->accumulators, at + i + j, weights + i + j);
+        for (size_t j = 0; j < HK_ROUND; j += HK_REALS)
+            hk_accumulate_vector(adds->accumulators, at + i + j, weights + i + j);
     }
     return true;
-}
-
-/* Goes on from entry i, in whole batches. Returns the first that it could not add. */
-HK_INLINE size_t hk_add_batches(const hk_exact_adds *given, size_t i) {
-    const hk_exact_adds adds = *given;
-    while (i + HK_EXACT_BATCH <= adds.n && hk_add_batch(&adds, i))
-        i += HK_EXACT_BATCH;
-    return i;
 }
 
 #endif

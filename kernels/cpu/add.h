@@ -1,5 +1,5 @@
-/* The innermost adds: a run of entries whose cells are known. They are inlined both into
- * add_loops.h and into the vector loops. */
+/* The innermost adds, of a few entries whose cells are known, and the prefetching that goes with
+ * them. They are inlined both into add_loops.h and into the loops that find cells. */
 #ifndef HK_ADD_H
 #define HK_ADD_H
 
@@ -10,26 +10,28 @@
 #define HK_INLINE static inline __attribute__((always_inline))
 
 enum { HK_LINE = 64 };   /* bytes in a cache line */
-enum { HK_PAGE = 4096 }; /* keeps threads apart, and their prefetchers too */
-enum { HK_RUN = 8 };     /* entries: a cache line of doubles */
+enum { HK_PAGE = 4096 }; /* a gap this wide keeps threads' prefetchers apart too */
+enum { HK_ROUND = 8 };   /* entries in one round of a loop: a cache line of doubles */
 
+/* Rounds an address up to a cache line. */
 static inline void *hk_at_line(char *start) {
     return start + -(uintptr_t)start % HK_LINE;
 }
 
-/* A loop that does little but read fetches so many entries ahead, and into L2, which can wait for
- * many more lines at once than L1. */
+/* A loop that does little but read prefetches this many entries ahead. It prefetches into L2, which
+ * can have many more misses outstanding than L1. */
 enum { HK_AHEAD = 1024 };
 
-HK_INLINE void hk_fetch_line(const void *at) {
+HK_INLINE void hk_prefetch_to_l2(const void *at) {
     __builtin_prefetch(at, 0, 2);
 }
 
-/* Memory to fetch during a loop that adds. It goes into L1: the loops that locate outrun L2. */
+/* Columns to prefetch during a loop that adds. These go into L1, because the loops that find cells
+ * read faster than L2 delivers. */
 enum { HK_STREAMS = 6 };
 typedef struct hk_stream {
     const char *at;
-    ptrdiff_t step; /* bytes for each run */
+    ptrdiff_t step; /* bytes for each round */
 } hk_stream;
 
 typedef struct hk_streams {
@@ -37,30 +39,26 @@ typedef struct hk_streams {
     hk_stream streams[HK_STREAMS];
 } hk_streams;
 
-/* Prefetches what a later chunk will read for so many runs, starting at its entry i. */
-HK_INLINE void hk_fetch(const hk_streams *ahead, size_t i, size_t runs) {
+enum { HK_FETCHED_ROUNDS = 2 }; /* rounds to prefetch for at once, which saves instructions */
+
+/* Prefetches what a later chunk will read at its entry i. A loop calls this in every round. */
+HK_INLINE void hk_prefetch_streams(const hk_streams *ahead, size_t i) {
+    if (i / HK_ROUND % HK_FETCHED_ROUNDS)
+        return;
     for (const hk_stream *s = ahead->streams; s < ahead->streams + ahead->n; s++)
-        for (size_t run = 0; run < runs; run++)
-            __builtin_prefetch(s->at + s->step * (ptrdiff_t)(i / HK_RUN + run));
-}
-
-enum { HK_FETCHED_RUNS = 2 }; /* it is cheaper to fetch for several at once */
-
-/* For a loop that calls it at every run. */
-HK_INLINE void hk_keep_fetching(const hk_streams *ahead, size_t i) {
-    if (i / HK_RUN % HK_FETCHED_RUNS == 0)
-        hk_fetch(ahead, i, HK_FETCHED_RUNS);
+        for (size_t round = 0; round < HK_FETCHED_ROUNDS; round++)
+            __builtin_prefetch(s->at + s->step * (ptrdiff_t)(i / HK_ROUND + round));
 }
 
 typedef struct hk_adds {
-    const uint32_t *places; /* of the cells: for an hk_cell, twice its number */
+    const uint32_t *places; /* of the entries' cells; see hk_place_step */
     const double *weights, *values;
     size_t n;
-    bool one_cell; /* they are all the same, so sum first: each add would wait for the last */
+    bool one_cell; /* all entries share one cell, so sum them before adding to it */
     const hk_streams *ahead;
 } hk_adds;
 
-/* An hk_cell. Those that the library allocates are aligned. */
+/* An hk_cell as a vector. The cells that the library allocates are aligned for it. */
 typedef double hk_pair __attribute__((vector_size(16), may_alias));
 
 /* Reads an array of floats or doubles in turn. */
@@ -80,13 +78,13 @@ HK_INLINE hk_pair hk_next_two(hk_cursor *weights) {
     return (hk_pair){first, hk_next_weight(weights)};
 }
 
-/* A place counts words of 8 bytes, which addressing scales for free. Four are read before any add:
- * where a sandbox forbids loads to pass stores whose address is not yet known, reading them one by
- * one is four times slower. */
+/* Reads four places before any of their adds. Where speculative store bypass is disabled, as in
+ * many sandboxes, a load waits for the addresses of all earlier stores, and reading the places one
+ * by one is four times slower. */
 HK_INLINE void hk_read_four(size_t *out, const uint32_t *places) {
     for (size_t j = 0; j < 4; j++)
         out[j] = places[j];
-    atomic_signal_fence(memory_order_seq_cst); /* keeps the compiler from mixing them again */
+    atomic_signal_fence(memory_order_seq_cst); /* keeps the compiler from reordering them */
 }
 
 HK_INLINE void hk_count_four(uint64_t *counters, const uint32_t *places) {
@@ -109,12 +107,12 @@ HK_INLINE void hk_add_four(double *bins, const uint32_t *places, hk_cursor *weig
     hk_add_two(bins + at[2], bins + at[3], hk_next_two(weights));
 }
 
-HK_INLINE void hk_count_run(uint64_t *counters, const uint32_t *places) {
+HK_INLINE void hk_count_round(uint64_t *counters, const uint32_t *places) {
     hk_count_four(counters, places);
     hk_count_four(counters, places + 4);
 }
 
-HK_INLINE void hk_add_run(double *bins, const uint32_t *places, hk_cursor *weights) {
+HK_INLINE void hk_add_round(double *bins, const uint32_t *places, hk_cursor *weights) {
     hk_add_four(bins, places, weights);
     hk_add_four(bins, places + 4, weights);
 }

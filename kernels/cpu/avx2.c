@@ -41,7 +41,8 @@ static inline ints low_words(reals low, reals high) {
     return (ints)_mm256_permute4x64_pd((__m256d)mixed, _MM_SHUFFLE(3, 1, 2, 0));
 }
 
-/* From a table of HK_FEW_SLOTS. A blend takes its second operand where the top bit is set. */
+/* table[at], for HK_FEW_SLOTS entries. A blend takes its second operand where the top bit is
+ * set. */
 static inline ints picked(const uint32_t *table, ints at) {
     __m256 parts[HK_FEW_SLOTS / LANES];
     for (size_t i = 0; i < HK_FEW_SLOTS / LANES; i++)
@@ -92,16 +93,16 @@ static inline __m256i shuffled(__m256i values, ints from) {
     return _mm256_permutevar8x32_epi32(values, (__m256i)from);
 }
 
-/* For each four bits, the numbers of those that are set. */
+/* For each value of four bits, the positions of those that are set. */
 static const int CHOSEN[16][4] __attribute__((aligned(16))) = {
     {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
     {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
 
-/* `move` shuffles four values by such numbers. */
+/* `move` shuffles four values by such positions. */
 #define SELECT(name, type, move)                                                                   \
     static void name(const type values[], const hk_bits *bits, size_t n, type out[]) {             \
-        for (size_t i = 0; i < n; i += HK_RUN) {                                                   \
-            unsigned byte = ((const uint8_t *)bits)[i / HK_RUN], low = byte & 15;                  \
+        for (size_t i = 0; i < n; i += HK_ROUND) {                                                 \
+            unsigned byte = ((const uint8_t *)bits)[i / HK_ROUND], low = byte & 15;                \
             move(values + i, _mm_load_si128((const __m128i *)CHOSEN[low]), out);                   \
             move(values + i + 4, _mm_load_si128((const __m128i *)CHOSEN[byte >> 4]),               \
                  out + __builtin_popcount(low));                                                   \
@@ -136,8 +137,7 @@ static void running_max(uint32_t *values, size_t n) {
 
 const hk_path HK_AVX2 = {"avx2",
                          locate,
-                         HK_READ_LOOPS,
-                         HK_ADD_LOOPS,
+                         HK_COMMON_LOOPS,
                          .running_max = running_max,
                          .pack = pack,
                          .are_few = are_few,

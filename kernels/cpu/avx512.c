@@ -42,7 +42,7 @@ static inline ints low_words(reals low, reals high) {
     return (ints)_mm512_permutex2var_epi32((__m512i)low, (__m512i)even, (__m512i)high);
 }
 
-/* From a table of HK_FEW_SLOTS. */
+/* table[at], for a table of HK_FEW_SLOTS. */
 static inline ints picked(const uint32_t *table, ints at) {
     return (ints)_mm512_permutex2var_epi32(_mm512_loadu_si512(table), (__m512i)at,
                                            _mm512_loadu_si512(table + LANES));
@@ -105,8 +105,8 @@ static void select_words(const uint32_t *values, const hk_bits *bits, size_t n, 
 }
 
 static void select_doubles(const double *values, const hk_bits *bits, size_t n, double *out) {
-    for (size_t i = 0; i < n; i += HK_RUN) {
-        __mmask8 chosen = ((const uint8_t *)bits)[i / HK_RUN];
+    for (size_t i = 0; i < n; i += HK_ROUND) {
+        __mmask8 chosen = ((const uint8_t *)bits)[i / HK_ROUND];
         reals all = _mm512_loadu_pd(values + i);
         _mm512_storeu_pd(out, _mm512_mask_compress_pd(all, chosen, all));
         out += __builtin_popcount(chosen);
@@ -115,8 +115,7 @@ static void select_doubles(const double *values, const hk_bits *bits, size_t n, 
 
 const hk_path HK_AVX512 = {"avx512",
                            locate,
-                           HK_READ_LOOPS,
-                           HK_ADD_LOOPS,
+                           HK_COMMON_LOOPS,
                            .running_max = running_max,
                            .pack = pack,
                            .are_few = are_few,

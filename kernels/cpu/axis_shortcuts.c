@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 enum {
-    ENTRIES_PER_EDGE = 8,       /* repay reading the edges */
-    ENTRIES_PER_BIN = 64,       /* repay building a table */
-    ENTRIES_PER_TABLE = 1 << 15 /* besides those */
+    ENTRIES_PER_EDGE = 8,       /* a fill needs this many to repay checking for whole edges */
+    ENTRIES_PER_BIN = 64,       /* and this many to repay building a lookup, */
+    ENTRIES_PER_TABLE = 1 << 15 /* plus this many for its fixed cost */
 };
 
 static bool has_whole_edges(const hk_tables *tables) {
@@ -22,7 +22,7 @@ static void free_tables(hk_tables *tables) {
     free(tables);
 }
 
-/* With no memory for it, the axis's own lookup serves. */
+/* If memory runs out here, the fill just uses the axis's own lookup. */
 static void leave_out_infinities(hk_cpu_axis *axis, const hk_tables *tables) {
     const double *edges = tables->f64.edges;
     bool below = isinf(edges[0]), above = isinf(edges[tables->nbins]);
@@ -38,7 +38,7 @@ static void leave_out_infinities(hk_cpu_axis *axis, const hk_tables *tables) {
         free_tables(finite);
 }
 
-void hk_study_axes(hk_cpu_axis *axes, const hk_job *job) {
+void hk_find_shortcuts(hk_cpu_axis *axes, const hk_job *job) {
     size_t entries = job->stop - job->first;
     memset(axes, 0, job->n_axes * sizeof *axes);
     for (size_t a = job->n_labels; a < job->n_axes; a++) {
@@ -50,7 +50,7 @@ void hk_study_axes(hk_cpu_axis *axes, const hk_job *job) {
     }
 }
 
-void hk_forget_axes(const hk_cpu_axis *axes, const hk_job *job) {
+void hk_free_shortcuts(const hk_cpu_axis *axes, const hk_job *job) {
     for (size_t a = job->n_labels; a < job->n_axes; a++)
         free_tables(axes[a].finite);
 }

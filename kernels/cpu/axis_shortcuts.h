@@ -6,8 +6,8 @@
 #include "kernels/job.h"
 
 typedef struct hk_cpu_axis {
-    /* The edges are whole numbers. Integers lie on such edges, where the lookup is slow, so x is
-     * moved to the middle between two whole numbers: 1.6 times as fast for an Integer axis. */
+    /* The edges are whole numbers. Integer input lies right on such edges, where the lookup is
+     * slow, so x is replaced by floor(x) + 0.5. That is 1.6 times as fast for an Integer axis. */
     bool whole;
     /* Infinite edges stretch an axis's slots over all doubles. If there are some, this is the
      * lookup among the finite edges alone, which are often regular: 6 times as fast. */
@@ -15,8 +15,8 @@ typedef struct hk_cpu_axis {
     bool open_below, open_above;
 } hk_cpu_axis;
 
-/* One for each of the job's axes. */
-void hk_study_axes(hk_cpu_axis *axes, const hk_job *job);
-void hk_forget_axes(const hk_cpu_axis *axes, const hk_job *job);
+/* `axes` has an element for each of the job's axes. */
+void hk_find_shortcuts(hk_cpu_axis *axes, const hk_job *job);
+void hk_free_shortcuts(const hk_cpu_axis *axes, const hk_job *job);
 
 #endif

@@ -10,9 +10,10 @@
 void hk_find_cells(const hk_binned *b, const hk_job *job, uint32_t *const *label_bins,
                    uint32_t fixed, size_t threads);
 
-/* A counting sort of the entries from `first` to `stop`. `starts` has room for n_cells + 2. */
+/* Counts the entries from `first` up to `stop`, and sets where each cell would start if they were
+ * sorted. `starts` has room for n_cells + 2. */
 void hk_count_cells(const hk_binned *b, size_t first, size_t stop, uint32_t *starts);
-/* The same, and it lists the entries that count. */
+/* Does the same, and writes the entries that count to `order`, sorted by cell. */
 void hk_sort_entries(const hk_binned *b, size_t first, size_t stop, uint32_t *starts,
                      uint32_t *order);
 

@@ -8,11 +8,11 @@
 #include "kernels/cpu/path.h"
 
 enum {
-    HK_MOST_SCRATCH = 256 << 20, /* bytes, for all threads together */
+    HK_MOST_CPU_SCRATCH = 256 << 20, /* bytes, for all threads together */
     /* Successive entries go to different copies of a few bins, so that an add need not wait for the
      * last one to the same bin. That makes a weighted fill of 5 bins 2.4 times as fast. */
     HK_COPIES = 4,
-    HK_CACHED_BYTES = 2560 << 10 /* so many bytes of cells rarely leave the caches */
+    HK_CACHED_BYTES = 2560 << 10 /* up to this many bytes of cells mostly stay in the caches */
 };
 
 typedef enum hk_bins_type {
@@ -35,14 +35,18 @@ static inline void *hk_stored_cell(const hk_job *job, size_t cell) {
     return (char *)job->cells + cell * hk_cell_bytes(job);
 }
 
-/* Of one bin. A cell has an accumulator for each class of weights, and otherwise one bin. */
+/* The classes that the job's weights can be in, except at the extremes of the range of doubles. */
+hk_classes hk_classes_of(const hk_job *job);
+/* A cell has one bin, or an accumulator for each class of weights. The bytes are those of one
+ * bin. */
 size_t hk_bin_bytes(const hk_job *job, hk_bins_type type);
 size_t hk_bins_per_cell(const hk_job *job, hk_bins_type type);
-/* How many private copies of a layer's cells the job's entries repay clearing and merging. */
+/* For how many private copies of a layer the job has enough entries to repay clearing and
+ * merging. */
 size_t hk_copies_repaid(const hk_job *job, hk_bins_type type);
 
-/* What a cell's number is multiplied by to give its place. Addressing scales by 8 bytes for free,
- * but not by 16. */
+/* A cell's place is its number times this. The place of an hk_cell counts doubles, because x86
+ * addressing multiplies an index by 8 for free, but not by 16. */
 static inline uint32_t hk_place_step(hk_bins_type type) {
     return type == HK_SUMS_BINS ? 2 : 1;
 }
@@ -54,14 +58,9 @@ typedef struct hk_bins {
     hk_bins_type type;
     /* The job's own cells, or private copies of the layer's blocks and then any spare cells. */
     void *cells;
-    size_t copies;         /* 0 for the job's own */
-    size_t n_cells;        /* private ones, with the spare */
-    pthread_mutex_t *lock; /* for the job's cells, which accumulators may add to at any time */
+    size_t copies;         /* 0 if `cells` are the job's own */
+    size_t n_cells;        /* of private cells, including the spare ones */
+    pthread_mutex_t *lock; /* guards the job's cells, to which accumulators add at any time */
 } hk_bins;
-
-void hk_add_to_bins(const hk_bins *bins, const hk_adds *adds);
-/* Adds private bins to the job's cells: those from `first` up to `stop` in each block. It is not
- * for accumulators, which hk_empty_accumulators merges. */
-void hk_merge_bins(const hk_bins *bins, size_t first, size_t stop);
 
 #endif

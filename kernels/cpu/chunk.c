@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-#include "kernels/cpu/path.h"
-
 /* Offsets are read this many at a time, which bounds the work wasted past the end of a chunk. */
 enum { OFFSETS_AT_ONCE = 128, STARTS_AT_ONCE = 64 };
 
@@ -25,19 +23,20 @@ void hk_chunk_start(hk_chunk *chunk, const hk_job *job, const hk_path *path, siz
     chunk->n_events = 1;
 }
 
-/* Where most events are empty, their columns are too long to be prefetched among the adds. With 0.3
- * objects in an event, this makes a fill 1.7 times as fast. */
+/* Where most events are empty, a chunk's columns of events are too long to prefetch during the
+ * adds, so they are prefetched here. With 0.3 objects in an event, a fill is 1.7 times as fast. */
 static void prefetch_events(const hk_job *job, size_t row) {
     for (size_t i = 0; i < hk_count_columns(job); i++) {
         const hk_column *column = hk_nth_column((hk_job *)job, i);
         if ((column->per_event || column == &job->offsets) && column->stride <= HK_LINE)
             for (ptrdiff_t at = 0; at < OFFSETS_AT_ONCE * column->stride; at += HK_LINE)
-                hk_fetch_line(hk_element(column, row + HK_AHEAD) + at);
+                hk_prefetch_to_l2(hk_element(column, row + HK_AHEAD) + at);
     }
 }
 
-/* Writes each event's number at its first entry, where the last to come is the one that is not
- * empty. A running maximum spreads it over the rest, so no branch depends on an event's length. */
+/* Writes each event's number at its first entry. Of the events that start there, the last is the
+ * one that is not empty. A running maximum then spreads the numbers over the other entries, so no
+ * branch depends on an event's length. */
 static void mark_events(hk_chunk *chunk, const hk_job *job, int64_t start) {
     int64_t room[OFFSETS_AT_ONCE];
     for (size_t event = 1, n = chunk->n;;) {
@@ -56,13 +55,12 @@ static void mark_events(hk_chunk *chunk, const hk_job *job, int64_t start) {
                 chunk->events[*offsets - start] = (uint32_t)event++;
             return;
         }
-#pragma GCC unroll 4
         for (size_t i = 0; i < slice.n; i++)
             chunk->events[offsets[i] - start] = (uint32_t)event++;
     }
 }
 
-/* False if the events are too many. */
+/* Sets chunk->starts. False if the chunk spans more than HK_CHUNK events. */
 static bool find_starts(hk_chunk *chunk, const hk_job *job, int64_t start) {
     int64_t room[STARTS_AT_ONCE];
     chunk->starts[0] = 0;
@@ -85,7 +83,7 @@ static void find_events(hk_chunk *chunk, const hk_job *job) {
     chunk->first_event += chunk->n_events - 1;
     while (hk_integer_at(&job->offsets, chunk->first_event + 1) <= start)
         chunk->first_event++;
-    /* If the last chunk had too many events, this one is taken to have as well. */
+    /* If the previous chunk had too many events, this one is assumed to have too many as well. */
     chunk->sparse = chunk->n_events > HK_CHUNK || !find_starts(chunk, job, start);
     if (!chunk->sparse)
         return;
@@ -154,6 +152,14 @@ const double *hk_padded_doubles(const hk_chunk *chunk, const hk_column *column, 
     return room;
 }
 
+hk_slice hk_label_words(const hk_chunk *chunk, const hk_column *column, int64_t *room) {
+    hk_slice slice = hk_slice_of(chunk, column);
+    if (hk_is_array_of(&slice, HIST_I32) || hk_is_array_of(&slice, HIST_U32))
+        return slice;
+    const int64_t *values = hk_chunk_integers(chunk, column, room);
+    return (hk_slice){(const char *)values, sizeof *values, HIST_I64, .n = slice.n};
+}
+
 void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *restrict keys) {
     int64_t room[HK_ROOM];
     uint32_t ranks[HK_CHUNK];
@@ -165,20 +171,20 @@ void hk_chunk_joint_keys(const hk_chunk *chunk, const hk_job *job, int64_t *rest
     }
 }
 
-static const uint8_t *bytes_of(const hk_path *path, const hk_slice *slice, uint8_t *room) {
-    if (slice->stride == 1 && !slice->rows)
-        return (const uint8_t *)slice->data;
-    path->read_bytes(slice, room);
+static const uint8_t *bytes_of(hk_slice slice, uint8_t *room) {
+    if (slice.stride == 1 && !slice.rows)
+        return (const uint8_t *)slice.data;
+    for (size_t i = 0; i < slice.n; i++)
+        room[i] = (uint8_t)*hk_row_in(&slice, i);
     return room;
 }
 
 static const uint8_t *truths_of(const hk_chunk *chunk, const hk_column *mask, uint8_t *room) {
     hk_slice slice = rows_to_read(chunk, mask);
     if (!is_repeated(chunk, mask))
-        return bytes_of(chunk->path, &slice, room);
+        return bytes_of(slice, room);
     _Alignas(64) uint8_t of_events[HK_CHUNK];
-    chunk->path->repeat_bytes(bytes_of(chunk->path, &slice, of_events), chunk->starts, slice.n,
-                              room);
+    chunk->path->repeat_bytes(bytes_of(slice, of_events), chunk->starts, slice.n, room);
     return room;
 }
 

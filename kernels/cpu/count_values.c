@@ -1,13 +1,16 @@
-/* Fills from one column of 8 or 16 bits, with no weights: counts how often each bit pattern comes,
- * and then looks up each pattern once. That serves every such type and every kind of axis, and is
- * 1.6 to 2.2 times as fast as looking up each entry. */
+/* Unweighted fills from one column of 8 or 16 bits.
+ *
+ * Idea: count how often each bit pattern occurs, and then look up each pattern once. That serves
+ * every such type and every kind of axis, and is 1.6 to 2.2 times as fast as looking up each entry.
+ * The counts are integers, so nothing is rounded. */
 #include <sys/param.h>
 
 #include "kernels/cpu/plain.h"
 
 enum {
-    /* Successive entries go to different tables, so that a frequent value does not wait for its
-     * own last add. Values of 16 bits need the cache more, and have one table. */
+    /* Successive entries go to different tables, so that an add to a frequent value need not wait
+     * for the previous one. Values of 16 bits have one table, since more would overflow the
+     * cache. */
     BYTE_TABLES = 8,
     PADDING = 16,           /* keeps a value's counters in different sets of the cache */
     ENTRIES_PER_VALUE = 8,  /* fewer do not repay clearing and reading the tables */
@@ -40,13 +43,13 @@ HK_INLINE size_t pattern_at(const char *at, size_t width) {
 HK_INLINE void count_each(uint32_t *counts, hk_slice s, const uint8_t *kept, size_t width,
                           size_t tables) {
     size_t i = 0;
-    for (; i + HK_RUN <= s.n; i += HK_RUN, s.data += HK_RUN * s.stride) {
-        hk_fetch_line(s.data + s.stride * 2 * HK_AHEAD);
-        size_t patterns[HK_RUN];
-        for (size_t j = 0; j < HK_RUN; j++)
+    for (; i + HK_ROUND <= s.n; i += HK_ROUND, s.data += HK_ROUND * s.stride) {
+        hk_prefetch_to_l2(s.data + s.stride * 2 * HK_AHEAD);
+        size_t patterns[HK_ROUND];
+        for (size_t j = 0; j < HK_ROUND; j++)
             patterns[j] = pattern_at(s.data + (ptrdiff_t)j * s.stride, width);
         atomic_signal_fence(memory_order_seq_cst); /* as in hk_read_four */
-        for (size_t j = 0; j < HK_RUN; j++)
+        for (size_t j = 0; j < HK_ROUND; j++)
             (counts + j % tables * table_size(width))[patterns[j]] += kept ? kept[i + j] : 1;
     }
     for (; i < s.n; i++, s.data += s.stride)
@@ -67,7 +70,7 @@ HK_INLINE void count_slice(uint32_t *counts, hk_slice s, const uint8_t *kept, si
         count_each(counts, s, kept, width, tables);
 }
 
-/* As in sorted data, where bytes are then counted 5 times as fast. */
+/* Whether all the values are equal, as in sorted data. Bytes are then counted 5 times as fast. */
 static bool is_one_value(const hk_slice *s, size_t width) {
     return (size_t)s->stride == width &&
            pattern_at(s->data, width) == pattern_at(s->data + (s->n - 1) * width, width) &&

@@ -2,22 +2,6 @@
 
 #include <sys/param.h>
 
-/* From 2^-479 up to 2^481, where neither w^2 nor its cutting leaves the normal doubles. */
-enum { LOWEST_CLASS = 34, HIGHEST_CLASS = 93 };
-
-hk_classes hk_classes_of(const hk_job *job) {
-    /* A weight's last bit is number e - 1, for the biased exponent e, and its first 52 higher. */
-    int low = 32 * job->exact.first[0], high = low + 32 * job->exact.n[0] - 52;
-    /* The window of the squares tells the same, in steps of half the size. */
-    int square_low = 32 * job->exact.first[1], square_high = square_low + 32 * job->exact.n[1] - 52;
-    low = MAX(low, (square_low + 1024) / 2);
-    high = MIN(high, (square_high + 1024) / 2);
-    int first = MAX(low / HK_CLASS_BINADES, LOWEST_CLASS);
-    int last = MIN(high / HK_CLASS_BINADES, HIGHEST_CLASS);
-    return first <= last ? (hk_classes){(uint32_t)first, (uint32_t)(last - first + 1)}
-                         : (hk_classes){LOWEST_CLASS, 1};
-}
-
 /* The stored cell behind a private one; NULL for a spare one. */
 static uint32_t *cell_of(const hk_bins *bins, size_t i) {
     const hk_job *job = bins->job;
@@ -27,7 +11,8 @@ static uint32_t *cell_of(const hk_bins *bins, size_t i) {
     return hk_stored_cell(job, hk_block_start(job, bins->layer, block) + i % job->block_cells);
 }
 
-/* For a batch that is short or has weights in no class: makes it whole with weights of 0. */
+/* Adds a batch that is short, or has weights in no class. Those go straight to the job's cells, and
+ * the batch is filled up with weights of 0. */
 static void add_odd_batch(const hk_bins *bins, hk_exact_adds adds, size_t first) {
     double weights[HK_EXACT_BATCH] = {0};
     uint32_t places[HK_EXACT_BATCH] = {0};

@@ -1,8 +1,8 @@
 #include "kernels/cpu/few_labels.h"
 
-enum { TRIES = 1024, LONGEST_TABLE = 4096 /* of ranks, that is quick to search */ };
+enum { TRIES = 1024, LONGEST_TABLE = 4096 /* that is quick to scan for its labels */ };
 
-static bool parts_all(uint32_t factor, const int64_t *labels, size_t n) {
+static bool has_no_collision(uint32_t factor, const int64_t *labels, size_t n) {
     uint32_t taken = 0;
     for (size_t i = 0; i < n; i++) {
         uint32_t bit = UINT32_C(1) << hk_few_slot(factor, labels[i]);
@@ -16,7 +16,7 @@ static bool parts_all(uint32_t factor, const int64_t *labels, size_t n) {
 static uint32_t find_factor(const int64_t *labels, size_t n) {
     for (uint32_t i = 0, factor = 1; n && n <= HK_FEW_LABELS && i < TRIES; i++) {
         factor *= UINT32_C(0x9E3779B1);
-        if (parts_all(factor, labels, n))
+        if (has_no_collision(factor, labels, n))
             return factor;
     }
     return 0;
@@ -33,8 +33,8 @@ void hk_hash_few_labels(hk_few_labels *table, const int64_t *labels, size_t n) {
     }
 }
 
-/* A table of ranks does not tell the values of the first one's rank from those that never come, so
- * all of those are left out. */
+/* In a direct table of ranks, values that never occur have the same rank as the first value. So
+ * that rank becomes `usual`, and only the first value and those of other ranks are hashed. */
 void hk_rank_few_labels(hk_few_starts *table, const hk_ranks *ranks) {
     table->labels.factor = 0;
     if (ranks->n > HK_FEW_LABELS || ranks->size > LONGEST_TABLE)
@@ -52,12 +52,4 @@ void hk_rank_few_labels(hk_few_starts *table, const hk_ranks *ranks) {
         table->starts[i] = table->usual;
     for (size_t i = 0; table->labels.factor && i < n; i++)
         table->starts[hk_few_slot(table->labels.factor, labels[i])] = hk_rank(ranks, labels[i]);
-}
-
-hk_slice hk_label_words(const hk_chunk *chunk, const hk_column *column, int64_t *room) {
-    hk_slice slice = hk_slice_of(chunk, column);
-    if (hk_is_array_of(&slice, HIST_I32) || hk_is_array_of(&slice, HIST_U32))
-        return slice;
-    const int64_t *values = hk_chunk_integers(chunk, column, room);
-    return (hk_slice){(const char *)values, sizeof *values, HIST_I64, .n = slice.n};
 }

@@ -1,5 +1,6 @@
-/* Cells of four sums take one add for each entry. The terms of a few entries are worked out side by
- * side, in vectors that every path has, and then turned so that each entry's lie together. */
+/* Lets a cell of four sums take one vector add for each entry. Each of the four terms is computed
+ * for a few entries at once, and the vectors are then transposed, so that an entry's terms lie
+ * together. */
 #ifndef HK_FOUR_SUMS_H
 #define HK_FOUR_SUMS_H
 
@@ -10,17 +11,17 @@
 #endif
 
 #ifdef __AVX2__
-#define HK_ACROSS 4
+#define HK_REALS 4
 #else
-#define HK_ACROSS 2
+#define HK_REALS 2
 #endif
 
-/* A number for each of so many entries. */
-typedef double hk_reals __attribute__((vector_size(8 * HK_ACROSS), aligned(8), may_alias));
-typedef uint64_t hk_words __attribute__((vector_size(8 * HK_ACROSS), aligned(8), may_alias));
+/* A number for each of HK_REALS entries. */
+typedef double hk_reals __attribute__((vector_size(8 * HK_REALS), aligned(8), may_alias));
+typedef uint64_t hk_words __attribute__((vector_size(8 * HK_REALS), aligned(8), may_alias));
 
 /* Sets `out` to the four terms of each entry in turn. */
-HK_INLINE void hk_turn(hk_reals *out, hk_reals a, hk_reals b, hk_reals c, hk_reals d) {
+HK_INLINE void hk_transpose(hk_reals *out, hk_reals a, hk_reals b, hk_reals c, hk_reals d) {
 #ifdef __AVX2__
     __m256d ab[] = {_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b)};
     __m256d cd[] = {_mm256_unpacklo_pd(c, d), _mm256_unpackhi_pd(c, d)};
@@ -48,8 +49,8 @@ HK_INLINE void hk_read_pairs(const double *const *at, hk_reals *first, hk_reals 
 #endif
 }
 
-/* Of the four vectors that hk_turn gives, so many are one entry's. */
-enum { HK_PIECES = 4 / HK_ACROSS };
+/* The vectors that one entry's four terms take. */
+enum { HK_ENTRY_VECTORS = 4 / HK_REALS };
 
 HK_INLINE bool hk_all_true(hk_words truths) {
 #ifdef __AVX2__

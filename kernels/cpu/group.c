@@ -4,11 +4,12 @@
 #include <stdatomic.h>
 #include <sys/param.h>
 
+#include "kernels/cpu/add_to_bins.h"
 #include "kernels/cpu/exact_bins.h"
 #include "kernels/cpu/threads.h"
 
 enum { L1_BYTES = 32 << 10 };
-enum { MERGED_AT_ONCE = 32 }; /* cells, whose rows stay in L1 while each weight's are picked out */
+enum { MERGED_AT_ONCE = 32 }; /* cells, which stay in L1 while each weight is merged in turn */
 
 typedef struct team {
     const hk_group *group;
@@ -89,9 +90,9 @@ static void locate(const task *k, const hk_group_member *m, located *at) {
         hk_find_places(&m->locator, chunk, found, NULL);
         hk_chunk_bits(chunk, job->masks, job->n_masks, &at->kept[c]);
         at->addable[c] = at->kept[c];
-        hk_sort_out_dropped(&m->locator, found, &at->addable[c]);
-        if (hk_adds_rows(m))
-            k->path->add_words(k->tile->row_of[c], chunk->n, found->places);
+        hk_remove_dropped(&m->locator, found, &at->addable[c]);
+        for (size_t i = 0, n = hk_adds_rows(m) ? chunk->n : 0; i < n; i++)
+            found->places[i] += k->tile->row_of[c][i];
         if (job->value.data)
             at->values[c] = hk_padded_doubles(chunk, &job->value, at->room[c]);
     }
@@ -110,7 +111,7 @@ static void add_rows(const task *k, const located *at, size_t r, double *sums,
     k->path->add_rows(entries, n, &tile->rows, tile->width, sums, ahead);
 }
 
-/* From places in a layer whose blocks follow each other, to where they are stored. */
+/* Turns places that assume contiguous blocks into the places where the cells are stored. */
 static void find_stored(const hk_bins *bins, const uint32_t *places, size_t n, uint32_t *out) {
     const hk_job *job = bins->job;
     uint32_t step = hk_place_step(bins->type), block = job->block_cells * step;
@@ -148,7 +149,8 @@ static void add_each_weight(const task *k, const hk_group_member *m, const locat
     }
 }
 
-/* For all the weights at once, so only the first strip does it. */
+/* Counts the entries for all the job's weights at once, so only the tasks of the first strip call
+ * it. */
 static void count_entries(const task *k, const hk_job *job, const located *at) {
     hk_tally tally = {0};
     for (size_t r = 0; r < k->layers.n_regions; r++)
@@ -160,21 +162,21 @@ static void count_entries(const task *k, const hk_job *job, const located *at) {
     __atomic_fetch_add(&job->tally->nentries, tally.nentries * job->n_weights, __ATOMIC_RELAXED);
 }
 
-/* What to prefetch while region r is added, which makes fills up to 1.6 times as fast. Wide rows
- * of several regions wait most for the next one's sums, and others for the columns. */
+/* Chooses what to prefetch while region r is added, which makes fills up to 1.6 times as fast. Wide
+ * rows in several regions wait mostly for the next region's sums, and others for the columns. */
 static void look_ahead(const task *k, const hk_group_member *m, size_t r, const char *bins,
                        hk_upcoming *ahead) {
     const hk_entry_tile *tile = k->tile;
     ahead->n = ahead->bytes = 0;
-    if (r > 0 || (tile->width > HK_RUN && k->layers.n_regions > 1)) {
-        hk_expect(ahead, bins + region_bytes(k, m), region_bytes(k, m));
+    if (r > 0 || (tile->width > HK_ROUND && k->layers.n_regions > 1)) {
+        hk_will_read(ahead, bins + region_bytes(k, m), region_bytes(k, m));
         return;
     }
     const hk_job *next = m->next != k->stop ? m->next->job : k->first->job;
     if (next->n_axes)
-        hk_expect_column(ahead, tile, &next->axes[next->n_axes - 1].column, m->next == k->stop);
+        hk_will_read_column(ahead, tile, &next->axes[next->n_axes - 1].column, m->next == k->stop);
     if (m == k->first)
-        hk_expect_weights(ahead, tile, m->job, &k->layers);
+        hk_will_read_weights(ahead, tile, m->job, &k->layers);
 }
 
 static void fill_tile(const task *k, located *at) {
@@ -199,8 +201,8 @@ static void fill_task(const task *k) {
     size_t bytes = 0;
     for (const hk_group_member *m = k->first; m != k->stop; m = m->next)
         bytes += k->layers.n_regions * region_bytes(k, m);
-    /* Bins that stay in L1 need no long tile, and a short one leaves room there for the rows:
-     * one histogram of many weights fills up to 1.3 times as fast. */
+    /* Bins that stay in L1 need no long tile, and a short one leaves room there for the rows. One
+     * histogram of many weights then fills up to 1.3 times as fast. */
     hk_start_tile(k->tile, bytes && bytes <= L1_BYTES ? 1 : HK_TILE_CHUNKS,
                   k->first->next != k->stop || k->layers.n_regions > 1);
     memset(k->bins, 0, bytes);

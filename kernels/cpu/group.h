@@ -1,11 +1,12 @@
-/* Fills jobs that have regions, several weights or a factor. Those that share all of these form a
+/* Fills jobs that have regions, several weights or a factor. Jobs that share all of these form a
  * group, which reads them once.
  *
- * Entries go a tile at a time. The tile's weights become rows, each region a bit for each entry,
- * and each job's cells are found once. In private sums the weights of a cell lie side by side, so
- * that a row is added as a few vectors. Other bins take the rows one weight at a time.
+ * Idea: entries go a tile at a time. The tile's weights become rows, each region becomes a bit for
+ * each entry, and each job's cells are found once. In private sums the weights of a cell lie side
+ * by side, so that a row is added as a few vectors. Other bins take the rows one weight at a time.
  *
- * The work is cut into tasks, whose private bins are small and are merged in a fixed order. */
+ * Bound: every sum is a plain sum of doubles, or as exact as its cell. The work is cut into tasks
+ * with small private bins, which are merged in a fixed order, so a result can be repeated. */
 #ifndef HK_GROUP_H
 #define HK_GROUP_H
 
@@ -18,13 +19,13 @@ typedef struct hk_group_member {
     struct hk_group_member *next;
     hk_bins_type type;
     size_t copies;       /* of its private bins; with 0, it adds straight to the histogram */
-    size_t weight_bytes; /* of those, for one weight in one region */
+    size_t weight_bytes; /* of the private bins, for one weight in one region */
     size_t batch;        /* the members of a batch are filled by the same tasks */
     hk_locator locator;
 } hk_group_member;
 
-/* A task takes one batch, one range of regions, one strip of weights and one part of the entries.
- */
+/* A task takes one batch of members, one range of regions, one strip of weights and one part of the
+ * entries. */
 typedef struct hk_group {
     const hk_path *path;
     hk_group_member *first, *last;
@@ -37,7 +38,7 @@ static inline bool hk_adds_rows(const hk_group_member *member) {
     return member->copies && member->type == HK_SUMS_BINS;
 }
 
-/* The private bins for one region and a strip of so many weights. */
+/* The bytes of private bins for one region and a strip of n_weights. */
 static inline size_t hk_region_bytes(const hk_group_member *member, size_t n_weights) {
     size_t bytes =
         member->weight_bytes * (hk_adds_rows(member) ? hk_row_width(n_weights) : n_weights);

@@ -2,27 +2,23 @@
  * instruction set, so neither does the order of any sum. */
 #include <sys/param.h>
 
-#include "kernels/cpu/cpu.h"
 #include "kernels/cpu/exact_bins.h"
 #include "kernels/cpu/group.h"
 #include "kernels/cpu/threads.h"
 
 enum {
-    TASK_BYTES = 8 << 20,         /* of private bins, which then stay in L3 from tile to tile */
-    MOST_REGION_BYTES = 32 << 20, /* beyond which a member has none; its places then fit too */
-    ADDS_PER_ROW = 2,             /* fewer for each cell do not repay private sums */
-    FEW_CELLS = 16,               /* so few get several copies */
-    SHORT_FILL = 1 << 15,         /* entries */
-    EVEN_TASKS = 8                /* for each thread, so that one more or less hardly shows */
+    TASK_BYTES = 8 << 20, /* of private bins, which then stay in L3 from tile to tile */
+    /* a member that needs more adds to the histogram; this also keeps places within 32 bits */
+    MOST_REGION_BYTES = 32 << 20,
+    ADDS_PER_ROW = 2,     /* fewer entries for each cell do not repay private sums */
+    FEW_CELLS = 16,       /* up to this many cells get HK_COPIES copies */
+    SHORT_FILL = 1 << 15, /* entries; see count_parts */
+    EVEN_TASKS = 8        /* for each thread, so that one more or less hardly shows */
 };
 
-static size_t divided_up(size_t n, size_t by) {
-    return (n + by - 1) / by;
-}
-
-/* As even as whole vectors allow. */
+/* The weights in each strip: as even a split as whole vectors allow. */
 static size_t strip_weights(size_t n_weights) {
-    size_t each = divided_up(n_weights, divided_up(n_weights, HK_WIDEST_ROW));
+    size_t strips = howmany(n_weights, HK_WIDEST_ROW), each = howmany(n_weights, strips);
     return MIN(hk_row_width(each), n_weights);
 }
 
@@ -40,18 +36,6 @@ void hk_start_member(hk_group_member *m, const hk_job *job) {
         m->type = hk_stored_type(job);
         m->copies = m->weight_bytes = 0;
     }
-}
-
-static bool same_weight(const hk_weight *a, const hk_weight *b) {
-    return a->column.data ? hk_is_same_column(&a->column, &b->column)
-                          : !b->column.data && a->constant == b->constant;
-}
-
-bool hk_share_weights(const hk_job *a, const hk_job *b) {
-    bool same = a->n_weights == b->n_weights && same_weight(&a->factor, &b->factor);
-    for (size_t k = 0; same && k < a->n_weights; k++)
-        same = same_weight(&a->weights[k], &b->weights[k]);
-    return same;
 }
 
 /* Awkward gives each field of a selected collection its own copy of the offsets. */
@@ -88,18 +72,19 @@ static size_t count_adds(const hk_group *g) {
     size_t adds = 0;
     for (const hk_group_member *m = g->first; m; m = m->next) {
         const hk_job *job = m->job;
-        size_t each = hk_adds_rows(m) ? divided_up(job->n_weights, HK_RUN) : job->n_weights;
+        size_t each = hk_adds_rows(m) ? howmany(job->n_weights, HK_ROUND) : job->n_weights;
         adds += (job->stop - job->first) * job->n_regions * each;
     }
     return adds;
 }
 
-/* Threads own whole layers, and so need no lock. */
+/* For a member with no private bins. Each task owns whole layers of the histogram, so needs no
+ * lock. */
 static void split_layers(hk_group *g) {
     const hk_job *job = g->first->job;
     g->range_regions = g->threads > 1 ? 1 : MIN(job->n_regions, HK_TILE_REGIONS);
     g->strip_weights =
-        MIN(g->strip_weights, divided_up(job->n_weights, divided_up(g->threads, job->n_regions)));
+        MIN(g->strip_weights, howmany(job->n_weights, howmany(g->threads, job->n_regions)));
     g->first->batch = 0;
     g->n_batches = 1;
 }
@@ -109,9 +94,9 @@ static size_t make_batches(hk_group *g) {
     size_t largest = HK_LINE, n_regions = g->first->job->n_regions;
     for (const hk_group_member *m = g->first; m; m = m->next)
         largest = MAX(largest, hk_region_bytes(m, g->strip_weights));
-    size_t budget = MAX(largest, MIN(TASK_BYTES, HK_MOST_SCRATCH / 2 / g->threads));
-    size_t n_ranges = divided_up(n_regions, MIN(budget / largest, HK_TILE_REGIONS));
-    g->range_regions = divided_up(n_regions, n_ranges);
+    size_t budget = MAX(largest, MIN(TASK_BYTES, HK_MOST_CPU_SCRATCH / 2 / g->threads));
+    size_t n_ranges = howmany(n_regions, MIN(budget / largest, HK_TILE_REGIONS));
+    g->range_regions = howmany(n_regions, n_ranges);
     size_t used = 0, most = 0;
     g->n_batches = 1;
     for (hk_group_member *m = g->first; m; m = m->next) {
@@ -127,14 +112,16 @@ static size_t make_batches(hk_group *g) {
     return most;
 }
 
-/* Enough that the threads get equal work, and that no accumulator overflows. */
+/* Cuts the entries into enough parts that the threads get equal work, and no accumulator
+ * overflows. */
 static size_t count_parts(const hk_group *g, size_t tasks) {
     const hk_job *job = g->first->job;
     size_t parts = 1;
     for (const hk_group_member *m = g->first; m; m = m->next)
         if (m->type == HK_ACCUMULATORS)
-            parts = divided_up(job->stop - job->first, HK_SAFE_ADDS);
-    /* Each part has bins to merge, so a short fill trusts that its tasks are equal. */
+            parts = howmany(job->stop - job->first, HK_SAFE_ADDS);
+    /* Each part costs a merge. So a short fill assumes that its tasks take equally long, and only
+     * needs their number to be a multiple of the threads. */
     size_t equal = job->stop - job->first < SHORT_FILL ? tasks : 1;
     while (tasks * parts < EVEN_TASKS * g->threads && equal * parts % g->threads)
         parts++;
@@ -150,9 +137,9 @@ void hk_plan_group(hk_group *g, size_t threads) {
         each += make_batches(g);
     else
         split_layers(g);
-    g->n_ranges = divided_up(job->n_regions, g->range_regions);
-    g->n_strips = divided_up(job->n_weights, g->strip_weights);
-    g->threads = MIN(g->threads, HK_MOST_SCRATCH / each);
+    g->n_ranges = howmany(job->n_regions, g->range_regions);
+    g->n_strips = howmany(job->n_weights, g->strip_weights);
+    g->threads = MIN(g->threads, HK_MOST_CPU_SCRATCH / each);
     size_t tasks = g->n_batches * g->n_ranges * g->n_strips;
     g->n_parts = g->first->copies ? count_parts(g, tasks) : 1;
     g->threads = MIN(g->threads, tasks * g->n_parts);

@@ -12,12 +12,12 @@ HK_INLINE ints few_slots(uint32_t factor, words low) {
     return (ints)(low * factor >> (32 - HK_FEW_BITS));
 }
 
-/* Labels of 4 bytes are told apart by those alone. */
+/* For a column of 4 bytes, the low words are enough to tell labels apart. */
 HK_INLINE bool are_few_as(const hk_few_labels *table, const char *at, size_t size) {
     ints differences = {0};
     for (size_t i = 0; i < HK_CHUNK; i += LANES, at += LANES * size) {
         for (size_t line = 0; line < LANES * size; line += HK_LINE)
-            hk_fetch_line(at + line + HK_AHEAD * sizeof(int64_t));
+            hk_prefetch_to_l2(at + line + HK_AHEAD * sizeof(int64_t));
         words low = low_halves(at, size);
         ints slots = few_slots(table->factor, low);
         differences |= (ints)low ^ picked(table->low, slots);

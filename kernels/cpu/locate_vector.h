@@ -1,14 +1,16 @@
-/* The stages of lookup.h on a vector of values, written once for every vector width.
+/* The first half of a fill: the stages of lookup.h on a vector of values, written once for every
+ * vector width. The indices are exact, for the reason that lookup.h gives.
  *
- * The including file defines LANES, `reals` (half a vector of
- * doubles), `lane_bits` and the primitives used below. Integer arithmetic is the compiler's vector
- * extension. */
+ * The including file defines LANES (the entries in a vector), `ints` (a vector of them), `reals`
+ * (half as many doubles), `lane_bits` and the primitives used below. Integer arithmetic uses the
+ * compiler's vector extension. */
 
 typedef unsigned words __attribute__((vector_size(sizeof(ints))));
 typedef int64_t real_bits __attribute__((vector_size(sizeof(reals))));
 typedef enum spacing { REGULAR, LINEAR_TABLE, LOG_TABLE } spacing;
-/* A usual axis has both flow bins and no shortcut. A regular one that is only whole or only clamped
- * has loops of its own, which are up to 1.3 times as fast as those that ask. */
+/* A usual axis has both flow bins and no shortcut. A regular axis that is only whole or only
+ * clamped has loops of its own. They are up to 1.3 times as fast as the loops for ANY_TRAITS, which
+ * test the traits as they go. */
 typedef enum traits { USUAL, WHOLE, CLAMPED, ANY_TRAITS } traits;
 /* A vector of coordinates in memory. Reading them again is cheaper than holding them. */
 typedef struct coordinates {
@@ -31,7 +33,7 @@ HK_INLINE reals half_of(coordinates x, size_t half) {
 
 HK_INLINE reals limited_half(const hk_lookup_f64 *lookup, coordinates x, size_t half) {
     reals values = half_of(x, half);
-    if (x.clamped) /* NaN passes the limits, and then gives way to `beyond` */
+    if (x.clamped) /* NaN survives both limits, and then becomes `beyond` */
         return lesser(greater(all(lookup->bottom), lesser(all(lookup->top), values)),
                       all(lookup->beyond));
     return greater(lesser(values, all(lookup->top)), all(lookup->bottom));
@@ -70,7 +72,8 @@ HK_INLINE ints indices(const hk_lookup_f64 *lookup, spacing kind, ints key, coor
         return index;
     if (kind != REGULAR)
         return stepped(lookup, index, 1, x);
-    /* The other lanes read edge 0, since each edge of a long axis is a miss in the cache. */
+    /* Lanes that are sure read edge 0 instead of their own, which on a long axis would miss the
+     * cache. With ten million bins, a fill is 1.3 times as fast. */
     ints doubtful = fraction >= (int)slots->sure, asked = index & doubtful;
     return index + ((stepped(lookup, asked, 1, x) - asked) & doubtful);
 }
@@ -122,7 +125,8 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, traits has
         if (has == ANY_TRAITS && p.axis.finite)
             index = with_infinities(index, &p.axis, x);
         x.at += LANES * size;
-        /* A turn early, since the steps to a key take longer than the processor can look ahead. */
+        /* The next keys are computed a round early, since their chain of instructions is longer
+         * than the processor can look ahead. */
         if (i + LANES < p.n)
             key = keys(&lookup, kind, x);
         words cells;
@@ -137,14 +141,14 @@ HK_INLINE void locate_as(const hk_tables *given, const hk_pass *pass, traits has
         memcpy(p.cells + i, &cells, sizeof cells);
         outside[i / LANES] |= (lane_bits)above(shifted, last_visible);
         if (p.ahead)
-            hk_keep_fetching(p.ahead, i);
+            hk_prefetch_streams(p.ahead, i);
         if (to && i >= HK_LAG) {
             hk_add_in_pass(&p, i - HK_LAG, single, to);
-            if (LANES > HK_RUN)
-                hk_add_in_pass(&p, i - HK_LAG + HK_RUN, single, to);
+            if (LANES > HK_ROUND)
+                hk_add_in_pass(&p, i - HK_LAG + HK_ROUND, single, to);
         }
     }
-    for (size_t i = p.n < HK_LAG ? 0 : p.n - HK_LAG; to && i < p.n; i += HK_RUN)
+    for (size_t i = p.n < HK_LAG ? 0 : p.n - HK_LAG; to && i < p.n; i += HK_ROUND)
         hk_add_in_pass(&p, i, single, to);
 }
 
@@ -190,8 +194,7 @@ static void locate(const hk_tables *tables, const hk_pass *pass) {
         choose_type(tables, pass, USUAL, LINEAR_TABLE);
     else if (has == USUAL)
         choose_type(tables, pass, USUAL, LOG_TABLE);
-    else if (kind !=
-             REGULAR) /* both kinds of table share loops, which halves the time to compile */
+    else if (kind != REGULAR) /* one loop for both kinds of table, to compile faster */
         choose_type(tables, pass, ANY_TRAITS, kind);
     else if (has == WHOLE)
         choose_type(tables, pass, WHOLE, REGULAR);

@@ -5,6 +5,8 @@
 
 #include "kernels/cpu/cpu.h"
 
+const hk_path HK_REFERENCE = {.name = "reference"};
+
 static bool wanted(const hk_path *path, const char *name) {
     return !name || !*name || strcmp(name, path->name) == 0;
 }
@@ -24,5 +26,16 @@ const hk_path *hk_cpu_path(const char *name) {
 
 const hk_path *hk_path_for_reading(void) {
     const hk_path *path = hk_cpu_path(getenv("HISTKIT_CPU"));
-    return path ? path : &HK_PORTABLE; /* the fill reports a wrong name */
+    return path && path != &HK_REFERENCE ? path : &HK_PORTABLE; /* the fill reports a wrong name */
+}
+
+void hk_gather(const uint32_t *table, const uint32_t *at, size_t n, uint32_t *out) {
+    size_t i = 0;
+    for (size_t four[4]; i + 4 <= n; i += 4) {
+        hk_read_four(four, at + i);
+        for (size_t j = 0; j < 4; j++)
+            out[i + j] = table[four[j]];
+    }
+    for (; i < n; i++)
+        out[i] = table[at[i]];
 }

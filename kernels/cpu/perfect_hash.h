@@ -1,24 +1,17 @@
-/* Ranks a few scattered labels with no probing: their hash table has no collisions. It needs no
- * keys either, because any rank will do for a value that is not among them. A fill with
- * 100 such labels is twice as fast for it. */
+/* Ranks up to 128 scattered labels without probing, by a hash that has no collisions among them.
+ * The table needs no keys either, because any rank will do for a value that is not a label. A fill
+ * with 100 such labels is about twice as fast. */
 #ifndef HK_PERFECT_HASH_H
 #define HK_PERFECT_HASH_H
 
 #include "kernels/lookup/ranks.h"
 
-enum { HK_PERFECT_BITS = 12 };
+typedef struct hk_perfect_hash hk_perfect_hash;
 
-typedef struct hk_perfect_hash {
-    uint64_t factor;
-    uint32_t ranks[1 << HK_PERFECT_BITS];
-} hk_perfect_hash;
-
-static inline uint32_t hk_perfect_slot(uint64_t factor, int64_t value) {
-    return (uint32_t)((uint64_t)value * factor >> (64 - HK_PERFECT_BITS));
-}
-
-/* For the caller to free. NULL unless the ranks are hashed, and few, and so many entries repay the
- * search, and there is memory. */
+/* The caller frees it. NULL if the ranks are not hashed, are too many, or are for too few entries
+ * to repay the search; also when out of memory. */
 hk_perfect_hash *hk_find_perfect_hash(const hk_ranks *ranks, size_t entries);
+void hk_rank_perfectly(const hk_perfect_hash *hash, const int64_t *values, size_t n,
+                       uint32_t *ranks);
 
 #endif

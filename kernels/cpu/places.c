@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define NOWHERE UINT32_MAX /* the place of a dropped entry that is to be sorted out */
+#define NOWHERE UINT32_MAX /* the place of a dropped entry where there are no spare cells */
 
 bool hk_lacks_flow_bins(const hk_job *job) {
     bool lacks = false;
@@ -36,7 +36,7 @@ void hk_start_locator(hk_locator *l, const hk_job *job, const hk_path *path, hk_
     l->step = n.step;
     l->starts = n.copies ? NULL : job->starts;
     l->drops = hk_lacks_flow_bins(job);
-    l->sorts_out = job->dropped || (l->drops && !n.spare);
+    l->removes_dropped = job->dropped || (l->drops && !n.spare);
     uint32_t cells = job->combinations.n * job->block_cells;
     uint32_t first = job->in_block + (l->starts && !job->n_labels ? *l->starts : 0);
     for (uint32_t i = 0; i < HK_LANES; i++) {
@@ -45,7 +45,7 @@ void hk_start_locator(hk_locator *l, const hk_job *job, const hk_path *path, hk_
     }
     for (size_t i = HK_LANES; i < HK_ROOM; i += HK_LANES)
         memcpy(l->origins + i, l->origins, HK_LANES * sizeof *l->origins);
-    hk_study_axes(l->axes, job);
+    hk_find_shortcuts(l->axes, job);
     l->hash = NULL;
     l->few.labels.factor = 0;
     if (job->n_labels == 1)
@@ -53,7 +53,7 @@ void hk_start_locator(hk_locator *l, const hk_job *job, const hk_path *path, hk_
 }
 
 void hk_end_locator(const hk_locator *l) {
-    hk_forget_axes(l->axes, l->job);
+    hk_free_shortcuts(l->axes, l->job);
     free(l->hash);
 }
 
@@ -66,12 +66,10 @@ static void find_combinations(const hk_locator *l, const hk_chunk *chunk, uint32
         return;
     }
     const int64_t *values = hk_chunk_integers(chunk, &job->axes->column, room);
-    if (l->hash) {
-        l->path->hash(l->hash->factor, values, chunk->n, ranks);
-        hk_look_up(l->hash->ranks, ranks, chunk->n, ranks);
-    } else {
+    if (l->hash)
+        hk_rank_perfectly(l->hash, values, chunk->n, ranks);
+    else
         l->path->rank(&job->axes->ranks, values, chunk->n, ranks);
-    }
 }
 
 static void locate_blocks(const hk_locator *l, const hk_chunk *chunk, uint32_t *places) {
@@ -84,7 +82,7 @@ static void locate_blocks(const hk_locator *l, const hk_chunk *chunk, uint32_t *
     _Alignas(64) uint32_t blocks[HK_CHUNK];
     find_combinations(l, chunk, blocks);
     if (l->starts)
-        hk_look_up(l->starts, blocks, chunk->n, blocks);
+        hk_gather(l->starts, blocks, chunk->n, blocks);
     uint32_t step = l->starts ? l->step : l->job->block_cells * l->step;
     l->path->scale_and_add(blocks, step, l->origins, chunk->n, places);
 }
@@ -127,8 +125,8 @@ void hk_count_entries(const hk_path *path, const hk_found *found, const hk_bits 
     tally->nentries += n - path->count_bits(&outside);
 }
 
-void hk_sort_out_dropped(const hk_locator *l, const hk_found *found, hk_bits *entries) {
-    if (!l->sorts_out)
+void hk_remove_dropped(const hk_locator *l, const hk_found *found, hk_bits *entries) {
+    if (!l->removes_dropped)
         return;
     _Alignas(64) uint8_t placed[HK_CHUNK];
     for (size_t i = 0, dropped = l->job->dropped; i < HK_CHUNK; i++)

@@ -2,13 +2,15 @@
 #ifndef HK_PLACES_H
 #define HK_PLACES_H
 
-#include "kernels/cpu/path.h"
+#include "kernels/cpu/chunk.h"
+#include "kernels/cpu/perfect_hash.h"
 
 /* How cells are numbered. A place is such a number times `step`. */
 typedef struct hk_numbering {
     uint32_t step;
-    /* 0 for where the cells of the job's first layer are stored. Otherwise a layer's blocks follow
-     * each other, so many times over, and successive entries go to different copies. */
+    /* With 0, cells are numbered as the job's first layer stores them. Otherwise there are this
+     * many private copies of a layer's blocks, one after another, and successive entries go to
+     * different copies. */
     uint32_t copies;
     bool spare; /* HK_LANES more cells follow those, and take the dropped entries */
 } hk_numbering;
@@ -20,10 +22,10 @@ typedef struct hk_locator {
     uint32_t step;
     const uint32_t *starts; /* of the blocks, or NULL if they follow each other */
     bool drops;             /* an axis with a column lacks a flow bin */
-    bool sorts_out;         /* some entries are dropped, and there are no spare cells for them */
+    bool removes_dropped;   /* some entries are dropped, and there are no spare cells for them */
     hk_cpu_axis axes[HIST_MAX_AXES];
-    hk_few_starts few;          /* of the only column of categories, if they are few */
-    hk_perfect_hash *hash;      /* or, if they are more, this or NULL */
+    hk_few_starts few;          /* for a job's only column of categories, if they are few */
+    hk_perfect_hash *hash;      /* for more of them; or NULL */
     uint32_t dropped[HK_LANES]; /* the places of dropped entries */
     uint32_t origins[HK_ROOM];  /* each entry's place if its index is 0 on every axis */
 } hk_locator;
@@ -36,16 +38,17 @@ void hk_end_locator(const hk_locator *locator);
 typedef struct hk_found {
     _Alignas(64) uint32_t places[HK_ROOM];
     hk_bits outside; /* the entries in flow bins */
-    hk_pass pass;    /* it must start zeroed: clearing it for each chunk would show */
+    hk_pass pass;    /* must start zeroed; clearing it for each chunk would cost measurable time */
 } hk_found;
 
-/* `last`, if given, has the bins, weights and streams with which the last axis adds as it goes. */
+/* If `last` is not NULL, the last axis adds as it goes, with the bins, weights and streams in
+ * it. */
 void hk_find_places(const hk_locator *locator, const hk_chunk *chunk, hk_found *found,
                     hk_pass *last);
-/* Counts these entries, once each. */
+/* Adds these entries to the tally, once each. */
 void hk_count_entries(const hk_path *path, const hk_found *found, const hk_bits *entries,
                       hk_tally *tally);
-/* Takes away from `entries` those that are dropped and have no place. */
-void hk_sort_out_dropped(const hk_locator *locator, const hk_found *found, hk_bits *entries);
+/* Removes from `entries` those that are dropped and have no spare cell to go to. */
+void hk_remove_dropped(const hk_locator *locator, const hk_found *found, hk_bits *entries);
 
 #endif

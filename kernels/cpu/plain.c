@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "kernels/cpu/add_to_bins.h"
 #include "kernels/cpu/threads.h"
 
 typedef struct team {

@@ -1,5 +1,10 @@
-/* Fills a job that has one weight and no regions. Each thread takes parts of the entries and has
- * private bins; where those would be too large, each owns some of the stored cells instead. */
+/* Fills a plain job: one with one weight and no regions.
+ *
+ * Idea: each thread takes parts of the entries and adds them to private bins. Where those would be
+ * too large, every thread reads all entries and owns some of the stored cells instead.
+ *
+ * Bound: the arithmetic is that of reference.c. Only the order of the adds differs, and it depends
+ * on nothing but the input and the number of threads. */
 #ifndef HK_PLAIN_H
 #define HK_PLAIN_H
 
@@ -12,8 +17,8 @@ typedef struct hk_plain_plan {
     size_t parts;  /* which the threads take in turn */
     size_t copies; /* of the bins, for each part; with 0, they add straight to the histogram */
     hk_bins_type type;
-    size_t n_cells;     /* private ones for each part, with any spare cells for dropped entries */
-    size_t bins_bytes;  /* of those */
+    size_t n_cells;     /* private cells of each part, with the spare ones */
+    size_t bins_bytes;  /* of those cells */
     size_t value_bytes; /* for each part, if it counts the values before it looks them up */
     size_t scratch_bytes;
 } hk_plain_plan;
@@ -33,8 +38,8 @@ typedef struct hk_part {
 
 hk_tally hk_fill_part(const hk_part *part);
 
-/* The room that counting an unweighted job's values takes; 0 if so many entries are better filled
- * one by one. */
+/* The bytes of the tables in count_values.c; 0 if this many entries are better filled one by
+ * one. */
 size_t hk_value_table_bytes(const hk_job *job, size_t entries);
 hk_tally hk_fill_by_value(const hk_part *part, uint32_t *tables);
 

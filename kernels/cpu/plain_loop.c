@@ -1,6 +1,7 @@
 /* The hot loop of a plain job: find the cells of a chunk with vector code, and add in scalar code.
  * Every sum is a plain sum of doubles, in an order that depends on neither the instruction set nor
  * the layout of the columns. */
+#include "kernels/cpu/add_to_bins.h"
 #include "kernels/cpu/exact_bins.h"
 #include "kernels/cpu/plain.h"
 #include "kernels/cpu/prefetch.h"
@@ -41,19 +42,14 @@ static void choose_owned(workspace *w) {
     w->chosen = hk_both(&w->chosen, &bits);
 }
 
-/* Tallies the unmasked entries that this part owns. Those that are to be added move to the front,
- * and it returns their number. */
+/* Tallies the unmasked entries that this part owns. Moves the places of those that are to be added
+ * to the front, and returns their number. */
 static size_t choose_entries(workspace *w) {
-    if (w->takes_all && w->chunk.n == HK_CHUNK) {
-        w->tally.nfills += HK_CHUNK;
-        w->tally.nentries += HK_CHUNK - w->path->count_bits(&w->found.outside);
-        return HK_CHUNK;
-    }
     hk_chunk_bits(&w->chunk, w->job->masks, w->job->n_masks, &w->chosen);
     if (w->part->n_owners > 1)
         choose_owned(w);
     hk_count_entries(w->path, &w->found, &w->chosen, &w->tally);
-    hk_sort_out_dropped(w->part->locator, &w->found, &w->chosen);
+    hk_remove_dropped(w->part->locator, &w->found, &w->chosen);
     size_t n = w->path->count_bits(&w->chosen);
     if (n < w->chunk.n)
         w->path->select_words(w->found.places, &w->chosen, w->chunk.n, w->found.places);
@@ -62,7 +58,7 @@ static size_t choose_entries(workspace *w) {
 
 static void add(workspace *w, size_t n, bool one_cell) {
     const hk_column *weight = &w->job->weights->column, *value = &w->job->value;
-    hk_look_ahead(&w->ahead, &w->chunk, w->job, false);
+    hk_choose_streams(&w->ahead, &w->chunk, w->job, false);
     hk_adds adds = {.places = w->found.places,
                     .weights = weight->data ? chosen_doubles(w, weight, n, w->weights) : w->weights,
                     .values = value->data ? chosen_doubles(w, value, n, w->values) : NULL,
@@ -73,7 +69,7 @@ static void add(workspace *w, size_t n, bool one_cell) {
 }
 
 /* Adding in the pass over the last axis is 1.1 to 1.6 times as fast as in a loop of its own, if the
- * bins are near. */
+ * bins fit L2. */
 static bool can_add_in_pass(const workspace *w) {
     const hk_job *job = w->job;
     hk_bins_type type = w->part->bins.type;
@@ -84,8 +80,8 @@ static bool can_add_in_pass(const workspace *w) {
 
 static void find_and_add(workspace *w) {
     hk_pass *pass = &w->adding;
-    if (pass->ahead) /* a job that has no streams never gets any */
-        hk_look_ahead(&w->ahead, &w->chunk, w->job, true);
+    if (pass->ahead) /* if the first chunk has no streams, no later one has */
+        hk_choose_streams(&w->ahead, &w->chunk, w->job, true);
     pass->ahead = pass->ahead && w->ahead.n ? &w->ahead : NULL;
     const hk_column *weight = &w->job->weights->column;
     if (weight->data) {
@@ -99,11 +95,11 @@ static void find_and_add(workspace *w) {
     hk_find_places(w->part->locator, &w->chunk, &w->found, pass);
 }
 
-/* Whether the n entries share one cell, in one copy or in each in turn. Summing those first makes a
- * weighted fill of sorted data 1.5 to 1.9 times as fast. */
+/* Whether the n entries all have one cell, though perhaps different copies of it. Summing such
+ * entries first makes a weighted fill of sorted data 1.5 to 1.9 times as fast. */
 static bool share_one_cell(const workspace *w, size_t n) {
     const uint32_t *places = w->found.places, *origins = w->part->locator->origins;
-    if (w->part->bins.type != HK_SUMS_BINS || n <= HK_RUN)
+    if (w->part->bins.type != HK_SUMS_BINS || n <= HK_ROUND)
         return false;
     size_t period = n == w->chunk.n ? HK_COPIES : 1;
     uint32_t cell = places[0] - origins[0];
@@ -115,7 +111,7 @@ static bool share_one_cell(const workspace *w, size_t n) {
 
 static void fill_until(workspace *w, size_t stop) {
     bool can_fuse = can_add_in_pass(w);
-    /* A chunk's entries are expected to share one cell if those of the last did. */
+    /* A chunk's entries are expected to share one cell if those of the previous chunk did. */
     for (bool expected = false; hk_chunk_next(&w->chunk, w->job, stop);) {
         bool in_pass = can_fuse && w->chunk.n % HK_LANES == 0 && !expected;
         if (in_pass)
@@ -135,7 +131,7 @@ static void start_workspace(workspace *w, const hk_part *part) {
     w->part = part;
     w->job = bins->job;
     w->path = bins->path;
-    w->takes_all = !w->job->n_masks && part->n_owners == 1 && !part->locator->sorts_out;
+    w->takes_all = !w->job->n_masks && part->n_owners == 1 && !part->locator->removes_dropped;
     w->tally = (hk_tally){0};
     w->found.pass = (hk_pass){0};
     w->adding = (hk_pass){.bins = bins->cells, .ahead = &w->ahead};

@@ -7,16 +7,16 @@
 
 enum {
     SMALL_BYTES = 32 << 10, /* all the copies of a small histogram fit in L1 */
-    BUSY_CLASSES = 2,       /* most exact weights fall in so many, and only those need the cache */
-    PARTS_PER_THREAD = 16,  /* so that a slow or late thread does not hold up the rest */
-    WELL_REPAID = 8,        /* times over, for private bins that are only a convenience */
-    FEWEST_PRIVATE = 3      /* threads with private bins that outrun any number sharing them */
+    BUSY_CLASSES = 2,      /* most exact weights fall in this many classes; only those need cache */
+    PARTS_PER_THREAD = 16, /* so that a slow or late thread does not hold up the rest */
+    WELL_REPAID = 8,       /* optional private bins must repay their cost this many times over */
+    FEWEST_PRIVATE = 3     /* this many threads with private bins beat any number without */
 };
 
 /* What one private copy of the bins costs. */
 typedef struct cost {
     size_t cell_bytes, busy_bytes, spare_cells;
-    size_t repaid, fitting; /* how many copies would repay it, and how many would fit */
+    size_t repaid, fitting; /* how many copies the entries repay, and how many fit */
 } cost;
 
 static cost cost_of(const hk_job *job, hk_bins_type type) {
@@ -25,11 +25,12 @@ static cost cost_of(const hk_job *job, hk_bins_type type) {
               .busy_bytes = cells * bytes * (type == HK_ACCUMULATORS ? BUSY_CLASSES : 1),
               .spare_cells = hk_lacks_flow_bins(job) ? HK_LANES : 0,
               .repaid = hk_copies_repaid(job, type)};
-    c.fitting = HK_MOST_SCRATCH / ((cells + c.spare_cells) * c.cell_bytes + HK_PAGE);
+    c.fitting = HK_MOST_CPU_SCRATCH / ((cells + c.spare_cells) * c.cell_bytes + HK_PAGE);
     return c;
 }
 
-/* Spare cells spare the sorting out of dropped entries, which is 1.5 to 2.2 times as fast. */
+/* Whether private bins help even one thread. Plain sums gain only from the spare cells: adding
+ * dropped entries to those is 1.5 to 2.2 times as fast as removing them. */
 static bool repays_one_thread(const hk_plain_plan *plan, const cost *c) {
     return plan->type != HK_SUMS_BINS ||
            (c->spare_cells && c->repaid >= WELL_REPAID && c->busy_bytes <= HK_CACHED_BYTES);
@@ -37,7 +38,7 @@ static bool repays_one_thread(const hk_plain_plan *plan, const cost *c) {
 
 static void choose_copies(hk_plain_plan *plan, const cost *c) {
     size_t usable = MIN(plan->threads, MIN(c->repaid, c->fitting));
-    /* Four sums take twice as long to work out as two, so half as many adds are under way. */
+    /* Four sums take twice as long to compute as two, so half as many adds are in flight. */
     bool four_sums = plan->type == HK_PROFILE_LINES || plan->type == HK_ACCUMULATORS;
     size_t copies = four_sums ? HK_COPIES / 2 : HK_COPIES;
     if (c->repaid >= copies * plan->threads && c->busy_bytes * copies <= SMALL_BYTES) {
@@ -56,7 +57,7 @@ static void choose_parts(hk_plain_plan *plan, const hk_job *job, const cost *c) 
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a plan has a thread */
     size_t each = (job->stop - job->first) / plan->threads;
     size_t tables = plan->type == HK_COUNTERS ? hk_value_table_bytes(job, each) : 0;
-    if ((plan->bins_bytes + tables + gap) * plan->threads <= HK_MOST_SCRATCH)
+    if ((plan->bins_bytes + tables + gap) * plan->threads <= HK_MOST_CPU_SCRATCH)
         plan->value_bytes = tables;
     size_t parts = plan->threads * PARTS_PER_THREAD;
     bool cheap = parts * plan->copies <= MIN(c->repaid / WELL_REPAID, c->fitting);

@@ -12,9 +12,9 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drop
     const hk_pass_adds adds = hk_adds_of(pass);
     const uint32_t nbins = tables->nbins, first = drops && tables->no_underflow;
     const uint32_t extent = nbins + 2 - first - tables->no_overflow;
-    for (size_t i = 0; i < p.n; i += HK_RUN) {
+    for (size_t i = 0; i < p.n; i += HK_ROUND) {
         unsigned outside = 0;
-        for (size_t j = i; j < i + HK_RUN; j++) {
+        for (size_t j = i; j < i + HK_ROUND; j++) {
             double x = p.single ? ((const float *)p.x)[j] : ((const double *)p.x)[j];
             uint32_t index = hk_index_f64(&lookup, x), before = p.before[j];
             uint32_t cell = before + (index - first) * p.stride;
@@ -25,9 +25,9 @@ HK_INLINE void locate_as(const hk_tables *tables, const hk_pass *pass, bool drop
             p.cells[j] = cell;
             outside |= (unsigned)(index - 1 >= nbins) << (j - i);
         }
-        p.outside[i / HK_RUN] |= (uint8_t)outside;
+        p.outside[i / HK_ROUND] |= (uint8_t)outside;
         if (p.ahead)
-            hk_keep_fetching(p.ahead, i);
+            hk_prefetch_streams(p.ahead, i);
         if (adds)
             hk_add_in_pass(&p, i, p.single, adds);
         else
@@ -51,7 +51,7 @@ static void pack(const uint8_t *bytes, hk_bits *bits) {
     for (size_t i = 0; i < HK_CHUNK / 8; i++) {
         uint64_t eight;
         memcpy(&eight, bytes + 8 * i, sizeof eight);
-        /* Gathers the low bit of each. */
+        /* The product gathers the low bit of each byte in the top byte. */
         ((uint8_t *)bits)[i] = (uint8_t)(eight * 0x0102040810204080 >> 56);
     }
 }
@@ -59,11 +59,11 @@ static void pack(const uint8_t *bytes, hk_bits *bits) {
 /* Each value is stored, and the next overwrites it unless its bit is set. */
 #define SELECT(name, type)                                                                         \
     static void name(const type values[], const hk_bits *bits, size_t n, type out[]) {             \
-        for (size_t i = 0; i < n; i += HK_RUN) {                                                   \
-            type run[HK_RUN];                                                                      \
-            memcpy(run, values + i, sizeof run);                                                   \
-            for (size_t j = 0, byte = ((const uint8_t *)bits)[i / HK_RUN]; j < HK_RUN; j++) {      \
-                *out = run[j];                                                                     \
+        for (size_t i = 0; i < n; i += HK_ROUND) {                                                 \
+            type some[HK_ROUND];                                                                   \
+            memcpy(some, values + i, sizeof some);                                                 \
+            for (size_t j = 0, byte = ((const uint8_t *)bits)[i / HK_ROUND]; j < HK_ROUND; j++) {  \
+                *out = some[j];                                                                    \
                 out += byte >> j & 1;                                                              \
             }                                                                                      \
         }                                                                                          \
@@ -72,24 +72,10 @@ static void pack(const uint8_t *bytes, hk_bits *bits) {
 SELECT(select_words, uint32_t)
 SELECT(select_doubles, double)
 
-void hk_look_up(const uint32_t *table, const uint32_t *at, size_t n, uint32_t *out) {
-    size_t i = 0;
-    for (size_t four[4]; i + 4 <= n; i += 4) {
-        hk_read_four(four, at + i);
-        for (size_t j = 0; j < 4; j++)
-            out[i + j] = table[four[j]];
-    }
-    for (; i < n; i++)
-        out[i] = table[at[i]];
-}
-
 const hk_path HK_PORTABLE = {"portable",
                              locate,
-                             HK_READ_LOOPS,
-                             HK_ADD_LOOPS,
+                             HK_COMMON_LOOPS,
                              .running_max = running_max,
                              .pack = pack,
                              .select_words = select_words,
                              .select_doubles = select_doubles};
-/* Surveys read columns on this path too. */
-const hk_path HK_REFERENCE = {"reference", HK_READ_LOOPS, .running_max = running_max};

@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "kernels/cpu/binned.h"
-#include "kernels/cpu/path.h"
+#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/threads.h"
 
 typedef struct search {
@@ -77,7 +77,8 @@ void hk_count_cells(const hk_binned *b, size_t first, size_t stop, uint32_t *sta
 
 void hk_sort_entries(const hk_binned *b, size_t first, size_t stop, uint32_t *starts,
                      uint32_t *order) {
-    /* Each start moves on to the next cell's, so they begin one place further on. */
+    /* Placing a cell's entries advances its start to the next cell's. So the starts are first
+     * shifted up by one, and end where they began. */
     hk_count_cells(b, first, stop, starts);
     memmove(starts + 1, starts, b->n_cells * sizeof *starts);
     for (size_t i = first; i < stop; i++)

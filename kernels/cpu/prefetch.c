@@ -10,26 +10,20 @@ static bool is_read_in_place(const hk_column *column) {
            (size_t)column->stride == hk_type_size(column->type);
 }
 
-/* Entries by which fetching leads. More than a chunk of each column would crowd the bins out of L1,
- * but one that is copied is read at the very start of its chunk, and needs a little more. */
-static size_t lead_of(const hk_column *column) {
-    return is_read_in_place(column) ? HK_CHUNK : HK_CHUNK + HK_CHUNK / 4;
-}
-
-/* A column's rows from `lead` entries on. Their events are taken to be as long as this chunk's. */
-static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event,
-                           size_t lead) {
+/* A column's rows in the next chunk, which is assumed to have as many events as this one. */
+static hk_stream stream_of(const hk_chunk *chunk, const hk_column *column, bool per_event) {
     if (!column->data || (per_event && (!chunk->by_event || chunk->n_events > HK_CHUNK)))
         return (hk_stream){0};
     if (!per_event)
-        return (hk_stream){hk_element(column, chunk->first + lead), column->stride * HK_RUN};
+        return (hk_stream){hk_element(column, chunk->first + HK_CHUNK), column->stride * HK_ROUND};
     size_t n = chunk->n_events;
-    return (hk_stream){hk_element(column, chunk->first_event + lead * n / HK_CHUNK),
-                       column->stride * (ptrdiff_t)(n + HK_CHUNK / HK_RUN) / (HK_CHUNK / HK_RUN)};
+    return (hk_stream){hk_element(column, chunk->first_event + n),
+                       column->stride * (ptrdiff_t)(n + HK_CHUNK / HK_ROUND) /
+                           (HK_CHUNK / HK_ROUND)};
 }
 
 static void follow_column(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
-    follow(ahead, stream_of(chunk, column, column->per_event, lead_of(column)));
+    follow(ahead, stream_of(chunk, column, column->per_event));
 }
 
 static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_column *column) {
@@ -37,8 +31,8 @@ static void follow_if_copied(hk_streams *ahead, const hk_chunk *chunk, const hk_
         follow_column(ahead, chunk, column);
 }
 
-/* The passes that locate fetch the coordinates that they read in place. */
-void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, bool in_pass) {
+/* Coordinates that are read in place are prefetched by the passes that find their cells. */
+void hk_choose_streams(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, bool in_pass) {
     ahead->n = 0;
     if (in_pass)
         follow_if_copied(ahead, chunk, &job->weights->column);
@@ -47,7 +41,7 @@ void hk_look_ahead(hk_streams *ahead, const hk_chunk *chunk, const hk_job *job, 
     for (size_t a = 0; a < job->n_axes; a++)
         follow_if_copied(ahead, chunk, &job->axes[a].column);
     follow_column(ahead, chunk, &job->value);
-    follow(ahead, stream_of(chunk, &job->offsets, true, lead_of(&job->offsets)));
+    follow(ahead, stream_of(chunk, &job->offsets, true));
     for (size_t m = 0; m < job->n_masks; m++)
         follow_column(ahead, chunk, &job->masks[m]);
 }

@@ -1,7 +1,5 @@
-/* The loops that read columns, rank categories and add to cells of four sums. They are plain C,
- * which each path compiles for its own instructions; the including file defines LOOP, which starts
- * each definition.
- */
+/* The loops that read columns and rank categories. They are plain C, which each path compiles for
+ * its own instructions. The including file defines LOOP, which starts each definition. */
 
 #define ELEMENT(type, at) (*(type *)memcpy(&(type){0}, at, sizeof(type)))
 
@@ -16,7 +14,7 @@
                 out[i] = convert ELEMENT(type, s.data + i * sizeof(type));                         \
         else                                                                                       \
             for (size_t i = 0; i < s.n; i++)                                                       \
-                out[i] = convert ELEMENT(type, row_in(&s, i));                                     \
+                out[i] = convert ELEMENT(type, hk_row_in(&s, i));                                  \
         return;
 
 #define READ_INTEGERS(into)                                                                        \
@@ -30,10 +28,6 @@
     READ_AS(HIST_U8, uint8_t, (into))                                                              \
     READ_AS(HIST_BOOL, uint8_t, (into) !!)
 
-HK_INLINE const char *row_in(const hk_slice *slice, size_t i) {
-    return slice->data + (ptrdiff_t)(slice->rows ? slice->rows[i] : i) * slice->stride;
-}
-
 LOOP void read_doubles(const hk_slice *slice, double *restrict out) {
     const hk_slice s = *slice;
     switch (s.type) {
@@ -42,7 +36,7 @@ LOOP void read_doubles(const hk_slice *slice, double *restrict out) {
         READ_INTEGERS(double)
     default:
         for (size_t i = 0; i < s.n; i++)
-            out[i] = hk_read_double(row_in(&s, i), s.type);
+            out[i] = hk_read_double(hk_row_in(&s, i), s.type);
     }
 }
 
@@ -52,21 +46,8 @@ LOOP void read_integers(const hk_slice *slice, int64_t *restrict out) {
         READ_INTEGERS(int64_t)
     default:
         for (size_t i = 0; i < s.n; i++)
-            out[i] = hk_read_integer(row_in(&s, i), s.type);
+            out[i] = hk_read_integer(hk_row_in(&s, i), s.type);
     }
-}
-
-LOOP void read_bytes(const hk_slice *slice, uint8_t *restrict out) {
-    const hk_slice s = *slice;
-    if (s.rows && s.stride == 1)
-#pragma GCC unroll 8
-        for (size_t i = 0; i < s.n; i++)
-            out[i] = (uint8_t)s.data[s.rows[i]];
-    else if (s.stride == 1)
-        memcpy(out, s.data, s.n);
-    else
-        for (size_t i = 0; i < s.n; i++)
-            out[i] = (uint8_t)*row_in(&s, i);
 }
 
 LOOP size_t starts_within(const int64_t *offsets, size_t n, int64_t first, size_t most,
@@ -80,20 +61,20 @@ LOOP size_t starts_within(const int64_t *offsets, size_t n, int64_t first, size_
     return below;
 }
 
-/* Writes `width` values at a time, and the next event overwrites those that were too many. */
+/* Writes `width` copies at a time. Those that are too many are overwritten by the next event. */
 HK_INLINE void repeat_by(size_t width, const char *values, const uint32_t *starts, size_t n,
                          uint64_t *restrict out) {
     for (size_t e = 0, i = 0; e < n; i = starts[++e]) {
         hk_words value = (hk_words){0} + ELEMENT(uint64_t, values + e * sizeof *out);
         do {
-            for (size_t j = 0; j < width; j += HK_ACROSS)
+            for (size_t j = 0; j < width; j += HK_REALS)
                 *(hk_words *)(out + i + j) = value;
         } while (__builtin_expect((i += width) < starts[e + 1], 0));
     }
 }
 
-/* The width is one that about 99% of events fit, if their lengths are Poisson's. With 1.2 objects
- * in an event, a fill is 1.3 times as fast as with the greatest width. */
+/* Picks the width that about 99% of events fit, if their lengths are Poisson distributed. With 1.2
+ * objects in an event, a fill is 1.3 times as fast as with the greatest width. */
 LOOP void repeat(const void *values, const uint32_t *starts, size_t n, void *out) {
     size_t entries = starts[n];
     if (2 * entries <= 3 * n)
@@ -142,12 +123,7 @@ LOOP void rank(const hk_ranks *ranks, const int64_t *values, size_t n, uint32_t 
     for (size_t i = 0; i < n; i++)
         out[i] = hk_rank(&consecutive, values[i]);
     if (r.ranks)
-        hk_look_up(r.ranks, out, n, out);
-}
-
-LOOP void hash(uint64_t factor, const int64_t *values, size_t n, uint32_t *restrict out) {
-    for (size_t i = 0; i < n; i++)
-        out[i] = hk_perfect_slot(factor, values[i]);
+        hk_gather(r.ranks, out, n, out);
 }
 
 LOOP void scale_and_add(const uint32_t *values, uint32_t factor, const uint32_t *terms, size_t n,
@@ -168,7 +144,8 @@ LOOP size_t count_bits(const hk_bits *bits) {
     return n;
 }
 
-/* Magnitudes rise with their bits. Those that are left out wrap round to the far end. */
+/* Compares magnitudes by their bits. The offsets wrap 0 round to the top for the minimum, and
+ * infinity and NaN to the bottom for the maximum, so that neither counts. */
 LOOP void widen(const double *values, size_t n, double *least, double *most) {
     const uint64_t sign = UINT64_C(1) << 63, past = sign - hk_bits_of(INFINITY);
     uint64_t low = hk_bits_of(*least) - 1;
@@ -180,12 +157,4 @@ LOOP void widen(const double *values, size_t n, double *least, double *most) {
     }
     *least = hk_double_of(low + 1);
     *most = hk_double_of((uint64_t)high - past);
-}
-
-LOOP size_t accumulate(const hk_exact_adds *adds, size_t i) {
-    return hk_add_batches(adds, i);
-}
-
-LOOP size_t add_light_runs(const hk_adds *adds, hk_profile_line *lines, size_t i) {
-    return hk_add_light_runs(adds, lines, i);
 }

@@ -1,5 +1,5 @@
 /* The meaning of a fill, one entry at a time, with no trick. */
-#include "kernels/cpu/reference.h"
+#include "kernels/cpu/cpu.h"
 
 typedef struct entry {
     size_t number, event;

@@ -7,13 +7,13 @@
 #include <sys/param.h>
 
 #include "kernels/cpu/binned.h"
-#include "kernels/cpu/path.h"
+#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/threads.h"
 
 enum {
     MOST_PARTS = 64,
-    ADDS_PER_CELL = 16, /* repay clearing and summing a part's own cells */
-    COPIES = 4,         /* of few cells, so that adds to one need not wait for each other */
+    ADDS_PER_CELL = 16, /* fewer do not repay clearing and summing a part's own cells */
+    COPIES = 4,         /* of few cells, so that adds to one cell need not wait for each other */
     FEW_CELLS = 512     /* whose copies fit in L1 */
 };
 
@@ -25,14 +25,15 @@ typedef struct work {
     size_t n, parts, threads;
     size_t copies, stride; /* the sets of cells for each part, and the cells in a set */
     hk_cell *cells;
-    /* Sorted parts share one set, but for the cell that each begins in. */
+    /* Parts of sorted weights share one set of cells. Only the cell in which a part begins can have
+     * two writers, so the part sums that one here. */
     struct {
         size_t cell;
         hk_cell sum;
     } heads[MOST_PARTS];
 } work;
 
-/* As contiguous floats or doubles: in place, or in `room`. */
+/* Reads n weights as contiguous floats or doubles: in place, or into `room`. */
 static hk_column read_weights(const work *w, size_t first, size_t n, double *room) {
     hk_slice slice = hk_rows_of(&w->weight, w->weight.per_event ? 0 : first, n);
     slice.rows = w->weight.per_event ? w->b->events + first : NULL;
@@ -74,8 +75,8 @@ static void scatter(const work *w, size_t part, size_t first, size_t stop) {
         const hk_column weights = read_weights(w, first, n, room);
         const uint32_t *cells = w->b->cells + first;
         const hk_streams ahead = {2,
-                                  {{hk_element(&weights, HK_CHUNK), HK_RUN * weights.stride},
-                                   {(const char *)(cells + HK_CHUNK), HK_RUN * sizeof *cells}}};
+                                  {{hk_element(&weights, HK_CHUNK), HK_ROUND * weights.stride},
+                                   {(const char *)(cells + HK_CHUNK), HK_ROUND * sizeof *cells}}};
         w->path->scale_and_add(cells, 2, copies, n, places);
         hk_slice slice = hk_rows_of(&weights, 0, n);
         const hk_adds adds = {places, hk_doubles(w->path, &slice, room), .n = n, .ahead = &ahead};
@@ -112,11 +113,9 @@ static void write_sums(const work *w, size_t sets, const hk_reweighting *r) {
 bool hk_cpu_reweight(const hk_binned *b, const hk_reweighting *r, size_t threads) {
     work w = {b, hk_path_for_reading(), r->weight, r->ordered,
               .n = r->ordered ? b->starts[b->n_cells] : b->n_entries};
-    if (!w.path->sum_run) /* the reference has no loops that add */
-        w.path = &HK_PORTABLE;
     if (!w.weight.data)
         w.weight = (hk_column){.data = (const char *)&r->constant, .type = HIST_F64};
-    /* A set ends in the cell of the entries that do not count, and a gap before the next. */
+    /* A set ends with a cell for the entries that do not count, and a cache line's gap. */
     w.stride = b->n_cells + 1 + HK_LINE / sizeof(hk_cell);
     w.copies = b->n_cells <= FEW_CELLS ? COPIES : 1;
     size_t least = MAX(HK_ADDS_PER_THREAD, w.ordered ? 0 : ADDS_PER_CELL * b->n_cells);

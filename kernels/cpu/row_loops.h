@@ -6,19 +6,19 @@
 #ifdef __AVX512F__
 #define WIDEST 8
 #else
-#define WIDEST HK_ACROSS
+#define WIDEST HK_REALS
 #endif
 
 typedef double wide __attribute__((vector_size(8 * WIDEST), aligned(8), may_alias));
 
-/* Rows go in whole vectors, which may take in a few of the values that follow. Those lanes are
- * never merged. Where that would read past the slice's last weight, they go one by one. */
+/* Rows are copied in whole vectors, which may include a few values past the row's end; those lanes
+ * are never merged. The last rows go one value at a time, so as not to read past the matrix. */
 #define COPY_ROWS_OF(tag, type)                                                                    \
     case tag:                                                                                      \
         for (size_t i = 0; i < r.n; i++, r.out += r.width, s.data += s.stride)                     \
             if (i + 4 < r.n)                                                                       \
-                for (size_t k = 0; k < r.width; k += HK_ACROSS) {                                  \
-                    type some __attribute__((vector_size(HK_ACROSS * sizeof(type))));              \
+                for (size_t k = 0; k < r.width; k += HK_REALS) {                                   \
+                    type some __attribute__((vector_size(HK_REALS * sizeof(type))));               \
                     memcpy(&some, s.data + k * sizeof(type), sizeof some);                         \
                     *(hk_reals *)(r.out + k) =                                                     \
                         __builtin_convertvector(some, hk_reals) * r.factors[i];                    \
@@ -29,7 +29,7 @@ typedef double wide __attribute__((vector_size(8 * WIDEST), aligned(8), may_alia
                         k < n ? ELEMENT(type, s.data + k * sizeof(type)) * r.factors[i] : 0;       \
         return true;
 
-/* For 12 weights in rows, a fill is up to 1.4 times as fast as by turn_columns. */
+/* For 12 weights in rows, a fill is up to 1.4 times as fast as by transpose_columns. */
 LOOP bool copy_rows(const hk_slice *slice, size_t n, const hk_weight_rows *rows) {
     hk_slice s = *slice;
     hk_weight_rows r = *rows;
@@ -41,7 +41,8 @@ LOOP bool copy_rows(const hk_slice *slice, size_t n, const hk_weight_rows *rows)
     }
 }
 
-LOOP void turn_columns(const double *const *columns, size_t first, const hk_weight_rows *rows) {
+LOOP void transpose_columns(const double *const *columns, size_t first,
+                            const hk_weight_rows *rows) {
     const hk_weight_rows r = *rows;
     const double *a = columns[0], *b = columns[1], *c = columns[2], *d = columns[3];
     double *restrict out = r.out + first;
@@ -58,15 +59,16 @@ LOOP void turn_columns(const double *const *columns, size_t first, const hk_weig
         return;
     }
     size_t i = 0;
-    for (; i + HK_ACROSS <= r.n; i += HK_ACROSS) {
-        hk_reals f = *(const hk_reals *)(r.factors + i), turned[4];
-        hk_turn(turned, *(const hk_reals *)(a + i) * f, *(const hk_reals *)(b + i) * f,
-                *(const hk_reals *)(c + i) * f, *(const hk_reals *)(d + i) * f);
+    for (; i + HK_REALS <= r.n; i += HK_REALS) {
+        hk_reals f = *(const hk_reals *)(r.factors + i), transposed[4];
+        hk_transpose(transposed, *(const hk_reals *)(a + i) * f, *(const hk_reals *)(b + i) * f,
+                     *(const hk_reals *)(c + i) * f, *(const hk_reals *)(d + i) * f);
         for (size_t j = 0; j < 4; j++)
-            ((hk_reals *)(out + (i + j / HK_PIECES) * r.width))[j % HK_PIECES] = turned[j];
+            ((hk_reals *)(out + (i + j / HK_ENTRY_VECTORS) * r.width))[j % HK_ENTRY_VECTORS] =
+                transposed[j];
     }
     for (; i < r.n; i++)
-        for (size_t j = 0; j < HK_TURNED; j++)
+        for (size_t j = 0; j < HK_TRANSPOSED; j++)
             out[i * r.width + j] = columns[j][i] * r.factors[i];
 }
 
@@ -97,9 +99,10 @@ HK_INLINE void add_row(size_t entry, hk_slice rows, size_t width, bool single, d
 
 HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, hk_slice rows, size_t width,
                            bool single, double *sums, const hk_upcoming *ahead) {
-    /* Narrow rows are added too quickly to look after the prefetching at every four. */
-    const size_t run = width <= HK_TURNED ? 16 : 4;
-    /* For a run of entries: enough to finish with the adds, unless that would hold them up. */
+    /* Entries between prefetches. Narrow rows are added too quickly to prefetch after every
+     * four. */
+    const size_t run = width <= HK_TRANSPOSED ? 16 : 4;
+    /* Bytes to prefetch each time: enough to finish with the adds, unless that would slow them. */
     const size_t bytes = MIN(run * ahead->bytes / (n + 1) + 1, run / 4 * (width + 1) * HK_LINE);
     const hk_stretch *next = ahead->stretches, *last = next + ahead->n;
     hk_stretch s = {0};
@@ -123,7 +126,8 @@ HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, hk_slice rows, siz
         add_row(entries[i], rows, width, single, sums);
 }
 
-/* Shared rows have a constant stride. Others have any, and in a caller's matrix may be floats. */
+/* Rows that a tile shares have a stride that is known when compiling. Others may have any, and in a
+ * caller's matrix may be floats. */
 HK_INLINE void choose_rows(const uint32_t *entries, size_t n, const hk_slice *rows, size_t width,
                            double *sums, const hk_upcoming *ahead) {
     const hk_slice usual = {rows->data, (ptrdiff_t)(width * sizeof(double)), .type = HIST_F64};
@@ -142,8 +146,8 @@ LOOP void add_rows(const uint32_t *entries, size_t n, const hk_slice *rows, size
         choose_rows(entries, n, rows, 1, sums, ahead);
     else if (width == 2)
         choose_rows(entries, n, rows, 2, sums, ahead);
-    else if (width == HK_TURNED)
-        choose_rows(entries, n, rows, HK_TURNED, sums, ahead);
+    else if (width == HK_TRANSPOSED)
+        choose_rows(entries, n, rows, HK_TRANSPOSED, sums, ahead);
     else if (width == 8)
         choose_rows(entries, n, rows, 8, sums, ahead);
     else if (width == 16)
@@ -152,9 +156,4 @@ LOOP void add_rows(const uint32_t *entries, size_t n, const hk_slice *rows, size
         choose_rows(entries, n, rows, 24, sums, ahead);
     else
         choose_rows(entries, n, rows, HK_WIDEST_ROW, sums, ahead);
-}
-
-LOOP void add_words(const uint32_t *terms, size_t n, uint32_t *restrict to) {
-    for (size_t i = 0; i < n; i++)
-        to[i] += terms[i];
 }

@@ -6,7 +6,6 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/group.h"
 #include "kernels/cpu/plain.h"
-#include "kernels/cpu/reference.h"
 
 typedef struct step {
     const hk_job *job; /* if it is not a group */

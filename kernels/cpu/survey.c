@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "kernels/cpu/chunk.h"
 #include "kernels/cpu/cpu.h"
-#include "kernels/cpu/path.h"
 
 static void widen_range(hk_survey *survey, const hk_chunk *chunk, const hk_column *column,
                         const uint8_t *kept) {
@@ -17,14 +17,14 @@ static void widen_range(hk_survey *survey, const hk_chunk *chunk, const hk_colum
         }
 }
 
-/* A hash set of the survey's values. The first of them also marks the empty slots. */
+/* A hash set of the survey's values. The first value also marks the empty slots. */
 typedef struct value_set {
     hk_few_labels few; /* the first n_few values, if they are few */
     uint64_t n_few;
     int64_t *slots;
     uint32_t size;
-    /* While they span less than 64, also a bit for each, which vectors can test. That makes a fill
-     * with 40 labels 1.3 times as fast. */
+    /* While the values span less than 64, there is also a bit for each, which vector code can test.
+     * That makes a fill with 40 labels 1.3 times as fast. */
     int64_t lowest, highest;
     uint64_t bits;
 } value_set;

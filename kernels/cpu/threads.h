@@ -11,7 +11,7 @@ enum {
 
 /* The least of the CPU affinity, the cgroup quota and OMP_NUM_THREADS. */
 size_t hk_allowed_threads(void);
-/* How many so many adds repay. With asked = 0, no more than the process is allowed. */
+/* The threads that this many adds repay: at most `asked`, or with 0 what the process is allowed. */
 size_t hk_useful_threads(size_t adds, size_t asked);
 /* The CPUs that the cgroups named in the file `membership` allow, or SIZE_MAX. */
 size_t hk_cgroup_quota(const char *membership, const char *mount);

@@ -47,25 +47,18 @@ static const double *values_of(const source *s, const hk_weight *weight, double 
 static bool lie_in_rows(const source *s) {
     const hk_column *first = &s->weights->column;
     size_t bytes = s->n_weights * hk_type_size(first->type);
-    bool in_rows = s->n_weights > 1 && first->data && first->stride >= (ptrdiff_t)bytes &&
-                   (!first->per_event || s->by_event);
-    for (size_t k = 1; in_rows && k < s->n_weights; k++) {
-        const hk_column *column = &s->weights[k].column;
-        in_rows = column->data == first->data + k * hk_type_size(first->type) &&
-                  column->stride == first->stride && column->type == first->type &&
-                  column->per_event == first->per_event;
-    }
-    return in_rows;
+    return s->n_weights > 1 && first->stride >= (ptrdiff_t)bytes &&
+           (!first->per_event || s->by_event) && hk_are_in_rows(s->weights, s->n_weights);
 }
 
-static void turn_columns(const source *s, const hk_weight_rows *rows) {
+static void transpose_columns(const source *s, const hk_weight_rows *rows) {
     static const double zeros[HK_CHUNK];
-    _Alignas(64) double room[HK_TURNED][HK_ROOM];
-    for (size_t k = 0; k < rows->width; k += HK_TURNED) {
-        const double *columns[HK_TURNED];
-        for (size_t j = 0; j < HK_TURNED; j++)
+    _Alignas(64) double room[HK_TRANSPOSED][HK_ROOM];
+    for (size_t k = 0; k < rows->width; k += HK_TRANSPOSED) {
+        const double *columns[HK_TRANSPOSED];
+        for (size_t j = 0; j < HK_TRANSPOSED; j++)
             columns[j] = k + j < s->n_weights ? values_of(s, &s->weights[k + j], room[j]) : zeros;
-        s->chunk->path->turn_columns(columns, k, rows);
+        s->chunk->path->transpose_columns(columns, k, rows);
     }
 }
 
@@ -79,7 +72,7 @@ static void read_rows(const source *s, const hk_weight *factor, size_t width, do
         if (s->chunk->path->copy_rows(&slice, s->n_weights, &rows))
             return;
     }
-    turn_columns(s, &rows);
+    transpose_columns(s, &rows);
 }
 
 static const uint32_t *number_by_event(const source *s, size_t first, uint32_t *row_of) {
@@ -93,18 +86,18 @@ static const uint32_t *number_by_event(const source *s, size_t first, uint32_t *
 }
 
 /* Rows that are added only once are read in place, which is 1.3 to 1.8 times as fast. Vectors read
- * on into the next row, so the last tile's are copied all the same. */
-static bool can_stay(const hk_entry_tile *tile, const source *s, const hk_job *job) {
+ * past the end of a row, so the last tile's rows are always copied. */
+static bool can_read_in_place(const hk_entry_tile *tile, const source *s, const hk_job *job) {
     const hk_column *first = &s->weights->column;
     return !tile->shared && hk_is_one(&job->factor) && !first->per_event &&
            (first->type == HIST_F64 || first->type == HIST_F32) &&
            tile->chunks->first + tile->most_chunks * HK_CHUNK < job->stop && lie_in_rows(s);
 }
 
-/* The doubles from one row to the next. Rows that are added once need not be aligned, so the last
- * vector of one may take in the start of the next: 9 or 12 columns fill 1.15 times as fast. */
+/* The doubles from one row to the next. Rows that are added only once need no alignment, so a row's
+ * last vector may overlap the next row. 9 or 12 columns then fill 1.15 times as fast. */
 static size_t pitch_of(const hk_entry_tile *tile, size_t n_weights) {
-    return tile->shared ? tile->width : MIN(tile->width, roundup(n_weights, HK_TURNED));
+    return tile->shared ? tile->width : MIN(tile->width, roundup(n_weights, HK_TRANSPOSED));
 }
 
 void hk_start_tile(hk_entry_tile *tile, size_t most_chunks, bool shared) {
@@ -124,7 +117,7 @@ bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
     for (size_t row = 0; c < tile->most_chunks && hk_chunk_next(chunk, job, stop); c++) {
         tile->chunks[c] = *chunk;
         source s = source_of(chunk, job, layers);
-        if (can_stay(tile, &s, job))
+        if (can_read_in_place(tile, &s, job))
             tile->rows = hk_slice_of(tile->chunks, &s.weights->column);
         else
             read_rows(&s, &job->factor, pitch, tile->room + row * pitch);
@@ -138,25 +131,25 @@ bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
     return c > 0;
 }
 
-void hk_expect_column(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_column *column,
-                      bool of_next) {
+void hk_will_read_column(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_column *column,
+                         bool of_next) {
     const hk_chunk *first = tile->chunks, *last = first + tile->n_chunks - 1;
     size_t row = column->per_event ? first->first_event : first->first;
     size_t n =
         (column->per_event ? last->first_event + last->n_events : last->first + last->n) - row;
     if (column->data && column->stride > 0)
-        hk_expect(ahead, hk_element(column, row + of_next * n), n * (size_t)column->stride);
+        hk_will_read(ahead, hk_element(column, row + of_next * n), n * (size_t)column->stride);
 }
 
-void hk_expect_weights(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_job *job,
-                       const hk_layers *layers) {
+void hk_will_read_weights(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_job *job,
+                          const hk_layers *layers) {
     const hk_weight *weights = job->weights + layers->first_weight;
-    hk_expect_column(ahead, tile, &job->factor.column, true);
+    hk_will_read_column(ahead, tile, &job->factor.column, true);
     for (size_t k = 0; k < layers->n_weights; k++) {
         const hk_column *column = &weights[k].column;
-        /* The first column of a matrix brings the others of its rows. */
+        /* Prefetching a matrix's first column covers the others in its rows. */
         if (!k ||
             (uintptr_t)column->data - (uintptr_t)weights->column.data >= (size_t)column->stride)
-            hk_expect_column(ahead, tile, column, true);
+            hk_will_read_column(ahead, tile, column, true);
     }
 }

@@ -3,7 +3,7 @@
 #ifndef HK_TILE_H
 #define HK_TILE_H
 
-#include "kernels/cpu/path.h"
+#include "kernels/cpu/chunk.h"
 
 enum {
     /* Long enough to repay fetching each job's bins again, and short enough that the rows stay in
@@ -20,8 +20,8 @@ typedef struct hk_layers {
 
 typedef struct hk_entry_tile {
     hk_chunk chunks[HK_TILE_CHUNKS];
-    /* Each entry's, in one of the two arrays that follow. The objects of an event share a row,
-     * unless some weight is per object. */
+    /* Each entry's row. It points into one of the two arrays that follow. The objects of an event
+     * share a row, unless some weight is per object. */
     const uint32_t *row_of[HK_TILE_CHUNKS];
     uint32_t in_order[HK_TILE_CHUNKS * HK_CHUNK + HK_LANES], by_event[HK_TILE_CHUNKS][HK_ROOM];
     hk_bits regions[HK_TILE_REGIONS][HK_TILE_CHUNKS];
@@ -33,15 +33,15 @@ typedef struct hk_entry_tile {
 } hk_entry_tile;
 
 void hk_start_tile(hk_entry_tile *tile, size_t most_chunks, bool shared);
-/* Steps the chunk on, through the next tile. False if there is nothing left before `stop`. */
+/* Advances the chunk through the next tile. False if no entry is left before `stop`. */
 bool hk_advance_tile(hk_entry_tile *tile, hk_chunk *chunk, const hk_job *job,
                      const hk_layers *layers, size_t stop);
 
-/* Adds the rows of a column that this tile has or, roughly, that the next will have. */
-void hk_expect_column(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_column *column,
-                      bool of_next);
+/* Adds to `ahead` the rows of a column that this tile has or, roughly, that the next will have. */
+void hk_will_read_column(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_column *column,
+                         bool of_next);
 /* Likewise for the next tile's weights and factor. */
-void hk_expect_weights(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_job *job,
-                       const hk_layers *layers);
+void hk_will_read_weights(hk_upcoming *ahead, const hk_entry_tile *tile, const hk_job *job,
+                          const hk_layers *layers);
 
 #endif

@@ -1,9 +1,9 @@
-#include "kernels/cpu/weight_range.h"
-
+/* Finds the range of a job's weights, which exact cells must have room for before the fill. */
 #include <float.h>
 #include <sys/param.h>
 
-#include "kernels/cpu/path.h"
+#include "kernels/cpu/chunk.h"
+#include "kernels/cpu/cpu.h"
 #include "kernels/cpu/threads.h"
 
 typedef struct search {
@@ -12,7 +12,7 @@ typedef struct search {
     hk_weight_range found[HK_MAX_THREADS];
 } search;
 
-/* All the weights of a chunk in turn, since those of a matrix share their cache lines. */
+/* Takes all the weights of one chunk before the next, since a matrix's share cache lines. */
 static void search_part(void *context, size_t part) {
     search *s = context;
     const hk_job *job = s->job;

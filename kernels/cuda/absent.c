@@ -1,4 +1,5 @@
-/* A build without CUDA: every way in fails, so the rest is never reached. */
+/* Stands in for the GPU code in a build without CUDA. Every call that could reach a GPU fails, so
+ * the others are never made. */
 #include "kernels/cuda/binned.h"
 #include "kernels/cuda/points.h"
 

@@ -8,14 +8,15 @@
 #include "kernels/cuda/runtime.h"
 
 struct hk_gpu_binned {
-    hk_segment_plan plan;     /* without its arrays */
-    hk_segment_arrays arrays; /* one allocation, which starts at the segments */
-    pthread_mutex_t lock;     /* sums take turns, since they share the partials */
-    cudaEvent_t done;         /* after the latest sum that was not waited for */
-    bool queued;              /* it may still be running */
+    hk_segment_plan plan;     /* its arrays are freed once they are uploaded */
+    hk_segment_arrays arrays; /* on the device, in one allocation that starts at `segments` */
+    pthread_mutex_t lock;     /* one sum at a time, since all use the same partial sums */
+    cudaEvent_t done;         /* recorded after the latest sum that was not waited for */
+    bool queued;              /* that sum may still be running */
 };
 
-/* Left to a sum, loading could run out of memory when half of its rounds have run. */
+/* CUDA loads a kernel on first use, which can run out of memory. Loading them all now keeps that
+ * from happening halfway through a sum. */
 static hk_gpu_error load_kernels(void) {
     static const unsigned TYPES[] = {HIST_F32, HIST_F64, HIST_I8};
     struct cudaFuncAttributes unused;
@@ -94,7 +95,7 @@ static hk_gpu_error take_turn(hk_gpu_binned *g, const hk_reweighting *r, cudaStr
                               bool wait) {
     enum cudaStreamCaptureStatus capturing;
     HK_CUDA(cudaStreamIsCapturing(stream, &capturing));
-    if (capturing) /* a graph can hold neither a wait nor an event from outside it */
+    if (capturing) /* a graph cannot wait for the stream or for an outside event */
         return wait ? (hk_gpu_error)cudaErrorStreamCaptureUnsupported : launch_rounds(g, r, stream);
     if (g->queued)
         HK_CUDA(cudaStreamWaitEvent(stream, g->done, 0));

@@ -9,7 +9,7 @@ extern "C" {
 #include "kernels/binned.h"
 #include "kernels/cuda/gpu.h"
 
-/* What one set of entries keeps on its device. */
+/* The device memory and the launch plan for one set of prebinned entries. */
 typedef struct hk_gpu_binned hk_gpu_binned;
 
 /* The caller frees *made, even on failure. */
@@ -19,7 +19,7 @@ hk_gpu_error hk_gpu_reweight(const hk_gpu_scope *scope, hk_gpu_binned *g, const 
                              bool wait);
 hk_gpu_error hk_gpu_wait_for_binned(hk_gpu_binned *g);
 
-/* Both take an hk_round, its hk_segment_arrays and an hk_reweighting. */
+/* The parameters of both kernels are an hk_round, hk_segment_arrays and an hk_reweighting. */
 const void *hk_weight_segments_kernel(unsigned type, bool gathers);
 const void *hk_partial_segments_kernel(void);
 

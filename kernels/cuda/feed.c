@@ -1,21 +1,23 @@
-/* Streams host columns to the device through a few fixed stages, so input of any size needs the
- * same memory. One thread cannot copy pageable memory as fast as the bus takes it, so several do,
- * each filling one stage while its other is sent and binned. */
+/* Streams host columns to the device through a few staging buffers of fixed size, so input of any
+ * length needs the same memory. One thread cannot copy pageable memory as fast as the bus takes it,
+ * so several threads do. Each fills one of its stages while the other is sent and binned.
+ *
+ * The jobs go in rounds, usually just one. A round's rows are cut into steps of about one stage. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "kernels/cpu/threads.h"
-#include "kernels/cuda/pieces.h"
+#include "kernels/cuda/stage.h"
 
-/* In one round of feeding. The thinnest slice of that many still fits a stage. */
+/* The most columns in one round: one row of each must still fit in a stage. */
 enum { MOST_COLUMNS = HK_STAGE_SIZE / (2 * HK_PIECE_ALIGNMENT) };
 
 /* A little less than a stage, so that few steps need halving. */
 enum { STEP_SIZE = HK_STAGE_SIZE / 16 * 15 };
 
 typedef struct copier {
-    hk_slice slice;
+    hk_stage_slice slice;
     size_t turn;
     bool started;
     hk_gpu_error error;
@@ -28,7 +30,7 @@ typedef struct feed {
     hk_launcher *launch;
     void *argument;
     size_t most_jobs, most_columns; /* in one round */
-    bool has_layers;
+    bool has_layers, pageable;
     size_t n_steps;
     atomic_size_t next_step;
     copier copiers[HK_MOST_COPIERS];
@@ -40,7 +42,7 @@ static hk_gpu_error feed_span(feed *f, size_t who, double from, double to) {
     hk_gpu_scope staged = *f->scope;
     staged.stream = stage->stream;
     staged.stage_scratch = stage->scratch;
-    HK_CUDA(hk_cut(&c->slice, &staged, f->jobs, f->n, from, to, stage));
+    HK_CUDA(hk_cut_slice(&c->slice, &staged, f->jobs, f->n, from, to, stage));
     if (c->slice.size > HK_STAGE_SIZE) {
         HK_CUDA(feed_span(f, who, from, (from + to) / 2));
         return feed_span(f, who, (from + to) / 2, to);
@@ -77,7 +79,7 @@ static hk_gpu_error reserve_stage(hk_stage *stage, bool with_scratch) {
 }
 
 static hk_gpu_error reserve_copier(feed *f, size_t who) {
-    hk_slice *slice = &f->copiers[who].slice;
+    hk_stage_slice *slice = &f->copiers[who].slice;
     slice->jobs = calloc(f->most_jobs, sizeof *slice->jobs);
     slice->weights = calloc(f->most_columns, sizeof *slice->weights);
     slice->regions = calloc(f->most_columns, sizeof *slice->regions);
@@ -98,15 +100,15 @@ static hk_gpu_error start_round(feed *f, hk_job *jobs, const hk_job *end) {
         if (columns > MOST_COLUMNS)
             break;
     }
-    hk_slice *whole = &f->copiers[0].slice;
-    HK_CUDA(hk_cut(whole, f->scope, jobs, f->n, 0, 1, f->scope->context->stages[0]));
+    hk_stage_slice *whole = &f->copiers[0].slice;
+    HK_CUDA(hk_cut_slice(whole, f->scope, jobs, f->n, 0, 1, f->scope->context->stages[0]));
     f->n_steps = whole->size / STEP_SIZE + 1;
     f->next_step = 0;
     return 0;
 }
 
-static size_t copiers_for(const feed *f, size_t threads, bool pageable) {
-    size_t useful = pageable ? f->n_steps / HK_STAGES : 1;
+static size_t copiers_for(const feed *f, size_t threads) {
+    size_t useful = f->pageable ? f->n_steps / HK_STAGES : 1;
     if (useful < 2)
         return 1;
     threads = threads ? threads : hk_allowed_threads();
@@ -114,11 +116,11 @@ static size_t copiers_for(const feed *f, size_t threads, bool pageable) {
 }
 
 /* Everything is reserved before the first launch, so running out of memory loses nothing. */
-static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads, bool pageable) {
+static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads) {
     const hk_job *end = jobs + n;
     HK_CUDA(reserve_copier(f, 0));
     HK_CUDA(start_round(f, jobs, end));
-    size_t n_copiers = copiers_for(f, threads, pageable);
+    size_t n_copiers = copiers_for(f, threads);
     for (size_t who = 1; who < n_copiers; who++)
         HK_CUDA(reserve_copier(f, who));
     for (;;) {
@@ -131,30 +133,31 @@ static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads, 
     }
 }
 
+bool hk_has_host_columns(hk_job *jobs, size_t n) {
+    for (hk_job *job = jobs; job < jobs + n; job++)
+        for (size_t i = 0; i < hk_count_columns(job); i++)
+            if (hk_on_host(hk_nth_column(job, i)))
+                return true;
+    return false;
+}
+
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                      hk_launcher *launch, void *argument, bool *started) {
-    size_t columns = 0;
-    bool on_host = false, pageable = false, has_layers = false;
-    for (hk_job *job = jobs; job < jobs + n; job++)
-        for (size_t i = 0; i < hk_count_columns(job); i++, columns++) {
-            const hk_column *column = hk_nth_column(job, i);
-            has_layers |= hk_count_layers(job) > 1;
-            on_host |= hk_on_host(column);
-            pageable |= hk_on_host(column) && column->place == HK_PAGEABLE;
-        }
-    if (!on_host)
+    if (!hk_has_host_columns(jobs, n))
         return launch(scope, jobs, n, argument, started);
 
     /* The stages have streams of their own, so the caller's must have produced its data first. */
     HK_CUDA(hk_gpu_wait(scope));
-    feed f = {.scope = scope,
-              .launch = launch,
-              .argument = argument,
-              .has_layers = has_layers,
-              .most_jobs = MIN(n, MOST_COLUMNS),
-              .most_columns = MIN(columns, MOST_COLUMNS)};
+    feed f = {scope, .launch = launch, .argument = argument, .most_jobs = MIN(n, MOST_COLUMNS)};
+    for (hk_job *job = jobs; job < jobs + n; job++) {
+        f.most_columns = MIN(f.most_columns + hk_count_columns(job), MOST_COLUMNS);
+        f.has_layers |= hk_count_layers(job) > 1;
+        for (size_t i = 0; i < hk_count_columns(job); i++)
+            f.pageable |=
+                hk_nth_column(job, i)->data && hk_nth_column(job, i)->place == HK_PAGEABLE;
+    }
     pthread_mutex_lock(&scope->context->stages_lock);
-    hk_gpu_error error = run_rounds(&f, jobs, n, threads, pageable);
+    hk_gpu_error error = run_rounds(&f, jobs, n, threads);
     pthread_mutex_unlock(&scope->context->stages_lock);
     for (copier *c = f.copiers; c < f.copiers + HK_MOST_COPIERS; c++) {
         *started |= c->started;

@@ -21,9 +21,20 @@ const void *hk_find_kernel(hk_kernel kernel) {
 }
 
 static void trace(const hk_launch *launch) {
-    char text[256];
-    hk_describe_launch(launch, text, sizeof text);
-    fprintf(stderr, "histkit: %s\n", text);
+    static const char *const loops[HK_LOOPS] = {"general", "dense",  "mixed",
+                                                "by-part", "by-bin", "transpose"};
+    static const char *const sinks[HK_SINKS] = {"counters", "limbs", "exact", "profile",
+                                                "global",   "parts", "set",   "registers",
+                                                "regions",  "rows"};
+    const hk_task *task = hk_task_of(&launch->batch, 0);
+    const hk_kernel *kernel = &launch->kernel;
+    fprintf(
+        stderr,
+        "histkit: %s %s w%u x%u blocks=%u tasks=%u rows=%u weights=%u parts=%u copies=%u slots=%u "
+        "shared=%zu\n",
+        loops[kernel->loop], sinks[kernel->sink], kernel->w_size, kernel->x_size, launch->blocks,
+        launch->n_tasks, task->n, task->n_weights, task->n_parts, task->copies, task->n_slots,
+        launch->shared_size);
 }
 
 int hk_send_launch(const hk_launch *launch, void *argument) {
@@ -63,7 +74,7 @@ void hk_gpu_release_scratch(const hk_gpu_scope *scope) {
     pthread_mutex_unlock(&context->scratch_lock);
 }
 
-/* Failing is no error, since the plan makes do with what there is. */
+/* Failing is no error, since the plan also works with less scratch or with none. */
 static void grow_scratch(hk_context *context, size_t wanted) {
     size_t spare, total;
     if (wanted <= context->scratch.size || cudaMemGetInfo(&spare, &total))
@@ -77,7 +88,7 @@ static void grow_scratch(hk_context *context, size_t wanted) {
         replace_scratch(context, larger);
 }
 
-/* Fills on other streams share the scratch, so each waits for the last. */
+/* Fills on all streams share the scratch, so each waits until the previous one is done with it. */
 static hk_gpu_error fill_with_scratch(const hk_gpu_scope *scope, hk_job *jobs, size_t n,
                                       bool *started) {
     hk_context *context = scope->context;
@@ -91,20 +102,12 @@ static hk_gpu_error fill_with_scratch(const hk_gpu_scope *scope, hk_job *jobs, s
     return error ? error : late;
 }
 
-/* Several threads launch their pieces at once, so they cannot share the device's scratch. */
-static bool has_host_columns(hk_job *jobs, size_t n) {
-    for (hk_job *job = jobs; job < jobs + n; job++)
-        for (size_t i = 0; i < hk_count_columns(job); i++)
-            if (hk_on_host(hk_nth_column(job, i)))
-                return true;
-    return false;
-}
-
 hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started) {
     hk_context *context = scope->context;
     size_t wanted = hk_scratch_wanted(&context->card, jobs, n);
-    if (!wanted || has_host_columns(jobs, n))
+    /* Several threads launch slices of host columns at once, so each has its stage's scratch. */
+    if (!wanted || hk_has_host_columns(jobs, n))
         return hk_feed_with_ranks(scope, jobs, n, threads, launch_fills, &(hk_scratch){0}, started);
     pthread_mutex_lock(&context->scratch_lock);
     grow_scratch(context, wanted);

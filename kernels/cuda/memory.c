@@ -1,8 +1,8 @@
-/* A pool of device memory. cudaMalloc and cudaFree take longer than a small fill.
+/* A pool of device memory, because cudaMalloc and cudaFree take longer than a small fill.
  *
- * A slab is one allocation, cut into pieces of one size. Streams that we know nothing of may still
- * read a piece when it is freed, so it is used again only after a wait for the whole device, as in
- * cudaFree. Here one wait serves many pieces. */
+ * A slab is one allocation, cut into pieces of one size. The caller's streams may still read a
+ * piece when it is freed, so it is reused only after a wait for the whole device, as in cudaFree.
+ * Here one such wait serves every piece that was freed before it. */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -10,10 +10,10 @@
 
 enum {
     SMALLEST_PIECE = 512,
-    LARGE_STEP = 2 << 20, /* CUDA's own; smaller pieces are powers of two */
+    LARGE_STEP = 2 << 20, /* CUDA's own granularity; smaller pieces are powers of two */
     SLAB_SIZE = 4 << 20,
     MOST_PIECES = 64,
-    IDLE_SHARE = 64 /* slabs that nothing uses keep at most one part in so many of a card */
+    IDLE_SHARE = 64 /* unused slabs keep at most 1/64 of a card's memory */
 };
 
 typedef struct slab {
@@ -21,7 +21,7 @@ typedef struct slab {
     char *memory;
     size_t piece, size;
     int device;
-    uint64_t all, ready, freed; /* a bit for each piece */
+    uint64_t all, ready, freed; /* a bit for each piece; a freed one is ready after a wait */
 } slab;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -80,7 +80,7 @@ static hk_gpu_error add_slab(int device, size_t piece) {
     return 0;
 }
 
-/* One with a piece that is ready, or else one with a piece that was freed, or else NULL. */
+/* A slab with a piece that is ready, or else one with a piece that was freed, or else NULL. */
 static slab *find_slab(int device, size_t piece) {
     slab *found = NULL;
     for (slab *s = slabs; s && !(found && found->ready); s = s->next)

@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/runtime.h"
 
-enum { FEWEST_BLOCKS = 2 }; /* on a multiprocessor, for enough loads to be in flight */
+enum { FEWEST_BLOCKS = 2 }; /* on each multiprocessor, to keep enough loads in flight */
 
 hk_gpu_error hk_gpu_look_up(const hk_gpu_scope *scope, const hk_points *points) {
     const hk_card *card = &scope->context->card;

@@ -15,13 +15,13 @@ typedef struct hk_label_bin {
     int64_t label, bin;
 } hk_label_bin;
 
-/* Its tables are named by where they start in the call's one array of tables, in bytes. */
+/* One axis. Its tables are given as byte offsets into hk_points.tables. */
 typedef struct hk_point_axis {
     hk_column column;
-    hk_visible visible; /* of categories, only their number */
+    hk_visible visible; /* for categories, only nbins is set */
     uint32_t stride;
     size_t edges, slots; /* 0 where there are none */
-    size_t labels;       /* as hk_label_bin, rising */
+    size_t labels;       /* an array of hk_label_bin, sorted by label */
 } hk_point_axis;
 
 typedef struct hk_points {
@@ -30,14 +30,14 @@ typedef struct hk_points {
     hk_column offsets; /* no data unless some column is per event */
     size_t n_events;
     int64_t first_offset;
-    const char *tables; /* the contents come first */
+    const char *tables; /* the bin contents, and then the axes' tables */
     size_t table_bytes;
     double *counts;
 } hk_points;
 
-/* Queues the lookup. All that it points to is on the device. */
+/* Queues the lookup. Every pointer in `points` is to device memory. */
 hk_gpu_error hk_gpu_look_up(const hk_gpu_scope *scope, const hk_points *points);
-/* It takes the hk_points. With `shared`, it copies the tables to shared memory. */
+/* The kernel's parameter is the hk_points. With `shared`, it copies the tables to shared memory. */
 const void *hk_points_kernel(bool shared);
 
 #ifdef __cplusplus

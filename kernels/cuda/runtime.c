@@ -100,8 +100,8 @@ hk_gpu_error hk_gpu_place(const void *pointer, uint8_t *place, int *device) {
     return 0;
 }
 
-/* Allowing shared memory also loads a kernel. Left to its first launch, that could run out of
- * memory when a fill is half done. */
+/* Raises the shared memory limit of every kernel with this loop and sink, which also loads it.
+ * Loading it at its first launch instead could run out of memory when a fill is half done. */
 static hk_gpu_error load_kernels(const hk_card *card, hk_kernel k) {
     bool typed = k.loop == HK_DENSE || k.loop == HK_MIXED;
     const uint8_t largest = typed ? sizeof(double) : 0, most_axes = typed ? HK_MIXED_AXES : 0;

@@ -20,15 +20,15 @@ enum { HK_FORKED = -1, HK_NO_HOST_MEMORY = -2 };
     } while (0)
 
 enum {
-    HK_MOST_COPIERS = 16, /* enough to saturate PCIe 5 from pageable memory */
-    HK_STAGES = 2,        /* for each: one is filled while the other is sent */
+    HK_MOST_COPIERS = 16, /* threads; enough to saturate PCIe 5 from pageable memory */
+    HK_STAGES = 2,        /* for each copier: one is filled while the other is sent */
     HK_STAGE_SIZE = 4 << 20
 };
 
-/* Pinned memory, its twin on the device, and the stream that orders their use. */
+/* A staging buffer: pinned memory, as much on the device, and the stream that orders their use. */
 typedef struct hk_stage {
     char *pinned, *device;
-    char *scratch; /* as large again, once a fill has had several weights */
+    char *scratch; /* on the device; allocated for the first fill of several layers */
     cudaStream_t stream;
 } hk_stage;
 
@@ -47,7 +47,7 @@ typedef struct hk_context {
     size_t ranks_size;
     pthread_mutex_t scratch_lock;
     hk_scratch scratch;
-    cudaEvent_t scratch_free; /* after its latest use */
+    cudaEvent_t scratch_free; /* recorded after the latest use of the scratch */
 } hk_context;
 
 /* Starts CUDA, unless this process was forked from one that had. */
@@ -68,15 +68,15 @@ hk_launch_taker hk_send_launch;
 /* NULL if there is no such kernel. */
 const void *hk_find_kernel(hk_kernel kernel);
 
-/* Runs `launch` on the jobs: at once if they can be, else piece by piece as host columns arrive. */
+bool hk_has_host_columns(hk_job *jobs, size_t n);
+/* Runs `launch` on the jobs: once if all their columns are on the device, and otherwise for each
+ * slice as it arrives there. */
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                      hk_launcher *launch, void *argument, bool *started);
 
-/* hk_feed, after the jobs' ranks have been moved to the device. It waits if there were any. */
+/* Uploads the jobs' tables of ranks and then calls hk_feed. If there are any tables, it waits for
+ * the work to end, since the next call reuses their memory. */
 hk_gpu_error hk_feed_with_ranks(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                                 hk_launcher *launch, void *argument, bool *started);
-
-/* For the plain kernels, which loop over a fixed grid. */
-hk_gpu_error hk_launch_scan(const hk_gpu_scope *scope, const void *kernel, void **parameters);
 
 #endif

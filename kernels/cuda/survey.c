@@ -6,11 +6,11 @@
 enum {
     SCAN_BLOCKS = 8, /* for each multiprocessor */
     SCAN_THREADS = 256,
-    USUAL_BITS = 18, /* of a set that holds the categories of any one axis */
-    MORE_BITS = 3    /* for each further try at the combinations of several */
+    USUAL_BITS = 18, /* a set of 2^18 holds the categories of any one axis */
+    MORE_BITS = 3    /* combinations of axes may overflow it; each retry is 8 times as large */
 };
 
-hk_gpu_error hk_launch_scan(const hk_gpu_scope *scope, const void *kernel, void **parameters) {
+static hk_gpu_error launch_scan(const hk_gpu_scope *scope, const void *kernel, void **parameters) {
     unsigned blocks = SCAN_BLOCKS * (unsigned)scope->context->card.multiprocessors;
     return cudaLaunchKernel(kernel, (dim3){blocks, 1, 1}, (dim3){SCAN_THREADS, 1, 1}, parameters, 0,
                             scope->stream);
@@ -44,7 +44,7 @@ static hk_gpu_error launch_survey(const hk_gpu_scope *scope, const hk_job *job, 
     if (a->survey->limit)
         return hk_plan_survey(&scope->context->card, job, a->state, a->bits, hk_send_launch,
                               &sender);
-    return hk_launch_scan(scope, hk_range_kernel(), (void *[]){(void *)job, &a->state});
+    return launch_scan(scope, hk_range_kernel(), (void *[]){(void *)job, &a->state});
 }
 
 static double from_ordered_bits(unsigned long long bits) {
@@ -102,8 +102,7 @@ static hk_gpu_error find_magnitudes(const hk_gpu_scope *scope, const hk_job *job
     for (hk_weight *k = job->weights; k < job->weights + job->n_weights; k++) {
         size_t n = k->column.per_event ? job->stop_event : job->stop;
         if (k->column.place == HK_ON_DEVICE)
-            HK_CUDA(
-                hk_launch_scan(scope, hk_magnitude_kernel(), (void *[]){&k->column, &n, &state}));
+            HK_CUDA(launch_scan(scope, hk_magnitude_kernel(), (void *[]){&k->column, &n, &state}));
     }
     HK_CUDA(hk_gpu_download(scope, &head, state, sizeof head));
     if (head.count) {
@@ -126,7 +125,7 @@ static hk_gpu_error find_fall(const hk_gpu_scope *scope, hk_column offsets, size
     HK_CUDA(reserve_state(scope));
     void *state = scope->context->survey;
     HK_CUDA(cudaMemsetAsync(state, 0, sizeof *found, scope->stream));
-    HK_CUDA(hk_launch_scan(scope, hk_fall_kernel(), (void *[]){&offsets, &n_events, &state}));
+    HK_CUDA(launch_scan(scope, hk_fall_kernel(), (void *[]){&offsets, &n_events, &state}));
     return hk_gpu_download(scope, found, state, sizeof *found);
 }
 

@@ -6,8 +6,8 @@
 
 enum {
     BUFFER_SIZE = 4 << 20,
-    LARGEST_GATHERED = BUFFER_SIZE / HK_MOST_COPIES / 16 * 16, /* of an upload, in bytes */
-    LARGEST_CLEARED = 256 << 10,                               /* by one block */
+    LARGEST_GATHERED = BUFFER_SIZE / HK_MOST_COPIES / 16 * 16, /* bytes of one upload */
+    LARGEST_CLEARED = 256 << 10,                               /* bytes that one block clears */
     COPY_THREADS = 256
 };
 
@@ -41,7 +41,7 @@ hk_gpu_error hk_gpu_clear(const hk_gpu_scope *scope, void *memory, size_t bytes)
     return cudaMemsetAsync(memory, 0, bytes, scope->stream);
 }
 
-/* On success the caller unlocks it. */
+/* Allocates the buffer on first use. On success the caller must unlock it. */
 static hk_gpu_error lock_buffer(hk_context *context) {
     pthread_mutex_lock(&context->buffer_lock);
     if (context->buffer || !cudaHostAlloc((void **)&context->buffer, BUFFER_SIZE, 0))

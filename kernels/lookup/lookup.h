@@ -1,16 +1,19 @@
 /* The bin lookup, shared by the CPU and CUDA code.
  *
- * Idea: cheap arithmetic turns x into an integer key, whose high bits name a slot. On a regular
- * axis slot k holds just edge k, at its very top, so the slot is the index, and only the rare key
- * that close to the top is compared with the edge. Other axes get so many slots that each holds one
- * edge at most, and a table of what to add to a slot's keys to make them those of a regular axis.
- * Where edges crowd too much for that, the table says where to start a short search.
+ * Idea: cheap arithmetic turns x into an integer key, whose high bits name a slot (an interval of
+ * x). On a regular axis, slot k holds just edge k, at its very top. So the slot is the index, and
+ * only the rare key that close to the top is doubtful, and is compared with the edge.
  *
- * Why it is exact: the key never falls as x rises, and the table is built by running this same
- * function on the edges. So an edge with a smaller key is below x, and one with a larger key is
- * above it, however the arithmetic rounds. It subtracts and then multiplies, which cannot be fused.
+ * Other axes get so many slots that each holds at most one edge. A table gives what to add to a
+ * slot's keys to make them those of a regular axis. Where edges are too crowded for that, the table
+ * says where to start a short search instead.
  *
- * Indices count the edges at or below x: 0 is underflow, and nbins + 1 overflow. */
+ * Bound: the result is exact. The key never falls as x rises, and the table is built by running
+ * this same function on the edges. So an edge with a smaller key is below x, and one with a larger
+ * key is above it, however the arithmetic rounds. The key subtracts and then multiplies, which no
+ * compiler can fuse.
+ *
+ * An index counts the edges at or below x: 0 is underflow, and nbins + 1 overflow. */
 #ifndef HK_LOOKUP_H
 #define HK_LOOKUP_H
 
@@ -32,12 +35,12 @@ HK_SHARED size_t hk_search_edges(const double *edges, size_t nbins, double x) {
 
 /* The part of a lookup that is the same in both precisions. */
 typedef struct hk_slots {
-    /* For each slot, what to add to its keys; or, if they are crowded, the edges before it. */
+    /* For each slot, what to add to its keys; or, if edges are crowded, how many lie before it. */
     const uint32_t *table;
     uint32_t n_slots; /* 0 on a regular axis, which has no table */
     uint32_t n_edges; /* with the NaNs that pad them, which no x reaches */
     uint32_t shift;   /* from key to slot */
-    uint32_t sure;    /* low key bits under this are below the next edge */
+    uint32_t sure;    /* a key whose low bits are less than this is below its slot's edge */
     uint32_t step;    /* a slot holds fewer than twice this many edges; a power of two */
     int32_t log_base; /* if not negative, keys are the float's own bits, counted from here */
 } hk_slots;
@@ -50,7 +53,7 @@ HK_SHARED bool hk_is_doubtful(const hk_slots *slots, uint32_t key) {
     return (key & ((1U << slots->shift) - 1)) >= slots->sure;
 }
 
-/* Both send NaN to the top. Each is the form that compiles best for its type. */
+/* Both limit x to [bottom, top], and turn NaN into top. Each form compiles best for its type. */
 HK_SHARED double hk_limit_f64(double x, double bottom, double top) {
     x = x < top ? x : top;
     return x > bottom ? x : bottom;

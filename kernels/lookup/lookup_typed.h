@@ -12,7 +12,7 @@ HK_SHARED HK_REAL HK_TYPED(hk_confine)(const HK_TYPED(hk_lookup) * lookup, HK_RE
     return isnan(x) ? lookup->beyond : HK_TYPED(hk_limit)(x, lookup->bottom, lookup->top);
 }
 
-/* The keys of an x that is already limited. */
+/* These three take an x that hk_confine has limited. */
 HK_SHARED uint32_t HK_TYPED(hk_linear_key)(const HK_TYPED(hk_lookup) * lookup, HK_REAL x) {
     return (uint32_t)(int32_t)((x - lookup->origin) * lookup->scale);
 }

@@ -19,12 +19,12 @@ HK_SHARED uint32_t hk_nearest_bin(const hk_visible *axis, double x) {
     return (index > axis->nbins ? axis->nbins : index) - 1;
 }
 
-/* NaN always is. */
+/* NaN is always outside. */
 HK_SHARED bool hk_is_outside(const hk_visible *axis, double x) {
     return !((x >= axis->lowest) & (x <= axis->highest));
 }
 
-/* False for a number that no integer category equals. */
+/* Reads an integer category. False for a number that is not a whole int64_t. */
 HK_SHARED bool hk_label_at(const hk_column *column, size_t row, int64_t *label) {
     const char *at = hk_element(column, row);
     if (column->type == HIST_I32 && (uintptr_t)at % sizeof(int32_t) == 0) {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum {
-    SMALL_TABLE = 4096 /* ranks, which stay in L1 */,
-    SLOTS_PER_VALUE = 6 /* as a hash costs */
+    SMALL_TABLE = 4096 /* a direct table of this many ranks stays in L1 */,
+    SLOTS_PER_VALUE = 6 /* a sparser direct table would take more memory than a hash table */
 };
 
 static bool build_hashed(hk_ranks *r, const int64_t *values) {

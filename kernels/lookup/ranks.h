@@ -1,5 +1,6 @@
-/* Numbers the distinct integers of a column from 0, in rising order. That is how kernels find a
- * category: the table has only the values that this fill meets, however many the axis has. */
+/* Numbers the distinct integers of a column from 0, in rising order; that number is a value's rank.
+ * Kernels find categories by rank, so their table has only the values that this fill meets, however
+ * many the axis has. */
 #ifndef HK_RANKS_H
 #define HK_RANKS_H
 
@@ -12,7 +13,7 @@
 /* Consecutive values need no table, close ones are looked up by their distance from the first, and
  * the rest by a hash. */
 typedef struct hk_ranks {
-    const uint32_t *ranks; /* the table; one allocation starts here */
+    const uint32_t *ranks; /* the table, or NULL; its allocation also holds the keys */
     const int64_t *keys;   /* for a hash table */
     int64_t first;
     uint32_t size; /* of the table, or of the consecutive range */
@@ -29,7 +30,7 @@ HK_SHARED uint32_t hk_home_slot(int64_t value, uint32_t size) {
     return (uint32_t)((uint64_t)hk_hash((uint64_t)value, 32) * size >> 32);
 }
 
-/* A value that is not among them, which only a masked entry has, gets rank 0. */
+/* A value that is not in the table, which only a masked entry can have, gets rank 0. */
 HK_SHARED uint32_t hk_rank(const hk_ranks *r, int64_t value) {
     if (!r->keys) {
         uint64_t at = (uint64_t)value - (uint64_t)r->first;
@@ -45,7 +46,7 @@ static inline size_t hk_ranks_bytes(const hk_ranks *r) {
     return !r->ranks ? 0 : r->size * (sizeof *r->ranks + (r->keys ? sizeof *r->keys : 0));
 }
 
-/* From n rising values. The caller frees r->ranks. False when out of memory. */
+/* Builds the table from n rising values. The caller frees r->ranks. False when out of memory. */
 bool hk_build_ranks(hk_ranks *r, const int64_t *values, uint32_t n);
 
 #endif

@@ -8,7 +8,7 @@
 enum {
     SMALL_TABLE = 4096, /* slots that any axis may use: 16 KiB stays in L1 or shared memory */
     SLOTS_PER_BIN = 8,  /* for axes with more bins than that serves */
-    UNBOUNDED_TABLE = 1 << 17, /* of which the data meets only a few cache lines */
+    UNBOUNDED_TABLE = 1 << 17, /* for an infinite edge; the data meets only a few cache lines */
     LARGEST_TABLE = 1 << 22    /* beyond this, a longer search is cheaper than the cache misses */
 };
 
@@ -39,8 +39,8 @@ static uint32_t key_of(const draft *d, double x) {
     return hk_key_f32(&lookup, (float)x);
 }
 
-/* n equal slots, the first edge lying `slack` slots under the top of slot 0. Returns false if the
- * numbers are too extreme for keys. */
+/* Cuts the axis into n equal slots, with the first edge `slack` slots below the top of slot 0.
+ * False if the numbers are too extreme for keys. */
 static bool cut_linearly(draft *d, uint32_t n, uint32_t shift, double slack) {
     hk_lookup_f64 *l = &d->lookup;
     double lo = l->edges[0], hi = l->edges[d->nbins], width = (hi - lo) / n;
@@ -51,7 +51,7 @@ static bool cut_linearly(draft *d, uint32_t n, uint32_t shift, double slack) {
     return l->origin < lo && rounded(d, l->top - l->origin) * l->scale < ldexp(n + 2, (int)shift);
 }
 
-/* At most n slots of equal ratio over the positive edges. This always gives valid keys. */
+/* Cuts the range of the positive edges into at most n slots of equal ratio. This cannot fail. */
 static void cut_by_exponent(draft *d, uint32_t n) {
     hk_lookup_f64 *l = &d->lookup;
     l->bottom = -INFINITY;
@@ -112,8 +112,9 @@ static void consider(draft *best, draft *d) {
         *best = *d;
 }
 
-/* In a slot with one edge, the sum carries into the index just for keys above that edge's. It fits
- * 32 bits, because there are then more slots than bins, and keys fit 31. */
+/* In a slot with one edge, key + table[slot] carries into the next index just for the keys above
+ * that edge's. The sum fits 32 bits, because there are then more slots than bins, and keys fit
+ * 31. */
 static void write_table(const draft *d, uint32_t *table) {
     const hk_slots *slots = &d->lookup.slots;
     for (uint32_t slot = 0, k = 0; slot < slots->n_slots; slot++) {
@@ -180,8 +181,7 @@ bool hk_build_f64(hk_tables *tables, const double *edges) {
     return padded != NULL;
 }
 
-/* Rounds the edges up to floats, and says whether they are still distinct, and finite if they were.
- */
+/* Rounds the edges up to floats. False if that merges two edges or makes one infinite. */
 static bool round_up(double *out, const double *edges, uint32_t nbins) {
     for (uint32_t k = 0; k <= nbins; k++) {
         float nearest = (float)edges[k];
@@ -196,7 +196,8 @@ static bool build_rounded(hk_tables *tables, const double *edges) {
     draft d = {.lookup.edges = edges, .nbins = tables->nbins, .single = true};
     if (!design(&d, tables->clamp))
         return false;
-    /* Where floats blur a regular axis, the double lookup is the faster one. */
+    /* If rounding to floats makes a regular axis need a table, the double lookup is the faster
+     * one. */
     bool worse = d.lookup.slots.table && !tables->f64.slots.table;
     float *padded = worse ? NULL : calloc(d.lookup.slots.n_edges, sizeof *padded);
     if (!padded) {

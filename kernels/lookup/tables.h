@@ -8,11 +8,11 @@
 typedef struct hk_tables {
     uint32_t nbins;
     bool clamp;
-    /* The lookup still gives 0 and nbins + 1 for these. Such entries are dropped, and with no
-     * underflow bin an index in storage is one less than the lookup's. In clamp mode only NaN
-     * reaches overflow, and is dropped there too. */
+    /* The flow bins that the axis lacks. The lookup still gives 0 and nbins + 1, and such entries
+     * are dropped. With no underflow bin, an index in storage is one less than the lookup's. In
+     * clamp mode only NaN reaches the overflow, and is dropped too. */
     bool no_underflow, no_overflow;
-    bool small_edges;  /* the finite ones are within 2^24; set with f32 */
+    bool small_edges;  /* all finite edges are within 2^24 of 0; set by hk_build_f32 */
     hk_lookup_f64 f64; /* no edges on a category axis */
     hk_lookup_f32 f32; /* no edges until a GPU asks, or if floats cannot tell them apart */
 } hk_tables;

@@ -1,5 +1,4 @@
 /* A fill on the CPU. */
-#include "kernels/cpu/weight_range.h"
 #include "src/fill/fill.h"
 #include "src/storage/exact.h"
 #include "src/tables.h"

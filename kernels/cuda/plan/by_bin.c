@@ -3,30 +3,34 @@
 #include <sys/param.h>
 
 #include "kernels/cuda/plan/describe.h"
+#include "kernels/cuda/plan/layout.h"
 
 enum {
     BLOCKS = 2,            /* on each multiprocessor */
     RESERVED = 1024,       /* bytes of shared memory that CUDA takes for each block */
     GROUP_WEIGHTS = 128,   /* the most that one block adds */
-    SECTOR = 32,           /* bytes, at which groups and transposed rows start */
+    SECTOR = 32,           /* bytes; groups and transposed rows are aligned to it */
     COLUMNS_AT_ONCE = 128, /* that one launch transposes */
-    /* A run costs its atomics however short it is, so blocks take more entries for more cells. */
+    /* A block's entries. Each cell that it meets costs a global atomic for each weight, so blocks
+     * take more entries where there are more cells. */
     FEWEST_ROWS = 1024,
     USUAL_ROWS = 8192,
     ROWS_PER_CELL = 48,
-    FEWEST_RUN_ADDS = 128, /* with fewer in a run, plain fills are quicker */
-    /* Plain fills read their columns at full speed, so it takes so many to repay transposing. */
+    FEWEST_RUN_ADDS = 128, /* for each cell of a block; with fewer, plain fills are quicker */
+    /* Jobs with the same weights. Plain fills read columns at full speed, so fewer jobs would not
+     * repay transposing those. */
     FEWEST_SHARING = 3
 };
 
 /* ---- The weights ---- */
 
-/* The rows of the weights that a job reads. */
+/* The rows of the weights that a job reads: entries, or events if the weights are per event. */
 typedef struct span {
     size_t first, stop;
 } span;
 
-static const hk_column *some_column(const hk_job *job) {
+/* The first weight that has a column, if any does. */
+static const hk_column *weight_column(const hk_job *job) {
     size_t k = 0;
     while (k + 1 < job->n_weights && !job->weights[k].column.data)
         k++;
@@ -34,27 +38,22 @@ static const hk_column *some_column(const hk_job *job) {
 }
 
 static span rows_of(const hk_job *job) {
-    return some_column(job)->per_event ? (span){job->first_event, job->stop_event}
-                                       : (span){job->first, job->stop};
+    return weight_column(job)->per_event ? (span){job->first_event, job->stop_event}
+                                         : (span){job->first, job->stop};
 }
 
-/* A single weight with no column beside it is sorted with the entries, in the factor's place. */
-static bool is_constant(const hk_job *job) {
+/* Whether the job has one weight, and it or the factor is a constant. The column, if there is one,
+ * is then sorted along with the entries as the factor, and the constant is the weight. */
+static bool has_one_weight(const hk_job *job) {
     return job->n_weights == 1 && !(job->weights->column.data && job->factor.column.data);
 }
 
-/* Whether the kernel can read the weights where they are. */
-static bool is_in_rows(const hk_job *job) {
-    hk_column next = job->weights->column;
-    if (is_constant(job))
-        return true;
-    if (!next.data || (next.type > HIST_F32 && next.type != HIST_U8) ||
-        (size_t)next.stride > UINT32_MAX)
-        return false;
-    for (size_t k = 0; k < job->n_weights; k++, next.data += hk_type_size(next.type))
-        if (!hk_is_same_column(&next, &job->weights[k].column))
-            return false;
-    return true;
+/* Whether the kernel can read the weights without transposing them. */
+static bool is_read_in_place(const hk_job *job) {
+    const hk_column *first = &job->weights->column;
+    bool readable = first->type == HIST_F64 || first->type == HIST_F32 || first->type == HIST_U8;
+    return has_one_weight(job) || (readable && (size_t)first->stride <= UINT32_MAX &&
+                                   hk_are_in_rows(job->weights, job->n_weights));
 }
 
 /* The first column of the transposed weights, with no data yet. */
@@ -70,7 +69,7 @@ static hk_column transposed_column(const hk_job *job) {
 
 size_t hk_scratch_for_rows(const hk_job *job) {
     span rows = rows_of(job);
-    size_t stride = is_in_rows(job) ? 0 : (size_t)transposed_column(job).stride;
+    size_t stride = is_read_in_place(job) ? 0 : (size_t)transposed_column(job).stride;
     return MIN((rows.stop - rows.first) * stride, HK_MOST_SCRATCH);
 }
 
@@ -78,7 +77,7 @@ size_t hk_scratch_for_rows(const hk_job *job) {
 static bool have_same_weights(const hk_job *a, const hk_job *b) {
     span left = rows_of(a), right = rows_of(b);
     if (a->n_weights != b->n_weights || left.first != right.first || left.stop != right.stop ||
-        is_constant(a) != is_constant(b))
+        has_one_weight(a) != has_one_weight(b))
         return false;
     for (const hk_weight *x = a->weights, *y = b->weights; x < a->weights + a->n_weights; x++, y++)
         if (x->column.data != y->column.data || x->column.stride != y->column.stride ||
@@ -96,12 +95,12 @@ static size_t block_room(const hk_card *card) {
 static bool suits(const hk_card *card, const hk_job *job) {
     if (hk_count_layers(job) < 2 || job->cell_type != HK_SUMS_CELL || job->first == job->stop)
         return false;
-    bool per_event = some_column(job)->per_event;
+    bool per_event = weight_column(job)->per_event;
     for (const hk_weight *k = job->weights; k < job->weights + job->n_weights; k++)
         if (k->column.data && k->column.per_event != per_event)
             return false;
     size_t cells = hk_local_cells(job), room = block_room(card);
-    size_t rows = room / hk_sorted_size(is_constant(job) || !hk_is_one(&job->factor), true);
+    size_t rows = room / hk_sorted_size(has_one_weight(job) || !hk_is_one(&job->factor), true);
     return cells * sizeof(uint32_t) <= room / 3 && rows * job->n_weights >= FEWEST_RUN_ADDS * cells;
 }
 
@@ -109,7 +108,7 @@ size_t hk_count_by_bin(const hk_card *card, const hk_job *jobs, size_t n, size_t
     size_t run = 0;
     while (run < n && suits(card, &jobs[run]) && (!run || have_same_weights(jobs, &jobs[run])))
         run++;
-    if (!run || is_in_rows(jobs))
+    if (!run || is_read_in_place(jobs))
         return run;
     bool repays = run >= FEWEST_SHARING || jobs->regions || !hk_is_one(&jobs->factor);
     return repays && scratch_size >= (size_t)transposed_column(jobs).stride ? run : 0;
@@ -121,15 +120,11 @@ typedef struct planner {
     const hk_card *card;
     hk_launch_taker *take;
     void *argument;
-    span rows;        /* of the weights, which these launches take */
-    hk_column matrix; /* the first column of those rows */
+    span rows;        /* of the weights that the current launches take */
+    hk_column matrix; /* their first column */
     size_t most_tasks, words;
     hk_launch launch;
 } planner;
-
-static hk_task *task_in(planner *p, unsigned number) {
-    return (hk_task *)hk_task_of(&p->launch.batch, number);
-}
 
 static int transpose(planner *p, const hk_job *job) {
     hk_launch *l = &p->launch;
@@ -142,7 +137,7 @@ static int transpose(planner *p, const hk_job *job) {
                          .n_tasks = (unsigned)howmany(count, 32),
                          .threads = HK_TRANSPOSE_THREADS,
                          .shared_size = size * 32 * (HK_TRANSPOSED_ROWS + 1)};
-        hk_task *task = task_in(p, 0);
+        hk_task *task = hk_task_in(l, 0);
         *task = (hk_task){.scratch = (char *)hk_element(&p->matrix, p->rows.first) + first * size,
                           .layer_step = (uint32_t)((size_t)p->matrix.stride / size),
                           .n = (uint32_t)n,
@@ -162,7 +157,7 @@ static size_t sorted_size(const planner *p, const hk_task *task) {
     return hk_sorted_size(task->has_factor, p->launch.kernel.sink == HK_TO_REGIONS);
 }
 
-/* Places the task's tables, and sets block_rows to the most that a block should take. */
+/* Places the task's lookup tables, and sets block_rows to the most that a block should take. */
 static void lay_out(const planner *p, hk_task *task) {
     size_t room = block_room(p->card),
            at = task->offsets.data ? sizeof(uint16_t) * HK_BY_BIN_THREADS * HK_ITEMS : 0;
@@ -173,14 +168,15 @@ static void lay_out(const planner *p, hk_task *task) {
     task->block_rows = (uint32_t)(rows - rows % HK_BY_BIN_THREADS);
 }
 
-/* Shrinks the blocks so that they come in whole waves, which leaves no multiprocessor idle. */
+/* Gives each block fewer rows, so that the blocks come in whole waves and no multiprocessor
+ * idles. */
 static void size_grid(planner *p, size_t groups) {
     hk_launch *l = &p->launch;
     size_t at_once = BLOCKS * p->card->multiprocessors, needed = 0;
     for (unsigned t = 0; t < l->n_tasks; t++)
-        needed += groups * howmany(task_in(p, t)->n, task_in(p, t)->block_rows);
+        needed += groups * howmany(hk_task_in(l, t)->n, hk_task_in(l, t)->block_rows);
     for (unsigned t = 0; t < l->n_tasks; t++) {
-        hk_task *task = task_in(p, t);
+        hk_task *task = hk_task_in(l, t);
         size_t tiles = howmany(task->n, task->block_rows) * roundup(needed, at_once) / needed;
         size_t rows = roundup(MAX(howmany(task->n, tiles), FEWEST_ROWS), HK_BY_BIN_THREADS);
         bool jagged = task->offsets.data != NULL;
@@ -203,11 +199,11 @@ static int send(planner *p) {
     return error;
 }
 
-/* For the portion of `job` in its regions from `first` on. */
+/* Describes a portion of the job, for up to HK_MOST_REGIONS regions from `first` on. */
 static void describe_variations(const planner *p, const hk_job *job, const hk_portion *portion,
                                 size_t first, hk_variations *v) {
     size_t groups = howmany(job->n_weights, GROUP_WEIGHTS);
-    memset(v, 0, sizeof *v); /* padding too, since two are compared */
+    memset(v, 0, sizeof *v); /* the padding too, since these are compared with memcmp */
     v->n_regions = job->regions ? (uint32_t)MIN(job->n_regions - first, HK_MOST_REGIONS) : 0;
     v->n_groups = (uint32_t)groups;
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a fill has a weight */
@@ -242,7 +238,7 @@ static int append(planner *p, const hk_job *job, const hk_portion *portion, size
     }
     l->batch.starts[l->n_tasks] = (uint32_t)(p->words * sizeof *l->batch.words);
     p->words += words;
-    hk_task *task = task_in(p, l->n_tasks++);
+    hk_task *task = hk_task_in(l, l->n_tasks++);
     hk_write_task(p->card, portion, task);
     task->n_weights = (uint16_t)job->n_weights;
     task->layer_step = job->combinations.n * job->block_cells;
@@ -255,12 +251,12 @@ static int append_job(planner *p, const hk_job *job, size_t first_region) {
     hk_weight weight = {.column = p->matrix};
     hk_job plain = *job;
     plain.weights = &weight;
-    weight.column.per_event = some_column(job)->per_event;
-    if (is_constant(job)) {
+    weight.column.per_event = weight_column(job)->per_event;
+    if (has_one_weight(job)) {
         weight = job->weights->column.data ? job->factor : *job->weights;
         plain.factor = job->weights->column.data ? *job->weights : job->factor;
     }
-    span entries = some_column(job)->per_event ? (span){job->first, job->stop} : p->rows;
+    span entries = weight_column(job)->per_event ? (span){job->first, job->stop} : p->rows;
     hk_portion portion = {&plain, entries.first, .method.sink = HK_TO_REGISTERS};
     int error = 0;
     for (; !error && portion.first < entries.stop; portion.first += portion.n) {
@@ -283,13 +279,13 @@ static int add_rows(planner *p, const hk_job *jobs, size_t n) {
 
 int hk_plan_by_bin(const hk_card *card, const hk_job *jobs, size_t n, hk_scratch scratch,
                    hk_launch_taker *take, void *argument) {
-    /* Even batches, since a small one would have small blocks. */
+    /* Batches of equal size, since a small last one would get small blocks. */
     size_t room = HK_BATCH_WORDS - sizeof(hk_variations) / sizeof(uint64_t);
     size_t batches = howmany(n, MIN(room / hk_task_words(jobs), HK_BATCH_TASKS));
     size_t most_tasks = howmany(n, batches);
     planner p = {
         card, take, argument, rows_of(jobs), jobs->weights->column, .most_tasks = most_tasks};
-    if (is_in_rows(jobs))
+    if (is_read_in_place(jobs))
         return add_rows(&p, jobs, n);
     p.matrix = transposed_column(jobs);
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a row has a weight */

@@ -3,11 +3,14 @@
 #include <sys/param.h>
 
 enum {
-    FEWEST_PARTS = 32, /* smaller parts have more copies, but shorter runs in each tile */
-    /* Rows that repay two launches. Exact cells and profiles are slower to add to directly. */
+    FEWEST_PARTS = 32, /* more parts leave room for more copies, but shorten a tile's runs */
+    /* Rows that repay sorting into parts. Exact cells and profiles ("wide") repay it sooner, since
+     * adding to them directly is slower. */
     FEWEST_SORTED = 1 << 22,
     FEWEST_SORTED_WIDE = 1 << 18,
-    FEWEST_SORTED_CELLS = 1 << 17, /* for doubles: with fewer, a block's cache takes many entries */
+    /* Cells that repay sorting double weights. With fewer, the cache of HK_TO_GLOBAL catches many
+     * of the entries. */
+    FEWEST_SORTED_CELLS = 1 << 17,
 };
 
 bool hk_fits_float(const hk_column *column) {
@@ -37,7 +40,7 @@ size_t hk_local_cells(const hk_job *job) {
     return cells;
 }
 
-/* From the first cell that one weight can reach in the histogram to past the last. */
+/* The distance in the histogram from the first cell that one layer can reach to past the last. */
 static size_t span_of(const hk_job *job) {
     size_t span = (job->combinations.n - 1UL) * job->block_cells + 1;
     for (size_t a = job->n_labels; a < job->n_axes; a++)
@@ -63,7 +66,7 @@ static size_t events_size(const hk_job *job) {
     return job->offsets.data ? HK_EVENTS_SIZE : 0;
 }
 
-/* How many fit in a block that needs `taken` bytes for other things. It is even. */
+/* How many slots fit in a block that needs `taken` bytes for other things. The number is even. */
 static size_t slots_for(const hk_card *card, const hk_method *m, size_t taken) {
     size_t room = card->shared_size - taken - hk_extra_size(m->sink, m->w_size);
     return room / hk_slot_size(m->sink, m->w_size) & ~1UL;
@@ -103,7 +106,7 @@ static bool try_parts(const hk_card *card, const hk_job *job, size_t scratch_siz
     size_t part_runs = MIN(slots_for(card, m, 0), UINT16_MAX) / HK_PART_RUN;
     size_t n_parts = MAX(howmany(runs, part_runs), FEWEST_PARTS);
     size_t sorting = events_size(job) + HK_SORTING_SIZE + HK_BLOCK_TILE * (2UL + m->w_size);
-    /* The last bound makes the kernel's division by a multiplication exact. */
+    /* The kernel divides by n_parts with a multiplication, which the last bound keeps exact. */
     if (scratch_size < HK_TOTALS_SIZE || sorting > card->shared_size || n_parts > HK_MOST_PARTS ||
         runs * n_parts > UINT32_MAX)
         return false;
@@ -158,7 +161,7 @@ static unsigned kept_size(const hk_task_axis *axis) {
     return axis->method == HK_BY_F32 ? 4 : 0;
 }
 
-/* The most that it keeps of any column, or 0 if it does not suit the task. */
+/* The largest kept_size of the task's columns, or 0 if the mixed kernel does not suit the task. */
 static unsigned mixed_x_size(const hk_task *task) {
     if (task->n_masks > 1 || (task->n_masks && hk_masks_of(task)->layout != HK_CONTIGUOUS))
         return 0;

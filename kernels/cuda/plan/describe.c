@@ -38,8 +38,8 @@ static void describe_categories(hk_task_axis *out, const hk_job *job, size_t a) 
     out->categories.n_columns = (uint32_t)job->n_labels;
 }
 
-/* An integer that a float would round is beyond 2^24, and stays on its side of edges that are
- * smaller or infinite. */
+/* Integers may use the float lookup too: one that a float would round is beyond 2^24, and so stays
+ * on the same side of edges that are smaller or infinite. */
 static bool can_use_floats(const hk_job_axis *axis) {
     return axis->tables->f32.edges &&
            (hk_fits_float(&axis->column) ||
@@ -95,7 +95,8 @@ static void write_columns(const hk_portion *p, hk_task *task) {
     }
 }
 
-/* The tiles that are on their way may take half of L2. Sorted ones linger there too. */
+/* Prefetched tiles may take at most half of L2. Tiles that were sorted into parts count too, since
+ * they stay there for a while. */
 static bool can_prefetch(const hk_card *card, const hk_task *task, const hk_method *method) {
     size_t row = task->n_masks + hk_weights_of(task)->size;
     row += task->cell_type == HK_PROFILE_CELL ? hk_weights_of(task)[-1].size : 0;

@@ -1,15 +1,16 @@
-/* Shares out a block's memory: first to the events of a jagged tile and one copy of the bins, then
- * to lookup tables, then to more copies. */
+#include "kernels/cuda/plan/layout.h"
+
 #include <sys/param.h>
 
-#include "kernels/cuda/plan/describe.h"
+#include "kernels/cuda/plan/choose.h"
 
 enum {
+    /* With a copy of the bins for each lane, a warp's atomics never collide. */
     LANE_COPIES = 32,
-    LOCKED_COPIES = 256, /* a profile's slots are locked, so warps should not meet either */
-    ADDS_PER_SLOT = 4,   /* fewer do not repay clearing and summing a copy or a cache line */
-    SPARE_COPIES = 4,    /* where this many fit, spare doubles are worth more than further copies */
-    LEAST_CACHE = 20 << 10,   /* bytes that the tables leave to the cache of HK_TO_GLOBAL */
+    LOCKED_COPIES = 256,    /* a profile's slots are locked, so warps should not collide either */
+    ADDS_PER_SLOT = 4,      /* fewer do not repay clearing and summing a slot */
+    SPARE_COPIES = 4,       /* beyond this many copies, the spare doubles of limbs.cuh gain more */
+    LEAST_CACHE = 20 << 10, /* bytes that the tables leave to the cache of HK_TO_GLOBAL */
     LARGEST_TABLES = 48 << 10 /* of one axis, to be worth copying into every block */
 };
 
@@ -30,11 +31,11 @@ size_t hk_place_tables(hk_task *task, size_t at, size_t end) {
     return at;
 }
 
-/* These two take what is worth having of `room`, and return its bytes. */
+/* These two use as much of `room` as is worthwhile, and return the bytes that they use. */
 static size_t size_cache(hk_task *task, size_t room, size_t most_slots) {
-    /* What it leaves goes to L1, where loads wait. */
-    task->n_slots = (uint32_t)MIN(room * 5 / 6 / HK_LINE_SIZE, most_slots);
-    return (size_t)HK_LINE_SIZE * task->n_slots;
+    /* A sixth is left free. It serves as L1, which holds the loads in flight. */
+    task->n_slots = (uint32_t)MIN(room * 5 / 6 / HK_CACHE_SLOT_SIZE, most_slots);
+    return (size_t)HK_CACHE_SLOT_SIZE * task->n_slots;
 }
 
 static size_t size_copies(hk_task *task, hk_kernel kernel, size_t room, size_t most_slots) {
@@ -48,7 +49,7 @@ static size_t size_copies(hk_task *task, hk_kernel kernel, size_t room, size_t m
            2 * cells * task->copies <= fitting &&
            2UL * task->local_cells * task->copies <= most_slots)
         task->copies *= 2;
-    task->n_slots = (uint32_t)roundup(cells * task->copies, 2); /* which aligns what follows them */
+    task->n_slots = (uint32_t)roundup(cells * task->copies, 2); /* even, to align what follows */
     return task->n_slots * slot + spare;
 }
 

@@ -1,13 +1,15 @@
 /* Cuts jobs into tasks, and packs those into as few launches as will hold them. */
-#include <stdio.h>
+#include "kernels/cuda/plan/plan.h"
+
 #include <sys/param.h>
 
 #include "kernels/cuda/plan/by_bin.h"
 #include "kernels/cuda/plan/describe.h"
+#include "kernels/cuda/plan/layout.h"
 
 enum {
-    PENDINGS = 8, /* kernels that are packed at one time, which few calls exceed */
-    /* For each multiprocessor, the rows at which a special kernel repays a launch of its own. */
+    PENDINGS = 8, /* launches under construction at once; few calls need more kernels */
+    /* The rows for each multiprocessor at which a specialised kernel repays a launch of its own. */
     ROWS_ALONE = 4 * HK_BLOCK_TILE
 };
 
@@ -24,10 +26,6 @@ typedef struct packer {
     pending *pendings; /* each for some kernel, or empty */
 } packer;
 
-static hk_task *task_in(pending *p, unsigned number) {
-    return (hk_task *)hk_task_of(&p->launch.batch, number);
-}
-
 static void clear(pending *p) {
     p->words = 0;
     p->launch.n_tasks = 0;
@@ -38,15 +36,16 @@ static void append(const hk_card *card, pending *p, const hk_portion *portion, h
     hk_launch *l = &p->launch;
     l->kernel = kernel;
     l->batch.starts[l->n_tasks] = (uint32_t)(p->words * sizeof *l->batch.words);
-    hk_task *task = task_in(p, l->n_tasks++);
+    hk_task *task = hk_task_in(l, l->n_tasks++);
     hk_write_task(card, portion, task);
     size_t shared_size = hk_lay_out(card, kernel, task);
     l->shared_size = MAX(l->shared_size, shared_size);
     p->words += hk_task_words(portion->job);
 }
 
-/* Blocks take contiguous ranges, so sorted input keeps each on the same bin for long. The warps of
- * a jagged task do too, and those that sort go through whole tiles together. */
+/* Divides a task's rows among at most `blocks` blocks, and returns how many get any. Each block
+ * takes a contiguous range, so sorted input keeps it on one bin for long. So does each warp of a
+ * jagged task. Blocks that sort into parts need whole tiles. */
 static size_t share_rows(hk_task *task, const hk_launch *l, size_t blocks) {
     bool jagged = task->offsets.data != NULL;
     size_t tile = (size_t)l->threads * HK_ITEMS;
@@ -61,6 +60,7 @@ static size_t share_rows(hk_task *task, const hk_launch *l, size_t blocks) {
     return blocks;
 }
 
+/* These must be the thread counts that device/ gives to the template of the general kernel. */
 static unsigned threads_for(hk_kernel kernel) {
     if (kernel.loop != HK_GENERAL)
         return HK_THREADS;
@@ -75,14 +75,14 @@ static void size_grid(const hk_card *card, pending *p) {
     hk_launch *l = &p->launch;
     size_t rows = 1, most_rows = 1;
     for (unsigned t = 0; t < l->n_tasks; t++) {
-        rows += task_in(p, t)->n - (t == 0);
-        most_rows = MAX(most_rows, task_in(p, t)->n);
+        rows += hk_task_in(l, t)->n - (t == 0);
+        most_rows = MAX(most_rows, hk_task_in(l, t)->n);
     }
     size_t blocks = MAX(card->multiprocessors * most_rows / rows, 1);
     l->threads = threads_for(l->kernel);
     l->blocks = 0;
     for (unsigned t = 0; t < l->n_tasks; t++) {
-        unsigned used = (unsigned)share_rows(task_in(p, t), l, blocks);
+        unsigned used = (unsigned)share_rows(hk_task_in(l, t), l, blocks);
         l->blocks = MAX(l->blocks, used);
     }
 }
@@ -91,7 +91,7 @@ static int send(const packer *k, pending *p) {
     if (!p->launch.n_tasks)
         return 0;
     if (p->launch.n_tasks == 1)
-        p->launch.kernel = hk_choose_kernel(task_in(p, 0), p->launch.kernel);
+        p->launch.kernel = hk_choose_kernel(hk_task_in(&p->launch, 0), p->launch.kernel);
     size_grid(k->card, p);
     int error = k->take(&p->launch, k->argument);
     clear(p);
@@ -112,9 +112,9 @@ static int send_in_parts(const packer *k, const hk_portion *portion) {
     int error = send(k, &p);
     if (error)
         return error;
-    uint32_t n_tiles = task_in(&p, 0)->n_tiles;
+    uint32_t n_tiles = hk_task_in(&p.launch, 0)->n_tiles;
     append(k->card, &p, portion, kernel_for(HK_BY_PART, m->sink, m->w_size));
-    task_in(&p, 0)->n_tiles = n_tiles;
+    hk_task_in(&p.launch, 0)->n_tiles = n_tiles;
     p.launch.blocks = (unsigned)k->card->multiprocessors;
     return k->take(&p.launch, k->argument);
 }
@@ -123,7 +123,7 @@ static bool is_for(const pending *p, hk_kernel kernel) {
     return p->launch.n_tasks && memcmp(&p->launch.kernel, &kernel, sizeof kernel) == 0;
 }
 
-/* The launch for this kernel, or else an empty one, or else the first. */
+/* The pending launch of this kernel, or else an empty one, or else the first. */
 static pending *find_pending(const packer *k, hk_kernel kernel) {
     pending *found = k->pendings;
     for (pending *p = k->pendings; p < k->pendings + PENDINGS; p++) {
@@ -148,12 +148,12 @@ static int pack_portion(const packer *k, const hk_portion *portion) {
     }
     append(k->card, p, portion, kernel);
     bool alone = p->launch.n_tasks == 1 && portion->n >= ROWS_ALONE * k->card->multiprocessors &&
-                 hk_choose_kernel(task_in(p, 0), kernel).loop != kernel.loop;
+                 hk_choose_kernel(hk_task_in(&p->launch, 0), kernel).loop != kernel.loop;
     return alone ? send(k, p) : 0;
 }
 
-/* One region and weight of a job, as a job of its own with *weight. A factor stays only beside a
- * column. */
+/* One layer of a job as a job of its own, whose weight is stored in *weight. A constant weight
+ * trades places with a column of factors, and absorbs a constant factor. */
 static hk_job layer_of(const hk_job *job, size_t layer, hk_weight *weight) {
     hk_job plain = hk_in_region(job, layer / job->n_weights);
     *weight = job->weights[layer % job->n_weights];
@@ -234,24 +234,8 @@ int hk_plan_survey(const hk_card *card, const hk_job *job, void *state, unsigned
          portion.first += portion.n) {
         portion.n = MIN(job->stop - portion.first, HK_MOST_ROWS);
         append(card, &p, &portion, kernel_for(HK_GENERAL, HK_TO_SET, 0));
-        task_in(&p, 0)->bits = (uint8_t)bits;
+        hk_task_in(&p.launch, 0)->bits = (uint8_t)bits;
         error = send(&k, &p);
     }
     return error;
-}
-
-void hk_describe_launch(const hk_launch *launch, char *text, size_t size) {
-    static const char *const loops[HK_LOOPS] = {"general", "dense",  "mixed",
-                                                "by-part", "by-bin", "transpose"};
-    static const char *const sinks[HK_SINKS] = {"counters", "limbs", "exact", "profile",
-                                                "global",   "parts", "set",   "registers",
-                                                "regions",  "rows"};
-    const hk_task *task = hk_task_of(&launch->batch, 0);
-    const hk_kernel *kernel = &launch->kernel;
-    snprintf(text, size,
-             "%s %s w%u x%u blocks=%u tasks=%u rows=%u weights=%u parts=%u copies=%u slots=%u "
-             "shared=%zu",
-             loops[kernel->loop], sinks[kernel->sink], kernel->w_size, kernel->x_size,
-             launch->blocks, launch->n_tasks, task->n, task->n_weights, task->n_parts, task->copies,
-             task->n_slots, launch->shared_size);
 }

@@ -6,8 +6,8 @@
 #include "kernels/cpu/binned.h"
 
 enum {
-    /* Bytes of L2 for each entry of a window. A large card's cache is in two halves that each keep
-     * a copy of what is gathered, and doubles must fit one beside the sums. */
+    /* Bytes of L2 for each entry of a window. A large card's L2 has two halves, and each keeps its
+     * own copy of the gathered weights. One half must hold them as doubles, beside the sums. */
     CACHE_PER_ENTRY = 24,
     ENTRIES_PER_CELL = 2 /* at least, in a window, so that segments are fewer than entries */
 };
@@ -29,7 +29,8 @@ static unsigned width_of(uint32_t n) {
     return width;
 }
 
-/* The length of a long run's segment that starts here. Cuts at round numbers align the loads. */
+/* The length of the segment that starts at `at` in a long run. Cuts at round numbers align
+ * loads. */
 static uint32_t length_from(hk_segment run, uint32_t at) {
     return MIN(run.first + run.n - at, HK_LONGEST_SEGMENT - at % HK_LONGEST_SEGMENT);
 }
@@ -49,7 +50,7 @@ static void count_segments(const draft *d, hk_round *round) {
     }
 }
 
-/* Leaves the runs of partial sums for the next round. */
+/* Writes the round's segments, and replaces d->runs by the runs of partial sums for the next. */
 static void place_segments(draft *d, hk_round round) {
     hk_segment *segments = d->plan->arrays.segments;
     size_t *next = round.first_segment, left = 0;
@@ -90,7 +91,7 @@ static bool add_round(draft *d, hk_round round) {
     return true;
 }
 
-/* For sorted items that begin at number `first`. */
+/* Plans the rounds for one window, whose sorted entries begin at number `first`. */
 static bool add_window(draft *d, const uint32_t *starts, size_t first, bool adds) {
     d->n_runs = d->n_partials = 0;
     for (uint32_t cell = 0; cell < d->b->n_cells; cell++)
@@ -112,7 +113,8 @@ static bool add_windows(draft *d, size_t cache_size) {
     plan->n_ordered = plan->n_rounds;
     size_t longest = MAX(cache_size / CACHE_PER_ENTRY, ENTRIES_PER_CELL * b->n_cells);
     size_t n = b->n_entries, windows = howmany(n, longest);
-    plan->first_gathering = windows > 1 ? plan->n_ordered : 0; /* one is the same as no window */
+    /* one window needs no rounds of its own */
+    plan->first_gathering = windows > 1 ? plan->n_ordered : 0;
     for (size_t k = 0, first = 0; k < windows; k++, first += d->starts[b->n_cells]) {
         hk_sort_entries(b, n * k / windows, n * (k + 1) / windows, d->starts,
                         plan->arrays.entries + first);

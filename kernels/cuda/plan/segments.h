@@ -1,12 +1,13 @@
-/* The plan for summing the weights of prebinned entries on a GPU, with no race and so no change
- * from run to run.
+/* The plan for summing the weights of prebinned entries on a GPU. No two threads add to one sum at
+ * once, so the result is the same from run to run.
  *
- * Sorted by cell, the entries are cut into segments, each summed by as many lanes of one warp as
- * its length needs. A cell with several segments gets partial sums, which the next round takes as
- * its items.
+ * The entries are sorted by cell and cut into segments. Each is summed by as many lanes of one warp
+ * as its length needs. A cell with several segments gets partial sums, which the next round
+ * (launch) sums in the same way.
  *
- * Weights that are not sorted are gathered, which is quick only from the L2 cache. So they go a
- * window at a time: each window's entries are sorted by themselves, and add to the sums so far. */
+ * Weights that are not sorted are gathered, which is quick only from the L2 cache. So they go one
+ * cache-sized window at a time: each window's entries are sorted by themselves, and are added to
+ * the sums so far. */
 #ifndef HK_SEGMENTS_H
 #define HK_SEGMENTS_H
 
@@ -14,13 +15,13 @@
 #include "kernels/cell.h"
 
 enum {
-    HK_LANE_ITEMS = 16, /* whose loads are in flight together */
+    HK_LANE_ITEMS = 16, /* items that one lane sums, with all their loads in flight together */
     HK_LONGEST_SEGMENT = 32 * HK_LANE_ITEMS,
     HK_WIDTHS = 6, /* a segment of width k takes 32 >> k lanes */
     HK_SEGMENT_THREADS = 256
 };
 
-/* Marks the number of a partial sum, where a cell is expected. */
+/* Set in a segment's `cell` or `visible` if that is the number of a partial sum instead. */
 #define HK_PARTIAL (UINT32_C(1) << 31)
 
 typedef struct hk_segment {
@@ -32,11 +33,11 @@ typedef struct hk_segment {
 typedef struct hk_round {
     size_t first_segment[HK_WIDTHS + 1];
     uint32_t first_warp[HK_WIDTHS + 1];
-    bool of_partials; /* its items are those, not weights */
-    bool adds;        /* to the sums of earlier windows */
+    bool of_partials; /* it sums partial sums, not weights */
+    bool adds;        /* it adds to the sums of earlier windows */
 } hk_round;
 
-/* The arrays that the rounds use, on either side. */
+/* The arrays that the rounds use, on the host or on the device. */
 typedef struct hk_segment_arrays {
     hk_segment *segments;
     hk_cell *partials;
@@ -48,7 +49,8 @@ typedef struct hk_segment_plan {
     size_t n_segments, n_partials, n_items;
     hk_round *rounds;
     size_t n_rounds;
-    size_t n_ordered, first_gathering; /* the rounds for sorted weights come first */
+    /* Sorted weights take the first n_ordered rounds, and others those from first_gathering on. */
+    size_t n_ordered, first_gathering;
 } hk_segment_plan;
 
 /* The plan starts zeroed. False when out of memory; free its arrays and rounds either way. */

@@ -1,5 +1,9 @@
-/* What a fill kernel is told. A whole batch travels as the launch's parameters, so a launch
- * allocates and copies nothing, and the kernel reads it from constant memory. */
+/* What a fill kernel is told. A task is some rows of one job, and a batch is the tasks of one
+ * launch. The batch travels as the launch's parameters, so a launch allocates and copies nothing,
+ * and the kernel reads it from constant memory.
+ *
+ * A kernel pairs a loop, which reads the columns, with a sink, which adds. A thread works on a few
+ * entries at a time, its items; those of a whole warp or block are a tile. */
 #ifndef HK_TASK_H
 #define HK_TASK_H
 
@@ -9,20 +13,22 @@
 
 enum {
     HK_THREADS = 1024, /* one block fills a multiprocessor, and all of it shares the bins */
-    /* With these, the general loop is quicker on fewer threads that have more registers. */
-    HK_WIDE_THREADS = 896, /* doubles in limbs */
+    /* With these two sinks, the general loop is quicker on fewer threads that have more
+     * registers. */
+    HK_WIDE_THREADS = 896, /* for double weights in fixed point */
     HK_PROFILE_THREADS = 640,
     HK_ITEMS = 8, /* entries per thread and round: they share the cost of every branch */
     HK_WARP_TILE = 32 * HK_ITEMS,
     HK_BLOCK_TILE = HK_THREADS * HK_ITEMS,
-    HK_FEW_ROWS = 2 * HK_THREADS, /* of a block: the dense loop takes them one to a thread */
+    HK_FEW_ROWS = 2 * HK_THREADS, /* a dense block with no more gives each thread one at a time */
 
-    /* Two such blocks share a multiprocessor, so that one sorts while the other reads. */
+    /* Two by-bin blocks share a multiprocessor, so that one sorts while the other reads. */
     HK_BY_BIN_THREADS = 512,
-    HK_MOST_REGIONS = 8, /* that one pass of that loop takes */
+    HK_MOST_REGIONS = 8, /* in one pass of the by-bin loop */
     HK_TRANSPOSE_THREADS = 256,
-    HK_TRANSPOSED_ROWS = 128, /* by one block, of up to 32 columns */
+    HK_TRANSPOSED_ROWS = 128, /* that one block transposes, from up to 32 columns */
 
+    /* A large histogram is split into parts (sorter.cuh). Each thread counts for two of them. */
     HK_MOST_PARTS = 2 * HK_THREADS,
     HK_PART_RUN = 8, /* neighbouring cells in one part, so that it adds to whole cache lines */
 
@@ -31,14 +37,17 @@ enum {
     HK_LIMBS_SIZE = 20,
     HK_WIDE_LIMBS_SIZE = 28,     /* six limbs, and one more to spread the lanes over all banks */
     HK_SAMPLING_SIZE = 2048 * 4, /* a counter for each exponent of a double */
-    HK_LINE_SIZE = 20,
+    /* An hk_cell and the number of the cell that owns it, in the cache of global.cuh. */
+    HK_CACHE_SLOT_SIZE = 20,
+    /* The 16-bit marks of events.cuh; then Sorter::Memory without its keys. */
     HK_EVENTS_SIZE = HK_BLOCK_TILE * 2,
     HK_SORTING_SIZE = HK_MOST_PARTS * 6 + 256,
-    HK_SEEN_BITS = 12, /* of the values that a block's survey remembers */
+    HK_SEEN_BITS = 12, /* log2 of the values that a block's survey remembers */
+    /* Left free for the kernels' __shared__ variables. */
     HK_STATIC_SHARED = 64
 };
 
-/* Where a block adds. Each is a header in device/. */
+/* Where a block adds. docs/gpu.md describes each sink and each loop. */
 typedef enum hk_sink {
     HK_TO_COUNTERS,
     HK_TO_LIMBS,
@@ -64,12 +73,12 @@ typedef enum hk_loop {
     HK_LOOPS
 } hk_loop;
 
-/* The most that each loop takes. */
+/* The most axes that each specialised loop takes. */
 enum {
     HK_DENSE_AXES = 3,
-    HK_SORTED_AXES = 2, /* the dense one, when it sorts into parts */
+    HK_SORTED_AXES = 2, /* the dense loop, when it sorts into parts */
     HK_MIXED_AXES = 4,
-    HK_WIDE_AXES = 2 /* the mixed one, when it keeps eight bytes of each entry */
+    HK_WIDE_AXES = 2 /* the mixed loop, when it keeps eight bytes of each entry */
 };
 
 typedef struct hk_kernel {
@@ -78,6 +87,7 @@ typedef struct hk_kernel {
     uint8_t x_size, n_axes; /* for the dense and mixed loops, else 0 */
 } hk_kernel;
 
+/* The layout of a column. */
 enum { HK_CONSTANT, HK_CONTIGUOUS, HK_STRIDED, HK_BY_EVENT };
 
 typedef struct hk_task_column {
@@ -90,8 +100,8 @@ typedef struct hk_task_column {
     uint8_t size, layout;
 } hk_task_column;
 
-/* Where only some combinations of categories occur, the first of their columns finds the
- * combination, and the rest have one bin. */
+/* How an axis finds its index. Where only some combinations of categories occur, the first of their
+ * columns finds the combination (BY), and the others (IN) have an extent of 1. */
 enum { HK_BY_F32, HK_BY_F64, HK_BY_CATEGORY, HK_BY_COMBINATION, HK_IN_COMBINATION };
 
 typedef struct hk_task_axis {
@@ -105,9 +115,10 @@ typedef struct hk_task_axis {
         } categories;
     };
     uint32_t nbins, extent;
-    /* In the histogram, and among a block's cells, which leave out the axes that have no column. */
+    /* In the histogram; and among a block's local cells, which leave out axes that have no
+     * column. */
     uint32_t stride, local_stride;
-    /* Places in shared memory, negative for none. */
+    /* Byte offsets in shared memory, negative if the tables are not there. */
     int32_t tables_at;        /* the edges, then the table */
     int32_t quick_table : 24; /* that table, unless it is crowded */
     uint32_t method : 7, clamp : 1;
@@ -115,28 +126,30 @@ typedef struct hk_task_axis {
 
 /* At most 2^31 entries of a job, so that rows and a block's counters fit 32 bits.
  *
- * A block has several copies of each cell, its slots, so that lanes seldom meet. The task's axes
- * follow it, and then its columns: a profile's value, the weight, the masks and any factor. */
+ * In the batch, the task is followed by its axes and then by its columns: a profile's value, the
+ * weight, the masks and any factor. A block keeps several copies of each cell in shared memory,
+ * called slots, so that lanes seldom add to the same address. */
 typedef struct hk_task {
     hk_task_column offsets;
     int64_t first_offset; /* that of row 0 */
-    double counted;       /* the weight of an entry that is only counted */
+    double counted;       /* the constant weight, by which HK_TO_COUNTERS multiplies its counts */
     char *scratch;        /* of the parts or the transposed rows, or the survey's state */
     void *cells;
     hk_tally *tally;
     hk_exact_layout digits;
     uint32_t first_cell;
     uint32_t
-        layer_step; /* from one weight's cells to the next's; or one transposed row to the next */
+        /* Cells from one layer to the next; for HK_TRANSPOSE, elements from one row to the next. */
+        layer_step;
     uint32_t n, n_events;
-    uint32_t block_rows, warp_rows, tile_step; /* from one block, warp and tile to the next */
+    uint32_t block_rows, warp_rows, tile_step; /* rows from one block, warp or tile to the next */
     uint32_t local_cells;
-    uint32_t n_slots; /* or the lines in the cache of HK_TO_GLOBAL */
+    uint32_t n_slots; /* for HK_TO_GLOBAL, those of its cache */
     uint32_t n_parts, n_tiles, part_divider;
     uint32_t bins_at;    /* in shared memory, after a jagged tile's events and the tables */
     uint16_t weights_at; /* in bytes from the task's start */
     uint16_t n_weights;  /* above 1, the weight is the first column of a row-major matrix */
-    uint16_t copies;     /* a power of two */
+    uint16_t copies;     /* of each cell; a power of two */
     uint8_t n_axes, n_masks;
     uint8_t bits; /* log2 of the size of the survey's set */
     uint8_t cell_type;
@@ -166,14 +179,17 @@ HK_SHARED const hk_task_column *hk_factor_of(const hk_task *task) {
 
 /* What the tasks of the by-bin loop share, at the start of their batch. */
 typedef struct hk_variations {
-    uint32_t n_regions;               /* 0 for one that keeps everything */
-    uint32_t n_groups, group_weights; /* blocks that take the same rows, and the weights of each */
-    uint32_t first_event, stop_event; /* whose rows there are, if the weights are by event */
+    uint32_t n_regions; /* 0 for one that keeps everything */
+    /* The weights are split into groups, and each group of the same rows has its own block. */
+    uint32_t n_groups, group_weights;
+    /* The events whose weights this launch has, if the weights are per event. */
+    uint32_t first_event, stop_event;
     hk_task_column regions[HK_MOST_REGIONS];
 } hk_variations;
 
-/* Its shared memory, from bins_at: the end of each cell's run and a total for each warp; then for
- * each entry any factor, its row of weights, and with several regions a bit for each. */
+/* The by-bin loop's shared memory, from bins_at on. First come the end of each cell's run and a
+ * total for each warp. Then come three arrays over the sorted entries: the factor, if any; the row
+ * of weights; and, with several regions, a byte with a bit for each region. */
 HK_SHARED uint32_t hk_ends_size(uint32_t cells) {
     return (cells + HK_BY_BIN_THREADS / 32 + 1) / 2 * 2 * (uint32_t)sizeof(uint32_t);
 }
@@ -190,7 +206,8 @@ typedef struct hk_batch {
 } hk_batch;
 static_assert(sizeof(hk_batch) <= 4096, "the limit on a kernel's parameters");
 
-/* The start of a batch: all that the dense and mixed kernels take, which is quicker to launch. */
+/* The start of a batch, which is all that the dense and mixed kernels need. Smaller parameters
+ * launch faster. */
 typedef struct hk_short_batch {
     hk_task task;
     hk_task_axis axes[HK_MIXED_AXES];
@@ -201,8 +218,9 @@ HK_SHARED const hk_task *hk_task_of(const hk_batch *batch, unsigned number) {
     return HK_IN_TASK(hk_task, batch, batch->starts[number]);
 }
 
-/* The scratch of the parts holds each part's number of entries, then a record for each tile: where
- * each part starts in it and where the last ends, the keys, the weights, and a profile's values. */
+/* The scratch for sorting into parts holds each part's number of entries, and then a record for
+ * each tile. A record has where each part starts and the last ends; then the entries' 16-bit cells
+ * (keys), their weights, and a profile's values. */
 enum { HK_TOTALS_SIZE = HK_MOST_PARTS * 4 };
 
 HK_SHARED uint32_t hk_starts_size(uint32_t n_parts) {

@@ -106,7 +106,8 @@ static void check_task(summary *s, const hk_launch *launch, const hk_task *task)
         assert_true(task->bins_at + task->n_slots * least <= launch->shared_size);
     }
     if (kernel->sink == HK_TO_GLOBAL)
-        assert_in_range(task->n_slots, 1, (launch->shared_size - task->bins_at) / HK_LINE_SIZE);
+        assert_in_range(task->n_slots, 1,
+                        (launch->shared_size - task->bins_at) / HK_CACHE_SLOT_SIZE);
     if (task->n_parts) {
         assert_true(task->n_parts <= HK_MOST_PARTS && task->local_cells <= UINT16_MAX);
         assert_true((size_t)task->n_tiles * HK_BLOCK_TILE >= task->n);

@@ -1,4 +1,4 @@
-#include "kernels/cuda/pieces.h"
+#include "kernels/cuda/stage.h"
 
 /* The device has no long double. */
 static uint16_t staged_type(unsigned type) {
@@ -11,7 +11,7 @@ static bool is_same(const hk_piece *a, const hk_piece *b) {
 }
 
 /* Makes the column read rows [first, stop) from the stage. */
-static void stage_column(hk_slice *slice, hk_column *column, size_t first, size_t stop,
+static void stage_column(hk_stage_slice *slice, hk_column *column, size_t first, size_t stop,
                          const hk_stage *stage) {
     hk_piece wanted = {*column, column->stride ? stop - first : 1, slice->size};
     wanted.from.data = hk_element(column, first);
@@ -45,13 +45,14 @@ static hk_gpu_error entry_at(const hk_gpu_scope *scope, const hk_job *job, doubl
     return 0;
 }
 
-static hk_gpu_error cut_job(hk_slice *slice, const hk_gpu_scope *scope, const hk_job *whole,
+static hk_gpu_error cut_job(hk_stage_slice *slice, const hk_gpu_scope *scope, const hk_job *whole,
                             hk_job *job, double from, double to, const hk_stage *stage) {
     HK_CUDA(entry_at(scope, whole, from, &job->first));
     HK_CUDA(entry_at(scope, whole, to, &job->stop));
     if (job->first == job->stop)
         return 0;
-    /* One row more than a flat job needs, so that it can share a piece with a jagged one. */
+    /* A jagged job needs the event in which the slice ends. A flat job takes that extra row too, so
+     * that the two can share a piece. */
     bool jagged = job->offsets.data != NULL;
     size_t rows = jagged ? whole->stop_event : whole->stop;
     size_t first_row = (size_t)(from * (double)rows), stop_row = (size_t)(to * (double)rows) + 1;
@@ -71,8 +72,8 @@ static hk_gpu_error cut_job(hk_slice *slice, const hk_gpu_scope *scope, const hk
     return 0;
 }
 
-hk_gpu_error hk_cut(hk_slice *slice, const hk_gpu_scope *scope, const hk_job *jobs, size_t n,
-                    double from, double to, const hk_stage *stage) {
+hk_gpu_error hk_cut_slice(hk_stage_slice *slice, const hk_gpu_scope *scope, const hk_job *jobs,
+                          size_t n, double from, double to, const hk_stage *stage) {
     slice->n_pieces = slice->size = 0;
     hk_weight *weights = slice->weights;
     hk_column *regions = slice->regions;
@@ -112,7 +113,7 @@ static void pack(char *to, const hk_piece *piece) {
         gather(to, piece->from, piece->count, size);
 }
 
-hk_gpu_error hk_send_slice(const hk_slice *slice, const hk_stage *stage) {
+hk_gpu_error hk_send_slice(const hk_stage_slice *slice, const hk_stage *stage) {
     for (const hk_piece *piece = slice->pieces; piece < slice->pieces + slice->n_pieces; piece++) {
         const hk_column *column = &piece->from;
         size_t size = hk_type_size(staged_type(column->type));
