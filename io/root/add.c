@@ -49,7 +49,7 @@ static hist_status take_range(hk_th1 *h, const hk_th1 *other) {
         axis->nbins = theirs->nbins;
         axis->lo = theirs->lo;
         axis->hi = theirs->hi;
-        axis->traits |= HK_CAN_EXTEND; /* so that an entry outside is refused */
+        axis->traits |= theirs->traits & HK_CAN_EXTEND;
         hk_root_clear_array(&axis->edges);
     }
     HK_TRY(hk_th1_count_cells(h));
@@ -281,4 +281,12 @@ hist_status hk_root_add(hk_tobject *into, hk_tobject *from, const hk_rules *rule
     default:
         return other_class(into, from);
     }
+}
+
+hist_status hk_root_finish_sum(hk_tobject *sum) {
+    const hk_tlist *list = (const hk_tlist *)sum;
+    for (size_t i = 0; sum->class->kind == HK_TLIST && i < list->n; i++)
+        if (list->links[i].object)
+            HK_TRY(hk_root_finish_sum(list->links[i].object));
+    return sum->class->kind == HK_THISTOGRAM ? hk_th1_empty_if_full((hk_th1 *)sum) : HIST_OK;
 }

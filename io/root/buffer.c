@@ -3,6 +3,8 @@
 
 #include "io/root/th1.h"
 
+enum { USUAL_CAPACITY = 1000 }; /* entries, after which ROOT chooses a range */
+
 static size_t numbers_per_entry(const hk_th1 *h) {
     return 1 + hk_th1_ndim(h) + hk_th1_is_profile(h);
 }
@@ -113,4 +115,30 @@ hist_status hk_th1_join_buffers(hk_th1 *into, const hk_th1 *from) {
     memcpy(into->buffer.at + 1 + ours * each, from->buffer.at + 1, theirs * each * sizeof(double));
     into->buffer.at[0] = (double)(ours + theirs);
     return HIST_OK;
+}
+
+/* Round limits that hold every finite coordinate. Returns false if there are no such limits. */
+static bool choose_range(hk_th1 *h, size_t axis) {
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0, n = hk_th1_waiting(h); i < n; i++) {
+        double x = h->buffer.at[2 + i * numbers_per_entry(h) + axis];
+        least = isfinite(x) ? fmin(least, x) : least;
+        most = isfinite(x) ? fmax(most, x) : most;
+    }
+    double step = pow(10, floor(log10(most > least ? (most - least) / 3 : fmax(fabs(most), 1))));
+    double lo = fmin(floor(least / step) * step, least), hi = (floor(most / step) + 1) * step;
+    if (!isfinite(hi - lo))
+        return false;
+    h->axes[axis].lo = lo;
+    h->axes[axis].hi = hi > most ? hi : hi + step;
+    return true;
+}
+
+hist_status hk_th1_empty_if_full(hk_th1 *h) {
+    if (!hk_th1_lacks_range(h) || hk_th1_waiting(h) <= USUAL_CAPACITY)
+        return HIST_OK;
+    for (size_t a = 0; a < hk_th1_ndim(h); a++)
+        if (h->axes[a].lo >= h->axes[a].hi && !choose_range(h, a))
+            return HIST_OK;
+    return hk_th1_empty_buffer(h);
 }

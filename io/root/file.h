@@ -11,6 +11,7 @@ typedef struct hk_root_file {
     hk_tlist *streamers; /* once they are needed */
     hist_axis_t *wanted; /* the classes of all that was written */
     hk_tlist offered;    /* the streamer records of the files that it came from */
+    uint64_t last_offer; /* its hash: histograms from one file all bring the same records */
     /* The list that was read last, since its members are mostly asked for in turn. */
     const hk_tentry *list_entry;
     hk_tobject *list;

@@ -23,7 +23,7 @@ hist_t *hist_from_root_buffer(const void *bytes, size_t size) {
         return NULL;
     hist_t *h = check_class(hk_root_class_name(object))
                     ? NULL
-                    : hk_th1_to_hist((hk_th1 *)object, object->name);
+                    : hk_th1_to_hist((hk_th1 *)object, object->name, (hk_span){0});
     hk_root_free(object);
     return h;
 }
@@ -98,7 +98,7 @@ hist_t *hist_from_root_members(const char *class_name, const hist_root_member *m
         return NULL;
     hk_th1 *theirs = hk_root_new_histogram(hk_root_find_class(class_name));
     hist_t *h = theirs && !set_members(theirs, members, n)
-                    ? hk_th1_to_hist(theirs, theirs->object.name)
+                    ? hk_th1_to_hist(theirs, theirs->object.name, (hk_span){0})
                     : NULL;
     hk_root_free(theirs);
     return h;

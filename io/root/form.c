@@ -1,5 +1,8 @@
-/* A histogram that was loaded from ROOT carries the object that it was, encoded without its bins.
- * A hash of those tells on saving whether the class and the statistics still hold. */
+/* A histogram that was loaded from ROOT carries its form: the object that it was, without the bins.
+ * On saving, a hash of the bins tells whether the class, the statistics and the fits still hold.
+ *
+ * The bytes, which pickles store, are the hash, had_squares, the key's name, a pointer to the
+ * object, and any streamer records. */
 #include <xxhash.h>
 
 #include "io/root/th1.h"
@@ -12,6 +15,20 @@ uint64_t hk_th1_hash_bins(const hk_th1 *h) {
     return hash;
 }
 
+/* Fits are left out if nothing describes their classes, or if they cannot be moved. */
+static hist_status append_object(hk_buffer *out, hk_th1 *was, hk_span streamers) {
+    size_t start = out->n;
+    if (!streamers.n)
+        hk_root_clear_list(&was->functions);
+    hist_status status = hk_root_encode(&was->object, 0, out, NULL);
+    if (status == HIST_ERROR_TYPE && streamers.n) {
+        out->n = start;
+        return append_object(out, was, (hk_span){0});
+    }
+    hk_append_bytes(out, streamers.bytes, streamers.n);
+    return status ? status : hk_buffer_status(out);
+}
+
 hist_status hk_root_keep_form(hist_t *h, hk_root_form form) {
     hk_buffer out = {0};
     hk_append_be(&out, form.hash, 8);
@@ -19,8 +36,7 @@ hist_status hk_root_keep_form(hist_t *h, hk_root_form form) {
     hk_append_string(&out, form.key_name);
     for (size_t i = 0; i < HK_N_TARRAYS; i++)
         hk_root_clear_array(&form.was->arrays[i]);
-    hk_root_clear_list(&form.was->functions); /* their classes would need streamer records */
-    hist_status status = hk_root_encode(&form.was->object, 0, &out, NULL);
+    hist_status status = append_object(&out, form.was, form.streamers);
     status = status ? status : hk_resize(&out.bytes, out.n, 1);
     h->root_form = out.bytes;
     h->root_form_size = out.n;
@@ -36,7 +52,9 @@ hist_status hk_root_form_of(const hist_t *h, hk_root_form *form) {
     form->had_squares = hk_next_be(&in, 1);
     hk_span name = hk_next_string(&in);
     hk_tobject *was;
-    HK_TRY(hk_root_decode(&(hk_tpayload){.plain = {in.at, hk_bytes_left(&in)}}, &was));
+    HK_TRY(hk_root_decode(&(hk_tpayload){.plain = hk_rest_of(&in)}, &was));
+    hk_next_bytes(&in, hk_next_be(&in, 4) ^ HK_COUNT_BIT);
+    form->streamers = hk_rest_of(&in);
     if (was->class->ndim != h->ndim || was->class->is_profile != hk_is_profile(h)) {
         hk_root_free(was);
         return HIST_OK;

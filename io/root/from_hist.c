@@ -242,6 +242,7 @@ static void describe_new_bins(const hk_root_plan *plan, hk_th1 *part) {
     part->norm = part->buffer_size = 0;
     hk_root_clear_array(&part->buffer);
     hk_root_clear_array(&part->contours);
+    hk_root_clear_list(&part->functions);
     /* Its bins are now those from 0 to 1. */
     for (size_t a = 0; a < plan->ndim; a++)
         if (part->axes[a].lo >= part->axes[a].hi) {

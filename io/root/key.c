@@ -21,13 +21,15 @@ bool hk_root_parse_key(hk_cursor *in, hk_tkey *key, hk_span texts[3]) {
 }
 
 static hist_status own_texts(hk_tkey *key, const hk_span texts[3]) {
-    char *at = hk_alloc(texts[0].n + texts[1].n + texts[2].n + 3, 1);
+    char *at = NULL;
     key->class_name = NULL;
-    if (!at)
-        return HIST_ERROR_MEMORY;
-    const char **slots[] = {&key->class_name, &key->name, &key->title};
-    for (int i = 0; i < 3; at += texts[i++].n + 1)
-        *slots[i] = memcpy(at, texts[i].bytes, texts[i].n);
+    HK_TRY(hk_resize(&at, texts[0].n + texts[1].n + texts[2].n + 3, 1));
+    const char **fields[] = {&key->class_name, &key->name, &key->title};
+    for (int i = 0; i < 3; i++) {
+        *fields[i] = at;
+        at = mempcpy(at, texts[i].bytes, texts[i].n);
+        *at++ = '\0';
+    }
     return HIST_OK;
 }
 

@@ -148,6 +148,7 @@ static size_t memory(const void *handle) {
 }
 
 static hist_status encode_object(sum *s, int compression) {
+    HK_TRY(hk_root_finish_sum(s->object));
     hk_tkey key = {.name = s->key.name, .title = s->key.title};
     hist_status status = hk_root_append_object(&s->batch, key, s->object, compression);
     /* A part that cannot move may still be where it was, after a key of the old length. */

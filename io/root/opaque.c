@@ -67,7 +67,8 @@ hist_status hk_root_read_opaque(const hk_tpayload *payload, size_t at, size_t n,
     /* But a box of statistics ends with its histogram, which it can do without. */
     if (strcmp(class_name, "TPaveStats") == 0 && n >= 4 && word_at(payload->plain, at + n - 4) != 1)
         memset(opaque->bytes.bytes + n - 4, 0, 4);
-    bool may_point = !is_self_contained(class_name);
+    /* A payload with no key is one that we encoded, so what it holds has been moved before. */
+    bool may_point = payload->key_length && !is_self_contained(class_name);
     for (size_t i = 0; i + 4 <= n; i++) {
         const char *inner = pointer_at(payload, at + i, at + n);
         bool is_first = inner && word_at(payload->plain, at + i + 4) == HK_NEW_CLASS;

@@ -266,19 +266,27 @@ static hist_status copy_member(hk_root_file *file, const hk_tentry *entry, hk_to
     return status;
 }
 
-static hist_status convert(hk_tobject *object, const hk_tkey *key, hk_value *value) {
-    if (object->class->kind == HK_TPARAMETER) {
-        value->number = ((const hk_tparameter *)object)->value;
-        if (object->bits & HK_NOT_ADDED || object->class->element == HK_T_BOOL)
-            value->no_sum = "this TParameter does not merge by adding: merge it into a ROOT file";
-        return HIST_OK;
-    }
-    if (object->bits & HK_IS_AVERAGE)
+static hist_status convert_histogram(hk_root_file *file, hk_th1 *h, const hk_tkey *key,
+                                     hk_value *value) {
+    if (h->object.bits & HK_IS_AVERAGE)
         value->no_sum = "it is marked kIsAverage, so its bins must not be added";
-    value->h = hk_th1_to_hist((hk_th1 *)object, key->name);
+    hk_buffer streamers = {0};
+    hist_status status = h->functions.n ? hk_root_copy_streamers(file, &streamers) : HIST_OK;
+    value->h = status ? NULL : hk_th1_to_hist(h, key->name, hk_span_of(&streamers));
+    free(streamers.bytes);
     if (value->h || hist_last_status() == HIST_ERROR_MEMORY)
         return value->h ? HIST_OK : HIST_ERROR_MEMORY;
     return hk_fail(HIST_ERROR_FORMAT, "%s", hist_last_error());
+}
+
+static hist_status convert(hk_root_file *file, hk_tobject *object, const hk_tkey *key,
+                           hk_value *value) {
+    if (object->class->kind != HK_TPARAMETER)
+        return convert_histogram(file, (hk_th1 *)object, key, value);
+    value->number = ((const hk_tparameter *)object)->value;
+    if (object->bits & HK_NOT_ADDED || object->class->element == HK_T_BOOL)
+        value->no_sum = "this TParameter does not merge by adding: merge it into a ROOT file";
+    return HIST_OK;
 }
 
 static hist_status refuse(const hk_item *item, const hk_tkey *key) {
@@ -306,7 +314,7 @@ hist_status hk_root_read(void *handle, const hk_item *item, hk_value *value) {
     hk_tobject *object;
     HK_TRY(is_member(entry) ? copy_member(file, entry, &object)
                             : hk_root_read_object(file, key, file->streamers, &object));
-    hist_status status = convert(object, key, value);
+    hist_status status = convert(file, object, key, value);
     hk_root_free(object);
     return status;
 }

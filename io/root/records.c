@@ -1,5 +1,6 @@
 /* Objects to and from the records of an open file, and the streamer records that describe them. */
 #include <sys/param.h>
+#include <xxhash.h>
 
 #include "io/root/file.h"
 
@@ -76,6 +77,9 @@ hist_status hk_root_copy_streamers(hk_root_file *file, hk_buffer *out) {
 }
 
 hist_status hk_root_offer_streamers(hk_root_file *file, hk_span copies) {
+    uint64_t hash = XXH3_64bits(copies.bytes, copies.n);
+    if (!copies.n || hash == file->last_offer)
+        return HIST_OK;
     for (hk_cursor in = hk_cursor_over(copies); hk_bytes_left(&in);) {
         hk_trecord record;
         hk_tlist *streamers;
@@ -86,6 +90,7 @@ hist_status hk_root_offer_streamers(hk_root_file *file, hk_span copies) {
         HK_TRY(status);
         hk_next_bytes(&in, record.key.size);
     }
+    file->last_offer = hash;
     return HIST_OK;
 }
 

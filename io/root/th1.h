@@ -61,6 +61,8 @@ size_t hk_th1_waiting(const hk_th1 *h);
 /* Fills the entries that wait in its buffer, as ROOT would on first use, and drops the buffer. */
 hist_status hk_th1_empty_buffer(hk_th1 *h);
 hist_status hk_th1_join_buffers(hk_th1 *into, const hk_th1 *from);
+/* Chooses the missing ranges and empties the buffer, if more entries wait than ROOT would let. */
+hist_status hk_th1_empty_if_full(hk_th1 *h);
 
 /* ---- align.c and add.c ---- */
 
@@ -72,12 +74,15 @@ bool hk_th1_same_bins(const hk_th1 *a, const hk_th1 *b);
 hist_status hk_root_admit(hk_tobject *object, const hk_rules *rules);
 /* Both are admitted. `from` can then only be freed, and so can `into` after a failure. */
 hist_status hk_root_add(hk_tobject *into, hk_tobject *from, const hk_rules *rules);
+/* Once the last input is added. */
+hist_status hk_root_finish_sum(hk_tobject *sum);
 hk_item_kind hk_root_kind_of(const char *class_name);
 
 /* ---- to_hist.c, from_hist.c and form.c ---- */
 
-/* The histogram can then only be freed. `key_name` is its name in its file. */
-hist_t *hk_th1_to_hist(hk_th1 *h, const char *key_name);
+/* `from` can then only be freed. `key_name` is its name in its file. It keeps its fits only if
+ * `streamers` is given, from hk_root_copy_streamers. */
+hist_t *hk_th1_to_hist(hk_th1 *from, const char *key_name, hk_span streamers);
 /* What an axis becomes, given the indices that are filled. */
 hist_axis_t *hk_taxis_to_axis(const hk_taxis *axis, size_t number, const bool *filled);
 
@@ -85,8 +90,9 @@ hist_axis_t *hk_taxis_to_axis(const hk_taxis *axis, size_t number, const bool *f
 typedef struct hk_root_form {
     hk_th1 *was; /* without its bins; NULL if it did not come from ROOT */
     char *key_name;
-    uint64_t hash;    /* of its bins */
-    bool had_squares; /* the sums of w^2 */
+    uint64_t hash;     /* of its bins */
+    bool had_squares;  /* the sums of w^2 */
+    hk_span streamers; /* which describe the classes of its fits, if it has any; borrowed */
 } hk_root_form;
 
 uint64_t hk_th1_hash_bins(const hk_th1 *h);

@@ -93,8 +93,9 @@ static hist_status copy_entries(const hk_th1 *from, hist_t *h) {
     return hk_set_entries(h, HIST_UNKNOWN, HIST_UNKNOWN);
 }
 
-static hist_status copy_all(hk_th1 *from, const char *key_name, hist_t *h) {
-    hk_root_form form = {from, (char *)key_name, 0, from->arrays[hk_th1_weights(from) + 1].n > 0};
+static hist_status copy_all(hk_root_form form, hist_t *h) {
+    hk_th1 *from = form.was;
+    form.had_squares = from->arrays[hk_th1_weights(from) + 1].n > 0;
     HK_TRY(hk_th1_keep_squares(from));
     form.hash = hk_th1_hash_bins(from);
     HK_TRY(copy_bins(from, h));
@@ -103,14 +104,14 @@ static hist_status copy_all(hk_th1 *from, const char *key_name, hist_t *h) {
     return hk_root_keep_form(h, form);
 }
 
-hist_t *hk_th1_to_hist(hk_th1 *from, const char *key_name) {
+hist_t *hk_th1_to_hist(hk_th1 *from, const char *key_name, hk_span streamers) {
     if (hk_th1_check(from) || hk_th1_empty_buffer(from))
         return NULL;
     hist_axis_t *axes[3] = {0};
     for (size_t a = 0; a < hk_th1_ndim(from) && (!a || axes[a - 1]); a++)
         axes[a] = convert_axis(from, a);
     hist_t *h = hk_adopt(axes, hk_th1_ndim(from), hk_th1_is_profile(from) ? HIST_PROFILE : 0);
-    if (!h || !copy_all(from, key_name, h))
+    if (!h || !copy_all((hk_root_form){from, (char *)key_name, .streamers = streamers}, h))
         return h;
     hist_free(h);
     return NULL;

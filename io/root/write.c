@@ -213,6 +213,7 @@ static hist_status check_and_write(hk_root_file *file, const char *name, const h
         return hk_fail(HIST_ERROR_EXISTS, "the %s already exists", value->h ? "histogram" : "name");
     if (value->h)
         HK_TRY(hk_root_shape(plan, shaped));
+    HK_TRY(hk_root_offer_streamers(file, plan->form.streamers));
     hist_status status = write_at(file, &where, value, plan, *shaped);
     file->container.broken |= status != HIST_OK;
     return status;

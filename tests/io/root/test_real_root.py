@@ -89,6 +89,15 @@ def test_what_is_saved_unchanged_is_the_same_and_hadd_takes_it():
     assert total["weighted/d3"]["values"] == [2 * x for x in before["weighted/d3"]["values"]]
 
 
+def test_fits_stay_until_the_bins_change():
+    fitted = hk.load(JOBS[0], "fitted")
+    hk.save("f.root", {"same": pickle.loads(pickle.dumps(fitted)), "twice": fitted * 2})
+    before, after = describe(JOBS[0], "f.root")
+    assert len(before["fitted"]["functions"]) == 2
+    assert_same(after["same"], before["fitted"] | {"name": "same"})
+    assert after["twice"]["functions"] == []
+
+
 def test_statistics_of_new_bins_are_those_of_filling():
     names = [f"counted/{name}" for name in ("d", "f2", "d3", "p", "p2", "p3")]
     hk.save("plain.h5", {name: hk.load(KINDS, name) for name in names})
@@ -150,7 +159,7 @@ def test_the_public_files(data):
         assert more == seen
         for name, about in values_in(seen).items():
             if "values" in about:
-                assert_same(copy[name], about | {"functions": []})
+                assert_same(copy[name], about)
 
 
 PYROOT = """

@@ -180,6 +180,23 @@ def test_entries_that_wait_for_a_range_are_kept():
         assert hk.load("sum.root", "h").values().tolist() == [1, 2, 2]
 
 
+def test_waiting_entries_beyond_another_inputs_range_go_to_its_flow_bins():
+    hk.save("ranged.root", {"h": hk.Hist(hk.Regular(2, 0, 2)).fill([0])})
+    for order in (
+        [FILES / "automatic.root", "ranged.root"],
+        ["ranged.root", FILES / "automatic.root"],
+    ):
+        hk.merge_files("sum.root", order, overwrite=True)
+        assert hk.load("sum.root", "h").values(flow=True).tolist() == [0, 1, 1, 1]
+
+
+def test_more_waiting_entries_than_a_buffer_holds_are_given_a_range():
+    hk.merge_files("sum.root", [FILES / "automatic.root"] * 501, allow_repeats=True)
+    h = hk.load("sum.root", "h")
+    assert (h.nfills, h.values(flow=True).tolist()) == (1002, [0, 501, 0, 0, 501, 0])
+    assert h.axes[0].edges[[0, -1]] == pytest.approx([1, 2.1])
+
+
 def test_visible_entries_and_numbers_of_two_types_add():
     for name, x, n in [("a.root", [0, 5], 1), ("b.root", [0, 0, -1], 0.5)]:
         hk.save(name, {"h": hk.Hist([0, 1]).fill(x), "n": n})

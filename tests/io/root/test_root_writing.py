@@ -155,6 +155,18 @@ def test_an_unchanged_object_is_the_same():
         assert "dE/dx" in after["odd"].keys(recursive=False, cycle=False)
 
 
+def test_fits_bring_the_streamer_records_of_their_classes():
+    fitted = hk.load(FILES / "job0.root", "fitted")
+    save({"twice": fitted * 2})
+    with uproot.open("f.root") as file:
+        assert (len(file["twice"].member("fFunctions")), "TF1" in file.file.streamers) == (0, False)
+    save({"same": pickle.loads(pickle.dumps(fitted))})
+    with uproot.open("f.root") as file:
+        assert [f.classname for f in file["same"].member("fFunctions")] == ["TF1", "TPaveStats"]
+        assert {"TF1", "TFormula", "TPaveStats", "TPave"} <= file.file.streamers.keys()
+        assert "TEfficiency" not in file.file.streamers
+
+
 def test_a_changed_object_keeps_what_still_holds():
     styled, beside = (hk.load(KINDS, f"odd/{name}") for name in ("styled", "beside_edges"))
     renamed = styled.copy()
