@@ -39,7 +39,7 @@ static void add_numbers(double *restrict to, const double *restrict from, size_t
         to[i] += from[i];
 }
 
-/* Gives one whose entries still wait for a range the axes of the other, and fills them in. */
+/* Gives h, whose entries wait for a range, the other's ranges, and then bins those entries. */
 static hist_status take_range(hk_th1 *h, const hk_th1 *other) {
     for (size_t a = 0; a < hk_th1_ndim(h); a++) {
         hk_taxis *axis = &h->axes[a];
@@ -59,7 +59,7 @@ static hist_status take_range(hk_th1 *h, const hk_th1 *other) {
     return hk_th1_empty_buffer(h);
 }
 
-/* With bins that were set by hand, a missing range is just one more range. */
+/* A histogram with no range whose bins were set by hand does not wait: it is added bin by bin. */
 static bool awaits_range(const hk_th1 *h) {
     for (size_t i = 0; hk_th1_lacks_range(h) && i < h->arrays[HK_CONTENTS].n; i++)
         if (h->arrays[HK_CONTENTS].at[i] != 0)
@@ -102,6 +102,7 @@ static hist_status add_efficiencies(hk_tefficiency *into, hk_tefficiency *from, 
     if (!hk_th1_same_bins(into->passed, into->total))
         return hk_fail(HIST_ERROR_MISMATCH, "the labels of a TEfficiency differ between inputs");
     into->object.bits |= from->object.bits & HK_USES_WEIGHTS;
+    /* As in TEfficiency's own sum, the inverse weights add. */
     into->weight = into->weight * from->weight / (into->weight + from->weight);
     return HIST_OK;
 }
@@ -161,7 +162,7 @@ static uint64_t hash_of(const hk_tobject *object) {
     return XXH3_64bits(hk_text(object->name), strlen(hk_text(object->name)));
 }
 
-/* What adds is known by its name, and a note by all that it says. */
+/* Members that add up are matched by name, and notes by their whole contents. */
 static bool is_partner(const hk_tobject *a, const hk_tobject *b) {
     if (strcmp(hk_text(a->name), hk_text(b->name)) != 0 || is_note(a) != is_note(b))
         return false;
@@ -173,29 +174,33 @@ static bool is_partner(const hk_tobject *a, const hk_tobject *b) {
     return x->n == y->n && memcmp(x->bytes, y->bytes, x->n) == 0;
 }
 
-/* The members of the sum that have no partner yet, in chains of equal hash, each in its order. */
-typedef struct waiting {
+/* A hash table of the sum's members that have no partner yet. Each chain keeps the list's order, so
+ * members with one name pair up in turn, and a pair is found in constant time. */
+typedef struct unpaired {
     const hk_tlist *list;
     size_t mask;
     size_t *first, *next; /* a position plus 1, or 0 */
-} waiting;
+} unpaired;
 
-static hk_tobject *take_partner(waiting *w, const hk_tobject *object) {
-    for (size_t *link = &w->first[hash_of(object) & w->mask]; *link; link = &w->next[*link - 1]) {
-        hk_tobject *candidate = w->list->links[*link - 1].object;
+static hk_tobject *take_partner(unpaired *table, const hk_tobject *object) {
+    for (size_t *link = &table->first[hash_of(object) & table->mask]; *link;
+         link = &table->next[*link - 1]) {
+        hk_tobject *candidate = table->list->links[*link - 1].object;
         if (is_partner(candidate, object)) {
-            *link = w->next[*link - 1];
+            *link = table->next[*link - 1];
             return candidate;
         }
     }
     return NULL;
 }
 
-/* A member that the sum lacks keeps its slot if that is empty, as arrays are read by position. */
-static hist_status add_members(hk_tlist *into, hk_tlist *from, waiting *w, const hk_rules *rules) {
+/* A member that the sum lacks keeps its position if that is empty in the sum, since programs read a
+ * TObjArray by position. Otherwise it goes last. */
+static hist_status add_members(hk_tlist *into, hk_tlist *from, unpaired *table,
+                               const hk_rules *rules) {
     for (size_t i = 0; i < from->n; i++) {
         hk_tobject *object = from->links[i].object,
-                   *partner = object ? take_partner(w, object) : NULL;
+                   *partner = object ? take_partner(table, object) : NULL;
         if (partner && !is_note(object))
             HK_TRY(hk_at(hk_text(object->name), hk_root_add(partner, object, rules)));
         if (partner || !object)
@@ -212,23 +217,24 @@ static hist_status add_members(hk_tlist *into, hk_tlist *from, waiting *w, const
 }
 
 static hist_status add_lists(hk_tlist *into, hk_tlist *from, const hk_rules *rules) {
-    waiting w = {.list = into};
-    while (w.mask < into->n)
-        w.mask = 2 * w.mask + 1;
-    w.first = hk_alloc(w.mask + 1 + into->n, sizeof *w.first);
-    if (!w.first)
+    unpaired table = {.list = into};
+    while (table.mask < into->n)
+        table.mask = 2 * table.mask + 1;
+    table.first = hk_alloc(table.mask + 1 + into->n, sizeof *table.first);
+    if (!table.first)
         return HIST_ERROR_MEMORY;
-    w.next = w.first + w.mask + 1;
+    table.next = table.first + table.mask + 1;
     for (size_t i = into->n; i-- > 0;) {
-        size_t *first =
-            into->links[i].object ? &w.first[hash_of(into->links[i].object) & w.mask] : NULL;
+        size_t *first = into->links[i].object
+                            ? &table.first[hash_of(into->links[i].object) & table.mask]
+                            : NULL;
         if (first) {
-            w.next[i] = *first;
+            table.next[i] = *first;
             *first = i + 1;
         }
     }
-    hist_status status = add_members(into, from, &w, rules);
-    free(w.first);
+    hist_status status = add_members(into, from, &table, rules);
+    free(table.first);
     return status;
 }
 

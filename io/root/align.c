@@ -6,17 +6,19 @@
 #include "src/axis/axis.h"
 
 static const double ROUNDING = 1e-10; /* of a bin: edges this close are the same, as in ROOT */
+static const double SLACK = 1e-8;     /* of a bin: ranges this close to lining up do */
 
-/* One of the two. */
+/* One histogram's view of the axis. The arrays have an item for each index, flow bins included. */
 typedef struct side {
     hk_th1 *h;
     hk_taxis *axis;
     size_t nbins;
     bool *filled;
     const char **labels;
-    size_t *to; /* the new index of each */
+    size_t *to; /* where each index moves to */
 } side;
 
+/* `ours` is the sum so far, and `theirs` the input that is added to it. */
 typedef struct pair {
     side ours, theirs;
     size_t axis;
@@ -67,7 +69,7 @@ static double width_of(const hk_taxis *axis) {
 
 /* Puts each bin into the new one that holds it whole. */
 static hist_status place_bins(const pair *p, const side *s, double lo, double width, size_t nbins) {
-    double slack = fmax(p->tolerance, 1e-8);
+    double slack = fmax(p->tolerance, SLACK);
     for (size_t i = 1; i <= s->nbins; i++) {
         double start = floor((hk_taxis_edge(s->axis, i - 1) - lo) / width + slack);
         double stop = ceil((hk_taxis_edge(s->axis, i) - lo) / width - slack);
@@ -79,17 +81,18 @@ static hist_status place_bins(const pair *p, const side *s, double lo, double wi
     return HIST_OK;
 }
 
+/* Whether a flow bin has entries on a side where the range grows. */
 static bool hides_entries(const side *s, size_t nbins) {
     return (s->filled[0] && s->to[1] > 1) || (s->filled[s->nbins + 1] && s->to[s->nbins] < nbins);
 }
 
-/* Axes that extend themselves do so by joining bins, so only theirs may differ in width. */
+/* The widths may differ only if both axes extend themselves, which ROOT does by joining bins. */
 static hist_status align_ranges(pair *p) {
     const hk_taxis *a = p->ours.axis, *b = p->theirs.axis;
     if (a->edges.n || b->edges.n)
         return other_bins(p, ", with other edges");
     const hk_taxis *coarse = width_of(b) > width_of(a) ? b : a;
-    double width = width_of(coarse), slack = fmax(p->tolerance, 1e-8);
+    double width = width_of(coarse), slack = fmax(p->tolerance, SLACK);
     if (!(a->traits & b->traits & HK_CAN_EXTEND) &&
         !(fabs(width_of(a) - width_of(b)) <= slack * width))
         return other_bins(p, "");
@@ -138,7 +141,7 @@ static bool has_labels(const side *s) {
     return false;
 }
 
-/* Its labels as categories, and the bin of each. */
+/* Appends the side's labels to `known`, and puts the bin of each in `bins`. */
 static hist_status index_labels(const pair *p, const side *s, hist_axis_t *known, size_t *bins) {
     for (size_t i = 1; i <= s->nbins; i++) {
         hk_category label = {.string = s->labels[i]};
@@ -184,8 +187,9 @@ static bool is_free(const side *s, size_t bin) {
     return bin > s->nbins || (!s->labels[bin] && !s->filled[bin]);
 }
 
-/* A new label takes the first free bin, as in ROOT, or its own where labels only mark some bins. As
- * in hadd, one with no entries is left out, unless the sum has no labels yet. */
+/* Sets *last to the highest bin that a new label takes. That is the first free bin, as in ROOT. But
+ * if labels only mark some bins of a numeric axis, a label keeps its own bin if that is free. As in
+ * hadd, a new label with no entries is left out, unless the sum has no labels yet. */
 static hist_status place_labelled(pair *p, const hist_axis_t *known, const size_t *bins,
                                   size_t *last) {
     side *ours = &p->ours, *theirs = &p->theirs;
@@ -208,7 +212,8 @@ static hist_status place_labelled(pair *p, const hist_axis_t *known, const size_
     return HIST_OK;
 }
 
-/* So that each has its bin, and none that was taken off hides a new one. */
+/* Rebuilds the axis's list of labels, so that each states its bin (early uproot's do not) and no
+ * removed label hides a new one. */
 static hist_status rewrite_labels(const side *s) {
     hk_taxis fresh = {0};
     hist_status status = HIST_OK;

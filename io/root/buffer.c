@@ -16,7 +16,7 @@ bool hk_th1_lacks_range(const hk_th1 *h) {
     return false;
 }
 
-/* The count is negative once they are in the bins. */
+/* ROOT negates the buffer's count once its entries are also in the bins. */
 size_t hk_th1_waiting(const hk_th1 *h) {
     if (!h->buffer.n || !(h->buffer.at[0] > 0))
         return 0;
@@ -36,7 +36,8 @@ static size_t find_index(const hk_taxis *axis, double x) {
     return lo;
 }
 
-/* Floats round at each step. Integers drop each weight's fraction, and stop at their limit. */
+/* Adds as ROOT's Fill does: floats round at each step, and integers drop each weight's fraction and
+ * stop at their limit. */
 static double added_as(hk_ttype type, double count, double w) {
     if (hk_root_is_real(type))
         return type == HK_T_FLOAT ? (float)count + (float)w : count + w;

@@ -1,5 +1,5 @@
-/* ROOT's big-endian numbers and counted strings, in memory. A failure sticks, so that a run of
- * reads or writes needs one check at its end. */
+/* ROOT's big-endian numbers and counted strings, in memory. A cursor or a buffer remembers a
+ * failure, so a series of reads or writes needs only one check, at its end. */
 #ifndef HK_ROOT_BYTES_H
 #define HK_ROOT_BYTES_H
 
@@ -12,8 +12,8 @@
 
 enum { HK_LONG_STRING = 255 }; /* as a string's length: the real one follows in four bytes */
 
-/* For one more item, in an array that is only ever sized by this. It doubles, so it is full when
- * its length is a power of two. */
+/* Makes room for one more item in an array of n, which nothing else may resize. The capacity
+ * doubles, so it need not be stored: the array is full when n is a power of two. */
 static inline hist_status hk_root_make_room(void *array, size_t n, size_t size) {
     return n & (n - 1) ? HIST_OK : hk_resize(array, n ? 2 * n : 1, size);
 }
@@ -32,7 +32,7 @@ static inline bool hk_span_is(hk_span span, const char *text) {
     return span.n == strlen(text) && memcmp(span.bytes, text, span.n) == 0;
 }
 
-/* These take a size of 1 to 8 bytes. */
+/* The size is from 1 to 8 bytes. */
 static inline uint64_t hk_load_be(const uint8_t *bytes, size_t size) {
     uint64_t value = 0;
     memcpy(&value, bytes, size);
@@ -63,7 +63,8 @@ static inline void hk_store_real(uint8_t *bytes, double value, size_t size) {
     hk_store_be(bytes, x.bits, size);
 }
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the swaps assume it");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "the byte swaps need a little-endian host");
 
 /* ---- Reading. Past the end there are zeros and empty spans. ---- */
 
@@ -120,7 +121,7 @@ static inline hist_status hk_buffer_status(const hk_buffer *out) {
     return out->failed ? hk_fail(HIST_ERROR_MEMORY, "out of memory for a record") : HIST_OK;
 }
 
-/* Room for n more bytes, or NULL. */
+/* Lengthens the buffer by n bytes and points to them, or returns NULL. */
 static inline uint8_t *hk_extend(hk_buffer *out, size_t n) {
     if (!out->failed && (!out->bytes || n > out->capacity - out->n)) {
         size_t capacity = out->n + n + out->n / 2 + 1024;
@@ -156,7 +157,7 @@ static inline void hk_append_name(hk_buffer *out, const char *name) {
     hk_append_bytes(out, name, strlen(name) + 1);
 }
 
-/* Here, as in ROOT's objects, NULL stands for "". */
+/* In the structs of ROOT's objects, NULL stands for "". */
 static inline const char *hk_text(const char *text) {
     return text ? text : "";
 }

@@ -1,6 +1,7 @@
 #include "io/root/classes.h"
 
-/* A member's name and type, and the field of the struct HOLDER that has it. */
+/* A member has a name, a type, and a field in the struct that HOLDER is defined as. LATER, and any
+ * `since` above 0, mark members that earlier versions of the class lack. */
 #define FIELD(name, type, field, ...)                                                              \
     { name, HK_T_##type, offsetof(HOLDER, field), __VA_ARGS__ }
 #define NUMBER(name, type, field) FIELD(name, type, field, NULL, 0, NULL)
@@ -25,7 +26,8 @@
     CLASS(TH##n##letter, version, 0, checksum,                                                     \
           MEMBERS(BASE(TH##n, object), BASE(array, arrays[HK_CONTENTS])), HK_THISTOGRAM,           \
           HK_BY_MEMBERS, HK_T_##type, n)
-/* V and v are the letter of its value, whose sums came with one version and w^2 with another. */
+/* V and v are the letter that names a profile's value. with_sums and with_squares are the class
+ * versions that brought the totals of the value, and the bins' sums of w^2. */
 #define PROFILE(class, n, V, v, version, with_sums, with_squares, checksum)                        \
     CLASS(class, version, 2, checksum,                                                             \
           MEMBERS(BASE(TH##n##D, object), DOUBLES(0, "fBinEntries", arrays[HK_BIN_WEIGHTS]),       \
@@ -210,7 +212,7 @@ const hk_tclass HK_TCLASSES[HK_N_TCLASSES] = {
 // clang-format on
 
 const hk_tclass *hk_root_find_class(const char *name) {
-    /* A file mostly has long runs of one class. */
+    /* Neighbours in a file mostly have the same class. */
     static _Thread_local const hk_tclass *last;
     if (last && strcmp(last->name, name) == 0)
         return last;

@@ -7,7 +7,7 @@
 
 #include "io/root/structs.h"
 
-/* With the numbers that streamer records give them. */
+/* The types of members, numbered as in streamer records. */
 typedef enum hk_ttype {
     HK_T_BASE = 0,
     HK_T_CHAR = 1,
@@ -45,7 +45,7 @@ typedef enum hk_tkind {
     HK_TOPAQUE
 } hk_tkind;
 
-/* ROOT writes some classes by hand, and not member by member. */
+/* ROOT writes most classes member by member, but has special code for these. */
 typedef enum hk_tencoding {
     HK_BY_MEMBERS,
     HK_AS_TOBJECT,
@@ -60,14 +60,14 @@ typedef struct hk_tmember {
     size_t offset;
     const struct hk_tclass *class; /* of a base, an object or what is pointed to */
     int since;                     /* the class version that brought it */
-    const char *type_name;         /* where neither its type nor its class gives that */
+    const char *type_name;         /* for streamer records, if `type` and `class` do not give it */
 } hk_tmember;
 
 typedef struct hk_tclass {
     const char *name;
     int version, oldest;       /* the one that we write, and the first that we read */
     uint32_t checksum;         /* ROOT's, of the members' names and types */
-    const hk_tmember *members; /* up to one with no name */
+    const hk_tmember *members; /* ends with one that has no name */
     hk_tkind kind;
     hk_tencoding encoding;
     hk_ttype element; /* of an array, a histogram's bins or a parameter */
@@ -94,12 +94,12 @@ typedef enum hk_tclass_id {
 extern const hk_tclass HK_TCLASSES[HK_N_TCLASSES];
 #define HK_TCLASS(name) (&HK_TCLASSES[HK_##name])
 
-/* The class of that name, if we can hold an object of it, or NULL. */
+/* NULL if no struct can hold an object of that class. */
 const hk_tclass *hk_root_find_class(const char *name);
 /* The histogram class with doubles for bins. */
 const hk_tclass *hk_root_double_class(size_t ndim, bool is_profile);
 
-/* Its bytes, in a file and in a struct, or 0 if it is not a number. */
+/* The size of a number of this type, in a file and in a struct. 0 for other types. */
 static inline size_t hk_root_type_size(hk_ttype type) {
     static const uint8_t SIZES[] = {
         [HK_T_CHAR] = 1,  [HK_T_BOOL] = 1,    [HK_T_SHORT] = 2,  [HK_T_USHORT] = 2,

@@ -1,5 +1,5 @@
-/* A block starts with two letters, a version, and its packed and plain sizes in three bytes each,
- * the lowest first. */
+/* Each compressed block starts with two letters for its algorithm, a version, and its packed and
+ * plain sizes in three little-endian bytes each. */
 #include "io/root/compression.h"
 
 #include <errno.h>
@@ -28,8 +28,8 @@ typedef struct codec {
     size_t (*unpack)(hk_span in, uint8_t *out, size_t room);
 } codec;
 
-/* Setting up a compressor takes a quarter as long as using it on a small record, so the last one
- * is kept. A thread takes it for the time of a call. */
+/* Setting up a compressor takes a quarter as long as using it on a small record, so one is kept for
+ * each level. A thread swaps it out while it uses it, so that no two share one. */
 static _Atomic(struct libdeflate_compressor *) spare_compressors[HIGHEST_LEVEL + 1];
 
 static size_t pack_zlib(hk_span in, uint8_t *out, size_t room, int level) {
@@ -114,7 +114,7 @@ static size_t load_size(const uint8_t *at) {
     return at[0] | at[1] << 8 | at[2] << 16;
 }
 
-/* The size of all blocks, or 0 unless that is less than the plain size. */
+/* Returns the total size of the blocks, or 0 if that would not be less than the plain size. */
 static size_t pack_blocks(const codec *with, int level, hk_span plain, uint8_t *out) {
     size_t used = 0;
     for (size_t done = 0; done < plain.n; done += LARGEST_BLOCK) {

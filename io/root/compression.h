@@ -7,7 +7,7 @@
 /* Appends the payload. `setting` is ROOT's: 100 times the algorithm, plus the level. What would
  * not get smaller stays plain. */
 hist_status hk_root_compress(hk_span plain, int setting, hk_buffer *out);
-/* The n plain bytes of a payload: either itself, or in `scratch`, whose contents go. */
+/* Gives the n plain bytes of a payload. If it is compressed, they replace what `scratch` holds. */
 hist_status hk_root_decompress(hk_span payload, size_t n, hk_buffer *scratch, hk_span *plain);
 
 #endif

@@ -10,17 +10,18 @@
 #include "io/root/space.h"
 #include "src/hash_index.h"
 
-enum { HK_DEEPEST_DIRECTORY = 100, HK_LAST_CYCLE = INT16_MAX, HK_LONG_FILE = 1000000 };
+enum { HK_DEEPEST_DIRECTORY = 100, HK_LAST_CYCLE = INT16_MAX };
+enum { HK_LONG_FILE = 1000000 }; /* added to the header's version if its offsets have 64 bits */
 
 /* A name in a directory. */
 typedef struct hk_tentry {
     hk_tkey *keys; /* its cycles, the latest first */
     size_t n_keys;
     struct hk_tdirectory *parent;
-    struct hk_tdirectory *inside; /* what it holds, once that is read */
-    size_t position;              /* for a member of a list, which is an entry with no record */
+    struct hk_tdirectory *inside; /* a directory's or a list's contents, once read */
+    size_t position;              /* in its list, if it is a member of one and so has no record */
     uint64_t hash;                /* of the name */
-    char name[];                  /* as part of a path: "/" is %2F, and the empty name is % */
+    char name[];                  /* as part of a path: "/" is %2F, and "" is % */
 } hk_tentry;
 
 typedef struct hk_tdirectory {
@@ -44,7 +45,7 @@ typedef struct hk_tfile {
     hk_extent streamers, free_list;
     hk_space space;
     hk_tdirectory *top;
-    uint64_t bytes_of_keys; /* read so far */
+    uint64_t bytes_of_keys; /* read so far; a damaged file's directories may form a loop */
 
     hk_buffer window; /* what was last read */
     uint64_t window_seek;
@@ -52,8 +53,8 @@ typedef struct hk_tfile {
 
     hk_buffer pending; /* what is still to be written */
     uint64_t pending_seek;
-    uint32_t date;
-    bool broken; /* by a write that failed half way */
+    uint32_t date; /* for new keys; 0 if the file is only read */
+    bool broken;   /* by a write that failed half way */
 } hk_tfile;
 
 /* ---- disk.c ---- */
@@ -71,9 +72,9 @@ bool hk_root_is_directory(const hk_tkey *key);
 /* By a part of a path, or by the name in a key. Both give NULL if there is none. */
 hk_tentry *hk_root_find_entry(const hk_tdirectory *directory, const char *name, size_t length);
 hk_tentry *hk_root_find_name(const hk_tdirectory *directory, const char *name);
-/* For n names in all, which is faster than growing to them. */
+/* Sizes the index for n names in all. */
 hist_status hk_root_reserve(hk_tdirectory *directory, size_t n);
-/* Takes over the key, even if it fails. It goes last among the cycles of its name. */
+/* Adds the key last among the cycles of its name. The directory owns it; on failure it is freed. */
 hist_status hk_root_add_key(hk_tdirectory *directory, hk_tkey *key, hk_tentry **entry);
 void hk_root_sort_cycles(hk_tentry *entry);
 /* Leaves it with no keys. */
@@ -109,12 +110,14 @@ bool hk_root_next_gap(const hk_tfile *file, hk_cursor *list, hk_extent *gap);
 
 /* Opens a file to add to, or starts one if it is empty. */
 hist_status hk_root_create(hk_tfile *file, int fd, const char *path, int compression);
-/* Writes a record from hk_root_append_record as the next cycle of its name, and steps past it. */
+/* Writes a record from hk_root_append_record as the next cycle of its name, and moves the cursor
+ * past it. */
 hist_status hk_root_add_record(hk_tfile *file, hk_tdirectory *directory, hk_cursor *records);
 /* The name must be free, or that of an entry that was just removed. */
 hist_status hk_root_add_directory(hk_tfile *file, hk_tdirectory *parent, const char *name,
                                   const char *title, hk_tdirectory **added);
-/* With all its cycles and all that is inside. Its name must be given a new record at once. */
+/* Removes all its cycles and all that is inside. The entry stays listed with no keys, so the caller
+ * must at once add a record of that name. */
 hist_status hk_root_remove(hk_tfile *file, hk_tentry *entry);
 /* Refuses a file that is broken, whose directories may then be in any state. */
 hist_status hk_root_check_intact(const hk_tfile *file);

@@ -1,18 +1,21 @@
-/* Bytes to objects. A class is a count of bytes, which Geant4 leaves out, a version, and its
- * members. Each count must come out exactly, so a later version with other members is refused. */
+/* Bytes to objects. Each class is stored as a count of bytes (which Geant4 leaves out), a version,
+ * and its members. The members must fill the count exactly, so a later version that has other
+ * members is refused instead of misread. */
 #include "io/root/objects.h"
 
 enum {
     DEEPEST = 64,
     LONGEST_ANCESTRY = 16,
-    IS_REFERENCED = 1 << 4 /* in an object's bits: the number of a process follows them */
+    IS_REFERENCED = 1 << 4 /* in an object's bits: the number of a TProcessID follows them */
 };
 
 typedef struct decoder {
     const hk_tpayload *payload;
     hk_cursor in;
     int depth;
-    size_t left_to_repeat; /* bytes: an object is decoded again for each pointer to it */
+    /* An object is decoded again for each pointer to it. This limits those repeats, in bytes, since
+     * a damaged file could make them grow exponentially. */
+    size_t left_to_repeat;
 } decoder;
 
 static hist_status read_class(decoder *d, const hk_tclass *class, void *object);
@@ -34,7 +37,8 @@ static hist_status read_string(decoder *d, char **text) {
     return HIST_OK;
 }
 
-/* Gives its version. *end is where it must end, or 0 if there is no count. */
+/* Returns the version of the class that starts here. *end is where the class must end, or 0 if it
+ * has no count of bytes. */
 static int read_version(decoder *d, size_t *end) {
     size_t first = hk_next_be(&d->in, 2);
     *end = 0;
@@ -57,6 +61,7 @@ static inline int64_t integer_at(const uint8_t *bytes, size_t size) {
     return (int64_t)(hk_load_be(bytes, size) << spare) >> spare;
 }
 
+/* The common types have loops of their own, in which the size is a constant. */
 static hist_status read_array(decoder *d, hk_ttype type, size_t n, hk_tarray *array) {
     size_t size = hk_root_type_size(type);
     const uint8_t *bytes = hk_next_bytes(&d->in, n * size).bytes;
@@ -134,7 +139,7 @@ const hk_tclass *hk_root_histogram_base(const hk_tlist *streamers, const char *n
     return NULL;
 }
 
-/* The histogram starts after the versions of the classes that derive from it. */
+/* Reads only the histogram that is the base, which follows one version for each derived class. */
 static hist_status read_derived(decoder *d, size_t depth, hk_th1 *h, size_t end) {
     for (size_t own_end; depth > 0; depth--)
         if (read_version(d, &own_end) == 0 && d->in.at < d->in.end && *d->in.at != 0x40)
@@ -170,7 +175,7 @@ static hist_status read_object(decoder *d, const char *class_name, size_t end,
     return skip_to(d, end);
 }
 
-/* After its count of bytes. */
+/* Reads the rest of a pointer whose count of bytes has been read. */
 static hist_status read_tagged(decoder *d, uint32_t count, hk_tobject **object) {
     size_t end = position(d) + (count ^ HK_COUNT_BIT);
     const char *class_name = hk_root_class_at(d->payload, position(d));

@@ -6,7 +6,7 @@
 #include "io/root/container.h"
 
 enum {
-    READ_AHEAD = 1 << 17, /* for a read that comes soon after the last one's bytes */
+    READ_AHEAD = 1 << 17, /* if a read starts close to where the last one ended */
     LEAST_READ = 1 << 12,
     MOST_PENDING = 1 << 20
 };
@@ -26,6 +26,7 @@ static hist_status read_fully(int fd, uint8_t *bytes, size_t n, uint64_t seek) {
 static hist_status move_window(hk_tfile *file, hk_extent extent) {
     HK_TRY(hk_root_flush(file));
     bool follows = extent.seek - file->window_seek < file->window.n + LEAST_READ;
+    /* Each write empties the window, so reading ahead pays only in a file that is not written. */
     size_t ahead = file->date ? 0 : follows ? READ_AHEAD : LEAST_READ;
     size_t n = MAX(extent.size, MIN(ahead, file->space.end - extent.seek));
     file->window.n = file->window.failed = 0;

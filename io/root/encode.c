@@ -20,7 +20,7 @@ typedef struct encoder {
 
 static hist_status write_class(encoder *e, const hk_tclass *class, const void *object);
 
-/* From the start of the record. */
+/* The current position, counted from the start of the record's key. */
 static size_t offset(const encoder *e) {
     return e->key_length + e->out->n - e->start;
 }
@@ -43,7 +43,7 @@ static hist_status too_large(double x, hk_ttype type) {
                    hk_root_is_real(type) ? "float" : "integer");
 }
 
-/* This is where a sum is rounded, once. */
+/* Sums are kept as doubles, so this is the only place where they are rounded. */
 static inline hist_status store_narrow(uint8_t *bytes, double x, hk_ttype type) {
     size_t size = hk_root_type_size(type);
     if (type == HK_T_FLOAT) {

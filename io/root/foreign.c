@@ -61,7 +61,7 @@ static hist_status set_field(const hk_tmember *member, char *object,
     return hk_taxis_add_label((hk_taxis *)object, bin, hk_text(given->text));
 }
 
-/* `name` is what is left of the member's. */
+/* `name` is the rest of given->name: "fNbins" once "fXaxis." has led to the axis. */
 static hist_status set_member(const hk_tclass *class, char *object, const char *name,
                               const hist_root_member *given) {
     if (class->encoding == HK_AS_TARRAY)

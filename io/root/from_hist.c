@@ -1,4 +1,4 @@
-/* A histogram of ours as one or several of ROOT's. */
+/* Converting a histogram of ours to one or several of ROOT's. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -39,7 +39,8 @@ static hist_status check_spread(const hist_t *h) {
     for (hk_run run = hk_runs(h, &box); hk_next_run(&run);)
         for (const hk_profile_cell *cell = run.cells, *end = cell + run.n; cell < end; cell++) {
             double ours = variance_of(*cell), theirs = variance_of(about_zero(*cell));
-            /* A spread that is itself left by rounding, or is below the mean's digits, may go. */
+            /* Losing a spread is harmless if it is only rounding noise, or is below the mean's
+             * precision. */
             bool real = fabs(ours) > 1e-9 * fabs(cell->sumwd2 / cell->sumw) &&
                         fabs(ours) > 1e-26 * cell->pivot * cell->pivot;
             if (real && fabs(theirs - ours) > SPREAD_TOLERANCE * fabs(ours))
@@ -143,12 +144,13 @@ static hist_status set_labels(hk_taxis *to, const hist_axis_t *axis) {
     return HIST_OK;
 }
 
-/* Changes no more of it than differs from what it would load as. Sets *changed if its bins do. */
+/* If the ROOT axis was loaded, only what differs from `axis` is changed, so that the rest stays
+ * exactly as it was. Sets *changed if the bins differ. */
 static hist_status set_axis(hk_taxis *to, size_t number, const hist_axis_t *axis, bool loaded,
                             bool *changed) {
     hist_axis_t *was = NULL;
     if (loaded) {
-        /* With its underflow filled it stays numeric. */
+        /* A filled underflow keeps an axis with labels from loading as categories. */
         bool *filled = hk_alloc((size_t)to->nbins + 2, sizeof *filled);
         if (filled)
             *filled = !hk_has_categories(axis);
@@ -218,7 +220,7 @@ static hist_status copy_bins(const hk_root_plan *plan, const size_t *bins, hk_th
     return HIST_OK;
 }
 
-/* ROOT takes a histogram with no entries for empty. */
+/* Never 0 if a bin is filled, since ROOT takes a histogram with no entries for empty. */
 static double effective_entries(const hk_th1 *h) {
     const hk_tarray *weights = &h->arrays[hk_th1_weights(h)], *squares = weights + 1;
     double sumw = 0, sumw2 = 0, filled = 0;
@@ -231,7 +233,7 @@ static double effective_entries(const hk_th1 *h) {
     return entries > 0 && isfinite(entries) ? entries : filled;
 }
 
-/* Drops what went with the bins that it had. */
+/* Replaces all that described the bins as they were loaded. */
 static void describe_new_bins(const hk_root_plan *plan, hk_th1 *part) {
     bool discrete[3] = {0};
     for (size_t a = 0; a < plan->ndim; a++)
@@ -243,7 +245,7 @@ static void describe_new_bins(const hk_root_plan *plan, hk_th1 *part) {
     hk_root_clear_array(&part->buffer);
     hk_root_clear_array(&part->contours);
     hk_root_clear_list(&part->functions);
-    /* Its bins are now those from 0 to 1. */
+    /* An axis that had no range was loaded as 0 to 1. */
     for (size_t a = 0; a < plan->ndim; a++)
         if (part->axes[a].lo >= part->axes[a].hi) {
             part->axes[a].lo = 0;
@@ -260,8 +262,7 @@ hist_status hk_root_fill_part(const hk_root_plan *plan, const size_t *bins, hk_t
         describe_new_bins(plan, part);
     else if (!plan->form.had_squares)
         hk_root_clear_array(&part->arrays[hk_th1_weights(part) + 1]);
-    /* The entries are counted for all parts together, so they are known only if one has them all.
-     */
+    /* Our count covers all parts, so a part's count is known only if no other part is filled. */
     hk_entries entries = hk_entries_of(plan->h);
     if (!entries.nfills || entries.nfills == HIST_UNKNOWN ||
         (plan->n_parts > 1 && (plan->n_filled != 1 || part->entries == 0)))

@@ -10,8 +10,8 @@ bool hk_root_parse_key(hk_cursor *in, hk_tkey *key, hk_span texts[3]) {
     key->plain_size = (uint32_t)hk_next_be(in, 4);
     key->date = (uint32_t)hk_next_be(in, 4);
     key->length = (uint16_t)hk_next_be(in, 2);
-    key->cycle =
-        (uint16_t)abs((int16_t)hk_next_be(in, 2)); /* the sign only guards it from purges */
+    /* A minus sign only protects the cycle from TDirectory::Purge. */
+    key->cycle = (uint16_t)abs((int16_t)hk_next_be(in, 2));
     key->seek = hk_next_be(in, seek_size);
     key->directory = hk_next_be(in, seek_size);
     for (int i = 0; i < 3; i++)
@@ -77,8 +77,8 @@ static bool has_room_for_long_seeks(const hk_tkey *key) {
     return key->length >= hk_root_key_length(key, true);
 }
 
-/* A record that was copied beyond 2 GB may have no room for its offsets. Readers go by the
- * directory's key, so that one always has them. */
+/* A record that was copied beyond 2 GB may have no room for long offsets in its own key. Readers
+ * use the directory's copy of the key, so that copy always gets them. */
 void hk_root_append_key(hk_buffer *out, const hk_tkey *key) {
     append(out, key,
            has_room_for_long_seeks(key) || key->seek > HK_LAST_SHORT_SEEK ||

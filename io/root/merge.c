@@ -104,7 +104,8 @@ static void prefetch(const void *bytes, size_t n) {
         __builtin_prefetch((const char *)bytes + at);
 }
 
-/* The sum has left the cache since the last input. It comes back while this one is decoded. */
+/* Since the last input, the sum has left the CPU's cache. It is fetched back while this input's
+ * record is decompressed and decoded. */
 static hist_status add_object(hk_root_file *file, const hk_tkey *key, const hk_rules *rules,
                               sum *s) {
     const hk_th1 *h = (const hk_th1 *)s->object;
@@ -151,7 +152,8 @@ static hist_status encode_object(sum *s, int compression) {
     HK_TRY(hk_root_finish_sum(s->object));
     hk_tkey key = {.name = s->key.name, .title = s->key.title};
     hist_status status = hk_root_append_object(&s->batch, key, s->object, compression);
-    /* A part that cannot move may still be where it was, after a key of the old length. */
+    /* An opaque part that cannot move may still be at its old offset if the key keeps its length.
+     */
     if (status == HIST_ERROR_TYPE)
         status = hk_root_append_object(&s->batch, s->key, s->object, compression);
     return status;

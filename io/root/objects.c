@@ -1,4 +1,4 @@
-/* The life cycle of ROOT's objects. */
+/* Making, measuring and freeing ROOT's objects. */
 #include "io/root/objects.h"
 
 static const size_t SIZES[] = {[HK_TNAMED] = sizeof(hk_tobject),
@@ -138,7 +138,7 @@ size_t hk_root_memory(const hk_tobject *object) {
     if (!object)
         return 0;
     const hk_tefficiency *efficiency = (const hk_tefficiency *)object;
-    size_t bytes = SIZES[object->class->kind] * 5 / 4 + 32; /* with its texts */
+    size_t bytes = SIZES[object->class->kind] * 5 / 4 + 32; /* with a guess at its strings */
     switch (object->class->kind) {
     case HK_THISTOGRAM:
         return bytes + histogram_memory((const hk_th1 *)object);

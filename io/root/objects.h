@@ -7,14 +7,15 @@
 
 /* ---- objects.c ---- */
 
-/* Zeroed, but for what old class versions lack. NULL on failure. */
+/* Zeroed, except for defaults of members that old class versions lack. NULL on failure. */
 void *hk_root_new(const hk_tclass *class);
 /* With ROOT's usual styles, axes of one bin, and no arrays. */
 hk_th1 *hk_root_new_histogram(const hk_tclass *class);
 void hk_root_free(void *object);
+/* Roughly, in bytes. */
 size_t hk_root_memory(const hk_tobject *object);
 const char *hk_root_class_name(const hk_tobject *object);
-/* Takes over the object, even if it fails. */
+/* Appends the object to the list, which owns it. On failure it is freed. */
 hist_status hk_root_link(hk_tlist *list, void *object);
 /* A new object with this name at the list's end, or NULL. */
 void *hk_root_new_member(hk_tlist *list, const hk_tclass *class, const char *name);
@@ -25,30 +26,32 @@ void hk_root_clear_array(hk_tarray *array);
 
 /* ---- decode.c and encode.c ---- */
 
-/* A pointer starts with a count of bytes, and then a tag: this one and its class's name, or the
- * offset of an earlier such tag. With no count, it is the offset of an earlier object. */
+/* A stored pointer is a count of bytes, a tag, and the object. The first tag of each class in a
+ * record is HK_NEW_CLASS, followed by the name. Later ones are HK_CLASS_BIT with the offset of that
+ * first tag. A pointer to an object that was stored earlier is only that object's offset. */
 #define HK_COUNT_BIT UINT32_C(0x40000000)
 #define HK_CLASS_BIT UINT32_C(0x80000000)
 #define HK_NEW_CLASS UINT32_C(0xffffffff)
-enum { HK_OFFSET_BIAS = 2 }; /* since 0 is null, and 1 the record's own object */
+enum { HK_OFFSET_BIAS = 2 }; /* added to offsets: 0 is null, and 1 the record's own object */
 
 typedef struct hk_tpayload {
     hk_span plain;
-    size_t key_length;
-    const char *class_name; /* NULL if the payload starts as a pointer does, with that name */
-    /* If given, classes that these derive from a histogram are read as that histogram. */
+    size_t key_length;      /* offsets in the payload count from the start of the key */
+    const char *class_name; /* NULL if the payload is a pointer, which names its class */
+    /* May be NULL. A class that these show to derive from a histogram is read as that base. */
     const hk_tlist *streamers;
 } hk_tpayload;
 
 hist_status hk_root_decode(const hk_tpayload *payload, hk_tobject **object);
-/* The histogram class that this one is or starts with, and how many classes lie between. */
+/* The histogram class that `name` is, or reaches through its first bases in *depth steps. NULL if
+ * there is none. */
 const hk_tclass *hk_root_histogram_base(const hk_tlist *streamers, const char *name, size_t *depth);
 
 /* Appends the payload of a record or, if key_length is 0, a pointer to the object. Unless `classes`
  * is NULL, it gets the name of each class that the bytes point to, with its NUL. */
 hist_status hk_root_encode(const hk_tobject *object, size_t key_length, hk_buffer *out,
                            hk_buffer *classes);
-/* Puts a count of bytes and a version before what is appended between the two. */
+/* The first appends a version, after room for a count of bytes that the second fills in. */
 size_t hk_root_begin_class(hk_buffer *out, int version);
 void hk_root_end_count(hk_buffer *out, size_t start);
 
@@ -56,7 +59,7 @@ void hk_root_end_count(hk_buffer *out, size_t start);
 
 /* The class named by the tag at this position, or NULL if there is no valid one. */
 const char *hk_root_class_at(const hk_tpayload *payload, size_t at);
-/* From the n bytes at this position. */
+/* Keeps the n bytes at this position. The object's name must be set. */
 hist_status hk_root_read_opaque(const hk_tpayload *payload, size_t at, size_t n,
                                 hk_topaque *opaque);
 

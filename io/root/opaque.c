@@ -1,7 +1,7 @@
-/* Objects of classes that we do not know, such as the fit in a histogram, are kept as bytes. Those
- * hold offsets, which change when what comes before them does. The tags of classes are found by
- * their look, which is all but unmistakable. A pointer to an earlier object looks like any small
- * number, so an object that may have one must stay where it is. */
+/* Objects of classes that we do not describe, such as the fit in a histogram, are kept as bytes.
+ * Those bytes hold offsets into their record, which go wrong if the object moves. Class tags have a
+ * distinctive pattern, so we find them here and the encoder corrects them. A pointer to an earlier
+ * object looks like any small number, so an object that may hold one must stay at its offset. */
 #include <ctype.h>
 
 #include "io/root/objects.h"
@@ -40,7 +40,7 @@ static hist_status add_tag(hk_topaque *opaque, hk_ttag tag, const char *class_na
     HK_TRY(hk_root_make_room(&opaque->tags, opaque->n_tags, sizeof *opaque->tags));
     tag.class_name = hk_strdup(class_name);
     opaque->tags[opaque->n_tags++] = tag;
-    /* So that equal objects have equal bytes. */
+    /* The encoder fills this in again. Without it, equal objects have equal bytes. */
     if (!tag.is_first)
         memset(opaque->bytes.bytes + tag.at, 0, 4);
     return tag.class_name ? HIST_OK : HIST_ERROR_MEMORY;
@@ -62,9 +62,11 @@ hist_status hk_root_read_opaque(const hk_tpayload *payload, size_t at, size_t n,
     if (!copy)
         return HIST_ERROR_MEMORY;
     memcpy(copy, payload->plain.bytes + at, n);
+    /* The elements of streamer records hold no pointers. */
     if (strncmp(class_name, "TStreamer", strlen("TStreamer")) == 0)
         return HIST_OK;
-    /* But a box of statistics ends with its histogram, which it can do without. */
+    /* A TPaveStats ends with a pointer to its histogram, which may be null. It can stay only if it
+     * is 1, the record's own object. */
     if (strcmp(class_name, "TPaveStats") == 0 && n >= 4 && word_at(payload->plain, at + n - 4) != 1)
         memset(opaque->bytes.bytes + n - 4, 0, 4);
     /* A payload with no key is one that we encoded, so what it holds has been moved before. */

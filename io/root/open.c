@@ -11,7 +11,7 @@ enum { LONGEST_HEADER = 57, LONGEST_DIRECTORY = 42, USUAL_KEY = 1024 };
 
 bool hk_root_recognises(int fd) {
     uint8_t start[5];
-    /* The first byte of the version tells it from text that starts with the same word. */
+    /* The first byte of the version tells a ROOT file from text that starts with "root". */
     return pread(fd, start, sizeof start, 0) == sizeof start && memcmp(start, "root", 4) == 0 &&
            (start[4] == 0 || start[4] == 0xff);
 }
@@ -21,7 +21,7 @@ static hist_status never_closed(void) {
                                       "its job is still running, or died");
 }
 
-/* Whether a key starts here, which knows its own place. */
+/* Sets *found if the extent starts with a key, which is known by stating its own offset. */
 static hist_status peek_key(hk_tfile *file, hk_extent extent, hk_span *class_name, bool *found) {
     hk_span bytes, texts[3];
     hk_tkey key;
@@ -32,8 +32,9 @@ static hist_status peek_key(hk_tfile *file, hk_extent extent, hk_span *class_nam
     return HIST_OK;
 }
 
-/* A job that wrote the header and then went on leaves records beyond the end that it states. A file
- * that shrank has stale bytes there, which may be one of the records that closed it before. */
+/* Bytes beyond the end that the header states have two causes. A job may have gone on writing after
+ * it wrote the header, and died. Or the file has shrunk, and they are stale: then a key there is
+ * that of an old list of keys, of free space or of streamer records. */
 static hist_status check_end(hk_tfile *file, uint64_t end) {
     if (end > file->space.end)
         return hk_damaged("it is cut short, to %zu of its %zu bytes", (size_t)file->space.end,
@@ -55,7 +56,7 @@ static hist_status read_header(hk_tfile *file) {
     hk_next_bytes(&in, strlen("root"));
     int32_t version = (int32_t)hk_next_be(&in, 4);
     size_t seek_size = version >= HK_LONG_FILE ? 8 : 4;
-    /* uproot used to take that offset off a version that did not have it. */
+    /* Older releases of uproot subtract HK_LONG_FILE once too often, leaving a negative version. */
     file->version = (uint32_t)(version % HK_LONG_FILE + HK_LONG_FILE) % HK_LONG_FILE;
     file->begin = (uint32_t)hk_next_be(&in, 4);
     uint64_t end = hk_next_be(&in, seek_size);
@@ -85,8 +86,9 @@ static hist_status wiped_out(void) {
     return hk_damaged("a list of keys has been wiped out");
 }
 
-/* An empty list with room to spare is uproot's, unless a run of zeros took its count. Such a run
- * ends inside the list, or goes on over the size of the record that follows it. */
+/* A list that counts no keys but has spare room is normal in uproot's files, but is also what a
+ * stretch of zeros from a failed disk leaves. Such zeros either end inside the list, or go on over
+ * the size of the record that follows it. */
 static hist_status check_empty(hk_tfile *file, const hk_tdirectory *directory, hk_cursor spare) {
     if (hk_bytes_left(&spare) <= 8 || hk_next_be(&spare, 8))
         return HIST_OK;

@@ -1,5 +1,5 @@
-/* Listing, finding and reading. As values, a list or a TEfficiency is a directory of its members.
- */
+/* Listing, finding and reading. In the view HK_AS_VALUES, a list or a TEfficiency appears as a
+ * directory of its members. */
 #include <stdio.h>
 
 #include "io/failure.h"
@@ -39,7 +39,7 @@ static hk_tobject *member_at(const hk_tobject *holder, size_t position) {
     return position ? &efficiency->total->object : &efficiency->passed->object;
 }
 
-/* A list or a member of one, which the file keeps until the next such call. */
+/* Gives a list or one of its members. The file owns it, and keeps it until the next call. */
 static hist_status borrow(hk_root_file *file, const hk_tentry *entry, const hk_tobject **object) {
     if (is_member(entry)) {
         HK_TRY(borrow(file, entry->parent->owner, object));
@@ -88,7 +88,7 @@ static hist_status add_members(hk_tdirectory *members, const hk_tobject *holder)
     return HIST_OK;
 }
 
-/* Sets entry->inside, if it has one. */
+/* Sets entry->inside for a directory, a list or a TEfficiency. */
 static hist_status enter(hk_root_file *file, hk_tentry *entry) {
     if (hk_root_is_directory(entry->keys))
         return is_member(entry) ? HIST_OK : hk_root_enter(&file->container, entry);
@@ -154,7 +154,7 @@ static hist_status describe(hk_root_file *file, const hk_tentry *entry, const hk
     return HIST_OK;
 }
 
-/* As a value, a name such as dE/dx is shown as it is, unless that could mean something else. */
+/* A name such as dE/dx is listed unescaped, unless that could be taken for another path. */
 static const char *shown_name(const hk_tentry *entry, hk_view view) {
     const char *name = entry->keys->name, *slash = strchr(name, '/');
     bool plain = view == HK_AS_VALUES && slash && slash > name && !strstr(name, "//") &&
@@ -253,7 +253,8 @@ hist_status hk_root_list(void *handle, const char *directory, hk_view view, hk_l
 
 /* ---- Reading ---- */
 
-/* Converting uses an object up, so a member is first copied, by way of its bytes. */
+/* Converting destroys an object, so a member is first copied, by encoding and decoding it. Its fits
+ * are dropped, since they may refer to other members. */
 static hist_status copy_member(hk_root_file *file, const hk_tentry *entry, hk_tobject **object) {
     const hk_tobject *member;
     HK_TRY(borrow(file, entry, &member));

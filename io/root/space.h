@@ -13,7 +13,7 @@ enum { HK_GAP_MARK = 4 }; /* a gap starts with minus its size, where a record ha
 typedef struct hk_space {
     uint64_t end;
     hk_extent *gaps;
-    size_t n_gaps, next; /* the one to try first */
+    size_t n_gaps, next; /* `next` is the gap to try first */
 } hk_space;
 
 hist_status hk_root_release(hk_space *space, hk_extent extent);

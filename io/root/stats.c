@@ -3,7 +3,8 @@
 
 #include "io/root/th1.h"
 
-/* What stands for the entries at an index. ROOT gives flow bins the mean width, and labels 0. */
+/* The coordinate that stands for all entries at an index. As in ROOT, flow bins have the mean
+ * width, and labels are at 0. */
 static double coordinate(const hk_taxis *axis, size_t index, bool discrete) {
     if (axis->labels && axis->traits & HK_CAN_EXTEND)
         return 0;

@@ -1,5 +1,4 @@
-/* The streamer records, with which a file describes its classes to readers that do not know them.
- */
+/* Streamer records, which describe a file's classes to readers that lack those versions. */
 #include <stdio.h>
 
 #include "io/root/objects.h"
@@ -47,11 +46,11 @@ hist_status hk_root_want(hist_axis_t *wanted, const char *class_name) {
         return hk_root_want(wanted, class->streamer_name);
     if (strcmp(class_name, "TCanvas") != 0)
         return HIST_OK;
-    HK_TRY(hk_root_want(wanted, "TPad")); /* a canvas has no record to name these */
+    HK_TRY(hk_root_want(wanted, "TPad")); /* its bases: TCanvas has no record that names them */
     return hk_root_want(wanted, "TAttCanvas");
 }
 
-/* Every class whose name appears in its elements, which may be a few too many. */
+/* Wants every class whose name appears in the record's elements, which may be a few too many. */
 static hist_status want_parts(const hk_tstreamer *record, const hk_tlist *all,
                               hist_axis_t *wanted) {
     for (size_t e = 0; record->elements && e < record->elements->n; e++) {
@@ -78,13 +77,13 @@ static hist_status join_wanted(hk_tlist *into, hk_tlist *from, hist_axis_t *want
     return HIST_OK;
 }
 
-/* What a record says of each type of member. */
+/* What a streamer record says about one type of member. */
 typedef struct element {
     hk_ttype type;
-    const char *type_name; /* NULL if the member has one */
+    const char *type_name; /* NULL if it depends on the member */
     const char *class_name;
     int version, size;
-    const char *comment; /* which ROOT reads */
+    const char *comment; /* ROOT parses this, as it does the comments in a header */
 } element;
 
 static element element_for(hk_ttype type) {
@@ -115,9 +114,10 @@ static element element_for(hk_ttype type) {
                      ""};
 }
 
-/* The part that all kinds of element share. */
+/* The TStreamerElement that is the base of every kind of element. */
 static hist_status append_element(hk_buffer *out, const hk_tmember *member, element about) {
     bool is_base = about.type == HK_T_BASE;
+    /* These two bases have type codes of their own. */
     int code = !is_base                              ? (int)about.type
                : member->class == HK_TCLASS(TObject) ? 66
                : member->class == HK_TCLASS(TNamed)  ? 67

@@ -11,7 +11,7 @@ typedef struct hk_tobject {
     char *name, *title;
 } hk_tobject;
 
-/* Whatever their type in a file, they are doubles here. */
+/* A TArray or a histogram's bins, as doubles whatever their type in the file. */
 typedef struct hk_tarray {
     double *at;
     size_t n;
@@ -22,7 +22,7 @@ typedef struct hk_tlink {
     char *option;
 } hk_tlink;
 
-/* Also a THashList or a TObjArray. */
+/* A TList, a THashList or a TObjArray. */
 typedef struct hk_tlist {
     hk_tobject object;
     hk_tlink *links;
@@ -41,7 +41,7 @@ typedef struct hk_taxis_style {
     float label_offset, label_size, tick_length, title_offset, title_size;
 } hk_taxis_style;
 
-/* What TAxis::ChangeLabel does to one label. Its text is its title. */
+/* What TAxis::ChangeLabel does to one label. The new text is in object.title. */
 typedef struct hk_tchanged_label {
     hk_tobject object;
     float angle, size;
@@ -53,7 +53,7 @@ typedef struct hk_tchanged_label {
 enum { HK_ALPHANUMERIC = 1, HK_CAN_EXTEND = 2 }; /* in hk_taxis.traits */
 enum { HK_AXIS_RANGE = 1 << 11 };                /* in its bits: `first` and `last` apply */
 
-/* Its bins count from 1, between the underflow and the overflow. */
+/* Bins count from 1. The underflow is 0, and the overflow nbins + 1. */
 typedef struct hk_taxis {
     hk_tobject object;
     hk_taxis_style style;
@@ -74,13 +74,14 @@ typedef struct hk_tstats {
     double wxy[3]; /* of coordinates a and b, at a + b - 1 */
 } hk_tstats;
 
-/* A histogram's arrays, x fastest and with flow bins. For a profile, the first two are the sums of
- * w y and w y^2, and the others those of w and w^2. ROOT keeps no sums of w^2 while all w are 1. */
+/* A histogram's arrays, x fastest and with flow bins. A plain histogram has the first two: the sums
+ * of w and w^2. A profile has all four: those of w y, w y^2, w and w^2. ROOT leaves out the sums of
+ * w^2 while every w is 1. */
 enum { HK_CONTENTS, HK_SQUARES, HK_BIN_WEIGHTS, HK_BIN_SQUARES, HK_N_TARRAYS };
 
 enum { HK_IS_AVERAGE = 1 << 18, HK_IS_NOT_WEIGHTED = 1 << 19 }; /* in a histogram's bits */
-enum { HK_STATS_WITH_FLOW = 1, HK_STATS_AS_USUAL = 2 };
-enum { HK_NO_LIMIT = -1111 };
+enum { HK_STATS_WITH_FLOW = 1, HK_STATS_AS_USUAL = 2 };         /* as hk_th1.stats_flow */
+enum { HK_NO_LIMIT = -1111 };                                   /* as hk_th1.maximum or minimum */
 
 /* Any histogram or profile. */
 typedef struct hk_th1 {
@@ -92,9 +93,9 @@ typedef struct hk_th1 {
     double entries;
     hk_tstats stats;
     int32_t buffer_size;
-    hk_tarray buffer; /* of entries that wait: their number, then for each w and its coordinates */
+    hk_tarray buffer; /* entries not yet binned: their number, then each one's w and coordinates */
     int32_t error_option, profile_errors, stats_flow;
-    double lowest_value, highest_value; /* a profile ignores others, unless these are equal */
+    double lowest_value, highest_value; /* if these differ, a profile ignores other values */
     int16_t bar_offset, bar_width;
     double maximum, minimum, norm, scale;
     hk_tarray contours;
@@ -130,10 +131,11 @@ typedef struct hk_tparameter {
     hist_number value;
 } hk_tparameter;
 
-/* Describes one version of a class. Its elements are opaque. */
+/* A streamer record (TStreamerInfo), which describes one version of a class. Its elements, one for
+ * each base and member, are opaque objects. */
 typedef struct hk_tstreamer {
     hk_tobject object;
-    int own_version; /* which says how ROOT is to take the elements */
+    int own_version; /* of TStreamerInfo itself, which tells ROOT how to read the elements */
     uint32_t checksum;
     int32_t class_version;
     hk_tlist *elements;
@@ -146,13 +148,13 @@ typedef struct hk_ttag {
     bool is_first;
 } hk_ttag;
 
-/* An object of any other class, whose name is that of its class. */
+/* An object of any other class, kept as bytes. object.name is the name of the class. */
 typedef struct hk_topaque {
     hk_tobject object;
     hk_buffer bytes;
     hk_ttag *tags;
     size_t n_tags;
-    size_t fixed_at; /* if it seems to point to objects, the only offset at which it is right */
+    size_t fixed_at; /* 0, or the offset in its record where it must stay: see opaque.c */
 } hk_topaque;
 
 #endif

@@ -108,7 +108,8 @@ const char **hk_taxis_labels(const hk_taxis *axis) {
         if (bin >= 1 && bin <= nbins)
             labels[bin] = hk_text(label->name);
     }
-    /* A label is taken off by setting it to "", but that may be meant if all others have one. */
+    /* ROOT removes a label by setting it to "". But if every other bin has a label, "" is taken for
+     * one too. */
     for (size_t bin = 1; bin <= nbins; bin++)
         n_texts += labels[bin] && *labels[bin];
     for (size_t bin = 1; n_texts + 1 < nbins && bin <= nbins; bin++)
@@ -125,9 +126,9 @@ hist_status hk_taxis_add_label(hk_taxis *axis, size_t bin, const char *label) {
     return added ? HIST_OK : HIST_ERROR_MEMORY;
 }
 
-/* The note goes where ROOT keeps text and never shows it: in the time format of the z axis, which
- * a histogram of any dimension has. hadd and Fill change the entries and keep the note, so it
- * counts only while its total is true. */
+/* ROOT has no member for the number of visible entries. So we keep it as a note in text that every
+ * histogram has and ROOT does not show: the z axis's time format. hadd and Fill change the entries
+ * but not the note, so the note also states the total, and is trusted only while that is right. */
 static const char NOTE_START[] = "histkit: ";
 
 static bool has_note(const hk_th1 *h) {

@@ -1,4 +1,4 @@
-/* One of ROOT's histograms as ours. */
+/* Converting one of ROOT's histograms to ours. */
 #include <math.h>
 #include <stdio.h>
 
@@ -13,7 +13,8 @@ static hist_axis_t *with_edges(const hk_taxis *axis) {
     return hist_axis_regular((size_t)axis->nbins, unset ? 0 : axis->lo, unset ? 1 : axis->hi);
 }
 
-/* How many categories it has: its first bins, if no others have labels or entries. */
+/* The number of labelled bins at the start of the axis, or 0 if any other bin has a label or
+ * entries, which categories would lose. */
 static size_t count_categories(const hk_taxis *axis, const char **labels, const bool *filled) {
     size_t n = 0;
     while (labels[n + 1])
@@ -28,8 +29,9 @@ static hist_axis_t *with_labels(const hk_taxis *axis, const char **labels, const
     size_t n = count_categories(axis, labels, filled);
     hist_axis_t *ours =
         n ? hist_axis_strings(labels + 1, n, axis->traits & HK_CAN_EXTEND ? HIST_GROW : 0) : NULL;
-    if (ours || (n && hist_last_status() == HIST_ERROR_MEMORY)) /* or else some are repeated */
+    if (ours || (n && hist_last_status() == HIST_ERROR_MEMORY))
         return ours;
+    /* The labels cannot be categories, perhaps because one is repeated, so they only name bins. */
     bool any = false;
     for (size_t i = 1; i <= (size_t)axis->nbins; i++)
         any |= *(labels[i] = hk_text(labels[i])) != '\0';
@@ -46,7 +48,7 @@ hist_axis_t *hk_taxis_to_axis(const hk_taxis *axis, size_t number, const bool *f
                         : axis->labels ? NULL
                                        : with_edges(axis);
     free(labels);
-    char untitled[] = "Axis 0"; /* hist's word for no title */
+    char untitled[] = "Axis 0"; /* the title that the hist package gives an axis with none */
     untitled[5] = (char)('0' + number);
     const char *title = hk_text(axis->object.title);
     if (!ours || strcmp(title, untitled) == 0 || !hist_axis_set_label(ours, title))

@@ -1,4 +1,5 @@
-/* Writing the container. It is a hidden copy, so the order of the writes does not matter. */
+/* Writing the container. The file is a temporary copy that nobody reads yet, so the order of the
+ * writes does not matter. */
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -29,14 +30,14 @@ static uint32_t date_now(void) {
 
 static void append_uuid(hk_buffer *out) {
     uint8_t uuid[UUID_SIZE] = {0, 1};
-    if (getentropy(uuid + 2, UUID_SIZE - 2) == 0) { /* marked as a random one */
+    if (getentropy(uuid + 2, UUID_SIZE - 2) == 0) { /* marked as a version 4 (random) UUID */
         uuid[8] = (uuid[8] & 0x0f) | 0x40;
         uuid[10] = (uuid[10] & 0x3f) | 0x80;
     }
     hk_append_bytes(out, uuid, sizeof uuid);
 }
 
-/* Also frees it. */
+/* Frees the buffer, even on failure. */
 static hist_status write_buffer(hk_tfile *file, uint64_t seek, hk_buffer *buffer) {
     hist_status status = hk_buffer_status(buffer);
     status = status ? status : hk_root_write_bytes(file, seek, hk_span_of(buffer));
@@ -66,7 +67,8 @@ static hist_status write_plain(hk_tfile *file, hk_tkey *key, hk_buffer *payload)
     return status;
 }
 
-/* Only what starts with its own size is given back, so that a damaged key frees no neighbour. */
+/* Marks an extent as free, but only if the size stored at its start agrees. Otherwise a damaged key
+ * or list of gaps could free a neighbouring record. */
 static hist_status release(hk_tfile *file, hk_extent extent, bool is_gap) {
     if (extent.seek <= file->begin || extent.size < HK_GAP_MARK || extent.size > INT32_MAX ||
         extent.seek > file->space.end || extent.size > file->space.end - extent.seek)
@@ -93,7 +95,8 @@ static hist_status read_gaps(hk_tfile *file) {
     return status;
 }
 
-/* The top directory's record has its name and title once more before the rest. */
+/* Writes a directory's record, as zeros for write_directory to fill in. Only the top directory has
+ * a `payload` before those: its name and title once more. */
 static hist_status start_directory(hk_tfile *file, hk_tdirectory *directory, hk_tkey *key,
                                    hk_buffer *payload) {
     directory->name_size = (uint32_t)(key->length + payload->n);
@@ -138,7 +141,7 @@ hist_status hk_root_create(hk_tfile *file, int fd, const char *path, int compres
     return read_gaps(file);
 }
 
-/* Takes over the key, as the latest cycle of its name. */
+/* Adds the key as the latest cycle of its name. The directory owns it; on failure it is freed. */
 static hist_status list_key(hk_tdirectory *directory, hk_tkey key, hk_tentry **entry) {
     HK_TRY(hk_root_add_key(directory, &key, entry));
     directory->changed = true;
@@ -206,7 +209,7 @@ static hist_status release_keys(hk_tfile *file, hk_tdirectory *directory) {
     return release(file, directory->keys, false);
 }
 
-/* For a record of the container's own. */
+/* For a list of keys or of free space. */
 static hk_tkey own_key(const char *class_name, const char *name, uint64_t directory) {
     hk_tkey key = {.directory = directory, .cycle = 1, class_name, name, ""};
     key.length = (uint16_t)hk_root_key_length(&key, true);
@@ -228,7 +231,8 @@ static hist_status write_keys(hk_tfile *file, hk_tdirectory *directory) {
     return HIST_OK;
 }
 
-/* Older writers left less room for it. Its UUID is new, as its contents are. */
+/* Older writers left less room for this record, so its layout follows from its size. It gets a new
+ * UUID, since the contents have changed. */
 static hist_status write_directory(hk_tfile *file, hk_tdirectory *directory) {
     uint64_t room = directory->record.size;
     bool long_seeks = room >= DIRECTORY_SIZE || room == LONG_DIRECTORY;
@@ -269,7 +273,8 @@ static void append_gap(hk_buffer *out, uint64_t first, uint64_t last, bool long_
     hk_append_be(out, last, long_seeks ? 8 : 4);
 }
 
-/* It goes at the end, so that it changes no gap. The last one is all that lies beyond the file. */
+/* The list of free space goes at the end of the file, so that writing it changes no gap. Its last
+ * entry stands for all that lies beyond the file. */
 static hist_status write_gaps(hk_tfile *file) {
     hk_space *space = &file->space;
     hk_root_join_gaps(space);

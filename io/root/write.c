@@ -14,7 +14,8 @@ static hist_status cannot_hold(const char *path, size_t length, const hk_tentry 
                    path, entry->keys->class_name);
 }
 
-/* Without `make`, *directory is NULL if it is missing. */
+/* Finds the directory at the first `length` bytes of a path. If it is missing, it is made if `make`
+ * is set, and is otherwise NULL. */
 static hist_status follow(hk_root_file *file, const char *path, size_t length, bool make,
                           hk_tdirectory **directory) {
     *directory = file->container.top;
@@ -54,6 +55,7 @@ static size_t escape(const char *label, char *out, size_t size) {
     return n;
 }
 
+/* The most bytes that the labels of a split histogram add to its path. */
 static size_t longest_labels(const hk_root_plan *plan) {
     size_t total = 0;
     for (size_t i = 0; i < plan->n_split; i++) {
@@ -83,15 +85,16 @@ static hist_status check_parts(const char *path, size_t length, size_t more_leve
     return HIST_OK;
 }
 
-/* Where something is to go. */
+/* Where a histogram or a number is to be written. */
 typedef struct place {
     const char *path;
     size_t length;    /* of its directories, without the last slash */
     const char *name; /* in the last of them */
-    hk_tentry *taken;
+    hk_tentry *taken; /* what already has that name, or NULL */
 } place;
 
-/* A name that it had in a file, such as dE/dx, stays whole. */
+/* If the path ends with the name that the histogram was loaded under, such as dE/dx, that stays one
+ * name, slashes and all. */
 static bool keeps_name(const char *path, const char *old_name, place *where) {
     size_t n = strlen(path), kept = old_name ? strlen(old_name) : 0;
     if (!kept || kept > n || strcmp(path + n - kept, old_name) != 0 ||
@@ -126,7 +129,8 @@ static hist_status find_place(hk_root_file *file, const char *path, const hk_roo
 
 /* ---- Replacing ---- */
 
-/* That its histograms lie `depth` directories down, or anywhere for SIZE_MAX, and nothing else. */
+/* Overwriting replaces a histogram, a number, or the directory of a histogram that was split by its
+ * labels. That holds only histograms, `depth` directories down or, for SIZE_MAX, at any depth. */
 static hist_status check_replaceable(hk_root_file *file, hk_tentry *entry, size_t depth,
                                      bool is_top) {
     const hk_tclass *class = hk_root_find_class(entry->keys->class_name);
@@ -168,7 +172,8 @@ static hist_status write_number(hk_root_file *file, hk_tdirectory *directory, co
     return write_object(file, directory, name, &parameter.object);
 }
 
-/* All the parts that have these bins on the first `level` of the axes that are split. */
+/* Writes a histogram for each combination of labels on the split axes from `level` on. `bins` has
+ * the labels that are already chosen, and `part` is reused for each histogram. */
 static hist_status write_parts(hk_root_file *file, hk_tdirectory *directory, const char *name,
                                const hk_root_plan *plan, size_t *bins, size_t level, hk_th1 *part) {
     if (level == plan->n_split) {
@@ -192,7 +197,7 @@ static hist_status write_at(hk_root_file *file, const place *where, const hk_val
                             const hk_root_plan *plan, hk_th1 *shaped) {
     hk_tdirectory *directory;
     HK_TRY(hk_root_make_path(file, where->path, where->length, &directory));
-    char name[LONGEST_PATH + 1]; /* a copy, since the old key goes */
+    char name[LONGEST_PATH + 1]; /* a copy, since the old key is about to be freed */
     snprintf(name, sizeof name, "%s", where->taken ? where->taken->keys->name : where->name);
     if (where->taken)
         HK_TRY(hk_root_remove(&file->container, where->taken));
