@@ -245,3 +245,12 @@ def test_what_is_no_axis_is_named():
         hk.Axis()
     with pytest.raises(ValueError, match="edges must be a regular array"):
         hk.Hist(by_sample().axes)
+
+
+def test_objects_say_what_they_are(tmp_path):
+    assert repr(hk.Jagged([1], [0, 1])) == "Jagged([1], [0, 1])"
+    binned = hk.Hist([0, 1, 2]).prebin([0, 1, 1])
+    assert repr(binned) == "<histkit.Binned 3 entries in shape (2,) on the CPU>"
+    hk.save(tmp_path / "a.h5", {"n": 1})
+    with hk.open(tmp_path / "a.h5") as file, pytest.raises(TypeError, match="send its path"):
+        pickle.dumps(file)

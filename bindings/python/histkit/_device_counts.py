@@ -22,7 +22,7 @@ class DeviceCounts:
     _address = 0
 
     def __init__(self, shape: tuple[int, ...], where: int, stream: Any = None):
-        """With a stream, the numbers are still being written there, and an export waits."""
+        """`stream` is where the numbers are still being written, if so. An export waits for it."""
         chosen = c_int(where)
         self._address = c.hist_gpu_alloc(8 * math.prod(shape), chosen) or _lib.fail()
         self._device = chosen.value - 1
@@ -37,6 +37,9 @@ class DeviceCounts:
 
     def __array__(self, *_: Any, **__: Any) -> Any:
         raise TypeError("DeviceCounts are on a GPU: convert them with cupy.asarray first")
+
+    def __repr__(self) -> str:
+        return f"<histkit.DeviceCounts of shape {self._shape} on GPU {self._device}>"
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -226,3 +226,14 @@ def test_a_profiles_value_is_read_as_a_coordinate_is():
         assert one.fill(jets, value=value, weight=weight).values().tolist() == means
         assert many.values().tolist() == means
     assert hk.Hist(hk.Variable(EDGES, name="value")).fill(value=jets).nfills == 3
+
+
+def test_the_lists_of_a_prebinned_weight_must_be_those_of_the_entries():
+    ak, h = pytest.importorskip("awkward"), hk.Hist([0, 1, 2, 3])
+    binned = h.prebin(ak.Array([[0], [1, 2]]))
+    assert binned.sum(hk.Jagged([1, 2, 4], [5, 6, 8]))[0].tolist() == [1, 2, 4]
+    assert binned.sum(ak.Array([None, [2, 4]]))[0].tolist() == [0, 2, 4]
+    with pytest.raises(ValueError, match="differ in the number of objects"):
+        binned.sum(ak.Array([[1, 2], [4]]))
+    with pytest.raises(ValueError, match="differ in the number of objects"):
+        h.prebin(ak.Array([None, [1]])).sum(ak.Array([[1], None]))

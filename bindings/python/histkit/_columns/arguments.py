@@ -1,4 +1,4 @@
-"""Which argument of a fill is which."""
+"""Tells the arguments of a fill apart."""
 
 from __future__ import annotations
 
@@ -18,21 +18,16 @@ def in_axis_order(
     names: tuple[str, ...], given: Sequence[Any], named: Mapping[str, Any]
 ) -> Sequence[Any]:
     """One value for each axis, from those given by position, by name or in one mapping."""
-    if len(given) == 1 and hasattr(given[0], "keys") and is_mapping(given[0]):
+    if len(given) == 1 and hasattr(given[0], "keys") and isinstance(given[0], Mapping):
         given, named = [], dict(**given[0], **named)
     if not named:
         return given
-    if not given and tuple(named) == names:  # a tenth off a fill of 1,000 entries
-        return [*named.values()]
     rest = names[len(given) :]
     if len(named) == len(rest):
-        ordered = [*given]
-        for name in rest:
-            if name not in named:
-                break
-            ordered.append(named[name])
-        else:
-            return ordered
+        try:
+            return [*given, *map(named.__getitem__, rest)]
+        except KeyError:
+            pass  # the lines below say what is wrong
     for name in named:
         if name in names and name not in rest:
             raise TypeError(f"the axis {name!r} is given twice")
@@ -44,16 +39,16 @@ def in_axis_order(
 
 
 def is_list_of_columns(weight: Any) -> bool:
-    """A list of numbers can be long, so its ends decide."""
+    """Whether it lists columns, not numbers. Only its ends are tested, since it can be long."""
     return isinstance(weight, SEQUENCES) and any(map(is_column, (*weight[:8], *weight[-8:])))
 
 
 def is_column(item: Any) -> bool:
-    """As against a single value."""
+    """Whether it is a column, not a single value."""
     if hasattr(item, "ndim"):
         return bool(item.ndim)
     return isinstance(item, Jagged) or (
-        hasattr(item, "__len__") and not isinstance(item, str | bytes)
+        hasattr(item, "__len__") and not isinstance(item, (str, bytes))
     )
 
 

@@ -1,4 +1,4 @@
-"""Fits a fill's columns together: what each has a value for, and which entries are missing."""
+"""Decides which of a fill's columns are per entry or per event, and which entries are missing."""
 
 from __future__ import annotations
 
@@ -19,14 +19,18 @@ if TYPE_CHECKING:
     from .reader import Reader
 
 _NO_DICTIONARY = bytes(c.COLUMN.size)
-_NO_LABELS = c.COLUMN.pack(1, 0, 0, c.HIST_STRING, 0)  # any address says that there is one
+_NO_LABELS = c.COLUMN.pack(1, 0, 0, c.HIST_STRING, 0)  # an empty dictionary: any address will do
 
 # The addresses of the offsets and of the dictionaries, then the Weights and the Masks.
 Extras = tuple[int, int, Span | None, Span | None]
 
 
 def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets: Any) -> Extras:
-    """Turns `reads` into packed columns: the coordinates, the value, the weight and the masks."""
+    """Replaces each of `reads` by its packed hist_columns.
+
+    `given` and `reads` hold the coordinates, then the value, the weight and the mask. The last
+    gains the masks that leave out missing values.
+    """
     n = len(reads) - 3
     special: dict[int, Column] = {}
     lists = [] if offsets is None else [Jagged(None, offsets)]
@@ -42,11 +46,13 @@ def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets:
             special[i] = read
             lists += [read.jagged] if read.jagged else []
 
-    at_offsets, flat, divided = 0, c.HIST_PER_ENTRY, 0
+    at_offsets, flat, n_divided = 0, c.HIST_PER_ENTRY, 0
     if lists:
         at_offsets, flat = _shared_offsets(reader, lists, special), c.HIST_PER_EVENT
-        divided = 0 if offsets is None else n + 1  # offsets= is for the coordinates and the value
-        for i in range(divided, n + 3):
+        n_divided = (
+            0 if offsets is None else n + 1
+        )  # offsets= divides the coordinates and the value
+        for i in range(n_divided, n + 3):
             if reads[i] and i not in special:
                 reads[i] = packed_as(reads[i], flat)
 
@@ -61,7 +67,7 @@ def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets:
             if column.missing_in_all:
                 hiding.append((column.missing_in_all, flat))
             continue
-        per = c.HIST_PER_ENTRY if i < divided or column.jagged else flat
+        per = c.HIST_PER_ENTRY if i < n_divided or column.jagged else flat
         reads[i] = column.packed(per)
         if column.hidden is not None:
             hiding.append((column, per))
@@ -77,7 +83,7 @@ def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets:
 
 
 def _holds_nothing(column: Column) -> bool:
-    """A column of None alone, which has no type of its own."""
+    """Whether all its values are missing, so that it has no type of its own."""
     return column.hidden is not None and column.type == c.HIST_BOOL and bool(column.hidden.all())
 
 
@@ -94,7 +100,7 @@ def _check(h: Any, given: list[Any], i: int, column: Column, has_offsets: bool) 
 
 
 def _shared_offsets(reader: Reader, lists: list[Jagged], columns: dict[int, Column]) -> int:
-    """Their address. They must agree, but where an event is missing: that column is padded."""
+    """The address of the offsets that all lists must share. Those that lack events are padded."""
     full = lists[0]
     if len(lists) > 1 and WithGaps in map(type, lists):
         full = longest(lists)
@@ -107,6 +113,7 @@ def _shared_offsets(reader: Reader, lists: list[Jagged], columns: dict[int, Colu
         for other in lists[1:]:
             if not same_events(full, other):
                 raise ValueError(DIFFERENT_EVENTS)
+    reader.offsets = full.offsets
     return reader.hold(_packed_offsets(reader, full.offsets))
 
 

@@ -54,7 +54,9 @@ def _flat(layout: Any) -> Any:
 
 
 def _numbers(layout: Any) -> Any:
-    """On the layout's own device. Awkward would want masked arrays, which CuPy lacks."""
+    """The values, on the layout's own device. Awkward's conversion needs masked arrays for options,
+    and CuPy has none.
+    """
     kind = type(layout).__name__
     if layout.is_option:
         missing = layout.mask_as_bool(valid_when=False)

@@ -1,8 +1,9 @@
-"""What reading an argument gives."""
+"""The result of reading an argument of a fill: its memory, and what else the fill must know."""
 
 from __future__ import annotations
 
 import struct
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,7 +31,7 @@ NUMPY_TYPES: dict[Any, int] = {
 
 _pack = c.COLUMN.pack
 _PER_ENTRY, _PER_EVENT = (struct.pack("I", per) for per in (c.HIST_PER_ENTRY, c.HIST_PER_EVENT))
-_ADDRESS = np.dtype(np.uintp)
+_WORDS = c.COLUMN.size // array("L").itemsize  # in a hist_column; the first is its address
 
 
 class Unreadable(Exception):
@@ -45,12 +46,12 @@ class Unreadable(Exception):
 
 
 class Column:
-    """Typed, strided memory, with all that one hist_column cannot say of it."""
+    """A scalar, vector or matrix in memory, with what one hist_column cannot express."""
 
     hidden: Any = None  # true where a value is missing
-    values: Any = None  # the array itself, if some are
+    values: Any = None  # the array itself, kept only if values are missing
     dictionary: bytes | None = None  # the hist_column of the labels, if the values are codes
-    of_bytes = False  # those labels were not text
+    of_bytes = False  # whether the labels were given as bytes
     jagged: Any = None  # the Jagged whose contents these are
 
     def __init__(self, address: int, shape: Sequence[int], strides: Sequence[int], type: int):
@@ -58,24 +59,20 @@ class Column:
 
     @property
     def width(self) -> int:
-        """The number of its hist_columns."""
+        """The number of columns of a matrix, and else 1."""
         return self.shape[1] if len(self.shape) == 2 else 1
 
     def hide(self, missing: Any) -> None:
-        """Adds to the values that count nowhere. A matrix may be given whole rows."""
+        """Marks more values as missing. For a matrix, `missing` may mark whole rows."""
         if missing.ndim < len(self.shape):
             missing = np.broadcast_to(missing[:, None], self.shape)
         self.hidden = missing if self.hidden is None else missing | self.hidden
 
     def as_rows(self, k: int) -> Column:
         """A vector's values as a matrix, k at a time."""
-        step = self.strides[0]
-        matrix = unpacked(self)
-        matrix.shape, matrix.strides, matrix.jagged = (
-            (self.shape[0] // k, k),
-            (k * step, step),
-            None,
-        )
+        matrix, step = unpacked(self), self.strides[0]
+        matrix.shape, matrix.strides = (self.shape[0] // k, k), (k * step, step)
+        matrix.jagged = None
         matrix.hidden = None if self.hidden is None else self.hidden.reshape(-1, k)
         return matrix
 
@@ -86,12 +83,11 @@ class Column:
         first = _pack(self.address, self.shape[0], self.strides[0] or c.HIST_REPEAT, self.type, per)
         if len(self.shape) == 1:
             return first
-        n, step = self.width, self.strides[-1]
-        columns = bytearray(first) * n
-        if step:  # they differ only in their first member
-            addresses = np.ndarray(n, _ADDRESS, columns, 0, c.COLUMN.size)
-            addresses[...] = np.arange(self.address, self.address + n * step, step)
-        return bytes(columns)
+        n, step = self.shape[1], self.strides[1]
+        columns = array("L", first) * n
+        if step:
+            columns[::_WORDS] = array("L", range(self.address, self.address + n * step, step))
+        return columns.tobytes()
 
 
 class Nullable:
@@ -110,14 +106,14 @@ class Nullable:
         return Nullable(self.values.reshape(*shape), self.missing.reshape(*shape))
 
 
-# A packed hist_column where that says it all. A fill of such columns alone has nothing to arrange,
-# and for 1,000 entries would otherwise take 40% longer.
+# A plain scalar or vector is read straight into a packed hist_column. A fill that has only those
+# skips `arrange`, without which a fill of 1,000 entries would take 40% longer.
 Read = bytes | Column
 Span = tuple[int, int]  # the address and the number of some hist_columns
 
 
 def describe(address: int, shape: Sequence[int], strides: Sequence[int], type: int) -> Read:
-    """The memory of an array of any library."""
+    """The Read for an array of any library, with strides in bytes."""
     if len(shape) == 1:
         return _pack(address, shape[0], strides[0] or c.HIST_REPEAT, type, c.HIST_PER_ENTRY)
     if not shape:
@@ -126,14 +122,14 @@ def describe(address: int, shape: Sequence[int], strides: Sequence[int], type: i
 
 
 def check_vector(column: Column, given: Any, what: str) -> None:
-    """A matrix of one column passes."""
+    """Refuses a matrix, unless it has one column."""
     if column.shape[1:] not in ((), (1,)):
         hint = ": for lists, use ak.from_regular(array)" if hasattr(given, "layout") else ""
         raise ValueError(f"{what} must have one dimension, not the shape {column.shape}{hint}")
 
 
 def packed_as(read: Read, flat: int) -> bytes:
-    """With a value per `flat`, unless it is a scalar or jagged."""
+    """The packed hist_column. `flat` is its `per`, unless it is a scalar or jagged."""
     if not isinstance(read, bytes):
         return read.packed(flat if read.jagged is None else c.HIST_PER_ENTRY)
     if flat == c.HIST_PER_EVENT and read.endswith(_PER_ENTRY):

@@ -91,7 +91,7 @@ def _described(value: Any, layout: dlpack.Layout, reader: Reader) -> Read:
 
 
 def read_cupy(array: Any, reader: Reader) -> Read:
-    """On the fill's own stream there is nothing to order, which spares a costly export."""
+    """On the fill's own stream an array needs no ordering, so it skips the slow DLPack export."""
     code, shape = NUMPY_TYPES.get(array.dtype), array.shape
     producer = sys.modules["cupy"].cuda.get_current_stream().ptr or LEGACY_STREAM
     if code is None or not shape or producer != reader.stream:
@@ -111,7 +111,7 @@ def _torch_types() -> dict[Any, int]:
 
 
 def read_torch(tensor: Any, reader: Reader) -> Read:
-    """Its values alone: a histogram has no gradient."""
+    """Reads a tensor's values and ignores its gradient."""
     torch = sys.modules["torch"]
     if tensor.requires_grad or tensor.is_neg():
         return reader.read(tensor.detach().resolve_neg())

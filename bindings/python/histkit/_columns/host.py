@@ -22,15 +22,15 @@ _pack = c.COLUMN.pack
 
 
 def read_numpy(array: Array, reader: Reader) -> Read:
-    """In place, if it holds numbers."""
+    """Reads an array in place if it holds numbers, and else converts it first."""
     code = NUMPY_TYPES.get(array.dtype)
     if code is None:
         return reader.read(_converted(array))
-    try:  # 0.2 microseconds, where `ctypes.data` takes 1, as long as 1,000 entries
+    try:  # `ctypes.data` takes 1 microsecond, as long as filling 1,000 entries; this takes 0.2
         address = addressof(_view_of(array))
     except (TypeError, ValueError):  # it is strided or read-only
         address = array.ctypes.data
-    if len(strides := array.strides) == 1:  # as describe() would, but sooner
+    if len(strides := array.strides) == 1:  # `describe`, without the call
         return _pack(address, len(array), strides[0] or c.HIST_REPEAT, code, c.HIST_PER_ENTRY)
     return describe(address, array.shape, strides, code)
 
@@ -73,7 +73,7 @@ def read_sequence(items: Any, reader: Reader) -> Read:
 
 
 def read_array_like(value: Any, reader: Reader) -> Read:
-    """By NumPy's conversion, which copies only where it must."""
+    """Reads what np.asarray makes of the value."""
     if value is None:
         raise Unreadable(TypeError, "is None")
     try:

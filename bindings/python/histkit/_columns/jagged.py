@@ -27,9 +27,12 @@ class Jagged:
         self.contents = contents
         self.offsets = offsets
 
+    def __repr__(self) -> str:
+        return f"Jagged({self.contents!r}, {self.offsets!r})"
+
 
 class WithGaps(Jagged):
-    """One in which some events are missing. They have no objects."""
+    """A Jagged in which some events are missing. Those have no objects."""
 
     __slots__ = ("missing",)
 
@@ -55,7 +58,7 @@ def holds_lists(array: Array) -> bool:
 
 
 def join_lists(array: Array) -> Jagged:
-    """Copies them end to end. None is a missing event."""
+    """Copies the lists in an array of objects end to end. None is a missing event."""
     missing = np.array([is_missing(item) for item in array])
     try:
         counts = np.array([0 if is_missing(item) else len(item) for item in array])
@@ -67,23 +70,18 @@ def join_lists(array: Array) -> Jagged:
 
 
 def read_jagged(jagged: Jagged, reader: Reader) -> Column:
-    """Its offsets are read once it is known whether the fill needs them."""
+    """Reads the contents. The offsets are left to `arrange`, since several columns share them."""
     column = unpacked(reader.read(jagged.contents))
     if type(column) is not Column or column.jagged is not None or not column.shape:
-        raise Unreadable(
-            ValueError, "must have a flat array as its contents, not lists within lists"
-        )
+        raise Unreadable(ValueError, "must have flat contents, not lists within lists")
     column.jagged = jagged
     return column
 
 
 def counts_of(offsets: Any) -> Any:
     """The number of objects in each event, in the array library of the offsets."""
-    offsets = (
-        offsets
-        if hasattr(offsets, "__dlpack__") and hasattr(offsets, "ndim")
-        else np.asarray(offsets)
-    )
+    if not (hasattr(offsets, "__dlpack__") and hasattr(offsets, "ndim")):
+        offsets = np.asarray(offsets)
     return offsets[1:] - offsets[:-1]
 
 
@@ -117,7 +115,7 @@ def spread(present: Any, missing: Any) -> Nullable:
 
 
 def padded(column: Column, full: Jagged, reader: Reader) -> Column:
-    """With missing objects in its missing events, so that it has the offsets of `full`."""
+    """The column with the offsets of `full`: its missing events are filled with missing objects."""
     lists = column.jagged
     differs = counts_of(lists.offsets) != counts_of(full.offsets)
     if not differs.any():

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .reader import Reader
 
 NULL_TYPES = ("NoneType", "NAType", "MaskedConstant")
-_FEW = 2000  # entries, for which a dict is quicker than clearing the hash table
+_FEW = 2000  # below so many entries, a dict is quicker than clearing the hash table
 _HASH_BITS, _HASH_FACTOR = 16, 0x9E3779B1
 
 
@@ -43,7 +43,7 @@ def is_missing(item: Any) -> bool:
 
 
 def holds_text(items: Iterable[Any]) -> bool:
-    """The first item that is not missing decides."""
+    """Whether the first item that is not missing is a string."""
     for item in items:
         if not is_missing(item):
             return isinstance(item, str | bytes)
@@ -65,12 +65,11 @@ def encode_array(array: Array) -> Coded:
     if array.dtype.kind not in "US" or len(array) < _FEW or not array.itemsize:
         return encode(array.tolist())
     array = np.ascontiguousarray(array)
-    units: Any = array.view(np.uint32 if array.dtype.kind == "U" else np.uint8).reshape(
-        len(array), -1
-    )
+    unit = np.uint32 if array.dtype.kind == "U" else np.uint8
+    units: Any = array.view(unit).reshape(len(array), -1)
     factors = np.cumprod(np.full(units.shape[1], _HASH_FACTOR, np.uint32), dtype=np.uint32)
     hashes = np.einsum("ij,j->i", units, factors) >> (32 - _HASH_BITS)
-    # Each hash stands for the label of some entry that has it. Few entries have another.
+    # Take one entry's label for each hash. The few entries that collide with it go through a dict.
     examples = np.full(1 << _HASH_BITS, -1)
     examples[hashes] = np.arange(len(array))
     used = examples >= 0
@@ -121,7 +120,7 @@ def label_column(labels: tuple[Any, ...], per: int) -> tuple[bytes, object]:
 
 
 def read_bytes(label: bytes, reader: Reader) -> Column:
-    """As HDF5 gives its strings."""
+    """One label in bytes, as h5py gives strings."""
     column = unpacked(read_string(label, reader))  # type: ignore[arg-type]
     column.of_bytes = True
     return column

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 
 class Members(Column):
-    """The column of a set's labels, and behind it the set's own columns or its one matrix."""
+    """A Masks or a Weights that has been read.
+
+    `labels` is the hist_column that stands as its coordinate. `reads` has its members, or its one
+    matrix, and `special` those of them that are not plain vectors or scalars.
+    """
 
     shape = ()
 
@@ -30,13 +34,14 @@ class Members(Column):
         reader.kept.append(owner)
         self.special = {i: read for i, read in enumerate(reads) if isinstance(read, Column)}
         self.spans: dict[int, Span] = {}
-        # Without gaps, the members agree, and one stands for all.
+        # Unless events are missing, `_check` makes sure that all offsets agree, so one serves.
         lists = [column.jagged for column in self.special.values() if column.jagged]
         self.lists = lists if WithGaps in map(type, lists) else lists[:1]
         self.jagged = lists[0] if lists else None
         self.missing_in_all = self._missing_in_all()
 
     def padded(self, full: Jagged, reader: Reader) -> Members:
+        """With the offsets of `full` for every jagged member."""
         reads = [*self.reads]
         for i, column in self.special.items():
             reads[i] = column if column.jagged is None else padded(column, full, reader)
@@ -57,7 +62,7 @@ class Members(Column):
         return column
 
     def span(self, flat: int, reader: Reader) -> Span:
-        """The members' hist_columns, of which the flat ones are per `flat`."""
+        """Packs the members' hist_columns. `flat` is the `per` of those that are not jagged."""
         if flat not in self.spans:
             reads, left_out = [*self.reads], self.missing_in_all
             for i, column in self.special.items():
@@ -68,7 +73,10 @@ class Members(Column):
 
 
 def _zeroed(column: Column, left_out: Column | None, reader: Reader) -> Column:
-    """A value that only some members lack is false or 0, so that the others keep the entry."""
+    """A member with false or 0 for its missing values, so that the others keep those entries.
+
+    No copy is needed where they are just the entries that are `left_out` of all members.
+    """
     if column.hidden is None:
         return column
     if left_out and bool((left_out.hidden == column.hidden.T).all()):
@@ -81,13 +89,13 @@ def _zeroed(column: Column, left_out: Column | None, reader: Reader) -> Column:
 
 
 def read_set(given: ColumnSet, reader: Reader) -> Members:
-    """It raises if the members do not fit together."""
+    """Reads the members, and checks that they fit together."""
     reads: list[Read] = []
     try:
         for column in given._columns:
             reads.append(reader.argument(column))
         if given._is_matrix:
-            reads = [_as_matrix(unpacked(reads.pop()), len(given._labels), reader)]
+            reads = [_as_matrix(reads.pop(), len(given._labels), reader)]
     except Unreadable as error:
         raise error.about(given._role(len(reads))) from None
     members = Members(given, reads, reader)
@@ -95,7 +103,8 @@ def read_set(given: ColumnSet, reader: Reader) -> Members:
     return members
 
 
-def _as_matrix(column: Column, k: int, reader: Reader) -> Column:
+def _as_matrix(read: Read, k: int, reader: Reader) -> Column:
+    column = read if isinstance(read, Column) else unpacked(read)
     if column.jagged is not None and len(column.shape) == 1:
         return _lists_as_matrix(column, k, reader)
     if column.shape[1:] != (k,) and column.shape != (0,):
@@ -119,7 +128,7 @@ def _lists_as_matrix(column: Column, k: int, reader: Reader) -> Column:
 
 
 def _check(members: Members) -> None:
-    """Each member is compared with the first that is flat, or jagged, like it."""
+    """Checks the types. Flat members must be as long as each other, and jagged ones likewise."""
     role = members.given._role
     first: dict[bool, tuple[int, int, Any]] = {}
     for i, read in enumerate(members.reads):

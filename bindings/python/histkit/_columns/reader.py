@@ -46,8 +46,8 @@ _BY_PACKAGE: dict[str, Reading] = {
     "jax": device.read_jax,
     "jaxlib": device.read_jax,
 }
-_READINGS: dict[type, Reading] = {np.ndarray: host.read_numpy}  # of each type met so far
-_MOST_TYPES = 256  # that are remembered, in case a program makes classes without end
+_READINGS: dict[type, Reading] = {np.ndarray: host.read_numpy}  # a cache, by exact type
+_MOST_TYPES = 256  # in that cache, in case a program keeps making classes
 
 
 def _find_reading(kind: type) -> Reading:
@@ -76,37 +76,34 @@ _pack_input, _INPUT_SIZE, _SIZE = c.INPUT.pack, c.INPUT.size, c.COLUMN.size
 class Reader:
     """Reads the arguments of one call, and keeps their memory alive."""
 
-    __slots__ = ("device", "kept", "known", "spelled", "stream")
+    __slots__ = ("device", "kept", "known", "made_weights", "offsets", "stream")
 
     def __init__(self, stream: int = LEGACY_STREAM):
         self.stream = stream
-        self.device = ON_HOST  # or that of some device array
+        self.device = ON_HOST  # or the GPU of one of the device arrays
+        self.offsets: Any = None  # of the latest jagged input
         self.kept: list[object] = []
         self.known: dict[int, Read] = {}  # the arguments so far, by identity
-        self.spelled: dict[tuple[int, int], ColumnSet] = {}  # for a weight and its list of labels
+        self.made_weights: dict[tuple[int, int], ColumnSet] = {}  # see move_weights_to_axis
 
     def read(self, value: Any) -> Read:
-        """Anything that stands for a column. It raises Unreadable."""
+        """Reads anything that stands for a column, or raises Unreadable."""
         self.kept.append(value)
         return (_READINGS.get(type(value)) or _find_reading(type(value)))(value, self)
 
     def argument(self, value: Any) -> Read:
-        """As `read`, but once however many fills share it, so the result must not be changed."""
+        """As `read`, but cached for the fills that share it, so the result must not be changed."""
         read = self.known.get(id(value))
         if read is None:
             read = self.known[id(value)] = self.read(value)
         return read
 
     def named(self, value: Any, what: str) -> Read:
-        """As `argument`, with errors for the user."""
+        """As `argument`, but its errors are for the user, and call the value `what`."""
         try:
             return self.argument(value)
         except Unreadable as error:
             raise error.about(what) from None
-
-    def nth(self, given: list[Any], i: int) -> Read:
-        """Likewise, one of a fill's coordinates, value, weight and mask."""
-        return self.named(given[i], role_of(i, len(given) - 3))
 
     def vector(self, value: Any, what: str) -> Column:
         """A scalar, a flat column or a jagged one."""
@@ -152,11 +149,11 @@ class Reader:
         given = [*coords, value, weight, mask]
         n = len(given) - 3
         is_vector = type(weight) is _NDARRAY and weight.ndim == 1 and not weight.dtype.hasobject
-        if weight is not None and not is_vector:
+        if not (is_vector or weight is None or type(weight) is float):
             move_weights_to_axis(self, h, given, offsets is not None)
 
-        # An analysis makes hundreds of small fills for each chunk. This loop is `argument` without
-        # the calls, which with those that `read_numpy` spares would add 15% to such a fill.
+        # An analysis makes hundreds of small fills for each chunk. So this loop repeats `argument`
+        # and `read`, and `read_numpy` repeats `describe`: the calls would add 15% to such a fill.
         reads: list[Any] = []
         known, plain = self.known, offsets is None
         for item in given:
@@ -176,6 +173,7 @@ class Reader:
         at_offsets, at_dictionaries, weights, regions = (
             _NO_EXTRAS if plain else arrange(self, h, given, reads, offsets)
         )
+        # The columns lie end to end, ordered as `given`. Beside Weights, `weight` is C's factor.
         columns = array("B", b"".join(reads))
         self.kept.append((given, columns))
         at_coords = columns.buffer_info()[0]

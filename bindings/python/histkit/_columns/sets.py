@@ -6,14 +6,17 @@ import copy
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from .._arguments import SEQUENCES
 from .arguments import is_column, is_mapping
 
-Self = TypeVar("Self", bound="ColumnSet")
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_PLAIN_TYPES = ({str}, {int})
 
 
 class ColumnSet:
@@ -47,8 +50,8 @@ class ColumnSet:
         noun = self._noun
         return f"the matrix of {noun}s" if self._is_matrix else f"the {noun} {self._labels[i]!r}"
 
-    def _map(self: Self, function: Callable[[Any], Any]) -> Self:
-        """With the function applied to each column, or to the matrix."""
+    def _map(self, function: Callable[[Any], Any]) -> Self:
+        """A copy with the function applied to each column, or to the matrix."""
         changed = copy.copy(self)
         changed._columns = list(map(function, self._columns))
         return changed
@@ -85,14 +88,14 @@ class Weights(ColumnSet):
 
 def as_labels(given: Any, noun: str) -> tuple[Any, ...]:
     """Distinct labels: all plain strings, or all plain integers."""
-    if isinstance(given, str | bytes | set | frozenset):
+    if isinstance(given, (str, bytes, set, frozenset)):
         raise TypeError(f"the {noun}s need a list of labels, not {given!r:.60}")
     if isinstance(given, np.ndarray):
         given = given.ravel().tolist()
     labels = tuple(given.to_pylist() if hasattr(given, "to_pylist") else given)
     if not labels:
         raise ValueError(f"there must be at least one {noun}")
-    if set(map(type, labels)) not in ({str}, {int}):
+    if set(map(type, labels)) not in _PLAIN_TYPES:
         labels = tuple(_plain_label(label, noun) for label in labels)
         if len(set(map(type, labels))) > 1:
             raise TypeError(f"the labels of the {noun}s mix strings and integers")

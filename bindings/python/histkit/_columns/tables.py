@@ -26,7 +26,7 @@ def _refuse_records(fields: Any) -> None:
 
 
 def _side_by_side(columns: Iterable[Any], reader: Reader) -> Read:
-    """A table with nulls as a matrix. Converted whole, it would have NaN for them."""
+    """A table that has nulls, as a masked matrix. Its library's conversion would make them NaN."""
     return reader.read(np.ma.column_stack(list(columns)))
 
 
@@ -100,7 +100,7 @@ def _arrow_labels(chunks: list[Any]) -> Coded:
 
 
 def read_polars(series: Any, reader: Reader) -> Read:
-    """A Series, or a DataFrame as a matrix. It does without Arrow, as Polars does."""
+    """A Series, or a DataFrame as a matrix. It avoids pyarrow, which Polars does not require."""
     pl = sys.modules["polars"]
     if isinstance(series, pl.DataFrame) and any(column.null_count() for column in series):
         return _side_by_side(map(_polars_masked, series), reader)

@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .arguments import is_list_of_columns
-from .column import Column
-from .sets import ColumnSet, Weights, as_labels
+from .arguments import is_list_of_columns, role_of
+from .column import Column, Read
+from .sets import Weights, as_labels
 
 if TYPE_CHECKING:
     from .reader import Reader
 
+_LISTS = (list, tuple, range)
 _REMEDY = "give the weights' axis hk.Weights(weights, labels), and other labels as arrays"
 
 
@@ -24,17 +25,20 @@ def has_categories(h: Any, i: int) -> bool:
 
 
 def category_axes(h: Any, coords: Sequence[Any]) -> list[int]:
-    """The numbers of those coordinates that go to one."""
+    """The positions of the coordinates that are for category axes."""
     return [i for i in range(len(coords)) if has_categories(h, i)]
 
 
 def listed_axes(h: Any, coords: Sequence[Any]) -> list[int]:
-    """Those of them that are given as a list, a tuple or a range."""
-    return [i for i in category_axes(h, coords) if isinstance(coords[i], list | tuple | range)]
+    """Of those, the ones that are given as a list, a tuple or a range."""
+    return [i for i, x in enumerate(coords) if isinstance(x, _LISTS) and has_categories(h, i)]
 
 
 def move_weights_to_axis(reader: Reader, h: Any, given: list[Any], has_offsets: bool) -> None:
-    """Rewrites `given`: the coordinates, the value, the weight and the mask."""
+    """Turns several weights and their labels into a Weights, in place of the labels.
+
+    `given` holds the coordinates, then the value, the weight and the mask.
+    """
     weight = given[-2]
     column = None if is_list_of_columns(weight) else reader.named(weight, "the weight")
     if isinstance(column, bytes) or (column and not _may_be_several(column)):
@@ -49,7 +53,7 @@ def move_weights_to_axis(reader: Reader, h: Any, given: list[Any], has_offsets: 
     if not axes and width == 1:
         given[-2] = weight if column else weight[0]
         return
-    axes = axes or [i for i in category_axes(h, coords) if _is_text(reader.nth(given, i))]
+    axes = axes or [i for i in category_axes(h, coords) if _is_text(_read_nth(reader, given, i))]
     if not axes:
         raise ValueError(f"{width} weight columns need a list of as many categories on one axis")
     if len(axes) > 1:
@@ -59,7 +63,16 @@ def move_weights_to_axis(reader: Reader, h: Any, given: list[Any], has_offsets: 
             "the weight's lists could weigh the objects, or hold a weight for each label in the "
             f"list for axis {axes[0]}: {_REMEDY}"
         )
-    given[axes[0]], given[-2] = _as_weights(reader, weight, coords[axes[0]]), None
+    # All fills with the same weight and labels get one Weights, so that it is read once.
+    key = id(weight), id(labels := coords[axes[0]])
+    if key not in reader.made_weights:
+        reader.kept.append((weight, labels))
+        reader.made_weights[key] = Weights(weight, labels) if column else _paired(weight, labels)
+    given[axes[0]], given[-2] = reader.made_weights[key], None
+
+
+def _read_nth(reader: Reader, given: list[Any], i: int) -> Read:
+    return reader.named(given[i], role_of(i, len(given) - 3))
 
 
 def _may_be_several(column: Column) -> bool:
@@ -72,20 +85,12 @@ def _is_text(read: Any) -> bool:
 
 def _has_other_lists(reader: Reader, given: list[Any], axes: list[int]) -> bool:
     others = set(range(len(given))) - {*axes, len(given) - 2}
-    reads = (reader.nth(given, i) for i in others if given[i] is not None)
+    reads = (_read_nth(reader, given, i) for i in others if given[i] is not None)
     return any(isinstance(read, Column) and read.jagged for read in reads)
 
 
-def _as_weights(reader: Reader, weight: Any, listed: Any) -> ColumnSet:
-    """The same object for all the fills that have these two, so that they share its reading."""
-    key = id(weight), id(listed)
-    if key not in reader.spelled:
-        reader.kept.append((weight, listed))
-        if is_list_of_columns(weight):
-            labels = as_labels(listed, "weight")
-            if len(labels) != len(weight):
-                raise ValueError(f"there are {len(labels)} labels for {len(weight)} weight columns")
-            reader.spelled[key] = Weights(dict(zip(labels, weight, strict=True)))
-        else:
-            reader.spelled[key] = Weights(weight, listed)
-    return reader.spelled[key]
+def _paired(columns: Sequence[Any], listed: Any) -> Weights:
+    labels = as_labels(listed, "weight")
+    if len(labels) != len(columns):
+        raise ValueError(f"there are {len(labels)} labels for {len(columns)} weight columns")
+    return Weights(dict(zip(labels, columns, strict=True)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import functools
 import math
 from collections.abc import Callable, Sequence
@@ -17,13 +16,15 @@ from .._arguments import SEQUENCES, type_name
 from .._columns.arguments import in_axis_order
 from .._columns.column import Unreadable
 from .._columns.device import ON_HOST, stream_handle
+from .._columns.jagged import Jagged, padded
 from .._columns.reader import Reader
 from .._device_counts import DeviceCounts
 from .contents import Contents
 from .fill import Fillable
 from .handle import snapshot
 
-_MOST_IN_FLIGHT = 8  # queued sums whose arrays are kept alive, before it waits to let go of them
+_HOST_ARRAYS = (np.ndarray, list, tuple, range)
+_MOST_IN_FLIGHT = 8  # with more sums queued, it waits for them and releases their arrays
 
 
 class _Layout:
@@ -34,7 +35,7 @@ class _Layout:
         self.strides = tuple(8 * math.prod(shape[i + 1 :]) for i in range(len(shape)))
 
     def address_of(self, out: Any, reader: Reader, on_gpu: bool) -> int:
-        """That of a writable array which has this layout."""
+        """The address of `out`, which must be writable and have this layout."""
         _check_writable(out, on_gpu)
         try:
             read = reader.read(out)
@@ -78,12 +79,15 @@ class Binned:
 
     _handle = 0
 
-    def __init__(self, h: Contents, entries: bytes, options: bytes):
+    def __init__(self, h: Contents, reader: Reader, entries: bytes, options: bytes):
         self._handle = c.hist_prebin(h, entries, options)
         self._where = c.hist_binned_device(self._handle)
         self._layouts = _Layout(h._shape()), _Layout(h._shape(flow=True))
-        offsets = c.hist_input.from_buffer_copy(entries).offsets
-        self._n_offsets = offsets and c.COLUMN.unpack(ctypes.string_at(offsets, c.COLUMN.size))[1]
+        # To check jagged weights against. Offsets on a GPU are only counted: comparing them would
+        # wait for the stream, which a CUDA graph cannot capture.
+        offsets = reader.offsets
+        self._n_offsets = 0 if offsets is None else reader.vector(offsets, "the offsets").shape[0]
+        self._offsets: Any = np.array(offsets) if isinstance(offsets, _HOST_ARRAYS) else None
         self._in_flight: dict[tuple[int, ...], object] = {}
 
     def __del__(self, free: Callable[..., Any] = c.hist_binned_free) -> None:
@@ -91,6 +95,11 @@ class Binned:
 
     def __reduce__(self) -> str:
         raise TypeError("a Binned cannot be copied or pickled: call prebin again")
+
+    def __repr__(self) -> str:
+        place = "the CPU" if self.device is None else f"GPU {self.device}"
+        n_entries, shape = c.hist_binned_count(self._handle), self._layouts[0].shape
+        return f"<histkit.Binned {n_entries} entries in shape {shape} on {place}>"
 
     @property
     def device(self) -> int | None:
@@ -169,14 +178,16 @@ class Binned:
         column = reader.vector(weight, "the weight")
         if column.dictionary:
             raise TypeError("the weight must hold numbers, not strings")
-        lists = column.jagged
+        if is_jagged := column.jagged is not None:
+            offsets = column.jagged.offsets
+            if not per_event or len(offsets) != self._n_offsets:
+                raise ValueError("the weight has lists that the entries lack")
+            comparable = self._offsets is not None and isinstance(offsets, _HOST_ARRAYS)
+            if comparable and not np.array_equal(offsets, self._offsets):
+                column = padded(column, Jagged(None, self._offsets), reader)  # which may raise
         if column.hidden is not None:  # these count nowhere, as in a fill
             column = reader.vector(np.where(column.hidden, 0, column.values), "the weight")
-        if lists is None:
-            return column.packed(c.HIST_PER_EVENT if per_event else c.HIST_PER_ENTRY)
-        if not per_event or len(lists.offsets) != self._n_offsets:
-            raise ValueError("the weight has lists that the entries lack")
-        return column.packed(c.HIST_PER_ENTRY)
+        return column.packed(c.HIST_PER_EVENT if per_event and not is_jagged else c.HIST_PER_ENTRY)
 
     def _release_arrays(self) -> None:
         """Waits for the queued sums, and releases their arrays."""
@@ -215,8 +226,8 @@ class Prebinning(Fillable):
         if "weight" in named and "weight" not in self._axis_names:
             raise TypeError("prebin takes no weight: give it to each sum")
         if self._takes_value:
-            named.pop("value", None)  # for C to refuse the profile itself
+            named.pop("value", None)  # so that the error is C's refusal of a profile
         reader = Reader(stream_handle(stream))
         ordered = in_axis_order(self._axis_names, coords, named)
         entries = reader.input(ordered, None, mask, offsets, None, self)
-        return Binned(self, entries, reader.options(device, threads=threads))
+        return Binned(self, reader, entries, reader.options(device, threads=threads))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from .. import _c as c
 from .. import _lib
@@ -14,7 +14,8 @@ from .._columns.device import ON_HOST, stream_handle
 from .._columns.reader import Reader
 from .contents import Contents
 
-Self = TypeVar("Self", bound="Fillable")
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 class Fillable(Contents):
@@ -23,7 +24,7 @@ class Fillable(Contents):
     _takes_value = False  # whether `value=` is a column to average, and not an axis's name
 
     def fill(
-        self: Self,
+        self,
         /,
         *coords: Any,
         weight: Any = None,
@@ -54,7 +55,7 @@ class Fillable(Contents):
         return _lib.fail() if c.hist_fill_columns(self._handle, entries, options) else self
 
     def fill_gpu(
-        self: Self,
+        self,
         /,
         *coords: Any,
         weight: Any = None,
@@ -85,17 +86,16 @@ class Fillable(Contents):
 
 
 def _read_fill(reader: Reader, fill: Any) -> bytes:
+    """The packed hist_input of one item of fill_many."""
     if not isinstance(fill, SEQUENCES) or not fill or not isinstance(fill[0], Fillable):
         raise TypeError("it must be a tuple that starts with a Hist")
     h, last = fill[0], fill[-1]
     coords: Sequence[Any]
-    coords, named = (
-        (fill[1:-1], {**last}) if type(last) is dict or is_mapping(last) else (fill[1:], {})
-    )
+    coords, named = (fill[1:-1], {**last}) if is_mapping(last) else (fill[1:], {})
     weight, mask = named.pop("weight", None), named.pop("mask", None)
     offsets = named.pop("offsets", None)
     value = named.pop("value", None) if h._takes_value else None
-    if named or (coords and hasattr(coords[0], "keys")):  # a new histogram's names are slow to find
+    if named or (coords and hasattr(coords[0], "keys")):  # looking up names is slow the first time
         coords = in_axis_order(h._axis_names, coords, named)
     return reader.input(coords, weight, mask, offsets, value, h)
 

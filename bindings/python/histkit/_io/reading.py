@@ -31,6 +31,9 @@ class _Reader:
             raise OSError(f"{self.path.decode(errors='replace')}: the file is closed")
         return self._address
 
+    def __reduce__(self) -> str:
+        raise TypeError("an open File cannot be pickled: send its path, or dict(file)")
+
     def close(self) -> None:
         with self._lock:
             self._free()
