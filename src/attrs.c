@@ -1,31 +1,31 @@
-/* A histogram's attributes: one block that never changes, so that copies can share it. */
+/* A histogram's attributes. They lie in one allocation that never changes, so copies share it. */
 #include "src/histogram.h"
 #include "src/refcount.h"
 
 enum { LONGEST_NAME = 255 };
 
-typedef struct block {
+typedef struct attr_list {
     size_t n;
     hist_attr attrs[]; /* by rising name; their text follows them */
-} block;
+} attr_list;
 
-static block *block_of(const hist_attr *attrs) {
-    return (block *)((char *)attrs - offsetof(block, attrs));
+static attr_list *list_of(const hist_attr *attrs) {
+    return (attr_list *)((char *)attrs - offsetof(attr_list, attrs));
 }
 
 size_t hk_count_attrs(const hist_attr *attrs) {
-    return attrs ? block_of(attrs)->n : 0;
+    return attrs ? list_of(attrs)->n : 0;
 }
 
 const hist_attr *hk_share_attrs(const hist_attr *attrs) {
     if (attrs)
-        hk_retain(block_of(attrs));
+        hk_retain(list_of(attrs));
     return attrs;
 }
 
 void hist_attrs_free(const hist_attr *attrs) {
     if (attrs)
-        hk_release(block_of(attrs));
+        hk_release(list_of(attrs));
 }
 
 const hist_attr *hist_copy_attrs(const hist_t *h, size_t *n) {
@@ -44,7 +44,7 @@ static size_t text_bytes(const hist_attr *attr) {
     return strlen(attr->name) + 1 + (attr->type == HIST_STRING ? strlen(attr->text) + 1 : 0);
 }
 
-static void append(block *b, const hist_attr *attr, char **text) {
+static void append(attr_list *b, const hist_attr *attr, char **text) {
     hist_attr *copy = &b->attrs[b->n++];
     *copy = (hist_attr){.name = *text, .type = attr->type};
     *text = stpcpy(*text, attr->name) + 1;
@@ -57,14 +57,14 @@ static void append(block *b, const hist_attr *attr, char **text) {
     copy->real = attr->type == HIST_F64 ? attr->real : 0;
 }
 
-/* With room for n attributes, and for their text from *text on. */
-static block *new_block(size_t n, size_t text_size, char **text) {
-    block *b = hk_alloc_counted(sizeof *b + n * sizeof *b->attrs + text_size);
+/* An empty list with room for n attributes. Their strings go from *text on. */
+static attr_list *new_list(size_t n, size_t text_size, char **text) {
+    attr_list *b = hk_alloc_counted(sizeof *b + n * sizeof *b->attrs + text_size);
     *text = b ? (char *)&b->attrs[n] : NULL;
     return b;
 }
 
-static const hist_attr *unless_empty(block *b) {
+static const hist_attr *unless_empty(attr_list *b) {
     if (b->n)
         return b->attrs;
     hk_release(b);
@@ -94,7 +94,7 @@ hist_status hk_common_attrs(const hist_attr *a, const hist_attr *b, const hist_a
         return HIST_OK;
     }
     char *text;
-    block *kept = new_block(n, bytes, &text);
+    attr_list *kept = new_list(n, bytes, &text);
     if (!kept)
         return HIST_ERROR_MEMORY;
     for (size_t i = 0; i < hk_count_attrs(a); i++)
@@ -117,7 +117,7 @@ static hist_status replace(hist_t *h, const char *name, const hist_attr *added) 
     if (!there && n == HIST_MAX_ATTRS)
         return hk_fail(HIST_ERROR_VALUE, "the attributes are at the limit of %d", HIST_MAX_ATTRS);
     char *text;
-    block *b = new_block(n + 1, bytes, &text);
+    attr_list *b = new_list(n + 1, bytes, &text);
     if (!b)
         return HIST_ERROR_MEMORY;
     for (size_t i = 0; i <= n; i++) {

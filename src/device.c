@@ -3,8 +3,8 @@
 
 #include "histkit/gpu.h"
 
-/* Entering a device takes memory on it, so the others are tried only if the current one fails. A
- * card that is merely full or taken still counts, as it may be free by the time of the fill. */
+/* Checking a GPU takes memory on it, so the others are tried only if the current one cannot run our
+ * kernels. One that is only full or busy counts, as it may be free by the time of the fill. */
 static hist_status check_any_runs(int count) {
     hk_gpu_error error = hk_gpu_check(-1);
     for (int number = 0; error && hk_gpu_is_unfit(error) && number < count; number++)

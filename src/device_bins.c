@@ -1,10 +1,11 @@
-/* Bins that are read into device arrays. */
+/* Reading bins into device arrays. */
 #include "histkit/gpu.h"
 #include "src/fill/steps.h"
 #include "src/storage/dense.h"
 #include "src/tables.h"
 
-/* The options, with the device of the arrays, either of which may be NULL. */
+/* Copies the options, and sets their device to the GPU that holds the arrays. Either array may be
+ * NULL. */
 static hist_status read_options(hist_fill_options *chosen, const hist_fill_options *options,
                                 const double *counts, const double *sumw2) {
     HK_TRY(hk_read_sized(hist_fill_options, chosen, options));
@@ -75,8 +76,8 @@ static hist_status count_into(hist_t *h, const hist_input *input, double *counts
     return hist_gpu_get_bins(h, counts, NULL, n, 0, &options);
 }
 
-/* It fills new cells, on the axes and with the tables of `like`, which keeps those tables for the
- * next call. */
+/* Fills a temporary histogram that borrows the axes and the lookup tables of `like`. Any tables
+ * that the fill makes stay with `like`, for the next call. */
 static hist_status count_like(hist_t *like, const hist_input *input, double *counts, size_t n,
                               hist_fill_options options) {
     HK_TRY(hk_make_tables(like));

@@ -9,7 +9,8 @@ typedef struct hk_device_tables {
     hk_tables axes[]; /* which point into it */
 } hk_device_tables;
 
-/* Lays tables out. With no memory yet, it only measures. */
+/* Places tables one after another in device memory. While `memory` is NULL, it only adds up their
+ * size. */
 typedef struct layout {
     const hk_gpu_scope *scope;
     hk_copies *uploads;

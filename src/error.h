@@ -32,7 +32,8 @@ hist_status hk_copy_sized(void *ours, size_t size, const void *theirs, const cha
 /* Zeroed memory and a copy of a string; on NULL the failure is already recorded. */
 void *hk_alloc(size_t n, size_t size);
 char *hk_strdup(const char *text);
-/* Resizes the array that `pointer` points to the pointer of. New items are not cleared. */
+/* realloc that records a failure. `pointer` is the address of the array's pointer, which stays
+ * valid on failure. New items are not cleared. */
 hist_status hk_resize(void *pointer, size_t n, size_t size);
 
 /* The shortest text that reads back as x. Use it in place: hk_digits(x).text. */

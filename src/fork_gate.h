@@ -1,5 +1,6 @@
-/* Keeps a fork from copying a lock that another thread holds, or the half-changed state behind it.
- * A thread holds forks for as long as it has any of the library's locks. These calls nest. */
+/* Makes fork() wait while another thread holds one of the library's locks, since the child would
+ * inherit the lock and half-changed data. Call hk_hold_forks before taking a lock, and
+ * hk_allow_forks after releasing it. The calls nest. */
 #ifndef HK_FORK_GATE_H
 #define HK_FORK_GATE_H
 

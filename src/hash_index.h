@@ -47,7 +47,7 @@ static inline void hk_index_replace(hk_hash_index *index, uint64_t hash, size_t 
     index->slots[at] = (uint32_t) new;
 }
 
-/* There must be room. */
+/* hk_index_reserve must have made room. */
 static inline void hk_index_add(hk_hash_index *index, uint64_t hash, size_t item) {
     hk_index_replace(index, hash, 0, item + 1);
 }
@@ -56,7 +56,7 @@ static inline void hk_index_remove_last(hk_hash_index *index, uint64_t hash, siz
     hk_index_replace(index, hash, item + 1, 0);
 }
 
-/* Makes room for `wanted` items in all, of which n are there. */
+/* Makes room for `wanted` items in all. The index holds n so far. */
 static inline hist_status hk_index_reserve(hk_hash_index *index, size_t wanted, hk_hasher *hash_of,
                                            const void *owner, size_t n) {
     if (2 * wanted <= index->size)

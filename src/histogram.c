@@ -56,7 +56,7 @@ hist_t *hk_unless_failed(hist_status status, hist_t *h) {
     return NULL;
 }
 
-/* Gives h its storage, which is NULL from a constructor that failed. */
+/* `storage` is NULL if its constructor failed, whose error then stands. */
 static hist_status give_storage(hist_t *h, hk_storage *storage) {
     h->storage = storage;
     return storage ? HIST_OK : hist_last_status();

@@ -22,20 +22,22 @@ struct hist {
     hk_storage *storage;
     uint64_t nentries;
     uint64_t nfills;
-    /* Fills go on counting, so read the two above through hk_entries_of. */
+    /* Fills add to the two counts even when they are unknown, so read them with hk_entries_of. */
     bool nentries_unknown, nfills_unknown;
     uint64_t revision;
     char *title;            /* NULL stands for "" */
     const hist_attr *attrs; /* never changed, so copies share them; NULL for none */
-    /* What ROOT knew of it besides the bins, as bytes that only io/root reads. NULL for none. */
+    /* The ROOT object that it was loaded from, without the bins: bytes that only io/root reads.
+     * NULL for none. */
     void *root_form;
     size_t root_form_size;
-    /* For an axis with no name, the one that it had in a histogram that was added to this one. */
+    /* For each unnamed axis, the name that it had in a histogram that was added to this one. So a
+     * sum that starts from an unnamed histogram still refuses parts whose names differ. */
     char *merged_names[HIST_MAX_AXES];
     pthread_mutex_t lock;
     hk_growth when_locked; /* by hk_lock_to_change */
 
-    /* Made by the first fill that needs them, so that loading and merging pay for neither. */
+    /* Made by the first fill or push that needs them, so that loading and merging do not pay. */
     struct hk_tables *axis_tables;          /* one for each axis */
     struct hk_device_tables *device_tables; /* a list of their copies on GPUs */
     struct hk_pusher *pusher;               /* what pushes remember: see fill/push.c */
@@ -58,14 +60,14 @@ static inline bool hk_is_plain_sums(const hist_t *h) {
 
 /* Refuses a profile. `what` names the operation. */
 hist_status hk_check_counts(const hist_t *h, const char *what);
-/* Refuses any other kind. Both pass NULL, which locking refuses. */
+/* Refuses all but a profile. Both checks accept NULL, and leave it to the locking to refuse. */
 hist_status hk_check_profile(const hist_t *h);
 
 /* An empty histogram that owns the axes, and frees them if it fails. An axis may be NULL, from a
  * constructor that failed, whose error then stands. */
 hist_t *hk_adopt(hist_axis_t *const *axes, size_t ndim, unsigned flags);
-/* The same, with the title, the attributes and the entry counts of `like`. Exact cells get its
- * width. */
+/* The same, with the title, the attributes and the entry counts of `like`. Exact cells are as wide
+ * as those of `like`. */
 hist_t *hk_adopt_like(const hist_t *like, hist_axis_t *const *axes, size_t ndim, unsigned flags);
 /* An empty copy of a locked histogram, title included. */
 hist_t *hk_empty_like(const hist_t *h);
@@ -74,8 +76,8 @@ hist_t *hk_unless_failed(hist_status status, hist_t *h);
 
 /* Frees the lookup tables of tables.h. */
 void hk_drop_tables(hist_t *h);
-/* Gives a locked histogram the axes, bins, entry counts and attributes of a new one, which is then
- * only fit to be freed. */
+/* Gives a locked histogram the axes, bins, entry counts and attributes of `other`, which can then
+ * only be freed. */
 void hk_take_contents(hist_t *h, hist_t *other);
 
 /* hist_copy of a locked histogram, with plain or exact cells. A profile gives its weights. */
@@ -87,7 +89,7 @@ hist_status hk_convert_cells(hist_t *h, const hk_storage *from, bool exact);
 
 size_t hk_count_attrs(const hist_attr *attrs);
 const hist_attr *hk_share_attrs(const hist_attr *attrs);
-/* Those on which both agree, to be freed. */
+/* The attributes that both lists have, with equal values. The caller frees them. */
 hist_status hk_common_attrs(const hist_attr *a, const hist_attr *b, const hist_attr **common);
 /* hist_set_attr without the lock. */
 hist_status hk_set_attr(hist_t *h, const hist_attr *attr);
@@ -103,7 +105,8 @@ hist_status hk_fetch(const hist_t *h);
 hist_status hk_lock_current(const hist_t *h);
 /* The same, for a caller that will change h. */
 hist_status hk_lock_to_change(hist_t *h);
-/* Ends that, and returns `status`. After a failure it first takes back what h has gained. */
+/* Unlocks after hk_lock_to_change, and returns `status`. After a failure it first takes back the
+ * categories and blocks that h has gained. */
 hist_status hk_unlock_changed(hist_t *h, hist_status status);
 /* hk_lock_current for two histograms, which may be one. */
 hist_status hk_lock_pair(const hist_t *a, const hist_t *b);
@@ -119,7 +122,7 @@ static inline hist_status hk_check_axis(const hist_t *h, size_t axis) {
     return HIST_OK;
 }
 
-/* That no axis but number `self` has this name. */
+/* Refuses a name that an axis other than number `self` has. */
 hist_status hk_check_axis_name(hist_axis_t *const *axes, size_t n, size_t self, const char *name);
 void hk_free_axes(hist_axis_t *const *axes, size_t n);
 
@@ -132,7 +135,7 @@ hist_status hk_find_category(hist_t *h, size_t axis, hk_category category, bool 
 /* The same for merges, in which every axis gains categories. The category's type must fit. */
 hist_status hk_make_category(hist_t *h, size_t axis, hk_category category, uint32_t *bin);
 
-/* For readers: makes the block that a file lists as number i. Refuses a wrong or repeated key. */
+/* For file readers: makes the block that is listed as number i. Refuses a bad or repeated key. */
 hist_status hk_make_new_block(hist_t *h, const hk_key *key, size_t i, size_t *block);
 
 /* hist_merge, where edges may differ by `tolerance` times the narrower bin beside them. */

@@ -1,4 +1,4 @@
-/* Between plain histograms, exact ones and profiles. */
+/* Checking the kind of a histogram, and converting between plain and exact. */
 #include "src/histogram.h"
 #include "src/storage/exact.h"
 

@@ -1,4 +1,5 @@
-/* A histogram's lookup tables. These take a locked histogram. */
+/* The tables that find a value's bin, which a histogram makes on first use and then keeps. The
+ * histogram must be locked. */
 #ifndef HK_HISTOGRAM_TABLES_H
 #define HK_HISTOGRAM_TABLES_H
 
@@ -7,8 +8,8 @@
 
 /* Makes sure that h->axis_tables is there. */
 hist_status hk_make_tables(hist_t *h);
-/* Their copies on the scope's device. New ones are there only once the uploads have been sent, and
- * if that fails they must be dropped. */
+/* Finds or makes the copies of the tables on the scope's GPU. New copies are valid only once
+ * `uploads` has been sent. If that fails, the caller must drop them. */
 hist_status hk_tables_on(hist_t *h, const hk_gpu_scope *scope, hk_copies *uploads,
                          const hk_tables **tables);
 void hk_drop_device_tables(hist_t *h);

@@ -52,7 +52,7 @@ static inline bool hk_is_unbounded(const hist_axis_t *axis) {
     return axis->edges && (isinf(axis->edges[0]) || isinf(axis->edges[axis->nbins]));
 }
 
-/* The flow bins at each end: 1 or 0. */
+/* The number of flow bins at that end: 1 or 0. */
 static inline size_t hk_underflow(const hist_axis_t *axis) {
     return !hk_has_categories(axis) && !(axis->flags & HIST_NO_UNDERFLOW);
 }
@@ -61,7 +61,8 @@ static inline size_t hk_overflow(const hist_axis_t *axis) {
     return !hk_has_categories(axis) && !(axis->flags & HIST_NO_OVERFLOW);
 }
 
-/* Its bins, flow included. An index counts these from 0, where a bin counts the visible ones. */
+/* The number of bins, flow included. An index counts all of them from 0; a bin number counts only
+ * the visible ones. */
 static inline size_t hk_axis_extent(const hist_axis_t *axis) {
     return hk_underflow(axis) + axis->nbins + hk_overflow(axis);
 }
@@ -87,16 +88,16 @@ hist_axis_t *hk_axis_named_like(hist_axis_t *axis, const hist_axis_t *like);
 /* For an axis whose edges are some of those of `like`: it gets the same flow bins, and is discrete
  * if `like` is and no bins were joined. */
 void hk_inherit_traits(hist_axis_t *axis, const hist_axis_t *like);
-/* Likewise it gets the labels of its bins, unless some were joined. */
+/* For the same: `axis` gets the labels of its bins from `like`, unless bins were joined. */
 hist_status hk_inherit_bin_labels(hist_axis_t *axis, const hist_axis_t *like);
-/* "" if it has none. */
+/* "" for a bin with no label. */
 static inline const char *hk_bin_label(const hist_axis_t *axis, size_t bin) {
     return axis->bin_labels ? axis->bin_labels[bin] : "";
 }
-/* For readers: sets the flags of a stored axis, unless they do not fit its bins. */
+/* For file readers: sets the flags of a stored axis, and refuses those that do not fit its bins. */
 hist_status hk_restore_flags(hist_axis_t *axis, unsigned flags);
 hist_axis_t *hk_axis_copy(const hist_axis_t *axis);
-/* Replaces a string that its holder owns. */
+/* Frees *slot and puts a copy of the text there, or NULL for "", which cannot fail. */
 hist_status hk_set_text(char **slot, const char *text);
 
 /* "axis 0" or "axis 0 (mass)", for messages. Use it in place: hk_axis_tag(axis, i).text. */
@@ -116,16 +117,16 @@ hk_category hk_category_at(const hist_axis_t *axis, size_t bin);
 static inline bool hk_same_categories(const hist_axis_t *a, const hist_axis_t *b) {
     return a->sharers == b->sharers;
 }
-/* Its bin, or -1. */
+/* The category's bin, or -1. */
 ptrdiff_t hk_category_find(const hist_axis_t *axis, hk_category category);
 /* An unnamed axis with the categories in these n bins, or in the n from `start` on if `bins` is
  * NULL. It grows if `axis` does. */
 hist_axis_t *hk_picked(const hist_axis_t *axis, const size_t *bins, size_t start, size_t n);
-/* Refuses a category that is there. It does not ask whether the axis grows. */
+/* Refuses a duplicate. It does not check that the axis grows. */
 hist_status hk_category_append(hist_axis_t *axis, hk_category category);
 /* Frees the categories, unless a copy of the axis still shares them. */
 void hk_release_categories(hist_axis_t *axis);
-/* Keeps the first n. No copy may have been kept since the others were appended. */
+/* Keeps the first n categories. No copy of the axis may share the later ones. */
 void hk_category_truncate(hist_axis_t *axis, size_t n);
 hk_tag hk_category_tag(hk_category category);
 

@@ -1,4 +1,4 @@
-/* What can be asked of a hist_binned_t. */
+/* Summing weights over a hist_binned_t, and reading its order. */
 #include "kernels/span.h"
 #include "src/binned/binned.h"
 #include "src/fill/steps.h"

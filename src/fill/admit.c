@@ -51,7 +51,8 @@ static int by_category(const void *a, const void *b) {
                         : rising(&left->integer, &right->integer);
 }
 
-/* In rising order of the categories, so that how a column is encoded changes nothing. */
+/* Lists the categories in rising order, so that new ones are appended in the same order however the
+ * column is encoded. */
 static hist_status list_used(const hk_source *s, const hk_survey *survey, used *list) {
     for (uint32_t i = 0; i < survey->count; i++) {
         list[i] = (used){{.integer = survey->values[i]}, i};
@@ -62,8 +63,8 @@ static hist_status list_used(const hk_source *s, const hk_survey *survey, used *
     return HIST_OK;
 }
 
-/* Threads that own different ranks must own different blocks, so codes of one category get one
- * rank. `bins` is rewritten to match. */
+/* A dictionary may repeat a category. Its codes must share one rank, because threads that own
+ * different ranks must own different blocks. `bins` is rewritten to match. */
 static hist_status merge_repeats(const used *list, hk_ranks *ranks, uint32_t *bins) {
     size_t n = ranks->n, distinct = n > 0;
     for (size_t i = 1; i < n; i++)
@@ -106,7 +107,7 @@ static hist_status refuse_count(const hk_source *s) {
                    tag_of(s).text, HIST_MAX_CATEGORIES);
 }
 
-/* Adds the values of `more`, and frees them. Those of the survey are then rising and distinct. */
+/* Adds the values of `more` to the survey's, sorted and without repeats, and frees them. */
 static hist_status unite(hk_survey *survey, hk_survey *more) {
     size_t n = survey->count + more->count;
     hist_status status = hk_resize(&survey->values, n, sizeof *survey->values);
@@ -122,7 +123,8 @@ static hist_status unite(hk_survey *survey, hk_survey *more) {
     return status;
 }
 
-/* Keeps only the values that some region has. The first region mostly has them all. */
+/* Reduces the survey to the values that occur in some region. It stops once all are found, which is
+ * usually after the first region. */
 static hist_status survey_regions(const hk_call *call, const hk_job *job, size_t c,
                                   hk_survey *survey) {
     uint64_t all = survey->count <= survey->limit ? survey->count : survey->limit + 1;
@@ -141,7 +143,7 @@ static hist_status survey_regions(const hk_call *call, const hk_job *job, size_t
     return HIST_OK;
 }
 
-/* Column c of the job, which holds integers: categories or codes. */
+/* For a column of integers, which are categories or codes. */
 static hist_status admit_integers(const hk_call *call, const hk_source *s, hk_job *job, size_t c,
                                   const void **table, uint32_t **bins) {
     size_t n_codes = s->dictionary ? s->dictionary->length : 0;
@@ -163,7 +165,7 @@ static hist_status admit_integers(const hk_call *call, const hk_source *s, hk_jo
     return status;
 }
 
-/* Kernels never see strings: they get a column of ranks, which is then *table. */
+/* Kernels never see strings, so the column is replaced by one of ranks, whose memory is *table. */
 static hist_status admit_strings(const hk_call *call, hk_source s, hk_job *job, size_t c,
                                  const void **table, uint32_t **bins) {
     hk_job_axis *axis = &job->axes[c];

@@ -12,11 +12,11 @@ typedef struct hk_source {
     const hist_column *column, *dictionary;
 } hk_source;
 
-/* For the job's column c, which gets its ranks. *bins is the bin of each rank, and *table is memory
- * that the job now uses. The caller frees both, even on failure. */
+/* Admits the categories in the job's column c, and gives that column its ranks. *bins gets the bin
+ * of each rank, and *table the memory behind the ranks. The caller frees both, even on failure. */
 hist_status hk_admit_column(const hk_call *call, const hk_source *s, hk_job *job, size_t c,
                             const void **table, uint32_t **bins);
-/* For element k of a coordinate that is per call, weight or region. */
+/* Admits element k of a coordinate that is per call, weight or region. */
 hist_status hk_admit_listed(const hk_source *s, size_t k, uint32_t *bin);
 
 /* Sorts the survey's values and ranks them. The caller frees *table. */

@@ -2,7 +2,7 @@
  * here, once, and never reach a kernel. */
 #include "src/fill/steps.h"
 
-/* Within a block; on a GPU, every axis with edges has both flow bins. */
+/* The strides within a block, or if `padded` within a GPU's slot, which has all flow bins. */
 static void find_strides(const hist_t *h, bool padded, uint32_t *strides) {
     for (size_t a = h->ndim, cells = 1; a-- > 0;) {
         strides[a] = (uint32_t)(padded ? cells : hk_stride(h->storage, a));

@@ -8,7 +8,7 @@
 /* The most distinct codes, strings or combinations of them that one fill may meet. */
 #define HK_MOST_DISTINCT (HK_MOST_REACHED / 8)
 
-/* That of axis a, or NULL if its coordinate holds the categories themselves. */
+/* The dictionary of axis a, or NULL if its coordinate holds the categories themselves. */
 static inline const hist_column *hk_dictionary_of(const hist_input *input, size_t a) {
     return input->dictionaries && input->dictionaries[a].data ? &input->dictionaries[a] : NULL;
 }
@@ -17,7 +17,7 @@ static inline const hist_column *hk_dictionary_of(const hist_input *input, size_
  * NULL. The caller frees *codes and dictionary->data, even on failure. */
 hist_status hk_encode_strings(const hist_column *column, uint32_t **codes, hist_column *dictionary);
 
-/* Makes rank i of the table into merged[i], of which there are n distinct ones. */
+/* Replaces each rank i by merged[i], of which n are distinct. */
 hist_status hk_merge_ranks(hk_ranks *ranks, const uint32_t *merged, size_t n);
 
 #endif

@@ -40,7 +40,7 @@ typedef struct hk_fill {
 hist_status hk_prepare_fill(hk_fill *fill, const hist_input *inputs);
 void hk_free_fill(hk_fill *fill);
 
-/* The last part of preparing, and the run. */
+/* Reserving is the last step of hk_prepare_fill. */
 hist_status hk_reserve_on_cpu(hk_fill *fill);
 void hk_run_on_cpu(hk_fill *fill);
 hist_status hk_reserve_on_gpu(hk_fill *fill);

@@ -65,7 +65,7 @@ static hk_tag named(role r) {
     return tag;
 }
 
-/* The input so far, and the column that settled the number of entries. */
+/* The state of reading one input. `first` is the column that set the number of entries. */
 typedef struct reading {
     const hist_input *input;
     hk_job *job;
@@ -176,7 +176,7 @@ static hist_status check_codes(reading *r, const hist_column *column, const hist
     return check_length(r, column, who);
 }
 
-/* Those of the category axes, or those of the rest. */
+/* Gives the job the array coordinates of the category axes, or of the other axes. */
 static void take_columns(reading *r, const hist_t *h, bool categories) {
     for (size_t a = 0; a < h->ndim; a++)
         if (hk_has_categories(h->axes[a]) == categories && hk_is_array(&r->input->coords[a]))

@@ -16,15 +16,15 @@ static hist_status check_device_column(const hk_column *column) {
     return HIST_OK;
 }
 
-/* The same column of the job before, whose place is known. The fills of one call mostly share their
- * weights and masks, and asking CUDA about each again would take longer than they do. */
+/* Finds column i in the previous job, whose place is known. The fills of one call mostly share
+ * their weights and masks, and asking CUDA about each again would take longer than the fills. */
 static const hk_column *seen_before(hk_job *job, size_t i) {
     size_t from_end = hk_count_columns(job) - i, n = hk_count_columns(job - 1);
     const hk_column *seen = from_end <= n ? hk_nth_column(job - 1, n - from_end) : NULL;
     return seen && hk_is_same_column(seen, hk_nth_column(job, i)) ? seen : NULL;
 }
 
-/* *device is what the options or earlier columns have settled. */
+/* *device is the GPU that the options or earlier columns have chosen, or HIST_GPU for none yet. */
 static hist_status find_place(hk_column *column, const char *what, int *device) {
     int number = -1;
     HK_TRY(hk_from_gpu(hk_gpu_place(column->data, &column->place, &number)));
@@ -77,7 +77,8 @@ static hist_status offset_at(const hk_call *call, const hk_job *job, size_t i, i
     return HIST_OK;
 }
 
-/* `pair` gets the offsets that fall, or else the first and the last. */
+/* Finds the first event whose end lies before its start, and puts those two offsets in `pair`. If
+ * there is none, *fall is the number of events, and `pair` has the first and the last offset. */
 static hist_status find_fall(const hk_call *call, const hk_job *job, size_t *fall,
                              int64_t pair[2]) {
     size_t n = job->stop_event;

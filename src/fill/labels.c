@@ -50,8 +50,8 @@ static hist_status find_combinations(const hk_call *call, hk_job *job, hk_reach 
     return hk_rank_surveyed(&survey, &job->combinations, &reach->tables[HIST_MAX_AXES]);
 }
 
-/* Admits the categories that are named `per` call, weight or region. keys[i] gets the bins of
- * number i, and stays 0 in its other parts. */
+/* Admits the categories of the coordinates that are `per` call, weight or region. keys[i] gets the
+ * bins of their element i, and its other parts stay 0. */
 static hist_status admit_listed(hist_t *h, const hist_input *input, uint32_t per, hk_key *keys,
                                 size_t n) {
     for (size_t part = 0; part < hk_key_length(h->storage); part++) {
@@ -62,7 +62,8 @@ static hist_status admit_listed(hist_t *h, const hist_input *input, uint32_t per
     return HIST_OK;
 }
 
-/* Keys mostly rise, as new categories are appended, and then one pass shows that they differ. */
+/* Refuses two weights or regions with the same key. Keys mostly rise, since new categories are
+ * appended, and then one pass is enough. */
 static hist_status check_distinct(const hist_t *h, const hist_input *input, uint32_t per,
                                   const hk_key *keys, size_t n) {
     size_t part = 0, rising = 1;
@@ -83,14 +84,14 @@ static hist_status check_distinct(const hist_t *h, const hist_input *input, uint
     return HIST_OK;
 }
 
-/* Sets the other parts, which are those of combination j. */
+/* Sets the parts of the key that come from columns to those of combination j. */
 static void set_combination(const hk_job *job, const found *f, size_t j, hk_key *key) {
     uint64_t digits = f->joint_keys ? (uint64_t)f->joint_keys[j] : j;
     for (size_t c = job->n_labels; c-- > 0; digits /= job->axes[c].ranks.n)
         key->bins[f->key_part[c]] = f->bins[c][digits % job->axes[c].ranks.n];
 }
 
-/* `keys` has room for that of the call, and then one for each region and for each weight. */
+/* `keys` is scratch: one key for the call, then one for each region and one for each weight. */
 static hist_status make_keyed_blocks(hist_t *h, const hist_input *input, const hk_job *job,
                                      const found *f, hk_key *keys, uint32_t *blocks) {
     hk_key *regions = keys + 1, *weights = regions + job->n_regions;

@@ -3,8 +3,8 @@
 #include "src/storage/exact.h"
 #include "src/tables.h"
 
-/* After every job has found its reach, since making a block may move the others. It uses up
- * reach->blocks. */
+/* Points the job at its cells. All jobs must have made their blocks first, since making one may
+ * move the others. It turns the numbers in reach->blocks into offsets, in cells. */
 static hist_status bind(hist_t *h, const hist_input *input, hk_job *job, hk_reach *reach) {
     HK_TRY(hk_make_tables(h));
     size_t n = hk_count_layers(job) * job->combinations.n;

@@ -12,13 +12,13 @@
 #include "src/tables.h"
 
 enum {
-    EXACT_PUSHES = 4096, /* that exact cells make room for at a time */
+    EXACT_PUSHES = 4096, /* exact cells are widened for this many pushes at a time */
     FIRST_MEMO_BITS = 4
 };
 
 typedef struct memo {
     uint64_t labels;
-    size_t start; /* of their block, in cells, plus 1; 0 where the memo is empty */
+    size_t start; /* 1 + the offset of the labels' block, in cells; 0 in an empty memo */
 } memo;
 
 typedef struct hk_pusher {
@@ -31,9 +31,9 @@ typedef struct hk_pusher {
     size_t room;        /* in pushes */
 
     size_t n_labels, label_axes[HIST_MAX_AXES];
-    unsigned label_bits; /* that each has in a memo */
-    double label_limit;  /* on the magnitude of one that fits them */
-    memo *memos;         /* a hash table, at most a quarter full */
+    unsigned label_bits; /* of each label, in a memo's key */
+    double label_limit;  /* labels of smaller magnitude fit those bits */
+    memo *memos;         /* a hash table, at most a quarter full, stored after `edges` */
     unsigned memo_bits;
     size_t n_memos;
 
@@ -60,7 +60,7 @@ static inline bool pack_labels(const hk_pusher *p, const double *x, uint64_t *la
     return true;
 }
 
-/* The one for these labels, or the empty one where it belongs. */
+/* The memo for these labels, or the empty one where it belongs. */
 static inline memo *memo_for(const hk_pusher *p, uint64_t labels) {
     size_t at = hk_hash(labels, p->memo_bits);
     while (p->memos[at].labels != labels && p->memos[at].start)
@@ -126,7 +126,7 @@ static hist_status push_regular(hist_t *h, const double *x, double w) {
     const hk_tables *tables = &h->pusher->edges->tables;
     uint32_t index = hk_regular_index_f64(&tables->f64, *x);
     hk_cell *cell = (hk_cell *)h->pusher->cells + index;
-    /* Apart, since the compiler would otherwise pair them in vectors, which is slower. */
+    /* The adds are interleaved, or the compiler pairs them in vectors, which is slower. */
     cell->count += w;
     h->nentries += index - 1 < tables->nbins;
     cell->sumw2 += w * w;
@@ -209,7 +209,8 @@ static hist_status find_label(hist_t *h, size_t a, double x, uint32_t *bin) {
     return HIST_OK;
 }
 
-/* It takes in more than this weight, so that rising or falling weights seldom come here. */
+/* Widens exact cells for half to twice this weight, so that slowly changing weights seldom need it.
+ */
 static hist_status make_room(hist_t *h, double w) {
     hk_pusher *p = h->pusher;
     double size = fabs(w), least = p->least, most = p->most;

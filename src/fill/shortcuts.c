@@ -1,4 +1,4 @@
-/* The short ways to fill. */
+/* The simpler fill functions, which all call hist_fill_many. */
 #include "histkit/fill.h"
 #include "src/error.h"
 

@@ -10,7 +10,7 @@ typedef struct hk_call {
     hist_fill_options options;
     bool on_gpu; /* the device has been entered */
     hk_gpu_scope scope;
-    const hk_job *checked; /* the latest whose offsets passed */
+    const hk_job *checked; /* the latest job whose offsets passed their check */
 } hk_call;
 
 hist_status hk_read_options(hk_call *call, const hist_fill_options *options);
@@ -19,28 +19,29 @@ hist_status hk_read_options(hk_call *call, const hist_fill_options *options);
  * input's weights, and for one at least; job->regions likewise, or be NULL if it has none. */
 hist_status hk_read_input(const hist_t *h, const hist_input *input, hk_job *job);
 
+/* The part of that which checks the offsets column. */
 hist_status hk_read_offsets(const hist_column *offsets, hk_job *job);
 
 /* For a GPU call: finds where each column is, and enters the device that they or the options name.
  * The call must be ended even if this fails. */
 hist_status hk_begin(hk_call *call, hk_job *jobs, size_t n);
 void hk_end(const hk_call *call);
-/* Refuses a column, named `what`, that is not aligned memory on *device. HIST_GPU becomes its GPU.
- */
+/* Refuses a column that is not aligned memory on *device. If that is HIST_GPU, it is set to the GPU
+ * that holds the column. `what` names the column in messages. */
 hist_status hk_check_on_device(const hk_column *column, const char *what, int *device);
 
 /* Checks that a jagged job's offsets rise and span its entries. */
 hist_status hk_check_offsets(hk_call *call, hk_job *job);
-/* Surveys the job's axis number `axis`, or HK_JOINT_KEY, on the side where the data is.
- * It heeds the masks, but not the regions. */
+/* Surveys the job's axis number `axis`, or all its categories together with HK_JOINT_KEY. It runs
+ * on the GPU if a column is there. It applies the masks, but not the regions. */
 #define HK_JOINT_KEY SIZE_MAX
 hist_status hk_run_survey(const hk_call *call, const hk_job *job, size_t axis, hk_survey *survey);
 
 /* The blocks that a job reaches. It starts zeroed, and must not move. */
 typedef struct hk_reach {
-    uint32_t *blocks; /* that of layer l and combination j is at [l * combinations.n + j] */
+    uint32_t *blocks; /* for layer l and combination j, at [l * combinations.n + j] */
     uint32_t only_block;
-    const void *tables[HIST_MAX_AXES + 1]; /* behind the job's ranks */
+    const void *tables[HIST_MAX_AXES + 1]; /* the memory of the job's ranks */
 } hk_reach;
 
 /* Gives h the categories that the input names and the blocks that it fills, and gives the job its
@@ -49,8 +50,8 @@ hist_status hk_find_reach(const hk_call *call, hist_t *h, const hist_input *inpu
                           hk_reach *reach);
 void hk_free_reach(hk_reach *reach);
 
-/* Gives the job its axes' tables and strides, and looks up the coordinates that have no column.
- * With the copies of h's tables on a GPU, it does so for a slot there. */
+/* Gives the job its axes' tables and strides, and finds the bins of the coordinates that are per
+ * call. `device_tables` is NULL on the CPU. On a GPU the strides are those of a slot. */
 void hk_bind_axes(const hist_t *h, const hk_tables *device_tables, const hist_input *input,
                   hk_job *job);
 

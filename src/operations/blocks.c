@@ -73,7 +73,7 @@ hist_status hist_get_blocks(const hist_t *h, const size_t *keys, size_t n_blocks
     return status;
 }
 
-/* All that can fail. A block of zeros is not made. */
+/* The part of writing that can fail. A block of zeros is not made. */
 static hist_status make_room(hist_t *h, const size_t *keys, size_t n_blocks,
                              const double *numbers) {
     hk_storage *s = h->storage;

@@ -33,7 +33,7 @@ static inline hk_cell hk_visible_sum(const hist_t *h) {
     return hk_box_sum(h, &box);
 }
 
-/* The effective entries of some weights. */
+/* The effective number of entries: the squared sum of the weights over the sum of their squares. */
 static inline double hk_effective(hk_cell weights) {
     return weights.sumw2 == 0 ? 0 : weights.count / weights.sumw2 * weights.count;
 }

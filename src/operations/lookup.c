@@ -9,7 +9,7 @@
 
 enum { CHUNK = 256 /* points; their arrays stay in the first-level cache */, CACHE_BITS = 6 };
 
-/* Remembers the latest answer for each hash of a question. */
+/* An entry of a direct-mapped cache, from a label to its bin or from a combination to its block. */
 typedef struct memo {
     uint64_t question;
     ptrdiff_t answer;

@@ -1,5 +1,5 @@
-/* The content at given coordinates, on a GPU. Each call sends the table as it is now: the visible
- * bins that the coordinates can reach, and the means to find them. */
+/* The content at given coordinates, on a GPU. Each call uploads the visible bins that the
+ * coordinates can reach, with the tables that find them. */
 #include <sys/param.h>
 
 #include "histkit/gpu.h"
@@ -77,7 +77,8 @@ static bool find_box(request *r) {
     return hk_box_size(r->h, &r->box) > 0;
 }
 
-/* Makes room for one more table, copies it if there is one, and says where it starts. */
+/* Appends room for one more table, sets *start to its offset, and copies `table` there unless it is
+ * NULL. */
 static hist_status append(request *r, const void *table, size_t bytes, size_t *start) {
     *start = r->points.table_bytes;
     r->points.table_bytes += roundup(bytes, 16);
@@ -131,7 +132,7 @@ static hist_status make_tables(request *r) {
     return HIST_OK;
 }
 
-/* Moves *pointer, which lies in the span, to a copy on the device. */
+/* Copies the span to the GPU, and redirects *pointer, which lies in the span, to the copy. */
 static hist_status upload(request *r, hk_span span, const char **pointer) {
     void **copy = &r->uploads[r->n_uploads++];
     HK_TRY(hk_from_gpu(hk_gpu_alloc(copy, span.bytes)));

@@ -33,7 +33,7 @@ hist_status hk_pair_by_name(const hist_t *h, const hist_t *other, hk_pairing *pa
     return HIST_OK;
 }
 
-/* The index on `to` of one on `from`, or -1. */
+/* The index on `to` that matches an index on `from`, or -1. */
 static ptrdiff_t translate(const hist_axis_t *from, size_t index, const hist_axis_t *to) {
     return hk_has_categories(from) && !hk_same_categories(from, to)
                ? hk_category_find(to, hk_category_at(from, index))
@@ -88,7 +88,7 @@ static hist_status refuse_filling(void) {
         HIST_MAX_BINS);
 }
 
-/* Without `make`, it only checks how many they are. */
+/* Without `make`, it only checks that the needed blocks are within the limit. */
 static hist_status visit_needed(hist_t *h, const hk_pairing *pairing, hk_bin_test *needs,
                                 bool make) {
     hk_box all = hk_box_of(pairing->other, HIST_FLOW);

@@ -1,5 +1,6 @@
-/* Another histogram beside h, whose axes are some or all of h's. Categories match by value, and
- * along an axis that the other lacks its bins repeat. Both are locked, or known to one thread. */
+/* Pairs the bins of h with those of another histogram, whose axes are some or all of h's.
+ * Categories match by value, and along an axis that the other lacks its bins repeat. Both are
+ * locked, or known to one thread. */
 #ifndef HK_PAIRING_H
 #define HK_PAIRING_H
 
@@ -10,9 +11,9 @@ typedef struct hk_pairing {
     size_t along[HIST_MAX_AXES]; /* for each of its axes, that of h */
 } hk_pairing;
 
-/* For one with the same axes. */
+/* For a histogram with the same axes as h. */
 hk_pairing hk_pair_in_order(const hist_t *other);
-/* For one with fewer: each must have the name, and the edges, of one of h's. */
+/* For a histogram with fewer axes. Each must have the name and the edges of one of h's. */
 hist_status hk_pair_by_name(const hist_t *h, const hist_t *other, hk_pairing *pairing);
 
 /* The other's cells for a run of h, `step` apart. They are NULL if it lacks them. */
@@ -39,8 +40,8 @@ static inline bool hk_is_visible_in(const hk_run *run, size_t i) {
 
 /* Makes all blocks of h in the box. */
 hist_status hk_make_blocks(hist_t *h, hk_box box);
-/* Makes those that lie beside a bin of the other for which `needs` holds, and refuses more than one
- * array could hold. The other's missing blocks count as empty. */
+/* Makes the blocks of h that are paired with a bin for which `needs` is true. The other histogram's
+ * missing blocks count as empty bins. Refuses to make more than HIST_MAX_BINS bins. */
 typedef bool hk_bin_test(hk_cell shown, bool visible);
 hist_status hk_make_blocks_beside(hist_t *h, const hk_pairing *pairing, hk_bin_test *needs);
 

@@ -1,4 +1,5 @@
-/* A missing block stays missing, unless its result is not 0: 0 / 0 and 0 times infinity are NaN. */
+/* Multiplying and dividing bin by bin. A missing block stays missing, unless its result is not 0,
+ * as with 0 / 0 and 0 times infinity. */
 #include "src/operations/product.h"
 
 static hk_cell product(hk_cell a, hk_cell b) {

@@ -34,7 +34,7 @@ hist_t *hist_rebin(const hist_t *h, size_t axis, size_t factor) {
     return result;
 }
 
-/* Moves *edge onto the existing edge that it stands for. */
+/* Replaces *edge by the nearest existing edge, which must be within the tolerance. */
 static hist_status snap(const hist_axis_t *axis, size_t index, double *edge) {
     size_t above = hk_search_edges(axis->edges, axis->nbins, *edge);
     above = above < 1 ? 1 : above > axis->nbins ? axis->nbins : above;

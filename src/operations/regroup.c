@@ -11,7 +11,8 @@ hist_axis_t *hk_grouped(const hist_axis_t *axis, size_t start, size_t stop, size
     return grouped;
 }
 
-/* So that taking a few categories does not cost a pass over all. */
+/* Shrinks the plan's box to the kept categories, so that taking a few does not cost a pass over
+ * all. */
 static void narrow_to_categories(hk_plan *plan, size_t axis, const hist_axis_t *subset) {
     size_t first = SIZE_MAX, stop = 0;
     for (size_t i = 0; i < subset->nbins; i++) {
@@ -115,7 +116,7 @@ static hist_status move_run(const hk_plan *plan, const axis_map *maps, const hk_
     return HIST_OK;
 }
 
-/* Whether a run has entries in the flow bins of these axes, which have a bit each. */
+/* Whether a run has entries in the flow bins of the axes whose bits are set in `axes`. */
 static bool has_flow_entries(const hk_run *run, unsigned axes) {
     const hk_storage *s = run->h->storage;
     size_t bytes = hk_kind_of(s)->bytes;
@@ -143,7 +144,7 @@ static hist_status move_cells(const hk_plan *plan, hist_t *result) {
         removed ^= 1U << plan->from[k];
     for (hk_run run = hk_runs(plan->h, &plan->box); !status && hk_next_run(&run);) {
         status = move_run(plan, maps, &run, result);
-        /* Such entries become visible, and nobody has counted them apart. */
+        /* Entries in a removed axis's flow bins become visible, and their number is not known. */
         if (!result->nentries_unknown && has_flow_entries(&run, removed))
             hk_set_entries(result, HIST_UNKNOWN, hk_entries_of(result).nfills);
     }
@@ -169,7 +170,7 @@ static bool cuts_bins_off(const hk_plan *plan) {
     return false;
 }
 
-/* Whether it leaves out labels, or visible bins of an axis that goes. */
+/* Whether the plan leaves out labels, or visible bins of a removed axis. */
 static bool leaves_entries_out(const hk_plan *plan) {
     hk_box visible = hk_box_of(plan->h, 0);
     for (size_t a = 0; a < plan->h->ndim; a++)

@@ -68,8 +68,9 @@ void hk_combine_cells(const hist_t *into, void *to, size_t step, const hist_t *f
     }
 }
 
-/* A copy or a slice inherits its parent's bound on the sums, however little it holds. Adding such
- * a part back would double the bound each time, so where it would rise, the part is measured. */
+/* A copy or a slice inherits its parent's bound on the sums, however little it holds. Adding such a
+ * part back would double the bound each time. So if the bound would pass a power of two, the part's
+ * real range is measured instead. */
 hist_status hk_widen_for(hist_t *into, const hist_t *from) {
     if (!hk_is_exact(into))
         return HIST_OK;

@@ -1,5 +1,5 @@
-/* What operations do to cells beyond moving and adding them. It hides of what kind they
- * are. The histograms are locked, or known to one thread. */
+/* What operations do to cells beyond moving and adding them, for any kind of cell. The histograms
+ * are locked, or known to one thread. */
 #ifndef HK_ALGEBRA_H
 #define HK_ALGEBRA_H
 
@@ -7,12 +7,13 @@
 
 /* ---- Reading ---- */
 
-/* Members that follow each other. */
+/* A range of hk_member values. */
 typedef struct hk_members {
     hk_member first;
     size_t n;
 } hk_members;
-/* Those that make up a cell, with exact sums rounded. The first two are the sums of w and w^2. */
+/* The members that a cell stores, with exact sums rounded. The first two are the sums of w and w^2.
+ */
 hk_members hk_stored_members(const hist_t *h);
 
 /* One member of a cell; 0 for NULL. */
@@ -30,7 +31,8 @@ bool hk_differ_unrounded(const hist_t *a, const void *in_a, const hist_t *b, con
  * `subtract`, which a profile cannot, the counts are subtracted. */
 void hk_combine_cells(const hist_t *into, void *to, size_t step, const hist_t *from,
                       const void *cells, size_t n, bool subtract);
-/* These widen exact cells, and do nothing to others. This one makes room to add those of `from`. */
+/* The next three widen exact cells, and do nothing to other kinds. This one makes room to add the
+ * cells of `from`. */
 hist_status hk_widen_for(hist_t *into, const hist_t *from);
 /* Makes room to add each cell to n others. */
 hist_status hk_widen_for_repeats(hist_t *h, size_t n);
@@ -44,7 +46,8 @@ void hk_clear_flow(hist_t *h, size_t axis, bool underflow, bool overflow);
 
 /* Changes the counts and sumw2 of one run, in place. */
 typedef void hk_cell_change(const hk_run *run, hk_cell *cells, const void *argument);
-/* Applies that to the blocks that exist. h must hold counts. Exact sums are rounded for it. */
+/* Calls `change` for each run of the box whose block exists. h must not be a profile. Exact sums
+ * are rounded first. */
 hist_status hk_change_cells(hist_t *h, const hk_box *box, hk_cell_change *change,
                             const void *argument);
 

@@ -12,7 +12,7 @@
 
 /* The numbers that can be read from a cell. */
 typedef enum hk_member {
-    /* Every kind shows these. A profile shows its mean and the squared error of that. */
+    /* Every kind has these. For a profile they are the mean and its squared error. */
     HK_COUNTS,
     HK_SUMW2,
     /* Only a profile has the rest: first the members of hk_profile_cell, in order. */
@@ -21,10 +21,10 @@ typedef enum hk_member {
     HK_PIVOT,
     HK_SUMWD,
     HK_SUMWD2,
-    /* Writing these sets sumwd2, and must follow the weights and the mean as the pivot. */
+    /* Writing one of these sets sumwd2. Write the weights first, and the mean as HK_PIVOT. */
     HK_VARIANCE,
     HK_SAMPLE_VARIANCE, /* corrected for the effective entries, as UHI stores it */
-    /* Only read: the mean, but NaN where weights that cancel leave sums that no mean can carry. */
+    /* Read only: the mean, but NaN where the weights add up to 0 and the other sums do not. */
     HK_SAMPLE_MEAN
 } hk_member;
 

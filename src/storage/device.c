@@ -61,7 +61,7 @@ void hk_plan_digits(hk_device_cells *d, const hk_weight_range *weights) {
     d->planned_digits = covering(d->planned_digits, weights ? *weights : ANY_WEIGHTS);
 }
 
-/* They have room for any weights, but are no longer few. */
+/* Whether the cells were given room for any weight, but have since become too many for that. */
 static bool is_too_wide(const hk_device_cells *d) {
     return d->digits.n[0] && !hk_has_few_cells(d) &&
            d->digits.n[0] == covering((hk_exact_layout){0}, ANY_WEIGHTS).n[0];
@@ -152,7 +152,7 @@ static bool needs_digits(const hk_device_cells *d) {
     return memcmp(&d->digits, &d->planned_digits, sizeof d->digits) != 0;
 }
 
-/* Copies some bytes of each cell in use into the new cells. */
+/* Copies `bytes` of each cell in use, from offset `from` in the old cell to `to` in the new one. */
 static hist_status copy_part(const hk_device_cells *d, const hk_gpu_scope *scope, char *memory,
                              size_t to, size_t from, size_t bytes) {
     return hk_from_gpu(

@@ -18,13 +18,14 @@ void hk_add_exact_cells(const hk_cell_kind *kind, void *to, const hk_cell_kind *
 
 /* ---- Ranges: exact_range.c. They start zeroed. ---- */
 
-/* Takes in n terms whose finite magnitudes, 0 aside, lie from `least` to `most`. */
+/* Extends the range by n terms. Those that are finite and not 0 have magnitudes from `least` to
+ * `most`. */
 void hk_cover_terms(hk_exact_range *range, int sum, double least, double most, size_t n);
 /* The same for weights, and their squares. */
 void hk_cover_weights(hk_exact_range *range, double least, double most, size_t n);
-/* Takes in one number, given as hk_add_digits takes it. */
+/* Extends it by one number, given as for hk_add_digits. */
 void hk_cover_digits(hk_exact_range *range, int sum, int first, const int64_t *digits, int n);
-/* The kind of cell for a range, unless that is past the limit. */
+/* The kind of cell that holds a range. Refuses one that is past the limit. */
 hist_status hk_exact_kind(const hk_exact_range *range, hk_cell_kind *kind);
 /* Makes room to add what `more` covers to the cells, which may move and change their size. */
 hist_status hk_widen(hk_storage *s, const hk_exact_range *more);
@@ -37,7 +38,7 @@ hk_exact_range hk_range_of_blocks(const hk_storage *s, const uint32_t *blocks, s
 
 /* ---- Between plain and exact: convert.c ---- */
 
-/* Takes n numbers that are `stride` apart into the range. */
+/* Extends the range by n numbers that are `stride` apart. */
 void hk_cover_numbers(hk_exact_range *range, int sum, const double *numbers, size_t n,
                       size_t stride);
 /* Plain cells to exact ones, or any to plain ones: a profile gives its weights. NULL on failure. */

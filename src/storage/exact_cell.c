@@ -28,7 +28,8 @@ double hk_round_exact(const uint32_t *cell, hk_exact_layout layout, int sum) {
         top--;
     if (top < 0)
         return NOT_FINITE[flags_of(cell, sum)];
-    /* The leading 64 bits. The lowest remembers any rest, so that the conversion rounds as one. */
+    /* The leading 64 bits. The lowest is set if any later bit is, so the conversion rounds
+     * correctly. */
     uint64_t second = top > 0 ? (uint64_t)llabs(digits[top - 1]) : 0;
     uint64_t third = top > 1 ? (uint64_t)llabs(digits[top - 2]) : 0;
     uint64_t bits = (uint64_t)llabs(digits[top]) << 32 | second;

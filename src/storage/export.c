@@ -40,7 +40,8 @@ hist_status hk_export_cells(hk_storage *s, const hk_gpu_scope *scope, bool flow,
     hk_device_cells *d = s->devices;
     while (d && !d->n_slots)
         d = d->next;
-    /* Only the one slot of a histogram with no categories is sure to write each number once. */
+    /* Without categories or dropped cells, the one slot writes each number exactly once. Otherwise
+     * the arrays are cleared and the slots are added to them. */
     hk_export job = {
         .counts = counts, .sumw2 = sumw2, .add = !d || s->key_length || (flow && d->drops)};
     if (job.add && counts)

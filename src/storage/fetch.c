@@ -4,7 +4,7 @@
 #include "src/storage/fields.h"
 
 typedef struct fetch fetch;
-/* Takes n of the device's cells, which belong to the host's from `to` on. */
+/* Receives n cells from the GPU, which belong to the host cells from `to` on. */
 typedef void run_taker(fetch *f, void *to, const void *cells, size_t n);
 
 struct fetch {
@@ -41,8 +41,8 @@ static void add_cells(fetch *f, void *to, const void *cells, size_t n) {
     hk_add_cells(f->d->owner, to, 1, cells, n);
 }
 
-/* Finds where a slot's cell `at` is in a block, or SIZE_MAX if it is dropped, and returns how many
- * cells from there on follow suit. */
+/* Sets *to to the place in the host's block of a slot's cell `at`, or to SIZE_MAX if the block
+ * lacks that flow bin. Returns how many cells from there on are adjacent in both. */
 static size_t find_run(const hk_device_cells *d, size_t at, size_t *to) {
     size_t length = 0;
     *to = d->drops ? 0 : at;
@@ -71,7 +71,7 @@ static void take_cells(const void *cells, size_t first, size_t n, void *argument
     }
 }
 
-/* With no fetch, only the entry counts. */
+/* Reads only the entry counts if f is NULL. */
 static hist_status read_device(hk_device_cells *d, fetch *f, hk_tally *tally) {
     hk_gpu_scope scope;
     hk_gpu_error error = hk_gpu_enter(&scope, d->device, NULL);
@@ -89,7 +89,8 @@ static hist_status read_device(hk_device_cells *d, fetch *f, hk_tally *tally) {
                   : HIST_OK;
 }
 
-/* Only a failure half way loses anything: sums that cannot be given room stay on the device. */
+/* Sums are lost only if the read fails after some were added. Any other failure leaves them on the
+ * GPU. */
 static hist_status fetch_one(hk_storage *s, hk_device_cells *d, hk_tally *tally, bool *lost) {
     bool exact = s->kind.methods == HK_EXACT.methods;
     fetch f = {d, .take = cover_digits};
@@ -117,7 +118,7 @@ hist_status hk_fetch_cells(hk_storage *s, hk_tally *tally, bool *lost) {
 hist_status hk_peek_tally(hk_storage *s, hk_tally *tally) {
     for (hk_device_cells *d = s->devices; d; d = d->next) {
         hk_tally more = {0};
-        /* Callers take this as a wait, also for fills that a reset has overtaken. */
+        /* Callers rely on this call to wait, even for fills that were queued before a reset. */
         hk_gpu_await(&d->mark);
         if (d->filled)
             HK_TRY(read_device(d, NULL, &more));

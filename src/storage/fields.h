@@ -17,21 +17,21 @@ struct hk_device_cells {
     int device;
     char *memory; /* the entry counts, and from HK_CELLS_AT on the slots */
     size_t capacity, slot_cells;
-    size_t n_slots, n_planned; /* in use; with those of the fill that is being prepared */
+    size_t n_slots, n_planned; /* in use; and including those of the next fill */
     size_t stale_bytes;        /* at the start, which must be cleared before the next fill */
     bool filled;               /* since it was last fetched or reset */
     hk_gpu_mark mark;
     hk_exact_layout digits, planned_digits; /* of exact cells, whose words have 64 bits here */
 
-    uint32_t *blocks; /* of each slot */
-    uint32_t *slots;  /* of each block, a guess that `blocks` must confirm */
+    uint32_t *blocks; /* the block of each slot */
+    uint32_t *slots;  /* each block's latest slot; valid only if `blocks` agrees */
     size_t blocks_size, slots_size;
 
-    /* For each axis with edges: its number, and the cells of a slot that go to a host block. */
+    /* For each axis with edges: its number, and the indices of a slot that the host's block has. */
     size_t n_axes;
     uint8_t axes[HIST_MAX_AXES];
     hk_window kept[HIST_MAX_AXES];
-    bool drops; /* some cells do not */
+    bool drops; /* the host lacks some flow bins, so their cells are dropped */
 };
 
 struct hk_storage {
@@ -75,7 +75,7 @@ static inline void hk_forget_device_cells(hk_device_cells *d) {
     d->filled = false;
 }
 
-/* The same blocks, with cells of another kind that the caller is to write. */
+/* A storage with the same blocks and another kind of cell. The caller must write every cell. */
 hk_storage *hk_copy_blocks(const hk_storage *from, const hk_cell_kind *kind);
 
 #endif

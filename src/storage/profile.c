@@ -16,7 +16,7 @@ static double variance(const hk_profile_cell *cell) {
     return cell->sumwd2 / cell->sumw - distance * distance;
 }
 
-/* The weights less one effective entry. For a single entry, rounding must not leave a rest. */
+/* The denominator of the corrected variance. For a single entry it must be exactly 0. */
 static double free_weights(const hk_profile_cell *cell) {
     return cell->sumw * cell->sumw == cell->sumw2 ? 0 : cell->sumw - cell->sumw2 / cell->sumw;
 }

@@ -53,7 +53,7 @@ hk_run hk_runs(const hist_t *h, const hk_box *box) {
             run.n = length;
         }
     }
-    /* So that taking one category costs its own blocks, and not a pass over all. */
+    /* Where the box has few keys, looking each up is cheaper than a pass over all blocks. */
     run.by_key = keys == 1 || keys <= hk_count_blocks(s) / 2;
     return run;
 }
@@ -64,8 +64,8 @@ hk_run hk_all_runs(const hist_t *h, const hk_box *box) {
     return run;
 }
 
-/* Steps the indices of the category axes, or those of the others but the run's own. Returns false
- * when they have all come round. */
+/* Advances like an odometer, over the category axes or over the axes with edges other than the
+ * run's own. Returns false when it wraps around. */
 static bool step(hk_run *run, bool categories) {
     for (size_t a = categories ? run->h->ndim : run->axis; a-- > 0;) {
         if (categories == (hk_stride(run->h->storage, a) != 0))

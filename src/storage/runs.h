@@ -40,9 +40,10 @@ typedef struct hk_run {
     bool by_key, with_missing, started, done;
 } hk_run;
 
-/* Leaves out the blocks that are missing. No block may be made meanwhile. */
+/* Skips missing blocks. No block may be made during the loop. */
 hk_run hk_runs(const hist_t *h, const hk_box *box);
-/* Also gives their runs, with NULL as the cells. Such a block may be made meanwhile. */
+/* Includes the missing blocks, whose runs have NULL as their cells. The caller may make the current
+ * block during the loop. */
 hk_run hk_all_runs(const hist_t *h, const hk_box *box);
 bool hk_next_run(hk_run *run);
 

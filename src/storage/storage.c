@@ -33,8 +33,8 @@ hist_status hk_check_size(hist_axis_t *const *axes, size_t ndim) {
     return hk_check_extents(axes, ndim, extents);
 }
 
-/* On the whole allocation: advice on a part would split its mapping, and realloc would then have to
- * copy it instead of moving it. */
+/* The advice covers the whole allocation. Advice on a part would split its mapping, and realloc
+ * would then have to copy the cells instead of remapping them. */
 static void ask_for_huge_pages(const hk_storage *s) {
     if (s->capacity * hk_block_bytes(s) < HUGE_PAGES_FROM)
         return;

@@ -16,21 +16,21 @@
 
 typedef struct hk_storage hk_storage;
 
-/* A key, in its first key_length parts. */
+/* A block's key. Only the first hk_key_length parts are used. */
 typedef struct hk_key {
     uint32_t bins[HIST_MAX_AXES];
 } hk_key;
 
-/* Whether axes of these extents are within the limits. */
+/* Refuses axes that would have too many bins with these extents. */
 hist_status hk_check_extents(hist_axis_t *const *axes, size_t ndim, const size_t *extents);
-/* The same for the extents that they have. */
+/* The same for their present extents. */
 hist_status hk_check_size(hist_axis_t *const *axes, size_t ndim);
 
 /* Both give NULL on failure. */
 hk_storage *hk_new_storage(const hk_cell_kind *kind, hist_axis_t *const *axes, size_t ndim);
 hk_storage *hk_copy_storage(const hk_storage *from);
 void hk_free_storage(hk_storage *s);
-/* Empties it. What it has on GPUs stays allocated. */
+/* Empties the storage. Its GPU memory stays allocated. */
 void hk_clear_storage(hk_storage *s);
 
 const hk_cell_kind *hk_kind_of(const hk_storage *s);
@@ -52,20 +52,20 @@ void *hk_cell_after(const hk_storage *s, const void *cell, size_t n);
 
 /* The key of the block that holds the cell with these indices, one for each axis. */
 hk_key hk_key_at(const hk_storage *s, const size_t *index);
-/* Its number, or -1. */
+/* The number of the block with this key, or -1. */
 ptrdiff_t hk_find_block(const hk_storage *s, const hk_key *key);
-/* Finds it, or makes it empty. */
+/* Finds that block, or makes an empty one. */
 hist_status hk_make_block(hk_storage *s, const hk_key *key, size_t *block);
-/* The same, but it first tries the block after *block, which is right and far quicker where the
- * keys come in the order in which they were made. Start with SIZE_MAX. */
+/* The same, but it first tries the block after *block. That saves hashing when a fill repeats the
+ * keys of an earlier one. Start with SIZE_MAX. */
 hist_status hk_make_next_block(hk_storage *s, const hk_key *key, size_t *block);
 /* Makes room for n blocks in all, which is faster than growing to them. */
 hist_status hk_reserve_blocks(hk_storage *s, size_t n);
-/* Keeps the n that were made first. */
+/* Keeps the n blocks that were made first. */
 void hk_truncate_blocks(hk_storage *s, size_t n);
-/* Brings `order` up to date. It changes nothing that a caller can see. */
+/* The numbers of all blocks, by rising key. The list is valid until a block is made. */
 const uint32_t *hk_sorted_blocks(const hk_storage *s);
-/* Whether both have the same blocks in the same places. */
+/* Whether both have the same keys in the same order. */
 bool hk_same_blocks(const hk_storage *a, const hk_storage *b);
 bool hk_is_empty_block(const hk_storage *s, size_t block);
 size_t hk_count_filled_blocks(const hk_storage *s);

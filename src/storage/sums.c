@@ -11,7 +11,7 @@ static void add(const hk_cell_kind *kind, void *to, size_t step, const void *cel
         for (size_t i = 0; i < n; i++)
             hk_add(&sum, from[i]);
         *sums = sum;
-    } else if (step == 1) { /* apart, so that compilers vectorise it */
+    } else if (step == 1) { /* a separate loop, so that compilers vectorise it */
         for (size_t i = 0; i < n; i++)
             hk_add(&sums[i], from[i]);
     } else {
