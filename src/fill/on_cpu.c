@@ -39,7 +39,7 @@ static hist_status widen_exact_cells(hk_fill *fill) {
         if (!searched || !have_same_weights(searched, job))
             weights = hk_cpu_weight_range(searched = job, fill->call.options.threads);
         hk_exact_range range = {0};
-        hk_cover_weights(&range, weights.least, weights.most, job->stop * job->n_weights);
+        hk_cover_weights(&range, weights.least, weights.most, job->stop * hk_count_layers(job));
         HK_TRY(hk_widen(fill->requests[i].target->h->storage, &range));
     }
     return HIST_OK;

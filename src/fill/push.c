@@ -209,8 +209,7 @@ static hist_status find_label(hist_t *h, size_t a, double x, uint32_t *bin) {
     return HIST_OK;
 }
 
-/* Widens exact cells for half to twice this weight, so that slowly changing weights seldom need it.
- */
+/* Makes room for half to twice this weight, so that slowly changing weights seldom come here. */
 static hist_status make_room(hist_t *h, double w) {
     hk_pusher *p = h->pusher;
     double size = fabs(w), least = p->least, most = p->most;
