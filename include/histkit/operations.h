@@ -86,8 +86,9 @@ typedef struct hist_place {
  * new ones if the range is all of it. The entry counts stay. */
 hist_status hist_assign_part(hist_t *h, const hist_place *places, const hist_t *part);
 
-/* The counts at n points, which follow each other with a coordinate for each axis, as in hist_push.
- * Outside the visible bins the count is NaN, and `inside`, which may be NULL, is false. */
+/* The counts at n points, which follow each other with a coordinate for each axis. String
+ * categories need hist_lookup_columns. Outside the visible bins the count is NaN, and `inside`,
+ * which may be NULL, is false. */
 hist_status hist_lookup(const hist_t *h, const double *points, size_t n, double *counts,
                         bool *inside);
 /* The same from a column in host memory for each axis: HIST_PER_ENTRY of length n, or
