@@ -142,8 +142,7 @@ static void compare_next(findings *f, side sides[2]) {
     fflush(stdout); /* so that a crash on the next pair loses nothing */
 }
 
-/* A NULL pattern stands for all. One that matches in only one file is a difference, not an error.
- */
+/* A NULL pattern stands for all. A match in only one file is a difference, not an error. */
 static void compare_matching(findings *f, side sides[2], const char *pattern) {
     hist_status status = HIST_OK;
     for (side *s = sides; s < sides + 2 && (!status || status == HIST_ERROR_NO_NAME); s++) {

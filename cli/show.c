@@ -27,8 +27,7 @@ static bool draw(const char *name, value v) {
     return true;
 }
 
-/* A NULL pattern stands for all. As in ls, a histogram that cannot be read does not end the rest.
- */
+/* A NULL pattern stands for all. Like ls, it goes on past a histogram that cannot be read. */
 static int show(hist_file_t *file, const char *path, const char *pattern) {
     const char *const *names;
     size_t n;

@@ -73,7 +73,7 @@ hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t 
 /* The same for the histograms and numbers that match any of the patterns, or for all if there are
  * no patterns. Unless a pattern is itself a name, *, ? and [...] match within one part of a path,
  * and the part ** matches any directories. A directory matches all below it. A pattern that matches
- * nothing gives HIST_ERROR_NO_NAME. */
+ * nothing gives HIST_ERROR_NO_NAME. These names are not valid after a hist_file_list either. */
 hist_status hist_file_select(hist_file_t *file, const char *const *patterns, size_t n_patterns,
                              const char *const **names, size_t *n);
 hist_t *hist_file_read(hist_file_t *file, const char *name);

@@ -1,14 +1,13 @@
 /* The file handle: choosing its format, and reading and writing by name. */
 #include "io/file/file.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "src/histogram.h"
 
-enum { NAME_PARTS = 64 };
+enum { MOST_NAME_PARTS = 64 };
 
 static hist_status recognise(int fd, const struct stat *about, const hk_format **format) {
     if (about->st_size == 0)
@@ -21,36 +20,23 @@ static hist_status recognise(int fd, const struct stat *about, const hk_format *
     return HIST_OK;
 }
 
-/* ROOT and uproot take these two forms of a path, so their users will try them. */
-hist_status hk_explain_missing(const char *path) {
-    hist_status status = hk_system_error("cannot open it");
-    if (strstr(path, "://"))
-        return hk_fail(status, "only local files are read: copy it here first, as with xrdcp or "
-                               "curl, or use a mounted path");
-    const char *colon = strrchr(path, ':');
-    char before[PATH_MAX];
-    snprintf(before, sizeof before, "%.*s", colon ? (int)(colon - path) : 0, path);
-    if (colon && access(before, F_OK) == 0)
-        return hk_fail(status, "no such file: give the path %s and the name %s separately", before,
-                       colon + 1);
-    return status;
-}
-
 static hist_status claim_to_read(hist_file_t *file) {
     hist_status status = hk_open_regular(file->path, &file->fd, &file->about);
     HK_TRY(status == HIST_ERROR_NO_FILE ? hk_explain_missing(file->path) : status);
     return recognise(file->fd, &file->about, &file->format);
 }
 
+/* By the flag, or else by the suffix. A file that is added to keeps its own format. */
 static hist_status choose_format(hist_file_t *file) {
     const char *suffix = strrchr(file->path, '.');
-    bool root = file->flags ? file->flags == HIST_ROOT : suffix && strcasecmp(suffix, ".root") == 0;
+    bool root = file->asked_format ? file->asked_format == HIST_ROOT
+                                   : suffix && strcasecmp(suffix, ".root") == 0;
     const hk_format *asked = file->format = root ? &hk_root_format : &hk_hdf5_format;
     const hk_claim *claim = &file->claim;
     if (file->mode != HIST_FILE_ADD || claim->old < 0 || claim->about_old.st_size == 0)
         return HIST_OK;
     HK_TRY(recognise(claim->old, &claim->about_old, &file->format));
-    if (file->format != asked && (root || file->flags))
+    if (file->format != asked && (root || file->asked_format))
         return hk_fail(HIST_ERROR_FORMAT, "its format is %s, so %s cannot be added to it",
                        file->format->name, asked->name);
     return HIST_OK;
@@ -86,7 +72,7 @@ hist_status hk_file_claim(const char *path, unsigned mode, bool wait, hist_file_
         return HIST_ERROR_MEMORY;
     *made = (hist_file_t){.path = hk_strdup(path),
                           .mode = mode & ~HK_FORMAT_FLAGS,
-                          .flags = mode & HK_FORMAT_FLAGS,
+                          .asked_format = mode & HK_FORMAT_FLAGS,
                           .fd = -1};
     bool busy = false;
     hist_status status = !made->path                    ? HIST_ERROR_MEMORY
@@ -174,8 +160,8 @@ hist_status hk_take_name(const char **name) {
         if (length == 0 || (length == 1 && *part == '.'))
             return hk_fail(HIST_ERROR_VALUE, "the name \"%s\" has a part that is empty or \".\"",
                            given);
-        if (++depth > NAME_PARTS)
-            return hk_fail(HIST_ERROR_VALUE, "the name has more than %d parts", NAME_PARTS);
+        if (++depth > MOST_NAME_PARTS)
+            return hk_fail(HIST_ERROR_VALUE, "the name has more than %d parts", MOST_NAME_PARTS);
         part += length;
         if (!*part)
             return HIST_OK;
@@ -238,7 +224,7 @@ static hist_status write_named(hist_file_t *file, const char *name, const hk_val
     if (value->h)
         HK_TRY(hk_lock_current(value->h));
     hist_status status =
-        file->format->write(file->handle, name, value, flags | (file->flags & HIST_UHI));
+        file->format->write(file->handle, name, value, flags | (file->asked_format & HIST_UHI));
     if (value->h)
         hk_unlock(value->h);
     return status;
@@ -250,9 +236,9 @@ hist_status hk_file_write(hist_file_t *file, const char *name, const hk_value *v
     HK_TRY(hk_check_flags(flags, HIST_OVERWRITE | HIST_UHI));
     HK_TRY(hk_at(file->path, hk_take_name(&name)));
     hist_status status = write_named(file, name, value, flags);
-    /* A full disk is no fault of the histogram that happened to meet it. */
+    /* An I/O error, such as a full disk, has nothing to do with this name. */
     status = hk_at(file->path, status == HIST_ERROR_IO ? status : hk_at(name, status));
-    hk_drop_selection(file); /* only now, since the name may be one of its own */
+    hk_drop_selection(file); /* last, since `name` may point into the selection */
     return status;
 }
 

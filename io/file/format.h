@@ -14,20 +14,23 @@
 typedef struct hk_value {
     hist_t *h; /* NULL for a number */
     hist_number number;
-    const char *no_sum; /* a constant that says why it must not be added to another, or NULL */
+    const char *no_sum; /* NULL, or a static text that says why it must not be added */
 } hk_value;
 
-/* How a merge treats objects in their own form. */
+/* The options of a merge that hk_own_form needs. */
 typedef struct hk_rules {
     unsigned flags;   /* HIST_ONLY_HISTOGRAMS, HIST_NO_TREES: for what lies inside a list */
     double tolerance; /* as in hist_merge_options */
     int compression;  /* ROOT's setting for the output, such as 101 */
 } hk_rules;
 
-/* Merging without conversion, where the inputs and the output all have this format. Each item of
- * HK_AS_STORED, but for trees and others, goes through `copy`, or through `add` for each input in
- * order and then `encode`. That may happen in a forked process, and a sum outlives its inputs'
- * handles. The bytes, which the caller frees, then go to `put`, in the order of the listings. */
+/* Merging objects in the format's own form, with no conversion to hist_t, where the inputs and the
+ * output all have this format.
+ *
+ * Each item of the view HK_AS_STORED, except trees and others, is turned into bytes: by `copy`, or
+ * by `add` for each input in order and then `encode`. This may happen in a forked process, and a
+ * sum outlives the handles of its inputs. The bytes, which the caller frees, then go to `put`, in
+ * the order of the listings. */
 typedef struct hk_own_form {
     /* For an item that no other input has. */
     hist_status (*copy)(void *file, const hk_item *item, const hk_rules *rules, void **bytes,
@@ -60,14 +63,14 @@ typedef struct hk_format {
     /* One item of HK_AS_VALUES, whose name is borrowed, or HIST_ERROR_NO_NAME. It reads only what
      * leads there, and finding every name in turn takes linear time. */
     hist_status (*find)(void *file, const char *name, hk_item *item);
-    /* An item of HK_AS_VALUES, from this handle since its last write. For one that is neither a
-     * histogram nor a number, it fails with HIST_ERROR_NO_NAME and says what that is. */
+    /* An item of HK_AS_VALUES, from this handle since its last write. If it is neither a
+     * histogram nor a number, this fails with a message that says what it is. */
     hist_status (*read)(void *file, const hk_item *item, hk_value *value);
     /* The histogram is locked and current. Flags: HIST_UHI, and HIST_OVERWRITE, which replaces only
      * a histogram or a number. If a failure leaves the file half changed, `finish` must fail. */
     hist_status (*write)(void *file, const char *name, const hk_value *value, unsigned flags);
 
-    const hk_own_form *own_form; /* NULL if histograms and numbers say all */
+    const hk_own_form *own_form; /* NULL if converting to hk_value loses nothing */
 } hk_format;
 
 extern const hk_format hk_hdf5_format;

@@ -36,16 +36,16 @@ hist_status hk_name_hidden(const char *path, hk_hidden **hidden) {
     const char *name = basename(path);
     int folder = (int)(name - path);
     snprintf((*hidden)->lock, PATH_MAX, "%.*s.%.*s.lock", folder, path, STEM_BYTES, name);
-    snprintf((*hidden)->token, PATH_MAX, "%.*s.%.*s.lock.owner", folder, path, STEM_BYTES, name);
+    snprintf((*hidden)->link, PATH_MAX, "%.*s.%.*s.lock.owner", folder, path, STEM_BYTES, name);
     if (snprintf((*hidden)->temporary, PATH_MAX, "%.*s.%.*s.%016" PRIx64 ".tmp", folder, path,
                  STEM_BYTES, name, unique) >= PATH_MAX)
         return hk_fail(HIST_ERROR_IO, "cannot write in its folder: %s", strerror(ENAMETOOLONG));
     return HIST_OK;
 }
 
-void hk_drop_token(hk_hidden *hidden) {
-    if (atomic_exchange(&hidden->has_token, false))
-        unlink(hidden->token);
+void hk_drop_link(hk_hidden *hidden) {
+    if (atomic_exchange(&hidden->has_link, false))
+        unlink(hidden->link);
 }
 
 /* A forked child leaves its parent's files alone. */
@@ -56,7 +56,7 @@ static bool remove_files(hk_hidden *hidden) {
         unlink(hidden->temporary);
     if (atomic_exchange(&hidden->has_lock, false))
         unlink(hidden->lock);
-    hk_drop_token(hidden);
+    hk_drop_link(hidden);
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* The hidden files that a writer keeps beside its output. They are listed where a signal handler
- * can find them, so that a program that is told to stop leaves none. */
+/* The hidden files that a writer keeps beside its output: the two locks of lock.h, and the new
+ * contents. They are listed where a signal handler can find them, so that it can remove them. */
 #ifndef HK_HIDDEN_H
 #define HK_HIDDEN_H
 
@@ -11,16 +11,16 @@
 
 typedef struct hk_hidden {
     struct hk_hidden *next;
-    _Atomic pid_t owner; /* 0 while it is free for another writer */
+    _Atomic pid_t owner; /* 0 while this entry is free for another writer */
     /* Whether each file is ours to remove. Whoever clears the flag removes it. */
-    atomic_bool has_lock, has_token, has_temporary;
-    char lock[PATH_MAX], token[PATH_MAX], temporary[PATH_MAX]; /* see turn.h */
+    atomic_bool has_lock, has_link, has_temporary;
+    char lock[PATH_MAX], link[PATH_MAX], temporary[PATH_MAX];
 } hk_hidden;
 
 /* Names the files for an absolute path. It creates none. */
 hist_status hk_name_hidden(const char *path, hk_hidden **hidden);
-void hk_drop_token(hk_hidden *hidden);
-/* Removes those that are ours, and frees the names. */
+void hk_drop_link(hk_hidden *hidden);
+/* Removes the files that are ours, and frees the entry. */
 void hk_drop_hidden(hk_hidden *hidden);
 
 #endif

@@ -7,7 +7,7 @@
 typedef enum hk_view {
     /* As histkit loads it: a ROOT list or TEfficiency is a directory of histograms. */
     HK_AS_VALUES,
-    /* For a format's own form: such a thing is one HK_HISTOGRAM. */
+    /* For a merge in the format's own form: a list or TEfficiency is one HK_HISTOGRAM. */
     HK_AS_STORED
 } hk_view;
 
@@ -15,12 +15,11 @@ typedef enum hk_item_kind {
     HK_HISTOGRAM,
     HK_NUMBER,
     HK_DIRECTORY,
-    HK_NOTE,        /* what only its own form can carry, such as a TNamed or a canvas */
+    HK_NOTE,        /* can be copied within its format, but not added: a TNamed, a canvas */
     HK_TREE,        /* ROOT's events */
     HK_UNSUPPORTED, /* only HK_AS_VALUES: a histogram of a class that cannot be read */
     HK_OTHER,       /* whatever else cannot be merged */
-    HK_SCHEMA /* only HK_AS_STORED: describes the file's classes, is named "", and is never left out
-               */
+    HK_SCHEMA       /* only HK_AS_STORED: ROOT's descriptions of classes, under the name "" */
 } hk_item_kind;
 
 static inline bool hk_is_value(hk_item_kind kind) {
@@ -32,7 +31,7 @@ typedef struct hk_item {
     const char *type; /* for messages, such as "TGraph" or "dataset"; may be NULL */
     hk_item_kind kind;
     uint64_t bytes; /* about its size when unpacked, to share out work; 0 if unknown */
-    uint64_t place; /* the format's own, to find it again while the file is open */
+    uint64_t place; /* lets the format find it again, while the file is open */
 } hk_item;
 
 /* Starts zeroed. */
@@ -42,7 +41,7 @@ typedef struct hk_listing {
     char *texts; /* the names and types, which move as items are added */
     size_t text_bytes, text_capacity;
     int compression; /* the file's setting, if its format has one */
-    /* May be set to spare a format from looking at an object that the caller has seen before. */
+    /* Optional. If it says yes, the format need not read the object to learn its kind. */
     bool (*is_known_histogram)(void *context, const char *name);
     void *context;
 } hk_listing;
@@ -51,7 +50,7 @@ bool hk_lies_below(const char *name, const char *directory);
 
 /* Copies the item, with its name and type. */
 hist_status hk_list_item(hk_listing *listing, hk_item item);
-/* Points the items at `texts`, which are a copy of what was at that address. */
+/* Repoints the items' names and types, after `texts` were copied from the address `from`. */
 void hk_move_texts(hk_listing *listing, uintptr_t from);
 /* Leaves it zeroed. */
 void hk_free_listing(hk_listing *listing);

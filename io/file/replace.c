@@ -1,5 +1,5 @@
-/* The new contents go to a hidden file beside the old one, which is synced and then renamed. Not
- * every program takes turns, so just before that the file must still be the one that was read. */
+/* The new contents go to a hidden file beside the old one, which is synced and then renamed. Other
+ * programs ignore the write lock, so just before the rename the old file is checked for changes. */
 #include "io/file/replace.h"
 
 #include <errno.h>
@@ -7,33 +7,18 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/param.h>
 #include <sys/sendfile.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "io/file/turn.h"
+#include "io/file/lock.h"
 
 enum {
     MAX_LINKS = 40,   /* as Linux allows in a path */
     ACL_BYTES = 65536 /* the most that an extended attribute holds */
 };
-
-hist_status hk_open_regular(const char *path, int *fd, struct stat *about) {
-    *fd = -1;
-    if (stat(path, about) != 0)
-        return hk_system_error("cannot open it");
-    if (!S_ISREG(about->st_mode))
-        return hk_fail(HIST_ERROR_IO, "it is %s",
-                       S_ISDIR(about->st_mode) ? "a folder, not a file" : "not a regular file");
-    *fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (*fd < 0)
-        return hk_system_error("cannot open it");
-    fstat(*fd, about);
-    return HIST_OK;
-}
 
 /* The path of `name` in the folder of `path`. */
 static char *beside(const char *path, const char *name) {
@@ -45,7 +30,8 @@ static char *beside(const char *path, const char *name) {
     return joined;
 }
 
-/* Absolute, in case the program changes folder. Unlike realpath it follows a dangling link. */
+/* Makes the path absolute, in case the program changes folder, and follows symbolic links. Unlike
+ * realpath, it follows a dangling one too. */
 static hist_status resolve(const char *path, char **resolved) {
     char text[PATH_MAX + 1] = "";
     if (*path != '/' && !getcwd(text, PATH_MAX))
@@ -68,7 +54,7 @@ hist_status hk_claim_file(hk_claim *claim, const char *path, bool *busy) {
     *claim = (hk_claim){.lock = -1, .old = -1, .new = -1};
     HK_TRY(resolve(path, &claim->path));
     HK_TRY(hk_name_hidden(claim->path, &claim->hidden));
-    HK_TRY(hk_take_turn(claim->hidden, &claim->lock, busy));
+    HK_TRY(hk_take_write_lock(claim->hidden, &claim->lock, busy));
     if (busy && *busy)
         return HIST_OK;
     if (access(claim->path, F_OK) != 0 && errno == ENOENT)
@@ -95,7 +81,7 @@ static hist_status copy_range(const hk_claim *claim, off_t at, off_t end) {
     return HIST_OK;
 }
 
-/* Holes stay holes, where the file system can tell of them. */
+/* A sparse file stays sparse, where the file system reports its holes. */
 static hist_status copy_contents(const hk_claim *claim) {
     off_t size = claim->about_old.st_size;
     for (off_t at = 0, end; at < size; at = end) {
@@ -110,7 +96,8 @@ static hist_status copy_contents(const hk_claim *claim) {
     return ftruncate(claim->new, size) == 0 ? HIST_OK : hk_system_error("cannot write it");
 }
 
-/* Where the old file has none, the empty one takes away what the new file got from its folder. */
+/* If the old file has no ACL, setting an empty one removes what the new file inherited from its
+ * folder. */
 static hist_status copy_acl(const hk_claim *claim) {
     static const char NAME[] = "system.posix_acl_access";
     char *acl = hk_alloc(ACL_BYTES, 1);
@@ -123,13 +110,14 @@ static hist_status copy_acl(const hk_claim *claim) {
     return status;
 }
 
-/* As far as this user and this file system allow, and so that nobody gains access. */
+/* Keeps the owner, group and mode, as far as this user and this file system allow. If the group
+ * cannot be kept, the new group gets no more than "others" had, so that nobody gains access. */
 static hist_status copy_permissions(const hk_claim *claim) {
     const struct stat *old = &claim->about_old;
     mode_t mode = old->st_mode & ALLPERMS;
     if (fchown(claim->new, old->st_uid, old->st_gid) != 0 &&
         fchown(claim->new, (uid_t)-1, old->st_gid) != 0)
-        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3; /* the new group were others before */
+        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
     HK_TRY(copy_acl(claim));
     fchmod(claim->new, mode);
     return HIST_OK;
@@ -164,16 +152,14 @@ hist_status hk_rebuild(hk_claim *claim, hist_status (*build)(int from, int to)) 
 }
 
 static hist_status check_unchanged(const hk_claim *claim) {
-    const struct stat *old = &claim->about_old;
     struct stat now;
-    bool exists = stat(claim->path, &now) == 0;
-    if (!exists || (claim->old >= 0 && hk_same_file(&now, old) && now.st_size == old->st_size &&
-                    memcmp(&now.st_mtim, &old->st_mtim, sizeof now.st_mtim) == 0))
+    if (stat(claim->path, &now) != 0 ||
+        (claim->old >= 0 && hk_is_unchanged(&claim->about_old, &now)))
         return HIST_OK;
     return hk_fail(HIST_ERROR_IO, "another program changed it meanwhile, so nothing was written");
 }
 
-/* Makes the rename outlast a power cut. It has happened by now, so this cannot fail the call. */
+/* Makes the rename outlast a power cut. The file is already replaced, so a failure is ignored. */
 static void sync_folder(const char *path_in_it) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s", (int)(basename(path_in_it) - path_in_it), path_in_it);
@@ -193,18 +179,18 @@ hist_status hk_replace(hk_claim *claim) {
     claim->new = -1;
     if (close(fd) != 0)
         return hk_system_error("cannot write it");
-    HK_TRY(hk_take_token(claim->hidden));
+    HK_TRY(hk_take_link(claim->hidden));
     HK_TRY(check_unchanged(claim));
     if (rename(claim->hidden->temporary, claim->path) != 0)
         return hk_system_error("cannot replace it");
     claim->hidden->has_temporary = false;
-    hk_drop_token(claim->hidden);
+    hk_drop_link(claim->hidden);
     sync_folder(claim->path);
     return HIST_OK;
 }
 
 /* Closing alone would leave the lock with any child that was forked meanwhile. */
-static void let_go(int fd, bool unlock) {
+static void close_descriptor(int fd, bool unlock) {
     if (fd < 0)
         return;
     if (unlock)
@@ -215,10 +201,10 @@ static void let_go(int fd, bool unlock) {
 void hk_release(hk_claim *claim) {
     if (claim->hidden) {
         bool ours = claim->hidden->owner == getpid();
-        let_go(claim->new, false);
-        let_go(claim->old, ours);
+        close_descriptor(claim->new, false);
+        close_descriptor(claim->old, ours);
         hk_drop_hidden(claim->hidden);
-        let_go(claim->lock, ours);
+        close_descriptor(claim->lock, ours);
     }
     free(claim->path);
     *claim = (hk_claim){0};

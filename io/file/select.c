@@ -7,12 +7,11 @@
 void hk_drop_selection(hist_file_t *file) {
     hk_free_listing(&file->selected);
     free(file->names);
-    free(file->histogram_names);
-    file->names = file->histogram_names = NULL;
-    file->selected_all = false;
+    file->names = NULL;
+    file->is_list = false;
 }
 
-/* One that cannot be read is listed too, so that nobody takes the rest for the whole file. */
+/* An unsupported histogram is listed too, so that nobody takes the rest for the whole file. */
 static bool is_listed(hk_item_kind kind) {
     return hk_is_value(kind) || kind == HK_UNSUPPORTED;
 }
@@ -41,7 +40,7 @@ static hist_status find_kind(hist_file_t *file, const char *name, hist_item_kind
                                           : HIST_ITEM_HISTOGRAM;
     if (item.kind == HK_DIRECTORY || is_listed(item.kind))
         return HIST_OK;
-    return file->format->read(file->handle, &item, &(hk_value){0}); /* which says what it is */
+    return file->format->read(file->handle, &item, &(hk_value){0}); /* fails, and says what it is */
 }
 
 hist_status hist_file_find(hist_file_t *file, const char *name, hist_item_kind *kind) {
@@ -56,7 +55,8 @@ static const char *after_part(const char *name) {
     return slash ? slash + 1 : NULL;
 }
 
-/* Whether the pattern matches the name, or a directory above it. */
+/* Whether the pattern matches the name, or a directory above it. It goes part by part, since
+ * fnmatch has no "**". */
 static bool matches(char *pattern, const char *name) {
     enum { FLAGS = FNM_PATHNAME | FNM_LEADING_DIR | FNM_NOESCAPE };
     if (strncmp(pattern, "**/", 3) == 0) {
@@ -133,61 +133,57 @@ static hist_status select_pattern(hist_file_t *file, const char *pattern, hk_lis
     return status;
 }
 
-static void sort_without_repeats(hk_listing *list) {
+/* Sorts the items, and drops repeats and, unless they are wanted, numbers. */
+static void tidy(hk_listing *list, bool with_numbers) {
     if (list->n)
         qsort(list->items, list->n, sizeof *list->items, compare_names);
     size_t kept = 0;
     for (size_t i = 0; i < list->n; i++)
-        if (!kept || compare_names(&list->items[i], &list->items[kept - 1]) != 0)
+        if ((with_numbers || list->items[i].kind != HK_NUMBER) &&
+            (!kept || compare_names(&list->items[i], &list->items[kept - 1]) != 0))
             list->items[kept++] = list->items[i];
     list->n = kept;
 }
 
-static hist_status select_all_of(hist_file_t *file, const char *const *patterns, size_t n) {
+static hist_status make_selection(hist_file_t *file, const char *const *patterns, size_t n,
+                                  bool is_list) {
     HK_TRY(hk_check_open(file));
-    if (n == 0 && file->selected_all)
+    if (is_list && file->is_list) /* the names of an earlier call stay valid */
         return HIST_OK;
     hk_listing chosen = {0};
     hist_status status = n ? hk_given(patterns) : select_below(file, "", NULL, &chosen);
     for (size_t i = 0; !status && i < n; i++)
         status = select_pattern(file, patterns[i], &chosen);
-    sort_without_repeats(&chosen);
-    hk_drop_selection(file);
+    tidy(&chosen, !is_list);
+    hk_drop_selection(file); /* last, since the patterns may point into it */
     file->selected = chosen;
-    file->selected_all = n == 0 && !status;
-    return status;
-}
-
-/* Makes *kept, unless it is there from an earlier call. */
-static hist_status give_names(const hk_listing *list, bool with_numbers, const char ***kept,
-                              const char *const **names, size_t *n) {
-    if (!*kept)
-        *kept = hk_alloc(list->n, sizeof **kept);
-    if (!*kept)
+    HK_TRY(status);
+    file->names = hk_alloc(chosen.n, sizeof *file->names);
+    if (!file->names)
         return HIST_ERROR_MEMORY;
-    *names = *kept;
-    for (size_t i = 0; i < list->n; i++)
-        if (with_numbers || list->items[i].kind != HK_NUMBER)
-            (*kept)[(*n)++] = list->items[i].name;
+    for (size_t i = 0; i < chosen.n; i++)
+        file->names[i] = chosen.items[i].name;
+    file->is_list = is_list;
     return HIST_OK;
 }
 
-static hist_status start_selection(hist_file_t *file, const char *const *patterns,
-                                   size_t n_patterns, const char *const **names, size_t *n) {
+static hist_status select_names(hist_file_t *file, const char *const *patterns, size_t n_patterns,
+                                bool is_list, const char *const **names, size_t *n) {
     HK_TRY(hk_given(file));
     HK_TRY(hk_given(names));
     HK_TRY(hk_given(n));
     *n = 0;
-    return hk_at(file->path, select_all_of(file, patterns, n_patterns));
+    HK_TRY(hk_at(file->path, make_selection(file, patterns, n_patterns, is_list)));
+    *names = file->names;
+    *n = file->selected.n;
+    return HIST_OK;
 }
 
 hist_status hist_file_select(hist_file_t *file, const char *const *patterns, size_t n_patterns,
                              const char *const **names, size_t *n) {
-    HK_TRY(start_selection(file, patterns, n_patterns, names, n));
-    return give_names(&file->selected, true, &file->names, names, n);
+    return select_names(file, patterns, n_patterns, false, names, n);
 }
 
 hist_status hist_file_list(hist_file_t *file, const char *const **names, size_t *n) {
-    HK_TRY(start_selection(file, NULL, 0, names, n));
-    return give_names(&file->selected, false, &file->histogram_names, names, n);
+    return select_names(file, NULL, 0, true, names, n);
 }

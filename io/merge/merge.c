@@ -36,28 +36,30 @@ static hist_status check_paths(const char *const *paths, size_t n) {
     return HIST_OK;
 }
 
+/* If the caller can cancel, the wait for another writer is a loop that polls the caller. */
 static hist_status claim_output(hk_merge *m, const char *path) {
     unsigned flags = m->options.flags;
     hist_file_mode mode = flags & HIST_APPEND      ? HIST_FILE_ADD
                           : flags & HIST_OVERWRITE ? HIST_FILE_REPLACE
                                                    : HIST_FILE_CREATE;
-    for (;; poll(NULL, 0, HK_WATCH_MILLISECONDS)) {
+    for (;; poll(NULL, 0, HK_POLL_MILLISECONDS)) {
         HK_TRY(hk_file_claim(path, mode | (flags & HK_FORMAT_FLAGS), !m->options.cancelled,
                              &m->output));
         if (m->output)
             return HIST_OK;
-        HK_TRY(hk_ask_now(&m->watch));
+        HK_TRY(hk_poll_caller(&m->progress));
     }
 }
 
 static hist_status take_inputs(hk_merge *m, const char *output, const char *const *paths,
                                size_t n) {
     const hk_claim *claim = &m->output->claim;
-    m->appends = m->options.flags & HIST_APPEND && claim->old >= 0 && claim->about_old.st_size > 0;
+    m->first_given =
+        m->options.flags & HIST_APPEND && claim->old >= 0 && claim->about_old.st_size > 0;
     m->inputs = hk_alloc(n + 1, sizeof *m->inputs);
     if (!m->inputs)
         return HIST_ERROR_MEMORY;
-    if (m->appends)
+    if (m->first_given)
         m->inputs[m->n_inputs++].path = output;
     for (size_t i = 0; i < n; i++)
         m->inputs[m->n_inputs++].path = paths[i];
@@ -72,32 +74,32 @@ static hk_outcome try_merging(hk_merge *m, bool thorough) {
     return status ? (hk_outcome){.status = status} : hk_sum_in_passes(m);
 }
 
-/* Damage inside an object shows only once part of its file is in the sums. So the merge then starts
- * again, and first reads everything to find all such files. */
+/* Damage inside an object is found only when part of its file is already in the sums. To skip that
+ * file whole, the merge starts again, with a thorough survey that finds all such files. */
 static hist_status merge_good_inputs(hk_merge *m) {
     hk_outcome outcome = try_merging(m, false);
-    if (!outcome.bad_input || !(m->options.flags & HIST_SKIP_BAD) || m->watch.stopped)
+    if (!outcome.bad_input || !(m->options.flags & HIST_SKIP_BAD) || m->progress.cancelled)
         return outcome.status;
     hk_file_discard(m->output);
     return try_merging(m, true).status;
 }
 
 static hist_status report(hk_merge *m, hist_merge_event event, size_t input, const char *text) {
-    if (m->options.report(m->options.context, event, input - m->appends, text))
+    if (m->options.report(m->options.context, event, input - m->first_given, text))
         return HIST_OK;
-    return hk_cancel(&m->watch);
+    return hk_cancel(&m->progress);
 }
 
 static hist_status report_all(hk_merge *m) {
     const hk_entry *left_out = m->left_out.entries;
-    for (size_t i = m->appends, k = 0; m->options.report && i < m->n_inputs; i++) {
+    for (size_t i = m->first_given, k = 0; m->options.report && i < m->n_inputs; i++) {
         const hk_input *input = &m->inputs[i];
         for (; k < m->left_out.n && left_out[k].first_input == i; k++)
             HK_TRY(report(m, HIST_LEFT_OUT, i, left_out[k].name));
-        HK_TRY(input->fault ? report(m, HIST_SKIPPED, i, input->fault)
-                            : report(m, HIST_MERGED, i, input->path));
+        HK_TRY(input->skip_reason ? report(m, HIST_SKIPPED, i, input->skip_reason)
+                                  : report(m, HIST_MERGED, i, input->path));
     }
-    return hk_ask_now(&m->watch);
+    return hk_poll_caller(&m->progress);
 }
 
 static hist_status run(hk_merge *m, const char *output, const char *const *inputs, size_t n) {
@@ -111,14 +113,14 @@ static hist_status run(hk_merge *m, const char *output, const char *const *input
 
 hist_status hist_merge_files(const char *output, const char *const *inputs, size_t n,
                              const hist_merge_options *options) {
-    hk_merge m = {.watch.caller = &m.options};
+    hk_merge m = {.progress.caller = &m.options};
     HK_TRY(take_options(&m.options, options));
     hist_status status = run(&m, output, inputs, n);
     hist_file_free(m.output);
     for (size_t i = 0; i < m.n_inputs; i++)
-        free(m.inputs[i].fault);
+        free(m.inputs[i].skip_reason);
     free(m.inputs);
     hk_free_catalog(&m.catalog);
     hk_free_catalog(&m.left_out);
-    return m.watch.stopped ? hk_cancel(&m.watch) : status;
+    return m.progress.cancelled ? hk_cancel(&m.progress) : status;
 }

@@ -6,7 +6,7 @@
 #include "src/histogram.h"
 
 bool hk_is_summed(const hk_merge *m, const hk_entry *entry) {
-    bool stays = m->keeps_output && entry->first_input == 0 && !entry->is_shared;
+    bool stays = m->keeps_output && entry->first_input == 0 && !entry->in_several;
     return !stays && (m->own_form || hk_is_value(entry->kind));
 }
 
@@ -34,6 +34,7 @@ static hist_status add_values(hk_value *sum, const hk_value *part, double tolera
     return hk_merge_within(sum->h, part->h, tolerance);
 }
 
+/* An estimate, in bytes. */
 static size_t memory_of(const hist_t *h) {
     enum { DESCRIPTION_BYTES = 1024, BLOCK_KEY_BYTES = 48, CATEGORY_BYTES = 64 };
     if (!h)
@@ -63,8 +64,8 @@ static hist_status add_as_stored(const hk_merge *m, hist_file_t *file, const hk_
     const hk_own_form *form = m->own_form;
     hk_rules rules = m->rules;
     if (is_output)
-        rules.flags = 0; /* what was left out of its lists would be lost */
-    HK_TRY(sum->entry->is_shared
+        rules.flags = 0; /* nothing may be left out of its lists, since it would be lost */
+    HK_TRY(sum->entry->in_several
                ? form->add(file->handle, item, &rules, &sum->own)
                : form->copy(file->handle, item, &rules, &sum->bytes, &sum->n_bytes));
     sum->memory = sum->own ? form->memory(sum->own) : sum->n_bytes;
@@ -88,19 +89,20 @@ void hk_clear_sum(const hk_merge *m, hk_sum *sum) {
 
 /* ---- Keeping within the budget ---- */
 
-static void lower(atomic_size_t *shared, size_t value) {
-    for (size_t now = *shared; value < now && !atomic_compare_exchange_weak(shared, &now, value);)
+static void lower(atomic_size_t *limit, size_t value) {
+    for (size_t now = *limit; value < now && !atomic_compare_exchange_weak(limit, &now, value);)
         continue;
 }
 
-/* Leaves the last sums to a later pass. Room is kept to read and to encode the largest. */
+/* Drops the last sums until the rest fit, and ends the pass before them. Room for two more copies
+ * of the largest is kept, to read it and to encode it. */
 static void make_room(hk_sums *s) {
     size_t room = s->budget - MIN(2 * s->largest, s->budget / 2);
     while (s->memory > room && s->n_held > 1) {
-        hk_sum *last = &s->slots[--s->n_slots];
+        hk_sum *last = &s->items[--s->n_places];
         if (!last->entry)
             continue;
-        lower(&s->board->stop, (size_t)(last->entry - s->m->catalog.entries));
+        lower(&s->shared->stop, (size_t)(last->entry - s->m->catalog.entries));
         s->memory -= last->memory;
         s->n_held--;
         hk_clear_sum(s->m, last);
@@ -110,12 +112,12 @@ static void make_room(hk_sums *s) {
 static hist_status add_item(hk_sums *s, hist_file_t *file, const hk_item *item,
                             const hk_entry *entry) {
     const hk_merge *m = s->m;
-    hk_sum *sum = &s->slots[entry->slot];
-    bool first = !sum->entry, is_output = m->inputs[s->board->inputs_read[s->job]].is_output;
+    hk_sum *sum = &s->items[entry->place];
+    bool first = !sum->entry, is_output = m->inputs[s->shared->inputs_read[s->job]].is_output;
     size_t before = sum->memory;
     sum->entry = entry;
     s->n_held += first;
-    s->n_slots = MAX(s->n_slots, entry->slot + (size_t)1);
+    s->n_places = MAX(s->n_places, entry->place + (size_t)1);
     hist_status status = m->own_form ? add_as_stored(m, file, item, sum, is_output)
                                      : add_as_value(m, file, item, sum, first);
     if (status && !first && !hk_outcome_of(status).bad_input)
@@ -125,7 +127,7 @@ static hist_status add_item(hk_sums *s, hist_file_t *file, const hk_item *item,
     s->memory += sum->memory - before;
     s->largest = MAX(s->largest, sum->memory);
     make_room(s);
-    return hk_ask_if_due(&s->m->watch);
+    return hk_poll_if_due(&s->m->progress);
 }
 
 static hist_status add_listed(hk_sums *s, hist_file_t *file, const hk_listing *listing) {
@@ -136,12 +138,13 @@ static hist_status add_listed(hk_sums *s, hist_file_t *file, const hk_listing *l
         if (!entry || entry->job != s->job || entry->kind != item->kind)
             continue;
         size_t number = (size_t)(entry - catalog->entries);
-        if (number >= s->start && number < s->board->stop && hk_is_summed(s->m, entry))
+        if (number >= s->start && number < s->shared->stop && hk_is_summed(s->m, entry))
             HK_TRY(hk_at(file->path, hk_at(item->name, add_item(s, file, item, entry))));
     }
     return HIST_OK;
 }
 
+/* The survey has seen the kind of each object, so a pass need not read it again just to list it. */
 typedef struct cursor {
     const hk_catalog *catalog;
     const hk_entry *latest;
@@ -166,11 +169,12 @@ static hk_outcome add_input(hk_sums *s, size_t input) {
 }
 
 hk_outcome hk_add_inputs(hk_sums *s) {
-    atomic_size_t *input = &s->board->inputs_read[s->job];
-    for (; *input < s->m->n_inputs && *input <= s->board->failed_input; ++*input) {
-        hk_outcome outcome = s->m->inputs[*input].fault ? (hk_outcome){0} : add_input(s, *input);
+    atomic_size_t *input = &s->shared->inputs_read[s->job];
+    for (; *input < s->m->n_inputs && *input <= s->shared->failed_input; ++*input) {
+        hk_outcome outcome =
+            s->m->inputs[*input].skip_reason ? (hk_outcome){0} : add_input(s, *input);
         if (outcome.status) {
-            lower(&s->board->failed_input, *input);
+            lower(&s->shared->failed_input, *input);
             return outcome;
         }
     }
@@ -178,6 +182,6 @@ hk_outcome hk_add_inputs(hk_sums *s) {
 }
 
 void hk_free_sums(hk_sums *s) {
-    while (s->n_slots)
-        hk_clear_sum(s->m, &s->slots[--s->n_slots]);
+    while (s->n_places)
+        hk_clear_sum(s->m, &s->items[--s->n_places]);
 }

@@ -1,5 +1,5 @@
-/* The survey of a merge's inputs: which can be read, and which names they have. So whatever cannot
- * be merged is found before the slow part. Here the jobs share out the files. */
+/* The survey of a merge's inputs: which can be read, and which names they have. It finds whatever
+ * cannot be merged before the slow part starts. Unlike in a pass, the jobs share out the files. */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -10,9 +10,9 @@ typedef struct survey {
     bool thorough;
     hk_worker *workers; /* worker i lists inputs i, i + n_workers and so on */
     size_t n_workers;
-    atomic_size_t next; /* input */
-    size_t n_good;
-    bool is_mixed; /* an input was met that lacks the output's own form */
+    atomic_size_t next; /* the input at hand */
+    size_t n_good;      /* of the caller's inputs, so far */
+    bool is_mixed; /* an input has another format than the output, so the own form will not do */
 } survey;
 
 typedef struct contents {
@@ -55,7 +55,7 @@ static hk_outcome list_here(const survey *s, size_t input, contents *found) {
     found->format = file ? file->format : NULL;
     for (size_t i = 0; s->thorough && !status && i < found->listing.n; i++) {
         const hk_item *item = &found->listing.items[i];
-        status = hk_ask_if_due(&s->m->watch);
+        status = hk_poll_if_due(&s->m->progress);
         if (!status && can_merge(s->m, item->kind) && is_wanted(s->m, item))
             status = try_reading(s->m, file, item);
     }
@@ -67,7 +67,7 @@ static hk_outcome list_here(const survey *s, size_t input, contents *found) {
 static void send_listings(hk_worker *self, void *context) {
     const survey *s = context;
     for (size_t input = s->next; input < s->m->n_inputs; input += s->n_workers) {
-        if (s->m->inputs[input].fault)
+        if (s->m->inputs[input].skip_reason)
             continue;
         contents found = {0};
         hk_outcome outcome = list_here(s, input, &found);
@@ -82,6 +82,7 @@ static void send_listings(hk_worker *self, void *context) {
     }
 }
 
+/* The worker is a fork, so `format` is valid here too. The names must be repointed. */
 static hist_status receive_items(hk_worker *worker, contents *found) {
     contents theirs;
     HK_TRY(hk_receive(worker, &theirs, sizeof theirs));
@@ -102,7 +103,7 @@ static hist_status receive_items(hk_worker *worker, contents *found) {
 static hk_outcome receive_listing(survey *s, hk_worker *worker, contents *found) {
     hk_outcome outcome = {0};
     if (!worker->pid)
-        outcome.status = hk_start_worker(worker, &s->m->watch, send_listings, s);
+        outcome.status = hk_start_worker(worker, &s->m->progress, send_listings, s);
     if (!outcome.status)
         outcome = hk_receive_outcome(worker);
     if (!outcome.status)
@@ -124,13 +125,14 @@ static hk_outcome list_next(survey *s, contents *found) {
     return receive_listing(s, worker, found);
 }
 
-/* ---- Entering it in the catalog ---- */
+/* ---- Entering a listing in the catalog ---- */
 
+/* For an item that is not wanted, or cannot be merged. Refuses to lose it unasked. */
 static hist_status leave_out(hk_merge *m, size_t input, const hk_item *item, bool wanted) {
     unsigned permits = HIST_ONLY_HISTOGRAMS | (item->kind == HK_TREE ? HIST_NO_TREES : 0);
     const char *type = *item->type ? item->type : "histogram";
     m->inputs[input].has_left_out = true;
-    if (input < m->appends) {
+    if (input < m->first_given) {
         m->keeps_output = true;
         return HIST_OK;
     }
@@ -140,8 +142,8 @@ static hist_status leave_out(hk_merge *m, size_t input, const hk_item *item, boo
             "this %s would be lost, since the file is also the output: write to a new file", type);
     if (wanted && !(m->options.flags & permits))
         return hk_fail(HIST_ERROR_TYPE,
-                       "this %s cannot be %s: leave out all such with --only-histograms "
-                       "(only_histograms=True, HIST_ONLY_HISTOGRAMS)",
+                       "this %s cannot be %s; to leave out all such objects, give "
+                       "--only-histograms (only_histograms=True, HIST_ONLY_HISTOGRAMS)",
                        type,
                        item->kind == HK_NOTE ? "copied unless all files are ROOT's" : "merged");
     if (!wanted || hk_find_entry(&m->left_out, item->name, NULL))
@@ -168,12 +170,13 @@ static hist_status enter_item(hk_merge *m, size_t input, const hk_item *item, bo
     if (known->kind != item->kind)
         return hk_fail(HIST_ERROR_MISMATCH, "it is a %s here, but a %s in %s", noun(item->kind),
                        noun(known->kind), m->inputs[known->first_input].path);
-    known->is_shared = true;
+    known->in_several = true;
     known->bytes += item->bytes;
     return HIST_OK;
 }
 
-/* A job may have had nothing to save, but a file with only other things is the wrong file. */
+/* An empty input may come from a batch job that had nothing to save. But one that holds only
+ * other things, such as events, was given by mistake. */
 static hist_status check_has_values(const hk_listing *listing) {
     const char *other = NULL;
     for (size_t i = listing->n; i-- > 0;) {
@@ -186,7 +189,7 @@ static hist_status check_has_values(const hk_listing *listing) {
                : HIST_OK;
 }
 
-/* Backwards, so that a directory knows whether it leads to something that is wanted. */
+/* A directory is wanted if anything in it is. Its contents follow it, so this goes backwards. */
 static void choose(const hk_merge *m, const hk_listing *listing, bool *wanted) {
     const char *next_wanted = "";
     for (size_t i = listing->n; i-- > 0;) {
@@ -199,10 +202,10 @@ static void choose(const hk_merge *m, const hk_listing *listing, bool *wanted) {
 static hist_status enter_listing(survey *s, const contents *found) {
     hk_merge *m = s->m;
     const hk_listing *listing = &found->listing;
-    bool is_callers = s->next >= m->appends;
-    if (is_callers && !m->own_form)
+    bool is_given = s->next >= m->first_given;
+    if (is_given && !m->own_form)
         HK_TRY(check_has_values(listing));
-    if (is_callers && s->n_good++ == 0 && m->options.compression == HIST_AS_FIRST_INPUT &&
+    if (is_given && s->n_good++ == 0 && m->options.compression == HIST_AS_FIRST_INPUT &&
         found->format == m->output->format)
         m->rules.compression = listing->compression;
     bool *wanted = hk_alloc(listing->n, sizeof *wanted);
@@ -220,9 +223,9 @@ static hist_status enter_listing(survey *s, const contents *found) {
 
 static hist_status survey_next(survey *s) {
     hk_input *input = &s->m->inputs[s->next];
-    if (input->fault)
+    if (input->skip_reason)
         return HIST_OK;
-    HK_TRY(hk_ask_if_due(&s->m->watch));
+    HK_TRY(hk_poll_if_due(&s->m->progress));
     contents found = {0};
     hk_outcome outcome = list_next(s, &found);
     s->is_mixed = !outcome.status && s->m->own_form && found.format != s->m->output->format;
@@ -237,19 +240,20 @@ static hist_status survey_next(survey *s) {
 static hist_status survey_all(survey *s) {
     hk_merge *m = s->m;
     for (s->next = 0; s->next < s->n_workers; s->next++)
-        HK_TRY(hk_start_worker(&s->workers[s->next], &m->watch, send_listings, s));
+        HK_TRY(hk_start_worker(&s->workers[s->next], &m->progress, send_listings, s));
     for (s->next = 0; s->next < m->n_inputs && !s->is_mixed; s->next++)
         HK_TRY(survey_next(s));
     if (s->n_good == 0 && !s->is_mixed)
         return hk_fail(HIST_ERROR_FORMAT, "every input is bad; the last: %s",
-                       m->inputs[m->n_inputs - 1].fault);
+                       m->inputs[m->n_inputs - 1].skip_reason);
     return HIST_OK;
 }
 
+/* Forgets what an earlier survey found, except which inputs are skipped. */
 static void start_over(hk_merge *m, const hk_own_form *form) {
     int asked = m->options.compression;
     m->own_form = form;
-    m->keeps_output = m->appends && !m->own_form;
+    m->keeps_output = m->first_given && !m->own_form;
     m->rules =
         (hk_rules){m->options.flags & (HIST_ONLY_HISTOGRAMS | HIST_NO_TREES), m->options.tolerance,
                    asked > 0                    ? asked
@@ -266,9 +270,9 @@ static hist_status survey_as(hk_merge *m, const hk_own_form *form, bool thorough
     s.workers = hk_alloc(s.n_workers, sizeof *s.workers);
     if (!s.workers)
         return HIST_ERROR_MEMORY;
-    m->watch = (hk_watch){&m->options, .inputs_read = &s.next, .n_jobs = 1};
+    m->progress = (hk_progress){&m->options, .inputs_read = &s.next, .n_jobs = 1};
     hist_status status = survey_all(&s);
-    m->watch.n_jobs = 0;
+    m->progress.n_jobs = 0;
     for (size_t i = 0; i < s.n_workers; i++)
         hk_end_worker(&s.workers[i]);
     free(s.workers);

@@ -15,17 +15,18 @@
 
 enum {
     BUFFER_BYTES = 64 << 10,
-    SOCKET_BYTES = 4 << 20 /* lets a worker go on while it waits for its turn; may be cut down */
+    SOCKET_BYTES = 4 << 20 /* so that a worker can run ahead; the system may give less */
 };
 enum { EXIT_CRASHED = 3, EXIT_NO_MEMORY = 4 };
 
 /* ---- In the worker ---- */
 
+/* libhdf5 also crashes when memory is short, and that must not pass for a damaged input. */
 static void exit_after_crash(HK_UNUSED int signal_number) {
     _exit(errno != ENOMEM && hk_has_headroom() ? EXIT_CRASHED : EXIT_NO_MEMORY);
 }
 
-/* On a stack of their own, since a loop in a file's structure can use up the ordinary one. */
+/* The handler has its own stack, since a cycle in a file's structure can overflow the usual one. */
 static void catch_crashes(void) {
     static char stack[64 << 10];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
@@ -36,7 +37,7 @@ static void catch_crashes(void) {
 
 /* Otherwise the buffers of each file and chunk would be unmapped, and faulted in again. */
 static void keep_freed_memory(void) {
-    enum { LARGEST_BUFFER = 32 << 20 }; /* the most that malloc takes */
+    enum { LARGEST_BUFFER = 32 << 20 }; /* the highest threshold that malloc accepts */
     mallopt(M_MXFAST, 0); /* no fast bins, which every large free would have to sweep */
     mallopt(M_MMAP_THRESHOLD, LARGEST_BUFFER);
     mallopt(M_TRIM_THRESHOLD, 4 * LARGEST_BUFFER);
@@ -47,28 +48,23 @@ void hk_check_sent(hist_status status) {
         _exit(status == HIST_ERROR_MEMORY ? EXIT_NO_MEMORY : EXIT_FAILURE);
 }
 
-static void send_now(int socket, const char *bytes, size_t n) {
-    for (size_t done = 0; done < n;) {
-        ssize_t sent = send(socket, bytes + done, n - done, MSG_NOSIGNAL);
+void hk_flush(hk_worker *self) {
+    for (size_t done = 0; done < self->stop;) {
+        ssize_t sent = send(self->socket, self->buffer + done, self->stop - done, MSG_NOSIGNAL);
         hk_check_sent(sent < 0 && errno != EINTR ? HIST_ERROR_IO : HIST_OK);
         done += sent > 0 ? (size_t)sent : 0;
     }
-}
-
-void hk_flush(hk_worker *self) {
-    send_now(self->socket, self->buffer, self->stop);
     self->stop = 0;
 }
 
 hist_status hk_send(void *self, const void *bytes, size_t n) {
     hk_worker *w = self;
-    if (n > BUFFER_BYTES - w->stop)
-        hk_flush(w);
-    if (n > BUFFER_BYTES) {
-        send_now(w->socket, bytes, n);
-    } else if (n) {
-        memcpy(w->buffer + w->stop, bytes, n);
-        w->stop += n;
+    for (size_t done = 0, part; done < n; done += part) {
+        if (w->stop == BUFFER_BYTES)
+            hk_flush(w);
+        part = MIN(n - done, BUFFER_BYTES - w->stop);
+        memcpy(w->buffer + w->stop, (const char *)bytes + done, part);
+        w->stop += part;
     }
     return HIST_OK;
 }
@@ -79,22 +75,23 @@ void hk_send_outcome(hk_worker *self, hk_outcome outcome) {
     hk_send(self, hist_last_error(), length);
 }
 
-static _Noreturn void work(hk_worker *self, pid_t parent, hk_job *job, void *context) {
+static _Noreturn void work(hk_worker *self, pid_t parent, hk_task *task, void *context) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    self->watch->caller = NULL;
+    self->progress->caller = NULL;
     catch_crashes();
     keep_freed_memory();
-    if (getppid() == parent)
-        job(self, context);
+    if (getppid() == parent) /* it may have died before the prctl */
+        task(self, context);
     hk_flush(self);
     _exit(0); /* not exit: the exit handlers and the buffered output are the parent's */
 }
 
-/* ---- In the merge ---- */
+/* ---- In the parent ---- */
 
-hist_status hk_start_worker(hk_worker *worker, hk_watch *watch, hk_job *job, void *context) {
+hist_status hk_start_worker(hk_worker *worker, hk_progress *progress, hk_task *task,
+                            void *context) {
     hk_end_worker(worker);
-    *worker = (hk_worker){.watch = watch, .buffer = hk_alloc(BUFFER_BYTES, 1)};
+    *worker = (hk_worker){.progress = progress, .buffer = hk_alloc(BUFFER_BYTES, 1)};
     if (!worker->buffer)
         return HIST_ERROR_MEMORY;
     int ends[2];
@@ -106,7 +103,7 @@ hist_status hk_start_worker(hk_worker *worker, hk_watch *watch, hk_job *job, voi
     worker->socket = ends[pid == 0];
     close(ends[pid != 0]);
     if (pid == 0)
-        work(worker, parent, job, context);
+        work(worker, parent, task, context);
     if (status)
         close(worker->socket);
     else
@@ -118,7 +115,7 @@ hist_status hk_start_worker(hk_worker *worker, hk_watch *watch, hk_job *job, voi
 static int reap(hk_worker *worker) {
     int status = 0;
     close(worker->socket);
-    /* Asked first: where the program reaps its children itself, the id may be another's by now. */
+    /* Check first: if the program reaps its own children, the pid may have been reused. */
     if (waitpid(worker->pid, &status, WNOHANG) == 0) {
         kill(worker->pid, SIGKILL);
         while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
@@ -146,34 +143,29 @@ static hist_status explain_death(hk_worker *worker) {
     return hk_fail(HIST_ERROR_FORMAT, "the reader crashed on it, so it is probably damaged");
 }
 
-static hist_status receive_some(hk_worker *worker, char *bytes, size_t most, size_t *got) {
+static hist_status refill(hk_worker *worker) {
     for (;;) {
-        HK_TRY(hk_ask_if_due(worker->watch));
-        ssize_t n = recv(worker->socket, bytes, most, MSG_DONTWAIT);
+        HK_TRY(hk_poll_if_due(worker->progress));
+        ssize_t n = recv(worker->socket, worker->buffer, BUFFER_BYTES, MSG_DONTWAIT);
         if (n > 0) {
-            *got = (size_t)n;
+            worker->start = 0;
+            worker->stop = (size_t)n;
             return HIST_OK;
         }
         if (n == 0 || (errno != EAGAIN && errno != EINTR))
             return explain_death(worker);
-        poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, HK_WATCH_MILLISECONDS);
+        poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, HK_POLL_MILLISECONDS);
     }
 }
 
 hist_status hk_receive(void *worker, void *bytes, size_t n) {
     hk_worker *w = worker;
-    for (size_t done = 0, got = 0; done < n; done += got) {
-        if (w->start == w->stop && n - done >= BUFFER_BYTES) {
-            HK_TRY(receive_some(w, (char *)bytes + done, n - done, &got));
-            continue;
-        }
-        if (w->start == w->stop) {
-            w->start = w->stop = 0;
-            HK_TRY(receive_some(w, w->buffer, BUFFER_BYTES, &w->stop));
-        }
-        got = MIN(n - done, w->stop - w->start);
-        memcpy((char *)bytes + done, w->buffer + w->start, got);
-        w->start += got;
+    for (size_t done = 0, part; done < n; done += part) {
+        if (w->start == w->stop)
+            HK_TRY(refill(w));
+        part = MIN(n - done, w->stop - w->start);
+        memcpy((char *)bytes + done, w->buffer + w->start, part);
+        w->start += part;
     }
     return HIST_OK;
 }

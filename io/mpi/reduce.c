@@ -1,5 +1,5 @@
 /* A binomial tree of merges. A rank that has failed still takes every step, and passes its failure
- * on in place of its sum, so no rank is left waiting. The root then tells all how it went. */
+ * on in place of its sum, so no rank is left waiting. The root then broadcasts the outcome. */
 #include "histkit/file.h"
 #include "histkit/mpi.h"
 #include "histkit/operations.h"

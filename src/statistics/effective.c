@@ -13,11 +13,8 @@ hist_status hist_effective_entries(const hist_t *h, double *entries) {
 }
 
 static hist_status write_effective(const hist_t *h, double *counts, size_t n, unsigned flags) {
-    hk_box box = hk_box_of(h, flags);
-    HK_TRY(hk_check_dense(h, &box));
-    if (n != hk_box_size(h, &box))
-        return hk_fail(HIST_ERROR_VALUE, "the histogram has %zu bins, not %zu",
-                       hk_box_size(h, &box), n);
+    hk_box box;
+    HK_TRY(hk_whole_box(h, n, flags, &box));
     hk_dense dense = hk_dense_over(h, &box, false);
     for (hk_run run = hk_all_runs(h, &box); n && hk_next_run(&run);) {
         double *first = counts + hk_place_of(&dense, &run);
@@ -30,7 +27,6 @@ static hist_status write_effective(const hist_t *h, double *counts, size_t n, un
 hist_status hist_effective_counts(const hist_t *h, double *counts, size_t n, unsigned flags) {
     if (n)
         HK_TRY(hk_given(counts));
-    HK_TRY(hk_check_flags(flags, HIST_FLOW));
     HK_TRY(hk_lock_current(h));
     hist_status status = write_effective(h, counts, n, flags);
     hk_unlock(h);

@@ -161,6 +161,7 @@ def test_the_same_file_twice(alias):
     os.link("0.h5", "hard.h5")
     error = refused("merge", "-k", "out.h5", "0.h5", "1.h5", alias)
     assert f"{alias}: the same file as 0.h5 is given twice" in error
+    assert "--allow-repeats (allow_repeats=True, HIST_ALLOW_REPEATS)" in error
     assert not Path("out.h5").exists()
     histkit("merge", "--allow-repeats", "out.h5", "0.h5", "1.h5", alias)
     assert_holds("out.h5", {"h": h + other + h})

@@ -16,7 +16,8 @@ TEST(bad_arguments) {
     assert_not_made(hist_normalize(h, HIST_FLOW), HIST_ERROR_VALUE, "flags");
     assert_not_made(hist_cumulative(h, 1, 0), HIST_ERROR_TYPE, "(s) holds categories");
     assert_fails(hist_std(h, 0, NULL), HIST_ERROR_VALUE, "NULL");
-    assert_fails(hist_effective_counts(h, &x, 1, 0), HIST_ERROR_VALUE, "8 bins, not 1");
+    assert_fails(hist_effective_counts(h, &x, 1, 0), HIST_ERROR_VALUE,
+                 "8 bins without flow, not 1");
     hist_free(h);
 }
 
