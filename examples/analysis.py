@@ -23,11 +23,11 @@ JET_PT = hk.Regular(20, 20, 320, name="pt", label="Jet p_{T} [GeV]")
 
 
 def read_events(sample: str, seed: int) -> dict[str, Any]:
-    """Toy events, standing in for a file. Only these need NumPy."""
+    """Toy events, standing in for those of a file."""
     random = np.random.default_rng(seed)
     top = np.full(EVENTS_PER_JOB, sample != "wjets")
     if sample == "data":
-        expected = [LUMINOSITY * sum(map(CROSS_SECTIONS.__getitem__, g)) for g in GROUPS.values()]
+        expected = [LUMINOSITY * sum(CROSS_SECTIONS[s] for s in group) for group in GROUPS.values()]
         top = np.repeat([False, True], random.poisson(expected))
     n = len(top)
     mass = np.where(top, random.normal(172.5, 13, n), 80 + random.exponential(70, n))

@@ -95,7 +95,7 @@ class Analysis(processor.ProcessorABC):
                 **{f"no_{name}_cut": all_but(cuts, name) for name in cuts},
             }
         )
-        # Each of these holds a list in each event. One alone could be given as a matrix.
+        # NanoAOD has a list of each kind of weight in each event. Joined, they make one matrix.
         scales, pdfs = ak.to_regular(events.LHEScaleWeight), ak.to_regular(events.LHEPdfWeight)
         variations = hk.Weights(ak.concatenate([scales, pdfs], axis=1), SCALES + PDFS)
         shared = {
@@ -133,8 +133,7 @@ def main(folder: Path) -> None:
 
     # Each combination of labels becomes a TH1, such as met/signal/ttbar/nominal.
     templates = folder / "templates.root"
-    templates.unlink(missing_ok=True)
-    hk.save(templates, hists, format="root")
+    hk.save(templates, hists, overwrite=True)
     print(hists["met"][{"region": "signal", "sample": "ttbar", "variation": "nominal"}])
     print(f"Wrote {templates}")
 

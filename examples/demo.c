@@ -1,4 +1,4 @@
-/* A batch analysis in small. Each job fills its share of the events and saves a partial file; then
+/* A small batch analysis. Each job fills its share of the events and saves a partial file; then
  * the files are merged, and the sum is loaded and drawn.
  *
  *     demo                toy muon pairs

@@ -15,7 +15,7 @@ gpu = hk.cuda_available()
 
 
 def merged(n_jobs: int, exact: bool) -> bytes:
-    """The file that comes of dealing the shuffled events out to jobs, every other on the GPU."""
+    """Shuffles the events, shares them among jobs, and gives the merged file's bytes."""
     with tempfile.TemporaryDirectory() as folder:
         parts = [Path(folder, f"job{job}.h5") for job in range(n_jobs)]
         for job, rows in enumerate(np.array_split(random.permutation(len(met)), n_jobs)):

@@ -36,7 +36,7 @@ class FillHistkit : public ROOT::Detail::RDF::RActionImpl<FillHistkit> {
     std::vector<histkit::Hist> parts_;
 };
 
-// A toy event's number, spread evenly between 0 and 1.
+// Stands in for a random number between 0 and 1, and depends only on the entry.
 static double spread(ULong64_t entry, double step) {
     return std::fmod((entry + 0.5) * step, 1);
 }
@@ -44,7 +44,7 @@ static double spread(ULong64_t entry, double step) {
 int main(int argc, char **argv) try {
     ROOT::EnableImplicitMT(4);
 
-    // Exact sums come out the same however the events fall to the threads.
+    // Exact sums come out the same however the events are shared among the threads.
     histkit::Hist model(
         {histkit::Axis::strings("region"), histkit::Axis::regular(20, 0, 200, "pt")}, HIST_EXACT);
     const size_t barrel = model.bin_of(0, "barrel"), endcap = model.bin_of(0, "endcap");

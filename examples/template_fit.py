@@ -3,11 +3,12 @@
 It measures the mass and the width of a resonance. Each event is simulated once, with its detector
 response, and a step only changes its weight, so `prebin` finds its bin once for the whole fit.
 
-usage: python template_fit.py [cpu|gpu]
+Usage: python template_fit.py [cpu|gpu]
 """
 
 import sys
 import time
+from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -18,18 +19,19 @@ TRUE_MASS, TRUE_WIDTH = 91.2, 2.5
 SIMULATED_MASS, SIMULATED_WIDTH = 90.0, 4.0  # wider, so that no event needs a large weight
 
 
-def simulate(n, mass, width, seed):
+def simulate(n: int, mass: float, width: float, seed: int) -> tuple[np.ndarray, ...]:
     """The true mass of each event, and its measured mass and pseudorapidity."""
     rng = np.random.default_rng(seed)
     true, eta = mass + width / 2 * rng.standard_cauchy(n), rng.uniform(0, 2.4, n)
     return true, true + rng.normal(0, 1 + eta), eta
 
 
-def line_shape(true, mass, width):
+def line_shape(true: Any, mass: float, width: float) -> Any:
+    """The Breit-Wigner density, up to a constant, for an array of NumPy or CuPy."""
     return width / ((true - mass) ** 2 + width**2 / 4)
 
 
-def main(device):
+def main(device: str) -> None:
     if device == "gpu":
         import cupy as xp
     else:
@@ -44,7 +46,7 @@ def main(device):
     simulated = line_shape(true, SIMULATED_MASS, SIMULATED_WIDTH)
     out, steps = (xp.empty(data.shape), xp.empty(data.shape)), 0
 
-    def pulls(parameters):
+    def pulls(parameters: np.ndarray) -> np.ndarray:
         nonlocal steps
         steps += 1
         mass, width, scale = map(float, parameters)

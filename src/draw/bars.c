@@ -1,4 +1,4 @@
-/* One row for each group of bins. */
+/* Drawing one axis, with a row for each group of bins. */
 #include <math.h>
 #include <stdio.h>
 
@@ -6,7 +6,7 @@
 
 static const char *const EIGHTHS[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
 
-/* What the rows reach. Bars need only the largest magnitude. */
+/* The range of the values in all rows. Bars need only its largest magnitude. */
 typedef struct span {
     double low, high;
 } span;
@@ -30,7 +30,7 @@ static void put_bar(hk_page *page, double count, span s) {
     hk_put(page, count > 0 ? EIGHTHS[eighths % 8] : "");
 }
 
-/* Halved, so that the width of the span cannot overflow. */
+/* Everything is halved, so that the width of the span cannot overflow. */
 static size_t column_of(double x, span s, size_t columns) {
     double width = s.high / 2 - s.low / 2;
     return (size_t)round((width > 0 ? (x / 2 - s.low / 2) / width : 0.5) * (double)(columns - 1));

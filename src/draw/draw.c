@@ -7,8 +7,8 @@
 #include "src/draw/pictures.h"
 #include "src/operations/regroup.h"
 
-/* The most text is 8 projections of 18 lines and a dozen more, of 120 characters that mostly take 3
- * bytes: about 60 KB. */
+/* These limits keep a drawing within HIST_DRAW_SIZE. The longest has 8 projections of 18 lines and
+ * a dozen more lines, each of 120 characters that mostly take 3 bytes: about 60 KB. */
 enum { NARROWEST = 48, USUAL_WIDTH = 80, WIDEST = 120, PROJECTION_ROWS = 16, MOST_ATTRS = 8 };
 
 static hist_status put_projections(hk_page *page, const hist_t *h) {
@@ -48,7 +48,7 @@ static void put_attrs(hk_page *page, const hist_attr *attrs) {
     }
 }
 
-/* All of it comes from the bins, since the entry counts may be unknown. */
+/* The summary uses only the bins, since the entry counts may be unknown. */
 static void put_summary(hk_page *page, const hist_t *h) {
     hk_box box = hk_box_of(h, 0);
     hk_reading r = hk_read_box(h, &box);

@@ -1,4 +1,4 @@
-/* Two axes, in shades. */
+/* Drawing two axes as a shaded map. */
 #include <math.h>
 #include <stdio.h>
 
@@ -24,7 +24,7 @@ static hk_reading read_square(const map *m, size_t row, size_t column) {
 
 static void find_scale(map *m) {
     bool means = hk_is_profile(m->h);
-    m->low = m->high = means ? NAN : 0; /* which fmin and fmax pass over */
+    m->low = m->high = means ? NAN : 0; /* fmin and fmax ignore NaN */
     for (size_t row = 0; row < m->rows.n; row++)
         for (size_t column = 0; column < m->columns.n; column++) {
             hk_reading r = read_square(m, row, column);
@@ -43,11 +43,12 @@ static const char *shade(const map *m, hk_reading r) {
     return SHADES[(size_t)fmin((r.value - m->low) / (m->high - m->low) * 5, 4)];
 }
 
-static void put_ends(hk_page *page, hk_rows g, size_t indent, size_t columns) {
-    hk_tag first = hk_row_label(g, 0), last = hk_row_label(g, g.n - 1);
-    if (!hk_has_categories(g.axis) && !hk_is_discrete(g.axis)) {
-        snprintf(first.text, sizeof first.text, "%s", hk_row_edge(g, 0).text);
-        snprintf(last.text, sizeof last.text, "%s", hk_row_edge(g, g.n).text);
+/* Labels the first and the last column. */
+static void put_ends(hk_page *page, hk_rows rows, size_t indent, size_t columns) {
+    hk_tag first = hk_row_label(rows, 0), last = hk_row_label(rows, rows.n - 1);
+    if (!hk_has_categories(rows.axis) && !hk_is_discrete(rows.axis)) {
+        snprintf(first.text, sizeof first.text, "%s", hk_row_edge(rows, 0).text);
+        snprintf(last.text, sizeof last.text, "%s", hk_row_edge(rows, rows.n).text);
     }
     size_t used = hk_columns(first.text) + hk_columns(last.text);
     hk_repeat(page, " ", indent);

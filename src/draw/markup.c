@@ -7,7 +7,7 @@
 
 enum { MOST_DEPTH = 8 /* of braces; what lies deeper is left as it is */ };
 
-/* Each name, and then what it stands for. */
+/* Pairs of a name and its symbol, separated by spaces. #left and #right have an empty symbol. */
 static const char SYMBOLS[] =
     "#alpha α #beta β #gamma γ #delta δ #epsilon ϵ #varepsilon ε #zeta ζ #eta η #theta θ "
     "#vartheta ϑ #iota ι #kappa κ #lambda λ #mu μ #nu ν #xi ξ #omicron ο #pi π #rho ρ #sigma σ "
@@ -20,8 +20,8 @@ static const char SYMBOLS[] =
     "#cbar | #void8 | #rightarrow → #leftarrow ← #leftrightarrow ↔ #Rightarrow ⇒ #Leftarrow ⇐ "
     "#uparrow ↑ #downarrow ↓ #AA Å #left  #right  ";
 
-/* Those that take arguments in braces. A "%" stands for the next one, and a "(" for the same in
- * parentheses if it needs them. */
+/* Commands with arguments in braces. In a form, "%" stands for the next argument, and "(" for the
+ * next argument in parentheses if it needs them. */
 static const struct {
     const char *name, *form;
 } COMMANDS[] = {{"#sqrt", "√("},     {"#frac", "(/("},    {"#splitline", "% %"},
@@ -47,7 +47,7 @@ static bool take_word(span *rest, const char *word, size_t length) {
     return found;
 }
 
-/* What lies between `brackets[0]` and its partner. */
+/* Takes a group that opens with brackets[0], up to the matching brackets[1]. */
 static bool take_group(span *rest, const char *brackets, span *inside) {
     size_t depth = 0;
     for (const char *c = rest->at; c < rest->end && *rest->at == brackets[0]; c++) {
@@ -65,8 +65,8 @@ static bool is_lower(span rest, size_t i) {
     return i < (size_t)(rest.end - rest.at) && rest.at[i] >= 'a' && rest.at[i] <= 'z';
 }
 
-/* The longest name that fits, since ROOT needs nothing after one: "#DeltaR". But "#muons" and
- * "#leftover" are words. */
+/* Takes the longest name that matches, since ROOT needs no separator after one, as in "#DeltaR".
+ * But a short name before two lower-case letters is an ordinary word: "#muons", "#leftover". */
 static bool take_symbol(span *rest, hk_plain *plain) {
     span best = *rest;
     const char *symbol = NULL;
@@ -87,7 +87,7 @@ static bool take_symbol(span *rest, hk_plain *plain) {
     return symbol;
 }
 
-/* Unicode has small digits and signs, though not every letter. */
+/* Unicode has superscripts and subscripts for digits and signs, but not for every letter. */
 static bool append_small(hk_plain *plain, char script, span inside) {
     static const char KNOWN[] = "0123456789+-";
     static const char *const RAISED[] = {"⁰", "¹", "²", "³", "⁴", "⁵",

@@ -12,7 +12,7 @@ static void append(hk_page *page, const char *bytes, size_t n) {
     page->length += n;
 }
 
-/* The bytes in the printable character that starts here, or 0. */
+/* The length in bytes of the first character, or 0 unless that is printable UTF-8. */
 static size_t printable(const char *text) {
     const unsigned char *c = (const unsigned char *)text;
     if (c[0] < 0x80)
@@ -26,8 +26,8 @@ static size_t printable(const char *text) {
     return n;
 }
 
-/* With one accent that follows it, which takes no column. None follows a wide character, so that a
- * column never takes more than 4 bytes. */
+/* The same, with one combining accent after it, which takes no column. A character of 3 or 4 bytes
+ * gets no accent, so that a column never takes more than 4 bytes. */
 static size_t accented(const char *text) {
     size_t n = printable(text);
     return n && n <= 2 && (unsigned char)text[n] == 0xcc ? n + printable(text + n) : n;

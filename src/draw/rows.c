@@ -99,7 +99,7 @@ void hk_limit_to_row(hk_box *box, size_t axis, hk_rows rows, size_t row) {
 }
 
 static hk_reading reading(hk_cell shown, hk_cell weights, bool empty) {
-    /* The sign of a NaN would be printed, so it is cleared: that is all that fabs does here. */
+    /* printf would show a NaN's sign as "-nan". fabs is here only to clear that sign. */
     return (hk_reading){isnan(shown.count) ? NAN : shown.count, fabs(sqrt(shown.sumw2)),
                         fabs(hk_effective(weights)), empty};
 }

@@ -1,4 +1,4 @@
-/* Two labelled axes, in numbers. Columns that do not fit side by side go on in another block. */
+/* Drawing two labelled axes as a table. Columns that do not fit are continued below. */
 #include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -14,7 +14,7 @@ typedef struct table {
     size_t widths[HK_MOST_TABLE_LABELS];
 } table;
 
-/* Large counts in full, since those of a cutflow may differ only in their last digits. */
+/* Large counts are printed in full, since a cutflow's may differ only in their last digits. */
 static hk_number number_at(const table *t, size_t row, size_t column) {
     hk_box box = hk_box_of(t->h, 0);
     hk_limit_to_row(&box, 0, t->columns, column);

@@ -9,13 +9,13 @@ typedef struct band {
     hist_variations of;
     hk_dense dense; /* with strides of 0 along the variations and the samples */
     size_t n;
-    bool *varies;             /* for each sample, whether the member at hand has anything */
-    double *varied, *nominal; /* the totals of those samples */
-    double *first, *second;   /* what a source has gathered from its members so far */
+    bool *varies;             /* for each sample, whether it has entries in the current member */
+    double *varied, *nominal; /* the totals of those samples, in that member and the nominal */
+    double *first, *second;   /* a source's running results: see `gather` */
 } band;
 
-/* With no axis of samples, each combination of the remaining categories is one, and goes by the
- * place of its first bin in the result. */
+/* Without an axis of samples, each combination of the remaining categories counts as a sample. Its
+ * number is then the place of its first bin in the result. */
 static size_t count_samples(const band *b) {
     return b->of.over ? b->h->axes[*b->of.over]->nbins : b->n;
 }
@@ -58,12 +58,13 @@ static double larger(double a, double b) {
     return a > b || isnan(a) ? a : b;
 }
 
-/* Takes in the deviation of member number k. */
+/* Takes in the deviation of a source's member number k. For an envelope, `first` and `second` are
+ * the largest deviations down and up; for an rms, Welford's running mean and sum of squares. */
 static void gather(uint32_t method, size_t k, double deviation, double *first, double *second) {
     if (method == HIST_ENVELOPE) {
         *first = larger(*first, -deviation);
         *second = larger(*second, deviation);
-    } else if (method == HIST_RMS) { /* Welford's running mean and squares */
+    } else if (method == HIST_RMS) {
         double step = deviation - *first;
         *first += step / (double)(k + 1);
         *second += step * (deviation - *first);
@@ -72,7 +73,7 @@ static void gather(uint32_t method, size_t k, double deviation, double *first, d
     }
 }
 
-/* Adds the squares of its distances. */
+/* Adds the squares of the source's distances to `down` and `up`. */
 static void add_source(const band *b, const hist_systematic *source, double *down, double *up) {
     memset(b->first, 0, b->n * sizeof *b->first);
     memset(b->second, 0, b->n * sizeof *b->second);
@@ -92,6 +93,7 @@ static void add_source(const band *b, const hist_systematic *source, double *dow
 }
 
 static void write_distances(const band *b, double *down, double *up) {
+    /* The statistical variance is the nominal's sumw2, over all samples or none. */
     memset(b->varies, !b->of.no_statistical, count_samples(b) * sizeof *b->varies);
     add_up_samples(b, b->of.nominal, HK_SUMW2, down);
     memcpy(up, down, b->n * sizeof *up);

@@ -1,6 +1,6 @@
 /* Bayesian blocks for binned counts (Scargle et al. 2013, ApJ 764, 167).
  *
- * A block of N entries and width T scores N ln(N / T), less a fixed price. The best partition that
+ * A block of N entries and width T scores N ln(N / T), less a fixed prior. The best partition that
  * ends at an edge is one that ends at an earlier edge plus one block, so one pass finds it. */
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ typedef struct partition {
 
 static void find_partitions(const hist_t *line, double p0, partition *best) {
     const hist_axis_t *axis = line->axes[0];
-    double price = 4 - log(73.53 * p0 * pow((double)axis->nbins, -0.478));
+    double prior = 4 - log(73.53 * p0 * pow((double)axis->nbins, -0.478));
     /* Counts become effective entries, so that scaling a histogram moves no edge. */
     hk_cell total = hk_visible_sum(line);
     const hk_cell *bins = hk_visible_line(line);
@@ -27,7 +27,7 @@ static void find_partitions(const hist_t *line, double p0, partition *best) {
         for (size_t start = stop; start-- > 0;) {
             n += scale * bins[start].count;
             double width = axis->edges[stop] - axis->edges[start];
-            double score = best[start].score + (n > 0 ? n * log(n / width) : 0) - price;
+            double score = best[start].score + (n > 0 ? n * log(n / width) : 0) - prior;
             if (score >= best[stop].score)
                 best[stop] = (partition){score, start, best[start].n_blocks + 1};
         }

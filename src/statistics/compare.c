@@ -43,7 +43,7 @@ static double relative_difference(double a, double b) {
     return isfinite(a - b) ? fabs(a - b) / larger : fabs(a / larger - b / larger);
 }
 
-/* Ranks by whether it survives rounding, then by quantity, relative size and absolute size. */
+/* Ranks differences by whether they survive rounding, then by quantity, relative size and size. */
 static bool is_worse(const difference *d, const difference *than) {
     if ((d->relative > 0) != (than->relative > 0))
         return d->relative > 0;

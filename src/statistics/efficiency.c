@@ -37,7 +37,8 @@ static bool is_unweighted(hk_cell passed, hk_cell total) {
     return passed.count == passed.sumw2 && total.count == total.sumw2;
 }
 
-/* The total over the trials. That is each side's sumw2 / count, weighted by the other's share. */
+/* The total count divided by the number of trials. It equals sumw2 / count of the passes and of the
+ * failures, each weighted by the other's fraction. */
 static double weight_of_trial(hk_cell passed, hk_cell total) {
     hk_cell failed = {total.count - passed.count, total.sumw2 - passed.sumw2};
     /* With entries on one side only, the variance is 0 and tells nothing. */
@@ -71,7 +72,7 @@ static hist_status check_bin(void *context, const hk_bin *bin, const void *in_pa
         return hk_fail(HIST_ERROR_VALUE, "passed exceeds total in %s: %s of %s",
                        hk_name_bin(bin).text, hk_digits(passed.count).text,
                        hk_digits(total.count).text);
-    /* Such a bin has no place in the result, so it could not show as NaN. */
+    /* A category that total lacks has no place in the result, so it cannot be marked with NaN. */
     if (bin->h == r->passed && (passed.count != 0 || passed.sumw2 != 0))
         for (size_t a = 0; !in_total && a < bin->h->ndim; a++)
             if (hk_has_categories(bin->h->axes[a]) &&

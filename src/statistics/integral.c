@@ -7,7 +7,7 @@
 /* A set of axes has a bit for each. */
 enum { ALL_AXES = (1 << HIST_MAX_AXES) - 1 };
 
-/* Of cell i of a run, along some axes. Flow bins and categories have width 1. */
+/* The volume of cell i of a run, along a set of axes. Flow bins and categories have width 1. */
 static double volume_of(const hk_run *run, size_t i, unsigned axes) {
     double volume = 1;
     for (size_t a = 0; a < run->h->ndim; a++) {
@@ -50,11 +50,11 @@ hist_status hist_integral(const hist_t *h, unsigned flags, double *integral) {
 
 typedef struct norm {
     double total;
-    hk_pairing rows; /* the total of each, unless all bins are one row */
+    hk_pairing rows; /* with the total of each row, unless all bins share `total` */
     unsigned widths; /* the axes by whose widths to divide too */
 } norm;
 
-/* An empty bin stays so in a row that has no total, as the blocks that are missing do. */
+/* In a row whose total is 0 or not finite, an empty bin stays empty, as in a missing block. */
 static void divide(const hk_run *run, hk_cell *cells, const void *argument) {
     const norm *n = argument;
     hk_partner totals = n->rows.other ? hk_partner_run(run, &n->rows) : (hk_partner){0};

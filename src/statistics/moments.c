@@ -18,8 +18,6 @@ static moments moments_of(const hist_axis_t *axis, const hk_cell *bins) {
         hk_add(&m.total, bins[i]);
         m.mean += bins[i].count * hk_center(axis, i);
     }
-    if (m.total.count == 0)
-        return (moments){0};
     m.mean /= m.total.count;
     for (size_t i = 0; i < axis->nbins; i++) {
         double distance = hk_center(axis, i) - m.mean;

@@ -2,10 +2,9 @@
 
 #include <stdio.h>
 
-hk_bin hk_bin_in(const hk_run *run, size_t i) {
+static hk_bin first_bin_of(const hk_run *run) {
     hk_bin bin = {.h = run->h};
     memcpy(bin.index, run->index, sizeof bin.index);
-    bin.index[run->axis] += i;
     return bin;
 }
 
@@ -41,7 +40,7 @@ hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_
     hk_box box = hk_box_of(a, flags);
     for (hk_run run = hk_runs(a, &box); hk_next_run(&run);) {
         hk_partner partner = hk_partner_run(&run, &with_b);
-        hk_bin bin = hk_bin_in(&run, 0);
+        hk_bin bin = first_bin_of(&run);
         for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
             HK_TRY(visit(context, &bin, hk_cell_after(run.h->storage, run.cells, i),
                          hk_partner_cell(&partner, i)));
@@ -50,7 +49,7 @@ hist_status hk_visit_pairs(const hist_t *a, const hist_t *b, unsigned flags, hk_
     for (hk_run run = hk_runs(b, &box); hk_next_run(&run);) {
         if (hk_partner_run(&run, &with_a).cells)
             continue;
-        hk_bin bin = hk_bin_in(&run, 0);
+        hk_bin bin = first_bin_of(&run);
         for (size_t i = 0; i < run.n; i++, bin.index[run.axis]++)
             HK_TRY(visit(context, &bin, NULL, hk_cell_after(run.h->storage, run.cells, i)));
     }

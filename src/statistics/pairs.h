@@ -1,5 +1,5 @@
-/* Two locked histograms with the same axes, bin beside bin. Categories match by value, and one that
- * a histogram lacks is empty there. The cost follows the blocks that exist. */
+/* Visiting the matching bins of two locked histograms with the same axes. Categories match by
+ * value, and one that a histogram lacks is empty there. The cost follows the blocks that exist. */
 #ifndef HK_PAIRS_H
 #define HK_PAIRS_H
 
@@ -10,8 +10,6 @@ typedef struct hk_bin {
     const hist_t *h;
     size_t index[HIST_MAX_AXES];
 } hk_bin;
-
-hk_bin hk_bin_in(const hk_run *run, size_t i);
 
 /* For messages, such as: sample "top", pt bin 2 [20, 30). Use it in place, like hk_tag. */
 typedef struct hk_bin_name {

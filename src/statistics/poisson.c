@@ -1,4 +1,4 @@
-/* Garwood's interval. A weighted bin is taken for its effective entries, all of one weight. */
+/* Garwood's interval. A weighted bin counts as its effective entries, all of one weight. */
 #include <math.h>
 
 #include "histkit/statistics.h"
@@ -9,7 +9,7 @@
 static hk_estimate garwood(hk_cell cell, double usual, hk_tail tail) {
     if (!(cell.count >= 0 && cell.sumw2 >= 0) || isinf(cell.count) || isinf(cell.sumw2))
         return (hk_estimate){cell.count, NAN, NAN};
-    /* A bin whose weights cancel tells only their size. */
+    /* Where the weights cancel, sumw2 still gives their size. */
     double weight = cell.count > 0   ? cell.sumw2 / cell.count
                     : cell.sumw2 > 0 ? sqrt(cell.sumw2)
                                      : usual;

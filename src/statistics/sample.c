@@ -14,7 +14,7 @@ static double next_uniform(uint64_t *state) {
     return (double)((z ^ (z >> 31)) >> 11) * 0x1p-53;
 }
 
-/* The last step keeps a sum that rounded up out of the next bin. */
+/* Always below hi: a sum that rounded up would fall in the next bin. */
 static double between(double lo, double hi, double fraction) {
     return fmin(lo + fraction * (hi - lo), nextafter(hi, lo));
 }
