@@ -23,3 +23,10 @@ def test_patterns():
         h[:, "*"]
     h["W*", :] = h["Zee", :]
     assert h.axes[0][-1] == "W*"
+
+
+def test_scale_takes_patterns():
+    h = hk.Hist(hk.Category(["data", "ttbar", "tW"])).fill(["data", "ttbar", "tW"])
+    assert h.scale({"t*": 2, "data": 3}).values().tolist() == [3, 2, 2]
+    with pytest.raises(ValueError, match="'tW' would count twice"):
+        h.scale({"t*": 2, "tW": 3})

@@ -40,6 +40,11 @@ def type_name(value: object) -> str:
     return f"{package}.{type(value).__name__}".removeprefix("builtins.")
 
 
+def comes_from(value: object, *packages: str) -> bool:
+    """Whether its class, or a base of that, is from one of these packages. None is imported."""
+    return any(base.__module__.partition(".")[0] in packages for base in type(value).__mro__)
+
+
 def sizes(numbers: Sequence[int]) -> Array[c_size_t]:
     """A C array of numbers that are known to fit."""
     return (c_size_t * len(numbers))(*numbers)

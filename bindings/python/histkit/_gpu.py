@@ -18,8 +18,8 @@ from ._columns.reader import Reader
 from ._device_counts import DeviceCounts
 from ._histogram.hist import Hist
 
-# The binnings that gpu_bincounts keeps, and the most edges on an axis of one.
-_REMEMBERED, _LONGEST = 16, 1 << 17
+_CACHED_BINNINGS = 16
+_MOST_EDGES = 1 << 17  # on one axis of a cached binning
 
 
 def gpu_count() -> int:
@@ -41,19 +41,19 @@ def gpu_name(device: int = 0) -> str:
     return name.value.decode()
 
 
-@functools.lru_cache(_REMEMBERED)
-def _remembered(edges: tuple[bytes, ...], overflow: bool) -> tuple[Hist, tuple[int, ...]]:
+@functools.lru_cache(_CACHED_BINNINGS)
+def _cached_binning(edges: tuple[bytes, ...], overflow: bool) -> tuple[Hist, tuple[int, ...]]:
     like = Hist(*map(np.frombuffer, edges), overflow=overflow)
     return like, like.shape
 
 
 def _binning(axes: Sequence[Any], overflow: bool) -> tuple[Hist, tuple[int, ...]]:
-    """An empty histogram and its shape. One that is used again has its tables on the GPU."""
+    """An empty histogram and its shape. A cached one has its lookup tables on the GPU already."""
     edges = [a.edges if type(a) in (Regular, Variable, Log) else a for a in axes]
     if all(isinstance(e, np.ndarray | list | tuple | range) for e in edges):
         arrays = [np.asarray(e) for e in edges]
-        if all(a.ndim == 1 and a.dtype.kind in "fiu" and a.size <= _LONGEST for a in arrays):
-            return _remembered(tuple([a.astype(float).tobytes() for a in arrays]), overflow)
+        if all(a.ndim == 1 and a.dtype.kind in "fiu" and a.size <= _MOST_EDGES for a in arrays):
+            return _cached_binning(tuple([a.astype(float).tobytes() for a in arrays]), overflow)
     like = Hist(*axes, overflow=overflow)
     return like, like.shape
 

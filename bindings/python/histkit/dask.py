@@ -16,7 +16,7 @@ try:
 except ImportError as error:
     raise type(error)("histkit.dask needs Dask: pip install 'histkit[dask]'") from error
 
-from ._arguments import type_name, whole
+from ._arguments import comes_from, type_name, whole
 from ._columns.arguments import in_axis_order, is_list_of_columns
 from ._columns.labels import holds_text
 from ._columns.reader import Reader
@@ -26,8 +26,6 @@ from ._histogram import hist
 from ._histogram.fill import Fillable
 
 __all__ = ["fill", "merge"]
-
-_F8 = np.dtype(float)
 
 
 def merge(parts: Iterable[Any], split_every: int = 8) -> Delayed:
@@ -48,8 +46,8 @@ def merge(parts: Iterable[Any], split_every: int = 8) -> Delayed:
 
 
 def _add(*parts: Any) -> Any:
-    # Lazy values go to a task as arguments of their own. In a list, each has its graph optimised
-    # apart, which is slow, and loses persisted chunks.
+    # The parts are separate arguments. Inside a list, Dask would optimise the graph of each one
+    # separately, which is slow and loses persisted chunks.
     return hist.merge(parts)
 
 
@@ -73,7 +71,8 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
         if _is_single(value):
             if not hasattr(value, "to_delayed"):
                 return value
-            scalars.append(_delayed_scalar(value))
+            delayed_value = value.to_delayed(optimize_graph=False)
+            scalars.append(delayed_value.item() if isinstance(value, da.Array) else delayed_value)
             return _Scalar(len(scalars) - 1)
         if isinstance(value, Delayed) or not hasattr(value, "__len__"):
             raise TypeError(f"a {type(value).__name__} cannot be cut into chunks: give an array")
@@ -85,8 +84,8 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
         {name: _replace(value, set_aside) for name, value in options.items()},
     )
     start = h.copy()
-    # Dask searches each task's arguments for lazy values, so these get one task of their own.
-    empty, shared = _as_it_is(start.copy().reset()), _as_it_is(arguments)
+    # Dask would search these for lazy values once for every chunk, so each is wrapped once.
+    empty, shared = _opaque(start.copy().reset()), _opaque(arguments)
     task = delayed(_fill_chunk)
     chunks = _chunks(columns, _roles(ordered, options))
     parts = (task(empty, shared, len(columns), *pieces, *scalars) for pieces in chunks)
@@ -94,7 +93,7 @@ def fill(h: Fillable, /, *coords: Any, **keywords: Any) -> Delayed:
 
 
 class _Column:
-    """Stands for a column among the arguments."""
+    """The placeholder for a column, in the arguments that all chunks share."""
 
     ndim = 1
 
@@ -103,35 +102,29 @@ class _Column:
 
 
 class _Scalar(_Column):
-    """Stands for a lazy single value. Left among the arguments, a persisted one would be lost."""
+    """The placeholder for a lazy scalar. In the shared arguments, a persisted one would be lost."""
 
     ndim = 0
 
 
-def _as_it_is(value: Any) -> Delayed:
+def _opaque(value: Any) -> Delayed:
+    """A delayed value that Dask does not look into."""
     wrapped: Delayed = delayed(value, traverse=False)
     return wrapped
 
 
-def _comes_from(value: Any, *packages: str) -> bool:
-    return any(base.__module__.partition(".")[0] in packages for base in type(value).__mro__)
-
-
 def _is_sliced(value: Any) -> bool:
-    """Whether its own library cuts it, since a Dask array cannot hold lists or missing values."""
-    return isinstance(value, Sequence) or _comes_from(
+    """Whether it is sliced as it is, since a Dask array could not hold its lists or nulls."""
+    return isinstance(value, Sequence) or comes_from(
         value, "awkward", "pandas", "pyarrow", "polars"
     )
 
 
-def _rows(column: Any, start: int, stop: int) -> Any:
-    return getattr(column, "iloc", column)[start:stop]
-
-
 def _is_single(value: Any) -> bool:
+    """Whether it is one value, lazy or not, for all chunks."""
     if isinstance(value, Delayed):
         return False
-    if _comes_from(value, "dask_awkward", "pyarrow"):
+    if comes_from(value, "dask_awkward", "pyarrow"):
         return not hasattr(type(value), "__len__")
     return value is None or np.isscalar(value) or getattr(value, "ndim", None) == 0
 
@@ -145,7 +138,7 @@ def _naming_weights(h: Fillable, coords: Sequence[Any], weight: Any) -> list[int
     elif hasattr(weight, "to_delayed"):
         if weight.ndim < 2:
             return []
-        width = 1 if _comes_from(weight, "dask_awkward") else weight.shape[1]
+        width = 1 if comes_from(weight, "dask_awkward") else weight.shape[1]
     else:
         column = Reader().named(weight, "the weight")
         if isinstance(column, bytes) or not (column.jagged or len(column.shape) > 1):
@@ -191,7 +184,7 @@ def _chunks(columns: list[Any], roles: dict[int, str]) -> Iterable[tuple[Any, ..
     """For each run of rows, a delayed piece of every column."""
     if not columns:
         raise TypeError("there is no array to fill from")
-    if any(_comes_from(column, "dask_awkward") for column in columns):
+    if any(comes_from(column, "dask_awkward") for column in columns):
         return zip(*_partitions(columns), strict=True)
     arrays = [column if _is_sliced(column) else _in_whole_rows(column) for column in columns]
     lazy = [array for array in arrays if isinstance(array, da.Array)]
@@ -210,8 +203,9 @@ def _chunks(columns: list[Any], roles: dict[int, str]) -> Iterable[tuple[Any, ..
 
 
 def _in_whole_rows(column: Any) -> Any:
-    """A row of several weights stays in one piece."""
-    if _comes_from(column, "dask") and not isinstance(getattr(column, "dtype", _F8), np.dtype):
+    """As a Dask array that is chunked along its first dimension only."""
+    dtype = getattr(column, "dtype", np.dtype(float))
+    if comes_from(column, "dask") and not isinstance(dtype, np.dtype):
         # As an array of numbers, a nullable column of a DataFrame would have NaN for its nulls.
         column = column.astype(object)
     array = da.asanyarray(column)  # type: ignore[no-untyped-call]
@@ -223,20 +217,17 @@ def _pieces(array: Any) -> Any:
     return array.to_delayed(optimize_graph=False).ravel()
 
 
-def _delayed_scalar(value: Any) -> Any:
-    if isinstance(value, da.Array):
-        return _pieces(value)[0]
-    return value.to_delayed(optimize_graph=False)
-
-
 def _cut(array: Any, sizes: tuple[int, ...]) -> Any:
+    """Delayed pieces with these numbers of rows."""
     if isinstance(array, da.Array):
         return _pieces(array.rechunk({0: sizes}))  # type: ignore[no-untyped-call]
-    return [_as_it_is(_rows(array, a, b)) for a, b in pairwise(accumulate(sizes, initial=0))]
+    rows = getattr(array, "iloc", array)
+    return [_opaque(rows[a:b]) for a, b in pairwise(accumulate(sizes, initial=0))]
 
 
 def _partitions(columns: list[Any]) -> list[Any]:
-    if not all(_comes_from(column, "dask_awkward") for column in columns):
+    """The delayed partitions of each dask-awkward array."""
+    if not all(comes_from(column, "dask_awkward") for column in columns):
         raise TypeError("dask-awkward arrays mix with no others: use dask_awkward.from_dask_array")
     counts = [column.npartitions for column in columns]
     if len(set(counts)) > 1:

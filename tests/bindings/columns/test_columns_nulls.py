@@ -120,3 +120,11 @@ def test_masked_values_inside_lists(row):
     np.testing.assert_array_equal(table.lookup(rows), [[5, np.nan], [7, 7]])
     with pytest.raises(ValueError, match="counts cannot hold masked values"):
         hk.Hist2D(binedges=([0, 1, 2], [0, 1, 2]), bincounts=rows)
+
+
+@pytest.mark.parametrize("labels", [["a"], [5]])
+def test_the_label_of_a_whole_call_cannot_be_missing(labels):
+    h = hk.Hist(hk.Category(labels, name="sample"))
+    with pytest.raises(TypeError, match=r"axis 0 \(sample\) is a missing value"):
+        h.fill(np.ma.array(7, mask=True))
+    assert list(h.axes[0]) == labels

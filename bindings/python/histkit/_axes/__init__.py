@@ -13,7 +13,7 @@ __all__ = [
     "Integer",
     "Log",
     "Regular",
-    "Traits",  # where the pickles of 1.0 look for it
+    "Traits",  # pickles of 1.0 name it here
     "Variable",
     "adopt_axis",
     "axis_number",

@@ -21,7 +21,7 @@ from .._lib import encode
 
 
 def take_outline(address: int) -> tuple[str, tuple[int, int] | None]:
-    """Frees a hist_axis_t, and gives its name, and its flow bins at each end if it has edges."""
+    """The name of a hist_axis_t, and its numbers of flow bins if it has edges. Frees the axis."""
     name, flags = c.hist_axis_name(address).decode(errors="replace"), c.hist_axis_flags(address)
     flow = int(not flags & c.HIST_NO_UNDERFLOW), int(not flags & c.HIST_NO_OVERFLOW)
     has_edges = c.hist_axis_kind_of(address) == c.HIST_AXIS_EDGES

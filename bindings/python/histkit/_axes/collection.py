@@ -12,7 +12,7 @@ from .numeric import Integer, Regular, Variable
 
 
 def adopt_axis(address: int) -> Axis:
-    """Wraps and owns a hist_axis_t. One with equal bins is a Variable: see `classified`."""
+    """Wraps and owns a hist_axis_t. Even equal bins give a Variable: see `classified`."""
     flags = c.hist_axis_flags(address)
     kind: type[Axis]
     if c.hist_axis_kind_of(address) == c.HIST_AXIS_EDGES:
@@ -25,22 +25,15 @@ def adopt_axis(address: int) -> Axis:
 
 
 def classified(axis: Axis) -> Axis:
-    """The axis as a Regular if that gives its edges: C keeps only the edges."""
+    """The axis as a Regular, if one has the same edges. C does not record how edges were made."""
     if not isinstance(axis, Variable):
         return axis
     edges, traits = axis.edges, axis.traits
     try:
-        regular = Regular(
-            len(axis),
-            edges[0],
-            edges[-1],
-            name=axis.name,
-            label=axis.label,
-            underflow=traits.underflow,
-            overflow=traits.overflow,
-        )
+        regular = Regular(len(axis), edges[0], edges[-1], name=axis.name, label=axis.label)
     except ValueError:  # infinite edges, or bins so narrow that equal ones would coincide
         return axis
+    regular._set_flow(True, traits.underflow, traits.overflow)
     regular._set_bin_labels(axis.bin_labels)
     return regular if regular == axis else axis
 

@@ -52,6 +52,8 @@ def is_column(item: Any) -> bool:
     )
 
 
-def role_of(i: int, n_coords: int) -> str:
-    """Argument i of a fill, as messages name it."""
-    return f"axis {i}" if i < n_coords else ("the value", "the weight", "the mask")[i - n_coords]
+def role_of(h: Any, i: int, n_coords: int) -> str:
+    """Argument i of a fill, as messages name it. The histogram may be None."""
+    if i >= n_coords:
+        return ("the value", "the weight", "the mask")[i - n_coords]
+    return str(h._tag(i)) if h is not None and i < h.ndim else f"axis {i}"

@@ -38,7 +38,7 @@ def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets:
         if type(read) is Members:
             if i >= n or not has_categories(h, i):
                 kind = type(read.given).__name__
-                raise TypeError(f"hk.{kind} is for a category axis, not {role_of(i, n)}")
+                raise TypeError(f"hk.{kind} is for a category axis, not {role_of(h, i, n)}")
             special[i] = read
             lists += read.lists
         elif type(read) is not bytes:
@@ -90,13 +90,15 @@ def _holds_nothing(column: Column) -> bool:
 def _check(h: Any, given: list[Any], i: int, column: Column, has_offsets: bool) -> None:
     n = len(given) - 3
     if column.of_bytes and not (i < n and has_categories(h, i)):
-        raise TypeError(f"{role_of(i, n)} holds bytes, but takes numbers")
+        raise TypeError(f"{role_of(h, i, n)} holds bytes, but takes numbers")
+    if not column.shape and column.hidden is not None and i < n and has_categories(h, i):
+        raise TypeError(f"the label for {role_of(h, i, n)} is a missing value")
     if column.dictionary and i >= n:
-        raise TypeError(f"{role_of(i, n)} takes numbers, not strings")
+        raise TypeError(f"{role_of(h, i, n)} takes numbers, not strings")
     if has_offsets and i <= n and column.jagged is not None:
         raise TypeError("offsets= is for flat coordinates, but these are jagged already")
     if len(column.shape) > 1:
-        check_vector(column, given[i], role_of(i, n))
+        check_vector(column, given[i], role_of(h, i, n))
 
 
 def _shared_offsets(reader: Reader, lists: list[Jagged], columns: dict[int, Column]) -> int:

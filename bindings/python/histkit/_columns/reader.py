@@ -164,7 +164,7 @@ class Reader:
                 try:
                     read = (_READINGS.get(type(item)) or _find_reading(type(item)))(item, self)
                 except Unreadable as error:
-                    raise error.about(role_of(len(reads), n)) from None
+                    raise error.about(role_of(h, len(reads), n)) from None
                 known[key] = read
             if type(read) is not bytes:
                 plain = False

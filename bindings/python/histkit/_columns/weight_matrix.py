@@ -53,12 +53,13 @@ def move_weights_to_axis(reader: Reader, h: Any, given: list[Any], has_offsets: 
     if not axes and width == 1:
         given[-2] = weight if column else weight[0]
         return
-    axes = axes or [i for i in category_axes(h, coords) if _is_text(_read_nth(reader, given, i))]
+    axes = axes or [i for i in category_axes(h, coords) if _is_text(_read_nth(reader, h, given, i))]
     if not axes:
         raise ValueError(f"{width} weight columns need a list of as many categories on one axis")
     if len(axes) > 1:
         raise ValueError(f"any of the axes {axes} could name the weight columns: {_REMEDY}")
-    if column and len(column.shape) == 1 and (has_offsets or _has_other_lists(reader, given, axes)):
+    has_lists = column and len(column.shape) == 1
+    if has_lists and (has_offsets or _has_other_lists(reader, h, given, axes)):
         raise ValueError(
             "the weight's lists could weigh the objects, or hold a weight for each label in the "
             f"list for axis {axes[0]}: {_REMEDY}"
@@ -71,8 +72,8 @@ def move_weights_to_axis(reader: Reader, h: Any, given: list[Any], has_offsets: 
     given[axes[0]], given[-2] = reader.made_weights[key], None
 
 
-def _read_nth(reader: Reader, given: list[Any], i: int) -> Read:
-    return reader.named(given[i], role_of(i, len(given) - 3))
+def _read_nth(reader: Reader, h: Any, given: list[Any], i: int) -> Read:
+    return reader.named(given[i], role_of(h, i, len(given) - 3))
 
 
 def _may_be_several(column: Column) -> bool:
@@ -83,9 +84,9 @@ def _is_text(read: Any) -> bool:
     return type(read) is Column and bool(read.dictionary) and read.jagged is None
 
 
-def _has_other_lists(reader: Reader, given: list[Any], axes: list[int]) -> bool:
+def _has_other_lists(reader: Reader, h: Any, given: list[Any], axes: list[int]) -> bool:
     others = set(range(len(given))) - {*axes, len(given) - 2}
-    reads = (_read_nth(reader, given, i) for i in others if given[i] is not None)
+    reads = (_read_nth(reader, h, given, i) for i in others if given[i] is not None)
     return any(isinstance(read, Column) and read.jagged for read in reads)
 
 

@@ -37,11 +37,8 @@ def _describe_axis(axis: Any) -> dict[str, Any]:
     if axis.traits.discrete and "Integer" not in classes:
         labels = list(axis)
         strings = "StrCategory" in classes or any(isinstance(label, str) for label in labels)
-        return {
-            **described,
-            "type": f"category_{'str' if strings else 'int'}",
-            "categories": labels,
-        }
+        kind = "category_str" if strings else "category_int"
+        return {**described, "type": kind, "categories": labels}
     if classes & {"Regular", "Integer"} and getattr(axis, "transform", None) is None:
         lo, hi = axis.edges[0], axis.edges[-1]
         described["metadata"][INTEGER_MARK] = "Integer" in classes
@@ -51,7 +48,7 @@ def _describe_axis(axis: Any) -> dict[str, Any]:
 
 
 def axis_from(axis: Any, number: int) -> Axis:
-    """Ours, with the same bins and flow bins."""
+    """A histkit axis with the same bins and flow bins."""
     if hasattr(axis, "member") or hasattr(axis, "tAx"):
         return from_root_axis(axis)
     described = _describe_axis(axis)
@@ -96,16 +93,14 @@ def _describe(source: Any) -> Mapping[str, Any]:
     )
     storage = described["storage"]
     if getattr(source, "kind", None) == "COUNT" and source.variances() is None:
-        # It knows that there were weights, which sums that are whole would hide.
-        described["storage"] = {
-            **storage,
-            "variances": np.full(np.shape(storage["values"]), np.nan),
-        }
+        # The source was filled with weights and lost its variances. Whole sums would look Poisson.
+        unknown = np.full(np.shape(storage["values"]), np.nan)
+        described["storage"] = {**storage, "variances": unknown}
     return described
 
 
 def convert(source: Any, means: bool) -> Contents:
-    """Any histogram as ours, which it may be already. `means` says which kind it must be."""
+    """Any histogram as a histkit one, not copied if it is one. `means`: it must be a profile."""
     if isinstance(source, Contents):
         h, what = source, "a profile" if source.kind == "MEAN" else "a Hist"
     elif is_root_object(source):

@@ -48,6 +48,7 @@ def _uproot_members(model: Any, prefix: str = "") -> Iterator[Member]:
 
 
 def _lineage(model: Any) -> Iterator[Any]:
+    """An uproot model, and the models of all its base classes."""
     yield model
     for base in model.bases:
         yield from _lineage(base)
@@ -94,6 +95,6 @@ def _pyroot_axis_members(axis: Any) -> Iterator[Member]:
 
 
 def from_root_axis(axis: Any) -> Axis:
-    """As the axis of an empty histogram."""
+    """Converts an axis, by way of an empty TH1D that has it."""
     members = _uproot_members(axis) if hasattr(axis, "member") else _pyroot_axis_members(axis.tAx)
     return _convert("TH1D", [(f"fXaxis.{name}", text, x) for name, text, x in members])._axis(0)

@@ -18,7 +18,7 @@ _LARGEST_INTEGER = 2**53  # among the edges of an Integer axis
 
 
 def _part(holder: Mapping[str, Any], key: str) -> Mapping[str, Any]:
-    """An optional dictionary within one."""
+    """The dictionary under a key, or an empty one."""
     part = holder.get(key) or {}
     if not isinstance(part, Mapping):
         raise ValueError(f"UHI's {key} must be a dictionary, not {type(part).__name__}")
@@ -91,8 +91,8 @@ def _categories(axis: Mapping[str, Any]) -> Axis:
 
 
 def axis_from_uhi(axis: Mapping[str, Any], number: int, *, ours: bool = False) -> Axis:
-    """Our axis with the same bins. A regular one gets its edges by our own rule."""
-    _count_bins(axis, number)
+    """The histkit axis with the same bins. `ours` says that histkit wrote the dictionary."""
+    _count_bins(axis, number)  # for its checks
     if axis["type"] == "regular":
         made = _regular(axis, number)
     elif axis["type"] == "variable":
@@ -123,7 +123,10 @@ def _read_metadata(h: Contents, source: Mapping[str, Any], ours: Mapping[str, An
 
 
 def _counts_are_current(h: Totals, ours: Mapping[str, Any]) -> bool:
-    """A program that adds histograms keeps the first one's writer_info."""
+    """Whether the entry counts still go with the bins.
+
+    Another program that adds histograms keeps the first one's writer_info, and so its counts.
+    """
     if "fingerprint" in ours:
         return bool(ours["fingerprint"] == fingerprint(h))
     if "version" not in ours or h.nfills is None:
@@ -151,7 +154,7 @@ def from_uhi(source: Mapping[str, Any]) -> Contents:
     storage, described = (field(source, key, "the UHI dictionary") for key in ("storage", "axes"))
     if not isinstance(described, Sequence):
         raise ValueError(f"UHI's axes must be a list, not {type(described).__name__}")
-    # The shapes come first, since one number can ask for gigabytes of edges.
+    # Shapes are checked before axes are made, since a bad `bins` could ask for gigabytes.
     shape = tuple(_count_bins(axis, i) + sum(_flow_bins(axis)) for i, axis in enumerate(described))
     arrays = read_arrays(storage, shape)
     axes = [axis_from_uhi(axis, i, ours=bool(ours)) for i, axis in enumerate(described)]

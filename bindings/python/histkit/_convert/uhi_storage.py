@@ -23,7 +23,7 @@ _ARRAYS = {
 
 
 def field(holder: Any, key: str, what: str) -> Any:
-    """One that a part of a UHI dictionary must have."""
+    """A required field of a part of a UHI dictionary."""
     if not isinstance(holder, Mapping):
         raise ValueError(f"{what} must be a dictionary, not {type(holder).__name__}")
     if key not in holder:
@@ -40,7 +40,7 @@ def type_of(storage: Any) -> str:
 
 
 def read_arrays(storage: Mapping[str, Any], shape: tuple[int, ...]) -> list[Doubles]:
-    """With their shapes checked. There are none if only the structure was kept."""
+    """The storage's arrays, with their shapes checked. A storage of structure alone has none."""
     names = _ARRAYS[type_of(storage)]
     if not any(name in storage for name in (*names, "index")):
         return []
@@ -74,7 +74,7 @@ def _addresses(arrays: Sequence[Doubles]) -> Any:
 def set_storage(
     empty: Contents, storage: Mapping[str, Any], shape: tuple[int, ...], arrays: list[Doubles]
 ) -> None:
-    """Puts the arrays of read_arrays in its bins."""
+    """Puts the result of read_arrays in the bins of an empty histogram."""
     n = arrays[0].size
     index = _read_index(storage["index"], empty.ndim, n) if "index" in storage else None
     address = None if index is None else index.ctypes.data
@@ -83,7 +83,7 @@ def set_storage(
 
 
 def get_storage(h: Contents) -> dict[str, Any]:
-    """Of a histogram that no other thread changes. It is sparse if it cannot be dense."""
+    """The UHI storage, sparse if it is too large to be dense. No other thread may change `h`."""
     kind = "weighted_mean" if h.kind == "MEAN" else "weighted"
     storage: dict[str, Any] = {"type": kind}
     shape, address = h._shape(flow=True), None
@@ -97,6 +97,6 @@ def get_storage(h: Contents) -> dict[str, Any]:
 
 
 def fingerprint(h: Contents) -> int:
-    """Tells whether the sums of w and w² are still those that the entry counts go with."""
+    """A hash of the sums of w and w², which shows whether another program has changed them."""
     c.hist_uhi_fingerprint(h, result := c_uint64())
     return result.value

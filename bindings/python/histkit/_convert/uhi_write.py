@@ -11,11 +11,11 @@ from .._histogram.contents import Contents
 from .._lib import version
 from .uhi_storage import fingerprint, get_storage
 
-INTEGER_MARK = "histkit_integer"  # among an axis's metadata, which hist hands back
+INTEGER_MARK = "histkit_integer"  # in an axis's metadata, which survives a round trip through hist
 
 
 def is_free_metadata(name: str) -> bool:
-    """Whether an attribute of this name goes among the metadata, where others are not taken."""
+    """Whether an attribute may go in UHI's metadata. Other names are reserved there."""
     return not name.startswith(("_", "@")) and name not in ("title", "label")
 
 
@@ -47,7 +47,7 @@ def _axis_to_uhi(axis: Axis) -> dict[str, Any]:
 
 
 def _format_of(h: Contents, sparse: bool) -> int:
-    """The lowest that holds it, as for a file."""
+    """The lowest format number that can describe the histogram, as for a file."""
     if None in h._entries():
         return 12
     numeric = (axis for axis in h.axes if axis._has_edges)

@@ -1,16 +1,19 @@
-"""h[...] = bins."""
+"""Changing bins: by h[...] = bins, or as arrays with `edit`."""
 
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import c_int64
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _c as c
-from .._arguments import doubles, int64
+from .._arguments import Doubles, doubles, int64
 from .._lib import encode
 from .contents import Contents
 from .indexing import Indexing, Span, as_ranges, is_list, is_step
@@ -19,8 +22,44 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
+@dataclass(slots=True, eq=False)
+class Bins:
+    """The counts and sumw2 of a histogram that is being edited."""
+
+    values: Doubles
+    variances: Doubles
+
+
+def _same_bins(a: Contents, b: Contents, flow: bool) -> bool:
+    return all(
+        np.array_equal(read(a, flow), read(b, flow), equal_nan=True)
+        for read in (Contents.values, Contents.variances)
+    )
+
+
 class Assigning(Indexing):
-    """Sets the bins that an index stands for."""
+    """The methods that set bins."""
+
+    @contextmanager
+    def edit(self, *, flow: bool = False) -> Iterator[Bins]:
+        """Gives arrays of `values` and `variances`, which become the bins when the block ends.
+
+        After an exception the histogram is as it was.
+
+        >>> h = Hist(Regular(2, 0, 2)).fill([0.5, 1.5], weight=[-1, 2])
+        >>> with h.edit() as bins:
+        ...     bins.values[bins.values < 0] = 0
+        >>> h.values().tolist(), h.variances().tolist()
+        ([0.0, 2.0], [1.0, 4.0])
+        """
+        if self.kind != "COUNT":
+            raise TypeError("editing needs counts, but a profile holds means")
+        started, before = c.hist_revision(self), self.copy()
+        bins = Bins(before.values(flow).copy(), before.variances(flow).copy())
+        yield bins
+        if c.hist_revision(self) != started and not _same_bins(self, before, flow):
+            raise RuntimeError("the bins changed while they were being edited: the edit is dropped")
+        self._write(bins.values, bins.variances, flow)
 
     def __setitem__(self, key: object, value: Self | ArrayLike) -> None:
         """Sets bins from a histogram, which may add a label, or from an array.
@@ -40,10 +79,8 @@ class Assigning(Indexing):
             self._assign_array(items, value)
 
     def _place(self, number: int, item: Any, nbins: int) -> c.hist_place:
-        """Labels are left to C, which adds a new one only if all else is right."""
-        located = (
-            callable(item) and getattr(item, "offset", 1) == 0 and type(item).__name__ == "loc"
-        )
+        """Labels go to C as they are, so that a new one is added only if all else succeeds."""
+        located = type(item).__name__ == "loc" and getattr(item, "offset", None) == 0
         label = item.value if located else item
         if isinstance(label, str):
             return c.hist_place(string=encode(label, "a label"))

@@ -1,4 +1,4 @@
-"""What Hist and Profile share, put together from its parts."""
+"""The base class of Hist and Profile. It joins the groups of methods in the other modules."""
 
 from __future__ import annotations
 
@@ -23,15 +23,17 @@ from .assigning import Assigning
 from .band import Bands
 from .binned import Prebinning
 from .handle import snapshot
+from .lookup import LookingUp
 from .on_device import OnDevice
 from .operations import Operations
 from .statistics import Statistics
+from .total import Totals
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _NARROWEST_DRAWING = 48
-PACKED_VERSION = 11  # of a pickle; version 1 holds the parts one by one
+PACKED_VERSION = 11  # of a pickle. Version 1 holds axes and arrays: see Hist.__setstate__
 
 
 def as_axis(given: Any, number: int) -> Axis:
@@ -43,8 +45,10 @@ def as_axis(given: Any, number: int) -> Axis:
     return Variable(given)
 
 
-class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, Statistics):
-    """The base of Hist and Profile. C refuses by name what has no meaning for one of them."""
+class Histogram(
+    Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, LookingUp, Statistics, Totals
+):
+    """Both kinds have every method. Where one has no meaning for a profile, C refuses it."""
 
     def _construct(self, axes: Sequence[Any], overflow: bool, title: str, kind: int | None) -> None:
         """`kind` is HIST_PROFILE, HIST_EXACT or 0 for plain. With None, a copy keeps its own."""
@@ -67,7 +71,9 @@ class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, 
 
     def _to_boost_histogram_(self) -> Any:
         theirs = importlib.import_module("boost_histogram").Histogram(self._to_uhi_())
-        if self.kind == "MEAN":  # it gives empty bins a NaN, which would outlast later fills
+        if (
+            self.kind == "MEAN"
+        ):  # boost-histogram gives empty bins a NaN that later fills would keep
             view = theirs.view(flow=True)
             view["_sum_of_weighted_deltas_squared"][view["sum_of_weights"] == 0] = 0
         return theirs
@@ -133,7 +139,7 @@ class Histogram(Prebinning, OnDevice, Arithmetic, Assigning, Operations, Bands, 
     def __reduce_ex__(self, protocol: Any) -> str | tuple[Any, ...]:
         cls: Any = type(self)
         plain = cls.__getstate__ is Histogram.__getstate__ and cls.__reduce__ is object.__reduce__
-        if protocol < 2 or not plain:  # the first protocols would write the pieces as decimal text
+        if protocol < 2 or not plain:  # protocols 0 and 1 would write the pieces as decimal text
             return super().__reduce_ex__(protocol)
         n = _pieces.count_pieces(self)
         state = {"version": PACKED_VERSION, "pieces": _pieces.Sender(self, n)} if n else None

@@ -127,7 +127,7 @@ class Contents(Handle):
         return adopt_axis(c.hist_copy_axis(self, number))
 
     def _searchable(self, number: int) -> Axis:
-        """An axis for locators. One copy serves every later call, until a category is added."""
+        """A cached copy of an axis, to find bins in. It is renewed when a category is added."""
         copies: dict[int, Axis] = vars(self).setdefault("_axis_copies", {})
         if number not in copies or len(copies[number]) != self._shape()[number]:
             copies[number] = self._axis(number)

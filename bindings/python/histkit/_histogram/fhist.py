@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import whole
-from .._columns.auto_edges import auto_edges
+from .. import _c as c
+from .._arguments import Doubles, whole
+from .._axes import adopt_axis
+from .._columns.arrange import hiding_masks
+from .._columns.reader import Reader
 from .base import as_axis
 from .hist import Hist
 
@@ -25,6 +28,17 @@ def _one_each(given: Any, ndim: int, what: str) -> list[Any]:
     return list(given)
 
 
+def _auto_edges(data: Any, nbins: int) -> Doubles:
+    """Round edges that hold every finite value: about `nbins` bins, or Sturges' number for 0."""
+    reader = Reader()
+    column = reader.vector(data, "the data")
+    if column.dictionary:
+        raise TypeError("the data must hold real numbers, not text")
+    hidden = hiding_masks([(column, c.HIST_PER_ENTRY)], reader)
+    x = column.packed(c.HIST_PER_ENTRY)
+    return adopt_axis(c.hist_axis_auto(x, hidden or None, nbins, reader.options())).edges
+
+
 def _edges(columns: list[Any] | None, binedges: Any, nbins: Any, ndim: int) -> list[Any]:
     if binedges is not None:
         if nbins is not None:
@@ -36,7 +50,7 @@ def _edges(columns: list[Any] | None, binedges: Any, nbins: Any, ndim: int) -> l
     if len(counts) != ndim:
         raise TypeError(f"nbins must be one number, or one for each of {ndim} axes, not {nbins}")
     return [
-        auto_edges(column, 0 if count is None else whole(count, "nbins", 1))
+        _auto_edges(column, 0 if count is None else whole(count, "nbins", 1))
         for column, count in zip(columns, counts, strict=True)
     ]
 

@@ -13,13 +13,13 @@ from .._tags import loc
 
 
 class Locator(Protocol):
-    """One of any library, or `sum`."""
+    """The `loc` or flow tag of any library, or `sum`."""
 
     def __call__(self, axis: Any, /) -> object: ...
 
 
 class Rebin(Protocol):
-    """One of any library."""
+    """The `rebin` of any library."""
 
     @property
     def factor(self) -> int | None: ...
@@ -30,13 +30,14 @@ if TYPE_CHECKING:
 
     Bin = complex | str | np.integer[Any]
     Range = slice[object, object, Rebin | complex | None] | EllipsisType
+    # Indices that remove their axis, and those that keep it.
     Gone = Bin | Locator | slice[object, object, Locator]
     Kept = Range | Rebin | list[Any] | NDArray[Any]
     Rest = tuple[Gone | Kept, ...]
 
     ForNumber = Gone | tuple[Gone, ...]
-    # Spelled out by the first axis that is kept. If this also matched the indices above, mypy would
-    # give up on those with `sum`, whose own type holds Any.
+    # One line for each position of the first axis that is kept, so that it does not overlap with
+    # ForNumber. With an overlap, mypy would infer Any wherever an index holds `sum`.
     ForHistogram = (
         Kept
         | Mapping[Any, object]

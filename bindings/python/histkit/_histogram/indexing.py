@@ -26,7 +26,7 @@ _ALL = slice(None)
 
 
 class Span(NamedTuple):
-    """The bins from start up to stop. An open end takes in its flow bin."""
+    """The bins from start up to stop, where -1 is underflow, and their factor for hist_slice."""
 
     start: int
     stop: int
@@ -58,7 +58,7 @@ def _factor(step: Any) -> int:
 
 
 def _uneven_step(item: Any) -> Any:
-    """The item's rebin, of any library, if it has groups or edges for a factor."""
+    """The item's rebin, of any library, if that has groups or edges in place of a factor."""
     step = item.step if isinstance(item, slice) else item
     return step if getattr(step, "factor", 1) is None else None
 
@@ -156,6 +156,7 @@ class Indexing(Contents):
         return list(dict.fromkeys(bins)) if any(patterns) else bins
 
     def _end(self, number: int, item: Any, nbins: int) -> int:
+        """The start or stop of a slice, clipped to the axis."""
         found, (under, over) = self._located(number, item), self._flow(number)
         if found is None:
             return slice(item, None).indices(nbins)[0]

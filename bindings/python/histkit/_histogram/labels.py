@@ -33,7 +33,8 @@ def _check_mapping(given: object, what: str) -> None:
 
 
 def as_list(members: Any) -> list[Any]:
-    single = isinstance(members, str) or not isinstance(members, Iterable)
+    """One label, or several, as a list."""
+    single = isinstance(members, str | bytes) or not isinstance(members, Iterable)
     return [members] if single else list(members)
 
 
@@ -49,6 +50,12 @@ def _memberships(groups: Mapping[Any, list[Any]], axis: Axis) -> dict[int, int]:
                 )
             found[index] = number
     return found
+
+
+def _finite(number: Any, what: str) -> float:
+    if not math.isfinite(value := real(number, what)):
+        raise ValueError(f"{what} must be finite, not {value}")
+    return value
 
 
 def _check_names(groups: Mapping[Any, Any], rest: list[Any]) -> None:
@@ -79,7 +86,7 @@ class Labels(Contents):
         return found[0]
 
     def scale(self, factors: Mapping[Label, float], axis: int | str | None = None) -> Self:
-        """Multiplies the bins of each label by its factor. The other labels keep 1.
+        """Multiplies the bins of each label or pattern by its factor. The other labels keep 1.
 
         >>> h = Hist(Category(["data", "ttbar"])).fill("data").fill("ttbar")
         >>> h.scale({"ttbar": 0.25}).values().tolist()
@@ -87,13 +94,11 @@ class Labels(Contents):
         """
         _check_mapping(factors, "labels and factors (h * x scales by one number)")
         number, h = self._category_axis(axis, "scaling by label"), self.copy()
-        labels = h._axis(number)
-        array = np.ones(len(labels))
-        for label, factor in factors.items():
-            what = f"the factor for {label!r}"
-            array[labels.index(label)] = value = real(factor, what)
-            if not np.isfinite(value):
-                raise ValueError(f"{what} must be finite, not {value}")
+        factors = dict(factors.items())  # a pandas Series may repeat a label
+        values = [_finite(factor, f"the factor for {key!r}") for key, factor in factors.items()]
+        bins = _memberships({key: [key] for key in factors}, h._axis(number))
+        array = np.ones(h.shape[number])
+        array[list(bins)] = [values[i] for i in bins.values()]
         column = array.reshape([-1] + [1] * (h.ndim - 1 - number))
         apply_array(c.hist_scale_bins, h, column, "the scale factors")
         return h

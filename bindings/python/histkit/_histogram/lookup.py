@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _c as c
-from .._arguments import Doubles, doubles, masked_as_none
+from .._arguments import Doubles, comes_from, doubles, masked_as_none
 from .._columns.arguments import in_axis_order
 from .._columns.column import NUMPY_TYPES, packed_as
 from .._columns.dlpack import CUDA, CUDA_MANAGED
@@ -46,7 +46,7 @@ def _numbers(values: Any, what: str) -> NDArray[Any]:
 
 
 def _is_awkward(value: Any) -> bool:
-    return any(kind.__module__.startswith("awkward.") for kind in type(value).__mro__)
+    return comes_from(value, "awkward")
 
 
 def _is_on_gpu(value: Any) -> bool:
@@ -96,6 +96,7 @@ def _over_awkward(coordinates: list[Any], look_up: Lookup, on_gpu: bool) -> Any:
 
 
 def _over_jagged(coordinates: list[Any], look_up: Lookup) -> Jagged:
+    """On the CPU. Flat columns have a value for each event, which is repeated for its objects."""
     offsets = next(x.offsets for x in coordinates if isinstance(x, Jagged))
     lengths = np.diff(offsets)
     if lengths.dtype.kind not in "iu" or (lengths < 0).any():
@@ -165,7 +166,7 @@ class LookingUp(Contents):
         return look_up(ordered)
 
     def _coordinate(self, number: int, given: Any) -> NDArray[Any] | str | None:
-        """Numbers or one string. None is a label that the axis does not have."""
+        """Numbers, or one string. None stands for a null, or a label that the axis lacks."""
         what = f"the coordinate for {self._tag(number)}"
         if self._has_edges(number):
             return _numbers(given, what)
@@ -202,6 +203,7 @@ class LookingUp(Contents):
             counts[np.broadcast_to(mask, shape)] = np.nan
         if shape:
             return counts
+        # A single point. With `clamp`, NaN or a missing value gives NaN, as it does in an array.
         no_number = any(masks) or any(x != x for x in given if isinstance(x, np.ndarray))
         return float(counts) if (clamp if no_number else inside) else None
 

@@ -11,10 +11,7 @@ import numpy as np
 from .. import _c as c
 from .._arguments import flat_edges, real, sizes, whole
 from .._axes import Axis
-from .editing import Editing
-from .labels import Labels
-from .lookup import LookingUp
-from .total import Totals
+from .contents import Contents
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -22,7 +19,7 @@ if TYPE_CHECKING:
     from .profile import Profile
 
 
-class Operations(Labels, Editing, LookingUp, Totals):
+class Operations(Contents):
     """An axis is given by its number or its name. The histogram itself is left as it is."""
 
     def _match(self, given: Sequence[Any], axis: int | str | None, what: str) -> dict[int, Any]:

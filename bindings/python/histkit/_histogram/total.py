@@ -24,7 +24,7 @@ class Sum(_Moments):
     def _refuse(self, other: object) -> NoReturn:
         raise TypeError("a Sum is no number: use its value, variance or error")
 
-    # As a plain tuple, it would be joined to another, or broadcast as two numbers.
+    # Inherited from tuple, these would concatenate it, or broadcast it as two numbers.
     __add__ = __radd__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _refuse
     __array_ufunc__ = None
 

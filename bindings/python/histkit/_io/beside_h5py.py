@@ -11,7 +11,7 @@ from .._lib import _library
 
 
 def _libhdf5_of(library: ctypes.CDLL) -> int | None:
-    """None if it is linked statically, and hidden."""
+    """The address of H5open in the library's libhdf5, or None if that is static and hidden."""
     return ctypes.cast(getattr(library, "H5open", 0), ctypes.c_void_p).value
 
 
@@ -25,6 +25,6 @@ def shares_libhdf5() -> bool:
 def h5py_paused() -> AbstractContextManager[Any]:
     """Keeps other threads out of our libhdf5, by the lock that h5py takes around every call.
 
-    A process that is forked while one of them is inside would wait for libhdf5's own lock for ever.
+    A process that is forked while a thread is inside libhdf5 would wait for its lock for ever.
     """
     return sys.modules["h5py._objects"].phil if shares_libhdf5() else nullcontext()

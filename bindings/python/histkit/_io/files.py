@@ -33,7 +33,7 @@ def encode_path(path: FilePath) -> bytes:
 
 def format_flag(format: str | None) -> int:
     """The C flag for a keyword `format`."""
-    if format not in _FORMATS:
+    if not isinstance(format, str | None) or format not in _FORMATS:
         raise ValueError(f'format must be "fhist", "uhi" or "root", not {format!r}')
     return _FORMATS[format]
 
@@ -42,12 +42,12 @@ def format_flag(format: str | None) -> int:
 def _opened(path: FilePath, mode: int) -> Iterator[c_void_p]:
     file, pause = c_void_p(), 0.001
     try:
-        # The wait is here and not in C, so that Ctrl-C ends it.
-        c.hist_file_try_open(encode_path(path), mode, file)
-        while not file:
+        while True:  # the wait is here and not in C, so that Ctrl-C ends it
+            c.hist_file_try_open(encode_path(path), mode, file)
+            if file:
+                break
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
-            c.hist_file_try_open(encode_path(path), mode, file)
         yield file
     finally:
         c.hist_file_free(file)
@@ -94,7 +94,7 @@ def save(
     mode = c.HIST_FILE_ADD | format_flag(format)
     if not isinstance(hists, Mapping):
         raise TypeError(f"save takes a dict of names and histograms, not {type(hists).__name__}")
-    # Taken out first, so that a lazy mapping does not run while other writers wait.
+    # Listed before the file is locked, so that a lazy mapping does not hold up other writers.
     items = [(name, _storable(name, item)) for name, item in _flattened(hists)]
     flags = c.HIST_OVERWRITE if overwrite else 0
     with _opened(path, mode) as file:

@@ -36,17 +36,19 @@ class MergeReport:
 
 
 def _run_until_interrupted(call: Callable[[], None], cancelled: threading.Event) -> None:
-    """In a thread, since ctypes would swallow a KeyboardInterrupt that was raised in a callback.
+    """Runs the call in another thread, and sets `cancelled` if this one is interrupted.
 
-    Short of memory, a thread can end before its first line, and threading.Thread would then wait
-    for ever. But however it ends, it lets go of its function, and that is what is watched here.
+    In this thread, a KeyboardInterrupt would be raised inside a callback, and ctypes would drop it.
+    Without enough memory a new thread can end before its first line, and threading.Thread.start
+    then waits for ever. So this watches a weak reference to the thread's function instead, which
+    dies however the thread ends.
     """
     outcome: list[BaseException | None] = []
     done = threading.Lock()
 
     def run() -> None:
         try:
-            bytes(_HEADROOM)  # with none, the loader would abort on this thread's first C call
+            bytes(_HEADROOM)  # fail here: without memory, the dynamic loader aborts in the C call
             with h5py_paused():
                 call()
             outcome.append(None)
@@ -56,11 +58,11 @@ def _run_until_interrupted(call: Callable[[], None], cancelled: threading.Event)
             done.release()
 
     def wait() -> None:
-        while not outcome and is_held():
+        while not outcome and is_alive():
             done.acquire(timeout=_LONGEST_WAIT)
 
     unstarted = [partial(run)]  # wrapped, since Python leaks a function that it fails to enter
-    is_held = weakref.ref(unstarted[0])
+    is_alive = weakref.ref(unstarted[0])
     done.acquire()
     try:
         with suppress(RuntimeError):

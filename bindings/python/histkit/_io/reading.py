@@ -69,10 +69,11 @@ class File(Mapping[str, Any]):
     def __init__(self, path: FilePath):
         self._reader = _Reader(path)
         self._prefix = b""
-        self._names: dict[str, bytes] | None = None  # once listed; the bytes need not be UTF-8
-        self._is_match = False
+        self._names: dict[str, bytes] | None = None  # each key's full path, once listed
+        self._is_match = False  # whether it is from `glob`, and so holds only `_names`
 
     def _selected(self, pattern: bytes) -> dict[str, bytes]:
+        """Paths stay bytes, since those of a ROOT file need not be UTF-8."""
         return {
             name[len(self._prefix) :].decode(errors="backslashreplace"): name
             for name in self._reader.select(pattern)
@@ -183,7 +184,8 @@ def load(
 def load(path: FilePath, name: str | None = None, *, skip_unsupported: bool = False) -> Any:
     """The Hist, Profile or number of that name in an HDF5 or ROOT file, or a dict of them all.
 
-    One that cannot be converted, such as ROOT's THn, is an error, unless `skip_unsupported`.
+    A histogram that cannot be converted, such as ROOT's THn, is an error, unless
+    `skip_unsupported`. To load one directory, use `open`.
     """
     with File(path) as file:
         if name is None:

@@ -11,6 +11,7 @@ import numpy as np
 from .._arguments import Doubles, doubles, type_name
 from .._axes import Axis
 from .._histogram.hist import Hist, merge
+from .._histogram.labels import as_list
 from .curves import Curve, draw_curves, legend_text, load_mplhep
 from .layout import drawn_edges, drawn_errors
 from .markup import mathtext
@@ -27,7 +28,7 @@ def _own_copy(h: Any, what: str) -> Hist:
 
 
 def _samples(mc: Hist | Mapping[Any, Hist], shown: Axis) -> dict[Any, Hist]:
-    """By label, each with one axis."""
+    """The histogram of each sample, with one axis, by label."""
     if isinstance(mc, Mapping):
         samples = {label: _own_copy(h, f"mc[{label!r}]") for label, h in mc.items()}
     else:
@@ -48,7 +49,7 @@ def _samples(mc: Hist | Mapping[Any, Hist], shown: Axis) -> dict[Any, Hist]:
 
 
 def _bins_of_data(ours: Axis, theirs: Axis) -> list[int]:
-    """For each bin of the simulation, that of the data."""
+    """For each bin of the simulation (`theirs`), that of the data: labels may differ in order."""
     if ours.name and theirs.name and ours.name != theirs.name:
         raise ValueError(f"data has the axis {ours.name!r}, but mc has {theirs.name!r}")
     places = {each: i for i, each in enumerate(ours)}
@@ -74,10 +75,10 @@ def _distances(band: Any, total: Hist) -> Doubles:
 def _blinded(axis: Axis, blind: Any) -> Any:
     """Whether each bin is hidden. A range that hides nothing is taken for a mistake."""
     hidden = np.zeros(len(axis), bool)
-    if blind is None or isinstance(blind, bool):
+    if blind is None or isinstance(blind, bool | np.bool_):
         return hidden | bool(blind)
     if not axis._has_edges:
-        for label in [blind] if isinstance(blind, str | int) else blind:
+        for label in as_list(blind):
             hidden[axis.index(label)] = True
         return hidden
     ranges = doubles(blind, "blind")
@@ -97,6 +98,7 @@ def _draw(ax: Any, axis: Axis, values: Doubles, errors: Any, **options: Any) -> 
 
 
 def _over(numerator: Doubles, denominator: Doubles) -> Doubles:
+    """NaN, which is not drawn, where the denominator is not positive."""
     return numerator / np.where(denominator > 0, denominator, np.nan)
 
 
@@ -119,7 +121,7 @@ def _draw_ratio(
 def _draw_pull(
     ax: Any, axis: Axis, data: Doubles, errors: Doubles, mc: Doubles, band: Doubles
 ) -> None:
-    """Each difference is over the two errors that face each other."""
+    """Divides each difference by the errors on the sides where data and mc face each other."""
     pull = _over(
         data - mc, np.where(data > mc, np.hypot(errors[0], band[1]), np.hypot(errors[1], band[0]))
     )
@@ -188,10 +190,8 @@ def plot_comparison(
     panel(bottom, axis, observed, errors, total.values(), distances)
     _shade((top, bottom), axis, hidden)
 
-    handles, labels = top.get_legend_handles_labels()
-    top.legend(
-        handles[-1:] + handles[:-1], labels[-1:] + labels[:-1], edgecolor="none"
-    )  # data first
+    handles, labels = top.get_legend_handles_labels()  # with the data last, which should be first
+    top.legend(handles[-1:] + handles[:-1], labels[-1:] + labels[:-1], edgecolor="none")
     top.margins(y=0.15)
     top.set_ylabel(f"Events / {binwnorm:g}" if binwnorm else "Events")
     if title := data.title or total.title:

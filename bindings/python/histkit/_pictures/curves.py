@@ -29,13 +29,14 @@ def load_mplhep() -> Any:
 
 
 def stand_in_axis(axis: Axis) -> Axis:
-    """With finite edges, and no text for mplhep to draw."""
-    return Variable(drawn_edges(axis), underflow=axis.traits[0], overflow=axis.traits[1])
+    """An axis with finite edges, and no text for mplhep to draw."""
+    traits = axis.traits
+    return Variable(drawn_edges(axis), underflow=traits.underflow, overflow=traits.overflow)
 
 
 def legend_text(label: object) -> str:
     text = mathtext(str(label))
-    return f" {text}" if text.startswith("_") else text  # which Matplotlib would leave out
+    return f" {text}" if text.startswith("_") else text  # Matplotlib hides labels that start with _
 
 
 class Curve:
@@ -57,7 +58,7 @@ class Curve:
 
 
 def _filled_flow(parts: Sequence[Histogram]) -> list[bool]:
-    """For each end, whether any of them has something in a flow bin there."""
+    """For each end of the axis, whether any part has something in a flow bin there."""
     cells = np.array([np.abs(part.values(True)) + part.counts(True) for part in parts])
     return [
         bool(has and cells[:, end].any())
@@ -66,9 +67,9 @@ def _filled_flow(parts: Sequence[Histogram]) -> list[bool]:
 
 
 def _with_flow(axis: Axis, wanted: list[bool]) -> tuple[Axis, slice]:
-    """The axis, with the wanted flow bins as bins up to infinity; and where its bins lie in all."""
+    """The axis with the wanted flow bins as infinite bins, and its slice of values(flow=True)."""
     under, over = (int(end) for end in np.isfinite(axis.edges[[0, -1]]) & wanted)
-    bins = slice(axis.traits[0] - under, axis.traits[0] + len(axis) + over)
+    bins = slice(axis.traits.underflow - under, axis.traits.underflow + len(axis) + over)
     if not (under or over):
         return axis, bins
     own = drawn_edges(axis) if holds_integers(axis) else axis.edges
@@ -88,7 +89,7 @@ def _errors(part: Histogram, bins: slice, method: Any) -> Doubles:
 
 
 def _order(parts: Sequence[Histogram], options: dict[str, Any]) -> list[int]:
-    """As mplhep's `sort`, which would leave the errors unsorted."""
+    """The order that the option `sort` asks for. mplhep itself would leave the errors unsorted."""
     sort = options.get("sort")
     if not isinstance(sort, str):
         return list(range(len(parts)) if sort is None else sort)

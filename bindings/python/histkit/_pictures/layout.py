@@ -12,7 +12,7 @@ from .._axes import Axis
 if TYPE_CHECKING:
     from .._histogram.base import Histogram
 
-MOST_TABLE_LABELS = 64  # on each axis, as in print
+MOST_TABLE_LABELS = 64  # on each axis, as in print(h)
 
 
 def holds_integers(axis: Axis) -> bool:
@@ -31,7 +31,7 @@ def bin_texts(axis: Axis) -> list[str] | None:
 
 
 def drawn_edges(axis: Axis) -> Doubles:
-    """Finite edges. An integer is amid its bin, and an infinite bin has the mean width."""
+    """Finite edges. Integers are centred in their bins, and an infinite bin gets the mean width."""
     edges = axis.edges
     if holds_integers(axis):
         return edges - 0.5

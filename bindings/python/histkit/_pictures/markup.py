@@ -29,14 +29,14 @@ _IN_MATH = str.maketrans({" ": r"\ ", "\\": r"\backslash ", **{s: f"\\{s}" for s
 
 
 def plain(text: str) -> str:
-    """In Unicode alone, as print shows it."""
+    """The text in plain Unicode, as print(h) shows it."""
     result = ctypes.create_string_buffer(c.HIST_PLAIN_SIZE)
     c.hist_plain_text(text.encode(errors="replace"), result, len(result))
     return result.value.decode(errors="ignore")
 
 
 def scripts(text: str) -> Iterator[tuple[str, str]]:
-    """Plain pieces, each after "_", "^" or "", for below, above or on the line."""
+    """Pieces of plain text, each paired with "_" for a subscript, "^" for a superscript, or ""."""
     start, text = 0, text[: c.HIST_PLAIN_SIZE]
     for piece in _PIECE.finditer(text):
         if piece["script"]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def label_axis(drawn: Any, axis: Axis) -> None:
-    """Gives one of Matplotlib's axes its label, and ticks that mean what they say."""
+    """Labels a Matplotlib axis, and sets its ticks for categories, integers or infinite edges."""
     if axis.label or axis.name:
         drawn.set_label_text(mathtext(axis.label or axis.name))
     if texts := bin_texts(axis):

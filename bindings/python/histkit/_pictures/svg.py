@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 WIDTH, HEIGHT = 480, 300
 LEFT, RIGHT, TOP, BOTTOM = 76, 460, 28, 254
 COLOUR, NEGATIVE_COLOUR = "#3f90da", "#bd1f01"
-# On each axis. More would only make the notebook large.
+# The most bins drawn on an axis. More would only make the notebook large.
 MOST_STEPS, MOST_POINTS, MOST_SQUARES = 1000, 200, 64
 MOST_LABELS, CHARACTERS_ACROSS = 12, 58
 TABLE_CHARACTERS, CHARACTER_WIDTH, LINE_HEIGHT = 28, 7.5, 18
