@@ -40,7 +40,7 @@ hist_status hist_pack(const hist_t *h, void *bytes, size_t size, size_t *needed)
     return hist_pack_piece(h, 0, 1, bytes, size, needed);
 }
 
-/* A bad value is the fault of the bytes, and not of the caller. So are bytes that are left over. */
+/* Any failure but a lack of memory means damaged bytes, and so do bytes that are left over. */
 static hist_status check_unpacked(hist_status status, const hk_byte_source *source) {
     if (!status && source->left)
         return hk_fail(HIST_ERROR_FORMAT, "%zu more bytes follow the packed histogram",

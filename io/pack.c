@@ -1,9 +1,8 @@
 #include "io/pack.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
+#include "io/freed.h"
 #include "src/histogram.h"
 #include "src/storage/exact.h"
 
@@ -17,13 +16,13 @@ static hist_status put(const hk_byte_sink *sink, const void *bytes, size_t n) {
     return n ? sink->write(sink->context, bytes, n) : HIST_OK;
 }
 
-hist_status hk_put_count(const hk_byte_sink *sink, uint64_t number) {
+static hist_status put_count(const hk_byte_sink *sink, uint64_t number) {
     return put(sink, &number, sizeof number);
 }
 
-hist_status hk_put_text(const hk_byte_sink *sink, const char *text) {
+static hist_status put_text(const hk_byte_sink *sink, const char *text) {
     size_t length = text ? strlen(text) : 0;
-    HK_TRY(hk_put_count(sink, length));
+    HK_TRY(put_count(sink, length));
     return put(sink, text, length);
 }
 
@@ -35,24 +34,25 @@ static hist_status put_axis(const hk_byte_sink *sink, const hist_axis_t *axis) {
     if (axis->kind == HIST_AXIS_INTEGERS)
         HK_TRY(put(sink, axis->integers, axis->nbins * sizeof *axis->integers));
     for (size_t i = 0; axis->kind == HIST_AXIS_STRINGS && i < axis->nbins; i++)
-        HK_TRY(hk_put_text(sink, axis->strings[i]));
-    HK_TRY(hk_put_text(sink, axis->name));
-    return hk_put_text(sink, axis->label);
+        HK_TRY(put_text(sink, axis->strings[i]));
+    HK_TRY(put_text(sink, axis->name));
+    return put_text(sink, axis->label);
 }
 
 static hist_status put_attrs(const hk_byte_sink *sink, const hist_attr *attrs) {
-    HK_TRY(hk_put_count(sink, hk_count_attrs(attrs)));
+    HK_TRY(put_count(sink, hk_count_attrs(attrs)));
     for (size_t i = 0; i < hk_count_attrs(attrs); i++) {
-        HK_TRY(hk_put_text(sink, attrs[i].name));
-        HK_TRY(hk_put_count(sink, attrs[i].type));
-        HK_TRY(attrs[i].type == HIST_STRING ? hk_put_text(sink, attrs[i].text)
+        HK_TRY(put_text(sink, attrs[i].name));
+        HK_TRY(put_count(sink, attrs[i].type));
+        HK_TRY(attrs[i].type == HIST_STRING ? put_text(sink, attrs[i].text)
                : attrs[i].type == HIST_F64  ? put(sink, &attrs[i].real, sizeof attrs[i].real)
-                                            : hk_put_count(sink, (uint64_t)attrs[i].integer));
+                                            : put_count(sink, (uint64_t)attrs[i].integer));
     }
     return HIST_OK;
 }
 
-/* Exact cells go in the narrowest window that holds them, whatever theirs has grown to. */
+/* Exact cells are packed with the fewest digits that hold them, which may be fewer than in memory.
+ */
 static hist_status put_narrowed(const hk_byte_sink *sink, const hk_storage *s, size_t block,
                                 const hk_cell_kind *narrow) {
     for (size_t i = 0; i < hk_cells_per_block(s); i++) {
@@ -65,7 +65,7 @@ static hist_status put_narrowed(const hk_byte_sink *sink, const hk_storage *s, s
     return HIST_OK;
 }
 
-/* One of n equal shares of the blocks. Only those that are not empty go, by rising key, so that
+/* One of n equal shares of the blocks. Only filled ones are packed, by rising key, so that
  * equal contents give equal bytes. */
 static hist_status put_bins(const hk_byte_sink *sink, const hist_t *h, size_t piece, size_t n) {
     const hk_storage *s = h->storage;
@@ -81,7 +81,7 @@ static hist_status put_bins(const hk_byte_sink *sink, const hist_t *h, size_t pi
     size_t filled = 0;
     for (size_t i = 0; i < n_blocks; i++)
         filled += !hk_is_empty_block(s, blocks[i]);
-    HK_TRY(hk_put_count(sink, filled));
+    HK_TRY(put_count(sink, filled));
     for (size_t i = 0; i < n_blocks; i++) {
         if (hk_is_empty_block(s, blocks[i]))
             continue;
@@ -103,11 +103,11 @@ bool hk_needs_format_12(const hist_t *h) {
 static hist_status put_format_12(const hk_byte_sink *sink, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++) {
         size_t n = h->axes[a]->bin_labels ? h->axes[a]->nbins : 0;
-        HK_TRY(hk_put_count(sink, n));
+        HK_TRY(put_count(sink, n));
         for (size_t i = 0; i < n; i++)
-            HK_TRY(hk_put_text(sink, hk_bin_label(h->axes[a], i)));
+            HK_TRY(put_text(sink, hk_bin_label(h->axes[a], i)));
     }
-    HK_TRY(hk_put_count(sink, h->root_form_size));
+    HK_TRY(put_count(sink, h->root_form_size));
     return put(sink, h->root_form, h->root_form_size);
 }
 
@@ -121,8 +121,8 @@ static hist_status put_all_but_bins(const hk_byte_sink *sink, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(put_axis(sink, h->axes[a]));
     for (size_t a = 0; a < h->ndim; a++)
-        HK_TRY(hk_put_text(sink, h->merged_names[a]));
-    HK_TRY(hk_put_text(sink, h->title));
+        HK_TRY(put_text(sink, h->merged_names[a]));
+    HK_TRY(put_text(sink, h->title));
     HK_TRY(put_attrs(sink, h->attrs));
     return format == FORMAT_12 ? put_format_12(sink, h) : HIST_OK;
 }
@@ -147,13 +147,14 @@ static hist_status take(hk_byte_source *source, void *bytes, size_t n) {
     return n ? source->read(source->context, bytes, n) : HIST_OK;
 }
 
-hist_status hk_take_count(hk_byte_source *source, uint64_t *number) {
+static hist_status take_count(hk_byte_source *source, uint64_t *number) {
     return take(source, number, sizeof *number);
 }
 
-hist_status hk_take_text(hk_byte_source *source, char **text) {
+/* An empty text gives NULL. The caller frees *text, even on failure. */
+static hist_status take_text(hk_byte_source *source, char **text) {
     uint64_t length;
-    HK_TRY(hk_take_count(source, &length));
+    HK_TRY(take_count(source, &length));
     HK_TRY(check_left(source, length, 1));
     *text = length ? hk_alloc(length + 1, 1) : NULL;
     if (length && !*text)
@@ -161,40 +162,30 @@ hist_status hk_take_text(hk_byte_source *source, char **text) {
     return take(source, *text, length);
 }
 
-static hist_axis_t *take_edges(hk_byte_source *source, size_t nbins) {
-    hist_axis_t *axis = hk_axis_alloc(nbins);
-    if (axis && !take(source, axis->edges, (nbins + 1) * sizeof *axis->edges))
-        return hk_axis_checked(axis);
-    hist_axis_free(axis);
-    return NULL;
+static hist_status take_edges(hk_byte_source *source, size_t nbins, hist_axis_t **axis) {
+    *axis = hk_axis_alloc(nbins);
+    if (!*axis)
+        return hist_last_status();
+    HK_TRY(take(source, (*axis)->edges, (nbins + 1) * sizeof(double)));
+    *axis = hk_axis_checked(*axis);
+    return *axis ? HIST_OK : hist_last_status();
 }
 
-static hist_axis_t *take_integers(hk_byte_source *source, size_t n) {
-    int64_t *integers = hk_alloc(n, sizeof *integers);
-    hist_axis_t *axis = integers && !take(source, integers, n * sizeof *integers)
-                            ? hist_axis_integers(integers, n, 0)
-                            : NULL;
-    free(integers);
-    return axis;
-}
-
-static hist_axis_t *take_strings(hk_byte_source *source, size_t n) {
-    char **strings = hk_alloc(n, sizeof *strings);
-    hist_status status = strings ? HIST_OK : HIST_ERROR_MEMORY;
-    for (size_t i = 0; !status && i < n; i++) {
-        status = hk_take_text(source, &strings[i]);
-        if (!status && !strings[i]) {
-            strings[i] = hk_strdup("");
-            status = strings[i] ? HIST_OK : HIST_ERROR_MEMORY;
-        }
+static hist_status take_categories(hk_byte_source *source, bool strings, size_t n,
+                                   hist_axis_t **axis) {
+    *axis = strings ? hist_axis_strings(NULL, 0, 0) : hist_axis_integers(NULL, 0, 0);
+    if (!*axis)
+        return hist_last_status();
+    for (size_t i = 0; i < n; i++) {
+        HK_FREED char *text = NULL;
+        int64_t integer = 0;
+        HK_TRY(strings ? take_text(source, &text) : take(source, &integer, sizeof integer));
+        HK_TRY(hk_category_append(*axis, (hk_category){strings && !text ? "" : text, integer}));
     }
-    hist_axis_t *axis = status ? NULL : hist_axis_strings((const char *const *)strings, n, 0);
-    for (size_t i = 0; strings && i < n; i++)
-        free(strings[i]);
-    free(strings);
-    return axis;
+    return HIST_OK;
 }
 
+/* It may set *axis even if it fails. */
 static hist_status take_axis(hk_byte_source *source, hist_axis_t **axis) {
     struct {
         uint64_t kind, flags, nbins;
@@ -202,58 +193,48 @@ static hist_status take_axis(hk_byte_source *source, hist_axis_t **axis) {
     HK_TRY(take(source, &head, sizeof head));
     HK_TRY(check_left(source, head.nbins, sizeof(double)));
     if (head.kind == HIST_AXIS_EDGES && head.nbins)
-        *axis = take_edges(source, head.nbins);
-    else if (head.kind == HIST_AXIS_INTEGERS)
-        *axis = take_integers(source, head.nbins);
-    else if (head.kind == HIST_AXIS_STRINGS)
-        *axis = take_strings(source, head.nbins);
+        HK_TRY(take_edges(source, head.nbins, axis));
+    else if (head.kind == HIST_AXIS_INTEGERS || head.kind == HIST_AXIS_STRINGS)
+        HK_TRY(take_categories(source, head.kind == HIST_AXIS_STRINGS, head.nbins, axis));
     else
         return hk_fail(HIST_ERROR_FORMAT, "the packed histogram has an axis of an unknown kind");
-    if (!*axis)
-        return hist_last_status();
     HK_TRY(hk_restore_flags(*axis, (unsigned)head.flags));
-    HK_TRY(hk_take_text(source, &(*axis)->name));
-    return hk_take_text(source, &(*axis)->label);
-}
-
-static hist_status take_attr(hk_byte_source *source, hist_t *h, char **name, char **text) {
-    uint64_t type, bits = 0;
-    HK_TRY(hk_take_text(source, name));
-    HK_TRY(hk_take_count(source, &type));
-    HK_TRY(type == HIST_STRING ? hk_take_text(source, text) : hk_take_count(source, &bits));
-    hist_attr attr = {*name, (uint32_t)type, *text ? *text : "", .integer = (int64_t)bits};
-    memcpy(&attr.real, &bits, sizeof bits);
-    return hk_set_attr(h, &attr);
+    HK_TRY(take_text(source, &(*axis)->name));
+    return take_text(source, &(*axis)->label);
 }
 
 static hist_status take_attrs(hk_byte_source *source, hist_t *h) {
     uint64_t n;
-    HK_TRY(hk_take_count(source, &n));
+    HK_TRY(take_count(source, &n));
     for (; n > 0; n--) {
-        char *name = NULL, *text = NULL;
-        hist_status status = take_attr(source, h, &name, &text);
-        free(name);
-        free(text);
-        HK_TRY(status);
+        HK_FREED char *name = NULL, *text = NULL;
+        uint64_t type, bits = 0;
+        HK_TRY(take_text(source, &name));
+        HK_TRY(take_count(source, &type));
+        HK_TRY(type == HIST_STRING ? take_text(source, &text) : take_count(source, &bits));
+        hist_attr attr = {name, (uint32_t)type, text ? text : "", .integer = (int64_t)bits};
+        memcpy(&attr.real, &bits, sizeof bits);
+        HK_TRY(hk_set_attr(h, &attr));
     }
     return HIST_OK;
 }
 
 static hist_status take_bin_labels(hk_byte_source *source, hist_axis_t *axis) {
     uint64_t n;
-    HK_TRY(hk_take_count(source, &n));
+    HK_TRY(take_count(source, &n));
     HK_TRY(check_left(source, n, sizeof n));
-    hist_status status = HIST_OK;
-    char **labels = n ? hk_alloc(n, sizeof *labels) : NULL;
+    if (n == 0)
+        return HIST_OK;
+    HK_FREED char **labels = hk_alloc(n, sizeof *labels);
     if (!labels)
-        return n ? HIST_ERROR_MEMORY : HIST_OK;
+        return HIST_ERROR_MEMORY;
+    hist_status status = HIST_OK;
     for (size_t i = 0; !status && i < n; i++)
-        status = hk_take_text(source, &labels[i]);
+        status = take_text(source, &labels[i]);
     if (!status)
         status = hist_axis_set_bin_labels(axis, (const char *const *)labels, n);
     for (size_t i = 0; i < n; i++)
         free(labels[i]);
-    free(labels);
     return status;
 }
 
@@ -261,13 +242,14 @@ static hist_status take_format_12(hk_byte_source *source, hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(take_bin_labels(source, h->axes[a]));
     uint64_t size;
-    HK_TRY(hk_take_count(source, &size));
+    HK_TRY(take_count(source, &size));
     HK_TRY(check_left(source, size, 1));
     HK_TRY(size ? hk_resize(&h->root_form, size, 1) : HIST_OK);
     return take(source, h->root_form, h->root_form_size = size);
 }
 
-/* Widens the empty cells to the packed window, by a bound that just reaches its last digit. */
+/* Gives the empty exact cells the packed window of digits. The storage derives its window from a
+ * bound on the sums, so this makes up a bound that just reaches the last digit. */
 static hist_status widen_to(hk_storage *s, hk_exact_layout layout) {
     hk_exact_range range = {0};
     for (int sum = 0; sum < 2; sum++) {
@@ -278,7 +260,7 @@ static hist_status widen_to(hk_storage *s, hk_exact_layout layout) {
     return hk_widen(s, &range);
 }
 
-/* Replaces that bound with the true one. */
+/* Once the cells are read, replaces that bound with the true one. */
 static hist_status check_window(hk_storage *s) {
     hk_exact_range range = hk_range_in_use(s);
     hk_cell_kind narrow;
@@ -295,7 +277,7 @@ hist_status hk_take_bins(hk_byte_source *source, hist_t *h) {
     uint64_t n;
     if (hk_is_exact(h))
         HK_TRY(take(source, &layout, sizeof layout));
-    HK_TRY(hk_take_count(source, &n));
+    HK_TRY(take_count(source, &n));
     size_t cell_bytes =
         hk_is_exact(h) ? hk_exact_words(layout) * sizeof(uint32_t) : hk_kind_of(s)->bytes;
     HK_TRY(check_left(source, n, hk_cells_per_block(s) * cell_bytes));
@@ -334,8 +316,8 @@ static hist_status take_histogram(hk_byte_source *source, hist_t **h) {
     if (!*h)
         return hist_last_status();
     for (size_t a = 0; a < head.ndim; a++)
-        HK_TRY(hk_take_text(source, &(*h)->merged_names[a]));
-    HK_TRY(hk_take_text(source, &(*h)->title));
+        HK_TRY(take_text(source, &(*h)->merged_names[a]));
+    HK_TRY(take_text(source, &(*h)->title));
     HK_TRY(hk_set_entries(*h, head.nentries, head.nfills));
     HK_TRY(take_attrs(source, *h));
     if (head.format == FORMAT_12)

@@ -22,13 +22,7 @@ bool hk_needs_format_12(const hist_t *h);
 /* One of n pieces, as for hist_pack_piece. The histogram is locked, or known to one thread. */
 hist_status hk_pack(const hist_t *h, size_t piece, size_t n, const hk_byte_sink *sink);
 hist_t *hk_unpack(hk_byte_source *source);
-/* Reads a piece after the first into an empty histogram. */
+/* Reads any piece but the first into an empty histogram. */
 hist_status hk_take_bins(hk_byte_source *source, hist_t *h);
-
-hist_status hk_put_count(const hk_byte_sink *sink, uint64_t number);
-hist_status hk_take_count(hk_byte_source *source, uint64_t *number);
-/* NULL stands for "". The caller frees *text, which must start as NULL. */
-hist_status hk_put_text(const hk_byte_sink *sink, const char *text);
-hist_status hk_take_text(hk_byte_source *source, char **text);
 
 #endif

@@ -1,39 +1,28 @@
 #include "io/events/column.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* ---- Finding the dataset ---- */
-
-static hist_status open_in_pandas(hk_object group, const char *kind, const char *path,
-                                  hk_array *dataset) {
-    if (strcmp(kind, "frame") == 0)
-        return hk_fail(HIST_ERROR_FORMAT,
-                       "%s is in pandas' fixed format, which does not store columns by name: save "
-                       "it with to_hdf(..., format=\"table\")",
-                       path);
-    return hk_open_dataset(group, strcmp(kind, "series") == 0 ? "values" : "table", dataset);
-}
 
 /* Opens what is at `place` if it is a dataset, or the data of a pandas object. Leaves the dataset
  * unopened if there is nothing there, or an ordinary group. */
 static hist_status open_data(hid_t file, const char *place, const char *path, hk_array *dataset) {
     HK_OBJECT(object);
-    object.id = H5Oopen(file, place, hk_lists.access);
+    object.id = H5Oopen(file, place, hk_h5.access);
     if (object.id < 0)
         return HIST_OK;
-    if (!hk_is_group(object)) {
-        hk_h5_close(&object.id);
-        object.id = 0;
+    if (!hk_is_group(object))
         return hk_open_dataset((hk_object){.id = file}, place, dataset);
-    }
-    char *kind = NULL;
-    hist_status status = hk_read_text(object, "pandas_type", &kind);
-    if (kind)
-        status = open_in_pandas(object, kind, path, dataset);
-    free(kind);
-    return status;
+    HK_FREED char *kind = NULL;
+    HK_TRY(hk_read_text(object, "pandas_type", &kind));
+    if (!kind)
+        return HIST_OK;
+    if (strcmp(kind, "frame") == 0)
+        return hk_fail(HIST_ERROR_FORMAT,
+                       "%s is in pandas' fixed format, which does not store columns by name: save "
+                       "it with to_hdf(..., format=\"table\")",
+                       path);
+    return hk_open_dataset(object, strcmp(kind, "series") == 0 ? "values" : "table", dataset);
 }
 
 /* *field is the path's last part if that names a field of the dataset, and otherwise NULL. */
@@ -47,15 +36,15 @@ static hist_status find_dataset(hid_t file, const char *path, hk_array *dataset,
         HK_TRY(open_data(file, parent, path, dataset));
         *field = dataset->id ? slash + 1 : NULL;
     }
-    /* Only to learn why there is none. */
+    /* This fails, with libhdf5's own explanation. */
     if (!dataset->id)
         HK_TRY(hk_open_dataset((hk_object){.id = file}, path, dataset));
     dataset->name = path;
     return HIST_OK;
 }
 
-/* A compressed chunk that libhdf5's cache cannot hold would be unpacked again for every piece. The
- * cache is sized when a dataset is opened, so this opens it again. */
+/* A compressed chunk that libhdf5's cache cannot hold would be decompressed again for every piece.
+ * The cache is sized when a dataset is opened, so this opens it again. */
 static hist_status cache_a_chunk(hid_t file, hk_array *dataset) {
     HK_ID creation = H5Dget_create_plist(dataset->id);
     hsize_t chunk[H5S_MAX_RANK];
@@ -67,7 +56,7 @@ static hist_status cache_a_chunk(hid_t file, hk_array *dataset) {
     size_t bytes = dataset->item_bytes * (dataset->kind == H5T_COMPOUND ? 2 : 1);
     for (int d = 0; d < dataset->rank; d++)
         bytes *= chunk[d];
-    HK_ID access = H5Pcopy(hk_lists.access);
+    HK_ID access = H5Pcopy(hk_h5.access);
     H5Pset_chunk_cache(access, H5D_CHUNK_CACHE_NSLOTS_DEFAULT, bytes, H5D_CHUNK_CACHE_W0_DEFAULT);
     hk_h5_close(&dataset->id);
     dataset->id = H5Dopen2(file, path, access);
@@ -108,6 +97,7 @@ static hist_status refuse_compound(const hk_array *dataset, const char *problem)
                    dataset->name, problem, fields);
 }
 
+/* In a `shared` field, which pandas writes, the column is one of several. */
 static hist_status describe_field(hk_file_column *column, const char *field, bool shared) {
     const hk_array *dataset = &column->dataset;
     int index = H5Tget_member_index(dataset->type, field);
@@ -135,8 +125,7 @@ static hist_status describe_row(hk_file_column *column, const char *field) {
         return refuse_compound(dataset, "does not hold plain numbers, but a table");
     if (dataset->kind != H5T_COMPOUND && field)
         return hk_fail(HIST_ERROR_FORMAT,
-                       "cannot read %s: the dataset before the last / has no "
-                       "fields",
+                       "cannot read %s: the dataset before the last / has no fields",
                        dataset->name);
     if (!field) {
         hid_t number;
@@ -145,12 +134,9 @@ static hist_status describe_row(hk_file_column *column, const char *field) {
         column->row_type = H5Tcopy(number);
         return hk_read_ok(column->row_type, dataset->name);
     }
-    char *shared = NULL;
-    hist_status status = hk_find_pandas_column(dataset, field, &shared, &column->position);
-    if (!status)
-        status = describe_field(column, shared ? shared : field, shared != NULL);
-    H5free_memory(shared);
-    return status;
+    HK_FREED char *shared = NULL;
+    HK_TRY(hk_find_pandas_column(dataset, field, &shared, &column->position));
+    return describe_field(column, shared ? shared : field, shared != NULL);
 }
 
 /* ---- The column ---- */
@@ -163,24 +149,13 @@ hist_status hk_open_column(hid_t file, const char *path, hk_file_column *column)
     if (dataset->rank != 1 && (dataset->rank != 2 || dataset->shape[1] != 1))
         return hk_fail(HIST_ERROR_VALUE, "%s has %d dimensions, but a column has 1", path,
                        dataset->rank);
-    column->rows = dataset->n;
-    /* It would read as zeros, and a tiny file can declare trillions of those. */
-    if (column->rows && H5Dget_storage_size(dataset->id) == 0)
-        return hk_fail(HIST_ERROR_FORMAT, "%s was never written", path);
+    HK_TRY(hk_check_stored(dataset));
     return cache_a_chunk(file, dataset);
 }
 
 hist_status hk_read_rows(const hk_file_column *column, size_t first, size_t n, void *rows) {
-    const hk_array *dataset = &column->dataset;
-    const hsize_t start[] = {first, 0}, count[] = {n, 1};
-    /* libhdf5 writes nothing where a chunk is missing and the dataset has no fill value. */
-    memset(rows, 0, n * H5Tget_size(column->row_type));
-    HK_ID in_memory = H5Screate_simple(dataset->rank, count, NULL);
-    HK_ID in_file = H5Dget_space(dataset->id);
-    HK_TRY(hk_read_ok(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL),
-                      dataset->name));
-    return hk_read_ok(H5Dread(dataset->id, column->row_type, in_memory, in_file, H5P_DEFAULT, rows),
-                      dataset->name);
+    return hk_read_hyperslab(&column->dataset, column->row_type, (hsize_t[]){first, 0},
+                             (hsize_t[]){n, 1}, H5P_DEFAULT, rows);
 }
 
 void hk_close_column(hk_file_column *column) {

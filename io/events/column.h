@@ -5,9 +5,9 @@
 #include "io/hdf5/h5.h"
 
 typedef struct hk_file_column {
-    hk_array dataset;
-    size_t rows;
-    /* A row is read as `row_type`, which holds `width` numbers of `type`. Ours is at `position`. */
+    hk_array dataset; /* with one element for each row */
+    /* A row is read as `row_type`, which holds `width` numbers of `type`. The column is
+     * the one at `position`. */
     hid_t row_type;
     uint32_t type;
     size_t width, position;
@@ -21,7 +21,7 @@ void hk_close_column(hk_file_column *column);
 /* ---- pandas.c ---- */
 
 /* Finds the field of a pandas table that holds the named column, and the column's position in it.
- * *field, which the caller frees with H5free_memory, stays NULL if there is none. */
+ * *field, which the caller frees, stays NULL if there is none. */
 hist_status hk_find_pandas_column(const hk_array *table, const char *name, char **field,
                                   size_t *position);
 

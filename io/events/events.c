@@ -1,11 +1,11 @@
 /* Filling from the columns of an HDF5 file. */
-#include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "histkit/file.h"
 #include "histkit/operations.h"
 #include "io/events/column.h"
-#include "io/failure.h"
+#include "io/file/replace.h"
 #include "kernels/column.h"
 #include "src/histogram.h"
 
@@ -16,6 +16,7 @@ enum {
 };
 
 typedef struct source {
+    int fd;
     hk_h5_file file;
     hk_file_column stored[MAX_COLUMNS];
     char *buffers[MAX_COLUMNS]; /* each for one piece */
@@ -28,11 +29,12 @@ static hist_status open_column(source *s, const char *name) {
     HK_TRY(hk_given(name));
     hk_file_column *column = &s->stored[s->n_columns++];
     HK_TRY(hk_open_column(s->file.id, name, column));
-    if (column->rows != s->stored->rows)
-        return hk_fail(HIST_ERROR_VALUE, "%s has %zu rows, but %s has %zu", name, column->rows,
-                       s->stored->dataset.name, s->stored->rows);
-    size_t most = PIECE_ROWS / column->width + (column->width > 1);
-    s->piece_rows = MIN(s->piece_rows, MIN(most, column->rows));
+    const hk_array *first = &s->stored->dataset;
+    if (column->dataset.n != first->n)
+        return hk_fail(HIST_ERROR_VALUE, "%s has %zu rows, but %s has %zu", name, column->dataset.n,
+                       first->name, first->n);
+    size_t most = MAX(PIECE_ROWS / column->width, 1);
+    s->piece_rows = MIN(s->piece_rows, MIN(most, first->n));
     return HIST_OK;
 }
 
@@ -51,30 +53,39 @@ static hist_status make_buffers(source *s) {
 }
 
 static size_t first_row(size_t rows, size_t part, size_t n_parts) {
-    size_t longer = rows % n_parts;
-    return rows / n_parts * part + (part < longer ? part : longer);
+    return rows / n_parts * part + MIN(part, rows % n_parts);
 }
 
 static hist_status open_source(source *s, const char *path, const hist_events *events) {
-    HK_TRY(hk_open_to_read(path, &s->file));
+    /* libhdf5 would not tell a missing file from a damaged one, and would wait on a pipe. */
+    struct stat about;
+    HK_TRY(hk_open_regular(path, &s->fd, &about));
+    if (about.st_size == 0)
+        return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
+    HK_H5_LOCK;
+    HK_TRY(hk_open_to_read(path, s->fd, &s->file));
     for (size_t i = 0; i < events->n_coords; i++)
         HK_TRY(open_column(s, events->coords[i]));
     if (events->weight)
         HK_TRY(open_column(s, events->weight));
-    s->row = first_row(s->stored->rows, events->part, events->n_parts);
-    s->stop = first_row(s->stored->rows, events->part + 1, events->n_parts);
+    s->row = first_row(s->stored->dataset.n, events->part, events->n_parts);
+    s->stop = first_row(s->stored->dataset.n, events->part + 1, events->n_parts);
     return make_buffers(s);
 }
 
 static void close_source(source *s) {
+    HK_H5_LOCK;
     for (size_t i = 0; i < s->n_columns; i++) {
         hk_close_column(&s->stored[i]);
         free(s->buffers[i]);
     }
     hk_close_file(&s->file);
+    if (s->fd >= 0)
+        close(s->fd);
 }
 
 static hist_status read_piece(source *s) {
+    HK_H5_LOCK;
     size_t rows = MIN(s->stop - s->row, s->piece_rows);
     for (size_t i = 0; rows && i < s->n_columns; i++) {
         HK_TRY(hk_read_rows(&s->stored[i], s->row, rows, s->buffers[i]));
@@ -93,10 +104,7 @@ static hist_status fill_pieces(hist_t *h, source *s, const char *path,
                         .n_weights = s->n_columns - h->ndim};
     /* At least once, so that a missing GPU is an error even with no rows. */
     do {
-        hk_h5_enter();
-        hist_status status = read_piece(s);
-        hk_h5_leave();
-        HK_TRY(hk_at(path, status));
+        HK_TRY(hk_at(path, read_piece(s)));
         HK_TRY(hist_fill_columns(h, &input, options));
     } while (s->row < s->stop);
     return HIST_OK;
@@ -125,23 +133,19 @@ hist_status hist_fill_file(hist_t *h, const char *file, const hist_events *event
     wanted.n_parts += wanted.n_parts == 0;
     HK_TRY(check_request(h, &wanted, options));
 
-    /* The entries go to a twin first, so that a read that fails half way leaves h as it was. */
+    /* The entries go to an empty copy, so that a read that fails half way leaves h as it was. */
     hk_lock(h);
-    hist_t *twin = hk_empty_like(h);
+    hist_t *copy = hk_empty_like(h);
     hk_unlock(h);
-    if (!twin)
+    if (!copy)
         return hist_last_status();
-    source s = {.piece_rows = PIECE_ROWS};
-    hk_h5_enter();
+    source s = {.fd = -1, .piece_rows = PIECE_ROWS};
     hist_status status = hk_at(file, open_source(&s, file, &wanted));
-    hk_h5_leave();
     if (!status)
-        status = fill_pieces(twin, &s, file, options);
-    hk_h5_enter();
+        status = fill_pieces(copy, &s, file, options);
     close_source(&s);
-    hk_h5_leave();
     if (!status)
-        status = hist_merge(h, twin);
-    hist_free(twin);
+        status = hist_merge(h, copy);
+    hist_free(copy);
     return status;
 }

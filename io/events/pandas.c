@@ -1,13 +1,10 @@
 /* pandas' table format is a compound dataset in which columns of one type share a field. The
  * attribute FIELD_kind lists their names, as a pickle in Python's text protocol. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "io/events/column.h"
 
-/* The pickle has Latin-1 bytes and \uXXXX escapes. Returns the code point at *text, and steps on.
- */
+/* Returns the code point at *text, and moves past it. A pickle has Latin-1 and \uXXXX escapes. */
 static unsigned long next_pickled(const char **text) {
     const char *at = *text;
     size_t digits = at[0] != '\\' ? 0 : at[1] == 'u' ? 4 : at[1] == 'U' ? 8 : 0;
@@ -56,34 +53,26 @@ static hist_status read_about(const hk_array *table, const char *field, const ch
     return hk_read_text((hk_object){.id = table->id}, name, text);
 }
 
-static hist_status look_in_field(const hk_array *table, const char *field, const char *name,
-                                 size_t *position, bool *found) {
-    char *kind = NULL, *meta = NULL;
-    hist_status status = read_about(table, field, "kind", &kind);
-    *found = kind && *kind == '(' && find_in_list(kind, name, position);
-    if (*found)
-        status = read_about(table, field, "meta", &meta);
-    if (meta && strcmp(meta, "category") == 0)
-        status = hk_fail(HIST_ERROR_TYPE,
-                         "%s is categorical, so the table holds codes and not its "
-                         "values: save it as numbers, with astype",
-                         table->name);
-    free(kind);
-    free(meta);
-    return status;
-}
-
 hist_status hk_find_pandas_column(const hk_array *table, const char *name, char **field,
                                   size_t *position) {
     for (int i = 0; i < H5Tget_nmembers(table->type); i++) {
-        bool found = false;
-        *field = H5Tget_member_name(table->type, (unsigned)i);
-        HK_TRY(hk_read_ok(*field ? 0 : -1, table->name));
-        HK_TRY(look_in_field(table, *field, name, position, &found));
-        if (found)
-            return HIST_OK;
-        H5free_memory(*field);
-        *field = NULL;
+        char *member = H5Tget_member_name(table->type, (unsigned)i);
+        HK_TRY(hk_read_ok(member ? 0 : -1, table->name));
+        HK_FREED char *candidate = hk_strdup(member), *kind = NULL, *meta = NULL;
+        H5free_memory(member);
+        if (!candidate)
+            return HIST_ERROR_MEMORY;
+        HK_TRY(read_about(table, candidate, "kind", &kind));
+        if (!kind || *kind != '(' || !find_in_list(kind, name, position))
+            continue;
+        HK_TRY(read_about(table, candidate, "meta", &meta));
+        if (meta && strcmp(meta, "category") == 0)
+            return hk_fail(
+                HIST_ERROR_TYPE,
+                "%s is categorical, so the table holds codes and not its values: save it "
+                "as numbers, with astype",
+                table->name);
+        return hk_set_text(field, candidate);
     }
     *position = 0;
     return HIST_OK;

@@ -3,13 +3,11 @@
  * A chunk's own Fletcher-32 cannot see that it was zeroed, since that of zeros is zero, nor that it
  * holds another chunk's bytes. This one lies in the dataset's header, whose checksum protects it.
  * It is a sum over the words, so pieces can be taken in any order, and zeros can be skipped. */
-#include <string.h>
-
 #include "io/hdf5/h5.h"
 
 static const char ATTRIBUTE[] = "histkit_checksum";
 
-/* The shifts matter: the low bits of a whole number's double are all zero. */
+/* The shifts bring high bits down, since the low bits of a whole number's double are all zero. */
 static uint64_t term(uint64_t word, uint64_t position) {
     word = (word ^ word >> 32) * UINT64_C(0x9e3779b97f4a7c15);
     return (word ^ word >> 32) * (2 * position + 1);
@@ -33,7 +31,7 @@ hist_status hk_write_checksum(hid_t dataset, uint64_t checksum) {
 
 hist_status hk_has_checksum(const hk_array *array, bool *has) {
     *has = false;
-    if (!array->id || array->attribute)
+    if (!array->id || array->attribute || H5Tis_variable_str(array->type) > 0)
         return HIST_OK;
     return hk_has_attribute((hk_object){.id = array->id}, ATTRIBUTE, has);
 }

@@ -13,9 +13,11 @@ enum {
     MOST_READ = 1 << 20    /* reads double up to this while they follow each other */
 };
 
-/* A write that did not reach the file. They are listed from the latest to the earliest. */
+int hk_recent_write_error;
+
+/* A write that did not reach the file. */
 typedef struct hk_unwritten {
-    struct hk_unwritten *earlier;
+    struct hk_unwritten *next;
     uint64_t at;
     size_t n;
     uint8_t bytes[];
@@ -46,10 +48,9 @@ hk_disk *hk_new_disk(int fd, bool writable) {
 void hk_release_disk(hk_disk *disk) {
     if (--disk->users)
         return;
-    while (disk->unwritten) {
-        hk_unwritten *latest = disk->unwritten;
-        disk->unwritten = latest->earlier;
-        free(latest);
+    for (hk_unwritten *u = disk->first_unwritten, *next; u; u = next) {
+        next = u->next;
+        free(u);
     }
     free(disk);
 }
@@ -90,26 +91,13 @@ static bool refill(hk_disk *disk, uint64_t at, size_t n) {
     return false;
 }
 
-static hk_unwritten *reversed(hk_unwritten *list) {
-    hk_unwritten *result = NULL;
-    while (list) {
-        hk_unwritten *rest = list->earlier;
-        list->earlier = result;
-        result = list;
-        list = rest;
-    }
-    return result;
-}
-
-/* Lays what was not written over what was read, from the earliest write to the latest. */
-static void overlay(hk_disk *disk, uint64_t at, size_t n, uint8_t *data) {
-    hk_unwritten *earliest = reversed(disk->unwritten);
-    for (const hk_unwritten *u = earliest; u; u = u->earlier) {
+/* Lays the writes that failed over what was read, in their order. */
+static void overlay(const hk_disk *disk, uint64_t at, size_t n, uint8_t *data) {
+    for (const hk_unwritten *u = disk->first_unwritten; u; u = u->next) {
         uint64_t from = MAX(at, u->at), to = MIN(at + n, u->at + u->n);
         if (from < to)
             memcpy(data + (from - at), u->bytes + (from - u->at), to - from);
     }
-    disk->unwritten = reversed(earliest);
 }
 
 bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data) {
@@ -128,7 +116,7 @@ const uint8_t *hk_disk_view(const hk_disk *disk, uint64_t at) {
     return disk->buffered == disk->size && at < disk->size ? disk->buffer + at : NULL;
 }
 
-/* A forked child shares the descriptor, and libhdf5 flushes every open file as it exits. */
+/* A forked child must not: it shares the descriptor, and libhdf5 flushes all files at exit. */
 static bool may_write(hk_disk *disk) {
     if (!disk->error && disk->writer != getpid())
         disk->error = EBADF;
@@ -143,12 +131,16 @@ void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data) {
             disk->error = errno;
         done += put > 0 ? (size_t)put : 0;
     }
-    hk_unwritten *kept = disk->error ? malloc(sizeof *kept + n) : NULL;
-    if (kept) {
-        *kept = (hk_unwritten){disk->unwritten, at, n};
-        memcpy(kept->bytes, data, n);
-        disk->unwritten = kept;
-    }
+    if (!disk->error)
+        return;
+    hk_recent_write_error = disk->error;
+    hk_unwritten *kept = malloc(sizeof *kept + n);
+    if (!kept)
+        return;
+    *kept = (hk_unwritten){.at = at, .n = n};
+    memcpy(kept->bytes, data, n);
+    *(disk->last_unwritten ? &disk->last_unwritten->next : &disk->first_unwritten) = kept;
+    disk->last_unwritten = kept;
 }
 
 void hk_disk_append(hk_disk *disk, size_t n, const void *data) {

@@ -11,14 +11,9 @@
 
 #include "io/hdf5/h5.h"
 
-/* A short text. */
-typedef struct hk_word {
-    char text[24];
-} hk_word;
-
-/* A global heap that is full of copies of one word. */
+/* A global heap that is full of copies of one word, for hk_write_word in drafts. */
 typedef struct hk_word_heap {
-    hk_word word;
+    const char *word;
     uint64_t address;
     uint32_t left; /* the copies that nothing refers to yet */
 } hk_word_heap;
@@ -31,10 +26,8 @@ struct hk_disk {
 
     pid_t writer; /* the process that may write, or 0 */
     int error;    /* the errno of the first write that failed */
-    struct hk_unwritten *unwritten;
-    bool manages_space;    /* the file has its own rules for free space, such as pages */
-    bool takes_drafts;     /* see draft.h */
-    hk_word_heap heaps[4]; /* more than UHI has storage types */
+    struct hk_unwritten *first_unwritten, *last_unwritten;
+    hk_word_heap heaps[2]; /* for the two types of UHI storage that histkit writes */
 
     uint8_t *buffer; /* only for reading */
     uint64_t buffer_at;
@@ -49,27 +42,23 @@ void hk_release_disk(hk_disk *disk);
 /* Reads past the end give zeros. False, with errno set, if the system refuses, and with ENODATA if
  * the file has shrunk since it was opened. */
 bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data);
-/* The bytes from there to the end, if the whole file is in the buffer to stay; or NULL. */
+/* If the buffer holds the whole file, the bytes from `at` on, which stay valid. Otherwise NULL. */
 const uint8_t *hk_disk_view(const hk_disk *disk, uint64_t at);
 void hk_disk_write(hk_disk *disk, uint64_t at, size_t n, const void *data);
 /* Allocates the space as libhdf5 would, by moving `end`. */
 void hk_disk_append(hk_disk *disk, size_t n, const void *data);
 void hk_disk_resize(hk_disk *disk, uint64_t size);
 
-/* For hk_check_disk. */
-void hk_note_failed_write(int error);
+/* The errno for hk_check_recent_writes, or 0. */
+extern int hk_recent_write_error;
 
 /* False if the bytes just read start a global heap that would make libhdf5 loop or crash. */
 bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data);
 
-/* False if the object header there has an attribute that is shorter than its shape, for which
- * libhdf5 1.10 would take the bytes that follow. */
-bool hk_is_sound_header(hk_disk *disk, uint64_t address);
+/* Takes an unused copy of the word. `id` gets its heap's address, and its index in 4 bytes. */
+void hk_take_heap_word(hk_disk *disk, const char *word, uint8_t *id);
 
-/* Gives a draft a copy of the word: `id` gets a heap's address, and an index of 4 bytes. */
-void hk_take_heap_word(hk_disk *disk, hk_word word, uint8_t *id);
-
-/* The file driver that gives libhdf5 a disk. Register it once for each run of libhdf5. */
+/* The file driver that gives libhdf5 a disk. Register it again after H5close. */
 hid_t hk_register_driver(void);
 
 #endif

@@ -4,15 +4,17 @@
  * histogram are drafted in memory, appended to the file in one piece, and given to libhdf5 only to
  * be linked. The writers of h5.h take a draft's identifiers as they take libhdf5's.
  *
- * Why it is safe: the file is not touched until the draft is whole. What does not fit in a header
- * is declined, libhdf5 refuses a draft's identifiers, and after either the caller starts over with
- * libhdf5. The encodings are those of the HDF5 File Format Specification, version 3.0, part IV. */
+ * Why it is safe: nothing in the file refers to a draft until it is whole. What does not fit in a
+ * header is declined, and the caller then starts over with libhdf5. Names are not checked: those of
+ * links are the layouts' short constants, and no object is given one name twice. The encodings are
+ * those of the HDF5 File Format Specification, version 3.0, part IV. */
 #ifndef HK_DRAFT_H
 #define HK_DRAFT_H
 
 #include "io/hdf5/disk.h"
 
-enum { HK_FIRST_DRAFT_ID = -1000 /* the others lie below it */ };
+/* The identifiers of a draft's objects count down from here. libhdf5's are positive. */
+enum { HK_FIRST_DRAFT_ID = -1000 };
 
 static inline bool hk_is_draft(hid_t id) {
     return id <= HK_FIRST_DRAFT_ID;
@@ -20,9 +22,9 @@ static inline bool hk_is_draft(hid_t id) {
 
 /* Starts with an empty group, whose identifier it returns. There is one draft at a time, under the
  * HDF5 lock. */
-hid_t hk_start_draft(void);
-/* Appends it to the file, and links its first group there. */
-hist_status hk_place_draft(hk_disk *disk, hid_t parent, const char *name);
+hid_t hk_start_draft(hk_disk *disk);
+/* Appends the draft to the file, and links its first group there. */
+hist_status hk_place_draft(hid_t parent, const char *name);
 void hk_drop_draft(void);
 
 hist_status hk_draft_group(hid_t parent, const char *name, hid_t *group);
@@ -30,39 +32,8 @@ hist_status hk_draft_dataset(hid_t group, const char *name, hid_t type, int rank
                              const hsize_t *shape, const void *data);
 hist_status hk_draft_attribute(hid_t object, const char *name, hid_t type, int rank,
                                const hsize_t *shape, const void *data);
-/* It stands for the object in a dataset of the same draft. */
-hist_status hk_draft_reference(hid_t parent, const char *name, hobj_ref_t *reference);
-
-/* ---- Between draft.c and draft_place.c ---- */
-
-enum { HK_DRAFT_OBJECTS = 64, HK_DRAFT_MEMBERS = 256, HK_DRAFT_GAPS = 128 };
-
-typedef struct hk_drafted {
-    uint8_t *messages;
-    size_t n, capacity;
-    unsigned n_links, n_attributes;
-    bool is_group;
-} hk_drafted;
-
-/* A place in an object's messages for an address that is known only once the draft is placed. */
-typedef struct hk_gap {
-    size_t object, at;
-    size_t target; /* an object, unless there is a text */
-    hk_word text;  /* of variable length, which lies in a global heap */
-} hk_gap;
-
-/* A link, or an attribute, whose target is 0. */
-typedef struct hk_draft_member {
-    size_t object, target;
-    uint32_t name_hash;
-} hk_draft_member;
-
-typedef struct hk_draft {
-    size_t n_objects, n_gaps, n_members;
-    hk_drafted objects[HK_DRAFT_OBJECTS];
-    hk_gap gaps[HK_DRAFT_GAPS];
-    hk_draft_member members[HK_DRAFT_MEMBERS];
-} hk_draft;
-extern hk_draft hk_the_draft;
+hist_status hk_draft_word(hid_t object, const char *name, const char *word);
+/* Valid only in a dataset of the same draft. */
+hobj_ref_t hk_draft_reference(hid_t object);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/hdf5/disk.h"
+#include "io/hdf5/header.h"
 
 static H5FD_t *open_disk(HK_UNUSED const char *name, HK_UNUSED unsigned flags, hid_t access,
                          HK_UNUSED haddr_t most) {
@@ -23,17 +24,9 @@ static int compare(const H5FD_t *a, const H5FD_t *b) {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
 
-/* No aggregation: the space that it sets aside is lost each time a file is added to. */
+/* No aggregation of small allocations: its unused reserve is lost each time a file is added to. */
 static herr_t query(HK_UNUSED const H5FD_t *file, unsigned long *features) {
     *features = H5FD_FEAT_ACCUMULATE_METADATA | H5FD_FEAT_DEFAULT_VFD_COMPATIBLE;
-    return 0;
-}
-
-/* One list of free space, so that all the parts of a replaced histogram join up for the next. A
- * file with rules of its own gets the two lists of libhdf5's default driver. */
-static herr_t get_free_lists(const H5FD_t *file, H5FD_mem_t *lists) {
-    static const H5FD_mem_t ONE[] = H5FD_FLMAP_SINGLE, TWO[] = H5FD_FLMAP_DICHOTOMY;
-    memcpy(lists, ((const hk_disk *)file)->manages_space ? TWO : ONE, sizeof ONE);
     return 0;
 }
 
@@ -65,7 +58,6 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, HK_UNUSED hid_t transfer
 static herr_t write_bytes(H5FD_t *file, HK_UNUSED H5FD_mem_t type, HK_UNUSED hid_t transfer,
                           haddr_t at, size_t n, const void *data) {
     hk_disk_write((hk_disk *)file, at, n, data);
-    hk_note_failed_write(((hk_disk *)file)->error);
     return 0;
 }
 
@@ -88,7 +80,6 @@ hid_t hk_register_driver(void) {
         .close = close_disk,
         .cmp = compare,
         .query = query,
-        .get_type_map = get_free_lists,
         .get_eoa = get_end,
         .set_eoa = set_end,
         .get_eof = get_size,

@@ -34,15 +34,16 @@ bool hk_is_sound_heap(hk_disk *disk, uint64_t at, size_t n, const void *data) {
     return true;
 }
 
-/* Full from the start, so that it never changes under a copy that libhdf5 may have read. */
-static hk_word_heap append_heap(hk_disk *disk, hk_word word) {
-    enum { COPIES = 170 /* of the shortest words fill the smallest heap */ };
-    uint8_t bytes[sizeof(heading) + COPIES * (sizeof(heading) + sizeof word)];
+/* The heap is full from the start, so it never changes once libhdf5 may have cached it. */
+static hk_word_heap append_heap(hk_disk *disk, const char *word) {
+    enum { COPIES = 170 /* so many of the shortest words fill the smallest heap */ };
+    uint8_t bytes[sizeof(heading) + COPIES * (sizeof(heading) + HK_LONGEST_WORD)] = {0};
     uint8_t *end = bytes + sizeof(heading);
-    size_t length = strlen(word.text);
+    size_t length = strlen(word);
     for (unsigned i = 1; i <= COPIES; i++) {
         end = mempcpy(end, &(heading){.index = (uint16_t)i, .size = length}, sizeof(heading));
-        end = mempcpy(end, word.text, (length + 7) / 8 * 8);
+        memcpy(end, word, length);
+        end += (length + 7) / 8 * 8;
     }
     uint64_t size = (uint64_t)(end - bytes), address = disk->end;
     memcpy(mempcpy(bytes, SIGNATURE, sizeof SIGNATURE), &size, sizeof size);
@@ -50,12 +51,12 @@ static hk_word_heap append_heap(hk_disk *disk, hk_word word) {
     return (hk_word_heap){word, address, COPIES};
 }
 
-/* No copy is shared: libhdf5 frees one when a program changes the attribute that has it. */
-void hk_take_heap_word(hk_disk *disk, hk_word word, uint8_t *id) {
-    hk_word_heap *heap = disk->heaps, *last = heap + sizeof disk->heaps / sizeof *heap - 1;
-    while (heap < last && heap->address && strcmp(heap->word.text, word.text) != 0)
+/* Attributes cannot share a copy, since libhdf5 frees it when a program changes one of them. */
+void hk_take_heap_word(hk_disk *disk, const char *word, uint8_t *id) {
+    hk_word_heap *heap = disk->heaps;
+    if (heap->word && heap->word != word)
         heap++;
-    if (!heap->left || strcmp(heap->word.text, word.text) != 0)
+    if (!heap->left || heap->word != word)
         *heap = append_heap(disk, word);
     memcpy(mempcpy(id, &heap->address, sizeof heap->address), &heap->left, sizeof heap->left);
     heap->left--;

@@ -1,6 +1,4 @@
 /* The types and shapes of arrays in object headers. */
-#include <string.h>
-
 #include "io/hdf5/header.h"
 
 /* A datatype message after its first byte, which holds the class and a version. */
@@ -66,17 +64,28 @@ static bool decode_space(hk_bytes space, hk_array *array) {
     return !space.overrun;
 }
 
-bool hk_is_short(hk_bytes type, hk_bytes space, hk_bytes data) {
-    hk_array array;
-    hk_take_bytes(&type, 4); /* its class and flags */
-    uint64_t item_bytes = hk_take_number(&type, 4);
-    return item_bytes && decode_space(space, &array) && array.n > data.left / item_bytes;
+hist_status hk_decode_array(const hk_header_entry *entry, hk_array *array) {
+    array->bytes = entry->data.at;
+    return hk_decline_unless(array->bytes && decode_type(entry->type, entry->data, array) &&
+                             decode_space(entry->space, array) &&
+                             array->n <= entry->data.left / array->item_bytes);
 }
 
-hist_status hk_decode_array(hk_bytes type, hk_bytes space, hk_bytes data, hk_array *array) {
-    array->bytes = data.at;
-    if (decode_type(type, data, array) && decode_space(space, array) &&
-        array->n <= data.left / array->item_bytes)
-        return HIST_OK;
-    return hk_decline();
+/* Whatever its type is, and only if its shape is well formed. */
+static bool is_short(hk_header_entry entry) {
+    hk_array array;
+    hk_take_bytes(&entry.type, 4); /* its class and flags */
+    uint64_t item_bytes = hk_take_number(&entry.type, 4);
+    return item_bytes && decode_space(entry.space, &array) &&
+           array.n > entry.data.left / item_bytes;
+}
+
+bool hk_is_sound_header(hk_disk *disk, uint64_t address) {
+    HK_OBJECT(object);
+    if (hk_read_header(disk, address, &object.header) != HIST_OK)
+        return true;
+    for (size_t i = 0; i < object.header->n_attributes; i++)
+        if (is_short(object.header->attributes[i]))
+            return false;
+    return true;
 }

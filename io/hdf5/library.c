@@ -6,11 +6,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "io/failure.h"
 #include "io/hdf5/disk.h"
 #include "src/fork_gate.h"
 
-/* Of a sound file: a chunk of 4 GiB, packed and unpacked. */
+/* The most memory that a sound file needs: a chunk of 4 GiB, compressed and uncompressed. */
 #define LARGEST_NEED ((size_t)8 << 30)
 
 enum {
@@ -18,13 +17,12 @@ enum {
     HISTOGRAM_HEADER_BYTES = 600 /* of a 1D one with a name and a label */
 };
 
-hk_h5_lists hk_lists;
+hk_h5_constants hk_h5;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static H5E_auto2_t host_printer;
-static void *host_printer_data;
+static H5E_auto2_t program_printer; /* how the program had libhdf5 report errors */
+static void *program_printer_data;
 static const char *refusal;
-static int write_error;
 
 static bool can_map(size_t bytes) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -39,15 +37,6 @@ hist_status hk_check_headroom(void) {
     return hk_has_headroom() ? HIST_OK : hk_fail(HIST_ERROR_MEMORY, "out of memory for libhdf5");
 }
 
-void hk_note_failed_write(int error) {
-    write_error = error;
-}
-
-hist_status hk_check_disk(void) {
-    errno = write_error;
-    return errno ? hk_system_error("cannot write it") : HIST_OK;
-}
-
 herr_t hk_h5_refuse(const char *cause) {
     refusal = cause;
     return -1;
@@ -59,45 +48,52 @@ static herr_t refuse_link(HK_UNUSED const char *parent_file, HK_UNUSED const cha
     return hk_h5_refuse("links to other files are not followed");
 }
 
-static void make_lists(void) {
-    hk_lists = (hk_h5_lists){.driver = hk_register_driver(),
-                             .access = H5Pcreate(H5P_DATASET_ACCESS),
-                             .link = H5Pcreate(H5P_LINK_CREATE),
-                             .group = H5Pcreate(H5P_GROUP_CREATE),
-                             .trusting = H5Pcreate(H5P_DATASET_XFER),
-                             .compact = H5Pcreate(H5P_DATASET_CREATE)};
-    H5Pset_elink_cb(hk_lists.access, refuse_link, NULL);
-    H5Pset_edc_check(hk_lists.trusting, H5Z_DISABLE_EDC);
-    H5Pset_char_encoding(hk_lists.link, H5T_CSET_UTF8);
-    H5Pset_obj_track_times(hk_lists.group, false);
-    H5Pset_attr_phase_change(hk_lists.group, HK_COMPACT_ATTRIBUTES, 0);
-    hk_lists.roomy = H5Pcopy(hk_lists.group);
-    H5Pset_est_link_info(hk_lists.roomy, 1, HISTOGRAM_HEADER_BYTES);
-    H5Pset_obj_track_times(hk_lists.compact, false);
-    H5Pset_layout(hk_lists.compact, H5D_COMPACT);
+static void make_constants(void) {
+    hk_h5 = (hk_h5_constants){.driver = hk_register_driver(),
+                              .access = H5Pcreate(H5P_DATASET_ACCESS),
+                              .link = H5Pcreate(H5P_LINK_CREATE),
+                              .group = H5Pcreate(H5P_GROUP_CREATE),
+                              .unchecked = H5Pcreate(H5P_DATASET_XFER),
+                              .compact = H5Pcreate(H5P_DATASET_CREATE),
+                              .boolean = H5Tenum_create(H5T_NATIVE_INT8),
+                              .variable_text = H5Tcopy(H5T_C_S1)};
+    H5Pset_elink_cb(hk_h5.access, refuse_link, NULL);
+    H5Pset_char_encoding(hk_h5.link, H5T_CSET_UTF8);
+    H5Pset_obj_track_times(hk_h5.group, false);
+    H5Pset_attr_phase_change(hk_h5.group, HK_COMPACT_ATTRIBUTES, 0);
+    hk_h5.histogram_group = H5Pcopy(hk_h5.group);
+    H5Pset_est_link_info(hk_h5.histogram_group, 1, HISTOGRAM_HEADER_BYTES);
+    H5Pset_edc_check(hk_h5.unchecked, H5Z_DISABLE_EDC);
+    H5Pset_obj_track_times(hk_h5.compact, false);
+    H5Pset_layout(hk_h5.compact, H5D_COMPACT);
+    H5Tenum_insert(hk_h5.boolean, "FALSE", &(int8_t){0});
+    H5Tenum_insert(hk_h5.boolean, "TRUE", &(int8_t){1});
+    H5Tset_size(hk_h5.variable_text, H5T_VARIABLE);
+    H5Tset_cset(hk_h5.variable_text, H5T_CSET_UTF8);
 }
 
 static void silence(void) {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
-void hk_h5_enter(void) {
+bool hk_h5_lock(void) {
     hk_hold_forks();
     pthread_mutex_lock(&mutex);
     refusal = NULL;
-    errno = write_error = 0;
+    errno = hk_recent_write_error = 0;
     H5open();
-    H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data);
+    H5Eget_auto2(H5E_DEFAULT, &program_printer, &program_printer_data);
     silence();
-    /* Also true once the program has called H5close, which ends every identifier. */
+    /* The constants are missing at first, and again after the program has called H5close. */
     H5L_elink_traverse_t callback = NULL;
-    H5Pget_elink_cb(hk_lists.access, &callback, NULL);
+    H5Pget_elink_cb(hk_h5.access, &callback, NULL);
     if (callback != refuse_link)
-        make_lists();
+        make_constants();
+    return true;
 }
 
-void hk_h5_leave(void) {
-    H5Eset_auto2(H5E_DEFAULT, host_printer, host_printer_data);
+void hk_h5_unlock(HK_UNUSED const bool *held) {
+    H5Eset_auto2(H5E_DEFAULT, program_printer, program_printer_data);
     pthread_mutex_unlock(&mutex);
     hk_allow_forks();
 }

@@ -1,4 +1,6 @@
 /* Opening groups, datasets and attributes to read: by libhdf5, or from a parsed header. */
+#include <sys/param.h>
+
 #include "io/hdf5/header.h"
 
 void hk_close_object(hk_object *object) {
@@ -7,7 +9,7 @@ void hk_close_object(hk_object *object) {
 }
 
 bool hk_is_group(hk_object object) {
-    return object.header ? hk_header_is_group(object.header) : H5Iget_type(object.id) == H5I_GROUP;
+    return object.header ? object.header->is_group : H5Iget_type(object.id) == H5I_GROUP;
 }
 
 static hist_status check_group(hk_object object, const char *name) {
@@ -18,15 +20,21 @@ hist_status hk_open_group(hk_object parent, const char *name, hk_object *group) 
     if (parent.header) {
         HK_TRY(hk_read_child(parent.header, name, &group->header));
     } else {
-        group->id = H5Oopen(parent.id, name, hk_lists.access);
+        group->id = H5Oopen(parent.id, name, hk_h5.access);
         HK_TRY(hk_read_ok(group->id, name));
     }
     return check_group(*group, name);
 }
 
+hist_status hk_open_optional_group(hk_object parent, const char *name, hk_object *group) {
+    bool has;
+    HK_TRY(hk_has_link(parent, name, &has));
+    return has ? hk_open_group(parent, name, group) : HIST_OK;
+}
+
 hist_status hk_follow_reference(hk_object from, hobj_ref_t reference, hk_object *group) {
     if (from.header) {
-        HK_TRY(hk_read_header_at(from.header, reference, &group->header));
+        HK_TRY(hk_read_header(from.header->disk, reference, &group->header));
     } else {
         group->id = H5Rdereference2(from.id, H5P_DEFAULT, H5R_OBJECT, &reference);
         HK_TRY(hk_read_ok(group->id, "the reference"));
@@ -37,46 +45,70 @@ hist_status hk_follow_reference(hk_object from, hobj_ref_t reference, hk_object 
 hist_status hk_count_links(hk_object group, size_t *n) {
     H5G_info_t about = {0};
     herr_t result = group.header ? 0 : H5Gget_info(group.id, &about);
-    *n = group.header ? hk_header_n_links(group.header) : about.nlinks;
+    *n = group.header ? group.header->n_links : about.nlinks;
     return hk_read_ok(result, "a group");
 }
 
 hist_status hk_has_link(hk_object group, const char *name, bool *has) {
-    htri_t found = group.header ? hk_header_has_link(group.header, name)
-                                : H5Lexists(group.id, name, H5P_DEFAULT);
+    htri_t found = group.id ? H5Lexists(group.id, name, H5P_DEFAULT)
+                            : group.header && hk_find_link(group.header, name);
     *has = found > 0;
     return hk_read_ok(found, name);
 }
 
 hist_status hk_has_attribute(hk_object object, const char *name, bool *has) {
-    htri_t found =
-        object.header ? hk_header_has_attribute(object.header, name) : H5Aexists(object.id, name);
+    htri_t found = object.id ? H5Aexists(object.id, name)
+                             : object.header && hk_find_attribute(object.header, name);
     *has = found > 0;
     return hk_read_ok(found, name);
 }
 
+/* Carries a handler and its status through one of libhdf5's iterations. */
 typedef struct visit {
-    hk_name_handler *handle;
+    hk_link_handler *on_link;
+    hk_attribute_handler *on_attribute;
     void *context;
     hist_status status;
 } visit;
 
-static herr_t on_attribute(HK_UNUSED hid_t object, const char *name,
-                           HK_UNUSED const H5A_info_t *about, void *data) {
+static herr_t visit_link(HK_UNUSED hid_t group, const char *name, const H5L_info_t *about,
+                         void *data) {
     visit *v = data;
-    v->status = v->handle(v->context, name);
+    haddr_t address = about->type == H5L_TYPE_HARD ? about->u.address : HADDR_UNDEF;
+    v->status = v->on_link(v->context, name, address);
     return v->status != HIST_OK;
 }
 
-hist_status hk_for_each_attribute(hk_object object, const char *what, hk_name_handler *handle,
-                                  void *context) {
-    if (object.header) {
-        for (size_t i = 0; hk_header_attribute_name(object.header, i); i++)
-            HK_TRY(handle(context, hk_header_attribute_name(object.header, i)));
-        return HIST_OK;
+hist_status hk_for_each_link(hk_object group, const char *what, hk_link_handler *handle,
+                             void *context) {
+    for (size_t i = 0; group.header && i < group.header->n_links; i++) {
+        hk_header_entry link = group.header->links[i];
+        char name[HK_NAME_BYTES + 1]; /* the header has no NUL after it */
+        *(char *)mempcpy(name, link.name.at, MIN(link.name.left, HK_NAME_BYTES)) = '\0';
+        HK_TRY(handle(context, name, hk_take_number(&link.data, 8)));
     }
-    visit v = {handle, context, HIST_OK};
-    herr_t result = H5Aiterate2(object.id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, on_attribute, &v);
+    visit v = {.on_link = handle, .context = context};
+    herr_t result =
+        group.id ? H5Literate(group.id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit_link, &v) : 0;
+    return v.status ? v.status : hk_read_ok(result, what);
+}
+
+static herr_t visit_attribute(HK_UNUSED hid_t object, const char *name,
+                              HK_UNUSED const H5A_info_t *about, void *data) {
+    visit *v = data;
+    v->status = v->on_attribute(v->context, name);
+    return v->status != HIST_OK;
+}
+
+hist_status hk_for_each_attribute(hk_object object, const char *what, hk_attribute_handler *handle,
+                                  void *context) {
+    for (size_t i = 0; object.header && i < object.header->n_attributes; i++)
+        HK_TRY(handle(context, (const char *)object.header->attributes[i].name.at));
+    if (!object.id)
+        return HIST_OK;
+    visit v = {.on_attribute = handle, .context = context};
+    herr_t result =
+        H5Aiterate2(object.id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit_attribute, &v);
     return v.status ? v.status : hk_read_ok(result, what);
 }
 
@@ -126,12 +158,11 @@ static hist_status check_storage(hid_t creation, const char *name) {
     return check_filters(creation, name);
 }
 
-/* libhdf5 1.10 would make up the rest from its heap, or from what follows in the file. */
+/* libhdf5 1.10 would take missing data from the program's heap, or from elsewhere in the file. */
 static hist_status check_length(const hk_array *array, H5D_layout_t layout) {
-    enum { HEAP_ID_BYTES = 16 }; /* what a file holds for a text of variable length */
     if (layout == H5D_CHUNKED)
         return HIST_OK;
-    size_t item_bytes = H5Tis_variable_str(array->type) > 0 ? HEAP_ID_BYTES : array->item_bytes;
+    size_t item_bytes = H5Tis_variable_str(array->type) > 0 ? HK_HEAP_ID_BYTES : array->item_bytes;
     hsize_t stored = H5Dget_storage_size(array->id);
     bool unwritten = stored == 0 && layout == H5D_CONTIGUOUS; /* it reads as its fill value */
     if (unwritten || (item_bytes && array->n <= stored / item_bytes))
@@ -143,10 +174,10 @@ hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array) 
     array->name = name;
     if (group.header) {
         HK_TRY(hk_read_child(group.header, name, &array->header));
-        return hk_header_dataset(array->header, array);
+        return hk_decode_array(&array->header->dataset, array);
     }
     HK_TRY(hk_check_headroom());
-    array->id = H5Dopen2(group.id, name, hk_lists.access);
+    array->id = H5Dopen2(group.id, name, hk_h5.access);
     HK_TRY(hk_read_ok(array->id, name));
     /* First, since even asking for a virtual dataset's shape opens its sources. */
     HK_ID creation = H5Dget_create_plist(array->id);
@@ -158,8 +189,10 @@ hist_status hk_open_dataset(hk_object group, const char *name, hk_array *array) 
 hist_status hk_open_attribute(hk_object object, const char *name, hk_array *array) {
     array->name = name;
     array->attribute = true;
-    if (object.header)
-        return hk_header_attribute(object.header, name, array);
+    if (object.header) {
+        const hk_header_entry *entry = hk_find_attribute(object.header, name);
+        return entry ? hk_decode_array(entry, array) : hk_decline();
+    }
     array->id = H5Aopen(object.id, name, H5P_DEFAULT);
     HK_TRY(hk_read_ok(array->id, name));
     return describe(array);

@@ -2,11 +2,9 @@
 
 #include <sys/param.h>
 
-#include "io/hdf5/draft.h"
-#include "io/hdf5/header.h"
 #include "src/storage/storage.h"
 
-enum { ITEM_BYTES = 8, STACK_ITEMS = 512 };
+enum { ITEM_BYTES = 8 };
 
 static size_t product(int rank, const hsize_t *lengths) {
     size_t n = 1;
@@ -15,9 +13,19 @@ static size_t product(int rank, const hsize_t *lengths) {
     return n;
 }
 
-hk_tiling hk_row_tiling(int rank, const hsize_t *shape) {
+size_t hk_tile_items(const hk_tiling *tiling) {
+    return product(tiling->rank, tiling->tile);
+}
+
+static hk_tiling single_tile(int rank, const hsize_t *shape) {
     hk_tiling tiling = {.rank = rank};
-    memcpy(tiling.shape, shape, (size_t)rank * sizeof *shape);
+    for (int d = 0; d < rank; d++)
+        tiling.shape[d] = tiling.tile[d] = shape[d];
+    return tiling;
+}
+
+hk_tiling hk_row_tiling(int rank, const hsize_t *shape) {
+    hk_tiling tiling = single_tile(rank, shape);
     hk_choose_chunk(ITEM_BYTES, rank, shape, tiling.tile);
     return tiling;
 }
@@ -38,21 +46,21 @@ static bool step(const hk_tiling *tiling, hk_tile *tile) {
     return false;
 }
 
+/* The array is not empty. */
 static hist_status for_each_tile(const hk_tiling *tiling, hk_tile_handler *handle, void *context) {
     hk_tile tile = {.rank = tiling->rank};
     clip(tiling, &tile);
-    if (!tile.n)
-        return HIST_OK;
-    HK_TRY(hk_resize(&tile.numbers, tile.n, ITEM_BYTES));
-    hist_status status;
+    HK_FREED void *numbers = NULL;
+    HK_TRY(hk_resize(&numbers, tile.n, ITEM_BYTES));
+    tile.numbers = numbers;
     do {
         clip(tiling, &tile);
-        status = handle(context, &tile);
-    } while (!status && step(tiling, &tile));
-    free(tile.numbers);
-    return status;
+        HK_TRY(handle(context, &tile));
+    } while (step(tiling, &tile));
+    return HIST_OK;
 }
 
+/* What the tile adds to the checksum of an array of that shape. */
 static uint64_t checksum_of(const hk_tile *tile, const hsize_t *shape) {
     size_t length = tile->count[tile->rank - 1];
     uint64_t sum = 0;
@@ -66,10 +74,6 @@ static uint64_t checksum_of(const hk_tile *tile, const hsize_t *shape) {
                            length * ITEM_BYTES, position);
     }
     return sum;
-}
-
-static herr_t select_tile(hid_t space, const hk_tile *tile) {
-    return H5Sselect_hyperslab(space, H5S_SELECT_SET, tile->start, NULL, tile->count, NULL);
 }
 
 /* ---- Writing ---- */
@@ -97,10 +101,12 @@ static hist_status write_chunk(void *context, const hk_tile *tile) {
     w->checksum += checksum_of(tile, w->tiling->shape);
     HK_ID in_memory = H5Screate_simple(tile->rank, tile->count, NULL);
     HK_ID in_file = H5Dget_space(w->dataset);
-    HK_TRY(hk_write_ok(select_tile(in_file, tile), w->name));
+    HK_TRY(hk_write_ok(
+        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, tile->start, NULL, tile->count, NULL),
+        w->name));
     HK_TRY(hk_write_ok(
         H5Dwrite(w->dataset, w->type, in_memory, in_file, H5P_DEFAULT, tile->numbers), w->name));
-    return hk_check_disk();
+    return hk_check_recent_writes();
 }
 
 hist_status hk_write_tiles(hid_t group, const char *name, hid_t type, const hk_tiling *tiling,
@@ -110,15 +116,12 @@ hist_status hk_write_tiles(hid_t group, const char *name, hid_t type, const hk_t
     if (n == 0)
         return hk_write_dataset(group, name, type, tiling->rank, tiling->shape, NULL);
     if (n * ITEM_BYTES <= HK_HEADER_BYTES) {
-        hk_tiling whole = *tiling;
-        memcpy(whole.tile, whole.shape, sizeof whole.tile);
+        hk_tiling whole = single_tile(tiling->rank, tiling->shape);
         return for_each_tile(&whole, write_whole, &w);
     }
-    HK_TRY(hk_require(!hk_is_draft(group)));
-    HK_ID space = H5Screate_simple(tiling->rank, tiling->shape, NULL);
     HK_ID creation = hk_chunked(tiling->rank, tiling->tile, tiling->compressed);
-    HK_ID dataset = H5Dcreate2(group, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
-    HK_TRY(hk_write_ok(dataset, name));
+    HK_ID dataset = 0;
+    HK_TRY(hk_create_dataset(group, name, type, tiling->rank, tiling->shape, creation, &dataset));
     w.dataset = dataset;
     HK_TRY(for_each_tile(tiling, write_chunk, &w));
     return hk_finish_chunks(dataset, name, w.checksum);
@@ -126,21 +129,21 @@ hist_status hk_write_tiles(hid_t group, const char *name, hid_t type, const hk_t
 
 /* ---- Reading ---- */
 
+/* libhdf5 reads an attribute only whole, and what lies in a header is small. */
+static bool is_read_whole(const hk_array *array) {
+    return array->attribute || array->bytes;
+}
+
 hist_status hk_read_tile(const hk_array *array, hid_t type, const hk_tile *tile,
                          uint64_t *checksum) {
-    if (array->bytes) /* small, so the tile is all of it */
+    if (is_read_whole(array))
         return hk_read_array(array, type, tile->numbers);
-    /* libhdf5 leaves it as it is where a chunk is missing and the dataset has no fill value. */
-    memset(tile->numbers, 0, tile->n * ITEM_BYTES);
-    /* Where our checksum is there, the slower Fletcher-32 is skipped: it would find no more. */
+    /* Our checksum finds all that Fletcher-32 would, so that is skipped: loads take 30% less time.
+     */
     bool ours;
     HK_TRY(hk_has_checksum(array, &ours));
-    hid_t transfer = ours ? hk_lists.trusting : H5P_DEFAULT;
-    HK_ID in_memory = H5Screate_simple(tile->rank, tile->count, NULL);
-    HK_ID in_file = H5Dget_space(array->id);
-    HK_TRY(hk_read_ok(select_tile(in_file, tile), array->name));
-    HK_TRY(hk_read_selection(array, type, &(hk_selection){tile->n, in_memory, in_file, transfer},
-                             tile->numbers));
+    HK_TRY(hk_read_hyperslab(array, type, tile->start, tile->count,
+                             ours ? hk_h5.unchecked : H5P_DEFAULT, tile->numbers));
     if (!hk_is_zeros(tile->numbers, tile->n * ITEM_BYTES))
         *checksum += checksum_of(tile, array->shape);
     return HIST_OK;
@@ -160,44 +163,25 @@ static hist_status read_one(void *context, const hk_tile *tile) {
     return r->take(r->context, tile);
 }
 
-/* Whole chunks, so that none is unpacked twice, and several if they are small. */
+/* Whole chunks, so that none is decompressed twice, and several if they are small. */
 static hk_tiling tiling_of(const hk_array *array) {
-    hk_tiling tiling = hk_row_tiling(array->rank, array->shape);
-    if (array->bytes || array->n <= HK_TILE_ITEMS) {
-        memcpy(tiling.tile, tiling.shape, sizeof tiling.tile);
+    hk_tiling tiling = single_tile(array->rank, array->shape);
+    if (is_read_whole(array) || array->n <= HK_TILE_ITEMS)
         return tiling;
-    }
     HK_ID creation = H5Dget_create_plist(array->id);
     if (H5Pget_layout(creation) != H5D_CHUNKED ||
         H5Pget_chunk(creation, tiling.rank, tiling.tile) != tiling.rank)
         return hk_row_tiling(array->rank, array->shape);
     for (int d = tiling.rank; d-- > 0;)
-        while (tiling.tile[d] < tiling.shape[d] &&
-               2 * product(tiling.rank, tiling.tile) <= HK_TILE_ITEMS)
+        while (tiling.tile[d] < tiling.shape[d] && 2 * hk_tile_items(&tiling) <= HK_TILE_ITEMS)
             tiling.tile[d] *= 2;
     return tiling;
-}
-
-/* A merge reads millions of these, so they are spared a tiling and an allocation. */
-static hist_status read_small(const hk_array *array, hid_t type, hk_tile_handler *take,
-                              void *context) {
-    union {
-        double real;
-        int64_t integer;
-    } numbers[STACK_ITEMS];
-    hk_tile tile = {.rank = array->rank, .n = array->n, .numbers = numbers};
-    for (int d = 0; d < array->rank; d++)
-        tile.count[d] = array->shape[d];
-    HK_TRY(hk_read_array(array, type, numbers));
-    return take(context, &tile);
 }
 
 hist_status hk_read_tiles(const hk_array *array, hid_t type, hk_tile_handler *take, void *context) {
     HK_TRY(hk_check_numbers(array));
     if (array->n == 0)
         return HIST_OK;
-    if (array->bytes && array->n <= STACK_ITEMS)
-        return read_small(array, type, take, context);
     hk_tiling tiling = tiling_of(array);
     reader r = {array, type, take, context, 0};
     HK_TRY(for_each_tile(&tiling, read_one, &r));

@@ -25,6 +25,8 @@ typedef struct hk_tiling {
     bool compressed;
 } hk_tiling;
 
+/* The numbers in a tile that the edge of the array does not cut. */
+size_t hk_tile_items(const hk_tiling *tiling);
 /* Tiles of whole rows, or of equal parts of one. */
 hk_tiling hk_row_tiling(int rank, const hsize_t *shape);
 

@@ -1,18 +1,13 @@
 /* HDF5 forgets a file's free space when it closes the file, so overwriting makes files grow. This
- * copies a file's histograms, as they are stored, into a new file without that space. It declines
- * whatever a copy might change: other contents, an object with two names, or a reference; and what
- * libhdf5 cannot copy. */
+ * copies a file's histograms and numbers, as they are stored, into a new file without that space.
+ * It declines a file that a copy might change (one with other contents, an object with two names or
+ * a reference), and a file that libhdf5 cannot copy. */
 #include <stdio.h>
-#include <string.h>
 
 #include "io/hdf5_format/tree.h"
 
-static hist_status decline_unless(bool condition) {
-    return condition ? HIST_OK : hk_fail(HIST_ERROR_FORMAT, "it cannot be copied as it is");
-}
-
 static hist_status check_no_references(const hk_array *array) {
-    return decline_unless(H5Tdetect_class(array->type, H5T_REFERENCE) == 0);
+    return hk_decline_unless(H5Tdetect_class(array->type, H5T_REFERENCE) == 0);
 }
 
 /* libhdf5 crashes as it copies an attribute of variable length that is not in its object's header,
@@ -24,7 +19,7 @@ static hist_status check_survives_copy(hid_t object, const hk_array *attribute) 
         return HIST_OK;
     H5O_info_t about;
     HK_TRY(hk_read_ok(H5Oget_info2(object, &about, H5O_INFO_META_SIZE), attribute->name));
-    return decline_unless(about.meta_size.attr.heap_size == 0);
+    return hk_decline_unless(about.meta_size.attr.heap_size == 0);
 }
 
 static hist_status check_attribute(void *context, const char *name) {
@@ -36,9 +31,9 @@ static hist_status check_attribute(void *context, const char *name) {
 }
 
 static hist_status check_member(hid_t group, const char *name, const H5O_info_t *about, bool uhi) {
-    HK_TRY(decline_unless(about->rc == 1 && about->type != H5O_TYPE_NAMED_DATATYPE));
+    HK_TRY(hk_decline_unless(about->rc == 1 && about->type != H5O_TYPE_NAMED_DATATYPE));
     HK_OBJECT(object);
-    object.id = H5Oopen(group, name, hk_lists.access);
+    object.id = H5Oopen(group, name, hk_h5.access);
     HK_TRY(hk_read_ok(object.id, name));
     HK_TRY(hk_for_each_attribute(object, name, check_attribute, &object));
     if (about->type == H5O_TYPE_GROUP || (uhi && strcmp(name, "axes") == 0))
@@ -59,7 +54,7 @@ static herr_t on_member(hid_t group, const char *name, const H5O_info_t *about, 
     return s->status != HIST_OK;
 }
 
-/* libhdf5 clears the references in a copy. */
+/* libhdf5 clears the references in a copy, so those in UHI's list of axes are made again. */
 static hist_status refer_to_axes(hid_t old, hid_t copy) {
     HK_ARRAY(list);
     hobj_ref_t references[HIST_MAX_AXES], expected;
@@ -69,48 +64,35 @@ static hist_status refer_to_axes(hid_t old, hid_t copy) {
     for (size_t a = 0; a < list.n; a++) {
         char name[48];
         snprintf(name, sizeof name, "ref_axes/axis_%zu", a);
-        HK_TRY(hk_make_reference(old, name, &expected));
-        HK_TRY(decline_unless(references[a] == expected));
-        HK_TRY(hk_make_reference(copy, name, &references[a]));
+        HK_TRY(hk_read_ok(H5Rcreate(&expected, old, name, H5R_OBJECT, -1), name));
+        HK_TRY(hk_decline_unless(references[a] == expected));
+        HK_TRY(hk_write_ok(H5Rcreate(&references[a], copy, name, H5R_OBJECT, -1), name));
     }
-    HK_ID dataset = H5Dopen2(copy, "axes", hk_lists.access);
+    HK_ID dataset = H5Dopen2(copy, "axes", hk_h5.access);
     HK_TRY(hk_write_ok(dataset, "axes"));
     return hk_write_ok(
         H5Dwrite(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references), "axes");
 }
 
-static hist_status copy_histogram(hid_t from, hid_t to, hk_parent *parent, const char *name) {
-    HK_ID old = 0;
-    hk_layout layout;
+static hist_status copy_value(hid_t from, hid_t to, hk_parent *parent, const char *name) {
     HK_TRY(hk_check_headroom());
-    HK_TRY(hk_find(from, name, &old, &(hk_item){0}));
-    HK_TRY(hk_detect_layout((hk_object){.id = old}, &layout));
-    survey s = {.uhi = layout == HK_UHI};
-    herr_t result = H5Ovisit2(old, H5_INDEX_NAME, H5_ITER_NATIVE, on_member, &s, H5O_INFO_BASIC);
+    HK_NODE(old);
+    HK_TRY(hk_find(from, name, &old));
+    survey s = {.uhi = old.layout == &hk_uhi_layout};
+    herr_t result = H5Ovisit2(old.id, H5_INDEX_NAME, H5_ITER_NATIVE, on_member, &s, H5O_INFO_BASIC);
     HK_TRY(s.status ? s.status : hk_read_ok(result, name));
     HK_TRY(hk_make_place(to, parent, name, false));
-    HK_TRY(hk_write_ok(H5Ocopy(from, name, parent->id, basename(name), H5P_DEFAULT, hk_lists.link),
+    HK_TRY(hk_write_ok(H5Ocopy(from, name, parent->id, basename(name), H5P_DEFAULT, hk_h5.link),
                        name));
     HK_ID copy = H5Oopen(parent->id, basename(name), H5P_DEFAULT);
     HK_TRY(hk_write_ok(copy, name));
     if (s.uhi)
-        HK_TRY(refer_to_axes(old, copy));
-    return hk_check_disk();
+        HK_TRY(refer_to_axes(old.id, copy));
+    return hk_check_recent_writes();
 }
 
-static hist_status copy_number(hid_t from, hid_t to, hk_parent *parent, const char *name) {
-    HK_ID old = 0;
-    H5O_info_t about;
-    hist_number number;
-    HK_TRY(hk_find(from, name, &old, &(hk_item){0}));
-    HK_TRY(hk_read_ok(H5Oget_info2(old, &about, H5O_INFO_BASIC | H5O_INFO_NUM_ATTRS), name));
-    HK_TRY(decline_unless(about.rc == 1 && about.num_attrs == 1));
-    HK_TRY(hk_load_number(old, &number));
-    HK_TRY(hk_make_place(to, parent, name, false));
-    return hk_store_number(parent->id, basename(name), &number);
-}
-
-/* Its attributes are listed as NAME@ATTRIBUTE, which could also be the name of a neighbour. */
+/* Whether the item is inside the histogram's group, or an attribute of it. An attribute is listed
+ * as NAME@ATTRIBUTE, which could also be the name of a neighbour. */
 static bool belongs_to(const hk_item *item, const char *histogram) {
     size_t n = strlen(histogram);
     bool is_attribute = item->kind == HK_OTHER && strcmp(item->type, "attribute") == 0;
@@ -118,8 +100,8 @@ static bool belongs_to(const hk_item *item, const char *histogram) {
            (is_attribute && strncmp(item->name, histogram, n) == 0 && item->name[n] == '@');
 }
 
-/* A histogram is copied with all that is in its group. A directory is made for what it holds, so an
- * empty one would be lost. */
+/* A histogram is copied with all that is in its group. A directory is made only when something
+ * is copied into it, so an empty one would be lost. */
 static bool holds_only_values(const hk_listing *contents) {
     const char *latest = "";
     for (const hk_item *item = contents->items, *end = item + contents->n; item < end; item++) {
@@ -135,32 +117,21 @@ static bool holds_only_values(const hk_listing *contents) {
 static hist_status copy_all(hid_t from, hid_t to, const hk_listing *contents) {
     hk_parent parent = {0};
     hist_status status = HIST_OK;
-    for (const hk_item *item = contents->items; !status && item < contents->items + contents->n;
-         item++)
-        if (hk_is_value(item->kind))
-            status = (item->kind == HK_NUMBER ? copy_number : copy_histogram)(from, to, &parent,
-                                                                              item->name);
+    for (size_t i = 0; !status && i < contents->n; i++)
+        if (hk_is_value(contents->items[i].kind))
+            status = copy_value(from, to, &parent, contents->items[i].name);
     hk_h5_close(&parent.id);
     return status;
 }
 
-static hist_status copy_file(const hk_h5_file *old, hk_listing *contents, int to,
-                             hk_h5_file *copy) {
-    HK_TRY(hk_walk(old, "", contents));
-    HK_TRY(decline_unless(holds_only_values(contents)));
-    HK_TRY(hk_open_descriptor(to, true, copy));
-    HK_TRY(copy_all(old->id, copy->id, contents));
-    return hk_finish_writing(copy);
-}
-
 hist_status hk_copy_compactly(int from, int to) {
-    hk_h5_file old = {0}, copy = {0};
-    hk_listing contents = {0};
-    hist_status status = hk_open_descriptor(from, false, &old);
-    if (!status)
-        status = copy_file(&old, &contents, to, &copy);
-    hk_free_listing(&contents);
-    hk_close_file(&copy);
-    hk_close_file(&old);
-    return status;
+    HK_H5_FILE(old);
+    HK_TRY(hk_open_descriptor(from, false, &old));
+    __attribute__((cleanup(hk_free_listing))) hk_listing contents = {0};
+    HK_TRY(hk_walk(&old, "", &contents));
+    HK_TRY(hk_decline_unless(holds_only_values(&contents)));
+    HK_H5_FILE(copy);
+    HK_TRY(hk_open_descriptor(to, true, &copy));
+    HK_TRY(copy_all(old.id, copy.id, &contents));
+    return hk_finish_writing(&copy);
 }

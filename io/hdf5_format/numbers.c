@@ -29,7 +29,7 @@ hist_status hk_store_number(hid_t group, const char *name, const hist_number *nu
     bool real = number->type == HIST_F64;
     HK_TRY(hk_write_dataset(group, name, real ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64, 0, NULL,
                             real ? (const void *)&number->real : &number->integer));
-    HK_ID dataset = H5Dopen2(group, name, hk_lists.access);
+    HK_ID dataset = H5Dopen2(group, name, hk_h5.access);
     HK_TRY(hk_write_ok(dataset, name));
     return hk_write_count(dataset, MARK, 1);
 }

@@ -8,16 +8,24 @@
 /* What a histogram is called when the file's root group is the histogram. */
 #define HK_ROOT_NAME "histogram"
 
-/* Sets the item's kind, its type and, as its place, its address. */
-hist_status hk_identify(hid_t object, hk_item *item);
-/* Lists what lies below a directory. An attribute of an ordinary group is named "group@name". */
+/* An open object, and what it is. */
+typedef struct hk_node {
+    hid_t id;
+    hk_item item;            /* its place is its address */
+    const hk_layout *layout; /* of a histogram */
+} hk_node;
+void hk_close_node(const hk_node *node);
+#define HK_NODE(variable) __attribute__((cleanup(hk_close_node))) hk_node variable = {0}
+
+/* Opens what has that name. */
+hist_status hk_find(hid_t file, const char *name, hk_node *node);
+/* Completes a node that has its id. */
+hist_status hk_identify(hk_node *node);
+/* Lists what lies below a directory. An attribute of a group is named "group@name". */
 hist_status hk_walk(const hk_h5_file *file, const char *directory, hk_listing *listing);
 
-/* From one descriptor to another, of an empty file: see compact.c. */
+/* Copies the file `from` into the empty file `to`, without its free space: see compact.c. */
 hist_status hk_copy_compactly(int from, int to);
-
-/* Opens what has that name. Close *object even on failure. */
-hist_status hk_find(hid_t file, const char *name, hid_t *object, hk_item *item);
 
 /* The group that was last written to. It stays open, since the next name is often in it too. */
 typedef struct hk_parent {
@@ -25,10 +33,11 @@ typedef struct hk_parent {
     char path[HK_NAME_BYTES + 1]; /* as the name had it, up to the last part */
 } hk_parent;
 
-/* Whether a histogram or a number may be written there. Sets *taken if one must go first. */
+/* Whether a histogram or a number may be written there. Sets *taken if it would replace one. */
 hist_status hk_check_place(hid_t file, const hk_parent *parent, const char *name, bool overwrite,
                            bool *taken);
-/* Frees the name, and makes `parent` the group above it, which it creates if it must. */
+/* Deletes what has the name if it is `taken`, and opens or creates the group above it as `parent`.
+ */
 hist_status hk_make_place(hid_t file, hk_parent *parent, const char *name, bool taken);
 
 /* ---- numbers.c ---- */

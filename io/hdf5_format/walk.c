@@ -1,7 +1,6 @@
 /* Listing everything in a file. Only hard links are followed, and no group is entered twice. */
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "io/failure.h"
 #include "io/hdf5/header.h"
@@ -14,6 +13,7 @@ typedef struct walk {
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
+    const hk_layout *layout; /* of the histogram at `path` */
 } walk;
 
 static int compare_addresses(const void *a, const void *b) {
@@ -21,7 +21,7 @@ static int compare_addresses(const void *a, const void *b) {
 }
 
 /* Sets *first unless the group was entered before. */
-static hist_status mark(walk *w, haddr_t group, bool *first) {
+static hist_status mark_entered(walk *w, haddr_t group, bool *first) {
     *first = !tfind(&group, &w->entered, compare_addresses);
     if (!*first)
         return HIST_OK;
@@ -34,6 +34,7 @@ static hist_status mark(walk *w, haddr_t group, bool *first) {
     return hk_fail(HIST_ERROR_MEMORY, "out of memory for the list of groups");
 }
 
+/* Lists the item under the current path. */
 static hist_status note(walk *w, hk_item item) {
     w->n_values += hk_is_value(item.kind);
     w->n_others += item.kind == HK_OTHER;
@@ -41,25 +42,12 @@ static hist_status note(walk *w, hk_item item) {
     return hk_list_item(w->listing, item);
 }
 
-static hist_status note_other(walk *w, const char *type) {
-    return note(w, (hk_item){.kind = HK_OTHER, .type = type});
-}
-
-static hist_status extend_path(walk *w, const char *separator, const char *name) {
-    size_t length = strlen(w->path);
-    if (length + strlen(separator) + strlen(name) > HK_NAME_BYTES)
-        return hk_fail(HIST_ERROR_FORMAT, "the name %.60s... is past the limit of %d bytes",
-                       length ? w->path : name, HK_NAME_BYTES);
-    memcpy(stpcpy(w->path + length, separator), name, strlen(name) + 1);
-    return HIST_OK;
-}
-
+/* Lists something that belongs to the group at the current path. Only messages use its name. */
 static hist_status note_within(walk *w, const char *separator, const char *name, const char *type) {
-    size_t length = strlen(w->path);
-    HK_TRY(extend_path(w, separator, name));
-    hist_status status = note_other(w, type);
-    w->path[length] = '\0';
-    return status;
+    char path[2 * HK_NAME_BYTES];
+    snprintf(path, sizeof path, "%s%s%s", w->path, separator, name);
+    w->n_others++;
+    return hk_list_item(w->listing, (hk_item){.name = path, .kind = HK_OTHER, .type = type});
 }
 
 static hist_status note_attribute(void *context, const char *name) {
@@ -67,212 +55,130 @@ static hist_status note_attribute(void *context, const char *name) {
     return note_within(w, *w->path ? "@" : "/@", name, "attribute");
 }
 
-/* What either layout has in a histogram's group. A name that ends in _ is a prefix. */
-static const char *const OWN_LINKS[] = {"weights",
-                                        "sumw2",
-                                        "flow",
-                                        "edges_",
-                                        "categories_",
-                                        "bin_labels_",
-                                        "block_",
-                                        "profile_",
-                                        "weights_remainders",
-                                        "sumw2_remainders",
-                                        "axes",
-                                        "ref_axes",
-                                        "storage",
-                                        "metadata",
-                                        "writer_info",
-                                        NULL};
-static const char *const OWN_ATTRIBUTES[] = {"overflow",
-                                             "nentries",
-                                             "nfills",
-                                             "flow",
-                                             "histkit_",
-                                             "_h5hist_version",
-                                             "_producer",
-                                             "unknown_",
-                                             "title",
-                                             "name_",
-                                             "label_",
-                                             "growth_",
-                                             "integer_",
-                                             "boolean_",
-                                             "no_underflow_",
-                                             "no_overflow_",
-                                             "n_attrs",
-                                             "attr_",
-                                             "exact",
-                                             "profile",
-                                             "uhi_schema",
-                                             "weights_first_digit",
-                                             "sumw2_first_digit",
-                                             NULL};
+/* ---- Histograms ---- */
 
-static bool is_among(const char *const *names, const char *name, size_t length) {
-    for (; *names; names++) {
-        size_t n = length && **names == *name ? strlen(*names) : 0;
-        if (n && ((*names)[n - 1] == '_' ? n <= length : n == length) && !memcmp(*names, name, n))
-            return true;
-    }
-    return false;
+static hist_status note_foreign_link(void *context, const char *name, HK_UNUSED haddr_t address) {
+    walk *w = context;
+    return hk_is_among(w->layout->links, name)
+               ? HIST_OK
+               : note_within(w, *w->path ? "/" : "", name, "object");
 }
 
 static hist_status note_foreign_attribute(void *context, const char *name) {
-    return is_among(OWN_ATTRIBUTES, name, strlen(name)) ? HIST_OK : note_attribute(context, name);
+    walk *w = context;
+    return hk_is_among(w->layout->attributes, name) ? HIST_OK : note_attribute(w, name);
 }
 
-static hist_status open_link(walk *w, hid_t parent, const char *name);
-
-static bool is_plain_histogram(hk_disk *disk, haddr_t address) {
-    HK_OBJECT(object);
-    hk_layout layout = HK_NO_HISTOGRAM;
-    if (!hk_read_header(disk, address, &object.header))
-        hk_detect_layout(object, &layout);
-    for (size_t i = 0; layout && i < hk_header_n_links(object.header); i++) {
-        hk_bytes name = hk_header_link_name(object.header, i);
-        if (!is_among(OWN_LINKS, (const char *)name.at, name.left))
-            return false;
-    }
-    for (size_t i = 0; layout && hk_header_attribute_name(object.header, i); i++) {
-        const char *name = hk_header_attribute_name(object.header, i);
-        if (!is_among(OWN_ATTRIBUTES, name, strlen(name)))
-            return false;
-    }
-    return layout;
-}
-
-static hist_status follow(walk *w, hid_t parent, const char *name, haddr_t address) {
-    const hk_listing *l = w->listing;
-    if ((l->is_known_histogram && l->is_known_histogram(l->context, w->path)) ||
-        (w->disk && is_plain_histogram(w->disk, address)))
-        return note(w, (hk_item){.kind = HK_HISTOGRAM, .place = address});
-    return open_link(w, parent, name);
-}
-
-typedef struct link {
-    char *name;
-    haddr_t address; /* HADDR_UNDEF unless it is a hard link */
-} link;
-
-typedef struct links {
-    link *items;
-    size_t n, capacity;
-    bool out_of_memory;
-} links;
-
-static herr_t on_link(HK_UNUSED hid_t group, const char *name, const H5L_info_t *about,
-                      void *data) {
-    links *found = data;
-    if (found->n == found->capacity) {
-        found->capacity = 2 * found->capacity + 16;
-        link *items = realloc(found->items, found->capacity * sizeof *items);
-        found->out_of_memory = !items;
-        if (!items)
-            return 1;
-        found->items = items;
-    }
-    link next = {hk_strdup(name), about->type == H5L_TYPE_HARD ? about->u.address : HADDR_UNDEF};
-    found->items[found->n++] = next;
-    found->out_of_memory = !next.name;
-    return found->out_of_memory;
-}
-
-static int compare_links(const void *a, const void *b) {
-    return strcmp(((const link *)a)->name, ((const link *)b)->name);
-}
-
-/* Sorted here: libhdf5 before 2.0 crashes if it meets a wrong checksum while it sorts. */
-static hist_status list_links(hid_t group, const char *what, links *found) {
-    HK_TRY(
-        hk_read_ok(H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, on_link, found), what));
-    if (found->out_of_memory)
-        return hk_fail(HIST_ERROR_MEMORY, "out of memory for the names in %s", what);
-    if (found->n)
-        qsort(found->items, found->n, sizeof *found->items, compare_links);
+/* Also lists what another program has put into its group, since a merge would lose that. Damage is
+ * reported when the histogram is read, so that the others can still be listed. */
+static hist_status note_histogram(walk *w, hk_object group, const hk_layout *layout,
+                                  haddr_t address) {
+    HK_TRY(note(w, (hk_item){.kind = HK_HISTOGRAM, .type = "histogram", .place = address}));
+    w->layout = layout;
+    if (hk_for_each_link(group, w->path, note_foreign_link, w) == HIST_ERROR_MEMORY ||
+        hk_for_each_attribute(group, w->path, note_foreign_attribute, w) == HIST_ERROR_MEMORY)
+        return HIST_ERROR_MEMORY;
     return HIST_OK;
 }
 
-/* Also what someone has put into its group, which a merge would lose. */
-static hist_status note_histogram(walk *w, hid_t group, hk_item item) {
-    HK_TRY(note(w, item));
-    links found = {0};
-    /* Damage is reported when it is read, so that the others can still be listed. */
-    hist_status status =
-        list_links(group, w->path, &found) == HIST_ERROR_MEMORY ? HIST_ERROR_MEMORY : HIST_OK;
-    for (size_t i = 0; i < found.n; i++) {
-        char *name = found.items[i].name;
-        if (!status && !is_among(OWN_LINKS, name, strlen(name)))
-            status = note_within(w, *w->path ? "/" : "", name, "object");
-        free(name);
-    }
-    free(found.items);
-    HK_TRY(status);
-    status = hk_for_each_attribute((hk_object){.id = group}, w->path, note_foreign_attribute, w);
-    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
+/* Sets *noted if the object is a histogram that can be listed without libhdf5. */
+static hist_status note_quickly(walk *w, haddr_t address, bool *noted) {
+    const hk_listing *l = w->listing;
+    *noted = l->is_known_histogram && l->is_known_histogram(l->context, w->path);
+    if (*noted)
+        return note(w, (hk_item){.kind = HK_HISTOGRAM, .place = address});
+    HK_OBJECT(group);
+    const hk_layout *layout = NULL;
+    *noted = w->disk && !hk_read_header(w->disk, address, &group.header) &&
+             !hk_detect_layout(group, &layout) && layout;
+    return *noted ? note_histogram(w, group, layout, address) : HIST_OK;
 }
 
-static hist_status take_link(walk *w, hid_t group, link next) {
+/* ---- Directories ---- */
+
+static hist_status enter(walk *w, hid_t group);
+
+static hist_status note_directory(walk *w, const hk_node *group) {
+    bool first;
+    HK_TRY(mark_entered(w, group->item.place, &first));
+    if (!first)
+        return note(w, (hk_item){.kind = HK_OTHER, .type = "link"});
+    size_t start = w->listing->n, values = w->n_values, others = w->n_others;
+    HK_TRY(note(w, group->item));
+    HK_TRY(enter(w, group->id));
+    if (w->n_values > values || w->n_others == others)
+        return HIST_OK;
+    /* It holds only what cannot be merged, so its name stands for all of that. */
+    w->listing->n = start;
+    return note(w, (hk_item){.kind = HK_OTHER, .type = "group"});
+}
+
+static hist_status note_link(walk *w, hid_t parent, const char *name, haddr_t address) {
+    if (address == HADDR_UNDEF)
+        return note(w, (hk_item){.kind = HK_OTHER, .type = "link"});
+    bool noted;
+    HK_TRY(note_quickly(w, address, &noted));
+    if (noted)
+        return HIST_OK;
+    HK_TRY(hk_check_headroom());
+    HK_NODE(node);
+    node.id = H5Oopen(parent, name, H5P_DEFAULT);
+    HK_TRY(hk_read_ok(node.id, w->path));
+    HK_TRY(hk_at(w->path, hk_identify(&node)));
+    if (node.layout)
+        return note_histogram(w, (hk_object){.id = node.id}, node.layout, address);
+    return node.item.kind == HK_DIRECTORY ? note_directory(w, &node) : note(w, node.item);
+}
+
+static hist_status extend_path(walk *w, const char *name) {
     size_t length = strlen(w->path);
-    HK_TRY(extend_path(w, length ? "/" : "", next.name));
-    hist_status status = next.address == HADDR_UNDEF ? note_other(w, "link")
-                                                     : follow(w, group, next.name, next.address);
-    w->path[length] = '\0';
-    return status;
+    if (length + (length > 0) + strlen(name) > HK_NAME_BYTES)
+        return hk_fail(HIST_ERROR_FORMAT, "the name %.60s... is past the limit of %d bytes",
+                       length ? w->path : name, HK_NAME_BYTES);
+    stpcpy(stpcpy(w->path + length, length ? "/" : ""), name);
+    return HIST_OK;
+}
+
+static hist_status collect_link(void *links, const char *name, haddr_t address) {
+    return hk_list_item(links, (hk_item){.name = name, .place = address});
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const hk_item *)a)->name, ((const hk_item *)b)->name);
 }
 
 static hist_status enter(walk *w, hid_t group) {
     if (w->depth == HK_MAX_DEPTH)
         return hk_fail(HIST_ERROR_FORMAT, "groups are nested past the limit of %d", HK_MAX_DEPTH);
     const char *what = *w->path ? w->path : "the root group";
-    links found = {0};
-    hist_status status = list_links(group, what, &found);
+    __attribute__((cleanup(hk_free_listing))) hk_listing links = {0};
+    HK_TRY(hk_for_each_link((hk_object){.id = group}, what, collect_link, &links));
+    /* Sorted here: libhdf5 before 2.0 crashes if it meets a wrong checksum while it sorts. */
+    if (links.n)
+        qsort(links.items, links.n, sizeof *links.items, compare_names);
+    size_t length = strlen(w->path);
     w->depth++;
-    for (size_t i = 0; i < found.n; i++) {
-        if (!status)
-            status = take_link(w, group, found.items[i]);
-        free(found.items[i].name);
+    for (size_t i = 0; i < links.n; i++) {
+        HK_TRY(extend_path(w, links.items[i].name));
+        HK_TRY(note_link(w, group, links.items[i].name, links.items[i].place));
+        w->path[length] = '\0';
     }
     w->depth--;
-    free(found.items);
-    HK_TRY(status);
     return hk_for_each_attribute((hk_object){.id = group}, what, note_attribute, w);
 }
 
-static hist_status open_link(walk *w, hid_t parent, const char *name) {
-    HK_TRY(hk_check_headroom());
-    HK_ID object = H5Oopen(parent, name, H5P_DEFAULT);
-    HK_TRY(hk_read_ok(object, w->path));
-    hk_item item = {0};
-    HK_TRY(hk_at(w->path, hk_identify(object, &item)));
-    if (item.kind != HK_DIRECTORY)
-        return item.kind == HK_HISTOGRAM ? note_histogram(w, object, item) : note(w, item);
-    bool first;
-    HK_TRY(mark(w, item.place, &first));
-    if (!first)
-        return note_other(w, "link");
-
-    size_t start = w->listing->n, values = w->n_values, others = w->n_others;
-    HK_TRY(note(w, item));
-    HK_TRY(enter(w, object));
-    if (w->n_values > values || w->n_others == others)
-        return HIST_OK;
-    /* One name stands for all that is under it. */
-    w->listing->n = start;
-    return note_other(w, "group");
-}
-
 hist_status hk_walk(const hk_h5_file *file, const char *directory, hk_listing *listing) {
-    walk w = {.listing = listing, .disk = hk_has_plain_headers(file) ? file->disk : NULL};
-    HK_ID top = 0;
-    hk_item item;
-    HK_TRY(extend_path(&w, "", directory));
-    HK_TRY(hk_find(file->id, directory, &top, &item));
-    if (item.kind != HK_DIRECTORY)
-        return *directory ? HIST_OK : note_histogram(&w, top, item);
-    hist_status status = mark(&w, item.place, &(bool){0});
+    walk w = {.listing = listing, .disk = file->reads_headers ? file->disk : NULL};
+    HK_TRY(extend_path(&w, directory));
+    HK_NODE(top);
+    HK_TRY(hk_find(file->id, directory, &top));
+    if (top.layout && !*directory)
+        return note_histogram(&w, (hk_object){.id = top.id}, top.layout, top.item.place);
+    if (top.item.kind != HK_DIRECTORY)
+        return HIST_OK;
+    hist_status status = mark_entered(&w, top.item.place, &(bool){0});
     if (!status)
-        status = enter(&w, top);
+        status = enter(&w, top.id);
     tdestroy(w.entered, free);
     return status;
 }

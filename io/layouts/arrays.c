@@ -34,38 +34,31 @@ hist_status hk_refuse_category_flow(void) {
                                       "have none: slice them off, or fill an axis that grows");
 }
 
-/* Cuts off what lies past the axes, if that holds only zeros. */
-static hist_status cut_to_axes(const hist_t *h, hk_dense *dense, const hk_tile *tile) {
+/* A file may have a flow bin on a category axis, where a histogram has none. This takes such bins
+ * off the box, and returns whether they hold only zeros. */
+static bool cut_to_axes(const hist_t *h, hk_dense *dense, const hk_tile *tile) {
+    bool only_zeros = true;
     for (size_t a = 0; a < h->ndim; a++) {
         size_t first = dense->box.first[a], length = dense->box.stop[a] - first;
         size_t kept = MAX(hk_axis_extent(h->axes[a]), first) - first;
         for (size_t i = 0; kept < length && i < tile->n; i++)
             if (((const double *)tile->numbers)[i] != 0 && i / dense->stride[a] % length >= kept)
-                return hk_refuse_category_flow();
+                only_zeros = false;
         dense->box.stop[a] = first + MIN(length, kept);
     }
-    return HIST_OK;
-}
-
-/* Means and variances count only where there are weights: others write NaN elsewhere. */
-static void take_moments(const hk_transfer *t, hk_dense dense, const double *numbers) {
-    for (size_t a = 0; a < t->h->ndim; a++)
-        dense.box.stop[a] =
-            MAX(dense.box.first[a], MIN(dense.box.stop[a], hk_axis_extent(t->h->axes[a])));
-    hk_write_dense(t->h, &dense, t->member, numbers);
+    return only_zeros;
 }
 
 hist_status hk_take_tile(void *context, const hk_tile *tile) {
     const hk_transfer *t = context;
-    if (t->member >= HK_PIVOT) {
-        take_moments(t, dense_of(t, tile), tile->numbers);
-        return HIST_OK;
-    }
-    if (hk_is_zeros(tile->numbers, tile->n * sizeof(double)))
+    bool is_sum = !hk_follows_weights(t->member);
+    if (is_sum && hk_is_zeros(tile->numbers, tile->n * sizeof(double)))
         return HIST_OK;
     hk_dense dense = dense_of(t, tile);
-    HK_TRY(cut_to_axes(t->h, &dense, tile));
-    HK_TRY(hk_make_room_for(t->h, &dense, t->member, tile->numbers));
+    if (!cut_to_axes(t->h, &dense, tile) && is_sum)
+        return hk_refuse_category_flow();
+    if (is_sum)
+        HK_TRY(hk_make_room_for(t->h, &dense, t->member, tile->numbers));
     hk_write_dense(t->h, &dense, t->member, tile->numbers);
     return HIST_OK;
 }
@@ -91,18 +84,11 @@ bool hk_is_sparse(const hist_t *h) {
                hk_box_size(h, &all);
 }
 
-static size_t items_in(const hk_tiling *tiling) {
-    size_t n = 1;
-    for (int d = 0; d < tiling->rank; d++)
-        n *= tiling->tile[d];
-    return n;
-}
-
-/* A large block is cut along its longest sides. Neither the file's order nor storage's then has
- * short runs. */
+/* A large block is cut along its longest sides, so that a tile has long runs of cells both in the
+ * file's order and in memory. */
 static void cut_blocks(hk_tiling *tiling) {
     size_t pieces[HIST_MAX_AXES] = {1, 1, 1, 1, 1, 1, 1, 1};
-    while (items_in(tiling) > HK_TILE_ITEMS) {
+    while (hk_tile_items(tiling) > HK_TILE_ITEMS) {
         int longest = 0;
         for (int d = 1; d < tiling->rank; d++)
             longest = tiling->tile[d] > tiling->tile[longest] ? d : longest;
@@ -113,19 +99,19 @@ static void cut_blocks(hk_tiling *tiling) {
 
 /* Small blocks share a chunk, up to about `items`. Returns whether any do. */
 static bool join_blocks(const hist_t *h, const hk_cover *cover, hk_tiling *tiling, size_t items) {
-    size_t before = items_in(tiling);
+    size_t before = hk_tile_items(tiling);
     for (size_t d = h->ndim; d-- > 0;) {
         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a tile is never empty */
-        size_t room = MAX(items / items_in(tiling), 1), length = tiling->shape[d];
+        size_t room = MAX(items / hk_tile_items(tiling), 1), length = tiling->shape[d];
         size_t pieces = (length + room - 1) / room;
         if (hk_has_categories(h->axes[axis_of(h, cover, d)]))
             tiling->tile[d] = (length + pieces - 1) / pieces;
     }
-    return items_in(tiling) > before;
+    return hk_tile_items(tiling) > before;
 }
 
-/* Chunks follow the blocks, so that an empty block takes no room. Where a chunk must hold several,
- * compression does the same. */
+/* Chunks follow the blocks, so that an empty block takes no room. Where a chunk must hold several
+ * blocks, compression saves that room instead. */
 static hk_tiling tiling_for(const hist_t *h, const hk_cover *cover) {
     hk_tiling tiling = {.rank = (int)h->ndim};
     shape_of(h, cover, tiling.shape);

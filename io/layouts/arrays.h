@@ -18,6 +18,12 @@ typedef struct hk_transfer {
     hk_member member;
 } hk_transfer;
 
+/* Means and variances are read after the weights, and only into the blocks that those have made,
+ * since other programs write NaN for empty bins. */
+static inline bool hk_follows_weights(hk_member member) {
+    return member >= HK_PIVOT;
+}
+
 /* A hk_tile_handler, whose context is a transfer. */
 hist_status hk_take_tile(void *context, const hk_tile *tile);
 hist_status hk_read_covered(const hk_array *array, hist_t *h, const hk_cover *cover,

@@ -22,16 +22,16 @@ static inline hk_numbered_name hk_numbered(const char *stem, size_t axis) {
     return k;
 }
 
-hist_status hk_check_list(const hk_array *array, size_t limit);
+/* The readers may set *axis even if they fail. */
 hist_status hk_read_edges(const hk_array *edges, hist_axis_t **axis);
 hist_status hk_read_categories(const hk_array *categories, hist_axis_kind kind, bool growth,
                                hist_axis_t **axis);
 hist_status hk_write_edges(hid_t group, const char *name, const hist_axis_t *axis);
 hist_status hk_write_categories(hid_t group, const char *name, const hist_axis_t *axis);
-/* Both do nothing where there are none. */
-hist_status hk_write_bin_labels(hid_t group, const char *name, const hist_axis_t *axis);
-hist_status hk_read_bin_labels(hk_object group, const char *name, hist_axis_t *axis);
-/* Makes *h from the axes if `status` is HIST_OK. Either way it takes them over; any may be NULL. */
+/* The datasets bin_labels_K, for those axes that have any. */
+hist_status hk_write_bin_labels(hid_t group, const hist_t *h);
+hist_status hk_read_bin_labels(hk_object group, hist_t *h);
+/* Makes *h from the axes, or frees them if `status` says that reading one has failed. */
 hist_status hk_assemble(hist_status status, hist_axis_t *const *axes, size_t ndim, unsigned flags,
                         hist_t **h);
 /* The entry counts. Format 0, another writer's, has only nentries. */

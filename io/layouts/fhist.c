@@ -1,14 +1,26 @@
-#include "io/layouts/fhist.h"
-
-#include <stdlib.h>
-#include <string.h>
-
+/* FHist.jl's layout, with histkit's extras beside it. */
 #include "io/layouts/arrays.h"
 #include "io/layouts/attrs.h"
 #include "io/layouts/description.h"
 #include "io/layouts/fhist_blocks.h"
 #include "io/layouts/fhist_flow.h"
+#include "io/layouts/layout.h"
 #include "io/layouts/remainders.h"
+
+static const char *const LINKS[] = {
+    "weights", "sumw2", "edges_#", "flow", "categories_#", "bin_labels_#",
+    /* fhist_blocks.c */
+    "block_keys", "block_weights", "block_sumw2", "profile_sumw", "profile_sumw2", "profile_pivot",
+    "profile_sumwd", "profile_sumwd2",
+    /* remainders.c */
+    "weights_remainders", "sumw2_remainders", NULL};
+static const char *const ATTRIBUTES[] = {
+    "_h5hist_version", "_producer", "overflow", "nentries", "nfills", "histkit_*", "flow", "title",
+    "unknown_nentries", "unknown_nfills", "n_attrs", "attr_*",
+    /* The axes */
+    "name_#", "label_#", "growth_#", "integer_#", "boolean_#", "no_underflow_#", "no_overflow_#",
+    /* The kind of cell */
+    "profile", "exact", "weights_first_digit", "sumw2_first_digit", NULL};
 
 static hk_cover visible_cover(const hist_t *h) {
     return (hk_cover){hk_box_of(h, 0), .reversed = true};
@@ -36,7 +48,7 @@ static hist_status write_axis(hid_t group, const hist_axis_t *axis, size_t a) {
         if (axis->flags & TRAITS[i].flag)
             HK_TRY(hk_write_flag(group, hk_numbered(TRAITS[i].stem, a).text, true));
     if (!hk_has_categories(axis))
-        return hk_write_bin_labels(group, hk_numbered("bin_labels", a).text, axis);
+        return HIST_OK;
     HK_TRY(hk_write_categories(group, hk_numbered("categories", a).text, axis));
     return hk_write_flag(group, hk_numbered("growth", a).text, hk_grows(axis));
 }
@@ -55,7 +67,7 @@ static hist_status write_dense(hid_t group, const hist_t *h) {
     return hk_write_covered(group, "sumw2", h, &cover, HK_SUMW2);
 }
 
-hist_status hk_write_fhist(hid_t group, const hist_t *h) {
+static hist_status write_histogram(hid_t group, const hist_t *h) {
     bool dense = hk_fits_dense(h) && !hk_is_profile(h);
     uint8_t clamp = (h->flags & HIST_CLAMP) != 0;
     HK_TRY(hk_write_text(group, "_h5hist_version", "1.0.0"));
@@ -71,6 +83,7 @@ hist_status hk_write_fhist(hid_t group, const hist_t *h) {
         HK_TRY(hk_write_flow(group, h));
     for (size_t a = 0; a < h->ndim; a++)
         HK_TRY(write_axis(group, h->axes[a], a));
+    HK_TRY(hk_write_bin_labels(group, h));
     HK_TRY((dense ? write_dense : hk_write_blocks)(group, h));
     return hk_is_exact(h) ? hk_write_remainders(group, h) : HIST_OK;
 }
@@ -78,12 +91,11 @@ hist_status hk_write_fhist(hid_t group, const hist_t *h) {
 /* ---- Reading ---- */
 
 static hist_status check_fhist_version(hk_object group) {
-    char *version = NULL;
-    hist_status status = hk_read_text(group, "_h5hist_version", &version);
+    HK_FREED char *version = NULL;
+    HK_TRY(hk_read_text(group, "_h5hist_version", &version));
     if (version && strtol(version, NULL, 10) != 1)
-        status = hk_fail(HIST_ERROR_FORMAT, "FHist's format %.40s is not known, only 1", version);
-    free(version);
-    return status;
+        return hk_fail(HIST_ERROR_FORMAT, "FHist's format %.40s is not known, only 1", version);
+    return HIST_OK;
 }
 
 static hist_status check_extent(hk_object group, const hk_array *weights) {
@@ -102,7 +114,8 @@ static hist_status check_extent(hk_object group, const hk_array *weights) {
     return HIST_OK;
 }
 
-/* `weights`, which is NULL for blocks, tells how many bins to expect. */
+/* `weights`, which is NULL for blocks, tells how many bins to expect. `ours` says that histkit
+ * wrote the group, so that its extras are read. */
 static hist_status read_bins_of_axis(hk_object group, const hk_array *weights, size_t a, bool ours,
                                      hist_axis_t **axis) {
     bool categories = false, growth = false;
@@ -176,7 +189,9 @@ static hist_status read_blocks(hk_object group, hist_t **h) {
     return hk_read_blocks(group, *h);
 }
 
-static hist_status read_any_kind(hk_object group, hist_t **h) {
+static hist_status read_bins(hk_object group, uint64_t format, hist_t **h) {
+    if (format < HK_FORMAT_11)
+        return read_dense(group, format > 0, h);
     bool blocks, exact = false;
     HK_TRY(hk_has_link(group, "block_keys", &blocks));
     HK_TRY(blocks ? read_blocks(group, h) : read_dense(group, true, h));
@@ -185,23 +200,22 @@ static hist_status read_any_kind(hk_object group, hist_t **h) {
     return exact ? hk_read_remainders(group, *h) : HIST_OK;
 }
 
-static hist_status read_extras(hk_object group, hist_t *h) {
+static hist_status read_histogram(hk_object group, hist_t **h) {
+    uint64_t format;
+    HK_TRY(hk_read_format(group, &format));
+    if (!format)
+        HK_TRY(check_fhist_version(group));
+    HK_TRY(read_bins(group, format, h));
+    HK_TRY(hk_read_entries(group, format, *h));
+    if (!format)
+        return HIST_OK;
+    if (format >= HK_FORMAT_12)
+        HK_TRY(hk_read_bin_labels(group, *h));
     bool has_attrs;
     HK_TRY(hk_has_attribute(group, "n_attrs", &has_attrs));
     if (has_attrs)
-        HK_TRY(hk_read_attrs(group, ATTR_PREFIX, NULL, h));
-    return hk_read_text(group, "title", &h->title);
+        HK_TRY(hk_read_attrs(group, ATTR_PREFIX, NULL, *h));
+    return hk_read_text(group, "title", &(*h)->title);
 }
 
-hist_status hk_read_fhist(hk_object group, hist_t **h) {
-    uint64_t format;
-    HK_TRY(hk_read_format(group, &format));
-    bool ours = format > 0;
-    if (!ours)
-        HK_TRY(check_fhist_version(group));
-    HK_TRY(format >= HK_FORMAT_11 ? read_any_kind(group, h) : read_dense(group, ours, h));
-    for (size_t a = 0; format >= HK_FORMAT_12 && a < (*h)->ndim; a++)
-        HK_TRY(hk_read_bin_labels(group, hk_numbered("bin_labels", a).text, (*h)->axes[a]));
-    HK_TRY(hk_read_entries(group, format, *h));
-    return ours ? read_extras(group, *h) : HIST_OK;
-}
+const hk_layout hk_fhist_layout = {read_histogram, write_histogram, LINKS, ATTRIBUTES};

@@ -40,7 +40,11 @@ static hist_status make_cells(void *context, const hk_tile *tile) {
     return HIST_OK;
 }
 
-static hist_status write_listed(hid_t group, const hist_t *h, const uint32_t *blocks, size_t n) {
+hist_status hk_write_blocks(hid_t group, const hist_t *h) {
+    size_t n;
+    HK_FREED uint32_t *blocks = hk_list_filled_blocks(h->storage, &n);
+    if (!blocks)
+        return HIST_ERROR_MEMORY;
     transfer t = {.h = (hist_t *)h, .blocks = blocks};
     hk_tiling keys = hk_row_tiling(2, (hsize_t[]){n, hk_key_length(h->storage)});
     keys.compressed = true;
@@ -50,14 +54,6 @@ static hist_status write_listed(hid_t group, const hist_t *h, const uint32_t *bl
     for (t.member = all.first; t.member < all.first + all.n; t.member++)
         HK_TRY(hk_write_tiles(group, MEMBERS[t.member], H5T_NATIVE_DOUBLE, &cells, make_cells, &t));
     return HIST_OK;
-}
-
-hist_status hk_write_blocks(hid_t group, const hist_t *h) {
-    size_t n;
-    uint32_t *filled = hk_list_filled_blocks(h->storage, &n);
-    hist_status status = filled ? write_listed(group, h, filled, n) : HIST_ERROR_MEMORY;
-    free(filled);
-    return status;
 }
 
 /* ---- Reading ---- */

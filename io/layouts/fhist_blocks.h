@@ -1,4 +1,4 @@
-/* The bins of a profile, or of too many for dense arrays: only the blocks that are filled, by
+/* The bins of a profile, or of a histogram too large for dense arrays: only the filled blocks, by
  * rising key. There is no `weights`, so a reader that knows only dense arrays cannot take them for
  * something else. */
 #ifndef HK_LAYOUT_FHIST_BLOCKS_H

@@ -12,10 +12,10 @@ static bool is_attribute(size_t n_flow) {
     return n_flow * sizeof(hk_cell) <= HK_HEADER_BYTES;
 }
 
-/* For each axis, how many cells one of its bins spans: all, and those of them in the list. */
 typedef struct flow_list {
     hist_t *h;
-    size_t spanned[HIST_MAX_AXES], listed[HIST_MAX_AXES];
+    size_t spanned[HIST_MAX_AXES]; /* the cells that one bin of this axis spans on the later axes */
+    size_t listed[HIST_MAX_AXES];  /* the flow cells among those */
 } flow_list;
 
 static flow_list list_of(const hist_t *h) {
@@ -29,7 +29,8 @@ static flow_list list_of(const hist_t *h) {
     return list;
 }
 
-/* The indices of the cell in a row. Once one of them is a flow bin's, every cell is listed. */
+/* Finds the cell that a row of the list stands for. Under a flow bin of one axis, the list has all
+ * cells of the later axes; under a visible bin, only their flow cells. */
 static void find_index(const flow_list *list, size_t row, size_t *index) {
     bool in_flow = false;
     for (size_t a = 0; a < list->h->ndim; a++) {
@@ -80,16 +81,6 @@ static hist_status take_tile(void *context, const hk_tile *tile) {
     return HIST_OK;
 }
 
-static hk_tile whole_tile(size_t n_flow) {
-    return (hk_tile){2, .count = {n_flow, 2}, .n = 2 * n_flow,
-                     .numbers = hk_alloc(n_flow, sizeof(hk_cell))};
-}
-
-static hist_status write_attribute(hid_t group, flow_list *list, const hk_tile *tile) {
-    HK_TRY(make_tile(list, tile));
-    return hk_write_attribute(group, "flow", H5T_NATIVE_DOUBLE, 2, tile->count, tile->numbers);
-}
-
 hist_status hk_write_flow(hid_t group, const hist_t *h) {
     size_t n = count_flow_cells(h);
     if (n == 0)
@@ -100,10 +91,10 @@ hist_status hk_write_flow(hid_t group, const hist_t *h) {
         tiling.compressed = hk_is_sparse(h);
         return hk_write_tiles(group, "flow", H5T_NATIVE_DOUBLE, &tiling, make_tile, &list);
     }
-    hk_tile tile = whole_tile(n);
-    hist_status status = tile.numbers ? write_attribute(group, &list, &tile) : HIST_ERROR_MEMORY;
-    free(tile.numbers);
-    return status;
+    HK_FREED hk_cell *cells = hk_alloc(n, sizeof *cells);
+    const hk_tile all = {2, .count = {n, 2}, .numbers = cells};
+    HK_TRY(cells ? make_tile(&list, &all) : HIST_ERROR_MEMORY);
+    return hk_write_attribute(group, "flow", H5T_NATIVE_DOUBLE, 2, all.count, cells);
 }
 
 hist_status hk_read_flow(hk_object group, hist_t *h) {
@@ -114,12 +105,5 @@ hist_status hk_read_flow(hk_object group, hist_t *h) {
     HK_ARRAY(array);
     HK_TRY((is_attribute(n) ? hk_open_attribute : hk_open_dataset)(group, "flow", &array));
     HK_TRY(hk_check_shape(&array, 2, (hsize_t[]){n, 2}));
-    if (array.bytes || !is_attribute(n))
-        return hk_read_tiles(&array, H5T_NATIVE_DOUBLE, take_tile, &list);
-    hk_tile tile = whole_tile(n);
-    hist_status status = tile.numbers ? hk_read_doubles(&array, tile.numbers) : HIST_ERROR_MEMORY;
-    if (!status)
-        status = take_tile(&list, &tile);
-    free(tile.numbers);
-    return status;
+    return hk_read_tiles(&array, H5T_NATIVE_DOUBLE, take_tile, &list);
 }

@@ -1,4 +1,5 @@
-/* The flow bins in FHist's layout: one list, in the order of a dense array without the visible. */
+/* The flow bins in FHist's layout: the list that remains of a dense array of all bins once the
+ * visible ones are taken out. */
 #ifndef HK_LAYOUT_FHIST_FLOW_H
 #define HK_LAYOUT_FHIST_FLOW_H
 

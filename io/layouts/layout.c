@@ -2,22 +2,19 @@
 #include "io/layouts/layout.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* An ordinary group may hold a histogram that is called "weights". */
+/* Whether it has such a link, to something other than a group: an ordinary group may hold a
+ * histogram that is called "weights". */
 static hist_status has_data(hk_object group, const char *name, bool *has) {
-    HK_TRY(hk_has_link(group, name, has));
-    if (!*has)
-        return HIST_OK;
     HK_OBJECT(child);
-    hist_status status = hk_open_group(group, name, &child);
+    HK_TRY(hk_has_link(group, name, has));
+    hist_status status = *has ? hk_open_group(group, name, &child) : HIST_OK;
     *has = status != HIST_OK;
     return status == HIST_ERROR_MEMORY ? status : HIST_OK;
 }
 
-hist_status hk_detect_layout(hk_object object, hk_layout *layout) {
-    *layout = HK_NO_HISTOGRAM;
+hist_status hk_detect_layout(hk_object object, const hk_layout **layout) {
+    *layout = NULL;
     if (!hk_is_group(object))
         return HIST_OK;
     bool fhist, uhi = false;
@@ -30,19 +27,39 @@ hist_status hk_detect_layout(hk_object object, hk_layout *layout) {
         if (fhist)
             HK_TRY(has_data(object, "weights", &fhist));
     }
-    *layout = fhist ? HK_FHIST : uhi ? HK_UHI : HK_NO_HISTOGRAM;
+    *layout = fhist ? &hk_fhist_layout : uhi ? &hk_uhi_layout : NULL;
     return HIST_OK;
 }
 
-hist_t *hk_read_histogram(hk_object group, hk_layout layout) {
-    hist_t *h = NULL;
-    hist_status status = layout == HK_UHI ? hk_read_uhi(group, &h) : hk_read_fhist(group, &h);
+/* Not fnmatch, which is too slow for every name in every histogram of a merge. */
+static bool matches(const char *pattern, const char *name) {
+    while (*name && (*pattern == '#' ? *name >= '0' && *name <= '9' : *pattern == *name) &&
+           *pattern != '*') {
+        pattern++;
+        name++;
+    }
+    return *pattern == '*' || (!*pattern && !*name);
+}
+
+bool hk_is_among(const char *const *names, const char *name) {
+    while (*names && !(**names == *name && matches(*names, name)))
+        names++;
+    return *names;
+}
+
+hist_status hk_read_histogram(hk_object group, hist_t **h) {
+    const hk_layout *layout;
+    *h = NULL;
+    HK_TRY(hk_detect_layout(group, &layout));
+    hist_status status =
+        layout ? layout->read(group, h) : hk_fail(HIST_ERROR_FORMAT, "it is not a histogram");
     if (!status)
-        return h;
-    hist_free(h);
+        return HIST_OK;
+    hist_free(*h);
+    *h = NULL;
     /* A bad value here is the file's fault, not the caller's. */
-    hk_record(status == HIST_ERROR_MEMORY ? status : HIST_ERROR_FORMAT, "%s", hist_last_error());
-    return NULL;
+    return status == HIST_ERROR_MEMORY ? status
+                                       : hk_fail(HIST_ERROR_FORMAT, "%s", hist_last_error());
 }
 
 static hist_status check_text(const char *text, const char *what) {

@@ -1,5 +1,6 @@
-/* What the numbers that other readers take leave out: the remainders of exact sums, and the pivots
- * of a profile. Each is a table with a row for every cell of the filled blocks, by rising key. */
+/* Other programs read rounded sums and means. These tables hold the rest, so that histkit gets its
+ * cells back unchanged: the remainders of exact sums, and the pivots of a profile. Each has a row
+ * for every cell of the filled blocks, by rising key. */
 #ifndef HK_LAYOUT_REMAINDERS_H
 #define HK_LAYOUT_REMAINDERS_H
 

@@ -7,7 +7,7 @@
 
 #include "src/storage/algebra.h"
 
-enum { BATCH = 256, FINGERPRINT_BITS = 53 /* which any reader of JSON keeps */ };
+enum { BATCH = 256, FINGERPRINT_BITS = 53 /* the most that every reader of JSON keeps */ };
 
 /* A sum over the cells, so that neither their order nor empty ones matter. */
 static uint64_t fingerprint_of(const hist_t *h, hk_member member) {
@@ -20,7 +20,7 @@ static uint64_t fingerprint_of(const hist_t *h, hk_member member) {
         for (size_t i = 0; i < n; i++) {
             uint64_t bits;
             memcpy(&bits, &numbers[i], sizeof bits);
-            /* With no branch, since empty bins come at random. */
+            /* Zeros and NaN add nothing. A branch would be mispredicted. */
             bits &= -(uint64_t)(fabs(numbers[i]) > 0);
             bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
             total += bits ^ bits >> 32;
@@ -59,11 +59,14 @@ static hist_status check_unmarked(hk_object info, const hist_t *h, bool *stale) 
 
 hist_status hk_read_uhi_entries(hk_object info, uint64_t format, hist_t *h) {
     HK_TRY(hk_read_entries(info, MAX(format, HK_FORMAT_1), h));
-    uint64_t stored = 0;
     bool marked, stale = false;
     HK_TRY(hk_has_attribute(info, "fingerprint", &marked));
-    HK_TRY(marked ? hk_read_count(info, "fingerprint", &stored) : check_unmarked(info, h, &stale));
-    return stale || (marked && stored != hk_fingerprint(h))
-               ? hk_set_entries(h, HIST_UNKNOWN, HIST_UNKNOWN)
-               : HIST_OK;
+    if (marked) {
+        uint64_t stored = 0;
+        HK_TRY(hk_read_count(info, "fingerprint", &stored));
+        stale = stored != hk_fingerprint(h);
+    } else {
+        HK_TRY(check_unmarked(info, h, &stale));
+    }
+    return stale ? hk_set_entries(h, HIST_UNKNOWN, HIST_UNKNOWN) : HIST_OK;
 }

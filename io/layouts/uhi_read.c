@@ -4,60 +4,24 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "io/layouts/attrs.h"
-#include "io/layouts/description.h"
 #include "io/layouts/remainders.h"
 #include "io/layouts/uhi_entries.h"
 #include "io/layouts/uhi_storage.h"
 
-/* Leaves *child unopened if it is absent, or if its parent is. */
-static hist_status open_optional(hk_object parent, const char *name, hk_object *child) {
-    bool has = false;
-    if (hk_is_open(parent))
-        HK_TRY(hk_has_link(parent, name, &has));
-    return has ? hk_open_group(parent, name, child) : HIST_OK;
-}
-
+/* Leaves *info unopened if that program left nothing in the group. */
 static hist_status open_info(hk_object group, const char *writer, hk_object *info) {
     HK_OBJECT(all);
-    HK_TRY(open_optional(group, "writer_info", &all));
-    return open_optional(all, writer, info);
-}
-
-static hist_status read_info_flag(hk_object group, const char *writer, const char *name,
-                                  bool *flag) {
-    HK_OBJECT(info);
-    HK_TRY(open_info(group, writer, &info));
-    return hk_is_open(info) ? hk_read_flag(info, name, flag) : HIST_OK;
-}
-
-static hist_status read_metadata(hk_object group, const char *name, char **text) {
-    HK_OBJECT(metadata);
-    HK_TRY(open_optional(group, "metadata", &metadata));
-    return hk_is_open(metadata) ? hk_read_text(metadata, name, text) : HIST_OK;
+    HK_TRY(hk_open_optional_group(group, "writer_info", &all));
+    return hk_open_optional_group(all, writer, info);
 }
 
 /* ---- Axes ---- */
 
-/* What the reading of an axis depends on. */
-typedef struct source {
-    hk_object histogram;
-    unsigned flags; /* of the histogram */
-    bool ours;      /* histkit wrote it */
-} source;
-
-/* An axis, and the flow bins that the file's arrays have along it. */
-typedef struct stored_axis {
-    hist_axis_t *axis;
-    bool underflow, overflow;
-    const source *from;
-} stored_axis;
-
-/* One attribute can ask for gigabytes of edges, so first see that there are so many values. */
-static hist_status check_claim(hk_object histogram, uint64_t bins) {
+/* One attribute can ask for gigabytes of edges, so first see that the values have that many bins.
+ */
+static hist_status check_bins_exist(hk_object histogram, uint64_t bins) {
     HK_OBJECT(storage);
     HK_TRY(hk_open_group(histogram, "storage", &storage));
     bool listed, sparse;
@@ -73,140 +37,135 @@ static hist_status check_claim(hk_object histogram, uint64_t bins) {
     return hk_fail(HIST_ERROR_FORMAT, "its %" PRIu64 " bins do not fit the shape of values", bins);
 }
 
-static hist_status is_integer(hk_object group, bool *integer) {
-    HK_OBJECT(metadata);
-    HK_TRY(open_optional(group, "metadata", &metadata));
-    if (hk_is_open(metadata))
-        HK_TRY(hk_read_flag(metadata, HK_INTEGER_MARK, integer));
+/* The groups that describe one axis. Its metadata may be missing. */
+typedef struct stored_axis {
+    hk_object histogram, group, metadata;
+} stored_axis;
+
+static hist_status is_integer(const stored_axis *stored, bool *integer) {
+    HK_TRY(hk_read_flag(stored->metadata, HK_INTEGER_MARK, integer));
     if (*integer)
         return HIST_OK;
     HK_OBJECT(info);
-    HK_TRY(open_info(group, "boost-histogram", &info));
-    char *type = NULL;
-    hist_status status = hk_is_open(info) ? hk_read_text(info, "orig_type", &type) : HIST_OK;
+    HK_TRY(open_info(stored->group, "boost-histogram", &info));
+    HK_FREED char *type = NULL;
+    HK_TRY(hk_read_text(info, "orig_type", &type));
     *integer = type && strcmp(type, "Integer") == 0;
-    free(type);
-    return status;
+    return HIST_OK;
 }
 
-static hist_status read_regular(hk_object group, stored_axis *out) {
+static hist_status read_regular(const stored_axis *stored, hist_axis_t **axis) {
     long double lower = NAN, upper = NAN;
     uint64_t bins = 0;
-    HK_TRY(hk_read_number(group, "lower", &lower));
-    HK_TRY(hk_read_number(group, "upper", &upper));
-    HK_TRY(hk_read_count(group, "bins", &bins));
-    HK_TRY(check_claim(out->from->histogram, bins));
+    HK_TRY(hk_read_number(stored->group, "lower", &lower));
+    HK_TRY(hk_read_number(stored->group, "upper", &upper));
+    HK_TRY(hk_read_count(stored->group, "bins", &bins));
+    HK_TRY(check_bins_exist(stored->histogram, bins));
     bool integer = false;
-    HK_TRY(is_integer(group, &integer));
+    HK_TRY(is_integer(stored, &integer));
     integer &= lower == floorl(lower) && upper - lower == bins && fmaxl(-lower, upper) <= 0x1p53;
-    out->axis = integer ? hist_axis_integer_range((int64_t)lower, (int64_t)upper)
-                        : hist_axis_regular(bins, (double)lower, (double)upper);
-    return out->axis ? HIST_OK : hist_last_status();
+    *axis = integer ? hist_axis_integer_range((int64_t)lower, (int64_t)upper)
+                    : hist_axis_regular(bins, (double)lower, (double)upper);
+    return *axis ? HIST_OK : hist_last_status();
 }
 
-static hist_status read_continuous(hk_object group, bool regular, stored_axis *out) {
-    bool circular = false;
-    HK_TRY(hk_read_flag(group, "circular", &circular));
+static hist_status read_with_edges(const stored_axis *stored, bool regular, hist_axis_t **axis) {
+    bool circular = false, underflow = false, overflow = false;
+    HK_TRY(hk_read_flag(stored->group, "circular", &circular));
     if (circular)
         return hk_fail(HIST_ERROR_FORMAT, "histkit has no circular axes");
-    HK_TRY(hk_read_flag(group, "underflow", &out->underflow));
-    HK_TRY(hk_read_flag(group, "overflow", &out->overflow));
-    if (regular)
-        return read_regular(group, out);
-    HK_ARRAY(edges);
-    HK_TRY(hk_open_dataset(group, "edges", &edges));
-    return hk_read_edges(&edges, &out->axis);
+    HK_TRY(hk_read_flag(stored->group, "underflow", &underflow));
+    HK_TRY(hk_read_flag(stored->group, "overflow", &overflow));
+    if (regular) {
+        HK_TRY(read_regular(stored, axis));
+    } else {
+        HK_ARRAY(edges);
+        HK_TRY(hk_open_dataset(stored->group, "edges", &edges));
+        HK_TRY(hk_read_edges(&edges, axis));
+    }
+    return hist_axis_set_flow(*axis, underflow, overflow);
 }
 
-static hist_status read_discrete(hk_object group, hist_axis_kind kind, stored_axis *out) {
+static hist_status read_growth(hk_object group, const char *writer, bool *growth) {
+    HK_OBJECT(info);
+    HK_TRY(open_info(group, writer, &info));
+    return hk_read_flag(info, "growth", growth);
+}
+
+static hist_status read_with_categories(hk_object group, hist_axis_kind kind, hist_axis_t **axis,
+                                        bool *category_flow) {
     bool growth = false;
-    HK_TRY(read_info_flag(group, "boost-histogram", "growth", &growth));
-    HK_TRY(read_info_flag(group, "histkit", "growth", &growth));
-    HK_TRY(hk_read_flag(group, "flow", &out->overflow));
+    HK_TRY(read_growth(group, "boost-histogram", &growth));
+    HK_TRY(read_growth(group, "histkit", &growth));
+    HK_TRY(hk_read_flag(group, "flow", category_flow));
     HK_ARRAY(categories);
     HK_TRY(hk_open_dataset(group, "categories", &categories));
-    return hk_read_categories(&categories, kind, growth, &out->axis);
+    return hk_read_categories(&categories, kind, growth, axis);
 }
 
-static hist_status read_axis_of_type(hk_object group, const char *type, stored_axis *out) {
+static hist_status read_axis_of_type(const stored_axis *stored, const char *type,
+                                     hist_axis_t **axis, bool *category_flow) {
     if (strcmp(type, "regular") == 0 || strcmp(type, "variable") == 0)
-        return read_continuous(group, *type == 'r', out);
+        return read_with_edges(stored, *type == 'r', axis);
     if (strcmp(type, "category_str") == 0)
-        return read_discrete(group, HIST_AXIS_STRINGS, out);
+        return read_with_categories(stored->group, HIST_AXIS_STRINGS, axis, category_flow);
     if (strcmp(type, "category_int") == 0)
-        return read_discrete(group, HIST_AXIS_INTEGERS, out);
+        return read_with_categories(stored->group, HIST_AXIS_INTEGERS, axis, category_flow);
     if (strcmp(type, "boolean") != 0)
         return hk_fail(HIST_ERROR_FORMAT, "the axis type \"%.40s\" is not known", type);
-    out->axis = hist_axis_boolean();
-    return out->axis ? HIST_OK : hist_last_status();
+    *axis = hist_axis_boolean();
+    return *axis ? HIST_OK : hist_last_status();
 }
 
-static hist_status read_axis(hobj_ref_t reference, stored_axis *out) {
+/* *extent is the length of the file's arrays along the axis, which may count a flow bin for
+ * categories. */
+static hist_status read_axis(hk_object histogram, hobj_ref_t reference, hist_axis_t **axis,
+                             size_t *extent) {
     HK_OBJECT(group);
-    HK_TRY(hk_follow_reference(out->from->histogram, reference, &group));
-    char *type = NULL;
-    hist_status status = hk_read_text(group, "type", &type);
-    if (!status)
-        status = read_axis_of_type(group, type ? type : "", out);
-    free(type);
-    HK_TRY(status);
-    if (!hk_has_categories(out->axis))
-        HK_TRY(hist_axis_set_flow(out->axis, out->underflow, out->overflow));
-    HK_TRY(read_metadata(group, "name", &out->axis->name));
-    return read_metadata(group, "label", &out->axis->label);
-}
-
-/* hist calls an axis with no label "Axis 0", and so on. */
-static void drop_default_label(hist_axis_t *axis, size_t number) {
-    char label[32];
-    snprintf(label, sizeof label, "Axis %zu", number);
-    if (axis->label && strcmp(axis->label, label) == 0) {
-        free(axis->label);
-        axis->label = NULL;
-    }
+    HK_OBJECT(metadata);
+    HK_TRY(hk_follow_reference(histogram, reference, &group));
+    HK_TRY(hk_open_optional_group(group, "metadata", &metadata));
+    HK_FREED char *type = NULL;
+    HK_TRY(hk_read_text(group, "type", &type));
+    bool category_flow = false;
+    HK_TRY(read_axis_of_type(&(stored_axis){histogram, group, metadata}, type ? type : "", axis,
+                             &category_flow));
+    *extent = hk_axis_extent(*axis) + category_flow;
+    HK_TRY(hk_read_text(metadata, "name", &(*axis)->name));
+    return hk_read_text(metadata, "label", &(*axis)->label);
 }
 
 /* Makes the empty histogram, and finds what the storage covers. */
-static hist_status read_axes(const source *from, hist_t **h, hk_cover *cover) {
+static hist_status read_axes(hk_object group, unsigned flags, hist_t **h, hk_cover *cover) {
     HK_ARRAY(list);
-    HK_TRY(hk_open_dataset(from->histogram, "axes", &list));
+    HK_TRY(hk_open_dataset(group, "axes", &list));
     HK_TRY(hk_check_list(&list, HIST_MAX_AXES));
-    hobj_ref_t references[HIST_MAX_AXES];
+    hobj_ref_t references[HIST_MAX_AXES] = {0};
     HK_TRY(hk_read_array(&list, H5T_STD_REF_OBJ, references));
     hist_axis_t *axes[HIST_MAX_AXES] = {0};
     hist_status status = HIST_OK;
     for (size_t a = 0; !status && a < list.n; a++) {
-        stored_axis stored = {.from = from};
-        status = read_axis(references[a], &stored);
-        axes[a] = stored.axis;
-        if (status) {
-            hk_record(status, "axis %zu: %s", a, hist_last_error());
-            break;
-        }
-        if (!from->ours)
-            drop_default_label(stored.axis, a);
-        cover->box.stop[a] = hk_underflow(stored.axis) + stored.axis->nbins + stored.overflow;
-        status = hk_check_size(axes, a + 1);
+        status = read_axis(group, references[a], &axes[a], &cover->box.stop[a]);
+        status = status ? hk_fail(status, "axis %zu: %s", a, hist_last_error())
+                        : hk_check_size(axes, a + 1);
     }
-    return hk_assemble(status, axes, list.n, from->flags, h);
+    return hk_assemble(status, axes, list.n, flags, h);
 }
 
 /* ---- The histogram ---- */
 
-static hist_status read_attrs(hk_object group, hk_object info, hist_t *h) {
-    bool has_attrs = !hk_is_open(info); /* others' metadata is always searched */
-    if (hk_is_open(info))
-        HK_TRY(hk_has_attribute(info, "n_attrs", &has_attrs));
-    if (!has_attrs)
-        return HIST_OK;
-    HK_OBJECT(metadata);
-    HK_TRY(open_optional(group, "metadata", &metadata));
-    if (hk_is_open(metadata))
-        HK_TRY(hk_read_attrs(metadata, "", hk_is_free_metadata, h));
-    return hk_is_open(info) ? hk_read_attrs(info, "attr_", NULL, h) : HIST_OK;
+static hist_status read_bins(hk_object group, unsigned flags, hist_t **h) {
+    HK_OBJECT(storage);
+    HK_TRY(hk_open_group(group, "storage", &storage));
+    const hk_uhi_storage *type;
+    HK_TRY(hk_find_uhi_storage(storage, &type));
+    hk_cover cover = {0};
+    HK_TRY(read_axes(group, flags | type->flags, h, &cover));
+    return hk_read_uhi_storage(storage, type, *h, &cover);
 }
 
-/* A program that rewrites a file keeps our attributes but not our datasets, so these decide. */
+/* A program that rewrites a file keeps our attributes but drops our datasets, so the format alone
+ * does not say that these are there. */
 static hist_status read_unrounded(hk_object info, hist_t *h) {
     bool has;
     HK_TRY(hk_has_link(info, hk_is_profile(h) ? "pivots" : "weights_remainders", &has));
@@ -215,50 +174,58 @@ static hist_status read_unrounded(hk_object info, hist_t *h) {
     return hk_is_profile(h) ? hk_read_pivots(info, h) : hk_read_remainders(info, h);
 }
 
-static hist_status read_bins(source from, hist_t **h) {
-    HK_OBJECT(storage);
-    HK_TRY(hk_open_group(from.histogram, "storage", &storage));
-    const hk_uhi_storage *type;
-    HK_TRY(hk_find_uhi_storage(storage, &type));
-    from.flags |= type->flags;
-    hk_cover cover = {0};
-    HK_TRY(read_axes(&from, h, &cover));
-    return hk_read_uhi_storage(storage, type, *h, &cover);
+/* The rest of a histogram that histkit wrote. `info` is its group in writer_info. */
+static hist_status finish_ours(hk_object metadata, hk_object info, uint64_t format, hist_t *h) {
+    if (format >= HK_FORMAT_11)
+        HK_TRY(read_unrounded(info, h));
+    if (format >= HK_FORMAT_12)
+        HK_TRY(hk_read_bin_labels(info, h));
+    bool has_attrs;
+    HK_TRY(hk_has_attribute(info, "n_attrs", &has_attrs));
+    if (has_attrs) {
+        HK_TRY(hk_read_attrs(metadata, "", hk_is_free_metadata, h));
+        HK_TRY(hk_read_attrs(info, "attr_", NULL, h));
+    }
+    return hk_read_uhi_entries(info, format, h);
 }
 
-/* hist's word for a title. Beside another title, it becomes an attribute. */
-static hist_status read_label(hk_object group, hist_t *h) {
+/* hist calls an axis with no label "Axis 0", and so on. */
+static hist_status drop_default_label(hist_axis_t *axis, size_t number) {
+    char label[32];
+    snprintf(label, sizeof label, "Axis %zu", number);
+    return axis->label && strcmp(axis->label, label) == 0 ? hk_set_text(&axis->label, "") : HIST_OK;
+}
+
+/* The rest of a histogram that another program wrote. */
+static hist_status finish_foreign(hk_object metadata, hist_t *h) {
+    for (size_t a = 0; a < h->ndim; a++)
+        HK_TRY(drop_default_label(h->axes[a], a));
+    HK_TRY(hk_set_entries(h, HIST_UNKNOWN, HIST_UNKNOWN));
+    HK_TRY(hk_read_attrs(metadata, "", hk_is_free_metadata, h));
+    /* "label" is hist's word for a title. Beside another title, it becomes an attribute. */
     if (!h->title)
-        return read_metadata(group, "label", &h->title);
-    char *label = NULL;
-    hist_status status = read_metadata(group, "label", &label);
-    if (label && strcmp(label, h->title) != 0 && hk_count_attrs(h->attrs) < HIST_MAX_ATTRS)
-        status = hk_set_attr(h, &(hist_attr){.name = "label", .type = HIST_STRING, .text = label});
-    free(label);
-    return status;
+        return hk_read_text(metadata, "label", &h->title);
+    HK_FREED char *label = NULL;
+    HK_TRY(hk_read_text(metadata, "label", &label));
+    if (!label || strcmp(label, h->title) == 0 || hk_count_attrs(h->attrs) == HIST_MAX_ATTRS)
+        return HIST_OK;
+    return hk_set_attr(h, &(hist_attr){.name = "label", .type = HIST_STRING, .text = label});
 }
 
 hist_status hk_read_uhi(hk_object group, hist_t **h) {
-    uint64_t schema = 0, format = 0;
+    uint64_t schema = 0, format;
     HK_TRY(hk_read_count(group, "uhi_schema", &schema));
     if (schema != 1)
         return hk_fail(HIST_ERROR_FORMAT, "uhi_schema %" PRIu64 " is not known, only 1", schema);
     HK_OBJECT(info);
     HK_TRY(open_info(group, "histkit", &info));
+    HK_TRY(hk_read_format(info, &format));
     bool clamp = false;
-    if (hk_is_open(info)) {
-        HK_TRY(hk_read_format(info, &format));
-        HK_TRY(hk_read_flag(info, "clamp", &clamp));
-    }
-    HK_TRY(read_bins((source){group, clamp ? HIST_CLAMP : 0, hk_is_open(info)}, h));
-    if (format >= HK_FORMAT_11)
-        HK_TRY(read_unrounded(info, *h));
-    for (size_t a = 0; format >= HK_FORMAT_12 && a < (*h)->ndim; a++)
-        HK_TRY(hk_read_bin_labels(info, hk_numbered("bin_labels", a).text, (*h)->axes[a]));
-    HK_TRY(read_metadata(group, "title", &(*h)->title));
-    HK_TRY(read_attrs(group, info, *h));
-    if (hk_is_open(info))
-        return hk_read_uhi_entries(info, format, *h);
-    HK_TRY(hk_set_entries(*h, HIST_UNKNOWN, HIST_UNKNOWN));
-    return read_label(group, *h);
+    HK_TRY(hk_read_flag(info, "clamp", &clamp));
+    HK_TRY(read_bins(group, clamp ? HIST_CLAMP : 0, h));
+    HK_OBJECT(metadata);
+    HK_TRY(hk_open_optional_group(group, "metadata", &metadata));
+    HK_TRY(hk_read_text(metadata, "title", &(*h)->title));
+    return hk_is_open(info) ? finish_ours(metadata, info, format, *h)
+                            : finish_foreign(metadata, *h);
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "io/layouts/description.h"
 #include "src/storage/algebra.h"
 
 /* ---- Reading ---- */
@@ -12,7 +11,6 @@
 typedef struct reading {
     hk_transfer to;
     const hk_array *index;
-    int64_t *at; /* the columns of the index for one tile of values */
     uint64_t checksum;
 } reading;
 
@@ -28,7 +26,7 @@ static hist_status add_listed(const hk_transfer *r, const int64_t *at, size_t st
         index[a] = box->first[a] + (size_t)*at;
         beyond |= index[a] >= hk_axis_extent(r->h->axes[a]);
     }
-    if (r->member >= HK_PIVOT) { /* others write NaN where there are no weights */
+    if (hk_follows_weights(r->member)) {
         void *weighted = beyond ? NULL : hk_find_cell(r->h->storage, index);
         if (weighted)
             hk_write_cells(r->h->storage, weighted, 1, r->member, &number, 1);
@@ -57,13 +55,14 @@ hist_status hk_take_listed(const hk_transfer *t, const int64_t *index, const dou
 static hist_status take_values(void *context, const hk_tile *values) {
     reading *r = context;
     size_t ndim = r->to.h->ndim;
-    HK_TRY(hk_resize(&r->at, ndim * values->n, sizeof *r->at));
-    const hk_tile columns = {2, {0, values->start[0]}, {ndim, values->n}, ndim * values->n, r->at};
+    HK_FREED int64_t *at = NULL; /* the columns of the index that go with these values */
+    HK_TRY(hk_resize(&at, ndim * values->n, sizeof *at));
+    const hk_tile columns = {2, {0, values->start[0]}, {ndim, values->n}, ndim * values->n, at};
     HK_TRY(hk_read_tile(r->index, H5T_NATIVE_INT64, &columns, &r->checksum));
-    return hk_take_listed(&r->to, r->at, values->numbers, values->n);
+    return hk_take_listed(&r->to, at, values->numbers, values->n);
 }
 
-/* Reading it as integers would cut fractions off. */
+/* For an index of floats, whose fractions would be cut off when it is read as integers. */
 static hist_status check_whole(HK_UNUSED void *context, const hk_tile *index) {
     for (const double *at = index->numbers, *end = at + index->n; at < end; at++)
         if (*at != floor(*at))
@@ -80,9 +79,8 @@ hist_status hk_read_sparse(hk_object storage, const hk_array *values, hist_t *h,
     if (index.kind == H5T_FLOAT)
         HK_TRY(hk_read_tiles(&index, H5T_NATIVE_DOUBLE, check_whole, NULL));
     reading r = {{h, cover, member}, .index = &index};
-    hist_status status = hk_read_tiles(values, H5T_NATIVE_DOUBLE, take_values, &r);
-    free(r.at);
-    return status ? status : hk_check_checksum(&index, r.checksum);
+    HK_TRY(hk_read_tiles(values, H5T_NATIVE_DOUBLE, take_values, &r));
+    return hk_check_checksum(&index, r.checksum);
 }
 
 /* ---- Writing ---- */

@@ -43,8 +43,8 @@ static void set_number(const hk_storage *s, size_t cell, hk_member member, doubl
     hk_write_cells(s, hk_cell_after(s, hk_block_cells(s, 0), cell), 1, member, &number, 1);
 }
 
-/* The weights are first taken to be 1, as the variances of "mean" assume. If the sums show that
- * they were not, their squares are unknown. */
+/* After the first array, the squared weights are set as if all weights were 1, which reading the
+ * variances of "mean" relies on. After the last, they become NaN if the sums are not counts. */
 void hk_complete_uhi_array(hist_t *h, const hk_uhi_storage *type, size_t i) {
     if (type == hk_uhi_storage_for(h))
         return;
@@ -62,50 +62,38 @@ void hk_complete_uhi_array(hist_t *h, const hk_uhi_storage *type, size_t i) {
             set_number(s, cell, squares, NAN);
 }
 
-/* The two types that we write are told by their datasets. The type's name is a variable-length
- * string, which has no checksum. */
-static hist_status recognise(hk_object storage, const hk_uhi_storage **type) {
+hist_status hk_find_uhi_storage(hk_object storage, const hk_uhi_storage **type) {
+    /* The two types that we write are told by their datasets. The type's name is a variable-length
+     * string, which has no checksum and lies outside the object's header. */
     size_t n;
     bool weighted, of_means, sparse;
     HK_TRY(hk_count_links(storage, &n));
     HK_TRY(hk_has_link(storage, "variances", &weighted));
     HK_TRY(hk_has_link(storage, "sum_of_weights", &of_means));
     HK_TRY(hk_has_link(storage, "index", &sparse));
-    *type = of_means                      ? &TYPES[WEIGHTED_MEAN]
-            : weighted && n - sparse == 2 ? &TYPES[WEIGHTED]
-                                          : NULL;
-    return HIST_OK;
-}
-
-hist_status hk_find_uhi_storage(hk_object storage, const hk_uhi_storage **type) {
-    HK_TRY(recognise(storage, type));
-    if (*type)
+    if (of_means || (weighted && n - sparse == 2)) {
+        *type = &TYPES[of_means ? WEIGHTED_MEAN : WEIGHTED];
         return HIST_OK;
-    char *name = NULL;
-    hist_status status = hk_read_text(storage, "type", &name);
+    }
+    HK_FREED char *name = NULL;
+    HK_TRY(hk_read_text(storage, "type", &name));
     *type = hk_uhi_storage_named(name);
-    if (!status && !*type)
-        status = hk_fail(HIST_ERROR_FORMAT, "histkit has no \"%.40s\" storage", name ? name : "");
-    free(name);
-    return status;
-}
-
-static hist_status read_member(hk_object storage, const char *name, hist_t *h,
-                               const hk_cover *cover, hk_member member) {
-    bool sparse;
-    HK_TRY(hk_has_link(storage, "index", &sparse));
-    HK_ARRAY(array);
-    HK_TRY(hk_open_dataset(storage, name, &array));
-    return sparse ? hk_read_sparse(storage, &array, h, cover, member)
-                  : hk_read_covered(&array, h, cover, member);
+    return *type ? HIST_OK
+                 : hk_fail(HIST_ERROR_FORMAT, "histkit has no \"%.40s\" storage", name ? name : "");
 }
 
 hist_status hk_read_uhi_storage(hk_object storage, const hk_uhi_storage *type, hist_t *h,
                                 const hk_cover *cover) {
-    size_t n_datasets;
+    size_t n_datasets; /* with none, all bins are empty */
+    bool sparse;
     HK_TRY(hk_count_links(storage, &n_datasets));
+    HK_TRY(hk_has_link(storage, "index", &sparse));
     for (size_t i = 0; n_datasets && i < type->n; i++) {
-        HK_TRY(read_member(storage, type->arrays[i].name, h, cover, type->arrays[i].read_as));
+        HK_ARRAY(array);
+        HK_TRY(hk_open_dataset(storage, type->arrays[i].name, &array));
+        hk_member member = type->arrays[i].read_as;
+        HK_TRY(sparse ? hk_read_sparse(storage, &array, h, cover, member)
+                      : hk_read_covered(&array, h, cover, member));
         hk_complete_uhi_array(h, type, i);
     }
     return HIST_OK;
@@ -116,10 +104,7 @@ hist_status hk_write_uhi_storage(hid_t group, const hist_t *h) {
     HK_ID storage = 0;
     HK_TRY(hk_create_group(group, "storage", &storage));
     /* Some releases of uhi take only a variable-length string here. */
-    HK_ID text = H5Tcopy(H5T_C_S1);
-    H5Tset_size(text, H5T_VARIABLE);
-    H5Tset_cset(text, H5T_CSET_UTF8);
-    HK_TRY(hk_write_attribute(storage, "type", text, 0, NULL, &type->type));
+    HK_TRY(hk_write_word(storage, "type", type->type));
     bool dense = hk_fits_dense(h);
     if (!dense)
         HK_TRY(hk_write_sparse_index(storage, h));

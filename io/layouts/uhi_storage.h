@@ -19,7 +19,7 @@ typedef struct hk_uhi_storage {
 const hk_uhi_storage *hk_uhi_storage_named(const char *name);
 /* The one that h is written as. */
 const hk_uhi_storage *hk_uhi_storage_for(const hist_t *h);
-/* To follow the reading of array i: supplies the squared weights that some types lack. */
+/* Call it after reading each array i. It supplies the squared weights that some types lack. */
 void hk_complete_uhi_array(hist_t *h, const hk_uhi_storage *type, size_t i);
 hist_status hk_find_uhi_storage(hk_object storage, const hk_uhi_storage **type);
 hist_status hk_read_uhi_storage(hk_object storage, const hk_uhi_storage *type, hist_t *h,

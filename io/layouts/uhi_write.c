@@ -4,10 +4,13 @@
 #include <stdio.h>
 
 #include "io/layouts/attrs.h"
-#include "io/layouts/description.h"
+#include "io/layouts/layout.h"
 #include "io/layouts/remainders.h"
 #include "io/layouts/uhi_entries.h"
 #include "io/layouts/uhi_storage.h"
+
+static const char *const LINKS[] = {"axes", "ref_axes", "storage", "metadata", "writer_info", NULL};
+static const char *const ATTRIBUTES[] = {"uhi_schema", NULL};
 
 static hist_status create_info(hid_t group, const char *writer, hid_t *info) {
     HK_ID all = 0;
@@ -34,7 +37,7 @@ static hist_status write_integers(hid_t group, const hist_axis_t *axis) {
     return hk_write_text(info, "orig_type", "Integer");
 }
 
-/* Only integers are "regular": each reader would compute other edges in its own way. */
+/* Only an Integer axis is "regular": for any other, readers would round the edges differently. */
 static hist_status write_edges(hid_t group, const hist_axis_t *axis) {
     HK_TRY(hk_write_text(group, "type", hk_is_discrete(axis) ? "regular" : "variable"));
     HK_TRY(hk_write_flag(group, "underflow", hk_underflow(axis)));
@@ -50,9 +53,7 @@ static hist_status write_growth(hid_t writer_info, const char *writer, const his
     return hk_write_flag(info, "growth", hk_grows(axis));
 }
 
-static hist_status write_axis(hid_t parent, const char *name, const hist_axis_t *axis) {
-    HK_ID group = 0;
-    HK_TRY(hk_create_group(parent, name, &group));
+static hist_status write_axis(hid_t group, const hist_axis_t *axis) {
     HK_TRY(write_names(group, axis));
     if (!hk_has_categories(axis))
         return write_edges(group, axis);
@@ -74,8 +75,10 @@ static hist_status write_axes(hid_t group, const hist_t *h) {
     for (size_t a = 0; a < h->ndim; a++) {
         char name[32];
         snprintf(name, sizeof name, "axis_%zu", a);
-        HK_TRY(write_axis(parent, name, h->axes[a]));
-        HK_TRY(hk_make_reference(parent, name, &references[a]));
+        HK_ID axis = 0;
+        HK_TRY(hk_create_group(parent, name, &axis));
+        HK_TRY(write_axis(axis, h->axes[a]));
+        HK_TRY(hk_make_reference(axis, &references[a]));
     }
     return hk_write_dataset(group, "axes", H5T_STD_REF_OBJ, 1, &(hsize_t){h->ndim}, references);
 }
@@ -104,7 +107,7 @@ static hist_status write_metadata(hid_t group, hid_t info, const hist_t *h) {
     return HIST_OK;
 }
 
-hist_status hk_write_uhi(hid_t group, const hist_t *h) {
+static hist_status write_histogram(hid_t group, const hist_t *h) {
     HK_TRY(hk_write_count(group, "uhi_schema", 1));
     HK_ID info = 0;
     HK_TRY(create_info(group, "histkit", &info));
@@ -113,8 +116,7 @@ hist_status hk_write_uhi(hid_t group, const hist_t *h) {
     HK_TRY(hk_write_flag(info, "clamp", h->flags & HIST_CLAMP));
     if (hk_format_of(h) != HK_FORMAT_1)
         HK_TRY(hk_write_count(info, "histkit_format", hk_format_of(h)));
-    for (size_t a = 0; a < h->ndim; a++)
-        HK_TRY(hk_write_bin_labels(info, hk_numbered("bin_labels", a).text, h->axes[a]));
+    HK_TRY(hk_write_bin_labels(info, h));
     HK_TRY(write_metadata(group, info, h));
     HK_TRY(write_axes(group, h));
     HK_TRY(hk_write_uhi_storage(group, h));
@@ -122,3 +124,5 @@ hist_status hk_write_uhi(hid_t group, const hist_t *h) {
         return HIST_OK;
     return hk_is_exact(h) ? hk_write_remainders(info, h) : hk_write_pivots(info, h);
 }
+
+const hk_layout hk_uhi_layout = {hk_read_uhi, write_histogram, LINKS, ATTRIBUTES};

@@ -61,6 +61,19 @@ def test_what_users_put_in_a_histograms_group_stays(layout):
     assert_holds("f.h5", hists)
 
 
+def test_numbers_stay_with_what_users_put_on_them():
+    start("fhist")
+    hk.save("f.h5", {"é/sumw": 12.5, "n": 2**62 + 1})
+    with h5py.File("f.h5", "a") as file:
+        file["é/sumw"].attrs["unit"] = "pb"
+    before = os.path.getsize("f.h5")
+    random_hist().save("f.h5", "big", overwrite=True)
+    assert os.path.getsize("f.h5") < before / 2
+    assert (hk.load("f.h5", "é/sumw"), hk.load("f.h5", "n")) == (12.5, 2**62 + 1)
+    with h5py.File("f.h5") as file:
+        assert file["é/sumw"].attrs["unit"] == "pb"
+
+
 @pytest.mark.parametrize(
     "extra", ["dataset", "neighbour", "attribute", "alias", "reference", "references"]
 )
