@@ -13,8 +13,7 @@ typedef struct request {
     hk_job job;
     hk_weight no_weight;
     uint32_t fixed; /* what the labels that are per call add to every cell */
-    /* Memory to free: two tables for each column of labels, and the host copies of device columns.
-     */
+    /* To free: two tables for each column of labels, and the host copies of device columns. */
     uint32_t *label_bins[HIST_MAX_AXES];
     const void *rank_tables[HIST_MAX_AXES];
     char *copies[HIST_MAX_AXES + HIST_MAX_MASKS + 1];

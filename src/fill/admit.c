@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "histkit/column.h"
-
 static hk_tag tag_of(const hk_source *s) {
     return hk_axis_tag(s->h->axes[s->axis], s->axis);
 }

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "histkit/fill.h"
 #include "src/fill/steps.h"
 
 /* A width of digit * 10^exponent. */

@@ -1,6 +1,5 @@
 #include "src/fill/dictionary.h"
 
-#include "histkit/column.h"
 #include "src/hash_index.h"
 
 /* A column mostly repeats a few pointers, and those are recognised without reading the text. */

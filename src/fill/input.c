@@ -1,7 +1,6 @@
 /* Checks a caller's options and columns, without reading any array. */
 #include <stdio.h>
 
-#include "histkit/fill.h"
 #include "src/fill/dictionary.h"
 
 hist_status hk_read_options(hk_call *call, const hist_fill_options *options) {

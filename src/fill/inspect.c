@@ -1,7 +1,6 @@
 /* Finds where a call's columns are, and reads those that must be known before the fill. */
 #include <inttypes.h>
 
-#include "histkit/fill.h"
 #include "kernels/cpu/cpu.h"
 #include "src/fill/steps.h"
 

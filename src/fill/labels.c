@@ -1,5 +1,4 @@
 /* Finds the categories and the blocks that a fill reaches, and adds those that are new. */
-#include "histkit/fill.h"
 #include "src/fill/admit.h"
 
 /* Up to this many cells, making a block for every combination is cheaper than finding those that

@@ -27,9 +27,9 @@ static hist_status gain_blocks(hist_t *into, const hist_t *from, bool aligned, s
         hk_key key;
         for (size_t k = 0; k < hk_key_length(s); k++) {
             size_t a = hk_key_axis(s, k), bin = hk_block_key(s, block)[k];
-            key.bins[k] = aligned ? (uint32_t)bin
-                                  : (uint32_t)hk_category_find(into->axes[a],
-                                                               hk_category_at(from->axes[a], bin));
+            if (!aligned)
+                bin = (size_t)hk_category_find(into->axes[a], hk_category_at(from->axes[a], bin));
+            key.bins[k] = (uint32_t)bin;
         }
         HK_TRY(hk_make_block(into->storage, &key, &partners[block]));
     }

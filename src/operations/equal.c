@@ -5,8 +5,7 @@
 
 enum { AT_ONCE = 256 };
 
-/* Compares one member in the cells of a run and of its partner, which counts as empty if missing.
- */
+/* Compares one member in a run and in its partner, which counts as empty if it is missing. */
 static bool members_match(const hk_run *run, const hk_partner *partner, hk_member member) {
     const hk_storage *s = run->h->storage;
     for (size_t first = 0; first < run->n; first += AT_ONCE) {

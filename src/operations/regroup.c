@@ -153,12 +153,17 @@ static hist_status move_cells(const hk_plan *plan, hist_t *result) {
     return status;
 }
 
+static bool skips_visible_bins(const hk_plan *plan, size_t a) {
+    const hist_axis_t *axis = plan->h->axes[a];
+    return plan->box.first[a] > hk_underflow(axis) ||
+           plan->box.stop[a] < hk_underflow(axis) + axis->nbins;
+}
+
+/* Whether the plan cuts off visible bins of any axis with edges. */
 static bool cuts_bins_off(const hk_plan *plan) {
     const hist_t *h = plan->h;
-    hk_box visible = hk_box_of(h, 0);
     for (size_t a = 0; a < h->ndim; a++)
-        if (!hk_has_categories(h->axes[a]) &&
-            (plan->box.first[a] > visible.first[a] || plan->box.stop[a] < visible.stop[a]))
+        if (!hk_has_categories(h->axes[a]) && skips_visible_bins(plan, a))
             return true;
     for (size_t k = 0; k < plan->n_kept; k++) {
         const hist_axis_t *old = h->axes[plan->from[k]], *subset = plan->axes[k];
@@ -172,9 +177,8 @@ static bool cuts_bins_off(const hk_plan *plan) {
 
 /* Whether the plan leaves out labels, or visible bins of a removed axis. */
 static bool leaves_entries_out(const hk_plan *plan) {
-    hk_box visible = hk_box_of(plan->h, 0);
     for (size_t a = 0; a < plan->h->ndim; a++)
-        if (plan->box.first[a] > visible.first[a] || plan->box.stop[a] < visible.stop[a])
+        if (skips_visible_bins(plan, a))
             return true;
     for (size_t k = 0; k < plan->n_kept; k++)
         if (hk_has_categories(plan->axes[k]) &&

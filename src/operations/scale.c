@@ -72,19 +72,23 @@ hist_status hist_divide_bins(hist_t *h, const double *divisors, const size_t *sh
     return scale(h, (scaling){.numbers = divisors, .divide = true}, shape);
 }
 
-static const size_t ONE_NUMBER[HIST_MAX_AXES] = {1, 1, 1, 1, 1, 1, 1, 1};
-_Static_assert(HIST_MAX_AXES == 8, "ONE_NUMBER needs a 1 for each axis");
+static hist_status scale_all(hist_t *h, double number, bool divide) {
+    size_t shape[HIST_MAX_AXES];
+    for (size_t a = 0; a < HIST_MAX_AXES; a++)
+        shape[a] = 1;
+    return scale(h, (scaling){.numbers = &number, .divide = divide}, shape);
+}
 
 hist_status hist_scale(hist_t *h, double factor) {
     if (!isfinite(factor))
         return hk_fail(HIST_ERROR_VALUE, "the scale factor must be finite, not %s",
                        hk_digits(factor).text);
-    return hist_scale_bins(h, &factor, ONE_NUMBER);
+    return scale_all(h, factor, false);
 }
 
 hist_status hist_divide_by(hist_t *h, double divisor) {
     if (divisor == 0 || isnan(divisor))
         return hk_fail(HIST_ERROR_VALUE, "a histogram cannot be divided by the number %s",
                        divisor == 0 ? "0" : "NaN");
-    return hist_divide_bins(h, &divisor, ONE_NUMBER);
+    return scale_all(h, divisor, true);
 }

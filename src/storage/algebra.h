@@ -12,8 +12,7 @@ typedef struct hk_members {
     hk_member first;
     size_t n;
 } hk_members;
-/* The members that a cell stores, with exact sums rounded. The first two are the sums of w and w^2.
- */
+/* The members that a cell stores; exact sums are rounded. The sums of w and w^2 come first. */
 hk_members hk_stored_members(const hist_t *h);
 
 /* One member of a cell; 0 for NULL. */

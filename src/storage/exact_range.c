@@ -65,8 +65,7 @@ hist_status hk_widen(hk_storage *s, const hk_exact_range *more) {
     }
     HK_TRY(hk_resize(&s->cells, s->capacity * s->block_cells, wide.bytes));
     s->kind = wide;
-    /* Widen in place from the last cell back, so that no cell is overwritten before it has moved.
-     */
+    /* In place and from the last cell back, so that none is overwritten before it has moved. */
     for (size_t i = hk_count_stored(s); i-- > 0;) {
         uint32_t cell[HK_LARGEST_CELL / sizeof(uint32_t)];
         memcpy(cell, s->cells + i * old.bytes, old.bytes);
