@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Sequence
 from ctypes import Array, c_size_t
@@ -40,9 +41,14 @@ def type_name(value: object) -> str:
     return f"{package}.{type(value).__name__}".removeprefix("builtins.")
 
 
-def comes_from(value: object, *packages: str) -> bool:
+@functools.lru_cache(256)
+def _packages_of(kind: type) -> frozenset[str]:
+    return frozenset(base.__module__.partition(".")[0] for base in kind.__mro__)
+
+
+def comes_from(value: Any, *packages: str) -> bool:
     """Whether its class, or a base of that, is from one of these packages. None is imported."""
-    return any(base.__module__.partition(".")[0] in packages for base in type(value).__mro__)
+    return not _packages_of(value.__class__).isdisjoint(packages)
 
 
 def sizes(numbers: Sequence[int]) -> Array[c_size_t]:

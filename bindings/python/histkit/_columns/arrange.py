@@ -32,26 +32,18 @@ def arrange(reader: Reader, h: Any, given: list[Any], reads: list[Any], offsets:
     gains the masks that leave out missing values.
     """
     n = len(reads) - 3
-    special: dict[int, Column] = {}
+    special: dict[int, Column] = {}  # those that are not packed yet
     lists = [] if offsets is None else [Jagged(None, offsets)]
     for i, read in enumerate(reads):
-        if type(read) is Members:
-            if i >= n or not has_categories(h, i):
-                kind = type(read.given).__name__
-                raise TypeError(f"hk.{kind} is for a category axis, not {role_of(h, i, n)}")
-            special[i] = read
-            lists += read.lists
-        elif type(read) is not bytes:
+        if type(read) is not bytes:
             _check(h, given, i, read, offsets is not None)
             special[i] = read
-            lists += [read.jagged] if read.jagged else []
+            lists += read.lists if type(read) is Members else [read.jagged] if read.jagged else []
 
-    at_offsets, flat, n_divided = 0, c.HIST_PER_ENTRY, 0
+    # Beside lists, a flat column is per event. But offsets= divides the coordinates and the value.
+    at_offsets, flat, n_divided = 0, c.HIST_PER_ENTRY, 0 if offsets is None else n + 1
     if lists:
         at_offsets, flat = _shared_offsets(reader, lists, special), c.HIST_PER_EVENT
-        n_divided = (
-            0 if offsets is None else n + 1
-        )  # offsets= divides the coordinates and the value
         for i in range(n_divided, n + 3):
             if reads[i] and i not in special:
                 reads[i] = packed_as(reads[i], flat)
@@ -88,10 +80,17 @@ def _holds_nothing(column: Column) -> bool:
 
 
 def _check(h: Any, given: list[Any], i: int, column: Column, has_offsets: bool) -> None:
+    """Refuses a column that cannot be argument i of the fill."""
     n = len(given) - 3
-    if column.of_bytes and not (i < n and has_categories(h, i)):
+    takes_labels = i < n and has_categories(h, i)
+    if type(column) is Members:
+        if not takes_labels:
+            kind = type(column.given).__name__
+            raise TypeError(f"hk.{kind} is for a category axis, not {role_of(h, i, n)}")
+        return
+    if column.of_bytes and not takes_labels:
         raise TypeError(f"{role_of(h, i, n)} holds bytes, but takes numbers")
-    if not column.shape and column.hidden is not None and i < n and has_categories(h, i):
+    if takes_labels and not column.shape and column.hidden is not None:
         raise TypeError(f"the label for {role_of(h, i, n)} is a missing value")
     if column.dictionary and i >= n:
         raise TypeError(f"{role_of(h, i, n)} takes numbers, not strings")

@@ -45,6 +45,13 @@ def _numbers(values: Any, what: str) -> NDArray[Any]:
     return np.ma.masked_array(array, missing) if missing.any() else array
 
 
+def _flat(x: Any, shape: tuple[int, ...]) -> Any:
+    """An array, broadcast to the shape, as a vector without its mask. A string stays as it is."""
+    if isinstance(x, str):
+        return x
+    return (np.asarray(x) if x.shape == shape else np.broadcast_to(x, shape)).reshape(-1)
+
+
 def _is_awkward(value: Any) -> bool:
     return comes_from(value, "awkward")
 
@@ -191,10 +198,8 @@ class LookingUp(Contents):
         if any(x is None for x in given):
             return np.full(shape, np.nan) if shape else None
         reader = Reader()
-        flat = (
-            np.broadcast_to(x, shape).reshape(-1) if isinstance(x, np.ndarray) else x for x in given
-        )
-        columns = b"".join([packed_as(reader.read(x), c.HIST_PER_ENTRY) for x in flat])
+        reads = [reader.read(_flat(x, shape)) for x in given]
+        columns = b"".join([packed_as(read, c.HIST_PER_ENTRY) for read in reads])
         counts, inside = np.empty(shape), np.empty((), bool)
         flags, report = c.HIST_CLAMP if clamp else 0, None if shape else inside.ctypes.data
         c.hist_lookup_columns(self, columns, counts.size, counts.ctypes.data, report, flags)
