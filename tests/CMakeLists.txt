@@ -38,6 +38,7 @@ endforeach()
 target_compile_definitions(test_root_damage PRIVATE ROOT_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/root/files")
 target_sources(test_allocation PRIVATE support/failing_malloc.c)
 target_link_options(test_allocation PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=tsearch,--wrap=free)
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=tsearch,--wrap=free
+  LINKER:--wrap=fsync,--wrap=time,--wrap=getentropy)
 target_link_options(test_device_failures PRIVATE
   LINKER:--wrap=hk_gpu_enter,--wrap=hk_gpu_aside,--wrap=hk_gpu_await,--wrap=hk_gpu_read)

@@ -1,7 +1,30 @@
 /* Fails each allocation of each call in turn. The call must report it, leak nothing, change no
  * histogram or file, and then work when it is repeated. */
+#include <time.h>
+
 #include "src/histogram.h"
 #include "sweep.h"
+
+enum { UUID_BYTES = 16 };
+
+/* The sweep writes thousands of files, none of which must outlast a power cut. */
+int __wrap_fsync(__attribute__((unused)) int descriptor) {
+    return 0;
+}
+
+/* A ROOT file holds the time and a random UUID. With those fixed, equal files have equal bytes. */
+time_t __wrap_time(__attribute__((unused)) time_t *also) {
+    return 1700000000;
+}
+
+int __real_getentropy(void *bytes, size_t n);
+
+int __wrap_getentropy(void *bytes, size_t n) {
+    if (n != UUID_BYTES) /* for a temporary file's name, which must be new */
+        return __real_getentropy(bytes, n);
+    memset(bytes, 7, n);
+    return 0;
+}
 
 TEST(axes_and_objects) {
     SWEEP_AXIS(hist_axis_regular(3, 0, 1));
@@ -104,7 +127,7 @@ static hist_status split_off_last(const hist_t *h) {
     return status;
 }
 
-TEST(analysis) {
+TEST(operations_by_label) {
     const hist_place places[] = {{.range = {0, 2}}, {.range = {0, 1}}, {.range = {-1, 4}}};
     const hist_column point[] = {LABELS(HIST_PER_CALL, "b"), VALUES(1), VALUES(-5)};
     hist_t **pairs[][2] = {{&mixed, &wider}, {&exact, &other_exact}, {&profile, &other_profile}};
@@ -255,22 +278,15 @@ TEST(files) {
     SWEEP(hist_fill_file(line, "wider.h5", &events, NULL));
 }
 
-/* Skipping bad inputs must not skip one for lack of memory. */
-/* A ROOT file has the time in it, so none is left for the sweep to compare. */
-static hist_status through_root_files(void) {
-    const hist_merge_options options = {.size = sizeof options, .flags = HIST_ALLOW_REPEATS};
-    bool failed = hist_save(mixed, "new.root", "a/b") || hist_save(profile, "new.root", "p") ||
-                  hist_merge_files("sum.root", STRINGS("new.root", "new.root"), 2, &options);
-    made = failed ? NULL : hist_load("sum.root", "p/b/1");
-    unlink("new.root");
-    unlink("sum.root");
-    return made ? HIST_OK : hist_last_status();
-}
-
 TEST(root_files) {
-    SWEEP(through_root_files());
+    const hist_merge_options options = {.size = sizeof options, .flags = HIST_ALLOW_REPEATS};
+    SWEEP(hist_save(mixed, "new.root", "a/b"));
+    SWEEP(hist_save(profile, "old.root", "q"));
+    SWEEP(hist_merge_files("new.root", STRINGS("kinds.root", "kinds.root"), 2, &options));
+    SWEEP_HIST(hist_load("kinds.root", "p/b/1"));
 }
 
+/* Skipping bad inputs must not skip one for lack of memory. */
 TEST(merges) {
     hist_merge_options options = {.size = sizeof options, .flags = HIST_SKIP_BAD | HIST_OVERWRITE};
     SWEEP(hist_merge_files("old.h5", STRINGS("uhi.h5", "wider.h5"), 2, &options));
@@ -284,7 +300,7 @@ int main(void) {
         cmocka_unit_test(axes_and_objects),
         cmocka_unit_test(fills),
         cmocka_unit_test(operations),
-        cmocka_unit_test(analysis),
+        cmocka_unit_test(operations_by_label),
         cmocka_unit_test(attributes_and_bytes),
         cmocka_unit_test(after_the_fill),
         cmocka_unit_test(exact_sums),

@@ -52,9 +52,11 @@ static void *remembered(void *block) {
 }
 
 static void forget(const void *block) {
-    for (size_t i = n_live; i-- > 0;)
-        if (live[i] == block)
+    for (size_t i = block ? n_live : 0; i-- > 0;)
+        if (live[i] == block) {
             live[i] = live[--n_live];
+            return;
+        }
 }
 
 void *__wrap_malloc(size_t size) {

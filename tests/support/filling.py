@@ -1,5 +1,7 @@
 """Ways to run one fill, and a NumPy statement of what it must give."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -47,28 +49,44 @@ def exact_sums(cells, values, size):
     return sums
 
 
-def assert_filled(h, coords, weight=None):
-    """That h holds just these entries: exactly, or for weights within the accuracy rule."""
+def check_of_entries(like, coords, weight=None):
+    """A function that asserts that a histogram with the axes of `like` holds just these entries.
+
+    It must do so exactly, or for weights within the accuracy rule. Finding the right sums takes far
+    longer than a fill, so a test with many entries shares this function among the engines.
+    """
     indices, visible, kept = [], True, np.ones(len(coords[0]), bool)
-    for axis, given in zip(h.axes, coords, strict=True):
+    for axis, given in zip(like.axes, coords, strict=True):
         x = np.asarray(given).astype(np.float64)
         index = np.searchsorted(axis.edges, x, side="right")
-        indices.append(np.clip(index, 1, len(axis)) if h.overflow else index)
-        kept &= ~(h.overflow & np.isnan(x))
+        indices.append(np.clip(index, 1, len(axis)) if like.overflow else index)
+        kept &= ~(like.overflow & np.isnan(x))
         visible &= kept & (indices[-1] >= 1) & (indices[-1] <= len(axis))
-    counts, sumw2 = h.values(flow=True), h.variances(flow=True)
-    cells = np.ravel_multi_index(indices, counts.shape)[kept]
-    assert (h.nentries, h.nfills) == (visible.sum(), len(kept))
-    n = np.bincount(cells, minlength=counts.size)
-    if weight is None:
-        np.testing.assert_array_equal(counts.ravel(), n)
-        np.testing.assert_array_equal(sumw2.ravel(), n)
-        return
-    w = np.broadcast_to(weight, len(kept)).astype(np.float64)[kept]
-    for got, terms in ((counts, w), (sumw2, w * w)):
-        error = abs(got.ravel() - exact_sums(cells, terms, got.size))
-        allowed = np.maximum(1e-12, n * 2.0**-53) * np.bincount(cells, abs(terms), got.size)
-        assert np.all(error <= allowed), f"cells {np.flatnonzero(~(error <= allowed))[:5]} are off"
+    shape = like.values(flow=True).shape
+    cells = np.ravel_multi_index(indices, shape)[kept]
+    n = np.bincount(cells, minlength=math.prod(shape))
+    right_and_allowed = [(n, 0), (n, 0)]
+    if weight is not None:
+        w = np.broadcast_to(weight, len(kept)).astype(np.float64)[kept]
+        bound = np.maximum(1e-12, n * 2.0**-53)
+        right_and_allowed = [
+            (exact_sums(cells, terms, n.size), bound * np.bincount(cells, abs(terms), n.size))
+            for terms in (w, w * w)
+        ]
+
+    def check(h):
+        assert (h.nentries, h.nfills) == (visible.sum(), len(kept))
+        sums = h.values(flow=True), h.variances(flow=True)
+        for found, (right, allowed) in zip(sums, right_and_allowed, strict=True):
+            close = abs(found.ravel() - right) <= allowed
+            assert close.all(), f"cells {np.flatnonzero(~close)[:5]} are off"
+
+    return check
+
+
+def assert_filled(h, coords, weight=None):
+    """That h holds just these entries: exactly, or for weights within the accuracy rule."""
+    check_of_entries(h, coords, weight)(h)
 
 
 def bins_of(h, **categories):

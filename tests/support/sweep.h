@@ -97,9 +97,19 @@ static void free_objects(void) {
 
 static uint64_t digest;
 
+static void mix_word(uint64_t word) {
+    digest = (digest ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    digest ^= digest >> 32;
+}
+
 static void mix(const void *bytes, size_t n) {
-    for (size_t i = 0; i < n; i++)
-        digest = (digest ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    const unsigned char *at = bytes;
+    for (uint64_t word; n >= sizeof word; at += sizeof word, n -= sizeof word) {
+        memcpy(&word, at, sizeof word);
+        mix_word(word);
+    }
+    while (n--)
+        mix_word(*at++);
 }
 
 static void mix_text(const char *text) {
@@ -115,8 +125,8 @@ static void mix_axis(const hist_axis_t *a) {
     hist_axis_get_integers(a, integers, nbins);
     for (size_t i = 0; i < nbins && !hist_axis_get_strings(a, strings, nbins); i++)
         mix_text(strings[i]);
-    mix(edges, sizeof edges);
-    mix(integers, sizeof integers);
+    mix(edges, (nbins + 1) * sizeof *edges);
+    mix(integers, nbins * sizeof *integers);
     mix_text(hist_axis_name(a));
     mix_text(hist_axis_label(a));
 }
@@ -127,7 +137,8 @@ static void mix_hist(const hist_t *h) {
     assert_in_range(hist_size(h, HIST_FLOW), 0, LENGTH(*bins));
     hist_get_bins(h, bins[0], bins[1], hist_size(h, HIST_FLOW), HIST_FLOW);
     hist_get_entries(h, &entries[0], &entries[1]);
-    mix(bins, sizeof bins);
+    for (size_t i = 0; i < LENGTH(bins); i++)
+        mix(bins[i], hist_size(h, HIST_FLOW) * sizeof **bins);
     mix(entries, sizeof entries);
     mix_text(hist_title(h));
     size_t n_attrs = 0;
@@ -150,7 +161,7 @@ static void mix_folder(void) {
     glob_t paths;
     assert_int_equal(glob("*", GLOB_PERIOD, NULL, &paths), 0);
     for (size_t i = 0; i < paths.gl_pathc; i++) {
-        char bytes[4096];
+        static char bytes[1 << 16];
         FILE *file = fopen(paths.gl_pathv[i], "rb");
         mix_text(paths.gl_pathv[i]);
         for (size_t n; (n = fread(bytes, 1, sizeof bytes, file));)
@@ -200,10 +211,13 @@ static hist_status write_kinds(const char *path, const hist_t *sums, const hist_
     return failed ? hist_last_status() : HIST_OK;
 }
 
-/* Calls write only to these two. The second is always there before. */
+/* Calls write only to these. The old ones are always there before. */
 static void restore_outputs(void) {
     unlink("new.h5");
     unlink("old.h5");
+    unlink("new.root");
+    unlink("old.root");
+    assert_int_equal(link("kinds.root", "old.root"), 0);
     assert_int_equal(link("fhist.h5", "old.h5"), 0);
 }
 
@@ -215,7 +229,8 @@ static int write_inputs(void **state) {
                   write_two("uhi.h5", HIST_FILE_CREATE, HIST_UHI) ||
                   hist_save(wider, "wider.h5", "a/mixed") || hist_save(line, "wider.h5", "line") ||
                   write_kinds("kinds.h5", exact, profile, 0) ||
-                  write_kinds("other_kinds.h5", other_exact, other_profile, HIST_UHI);
+                  write_kinds("other_kinds.h5", other_exact, other_profile, HIST_UHI) ||
+                  hist_save(mixed, "kinds.root", "a/b") || hist_save(profile, "kinds.root", "p");
     free_objects();
     return failed;
 }
@@ -238,7 +253,8 @@ static void begin_round(void) {
     sweep.files = open_files();
     restore_outputs();
     make_objects();
-    sweep.before = visible_state();
+    if (sweep.round < 0) /* every round starts alike */
+        sweep.before = visible_state();
     hist_set_last_error(HIST_ERROR_VALUE, "the call set no error");
     fail_allocation(sweep.round);
 }
@@ -255,9 +271,10 @@ static bool must_repeat(hist_status status) {
 }
 
 static bool end_round(void) {
+    uint64_t state = visible_state();
     if (sweep.round < 0)
-        sweep.after = visible_state();
-    require(visible_state() == sweep.after, "the result is wrong");
+        sweep.after = state;
+    require(state == sweep.after, "the result is wrong");
     free_objects();
     require(live_blocks() == sweep.blocks, "memory leaked");
     require(open_files() == sweep.files, "a file was left open");

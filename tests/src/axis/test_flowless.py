@@ -1,5 +1,6 @@
 """Integer and Boolean axes, missing flow bins and infinite edges."""
 
+import itertools
 import pickle
 
 import numpy as np
@@ -17,26 +18,39 @@ def cut(array, *ends):
     return array[tuple(slice(0 if under else 1, None if over else -1) for under, over in ends)]
 
 
-@pytest.mark.parametrize("ends", ENDS, ids=str)
-@pytest.mark.parametrize(("nbins", "n"), [(6, 700), (6, 600_000), (300, 40_000)])
-@pytest.mark.parametrize("clamp", [False, True])
-def test_entries_for_a_missing_flow_bin_count_only_in_nfills(fill, ends, nbins, n, clamp):
+@pytest.fixture(
+    scope="module",
+    params=itertools.product([(6, 700), (6, 600_000), (300, 40_000)], [False, True]),
+    ids=str,
+)
+def with_all_flow_bins(request):
+    """The arguments of some fills, and a histogram with every flow bin that has had them."""
+    (nbins, n), clamp = request.param
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(2, n))
     x[:3] = np.nan, INF, -INF
-    other = ends[::-1]
-    axes = [hk.Regular(nbins, -1, 1, underflow=u, overflow=o) for u, o in (ends, other)]
-    h = hk.Hist(axes[0], hk.Category(dtype=int), axes[1], overflow=clamp)
-    full = hk.Hist(axes[0].edges, hk.Category(dtype=int), axes[1].edges, overflow=clamp)
-    for coords, options in [
+    fills = [
         ((x, 0, y), {}),
         ((x, np.arange(n) % 3, y.astype("f4")), {"weight": np.round(9 * y), "mask": y > -1.5}),
         ((x, [5, 1], y), {"weight": np.round(rng.normal(size=(n, 2)) * 9)}),
         *(((x, 0, constant), {"weight": 2}) for constant in (-5, 0.5, 5)),
         ((-5, 0, 5), {}),
-    ]:
-        fill(h, *coords, **options)
+    ]
+    edges = hk.Regular(nbins, -1, 1).edges
+    full = hk.Hist(edges, hk.Category(dtype=int), edges, overflow=clamp)
+    for coords, options in fills:
         full.fill(*coords, **options)
+    return fills, full
+
+
+@pytest.mark.parametrize("ends", ENDS, ids=str)
+def test_entries_for_a_missing_flow_bin_count_only_in_nfills(fill, ends, with_all_flow_bins):
+    fills, full = with_all_flow_bins
+    other = ends[::-1]
+    axes = [hk.Regular(full.shape[0], -1, 1, underflow=u, overflow=o) for u, o in (ends, other)]
+    h = hk.Hist(axes[0], hk.Category(dtype=int), axes[1], overflow=full.overflow)
+    for coords, options in fills:
+        fill(h, *coords, **options)
     for read in (hk.Hist.values, hk.Hist.variances):
         assert np.array_equal(read(h, True), cut(read(full, True), ends, (True, True), other))
     assert (h.nentries, h.nfills) == (full.nentries, full.nfills)

@@ -6,7 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from filling import assert_filled
+from filling import assert_filled, check_of_entries
 
 import histkit as hk
 
@@ -41,14 +41,22 @@ def test_a_bad_weight_spoils_its_own_bin_only(fill):
     np.testing.assert_array_equal(h.sumw2, [1000, np.nan, np.inf, 1000])
 
 
-@pytest.mark.parametrize(
-    "nbins", [10, 3000, 40_000, 400_000], ids=["copies", "private", "fewer threads", "shared"]
+@pytest.fixture(
+    scope="module",
+    params=[10, 3000, 40_000, 400_000],
+    ids=["copies", "private", "fewer threads", "shared"],
 )
-def test_threads(fill, nbins):
+def threaded(request):
+    """An empty histogram, entries for it, and the checks of a plain and of a weighted fill."""
     x, w = np.random.default_rng(0).normal(size=(2, 1_100_003))
-    axis = hk.Regular(nbins, -3, 3)
-    assert_filled(fill(hk.Hist(axis), x, threads=4), [x])
-    assert_filled(fill(hk.Hist(axis), x, weight=w, mask=w < 1, threads=4), [x[w < 1]], w[w < 1])
+    h = hk.Hist(hk.Regular(request.param, -3, 3))
+    return h, x, w, check_of_entries(h, [x]), check_of_entries(h, [x[w < 1]], w[w < 1])
+
+
+def test_threads(fill, threaded):
+    h, x, w, check_counts, check_weights = threaded
+    check_counts(fill(h.copy(), x, threads=4))
+    check_weights(fill(h.copy(), x, weight=w, mask=w < 1, threads=4))
 
 
 @pytest.mark.parametrize("step", [1, -3])
@@ -73,9 +81,15 @@ def test_neither_layout_nor_instruction_set_changes_a_bit(monkeypatch):
         assert hk.Hist(axis).fill(x, weight=w) == fastest
 
 
-def test_threads_sum_a_large_histogram_together(fill):
-    x = np.random.default_rng(0).normal(size=4_500_000)
-    assert_filled(fill(hk.Hist(hk.Regular(270_000, -3, 3)), x, threads=2), [x])
+@pytest.fixture(scope="module")
+def large():
+    h, x = hk.Hist(hk.Regular(270_000, -3, 3)), np.random.default_rng(0).normal(size=4_500_000)
+    return h, x, check_of_entries(h, [x])
+
+
+def test_threads_sum_a_large_histogram_together(fill, large):
+    h, x, check = large
+    check(fill(h.copy(), x, threads=2))
 
 
 @pytest.mark.parametrize("nbins", [10, 400_000])

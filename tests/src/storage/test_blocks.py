@@ -1,5 +1,6 @@
 """Category axes cost only what is filled, and that shows in nothing but time and memory."""
 
+import itertools
 import os
 import pickle
 import subprocess
@@ -136,25 +137,30 @@ LABELS = {
 }
 
 
+@pytest.fixture(scope="module", params=itertools.product([700, 600_000], [1, 2]), ids=str)
+def apart(request):
+    """Two fills, whose second category is a column or one label, and the counts they must give."""
+    n, n_columns = request.param
+    rng, fills, expected = np.random.default_rng(n), [], np.zeros((40, 20, 40, 3))
+    for names in (["b", "a", "c"], ["c", "b", "a"]):
+        i, x = rng.integers(40, size=n), rng.integers(20, size=n)
+        j = (i + rng.integers(3, size=n)) % 40 if n_columns == 2 else 17
+        weights, keep = rng.integers(1, 5, (n, 3)).astype(float), rng.uniform(size=n) < 0.7
+        fills.append((i, x + 0.5, j, names, weights, keep))
+        for k, name in enumerate(names):
+            np.add.at(expected, (i, x, j, "abc".index(name)), weights[:, k] * keep)
+    return fills, expected
+
+
 @pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
-@pytest.mark.parametrize("n", [700, 600_000])
-@pytest.mark.parametrize("n_columns", [1, 2])
-def test_columns_of_categories_reach_blocks_that_lie_apart(fill, labels, n, n_columns):
-    rng = np.random.default_rng(n)
+def test_columns_of_categories_reach_blocks_that_lie_apart(fill, labels, apart):
+    fills, expected = apart[0], apart[1].copy()
     h = hk.Hist(hk.Category(labels), hk.Regular(20, 0, 20), hk.Category(labels), hk.Category())
-    expected = np.zeros((40, 20, 40, 3))
     for i in (31, 2, 17):
         fill(h, labels[i], 0.5, labels[i], "a")
         expected[i, 0, i, 0] += 1
-    for names in (["b", "a", "c"], ["c", "b", "a"]):
-        i, x = rng.integers(40, size=n), rng.integers(20, size=n)
-        j = (i + rng.integers(3, size=n)) % 40 if n_columns == 2 else np.full(n, 17)
-        weights, keep = rng.integers(1, 5, (n, 3)).astype(float), rng.uniform(size=n) < 0.7
-        first = np.where(keep, labels[i], 12345)
-        second = labels[j] if n_columns == 2 else labels[17]
-        fill(h, first, x + 0.5, second, names, weight=weights, mask=keep)
-        for k, name in enumerate(names):
-            np.add.at(expected, (i[keep], x[keep], j[keep], "abc".index(name)), weights[keep, k])
+    for i, x, j, names, weights, keep in fills:
+        fill(h, np.where(keep, labels[i], 12345), x, labels[j], names, weight=weights, mask=keep)
     assert np.array_equal(h.values(), expected)
 
 

@@ -29,15 +29,23 @@ def fsum(terms):
         )
 
 
-def assert_exact(h, cells, weight):
-    """That h holds these entries, given their places in its flat array with flow."""
+def exact_sums(size, cells, weight):
+    """The counts and sumw2 of these entries, given their places in a flat array with flow."""
     order = np.argsort(cells, kind="stable")
     found, starts = np.unique(cells[order], return_index=True)
     groups = np.split(np.broadcast_to(weight, len(cells)).astype(float)[order], starts[1:])
-    expected = np.zeros((2, h.values(True).size))
+    sums = np.zeros((2, size))
     with np.errstate(over="ignore", under="ignore"):
-        expected[:, found] = [[fsum(w) for w in groups], [fsum(w * w) for w in groups]]
-    np.testing.assert_array_equal([h.values(True).ravel(), h.variances(True).ravel()], expected)
+        sums[:, found] = [[fsum(w) for w in groups], [fsum(w * w) for w in groups]]
+    return sums
+
+
+def sums_in(h):
+    return [h.values(True).ravel(), h.variances(True).ravel()]
+
+
+def assert_exact(h, cells, weight):
+    np.testing.assert_array_equal(sums_in(h), exact_sums(h.values(True).size, cells, weight))
 
 
 def signs(rng, n):
@@ -83,16 +91,21 @@ def test_any_weights(fill, kind, nbins, n):
     assert (h.exact, h.nentries, h.nfills) == (True, np.sum((x >= 0) & (x < nbins)), n)
 
 
-@pytest.mark.parametrize(("nbins", "threads"), [(100, 1), (100, 2), (5000, 2), (300_000, 2)])
-def test_any_size_and_threads(fill, nbins, threads):
+@pytest.fixture(scope="module", params=[(100, 1), (100, 2), (5000, 2), (300_000, 2)], ids=str)
+def long_fill(request):
+    """An axis, the arguments of a fill, and the sums that every engine must give."""
+    nbins, threads = request.param
     rng = np.random.default_rng(0)
-    x, w = (
-        rng.integers(min(nbins, 2000), size=600_000) * max(1, nbins // 2000),
-        rng.lognormal(0, 2, 600_000),
-    )
+    x = rng.integers(min(nbins, 2000), size=600_000) * max(1, nbins // 2000)
     x[:200_000] = 7  # a hot bin
-    h = hk.Hist(hk.Regular(nbins, 0, nbins), exact=True)
-    assert_exact(fill(h, x + 0.5, weight=w, threads=threads), x + 1, w)
+    w = rng.lognormal(0, 2, 600_000)
+    arguments = {"x": x + 0.5, "weight": w, "threads": threads}
+    return hk.Regular(nbins, 0, nbins, name="x"), arguments, exact_sums(nbins + 2, x + 1, w)
+
+
+def test_any_size_and_threads(fill, long_fill):
+    axis, arguments, sums = long_fill
+    np.testing.assert_array_equal(sums_in(fill(hk.Hist(axis, exact=True), **arguments)), sums)
 
 
 @pytest.mark.parametrize("weight", [None, 0.1])
