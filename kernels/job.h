@@ -58,7 +58,7 @@ typedef struct hk_job {
 
     hk_cell *cells; /* in host or device memory, as are the axes' tables */
     hk_cell_type cell_type;
-    hk_exact_layout exact; /* it already has room for the job's weights */
+    hk_exact_layout exact; /* already wide enough for the job's weights */
     /* On a GPU, this and the strides count two flow bins on every axis, even if the axis has
      * none. */
     uint32_t block_cells;

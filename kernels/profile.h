@@ -23,8 +23,8 @@ HK_SHARED hk_profile_cell hk_repivoted(hk_profile_cell cell, double pivot) {
     return cell;
 }
 
-/* An infinite value must not be a pivot: the distances from it would turn the mean into NaN, but
- * only if it came first. */
+/* An infinite value must not be a pivot. Distances from it would make the mean NaN, so the result
+ * would depend on which entry came first. */
 HK_SHARED hk_profile_cell hk_with_finite_pivot(hk_profile_cell cell) {
     return cell.pivot - cell.pivot == 0 ? cell : hk_repivoted(cell, 0);
 }

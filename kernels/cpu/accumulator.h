@@ -89,7 +89,6 @@ HK_INLINE bool hk_add_batch(const hk_exact_adds *adds, size_t first) {
         return false;
     for (size_t i = 0; i < HK_EXACT_BATCH; i += HK_ROUND) {
         hk_prefetch_streams(adds->ahead, first + i);
-#pragma GCC unroll 4
         for (size_t j = 0; j < HK_ROUND; j += HK_REALS)
             hk_accumulate_vector(adds->accumulators, at + i + j, weights + i + j);
     }

@@ -59,7 +59,6 @@ LOOP size_t add_light_entries(const hk_adds *given, hk_profile_line *lines, size
     const hk_adds adds = *given;
     while (i + HK_ROUND <= adds.n) {
         hk_prefetch_streams(adds.ahead, i);
-#pragma GCC unroll 4
         for (size_t j = 0; j < HK_ROUND; j += HK_REALS, i += HK_REALS)
             if (!hk_add_if_light(lines, adds.places + i, adds.values + i, adds.weights + i))
                 return i;

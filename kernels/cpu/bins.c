@@ -13,9 +13,10 @@ enum {
 enum { LOWEST_CLASS = 34, HIGHEST_CLASS = 93 };
 
 hk_classes hk_classes_of(const hk_job *job) {
-    /* A weight's last bit is number e - 1, for the biased exponent e, and its first 52 higher. */
+    /* For a weight with the biased exponent e, the lowest bit is number e - 1 of an exact sum, and
+     * the highest is 52 above that. So the window of digits bounds e. */
     int low = 32 * job->exact.first[0], high = low + 32 * job->exact.n[0] - 52;
-    /* The window of the squares tells the same, in steps of half the size. */
+    /* The window of the squares bounds e too, in steps of half the size. */
     int square_low = 32 * job->exact.first[1], square_high = square_low + 32 * job->exact.n[1] - 52;
     low = MAX(low, (square_low + 1024) / 2);
     high = MIN(high, (square_high + 1024) / 2);

@@ -1,6 +1,9 @@
 #include "kernels/cpu/few_labels.h"
 
-enum { TRIES = 1024, LONGEST_TABLE = 4096 /* that is quick to scan for its labels */ };
+enum {
+    TRIES = 1024,        /* ten times as many factors as HK_FEW_LABELS labels need on average */
+    LONGEST_TABLE = 4096 /* of ranks, that is still quick to scan for its labels */
+};
 
 static bool has_no_collision(uint32_t factor, const int64_t *labels, size_t n) {
     uint32_t taken = 0;

@@ -46,7 +46,7 @@ static inline size_t hk_region_bytes(const hk_group_member *member, size_t n_wei
 }
 
 void hk_start_member(hk_group_member *member, const hk_job *job);
-/* False if the member does not belong in it. */
+/* Appends the member to the group. False if the two cannot be filled together. */
 bool hk_join_group(hk_group *group, hk_group_member *member);
 /* With threads = 0, as many as the process is allowed. */
 void hk_plan_group(hk_group *group, size_t threads);

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 enum {
-    SLOT_BITS = 12,    /* 16 KiB of ranks, which stay in L1 */
-    MOST_LABELS = 128, /* for this many, one factor in seven gives no collision */
-    TRIES = 64,
-    FEWEST_ENTRIES = 4096
+    SLOT_BITS = 12,       /* 16 KiB of ranks, which stay in L1 */
+    MOST_LABELS = 128,    /* for this many, one factor in seven gives no collision */
+    TRIES = 64,           /* so the search almost never fails */
+    FEWEST_ENTRIES = 4096 /* that repay the search */
 };
 
 struct hk_perfect_hash {

@@ -12,7 +12,7 @@ typedef struct hk_numbering {
      * many private copies of a layer's blocks, one after another, and successive entries go to
      * different copies. */
     uint32_t copies;
-    bool spare; /* HK_LANES more cells follow those, and take the dropped entries */
+    bool spare; /* HK_LANES spare cells follow the copies, and take the dropped entries */
 } hk_numbering;
 
 /* What is worked out once for a job. Threads share it. */
@@ -20,7 +20,7 @@ typedef struct hk_locator {
     const hk_job *job;
     const hk_path *path;
     uint32_t step;
-    const uint32_t *starts; /* of the blocks, or NULL if they follow each other */
+    const uint32_t *starts; /* where the blocks start, or NULL if they are contiguous */
     bool drops;             /* an axis with a column lacks a flow bin */
     bool removes_dropped;   /* some entries are dropped, and there are no spare cells for them */
     hk_cpu_axis axes[HIST_MAX_AXES];

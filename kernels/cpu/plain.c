@@ -70,7 +70,7 @@ void hk_fill_plain(const hk_job *job, const hk_plain_plan *plan, void *scratch) 
     team t = {job, plan, scratch, &locator, PTHREAD_MUTEX_INITIALIZER, .next_part = plan->threads};
     hk_in_parallel(plan->threads, fill_parts, &t);
     hk_end_locator(&locator);
-    if (plan->copies && plan->type != HK_ACCUMULATORS) /* each part has emptied those */
+    if (plan->copies && plan->type != HK_ACCUMULATORS) /* each part merged its own */
         hk_in_parallel(count_mergers(&t), merge_parts, &t);
     job->tally->nentries += t.nentries;
     job->tally->nfills += t.nfills;

@@ -15,11 +15,11 @@ typedef struct hk_plain_plan {
     const hk_path *path;
     size_t threads;
     size_t parts;  /* which the threads take in turn */
-    size_t copies; /* of the bins, for each part; with 0, they add straight to the histogram */
+    size_t copies; /* of the bins in each part; with 0, parts add straight to the histogram */
     hk_bins_type type;
     size_t n_cells;     /* private cells of each part, with the spare ones */
     size_t bins_bytes;  /* of those cells */
-    size_t value_bytes; /* for each part, if it counts the values before it looks them up */
+    size_t value_bytes; /* of each part's tables for count_values.c, or 0 */
     size_t scratch_bytes;
 } hk_plain_plan;
 

@@ -6,7 +6,7 @@
 #include "kernels/cpu/plain.h"
 #include "kernels/cpu/prefetch.h"
 
-enum { L2_BYTES = 1 << 20 };
+enum { L2_BYTES = 1 << 20 }; /* of a usual server processor */
 enum { OWNED_BITS = 9 }; /* cells are owned a page at a time, so owners rarely share a cache line */
 
 typedef struct workspace {

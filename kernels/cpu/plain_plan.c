@@ -8,7 +8,7 @@
 enum {
     SMALL_BYTES = 32 << 10, /* all the copies of a small histogram fit in L1 */
     BUSY_CLASSES = 2,      /* most exact weights fall in this many classes; only those need cache */
-    PARTS_PER_THREAD = 16, /* so that a slow or late thread does not hold up the rest */
+    PARTS_PER_THREAD = 16, /* so that a slow or shared core does not hold up the rest */
     WELL_REPAID = 8,       /* optional private bins must repay their cost this many times over */
     FEWEST_PRIVATE = 3     /* this many threads with private bins beat any number without */
 };

@@ -11,7 +11,7 @@
 #include "kernels/cpu/threads.h"
 
 enum {
-    MOST_PARTS = 64,
+    MOST_PARTS = 64,    /* and so the most threads; each part has cells to clear and sum */
     ADDS_PER_CELL = 16, /* fewer do not repay clearing and summing a part's own cells */
     COPIES = 4,         /* of few cells, so that adds to one cell need not wait for each other */
     FEW_CELLS = 512     /* whose copies fit in L1 */

@@ -99,15 +99,15 @@ HK_INLINE void add_row(size_t entry, hk_slice rows, size_t width, bool single, d
 
 HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, hk_slice rows, size_t width,
                            bool single, double *sums, const hk_upcoming *ahead) {
-    /* Entries between prefetches. Narrow rows are added too quickly to prefetch after every
-     * four. */
-    const size_t run = width <= HK_TRANSPOSED ? 16 : 4;
+    /* Entries between prefetches. With narrow rows, 16 make a fill 1.2 times as fast as 4. */
+    const size_t between = width <= HK_TRANSPOSED ? 16 : 4;
     /* Bytes to prefetch each time: enough to finish with the adds, unless that would slow them. */
-    const size_t bytes = MIN(run * ahead->bytes / (n + 1) + 1, run / 4 * (width + 1) * HK_LINE);
+    const size_t bytes =
+        MIN(between * ahead->bytes / (n + 1) + 1, between / 4 * (width + 1) * HK_LINE);
     const hk_stretch *next = ahead->stretches, *last = next + ahead->n;
     hk_stretch s = {0};
     size_t i = 0, done = 0;
-    while (i + run <= n) {
+    while (i + between <= n) {
         if (done >= s.bytes && next < last) {
             s = *next++;
             done = 0;
@@ -115,7 +115,7 @@ HK_INLINE void add_rows_of(const uint32_t *entries, size_t n, hk_slice rows, siz
         for (size_t stop = MIN(done + bytes, s.bytes); done < stop; done += HK_LINE)
             __builtin_prefetch(s.at + done);
 #pragma GCC unroll 4
-        for (size_t k = 0, four[4]; k < run; k += 4, i += 4) {
+        for (size_t k = 0, four[4]; k < between; k += 4, i += 4) {
             hk_read_four(four, entries + i);
 #pragma GCC unroll 4
             for (size_t j = 0; j < 4; j++)

@@ -34,7 +34,7 @@ static inline void hk_will_read(hk_upcoming *upcoming, const char *at, size_t by
     upcoming->bytes += bytes;
 }
 
-/* Where a chunk's rows are written, each times its factor. */
+/* Where a chunk's n rows of weights are written. Each is multiplied by its factor. */
 typedef struct hk_weight_rows {
     double *out;
     size_t n, width;

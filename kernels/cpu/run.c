@@ -8,7 +8,7 @@
 #include "kernels/cpu/plain.h"
 
 typedef struct step {
-    const hk_job *job; /* if it is not a group */
+    const hk_job *job; /* NULL if the step is a group */
     hk_plain_plan plan;
     hk_group group;
 } step;
@@ -74,7 +74,7 @@ static bool plan_steps(hk_cpu_work *work, size_t threads) {
             hk_plan_group(&s->group, threads);
         most = MAX(most, s->job ? s->plan.scratch_bytes : s->group.scratch_bytes);
     }
-    /* Each thread clears its own part, which also puts the pages near it. */
+    /* Not calloc: each thread clears its own part, which puts those pages on its NUMA node. */
     return !most || (work->scratch = malloc(most));
 }
 

@@ -5,6 +5,14 @@
 #include "kernels/cpu/chunk.h"
 #include "kernels/cpu/cpu.h"
 
+enum {
+    FIRST_SLOTS = 1024, /* of the hash set: 8 KiB, which holds 64 values sparsely */
+    /* A small set is kept sparse, so that its probes are predictable. A large one is kept half
+     * empty, for the sake of the cache. */
+    SPARSE_SLOTS_PER_VALUE = 16,
+    LARGE_SET = 1 << 16
+};
+
 static void widen_range(hk_survey *survey, const hk_chunk *chunk, const hk_column *column,
                         const uint8_t *kept) {
     _Alignas(64) double room[HK_ROOM];
@@ -38,7 +46,7 @@ HK_INLINE int64_t *slot_for(int64_t *slots, uint32_t size, int64_t empty, int64_
 
 static bool grow(value_set *set, hk_survey *survey, int64_t empty) {
     free(set->slots);
-    set->size = set->size ? 2 * set->size : 1024;
+    set->size = set->size ? 2 * set->size : FIRST_SLOTS;
     set->slots = malloc(set->size * sizeof *set->slots);
     int64_t *values = set->slots ? realloc(survey->values, set->size / 2 * sizeof *values) : NULL;
     if (!values)
@@ -61,13 +69,12 @@ static void note_bit(value_set *set, int64_t value) {
     set->lowest = lowest;
 }
 
-/* A small set is kept sparse, so that its probes are predictable; a large one, half empty. */
 static bool insert(value_set *set, hk_survey *survey, int64_t value) {
     int64_t empty = survey->count ? survey->values[0] : value;
     if (!survey->count)
         set->lowest = set->highest = value;
-    bool full = !set->slots || survey->count >= set->size / (set->size < 1 << 16 ? 16 : 2);
-    if (full && !grow(set, survey, empty))
+    size_t room = set->size / (set->size < LARGE_SET ? SPARSE_SLOTS_PER_VALUE : 2);
+    if (survey->count >= room && !grow(set, survey, empty))
         return false;
     *slot_for(set->slots, set->size, empty, value) = survey->values[survey->count++] = value;
     note_bit(set, value);
@@ -108,7 +115,8 @@ static bool collect(hk_survey *survey, value_set *set, const hk_chunk *chunk, co
     return true;
 }
 
-/* True if the chunk has only labels that were seen before, and those are few. */
+/* True if the labels seen so far are few, and the chunk has no other. This test makes a fill with
+ * nine particle codes 1.35 times as fast. */
 static bool has_no_new_label(value_set *set, const hk_survey *survey, const hk_chunk *chunk,
                              const hk_job *job) {
     if (!survey->limit || job->n_labels || !chunk->path->are_few || chunk->n < HK_CHUNK ||

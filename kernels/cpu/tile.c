@@ -43,7 +43,7 @@ static const double *values_of(const source *s, const hk_weight *weight, double 
                        : hk_chunk_doubles(s->chunk, &weight->column, room);
 }
 
-/* Whether the weights are neighbours in the rows of a matrix, and those can be read as they lie. */
+/* Whether the weights are neighbouring columns of a matrix whose rows can be read in order. */
 static bool lie_in_rows(const source *s) {
     const hk_column *first = &s->weights->column;
     size_t bytes = s->n_weights * hk_type_size(first->type);

@@ -91,7 +91,8 @@ static hk_gpu_error reserve_copier(feed *f, size_t who) {
     return 0;
 }
 
-/* Takes the next jobs that have at most MOST_COLUMNS, and sets the steps that they need. */
+/* Takes the next jobs, up to MOST_COLUMNS columns in all, and sets the number of steps they
+ * need. */
 static hk_gpu_error start_round(feed *f, hk_job *jobs, const hk_job *end) {
     f->jobs = jobs;
     f->n = 0;

@@ -6,7 +6,7 @@
 #include "kernels/cuda/runtime.h"
 
 enum {
-    FREE_SHARE = 8,         /* the scratch takes at most one part in so many of the free memory */
+    FREE_SHARE = 8,         /* the scratch takes at most an eighth of the free memory */
     SCRATCH_STEP = 32 << 20 /* so that fills of slowly rising size seldom allocate */
 };
 

@@ -9,9 +9,11 @@
 #include "kernels/cuda/runtime.h"
 
 enum {
+    /* Bytes. Pieces are rounded up to few sizes, so that they can be reused. */
     SMALLEST_PIECE = 512,
     LARGE_STEP = 2 << 20, /* CUDA's own granularity; smaller pieces are powers of two */
     SLAB_SIZE = 4 << 20,
+    /* In a slab, which has a bit for each in one word. */
     MOST_PIECES = 64,
     IDLE_SHARE = 64 /* unused slabs keep at most 1/64 of a card's memory */
 };

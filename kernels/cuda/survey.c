@@ -4,7 +4,7 @@
 #include "kernels/cuda/runtime.h"
 
 enum {
-    SCAN_BLOCKS = 8, /* for each multiprocessor */
+    SCAN_BLOCKS = 8, /* for each multiprocessor, which fills it with 2,048 threads */
     SCAN_THREADS = 256,
     USUAL_BITS = 18, /* a set of 2^18 holds the categories of any one axis */
     MORE_BITS = 3    /* combinations of axes may overflow it; each retry is 8 times as large */

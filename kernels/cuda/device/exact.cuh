@@ -124,7 +124,7 @@ struct ExactLimbs {
     template <int N>
     __device__ void add(const uint32_t (&cells)[N], const W (&w)[N]) {
         const bool has_slots = work.task.n_slots;
-        if (work.task.copies < 8)
+        if (work.task.copies < ENOUGH_COPIES)
             hot.watch(cells[0], [&] { release(); });
         uint32_t wraps = 0, strays = 0;
         if (has_slots && hot.cell == NO_CELL &&

@@ -4,6 +4,9 @@
 
 #include "kernels/cuda/device/warp.cuh"
 
+/* With this many copies of each cell, fixed point stays fast even if all entries share one. */
+constexpr int ENOUGH_COPIES = 8;
+
 struct HotCell {
     /* A new hot cell must have this many more lanes than the current one. Chance does not give such
      * a lead, and a change costs a global atomic. */

@@ -46,8 +46,7 @@ struct Limbs {
         : work(block), scale(choose_scale(block)),
           window(LOWEST_BIT + EXPONENT_BIAS - int(exponent_field(scale))),
           slots(block, slot_size()) {
-        /* With many copies, fixed point stays fast even if all entries share a cell. */
-        watch_hot = uniform(work.task.copies < 8 || scale == 0);
+        watch_hot = uniform(work.task.copies < ENOUGH_COPIES || scale == 0);
         clear();
     }
 

@@ -6,10 +6,12 @@
 #include "kernels/cuda/plan/layout.h"
 
 enum {
-    BLOCKS = 2,            /* on each multiprocessor */
-    RESERVED = 1024,       /* bytes of shared memory that CUDA takes for each block */
-    GROUP_WEIGHTS = 128,   /* the most that one block adds */
-    SECTOR = 32,           /* bytes; groups and transposed rows are aligned to it */
+    BLOCKS = 2,          /* on each multiprocessor */
+    RESERVED = 1024,     /* bytes of shared memory that CUDA takes for each block */
+    COUNTER_SHARE = 3,   /* the cells' counters take at most a third of a block's shared memory, */
+    TABLE_SHARE = 8,     /* and lookup tables an eighth; the rest is for sorted entries */
+    GROUP_WEIGHTS = 128, /* the most that one block adds */
+    SECTOR = 32,         /* bytes; groups and transposed rows are aligned to it */
     COLUMNS_AT_ONCE = 128, /* that one launch transposes */
     /* A block's entries. Each cell that it meets costs a global atomic for each weight, so blocks
      * take more entries where there are more cells. */
@@ -101,7 +103,8 @@ static bool suits(const hk_card *card, const hk_job *job) {
             return false;
     size_t cells = hk_local_cells(job), room = block_room(card);
     size_t rows = room / hk_sorted_size(has_one_weight(job) || !hk_is_one(&job->factor), true);
-    return cells * sizeof(uint32_t) <= room / 3 && rows * job->n_weights >= FEWEST_RUN_ADDS * cells;
+    return cells * sizeof(uint32_t) <= room / COUNTER_SHARE &&
+           rows * job->n_weights >= FEWEST_RUN_ADDS * cells;
 }
 
 size_t hk_count_by_bin(const hk_card *card, const hk_job *jobs, size_t n, size_t scratch_size) {
@@ -161,7 +164,7 @@ static size_t sorted_size(const planner *p, const hk_task *task) {
 static void lay_out(const planner *p, hk_task *task) {
     size_t room = block_room(p->card),
            at = task->offsets.data ? sizeof(uint16_t) * HK_BY_BIN_THREADS * HK_ITEMS : 0;
-    task->bins_at = (uint32_t)hk_place_tables(task, at, at + room / 8);
+    task->bins_at = (uint32_t)hk_place_tables(task, at, at + room / TABLE_SHARE);
     size_t fitting =
         (room - task->bins_at - hk_ends_size(task->local_cells)) / sorted_size(p, task);
     size_t rows = MIN(fitting, MAX(USUAL_ROWS, (size_t)ROWS_PER_CELL * task->local_cells));

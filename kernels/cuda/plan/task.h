@@ -131,7 +131,7 @@ typedef struct hk_task_axis {
  * called slots, so that lanes seldom add to the same address. */
 typedef struct hk_task {
     hk_task_column offsets;
-    int64_t first_offset; /* that of row 0 */
+    int64_t first_offset; /* the offset of row 0 */
     double counted;       /* the constant weight, by which HK_TO_COUNTERS multiplies its counts */
     char *scratch;        /* of the parts or the transposed rows, or the survey's state */
     void *cells;
