@@ -140,6 +140,23 @@ def _shade(panels: Any, axis: Axis, hidden: Any) -> None:
             )
 
 
+def _label(top: Any, bottom: Any, data: Hist, total: Hist, binwnorm: float | None) -> None:
+    """Sets the legend, the title, the axes' labels and their limits."""
+    axis = total.axes[0]
+    handles, labels = top.get_legend_handles_labels()  # with the data last, which should be first
+    top.legend(handles[-1:] + handles[:-1], labels[-1:] + labels[:-1], edgecolor="none")
+    top.margins(y=0.15)
+    top.set_ylabel(f"Events / {binwnorm:g}" if binwnorm else "Events")
+    if title := data.title or total.title:
+        top.set_title(mathtext(title))
+    for ax in (top, bottom):
+        ax.set_xlim(*drawn_edges(axis)[[0, -1]])
+        label_axis(ax.xaxis, axis)
+    label = data.axes[0].label or axis.label or axis.name or data.axes[0].name
+    top.set_xlabel("")
+    bottom.set_xlabel(mathtext(label))
+
+
 def _new_panels() -> Any:
     pyplot = importlib.import_module("matplotlib.pyplot")
     return pyplot.subplots(2, sharex=True, height_ratios=(3, 1), layout="constrained")[1]
@@ -189,17 +206,5 @@ def plot_comparison(
     _draw(top, axis, observed, errors, label="Data", binwnorm=binwnorm, **_POINTS)
     panel(bottom, axis, observed, errors, total.values(), distances)
     _shade((top, bottom), axis, hidden)
-
-    handles, labels = top.get_legend_handles_labels()  # with the data last, which should be first
-    top.legend(handles[-1:] + handles[:-1], labels[-1:] + labels[:-1], edgecolor="none")
-    top.margins(y=0.15)
-    top.set_ylabel(f"Events / {binwnorm:g}" if binwnorm else "Events")
-    if title := data.title or total.title:
-        top.set_title(mathtext(title))
-    for ax in (top, bottom):
-        ax.set_xlim(*drawn_edges(axis)[[0, -1]])
-        label_axis(ax.xaxis, axis)
-    label = data.axes[0].label or axis.label or axis.name or data.axes[0].name
-    top.set_xlabel("")
-    bottom.set_xlabel(mathtext(label))
+    _label(top, bottom, data, total, binwnorm)
     return top.figure, (top, bottom)
