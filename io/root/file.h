@@ -61,9 +61,10 @@ const char *hk_root_refusal(const char *class_name);
 /* ---- write.c ---- */
 
 hist_status hk_root_write(void *file, const char *name, const hk_value *value, unsigned flags);
-/* The directory at the first `length` bytes of a path. Those that are missing are made. */
-hist_status hk_root_make_path(hk_root_file *file, const char *path, size_t length,
-                              hk_tdirectory **directory);
+/* Finds the directory at the first `length` bytes of a path. If it is missing, it is made if `make`
+ * is set, and is otherwise NULL. */
+hist_status hk_root_follow(hk_root_file *file, const char *path, size_t length, bool make,
+                           hk_tdirectory **directory);
 
 /* ---- merge.c ---- */
 

@@ -227,7 +227,7 @@ static hist_status put_batch(hk_root_file *file, const char *name, const hk_tkey
                              hk_span records, hk_span classes) {
     const char *slash = strrchr(name, '/');
     hk_tdirectory *directory;
-    HK_TRY(hk_root_make_path(file, name, slash ? (size_t)(slash - name) : 0, &directory));
+    HK_TRY(hk_root_follow(file, name, slash ? (size_t)(slash - name) : 0, true, &directory));
     hk_tentry *taken = hk_root_find_name(directory, key->name);
     if (taken && hk_root_is_directory(taken->keys))
         return hk_root_is_directory(key) ? HIST_OK

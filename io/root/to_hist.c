@@ -1,6 +1,5 @@
 /* Converting one of ROOT's histograms to ours. */
 #include <math.h>
-#include <stdio.h>
 
 #include "io/root/th1.h"
 #include "src/storage/dense.h"

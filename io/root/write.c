@@ -9,21 +9,15 @@ enum { LONGEST_PATH = 2047 }; /* bytes; TDirectoryFile::Get cuts off the rest */
 /* The title that tells the directory of a split histogram from one of the user's. */
 static const char SPLIT_TITLE[] = "histkit: a histogram for each label";
 
-static hist_status cannot_hold(const char *path, size_t length, const hk_tentry *entry) {
-    return hk_fail(HIST_ERROR_EXISTS, "%.*s is a %s, so nothing can go inside it", (int)length,
-                   path, entry->keys->class_name);
-}
-
-/* Finds the directory at the first `length` bytes of a path. If it is missing, it is made if `make`
- * is set, and is otherwise NULL. */
-static hist_status follow(hk_root_file *file, const char *path, size_t length, bool make,
-                          hk_tdirectory **directory) {
+hist_status hk_root_follow(hk_root_file *file, const char *path, size_t length, bool make,
+                           hk_tdirectory **directory) {
     *directory = file->container.top;
     for (size_t at = 0, n; at < length && *directory; at += n + 1) {
         n = strcspn(path + at, "/");
         hk_tentry *entry = hk_root_find_entry(*directory, path + at, n);
         if (entry && !hk_root_is_directory(entry->keys))
-            return cannot_hold(path, at + n, entry);
+            return hk_fail(HIST_ERROR_EXISTS, "%.*s is a %s, so nothing can go inside it",
+                           (int)(at + n), path, entry->keys->class_name);
         if (entry)
             HK_TRY(hk_root_enter(&file->container, entry));
         if (entry || !make) {
@@ -35,11 +29,6 @@ static hist_status follow(hk_root_file *file, const char *path, size_t length, b
         HK_TRY(hk_root_add_directory(&file->container, *directory, name, name, directory));
     }
     return HIST_OK;
-}
-
-hist_status hk_root_make_path(hk_root_file *file, const char *path, size_t length,
-                              hk_tdirectory **directory) {
-    return follow(file, path, length, true, directory);
 }
 
 /* ---- Names ---- */
@@ -118,7 +107,7 @@ static hist_status find_place(hk_root_file *file, const char *path, const hk_roo
     for (size_t length = 0;; length += 1 + strcspn(path + length + 1, "/")) {
         hk_tdirectory *directory;
         const char *rest = length ? path + length + 1 : path;
-        HK_TRY(follow(file, path, length, false, &directory));
+        HK_TRY(hk_root_follow(file, path, length, false, &directory));
         where->taken = directory ? hk_root_find_name(directory, rest) : NULL;
         if (where->taken)
             *where = (place){path, length, strchr(rest, '/') ? rest : where->name, where->taken};
@@ -196,7 +185,7 @@ static hist_status write_parts(hk_root_file *file, hk_tdirectory *directory, con
 static hist_status write_at(hk_root_file *file, const place *where, const hk_value *value,
                             const hk_root_plan *plan, hk_th1 *shaped) {
     hk_tdirectory *directory;
-    HK_TRY(hk_root_make_path(file, where->path, where->length, &directory));
+    HK_TRY(hk_root_follow(file, where->path, where->length, true, &directory));
     char name[LONGEST_PATH + 1]; /* a copy, since the old key is about to be freed */
     snprintf(name, sizeof name, "%s", where->taken ? where->taken->keys->name : where->name);
     if (where->taken)
