@@ -24,6 +24,11 @@ typedef struct hk_rules {
     int compression;  /* ROOT's setting for the output, such as 101 */
 } hk_rules;
 
+/* Names that follow each other in memory, each with its NUL. */
+typedef struct hk_names {
+    const char *at, *end;
+} hk_names;
+
 /* Merging objects in the format's own form, with no conversion to hist_t, where the inputs and the
  * output all have this format.
  *
@@ -41,8 +46,10 @@ typedef struct hk_own_form {
     /* The sum can then only be freed. */
     hist_status (*encode)(void *sum, const hk_rules *rules, void **bytes, size_t *n);
     void (*free)(void *sum);
-    /* Replaces what has that name, except that a directory stays. */
-    hist_status (*put)(void *file, const char *name, const void *bytes, size_t n);
+    /* Replaces what has that name, except that a directory stays. Points `left_out` into the bytes,
+     * at the types of what the rules left out from inside the item. */
+    hist_status (*put)(void *file, const char *name, const void *bytes, size_t n,
+                       hk_names *left_out);
 } hk_own_form;
 
 typedef struct hk_format {

@@ -92,10 +92,11 @@ static hist_status report(hk_merge *m, hist_merge_event event, size_t input, con
 
 static hist_status report_all(hk_merge *m) {
     const hk_entry *left_out = m->left_out.entries;
-    for (size_t i = m->first_given, k = 0; m->options.report && i < m->n_inputs; i++) {
+    for (size_t i = m->first_given; m->options.report && i < m->n_inputs; i++) {
         const hk_input *input = &m->inputs[i];
-        for (; k < m->left_out.n && left_out[k].first_input == i; k++)
-            HK_TRY(report(m, HIST_LEFT_OUT, i, left_out[k].name));
+        for (size_t k = 0; k < m->left_out.n; k++)
+            if (left_out[k].first_input == i)
+                HK_TRY(report(m, HIST_LEFT_OUT, i, left_out[k].name));
         HK_TRY(input->skip_reason ? report(m, HIST_SKIPPED, i, input->skip_reason)
                                   : report(m, HIST_MERGED, i, input->path));
     }

@@ -139,11 +139,24 @@ static hk_outcome add_inputs(pass *p) {
     return await_workers(p);
 }
 
-static hist_status write_sum(const hk_merge *m, const char *name, const hk_sum *sum) {
+static hist_status put_sum(hk_merge *m, const hk_entry *entry, const hk_sum *sum) {
     hist_file_t *out = m->output;
+    hk_names types;
+    HK_TRY(hk_at(out->path,
+                 m->own_form->put(out->handle, entry->name, sum->bytes, sum->n_bytes, &types)));
+    for (const char *type = types.at; type < types.end; type += strlen(type) + 1) {
+        char text[HK_MESSAGE_BYTES];
+        snprintf(text, sizeof text, "each %s in %s", type, entry->name);
+        HK_TRY(hk_add_entry(&m->left_out, &(hk_item){.name = text},
+                            MAX(entry->first_input, m->first_given)));
+    }
+    return HIST_OK;
+}
+
+static hist_status write_sum(hk_merge *m, const hk_entry *entry, const hk_sum *sum) {
     if (m->own_form)
-        return hk_at(out->path, m->own_form->put(out->handle, name, sum->bytes, sum->n_bytes));
-    return hk_file_write(out, name, &sum->value, m->keeps_output ? HIST_OVERWRITE : 0);
+        return put_sum(m, entry, sum);
+    return hk_file_write(m->output, entry->name, &sum->value, m->keeps_output ? HIST_OVERWRITE : 0);
 }
 
 static hist_status write_sums(pass *p) {
@@ -158,7 +171,7 @@ static hist_status write_sums(pass *p) {
             hk_at(entry->name,
                   p->workers ? receive_sum(&p->workers[entry->job], sum) : hk_finish_sum(m, sum));
         if (!status)
-            status = write_sum(m, entry->name, sum);
+            status = write_sum(m, entry, sum);
         hk_clear_sum(m, sum);
         HK_TRY(status);
         HK_TRY(hk_poll_if_due(&m->progress));

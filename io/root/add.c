@@ -238,14 +238,23 @@ static hist_status add_lists(hk_tlist *into, hk_tlist *from, const hk_rules *rul
     return status;
 }
 
-static hist_status admit_members(hk_tlist *list, const hk_rules *rules) {
+static hist_status add_once(hk_buffer *names, const char *name) {
+    for (size_t at = 0; at < names->n; at += strlen((char *)names->bytes + at) + 1)
+        if (strcmp((char *)names->bytes + at, name) == 0)
+            return HIST_OK;
+    hk_append_name(names, name);
+    return hk_buffer_status(names);
+}
+
+static hist_status admit_members(hk_tlist *list, const hk_rules *rules, hk_buffer *left_out) {
     for (hk_tlink *link = list->links; link < list->links + list->n; link++) {
         if (!link->object)
             continue;
         const char *class_name = hk_root_class_name(link->object);
         hk_item_kind kind = hk_root_kind_of(class_name);
         if (kind == HK_HISTOGRAM || kind == HK_NUMBER || kind == HK_NOTE) {
-            HK_TRY(hk_at(hk_text(link->object->name), hk_root_admit(link->object, rules)));
+            HK_TRY(
+                hk_at(hk_text(link->object->name), hk_root_admit(link->object, rules, left_out)));
             continue;
         }
         if (!(rules->flags & (HIST_ONLY_HISTOGRAMS | (kind == HK_TREE ? HIST_NO_TREES : 0))))
@@ -253,13 +262,14 @@ static hist_status admit_members(hk_tlist *list, const hk_rules *rules) {
                            "it holds a %s, which cannot be merged: --only-histograms "
                            "(only_histograms=True) leaves that out",
                            class_name);
+        HK_TRY(add_once(left_out, class_name));
         hk_root_free(link->object);
         link->object = NULL;
     }
     return HIST_OK;
 }
 
-hist_status hk_root_admit(hk_tobject *object, const hk_rules *rules) {
+hist_status hk_root_admit(hk_tobject *object, const hk_rules *rules, hk_buffer *left_out) {
     hk_tefficiency *efficiency = (hk_tefficiency *)object;
     switch (object->class->kind) {
     case HK_THISTOGRAM:
@@ -268,7 +278,7 @@ hist_status hk_root_admit(hk_tobject *object, const hk_rules *rules) {
         HK_TRY(hk_th1_check(efficiency->passed));
         return hk_th1_check(efficiency->total);
     case HK_TLIST:
-        return admit_members((hk_tlist *)object, rules);
+        return admit_members((hk_tlist *)object, rules, left_out);
     default:
         return HIST_OK;
     }

@@ -1,7 +1,7 @@
 /* Merging ROOT files into a ROOT file, with no conversion: the format's hk_own_form.
  *
- * The bytes that pass from `encode` to `put` are a batch: its records, its classes, and last the
- * size of the records. */
+ * The bytes that pass from `encode` to `put` are a batch's records and classes, then the classes
+ * that were left out, and last the sizes of the first two. */
 #include <xxhash.h>
 
 #include "io/root/file.h"
@@ -15,7 +15,12 @@ typedef struct sum {
     hk_root_batch batch; /* of what is copied instead */
     XXH128_hash_t *seen; /* the hashes of the payloads in the batch */
     size_t n_seen;
+    hk_buffer left_out; /* as in hk_root_admit */
 } sum;
+
+typedef struct part_sizes {
+    size_t records, classes;
+} part_sizes;
 
 /* ---- Copying ---- */
 
@@ -117,7 +122,7 @@ static hist_status add_object(hk_root_file *file, const hk_tkey *key, const hk_r
         prefetch(h->arrays[i].at, h->arrays[i].n * sizeof(double));
     HK_TRY(
         hk_root_decode(&(hk_tpayload){record.plain, key->length, key->class_name, NULL}, &object));
-    hist_status status = hk_root_admit(object, rules);
+    hist_status status = hk_root_admit(object, rules, &s->left_out);
     if (!s->object) {
         s->object = object;
         return status ? status : hk_root_copy_key(key, &s->key);
@@ -164,9 +169,10 @@ static hist_status encode(void *handle, const hk_rules *rules, void **bytes, siz
     hk_buffer *out = &s->batch.records, *classes = &s->batch.classes;
     if (s->object)
         HK_TRY(encode_object(s, rules->compression));
-    size_t size = out->n;
+    part_sizes sizes = {out->n, classes->n};
     hk_append_bytes(out, classes->bytes, classes->n);
-    hk_append_be(out, size, sizeof size);
+    hk_append_bytes(out, s->left_out.bytes, s->left_out.n);
+    hk_append_bytes(out, &sizes, sizeof sizes);
     HK_TRY(hk_buffer_status(classes));
     HK_TRY(hk_buffer_status(out));
     HK_TRY(hk_resize(&out->bytes, out->n, 1));
@@ -184,6 +190,7 @@ static void free_sum(void *handle) {
     hk_root_free_key(&s->key);
     hk_root_free_batch(&s->batch);
     free(s->seen);
+    free(s->left_out.bytes);
     free(s);
 }
 
@@ -202,7 +209,7 @@ static bool can_copy(hk_root_file *file, const hk_item *item) {
         return true;
     hk_tobject *list = NULL;
     bool whole = !hk_root_read_object(file, hk_root_entry_of(item)->keys, NULL, &list) &&
-                 !hk_root_admit(list, &(hk_rules){0});
+                 !hk_root_admit(list, &(hk_rules){0}, NULL);
     hk_root_free(list);
     return whole;
 }
@@ -240,16 +247,21 @@ static hist_status put_batch(hk_root_file *file, const char *name, const hk_tkey
     return hk_root_add_batch(file, directory, records, classes);
 }
 
-static hist_status put(void *handle, const char *name, const void *bytes, size_t n) {
+static hist_status put(void *handle, const char *name, const void *bytes, size_t n,
+                       hk_names *left_out) {
     hk_root_file *file = handle;
     HK_TRY(hk_root_check_intact(&file->container));
-    hk_cursor in = hk_cursor_over((hk_span){bytes, n - sizeof n});
-    hk_span records = hk_next_bytes(&in, hk_load_be(in.end, sizeof n));
+    part_sizes sizes;
+    hk_cursor in = hk_cursor_over((hk_span){bytes, n - sizeof sizes});
+    memcpy(&sizes, in.end, sizeof sizes);
+    hk_span records = hk_next_bytes(&in, sizes.records);
+    hk_span classes = hk_next_bytes(&in, sizes.classes);
+    *left_out = (hk_names){(const char *)in.at, (const char *)in.end};
     if (!*name) /* HK_SCHEMA */
         return hk_root_offer_streamers(file, records);
     hk_tkey key;
     HK_TRY(hk_root_read_key(&(hk_cursor){bytes, in.at, false}, &key));
-    hist_status status = put_batch(file, name, &key, records, hk_rest_of(&in));
+    hist_status status = put_batch(file, name, &key, records, classes);
     hk_root_free_key(&key);
     file->container.broken |= status != HIST_OK;
     return status;

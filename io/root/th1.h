@@ -71,8 +71,9 @@ hist_status hk_th1_empty_if_full(hk_th1 *h);
 hist_status hk_th1_align(hk_th1 *into, hk_th1 *from, size_t axis, double tolerance);
 /* Whether they have as many bins, and the same labels where both have some. */
 bool hk_th1_same_bins(const hk_th1 *a, const hk_th1 *b);
-/* Checks an object before it is added, and removes from its lists what the rules leave out. */
-hist_status hk_root_admit(hk_tobject *object, const hk_rules *rules);
+/* Checks an object before it is added, and removes from its lists what the rules leave out. The
+ * classes of those members are added to `left_out`, each once and with its NUL. */
+hist_status hk_root_admit(hk_tobject *object, const hk_rules *rules, hk_buffer *left_out);
 /* Both must have been admitted. `from` can then only be freed, and so can `into` after a failure.
  */
 hist_status hk_root_add(hk_tobject *into, hk_tobject *from, const hk_rules *rules);

@@ -171,6 +171,24 @@ def test_other_classes_and_averages_are_refused():
             hk.merge_files("sum.root", ["a.root", "b.root"])
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_what_is_left_out_of_a_list_is_named(jobs):
+    inputs = [FILES / "list.root"] * 2
+    with pytest.raises(TypeError, match="list: it holds a TGraph, which cannot be merged"):
+        hk.merge_files("sum.root", inputs, jobs=jobs, allow_repeats=True)
+    for n in (1, 2):
+        report = hk.merge_files(
+            "sum.root",
+            inputs[:n],
+            jobs=jobs,
+            allow_repeats=True,
+            only_histograms=True,
+            overwrite=True,
+        )
+        assert report.left_out == ["each TGraph in list", "each TLine in list"]
+        assert hk.load("sum.root", "list/h").values().tolist() == [0, n]
+
+
 def test_entries_that_wait_for_a_range_are_kept():
     automatic = FILES / "automatic.root"
     hk.merge_files("twice.root", [automatic, automatic], allow_repeats=True)

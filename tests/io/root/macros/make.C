@@ -140,6 +140,18 @@ void make_compressed(const char *path, int setting) {
     filled("h", 100, 0, 100, {1, 1, 50})->Write();
 }
 
+// A list with members that cannot be merged.
+void make_list() {
+    TFile file("list.root", "RECREATE");
+    TList list, inner;
+    list.Add(new TGraph);
+    list.Add(loose(filled("h", 2, 0, 2, {1})));
+    inner.Add(new TGraph);
+    inner.Add(new TLine);
+    list.Add(&inner);
+    list.Write("list", TObject::kSingleKey);
+}
+
 // What cannot be loaded, and a file whose job went on after writing it and then died.
 void make_refused() {
     TFile file("automatic.root", "RECREATE");
@@ -215,5 +227,6 @@ void make() {
     make_compressed("plain.root", 0);
     for (int job = 0; job < 3; job++)
         make_job(job);
+    make_list();
     make_refused();
 }
