@@ -111,7 +111,7 @@ hk_storage *hk_copy_blocks(const hk_storage *from, const hk_cell_kind *kind) {
 
 hk_storage *hk_copy_storage(const hk_storage *from) {
     hk_storage *s = hk_copy_blocks(from, &from->kind);
-    if (s && s->n_blocks)
+    if (s && s->cells)
         memcpy(s->cells, from->cells, s->n_blocks * hk_block_bytes(s));
     return s;
 }
