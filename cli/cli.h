@@ -50,7 +50,7 @@ size_t parse_size(const char *text, const char *what);
 /* Gives HIST_FHIST, HIST_UHI or HIST_ROOT. */
 unsigned parse_format(const char *text);
 
-#define ABOUT_FORMAT "OUT's format: fhist, uhi or root, the default for *.root\n"
+#define ABOUT_FORMAT "OUT's format: fhist, uhi or root; by default root for *.root\n"
 #define ABOUT_PATTERNS                                                                             \
     "A PATTERN is a name or a directory in the file, and may have *, ? and [...] within its\n"     \
     "parts, or ** for any directories. Quote it for the shell. With none, all are taken.\n"

@@ -26,7 +26,7 @@ enum { FORMAT = FIRST_LONG_OPTION, TOLERANCE, ALLOW_REPEATS, ONLY_HISTOGRAMS, ME
     {"tolerance", required_argument, NULL, TOLERANCE}
 /* clang-format on */
 #define ABOUT_MERGE_OPTIONS                                                                        \
-    "      --only-histograms  leave out, and list, trees and all else that cannot be merged\n"     \
+    "      --only-histograms  leave out, and list, what cannot be merged: trees, datasets\n"       \
     "      --allow-repeats    accept the same file twice, or the output as an input\n"             \
     "      --memory SIZE      make a larger sum in passes; the default is 1.5GB\n"                 \
     "      --tolerance T      accept edges that differ by up to T times a bin, such as 1e-9\n"

@@ -40,7 +40,8 @@ typedef struct hk_listing {
     size_t n, capacity;
     char *texts; /* the names and types, which move as items are added */
     size_t text_bytes, text_capacity;
-    int compression; /* the file's setting, if its format has one */
+    int compression;     /* the file's setting, if its format has one */
+    bool has_old_cycles; /* earlier versions of an item other than a note, which are not listed */
     /* Optional. If it says yes, the format need not read the object to learn its kind. */
     bool (*is_known_histogram)(void *context, const char *name);
     void *context;

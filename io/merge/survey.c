@@ -199,6 +199,16 @@ static void choose(const hk_merge *m, const hk_listing *listing, bool *wanted) {
     }
 }
 
+/* A merge takes only the latest cycle of a name, so it must not rebuild a file that has others. */
+static hist_status protect_old_cycles(hk_merge *m, size_t input) {
+    if (input < m->first_given)
+        m->keeps_output = true;
+    else if (m->inputs[input].is_output)
+        return hk_fail(HIST_ERROR_VALUE, "its earlier cycles would be lost, since the file is also "
+                                         "the output: write to a new file");
+    return HIST_OK;
+}
+
 static hist_status enter_listing(survey *s, const contents *found) {
     hk_merge *m = s->m;
     const hk_listing *listing = &found->listing;
@@ -218,7 +228,7 @@ static hist_status enter_listing(survey *s, const contents *found) {
         status = hk_at(listing->items[i].name,
                        enter_item(m, s->next, &listing->items[i], wanted[i], &latest));
     free(wanted);
-    return status;
+    return !status && listing->has_old_cycles ? protect_old_cycles(m, s->next) : status;
 }
 
 static hist_status survey_next(survey *s) {

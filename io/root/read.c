@@ -179,6 +179,7 @@ static hist_status list_directory(hk_root_file *file, const hk_tdirectory *direc
             HK_TRY(hk_at(path, enter(file, entry)));
         else
             memcpy(path + length, shown_name(entry, view), strlen(shown_name(entry, view)) + 1);
+        listing->has_old_cycles |= entry->n_keys > 1 && item.kind != HK_NOTE;
         HK_TRY(hk_list_item(listing, item));
         path[length + n] = '/';
         if (item.kind == HK_DIRECTORY)

@@ -127,6 +127,18 @@ def test_appending(source, has_tree):
         assert not has_tree or file["events/x"].array(library="np").tolist() == [0, 1, 2, 3, 4]
 
 
+def test_the_earlier_cycles_of_an_output_are_not_lost():
+    with uproot.update("a.root") as file:
+        for n in (1, 2):
+            file["own"] = np.histogram([0.5] * n, [0, 1])
+    for output_format in ("root", "fhist"):
+        error = refused("convert", "-f", "--format", output_format, "a.root", "a.root")
+        assert "a.root: its earlier cycles would be lost" in error
+    histkit("hadd", "-a", "a.root", "b.root")
+    assert [hk.load("a.root", f"own;{n}").integral() for n in (1, 2)] == [1, 2]
+    assert hk.load("a.root", "d/h") == H + H
+
+
 def test_appending_to_hdf5_keeps_its_events():
     hk.save("out.h5", JOB)
     with h5py.File("out.h5", "a") as file:
