@@ -8,9 +8,10 @@
 #include "io/failure.h"
 
 enum {
-    SMALL_FILE = 4 << 20,  /* up to here, a file is read in one piece */
-    LEAST_READ = 16 << 10, /* holds the headers of a small histogram */
-    MOST_READ = 1 << 20    /* reads double up to this while they follow each other */
+    SMALL_FILE = 4 << 20,   /* up to here, a file is read in one piece */
+    MEDIUM_FILE = 32 << 20, /* up to here too, once scattered reads have cost as many bytes */
+    LEAST_READ = 16 << 10,  /* holds the headers of a small histogram */
+    MOST_READ = 1 << 20     /* reads double up to this while they follow each other */
 };
 
 int hk_recent_write_error;
@@ -30,7 +31,7 @@ hk_disk *hk_new_disk(int fd, bool writable) {
         return NULL;
     }
     size_t size = (size_t)about.st_size;
-    size_t capacity = writable ? 0 : size <= SMALL_FILE ? size : MOST_READ;
+    size_t capacity = writable ? 0 : size <= MEDIUM_FILE ? size : MOST_READ;
     hk_disk *disk = malloc(sizeof *disk + capacity);
     if (!disk) {
         hk_record(HIST_ERROR_MEMORY, "out of memory for the file's buffer");
@@ -40,8 +41,7 @@ hk_disk *hk_new_disk(int fd, bool writable) {
                       .users = 1,
                       .size = size,
                       .writer = writable ? getpid() : 0,
-                      .buffer = (uint8_t *)(disk + 1),
-                      .capacity = capacity};
+                      .buffer = (uint8_t *)(disk + 1)};
     return disk;
 }
 
@@ -81,10 +81,12 @@ static bool is_buffered(const hk_disk *disk, uint64_t at, size_t n) {
 
 static bool refill(hk_disk *disk, uint64_t at, size_t n) {
     bool follows = at >= disk->buffer_at && at - disk->buffer_at <= disk->buffered + LEAST_READ;
-    size_t wanted = MIN(MAX(MAX(n, LEAST_READ), follows ? 2 * disk->buffered : 0), disk->capacity);
-    bool whole = disk->capacity == disk->size;
+    size_t wanted = MIN(MAX(MAX(n, LEAST_READ), follows ? 2 * disk->buffered : 0), MOST_READ);
+    bool whole = disk->size <= SMALL_FILE ||
+                 (disk->size <= MEDIUM_FILE && disk->buffered_so_far > disk->size);
     disk->buffer_at = whole ? 0 : at;
-    disk->buffered = whole ? disk->capacity : wanted;
+    disk->buffered = whole ? disk->size : wanted;
+    disk->buffered_so_far += disk->buffered;
     if (read_directly(disk, disk->buffer_at, disk->buffered, disk->buffer))
         return true;
     disk->buffered = 0;
@@ -101,7 +103,7 @@ static void overlay(const hk_disk *disk, uint64_t at, size_t n, uint8_t *data) {
 }
 
 bool hk_disk_read(hk_disk *disk, uint64_t at, size_t n, void *data) {
-    bool bufferable = n < MOST_READ / 4 && n <= disk->capacity && at <= disk->size - n;
+    bool bufferable = !disk->writer && n < MOST_READ / 4 && n <= disk->size && at <= disk->size - n;
     if (bufferable && !is_buffered(disk, at, n) && !refill(disk, at, n))
         return false;
     if (is_buffered(disk, at, n))

@@ -30,8 +30,8 @@ struct hk_disk {
     hk_word_heap heaps[2]; /* for the two types of UHI storage that histkit writes */
 
     uint8_t *buffer; /* only for reading */
-    uint64_t buffer_at;
-    size_t buffered, capacity;
+    uint64_t buffer_at, buffered_so_far;
+    size_t buffered;
 };
 
 /* It borrows the descriptor until it is released. NULL on failure. */

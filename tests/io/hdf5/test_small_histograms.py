@@ -5,6 +5,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 from file_helpers import (
     assert_holds,
     both_layouts,
@@ -130,3 +131,21 @@ def test_a_file_with_bytes_after_its_end():
     Path("f.h5").write_bytes(Path("f.h5").read_bytes() + b"?" * 100)
     hists["b"].save("f.h5", "b")
     assert_holds("f.h5", hists)
+
+
+def test_scattered_histograms_do_not_multiply_the_bytes_read():
+    if not Path("/proc/self/io").exists():
+        pytest.skip("this kernel does not count a process's reads")
+
+    def bytes_read():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    hists = dict.fromkeys(
+        (f"d{i % 10}/h{i}" for i in range(2000)), random_hist(hk.Regular(100, 0, 1))
+    )
+    hk.save("f.h5", hists)
+    assert os.path.getsize("f.h5") > 4 << 20  # a smaller file is read in one piece from the start
+    before = bytes_read()
+    loaded = hk.load("f.h5")
+    assert bytes_read() - before < 3 * os.path.getsize("f.h5")
+    assert loaded == hists
