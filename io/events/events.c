@@ -5,7 +5,8 @@
 #include "histkit/file.h"
 #include "histkit/operations.h"
 #include "io/events/column.h"
-#include "io/file/replace.h"
+#include "io/file/format.h"
+#include "io/file/path.h"
 #include "kernels/column.h"
 #include "src/histogram.h"
 
@@ -62,6 +63,9 @@ static hist_status open_source(source *s, const char *path, const hist_events *e
     HK_TRY(hk_open_regular(path, &s->fd, &about));
     if (about.st_size == 0)
         return hk_fail(HIST_ERROR_FORMAT, "the file is empty");
+    if (hk_root_format.recognises(s->fd))
+        return hk_fail(HIST_ERROR_FORMAT, "events are read only from HDF5, not from ROOT files: "
+                                          "read the tree with uproot, and fill in Python");
     HK_H5_LOCK;
     HK_TRY(hk_open_to_read(path, s->fd, &s->file));
     for (size_t i = 0; i < events->n_coords; i++)

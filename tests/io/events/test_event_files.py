@@ -54,6 +54,11 @@ def test_a_matrix_of_one_column():
     assert "no fields" in refusal("x/y")
 
 
+def test_a_root_file_is_refused_with_advice():
+    hk.Hist([0, 1]).save("in.h5", "x", format="root")
+    assert "not from ROOT files: read the tree with uproot" in refusal("x")
+
+
 @pytest.fixture
 def frame():
     pytest.importorskip("tables")
