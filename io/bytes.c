@@ -55,10 +55,7 @@ hist_t *hist_unpack(const void *bytes, size_t size) {
         return NULL;
     hk_byte_source source = {copy_in, &bytes, size};
     hist_t *h = hk_unpack(&source);
-    if (!check_unpacked(h ? HIST_OK : hist_last_status(), &source))
-        return h;
-    hist_free(h);
-    return NULL;
+    return hk_unless_failed(check_unpacked(h ? HIST_OK : hist_last_status(), &source), h);
 }
 
 static hist_status add_blocks(hist_t *h, const hist_t *piece) {
@@ -81,7 +78,7 @@ static hist_status add_blocks(hist_t *h, const hist_t *piece) {
     return HIST_OK;
 }
 
-/* The piece is read into a storage of its own, since its exact cells have their own window. */
+/* The piece is read into a storage of its own, since its exact cells may have other digits. */
 static hist_status add_piece(hist_t *h, hk_byte_source *source, hist_t *piece) {
     memcpy(piece->axes, h->axes, sizeof h->axes);
     const hk_cell_kind *kind = hk_is_exact(h) ? &HK_EXACT : hk_kind_of(h->storage);
@@ -99,12 +96,8 @@ static hist_status add_piece(hist_t *h, hk_byte_source *source, hist_t *piece) {
 hist_status hist_unpack_piece(hist_t *h, const void *bytes, size_t size) {
     HK_TRY(hk_given(bytes));
     HK_TRY(hk_lock_to_change(h));
-    hk_growth before = hk_growth_of(h);
     hist_t piece = {.ndim = h->ndim, .flags = h->flags};
     hist_status status = add_piece(h, &(hk_byte_source){copy_in, &bytes, size}, &piece);
     hk_free_storage(piece.storage);
-    if (status)
-        hk_shrink_to(h, &before);
-    hk_unlock(h);
-    return status;
+    return hk_unlock_changed(h, status);
 }

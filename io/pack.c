@@ -327,8 +327,6 @@ static hist_status take_histogram(hk_byte_source *source, hist_t **h) {
 
 hist_t *hk_unpack(hk_byte_source *source) {
     hist_t *h = NULL;
-    if (!take_histogram(source, &h))
-        return h;
-    hist_free(h);
-    return NULL;
+    hist_status status = take_histogram(source, &h);
+    return hk_unless_failed(status, h);
 }

@@ -113,10 +113,6 @@ typedef struct hk_object {
 void hk_close_object(hk_object *object);
 #define HK_OBJECT(variable) __attribute__((cleanup(hk_close_object))) hk_object variable = {0}
 
-static inline bool hk_is_open(hk_object object) {
-    return object.id || object.header;
-}
-
 bool hk_is_group(hk_object object);
 hist_status hk_open_group(hk_object parent, const char *name, hk_object *group);
 /* Leaves *group unopened if the parent has no such link. */

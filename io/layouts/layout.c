@@ -33,18 +33,17 @@ hist_status hk_detect_layout(hk_object object, const hk_layout **layout) {
 
 /* Not fnmatch, which is too slow for every name in every histogram of a merge. */
 static bool matches(const char *pattern, const char *name) {
-    while (*name && (*pattern == '#' ? *name >= '0' && *name <= '9' : *pattern == *name) &&
-           *pattern != '*') {
-        pattern++;
-        name++;
-    }
-    return *pattern == '*' || (!*pattern && !*name);
+    for (; *pattern && *pattern != '*'; pattern++, name++)
+        if (*pattern == '#' ? *name < '0' || *name > '9' : *name != *pattern)
+            return false;
+    return *pattern == '*' || !*name;
 }
 
 bool hk_is_among(const char *const *names, const char *name) {
-    while (*names && !(**names == *name && matches(*names, name)))
-        names++;
-    return *names;
+    for (; *names; names++)
+        if (matches(*names, name))
+            return true;
+    return false;
 }
 
 hist_status hk_read_histogram(hk_object group, hist_t **h) {
@@ -53,13 +52,11 @@ hist_status hk_read_histogram(hk_object group, hist_t **h) {
     HK_TRY(hk_detect_layout(group, &layout));
     hist_status status =
         layout ? layout->read(group, h) : hk_fail(HIST_ERROR_FORMAT, "it is not a histogram");
-    if (!status)
-        return HIST_OK;
-    hist_free(*h);
-    *h = NULL;
+    *h = hk_unless_failed(status, *h);
+    if (!status || status == HIST_ERROR_MEMORY)
+        return status;
     /* A bad value here is the file's fault, not the caller's. */
-    return status == HIST_ERROR_MEMORY ? status
-                                       : hk_fail(HIST_ERROR_FORMAT, "%s", hist_last_error());
+    return hk_fail(HIST_ERROR_FORMAT, "%s", hist_last_error());
 }
 
 static hist_status check_text(const char *text, const char *what) {

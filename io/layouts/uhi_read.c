@@ -226,6 +226,6 @@ hist_status hk_read_uhi(hk_object group, hist_t **h) {
     HK_OBJECT(metadata);
     HK_TRY(hk_open_optional_group(group, "metadata", &metadata));
     HK_TRY(hk_read_text(metadata, "title", &(*h)->title));
-    return hk_is_open(info) ? finish_ours(metadata, info, format, *h)
-                            : finish_foreign(metadata, *h);
+    bool ours = info.id || info.header;
+    return ours ? finish_ours(metadata, info, format, *h) : finish_foreign(metadata, *h);
 }
