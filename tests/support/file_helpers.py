@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import tempfile
 import threading
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -21,8 +22,9 @@ both_layouts = pytest.mark.parametrize("layout", ["fhist", "uhi"])
 
 
 @pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def in_empty_folder(tmp_path_factory, monkeypatch):
+    """Not tmp_path, whose numbering and links take longer than most of these tests."""
+    monkeypatch.chdir(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
 
 
 def with_faults(**variables):
