@@ -162,13 +162,14 @@ static hist_status take_text(hk_byte_source *source, char **text) {
     return take(source, *text, length);
 }
 
+/* Edges that do not rise leave *axis NULL, with the failure recorded. */
 static hist_status take_edges(hk_byte_source *source, size_t nbins, hist_axis_t **axis) {
     *axis = hk_axis_alloc(nbins);
     if (!*axis)
         return hist_last_status();
     HK_TRY(take(source, (*axis)->edges, (nbins + 1) * sizeof(double)));
     *axis = hk_axis_checked(*axis);
-    return *axis ? HIST_OK : hist_last_status();
+    return HIST_OK;
 }
 
 static hist_status take_categories(hk_byte_source *source, bool strings, size_t n,
@@ -198,6 +199,8 @@ static hist_status take_axis(hk_byte_source *source, hist_axis_t **axis) {
         HK_TRY(take_categories(source, head.kind == HIST_AXIS_STRINGS, head.nbins, axis));
     else
         return hk_fail(HIST_ERROR_FORMAT, "the packed histogram has an axis of an unknown kind");
+    if (!*axis)
+        return hist_last_status();
     HK_TRY(hk_restore_flags(*axis, (unsigned)head.flags));
     HK_TRY(take_text(source, &(*axis)->name));
     return take_text(source, &(*axis)->label);

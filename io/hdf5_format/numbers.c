@@ -1,5 +1,5 @@
-/* A number is a scalar dataset with a mark. Without the mark it may as well be a luminosity or a
- * version, which no merge should add up. */
+/* A number is a scalar dataset with an attribute that marks it. An unmarked one could be a
+ * luminosity or a version, which no merge should add up. */
 #include "io/hdf5_format/tree.h"
 
 static const char MARK[] = "histkit_number";

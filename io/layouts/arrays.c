@@ -4,7 +4,7 @@
 
 #include "io/layouts/description.h"
 
-/* Other readers keep some state for each chunk, even an empty one. */
+/* Other programs need memory and time for every chunk, even an empty one, so there are not many. */
 enum { MOST_CHUNKS = 1 << 15, LEAST_CHUNK_ITEMS = 1 << 9 };
 
 /* The histogram's axis for a dimension of the array. */

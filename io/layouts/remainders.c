@@ -9,9 +9,10 @@ enum { PIVOT_COLUMNS = 3 };
 
 typedef struct table {
     hk_storage *s;
-    uint32_t *blocks;
+    uint32_t *blocks; /* whose cells are the rows */
     size_t rows;
-    int sum, first; /* which sum, and the digit in its column 0 */
+    int sum;   /* 0 for the sum of w, 1 for that of w^2 */
+    int first; /* the digit that column 0 holds */
 } table;
 
 static void free_table(table *t) {
@@ -44,7 +45,7 @@ static void find_remainder(const table *t, size_t row, int64_t *digits) {
     hk_signed_digits(cell, layout, t->sum, digits);
 }
 
-/* Sets t->first, and returns how many digits from there on any remainder has. */
+/* Sets t->first to the lowest digit that any remainder has, and returns the number of columns. */
 static size_t find_columns(table *t) {
     hk_exact_layout layout = hk_kind_of(t->s)->layout;
     int low = layout.n[t->sum], high = -1;
@@ -101,7 +102,7 @@ static hist_status take_remainders(void *context, const hk_tile *tile) {
         uint32_t *cell = cell_of(t, tile->start[0] + i);
         if (hk_is_zeros(digits, tile->count[1] * sizeof *digits))
             continue;
-        /* With a remainder, an infinite value is only a sum that was too large. */
+        /* An infinite value that has a remainder stands for a finite sum too large for a double. */
         *cell &= ~((uint32_t)(HK_PLUS_INFINITY | HK_MINUS_INFINITY) << 2 * t->sum);
         hk_add_digits(cell, hk_kind_of(t->s)->layout, t->sum, first, digits, n);
     }
@@ -140,7 +141,8 @@ static bool has_weights(const hk_storage *s, size_t block) {
     return false;
 }
 
-/* Leaves out the blocks with no weights, which a reader has not made. Their pivots mean nothing. */
+/* Leaves out the blocks with no weights: reading the weights does not make those blocks, and their
+ * pivots mean nothing. */
 static hist_status start_pivots(table *t, const hist_t *h) {
     HK_TRY(start_table(t, h));
     size_t kept = 0;

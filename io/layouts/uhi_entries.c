@@ -40,8 +40,9 @@ hist_status hk_write_uhi_entries(hid_t info, const hist_t *h) {
     return hk_write_count(info, "fingerprint", hk_fingerprint(h));
 }
 
-/* Release 1.0 wrote no fingerprint. If another program has rewritten the file, as a version of
- * variable length shows, its counts are stale when the effective entries exceed them. */
+/* Release 1.0 wrote no fingerprint. A `version` attribute of variable length shows that another
+ * program has rewritten such a file. The counts are then stale if the effective entries exceed
+ * them. */
 static hist_status check_unmarked(hk_object info, const hist_t *h, bool *stale) {
     bool has;
     HK_TRY(hk_has_attribute(info, "version", &has));

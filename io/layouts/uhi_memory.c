@@ -1,4 +1,5 @@
-/* UHI's storages as arrays in memory. Each is one tile for the code that reads and writes files. */
+/* UHI's storages as arrays in memory, for bindings. An array is passed as a single tile to the code
+ * that reads and writes files, so both follow the same rules. */
 #include "histkit/uhi.h"
 #include "io/layouts/uhi_entries.h"
 #include "io/layouts/uhi_sparse.h"

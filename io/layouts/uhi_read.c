@@ -114,7 +114,7 @@ static hist_status read_axis_of_type(const stored_axis *stored, const char *type
     if (strcmp(type, "boolean") != 0)
         return hk_fail(HIST_ERROR_FORMAT, "the axis type \"%.40s\" is not known", type);
     *axis = hist_axis_boolean();
-    return *axis ? HIST_OK : hist_last_status();
+    return *axis ? HIST_OK : HIST_ERROR_MEMORY;
 }
 
 /* *extent is the length of the file's arrays along the axis, which may count a flow bin for

@@ -14,7 +14,8 @@ typedef struct reading {
     uint64_t checksum;
 } reading;
 
-/* A count that is listed twice gets the sum. */
+/* `at` is the cell's column of the index. A cell that is listed twice gets the sum of its counts.
+ */
 static hist_status add_listed(const hk_transfer *r, const int64_t *at, size_t stride,
                               double number) {
     size_t index[HIST_MAX_AXES] = {0};
