@@ -134,29 +134,29 @@ static hk_gpu_error run_rounds(feed *f, hk_job *jobs, size_t n, size_t threads) 
     }
 }
 
-bool hk_has_host_columns(hk_job *jobs, size_t n) {
-    for (hk_job *job = jobs; job < jobs + n; job++)
-        for (size_t i = 0; i < hk_count_columns(job); i++)
-            if (hk_on_host(hk_nth_column(job, i)))
-                return true;
-    return false;
-}
-
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                      hk_launcher *launch, void *argument, bool *started) {
-    if (!hk_has_host_columns(jobs, n))
+    size_t columns = 0;
+    bool on_host = false, pageable = false, has_layers = false;
+    for (hk_job *job = jobs; job < jobs + n; job++)
+        for (size_t i = 0; i < hk_count_columns(job); i++, columns++) {
+            const hk_column *column = hk_nth_column(job, i);
+            has_layers |= hk_count_layers(job) > 1;
+            on_host |= hk_on_host(column);
+            pageable |= hk_on_host(column) && column->place == HK_PAGEABLE;
+        }
+    if (!on_host)
         return launch(scope, jobs, n, argument, started);
 
     /* The stages have streams of their own, so the caller's must have produced its data first. */
     HK_CUDA(hk_gpu_wait(scope));
-    feed f = {scope, .launch = launch, .argument = argument, .most_jobs = MIN(n, MOST_COLUMNS)};
-    for (hk_job *job = jobs; job < jobs + n; job++) {
-        f.most_columns = MIN(f.most_columns + hk_count_columns(job), MOST_COLUMNS);
-        f.has_layers |= hk_count_layers(job) > 1;
-        for (size_t i = 0; i < hk_count_columns(job); i++)
-            f.pageable |=
-                hk_nth_column(job, i)->data && hk_nth_column(job, i)->place == HK_PAGEABLE;
-    }
+    feed f = {.scope = scope,
+              .launch = launch,
+              .argument = argument,
+              .has_layers = has_layers,
+              .pageable = pageable,
+              .most_jobs = MIN(n, MOST_COLUMNS),
+              .most_columns = MIN(columns, MOST_COLUMNS)};
     pthread_mutex_lock(&scope->context->stages_lock);
     hk_gpu_error error = run_rounds(&f, jobs, n, threads);
     pthread_mutex_unlock(&scope->context->stages_lock);

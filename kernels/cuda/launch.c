@@ -102,12 +102,20 @@ static hk_gpu_error fill_with_scratch(const hk_gpu_scope *scope, hk_job *jobs, s
     return error ? error : late;
 }
 
+static bool has_host_columns(hk_job *jobs, size_t n) {
+    for (hk_job *job = jobs; job < jobs + n; job++)
+        for (size_t i = 0; i < hk_count_columns(job); i++)
+            if (hk_on_host(hk_nth_column(job, i)))
+                return true;
+    return false;
+}
+
 hk_gpu_error hk_gpu_fill(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
                          bool *started) {
     hk_context *context = scope->context;
     size_t wanted = hk_scratch_wanted(&context->card, jobs, n);
     /* Several threads launch slices of host columns at once, so each has its stage's scratch. */
-    if (!wanted || hk_has_host_columns(jobs, n))
+    if (!wanted || has_host_columns(jobs, n))
         return hk_feed_with_ranks(scope, jobs, n, threads, launch_fills, &(hk_scratch){0}, started);
     pthread_mutex_lock(&context->scratch_lock);
     grow_scratch(context, wanted);

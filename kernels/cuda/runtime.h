@@ -68,7 +68,6 @@ hk_launch_taker hk_send_launch;
 /* NULL if there is no such kernel. */
 const void *hk_find_kernel(hk_kernel kernel);
 
-bool hk_has_host_columns(hk_job *jobs, size_t n);
 /* Runs `launch` on the jobs: once if all their columns are on the device, and otherwise for each
  * slice as it arrives there. */
 hk_gpu_error hk_feed(const hk_gpu_scope *scope, hk_job *jobs, size_t n, size_t threads,
