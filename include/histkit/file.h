@@ -113,12 +113,10 @@ typedef struct hist_merge_options {
     unsigned flags;
     size_t jobs;      /* above 1, that many forked processes share the objects; at most 1024 */
     double tolerance; /* edges may differ by this fraction of a bin, below 0.5; the first stay */
-    size_t memory;    /* a sum of more bytes is made in passes; 0 means HIST_MERGE_MEMORY */
-    int compression;  /* of a ROOT output; 0 means 101 */
-    void *context;    /* for the callbacks, which are called in this thread */
     /* Told what was merged, skipped or left out, in the order of the inputs and before the output
      * appears. Returning false cancels the merge. */
     bool (*report)(void *context, hist_merge_event event, size_t input, const char *text);
+    void *context; /* for the callbacks, which are called in this thread */
     /* Asked about 20 times a second, also during waits. Returning true cancels the merge. */
     bool (*cancelled)(void *context);
     /* Told how many inputs a pass has read. Pass 0 lists them, and later passes add them up. */
@@ -126,6 +124,8 @@ typedef struct hist_merge_options {
     /* Chooses what is merged; a directory that leads to a choice is kept. It is also called in the
      * forked processes, so its answer must depend on the name alone. */
     bool (*wanted)(void *context, const char *name);
+    size_t memory;   /* a sum of more bytes is made in passes; 0 means HIST_MERGE_MEMORY */
+    int compression; /* of a ROOT output; 0 means 101 */
 } hist_merge_options;
 
 /* Writes a new file with the sum, over the inputs, of each histogram and number that any of them

@@ -158,13 +158,13 @@ class hist_merge_options(ctypes.Structure):
         ("flags", Flags),
         ("jobs", Size),
         ("tolerance", Real),
-        ("memory", Size),
-        ("compression", c_int),
-        ("context", Ptr),
         ("report", Report),
+        ("context", Ptr),
         ("cancelled", Cancelled),
         ("progress", CFUNCTYPE(None, Ptr, Size, Size)),
         ("wanted", CFUNCTYPE(c_bool, Ptr, Text)),
+        ("memory", Size),
+        ("compression", c_int),
     )
 
 

@@ -290,9 +290,10 @@ def test_parts_made_from_a_histogram_can_be_added_back_for_ever():
     assert h.values().tolist() == [[math.fsum([0.1] * 1301)]] * 2
 
 
-def test_overlapping_regions_add_up_exactly():
+def test_overlapping_regions_add_up_exactly(fill):
     regions = hk.Masks({str(i): np.array([True]) for i in range(64)})
     for weight in 2.0 ** np.arange(32):  # one of them lies just below the top of a digit
-        h = hk.Hist([0, 1], hk.Category(), exact=True).fill([0.5], regions, weight=[weight])
+        h = hk.Hist([0, 1], hk.Category(), exact=True)
+        fill(h, np.array([0.5]), regions, weight=np.array([weight]))
         total = h.project(0)
         assert (total.values()[0], total.variances()[0]) == (64 * weight, 64 * weight**2)
