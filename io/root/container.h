@@ -20,13 +20,14 @@ typedef struct hk_tentry {
     struct hk_tdirectory *parent;
     struct hk_tdirectory *inside; /* a directory's or a list's contents, once read */
     size_t position;              /* in its list, if it is a member of one and so has no record */
-    uint64_t hash;                /* of the name */
+    hk_tkey only_key;             /* spares most names an allocation for `keys` */
     char name[];                  /* as part of a path: "/" is %2F, and "" is % */
 } hk_tentry;
 
 typedef struct hk_tdirectory {
     hk_tentry **entries; /* in the file's order */
     size_t n;
+    uint32_t *hashes; /* of their names, side by side, so that a search rarely touches an entry */
     hk_hash_index index;
     hk_tentry *owner; /* NULL for the top */
     int depth;

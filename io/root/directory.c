@@ -23,15 +23,20 @@ void hk_root_clear_entry(hk_tentry *entry) {
     entry->inside = NULL;
 }
 
+static void free_entry(hk_tentry *entry) {
+    hk_root_clear_entry(entry);
+    if (entry->keys != &entry->only_key)
+        free(entry->keys);
+    free(entry);
+}
+
 void hk_root_free_directory(hk_tdirectory *directory) {
     if (!directory)
         return;
-    for (size_t i = 0; i < directory->n; i++) {
-        hk_root_clear_entry(directory->entries[i]);
-        free(directory->entries[i]->keys);
-        free(directory->entries[i]);
-    }
+    for (size_t i = 0; i < directory->n; i++)
+        free_entry(directory->entries[i]);
     free(directory->entries);
+    free(directory->hashes);
     free(directory->index.slots);
     free(directory);
 }
@@ -54,18 +59,32 @@ static char *path_part(const char *name) {
     return part;
 }
 
-static uint64_t hash_of(const void *directory, size_t i) {
-    return ((const hk_tdirectory *)directory)->entries[i]->hash;
+typedef struct hashed_name {
+    hk_span text;
+    uint32_t hash;
+} hashed_name;
+
+static hashed_name hashed(const char *name, size_t length) {
+    return (hashed_name){{(const uint8_t *)name, length}, (uint32_t)XXH3_64bits(name, length)};
 }
 
-static bool has_name(const void *directory, size_t i, const void *name) {
-    return hk_span_is(*(const hk_span *)name, ((const hk_tdirectory *)directory)->entries[i]->name);
+static uint64_t hash_of(const void *directory, size_t i) {
+    return ((const hk_tdirectory *)directory)->hashes[i];
+}
+
+static bool has_name(const void *directory, size_t i, const void *wanted) {
+    const hashed_name *name = wanted;
+    return hash_of(directory, i) == name->hash &&
+           hk_span_is(name->text, ((const hk_tdirectory *)directory)->entries[i]->name);
+}
+
+static hk_tentry *find(const hk_tdirectory *directory, hashed_name name) {
+    ptrdiff_t i = hk_index_find(&directory->index, name.hash, has_name, directory, &name);
+    return i < 0 ? NULL : directory->entries[i];
 }
 
 hk_tentry *hk_root_find_entry(const hk_tdirectory *directory, const char *name, size_t length) {
-    ptrdiff_t i = hk_index_find(&directory->index, XXH3_64bits(name, length), has_name, directory,
-                                &(hk_span){(const uint8_t *)name, length});
-    return i < 0 ? NULL : directory->entries[i];
+    return find(directory, hashed(name, length));
 }
 
 hk_tentry *hk_root_find_name(const hk_tdirectory *directory, const char *name) {
@@ -82,20 +101,23 @@ hist_status hk_root_reserve(hk_tdirectory *directory, size_t n) {
 }
 
 static hist_status find_or_add(hk_tdirectory *directory, const char *name, hk_tentry **added) {
-    size_t n = directory->n, length = strlen(name);
-    *added = hk_root_find_entry(directory, name, length);
+    size_t n = directory->n, size = strlen(name) + 1;
+    hashed_name wanted = hashed(name, size - 1);
+    *added = find(directory, wanted);
     if (*added)
         return HIST_OK;
+    HK_TRY(hk_root_make_room(&directory->hashes, n, sizeof wanted.hash));
     HK_TRY(hk_root_make_room(&directory->entries, n, sizeof *added));
     HK_TRY(hk_root_reserve(directory, n + 1));
-    hk_tentry *entry = *added = hk_alloc(1, sizeof *entry + length + 1);
+    hk_tentry *entry = *added = hk_alloc(1, sizeof *entry + size);
     if (!entry)
         return HIST_ERROR_MEMORY;
+    entry->keys = &entry->only_key;
     entry->parent = directory;
-    entry->hash = XXH3_64bits(name, length);
-    memcpy(entry->name, name, length + 1);
+    memcpy(entry->name, name, size);
     directory->entries[directory->n++] = entry;
-    hk_index_add(&directory->index, entry->hash, n);
+    directory->hashes[n] = wanted.hash;
+    hk_index_add(&directory->index, wanted.hash, n);
     return HIST_OK;
 }
 
@@ -103,7 +125,15 @@ static hist_status add_cycle(hk_tentry *entry, const hk_tkey *key) {
     if (entry->n_keys && strcmp(entry->keys->name, key->name) != 0)
         return hk_fail(HIST_ERROR_FORMAT, "the names \"%s\" and \"%s\" give the same path",
                        entry->keys->name, key->name);
-    HK_TRY(hk_root_make_room(&entry->keys, entry->n_keys, sizeof *key));
+    if (entry->n_keys) {
+        bool moves_out = entry->keys == &entry->only_key;
+        hk_tkey *keys = moves_out ? NULL : entry->keys;
+        HK_TRY(moves_out ? hk_resize(&keys, 2, sizeof *key)
+                         : hk_root_make_room(&keys, entry->n_keys, sizeof *key));
+        if (moves_out)
+            *keys = entry->only_key;
+        entry->keys = keys;
+    }
     entry->keys[entry->n_keys++] = *key;
     return HIST_OK;
 }
