@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -139,6 +140,16 @@ def test_jagged(side):
         binned.sum(side.put(weights(n)))
     with pytest.raises(ValueError, match="lists that the entries lack"):
         binned.sum(hk.Jagged(side.put(weights(n)), [0, n]))
+
+
+def test_a_weight_with_as_many_objects_in_other_lists_is_refused(side):
+    x, ours, other = side.put([0.5, 1.5, 1.5]), np.array([0, 1, 3]), np.array([0, 2, 3])
+    for ours_to, theirs_to in itertools.product((np.asarray, side.put), repeat=2):
+        binned = hk.Hist([0, 1, 2]).prebin(hk.Jagged(x, ours_to(ours)))
+        values, _ = binned.sum(hk.Jagged(x, theirs_to(ours)))
+        assert side.get(values).tolist() == [0.5, 3]
+        with pytest.raises(ValueError, match="differ in the number of objects"):
+            binned.sum(hk.Jagged(x, theirs_to(other)))
 
 
 def test_missing_coordinates_count_nowhere_and_a_bad_weight_spoils_one_bin(side):

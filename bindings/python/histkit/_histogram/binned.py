@@ -14,9 +14,9 @@ from .. import _c as c
 from .. import _lib
 from .._arguments import SEQUENCES, type_name
 from .._columns.arguments import in_axis_order
-from .._columns.column import Unreadable
+from .._columns.column import Column, Unreadable
 from .._columns.device import ON_HOST, stream_handle
-from .._columns.jagged import Jagged, padded
+from .._columns.jagged import DIFFERENT_EVENTS, WithGaps, counts_of, from_counts, padded
 from .._columns.reader import Reader
 from .._device_counts import DeviceCounts
 from .contents import Contents
@@ -83,11 +83,8 @@ class Binned:
         self._handle = c.hist_prebin(h, entries, options)
         self._where = c.hist_binned_device(self._handle)
         self._layouts = _Layout(h._shape()), _Layout(h._shape(flow=True))
-        # To check jagged weights against. Offsets on a GPU are only counted: comparing them would
-        # wait for the stream, which a CUDA graph cannot capture.
-        offsets = reader.offsets
-        self._n_offsets = 0 if offsets is None else reader.vector(offsets, "the offsets").shape[0]
-        self._offsets: Any = np.array(offsets) if isinstance(offsets, _HOST_ARRAYS) else None
+        # The number of objects in each event, to check jagged weights against.
+        self._counts: Any = None if reader.offsets is None else counts_of(reader.offsets)
         self._in_flight: dict[tuple[int, ...], object] = {}
 
     def __del__(self, free: Callable[..., Any] = c.hist_binned_free) -> None:
@@ -134,7 +131,7 @@ class Binned:
         `order`, which is fastest. With `wait=False` a GPU's work is only queued on `stream`.
         """
         reader, layout = Reader(stream_handle(stream)), self._layouts[bool(flow)]
-        column = None if weight is None else self._read_weight(reader, weight, ordered)
+        column = None if weight is None else self._read_weight(reader, weight, ordered, wait)
         on_gpu = self._where != c.HIST_CPU
         if out is None:
             out, sumw, sumw2 = self._new_sums(layout.shape)
@@ -166,8 +163,8 @@ class Binned:
         out = DeviceCounts(shape, self._where), DeviceCounts(shape, self._where)
         return out, out[0]._address, out[1]._address
 
-    def _read_weight(self, reader: Reader, weight: Any, ordered: bool) -> bytes:
-        per_event = self._n_offsets and not ordered
+    def _read_weight(self, reader: Reader, weight: Any, ordered: bool, wait: bool) -> bytes:
+        per_event = self._counts is not None and not ordered
         read = reader.named(weight, "the weight")
         if reader.device != ON_HOST and self._where == c.HIST_CPU:
             raise ValueError(
@@ -179,15 +176,26 @@ class Binned:
         if column.dictionary:
             raise TypeError("the weight must hold numbers, not strings")
         if is_jagged := column.jagged is not None:
-            offsets = column.jagged.offsets
-            if not per_event or len(offsets) != self._n_offsets:
+            if not per_event or len(column.jagged.offsets) != len(self._counts) + 1:
                 raise ValueError("the weight has lists that the entries lack")
-            comparable = self._offsets is not None and isinstance(offsets, _HOST_ARRAYS)
-            if comparable and not np.array_equal(offsets, self._offsets):
-                column = padded(column, Jagged(None, self._offsets), reader)  # which may raise
+            column = self._with_our_lists(column, reader, wait)
         if column.hidden is not None:  # these count nowhere, as in a fill
             column = reader.vector(np.where(column.hidden, 0, column.values), "the weight")
         return column.packed(c.HIST_PER_EVENT if per_event and not is_jagged else c.HIST_PER_ENTRY)
+
+    def _with_our_lists(self, column: Column, reader: Reader, wait: bool) -> Column:
+        """A jagged weight whose lists are checked, and whose missing events are filled in."""
+        ours, offsets = self._counts, column.jagged.offsets
+        if not (wait or (isinstance(ours, np.ndarray) and isinstance(offsets, _HOST_ARRAYS))):
+            return column  # comparing on a GPU waits, which a CUDA graph cannot capture
+        theirs = counts_of(offsets)
+        if type(ours) is not type(theirs):  # two array libraries cannot compare their arrays
+            ours, theirs = np.array(ours.tolist()), np.array(theirs.tolist())
+        if (ours == theirs).all():
+            return column
+        if not isinstance(column.jagged, WithGaps):
+            raise ValueError(DIFFERENT_EVENTS)
+        return padded(column, from_counts(None, ours), reader)
 
     def _release_arrays(self) -> None:
         """Waits for the queued sums, and releases their arrays."""
