@@ -80,3 +80,8 @@ def test_splitting_on_several_axes():
     ):
         with pytest.raises(ValueError, match=message):
             split()
+
+
+def test_none_by_position_splits_the_only_category_axis():
+    h = hk.Hist([0, 1], hk.Category(["a", "b"])).fill(0.5, "b")
+    assert {label: part[0] for label, part in h.split(None).items()} == {"a": 0, "b": 1}

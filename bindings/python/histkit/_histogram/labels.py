@@ -138,13 +138,15 @@ class Labels(Contents):
         return self._derive(c.hist_sort(self, self._category_axis(axis, "sorting")))
 
     @snapshot
-    def split(self, *axes: int | str, axis: int | str | None = None) -> dict[Any, Self]:
+    def split(self, *axes: int | str | None, axis: int | str | None = None) -> dict[Any, Self]:
         """For each label, the histogram of the other axes.
 
         Several axes give a tuple of labels as the key, for every combination, the empty ones too.
         """
         if axes and axis is not None:
             raise TypeError("give the axes to split by position or as axis=, not both")
+        if len(axes) == 1 and axes[0] is None:  # the same as axis=None
+            axes = ()
         given: Sequence[int | str | None] = self._numbers(axes) or [axis]
         numbers = [self._category_axis(one, "splitting") for one in given]
         if len(set(numbers)) < len(numbers):
