@@ -46,8 +46,8 @@ typedef struct hk_own_form {
     /* The sum can then only be freed. */
     hist_status (*encode)(void *sum, const hk_rules *rules, void **bytes, size_t *n);
     void (*free)(void *sum);
-    /* Replaces what has that name, except that a directory stays. Points `left_out` into the bytes,
-     * at the types of what the rules left out from inside the item. */
+    /* Replaces what has that name, except that a directory and earlier cycles stay. Points
+     * `left_out` into the bytes, at the types of what the rules left out from inside the item. */
     hist_status (*put)(void *file, const char *name, const void *bytes, size_t n,
                        hk_names *left_out);
 } hk_own_form;

@@ -30,8 +30,9 @@ typedef struct hk_item {
     const char *name;
     const char *type; /* for messages, such as "TGraph" or "dataset"; may be NULL */
     hk_item_kind kind;
-    uint64_t bytes; /* about its size when unpacked, to share out work; 0 if unknown */
-    uint64_t place; /* lets the format find it again, while the file is open */
+    bool holds_more; /* than its value, so that overwriting it would lose something */
+    uint64_t bytes;  /* about its size when unpacked, to share out work; 0 if unknown */
+    uint64_t place;  /* lets the format find it again, while the file is open */
 } hk_item;
 
 /* Starts zeroed. */
@@ -42,6 +43,9 @@ typedef struct hk_listing {
     size_t text_bytes, text_capacity;
     int compression;     /* the file's setting, if its format has one */
     bool has_old_cycles; /* earlier versions of an item other than a note, which are not listed */
+    /* Asks for what other programs added at any depth in an HDF5 histogram, and not only to its
+     * group. That is slow, since every object must be read. */
+    bool looks_deep;
     /* Optional. If it says yes, the format need not read the object to learn its kind. */
     bool (*is_known_histogram)(void *context, const char *name);
     void *context;

@@ -42,6 +42,9 @@ hist_status hk_make_place(hid_t file, hk_parent *parent, const char *name, bool 
 
 /* ---- numbers.c ---- */
 
+/* The attribute that makes a dataset a number. */
+#define HK_NUMBER_MARK "histkit_number"
+
 hist_status hk_is_number(hid_t object, bool *is_number);
 hist_status hk_load_number(hid_t dataset, hist_number *number);
 hist_status hk_store_number(hid_t group, const char *name, const hist_number *number);

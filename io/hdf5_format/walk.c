@@ -9,11 +9,11 @@
 typedef struct walk {
     hk_listing *listing;
     size_t n_values, n_others;
+    hid_t file;
     hk_disk *disk; /* for the shortcut of header.h, or NULL */
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
-    const hk_layout *layout; /* of the histogram at `path` */
 } walk;
 
 static int compare_addresses(const void *a, const void *b) {
@@ -55,29 +55,95 @@ static hist_status note_attribute(void *context, const char *name) {
     return note_within(w, *w->path ? "@" : "/@", name, "attribute");
 }
 
-/* ---- Histograms ---- */
+/* ---- Histograms and numbers ---- */
 
-static hist_status note_foreign_link(void *context, const char *name, HK_UNUSED haddr_t address) {
-    walk *w = context;
-    return hk_is_among(w->layout->links, name)
-               ? HIST_OK
-               : note_within(w, *w->path ? "/" : "", name, "object");
+/* A histogram or a number at the current path, or an object inside that histogram. */
+typedef struct part {
+    walk *w;
+    const hk_layout *layout; /* NULL for a number */
+    hk_object histogram;
+    const char *path; /* from the histogram's group; "" for the group itself */
+} part;
+
+/* Room for any of a layout's paths. A name that is cut off here matches none of them. */
+enum { PART_PATH_BYTES = 512 };
+
+static hist_status note_additions(part *p, hk_object object);
+
+static hist_status look_inside(const part *parent, const char *path, haddr_t address) {
+    part child = *parent;
+    child.path = path;
+    HK_OBJECT(parsed);
+    if (child.w->disk && !hk_read_header(child.w->disk, address, &parsed.header))
+        return note_additions(&child, parsed);
+    HK_TRY(hk_check_headroom());
+    HK_ID id = H5Oopen_by_addr(child.w->file, address);
+    HK_TRY(hk_read_ok(id, path));
+    return note_additions(&child, (hk_object){.id = id});
+}
+
+static hist_status note_foreign_link(void *context, const char *name, haddr_t address) {
+    const part *p = context;
+    char inner[PART_PATH_BYTES];
+    if (*p->path)
+        snprintf(inner, sizeof inner, "%s/%s", p->path, name);
+    const char *path = *p->path ? inner : name;
+    if (!hk_is_among(p->layout->links, path))
+        return note_within(p->w, *p->w->path ? "/" : "", path, "object");
+    /* UHI's writer_info is about the program that wrote the file, so each writer replaces it. */
+    if (!p->w->listing->looks_deep || address == HADDR_UNDEF || strcmp(name, "writer_info") == 0)
+        return HIST_OK;
+    return look_inside(p, path, address);
 }
 
 static hist_status note_foreign_attribute(void *context, const char *name) {
-    walk *w = context;
-    return hk_is_among(w->layout->attributes, name) ? HIST_OK : note_attribute(w, name);
+    const part *p = context;
+    bool is_own =
+        p->layout ? hk_is_among(p->layout->attributes, name) : strcmp(name, HK_NUMBER_MARK) == 0;
+    return is_own ? HIST_OK : note_attribute(p->w, name);
 }
 
-/* Also lists what another program has put into its group, since a merge would lose that. Damage is
- * reported when the histogram is read, so that the others can still be listed. */
-static hist_status note_histogram(walk *w, hk_object group, const hk_layout *layout,
-                                  haddr_t address) {
-    HK_TRY(note(w, (hk_item){.kind = HK_HISTOGRAM, .type = "histogram", .place = address}));
-    w->layout = layout;
-    if (hk_for_each_link(group, w->path, note_foreign_link, w) == HIST_ERROR_MEMORY ||
-        hk_for_each_attribute(group, w->path, note_foreign_attribute, w) == HIST_ERROR_MEMORY)
+/* UHI's metadata is kept only if it loads as one of the histogram's attributes. */
+static hist_status has_attr(hk_object histogram, const char *name, bool *has) {
+    hist_t *h;
+    HK_TRY(hk_read_histogram(histogram, &h));
+    for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
+        *has |= strcmp(h->attrs[i].name, name) == 0;
+    hist_free(h);
+    return HIST_OK;
+}
+
+static hist_status note_inner_attribute(void *context, const char *name) {
+    static const char *const MARKS[] = {"histkit_*", NULL}; /* such as checksums */
+    const part *p = context;
+    char path[PART_PATH_BYTES];
+    snprintf(path, sizeof path, "%s@%s", p->path, name);
+    bool kept = hk_is_among(MARKS, name) || hk_is_among(p->layout->attributes, path);
+    if (!kept && strcmp(p->path, "metadata") == 0 &&
+        has_attr(p->histogram, name, &kept) == HIST_ERROR_MEMORY)
         return HIST_ERROR_MEMORY;
+    return kept ? HIST_OK : note_within(p->w, *p->w->path ? "/" : "", path, "attribute");
+}
+
+/* Lists what another program has added, since a merge would lose that. Damage is reported when the
+ * histogram is read, so that the others can still be listed. */
+static hist_status note_additions(part *p, hk_object object) {
+    const char *what = p->w->path;
+    if (hk_is_group(object) &&
+        hk_for_each_link(object, what, note_foreign_link, p) == HIST_ERROR_MEMORY)
+        return HIST_ERROR_MEMORY;
+    hist_status status = hk_for_each_attribute(
+        object, what, *p->path ? note_inner_attribute : note_foreign_attribute, p);
+    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
+}
+
+/* A histogram, or a number if `layout` is NULL. */
+static hist_status note_value(walk *w, hk_object object, const hk_layout *layout, hk_item item) {
+    size_t at = w->listing->n;
+    HK_TRY(note(w, item));
+    if (layout || w->listing->looks_deep)
+        HK_TRY(note_additions(&(part){w, layout, object, ""}, object));
+    w->listing->items[at].holds_more = w->listing->n > at + 1;
     return HIST_OK;
 }
 
@@ -91,7 +157,8 @@ static hist_status note_quickly(walk *w, haddr_t address, bool *noted) {
     const hk_layout *layout = NULL;
     *noted = w->disk && !hk_read_header(w->disk, address, &group.header) &&
              !hk_detect_layout(group, &layout) && layout;
-    return *noted ? note_histogram(w, group, layout, address) : HIST_OK;
+    hk_item item = {.kind = HK_HISTOGRAM, .type = "histogram", .place = address};
+    return *noted ? note_value(w, group, layout, item) : HIST_OK;
 }
 
 /* ---- Directories ---- */
@@ -125,8 +192,8 @@ static hist_status note_link(walk *w, hid_t parent, const char *name, haddr_t ad
     node.id = H5Oopen(parent, name, H5P_DEFAULT);
     HK_TRY(hk_read_ok(node.id, w->path));
     HK_TRY(hk_at(w->path, hk_identify(&node)));
-    if (node.layout)
-        return note_histogram(w, (hk_object){.id = node.id}, node.layout, address);
+    if (hk_is_value(node.item.kind))
+        return note_value(w, (hk_object){.id = node.id}, node.layout, node.item);
     return node.item.kind == HK_DIRECTORY ? note_directory(w, &node) : note(w, node.item);
 }
 
@@ -168,12 +235,13 @@ static hist_status enter(walk *w, hid_t group) {
 }
 
 hist_status hk_walk(const hk_h5_file *file, const char *directory, hk_listing *listing) {
-    walk w = {.listing = listing, .disk = file->reads_headers ? file->disk : NULL};
+    walk w = {
+        .listing = listing, .file = file->id, .disk = file->reads_headers ? file->disk : NULL};
     HK_TRY(extend_path(&w, directory));
     HK_NODE(top);
     HK_TRY(hk_find(file->id, directory, &top));
     if (top.layout && !*directory)
-        return note_histogram(&w, (hk_object){.id = top.id}, top.layout, top.item.place);
+        return note_value(&w, (hk_object){.id = top.id}, top.layout, top.item);
     if (top.item.kind != HK_DIRECTORY)
         return HIST_OK;
     hist_status status = mark_entered(&w, top.item.place, &(bool){0});

@@ -10,8 +10,9 @@ typedef struct hk_layout {
     hist_status (*read)(hk_object group, hist_t **h);
     /* The histogram is locked, and has passed hk_check_storable. */
     hist_status (*write)(hid_t group, const hist_t *h);
-    /* The names that it has in the group itself, up to a NULL. "#" stands for one digit, and a
-     * final "*" for any text. Whatever else is there was added by another program. */
+    /* The names that it has, up to a NULL, as paths from the histogram's group: "link/link" and
+     * "link@attribute". "#" stands for one digit, and a final "*" for any text. Whatever else is
+     * there was added by another program. */
     const char *const *links, *const *attributes;
 } hk_layout;
 

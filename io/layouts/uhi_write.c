@@ -9,8 +9,19 @@
 #include "io/layouts/uhi_entries.h"
 #include "io/layouts/uhi_storage.h"
 
-static const char *const LINKS[] = {"axes", "ref_axes", "storage", "metadata", "writer_info", NULL};
-static const char *const ATTRIBUTES[] = {"uhi_schema", NULL};
+#define AXIS "ref_axes/axis_#"
+static const char *const LINKS[] = {
+    "axes", "ref_axes", "storage", "metadata", "writer_info",
+    /* The axes */
+    AXIS, AXIS "/edges", AXIS "/categories", AXIS "/metadata", AXIS "/writer_info",
+    /* uhi_storage.c */
+    "storage/values", "storage/variances", "storage/counts", "storage/index",
+    "storage/sum_of_weights", "storage/sum_of_weights_squared", NULL};
+static const char *const ATTRIBUTES[] = {
+    "uhi_schema", "storage@type", "metadata@title", "metadata@label", "metadata@_variance_known",
+    /* The axes */
+    AXIS "@type", AXIS "@bins", AXIS "@lower", AXIS "@upper", AXIS "@underflow", AXIS "@overflow",
+    AXIS "@circular", AXIS "@flow", AXIS "/metadata@name", AXIS "/metadata@label", NULL};
 
 static hist_status create_info(hid_t group, const char *writer, hid_t *info) {
     HK_ID all = 0;

@@ -28,8 +28,8 @@ hist_status hk_add_entry(hk_catalog *catalog, const hk_item *item, size_t input)
     char *name = hk_strdup(item->name);
     if (!name)
         return HIST_ERROR_MEMORY;
-    catalog->entries[catalog->n] =
-        (hk_entry){name, item->kind, .first_input = input, .bytes = item->bytes};
+    catalog->entries[catalog->n] = (hk_entry){name, item->kind, .holds_more = item->holds_more,
+                                              .first_input = input, .bytes = item->bytes};
     hk_index_add(&catalog->index, hk_hash_text(name), catalog->n++);
     return HIST_OK;
 }

@@ -10,6 +10,7 @@ typedef struct hk_entry {
     hk_item_kind kind;
     uint32_t job, place; /* which job sums it, and its place among that job's sums */
     bool in_several;     /* inputs */
+    bool holds_more;     /* as hk_item's, in the first input */
     size_t first_input;
     uint64_t bytes; /* in all inputs */
 } hk_entry;

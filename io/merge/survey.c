@@ -51,6 +51,7 @@ static hist_status try_reading(const hk_merge *m, hist_file_t *file, const hk_it
 
 static hk_outcome list_here(const survey *s, size_t input, contents *found) {
     hist_file_t *file;
+    found->listing.looks_deep = s->m->inputs[input].is_output;
     hist_status status = hk_open_input(s->m, input, &file, &found->listing);
     found->format = file ? file->format : NULL;
     for (size_t i = 0; s->thorough && !status && i < found->listing.n; i++) {
@@ -170,6 +171,11 @@ static hist_status enter_item(hk_merge *m, size_t input, const hk_item *item, bo
     if (known->kind != item->kind)
         return hk_fail(HIST_ERROR_MISMATCH, "it is a %s here, but a %s in %s", noun(item->kind),
                        noun(known->kind), m->inputs[known->first_input].path);
+    if (known->holds_more && known->first_input < m->first_given)
+        return hk_fail(HIST_ERROR_VALUE,
+                       "in %s it has earlier cycles or another program's additions, which would be "
+                       "lost: write to a new file",
+                       m->inputs[known->first_input].path);
     known->in_several = true;
     known->bytes += item->bytes;
     return HIST_OK;

@@ -120,6 +120,8 @@ hist_status hk_root_add_directory(hk_tfile *file, hk_tdirectory *parent, const c
 /* Removes all its cycles and all that is inside. The entry stays listed with no keys, so the caller
  * must at once add a record of that name. */
 hist_status hk_root_remove(hk_tfile *file, hk_tentry *entry);
+/* For an entry with several cycles. */
+hist_status hk_root_remove_latest(hk_tfile *file, hk_tentry *entry);
 /* Refuses a file that is broken, whose directories may then be in any state. */
 hist_status hk_root_check_intact(const hk_tfile *file);
 /* `streamers` is a record that replaces the file's, unless it is empty. */

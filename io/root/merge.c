@@ -239,7 +239,10 @@ static hist_status put_batch(hk_root_file *file, const char *name, const hk_tkey
     if (taken && hk_root_is_directory(taken->keys))
         return hk_root_is_directory(key) ? HIST_OK
                                          : hk_fail(HIST_ERROR_EXISTS, "it is a directory there");
-    if (taken)
+    /* A batch of notes has every cycle, but a sum stands only for the latest. */
+    if (taken && taken->n_keys > 1 && hk_root_kind_of(taken->keys->class_name) != HK_NOTE)
+        HK_TRY(hk_root_remove_latest(&file->container, taken));
+    else if (taken)
         HK_TRY(hk_root_remove(&file->container, taken));
     if (hk_root_is_directory(key))
         return hk_root_add_directory(&file->container, directory, key->name, key->title,

@@ -134,7 +134,7 @@ static bool is_rntuple(const hk_tkey *key) {
 static hist_status describe(hk_root_file *file, const hk_tentry *entry, const hk_tkey *key,
                             hk_view view, hk_item *item) {
     *item = (hk_item){item->name, key->class_name, hk_root_kind_of(key->class_name),
-                      key->plain_size, (uintptr_t)entry};
+                      .bytes = key->plain_size, .place = (uintptr_t)entry};
     if (item->kind == HK_DIRECTORY && is_member(entry))
         item->kind = HK_OTHER;
     if (view == HK_AS_STORED)
@@ -179,6 +179,7 @@ static hist_status list_directory(hk_root_file *file, const hk_tdirectory *direc
             HK_TRY(hk_at(path, enter(file, entry)));
         else
             memcpy(path + length, shown_name(entry, view), strlen(shown_name(entry, view)) + 1);
+        item.holds_more = entry->n_keys > 1 && view == HK_AS_VALUES;
         listing->has_old_cycles |= entry->n_keys > 1 && item.kind != HK_NOTE;
         HK_TRY(hk_list_item(listing, item));
         path[length + n] = '/';

@@ -194,6 +194,13 @@ hist_status hk_root_remove(hk_tfile *file, hk_tentry *entry) {
     return HIST_OK;
 }
 
+hist_status hk_root_remove_latest(hk_tfile *file, hk_tentry *entry) {
+    HK_TRY(release(file, (hk_extent){entry->keys->seek, entry->keys->size}, false));
+    hk_root_free_key(entry->keys);
+    memmove(entry->keys, entry->keys + 1, --entry->n_keys * sizeof *entry->keys);
+    return HIST_OK;
+}
+
 /* ---- Finishing ---- */
 
 typedef hist_status directory_step(hk_tfile *file, hk_tdirectory *directory);

@@ -139,6 +139,19 @@ def test_the_earlier_cycles_of_an_output_are_not_lost():
     assert hk.load("a.root", "d/h") == H + H
 
 
+def test_appending_to_a_name_keeps_its_earlier_cycles():
+    with uproot.recreate("out.root") as file:
+        for n in (1, 2):
+            file["h"] = np.histogram([0.5] * n, [0, 1])
+    for source in ("c.root", "c.h5"):
+        hk.Hist([0, 1]).fill([0.5] * 4).save(source, "h")
+    for total in (6, 10):
+        histkit("hadd", "-a", "out.root", "c.root")
+        with uproot.open("out.root") as file:
+            assert {key: file[key].values().sum() for key in file} == {"h;1": 1, "h;2": total}
+    assert "would be lost" in refused("hadd", "-a", "out.root", "c.h5")
+
+
 def test_appending_to_hdf5_keeps_its_events():
     hk.save("out.h5", JOB)
     with h5py.File("out.h5", "a") as file:

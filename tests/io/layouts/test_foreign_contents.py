@@ -1,10 +1,14 @@
 """A merge names what another program has put into a histogram's group, since it would be lost."""
 
+from pathlib import Path
+
 import h5py
 import pytest
-from file_helpers import assert_holds, in_empty_folder, random_hist  # noqa: F401
+from file_helpers import assert_holds, histkit, in_empty_folder, random_hist, refused  # noqa: F401
 
 import histkit as hk
+
+GOLDEN = Path(__file__).parents[2] / "golden"
 
 
 @pytest.mark.parametrize("libver", ["earliest", "latest"])
@@ -26,3 +30,49 @@ def test_names_like_those_of_a_layout(layout, links, attributes, libver):
     left_out = hk.merge_files("out.h5", ["f.h5"], only_histograms=True).left_out
     assert sorted(left_out) == [f"h/{name}" for name in links] + [f"h@{a}" for a in attributes]
     assert_holds("out.h5", {"h": h})
+
+
+@pytest.mark.parametrize("libver", ["earliest", "latest"])
+@pytest.mark.parametrize(
+    ("layout", "added"),
+    [
+        ("fhist", "h@unit"),
+        ("fhist", "h/weights@unit"),
+        ("fhist", "h/edges_1@label"),
+        ("fhist", "sumw@unit"),
+        ("uhi", "h/storage/values@type"),
+        ("uhi", "h/ref_axes/axis_0/edges@unit"),
+        ("uhi", "h/ref_axes/notes"),
+        ("uhi", "h/metadata@runs"),
+    ],
+)
+def test_an_output_does_not_lose_additions(layout, added, libver):
+    for path in ("f.h5", "g.h5"):
+        hk.save(path, {"h": hk.Hist([0, 1, 3], title="t"), "sumw": 2.5}, format=layout)
+    with h5py.File("f.h5", "a", libver=libver) as file:
+        holder, _, attribute = added.partition("@")
+        (file[holder].attrs if attribute else file)[attribute or holder] = [1, 2]
+    before = Path("f.h5").read_bytes()
+    assert f"f.h5: {added}: this" in refused("convert", "-f", "f.h5", "f.h5")
+    assert "would be lost" in refused("merge", "-f", "--allow-repeats", "f.h5", "g.h5", "f.h5")
+    assert "would be lost" in refused("hadd", "-a", "f.h5", "g.h5")
+    assert Path("f.h5").read_bytes() == before
+
+
+def test_appending_keeps_additions_to_other_histograms():
+    h = random_hist()
+    hk.save("f.h5", {"h": h, "own": h})
+    hk.save("g.h5", {"h": h})
+    with h5py.File("f.h5", "a") as file:
+        file["own/weights"].attrs["unit"] = "pb"
+    histkit("hadd", "-a", "f.h5", "g.h5")
+    assert hk.load("f.h5", "h") == h + h
+    with h5py.File("f.h5") as file:
+        assert file["own/weights"].attrs["unit"] == "pb"
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.h5")), ids=lambda path: path.name)
+def test_nothing_that_histkit_wrote_counts_as_an_addition(path):
+    Path("f.h5").write_bytes(path.read_bytes())
+    histkit("convert", "-f", "f.h5", "f.h5")
+    assert hk.load("f.h5").keys() == hk.load(path).keys()
