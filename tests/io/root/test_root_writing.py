@@ -284,6 +284,7 @@ def test_a_gap_that_is_not_marked_as_one_is_not_written_over():
         ("a;1", [UNIT], True, ValueError, "cannot find a name"),
         ("a/../b", [UNIT], True, ValueError, "empty"),
         ("long", [hk.Category(["x" * 3000]), UNIT], True, ValueError, "limit of 2047"),
+        pytest.param("x" * 3000, [UNIT], True, ValueError, "limit of 2047", id="a long name"),
         ("four", [UNIT] * 4, True, ValueError, "at most 3 axes"),
         ("none", [hk.Category()], True, ValueError, "no labels"),
         ("huge", [hk.Category(range(20_000))] * 2, True, ValueError, "1 GiB"),
