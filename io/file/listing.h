@@ -43,9 +43,9 @@ typedef struct hk_listing {
     size_t text_bytes, text_capacity;
     int compression;     /* the file's setting, if its format has one */
     bool has_old_cycles; /* earlier versions of an item other than a note, which are not listed */
-    /* Asks for what other programs added at any depth in an HDF5 histogram, and not only to its
-     * group. That is slow, since every object must be read. */
-    bool looks_deep;
+    /* Asks also for what other programs added to an HDF5 histogram or number, at any depth. That is
+     * slower, since each of its objects must be read. */
+    bool wants_additions;
     /* Optional. If it says yes, the format need not read the object to learn its kind. */
     bool (*is_known_histogram)(void *context, const char *name);
     void *context;

@@ -2,11 +2,13 @@
  * luminosity or a version, which no merge should add up. */
 #include "io/hdf5_format/tree.h"
 
+static const char MARK[] = "histkit_number";
+
 hist_status hk_is_number(hid_t object, bool *is_number) {
     *is_number = false;
     if (H5Iget_type(object) != H5I_DATASET)
         return HIST_OK;
-    return hk_has_attribute((hk_object){.id = object}, HK_NUMBER_MARK, is_number);
+    return hk_has_attribute((hk_object){.id = object}, MARK, is_number);
 }
 
 hist_status hk_load_number(hid_t dataset, hist_number *number) {
@@ -29,5 +31,5 @@ hist_status hk_store_number(hid_t group, const char *name, const hist_number *nu
                             real ? (const void *)&number->real : &number->integer));
     HK_ID dataset = H5Dopen2(group, name, hk_h5.access);
     HK_TRY(hk_write_ok(dataset, name));
-    return hk_write_count(dataset, HK_NUMBER_MARK, 1);
+    return hk_write_count(dataset, MARK, 1);
 }

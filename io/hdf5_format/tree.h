@@ -40,10 +40,13 @@ hist_status hk_check_place(hid_t file, const hk_parent *parent, const char *name
  */
 hist_status hk_make_place(hid_t file, hk_parent *parent, const char *name, bool taken);
 
-/* ---- numbers.c ---- */
+/* ---- additions.c ---- */
 
-/* The attribute that makes a dataset a number. */
-#define HK_NUMBER_MARK "histkit_number"
+/* `value` is the histogram at `path`, or a number if `layout` is NULL. */
+hist_status hk_list_additions(const hk_h5_file *file, hk_object value, const hk_layout *layout,
+                              const char *path, hk_listing *listing);
+
+/* ---- numbers.c ---- */
 
 hist_status hk_is_number(hid_t object, bool *is_number);
 hist_status hk_load_number(hid_t dataset, hist_number *number);

@@ -9,8 +9,7 @@
 typedef struct walk {
     hk_listing *listing;
     size_t n_values, n_others;
-    hid_t file;
-    hk_disk *disk; /* for the shortcut of header.h, or NULL */
+    const hk_h5_file *file;
     void *entered; /* a search tree of the groups' addresses */
     char path[HK_NAME_BYTES + 1];
     size_t depth;
@@ -42,107 +41,23 @@ static hist_status note(walk *w, hk_item item) {
     return hk_list_item(w->listing, item);
 }
 
-/* Lists something that belongs to the group at the current path. Only messages use its name. */
-static hist_status note_within(walk *w, const char *separator, const char *name, const char *type) {
-    char path[2 * HK_NAME_BYTES];
-    snprintf(path, sizeof path, "%s%s%s", w->path, separator, name);
-    w->n_others++;
-    return hk_list_item(w->listing, (hk_item){.name = path, .kind = HK_OTHER, .type = type});
-}
-
+/* Lists an attribute of the directory at the current path. Only messages use its name. */
 static hist_status note_attribute(void *context, const char *name) {
     walk *w = context;
-    return note_within(w, *w->path ? "@" : "/@", name, "attribute");
+    char path[2 * HK_NAME_BYTES];
+    snprintf(path, sizeof path, "%s@%s", *w->path ? w->path : "/", name);
+    w->n_others++;
+    return hk_list_item(w->listing, (hk_item){.name = path, .kind = HK_OTHER, .type = "attribute"});
 }
 
 /* ---- Histograms and numbers ---- */
-
-/* A histogram or a number at the current path, or an object inside that histogram. */
-typedef struct part {
-    walk *w;
-    const hk_layout *layout; /* NULL for a number */
-    hk_object histogram;
-    const char *path; /* from the histogram's group; "" for the group itself */
-} part;
-
-/* Room for any of a layout's paths. A name that is cut off here matches none of them. */
-enum { PART_PATH_BYTES = 512 };
-
-static hist_status note_additions(part *p, hk_object object);
-
-static hist_status look_inside(const part *parent, const char *path, haddr_t address) {
-    part child = *parent;
-    child.path = path;
-    HK_OBJECT(parsed);
-    if (child.w->disk && !hk_read_header(child.w->disk, address, &parsed.header))
-        return note_additions(&child, parsed);
-    HK_TRY(hk_check_headroom());
-    HK_ID id = H5Oopen_by_addr(child.w->file, address);
-    HK_TRY(hk_read_ok(id, path));
-    return note_additions(&child, (hk_object){.id = id});
-}
-
-static hist_status note_foreign_link(void *context, const char *name, haddr_t address) {
-    const part *p = context;
-    char inner[PART_PATH_BYTES];
-    if (*p->path)
-        snprintf(inner, sizeof inner, "%s/%s", p->path, name);
-    const char *path = *p->path ? inner : name;
-    if (!hk_is_among(p->layout->links, path))
-        return note_within(p->w, *p->w->path ? "/" : "", path, "object");
-    /* UHI's writer_info is about the program that wrote the file, so each writer replaces it. */
-    if (!p->w->listing->looks_deep || address == HADDR_UNDEF || strcmp(name, "writer_info") == 0)
-        return HIST_OK;
-    return look_inside(p, path, address);
-}
-
-static hist_status note_foreign_attribute(void *context, const char *name) {
-    const part *p = context;
-    bool is_own =
-        p->layout ? hk_is_among(p->layout->attributes, name) : strcmp(name, HK_NUMBER_MARK) == 0;
-    return is_own ? HIST_OK : note_attribute(p->w, name);
-}
-
-/* UHI's metadata is kept only if it loads as one of the histogram's attributes. */
-static hist_status has_attr(hk_object histogram, const char *name, bool *has) {
-    hist_t *h;
-    HK_TRY(hk_read_histogram(histogram, &h));
-    for (size_t i = 0; i < hk_count_attrs(h->attrs); i++)
-        *has |= strcmp(h->attrs[i].name, name) == 0;
-    hist_free(h);
-    return HIST_OK;
-}
-
-static hist_status note_inner_attribute(void *context, const char *name) {
-    static const char *const MARKS[] = {"histkit_*", NULL}; /* such as checksums */
-    const part *p = context;
-    char path[PART_PATH_BYTES];
-    snprintf(path, sizeof path, "%s@%s", p->path, name);
-    bool kept = hk_is_among(MARKS, name) || hk_is_among(p->layout->attributes, path);
-    if (!kept && strcmp(p->path, "metadata") == 0 &&
-        has_attr(p->histogram, name, &kept) == HIST_ERROR_MEMORY)
-        return HIST_ERROR_MEMORY;
-    return kept ? HIST_OK : note_within(p->w, *p->w->path ? "/" : "", path, "attribute");
-}
-
-/* Lists what another program has added, since a merge would lose that. Damage is reported when the
- * histogram is read, so that the others can still be listed. */
-static hist_status note_additions(part *p, hk_object object) {
-    const char *what = p->w->path;
-    if (hk_is_group(object) &&
-        hk_for_each_link(object, what, note_foreign_link, p) == HIST_ERROR_MEMORY)
-        return HIST_ERROR_MEMORY;
-    hist_status status = hk_for_each_attribute(
-        object, what, *p->path ? note_inner_attribute : note_foreign_attribute, p);
-    return status == HIST_ERROR_MEMORY ? status : HIST_OK;
-}
 
 /* A histogram, or a number if `layout` is NULL. */
 static hist_status note_value(walk *w, hk_object object, const hk_layout *layout, hk_item item) {
     size_t at = w->listing->n;
     HK_TRY(note(w, item));
-    if (layout || w->listing->looks_deep)
-        HK_TRY(note_additions(&(part){w, layout, object, ""}, object));
+    if (w->listing->wants_additions)
+        HK_TRY(hk_list_additions(w->file, object, layout, w->path, w->listing));
     w->listing->items[at].holds_more = w->listing->n > at + 1;
     return HIST_OK;
 }
@@ -155,7 +70,7 @@ static hist_status note_quickly(walk *w, haddr_t address, bool *noted) {
         return note(w, (hk_item){.kind = HK_HISTOGRAM, .place = address});
     HK_OBJECT(group);
     const hk_layout *layout = NULL;
-    *noted = w->disk && !hk_read_header(w->disk, address, &group.header) &&
+    *noted = w->file->reads_headers && !hk_read_header(w->file->disk, address, &group.header) &&
              !hk_detect_layout(group, &layout) && layout;
     hk_item item = {.kind = HK_HISTOGRAM, .type = "histogram", .place = address};
     return *noted ? note_value(w, group, layout, item) : HIST_OK;
@@ -235,8 +150,7 @@ static hist_status enter(walk *w, hid_t group) {
 }
 
 hist_status hk_walk(const hk_h5_file *file, const char *directory, hk_listing *listing) {
-    walk w = {
-        .listing = listing, .file = file->id, .disk = file->reads_headers ? file->disk : NULL};
+    walk w = {.listing = listing, .file = file};
     HK_TRY(extend_path(&w, directory));
     HK_NODE(top);
     HK_TRY(hk_find(file->id, directory, &top));

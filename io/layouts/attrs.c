@@ -70,3 +70,11 @@ hist_status hk_read_attrs(hk_object object, const char *prefix, bool (*wanted)(c
     return hk_for_each_attribute(object, "the attributes", on_attribute,
                                  &(reading){object, prefix, wanted, h});
 }
+
+hist_status hk_fits_as_attr(hk_object object, const char *name, bool *fits) {
+    hist_t holder = {0}; /* of attributes alone */
+    hist_status status = on_attribute(&(reading){object, "", NULL, &holder}, name);
+    *fits = holder.attrs;
+    hist_attrs_free(holder.attrs);
+    return status;
+}

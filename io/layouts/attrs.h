@@ -11,5 +11,7 @@ hist_status hk_write_attr(hid_t object, const char *prefix, const hist_attr *att
  * may be NULL. */
 hist_status hk_read_attrs(hk_object object, const char *prefix, bool (*wanted)(const char *name),
                           hist_t *h);
+/* Whether hk_read_attrs would take this one, if the histogram has room for it. */
+hist_status hk_fits_as_attr(hk_object object, const char *name, bool *fits);
 
 #endif

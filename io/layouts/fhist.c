@@ -15,7 +15,7 @@ static const char *const LINKS[] = {
     /* remainders.c */
     "weights_remainders", "sumw2_remainders", NULL};
 static const char *const ATTRIBUTES[] = {
-    "_h5hist_version", "_producer", "overflow", "nentries", "nfills", "histkit_*", "flow", "title",
+    "_h5hist_version", "_producer", "overflow", "nentries", "nfills", "flow", "title",
     "unknown_nentries", "unknown_nfills", "n_attrs", "attr_*",
     /* The axes */
     "name_#", "label_#", "growth_#", "integer_#", "boolean_#", "no_underflow_#", "no_overflow_#",

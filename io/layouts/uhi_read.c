@@ -180,12 +180,8 @@ static hist_status finish_ours(hk_object metadata, hk_object info, uint64_t form
         HK_TRY(read_unrounded(info, h));
     if (format >= HK_FORMAT_12)
         HK_TRY(hk_read_bin_labels(info, h));
-    bool has_attrs;
-    HK_TRY(hk_has_attribute(info, "n_attrs", &has_attrs));
-    if (has_attrs) {
-        HK_TRY(hk_read_attrs(metadata, "", hk_is_free_metadata, h));
-        HK_TRY(hk_read_attrs(info, "attr_", NULL, h));
-    }
+    HK_TRY(hk_read_attrs(metadata, "", hk_is_free_metadata, h));
+    HK_TRY(hk_read_attrs(info, "attr_", NULL, h));
     return hk_read_uhi_entries(info, format, h);
 }
 

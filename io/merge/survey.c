@@ -51,7 +51,7 @@ static hist_status try_reading(const hk_merge *m, hist_file_t *file, const hk_it
 
 static hk_outcome list_here(const survey *s, size_t input, contents *found) {
     hist_file_t *file;
-    found->listing.looks_deep = s->m->inputs[input].is_output;
+    found->listing.wants_additions = true;
     hist_status status = hk_open_input(s->m, input, &file, &found->listing);
     found->format = file ? file->format : NULL;
     for (size_t i = 0; s->thorough && !status && i < found->listing.n; i++) {
