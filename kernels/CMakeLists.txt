@@ -22,4 +22,8 @@ list(FILTER gpu EXCLUDE REGEX "/absent.c$")
 target_sources(histkit_kernels PRIVATE ${gpu})
 set_target_properties(histkit_kernels PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 target_compile_options(histkit_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--threads=0>)
+# Only nvcc's launch stubs, which we never call, would need libstdc++. Loading the system's copy
+# would keep a ROOT that needs a newer one, as conda's does, from loading after histkit.
+target_compile_options(histkit_kernels PRIVATE
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-exceptions,-fno-threadsafe-statics>")
 target_link_libraries(histkit_kernels PRIVATE CUDA::cudart_static)

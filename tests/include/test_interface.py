@@ -186,3 +186,10 @@ def test_each_status_raises_its_exception(header):
         "NO_GPU": RuntimeError,
         "GPU": RuntimeError,
     }
+
+
+def test_the_library_does_not_need_the_cpp_runtime(build):
+    """The system's copy, once loaded, would be too old for conda's ROOT."""
+    needed = re.findall(r"\bNEEDED +(\S+)", output("objdump", "-p", build / "libhistkit.so"))
+    assert "libc.so.6" in needed
+    assert not [name for name in needed if "c++" in name]
