@@ -5,10 +5,9 @@ from pathlib import Path
 import h5py
 import pytest
 from file_helpers import assert_holds, histkit, in_empty_folder, random_hist, refused  # noqa: F401
+from golden_files import GOLDEN
 
 import histkit as hk
-
-GOLDEN = Path(__file__).parents[2] / "golden"
 
 
 @pytest.mark.parametrize("libver", ["earliest", "latest"])
